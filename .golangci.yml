@@ -15,10 +15,10 @@ linters:
         the-gate-uses-no-model:
           files: ["**/internal/verify/**"]
           deny:
-            - pkg: github.com/daubert-dfir/daubert/internal/llm
+            - pkg: github.com/daubert-dfir/daubert/internal/agent/llm
               desc: claims are checked by code alone
         only-the-sandbox-starts-processes:
-          files: ["**/internal/**", "**/cmd/**", "!**/internal/guard/sandbox/**", "!**/internal/corpus/**", "!**/benchmarks/**", "!$test"]
+          files: ["**/internal/**", "**/cmd/**", "!**/internal/guard/sandbox/**", "!**/internal/testkit/corpus/**", "!**/benchmarks/**", "!$test"]
           deny:
             - pkg: os/exec
               desc: outside programs run through guard/sandbox

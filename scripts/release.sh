@@ -24,8 +24,8 @@ mkdir -p "$out"
 out=$(cd "$out" && pwd)
 cd "$root"
 
-version=$(sed -n 's/^const Version = "\(.*\)"$/\1/p' internal/cli/*.go)
-[ -n "$version" ] || { echo "internal/cli has no const Version" >&2; exit 1; }
+version=$(sed -n 's/^const Version = "\(.*\)"$/\1/p' internal/app/cli/*.go)
+[ -n "$version" ] || { echo "internal/app/cli has no const Version" >&2; exit 1; }
 commit=$(git rev-parse HEAD)
 commit=${commit:0:12}
 if [ -n "$(git status --porcelain)" ]; then
@@ -55,7 +55,7 @@ for platform; do
 	name=daubert-$version-$GOOS-$GOARCH
 	echo "building $name" >&2
 	mkdir "$stage/$name"
-	go build -trimpath -ldflags "-s -w -X $(go list -m)/internal/cli.commit=$commit" -o "$stage/$name/" ./cmd/...
+	go build -trimpath -ldflags "-s -w -X $(go list -m)/internal/app/cli.commit=$commit" -o "$stage/$name/" ./cmd/...
 	git ls-files -z README.md CONTRIBUTING.md LICENSE docs scripts/install-tools.sh | xargs -0 cp --parents -t "$stage/$name"
 	notices >"$stage/$name/THIRD-PARTY-LICENSES.txt"
 	(

@@ -7,7 +7,7 @@ import (
 	"regexp"
 
 	"github.com/daubert-dfir/daubert/benchmarks/internal/meter"
-	"github.com/daubert-dfir/daubert/internal/ioc/ioctest"
+	"github.com/daubert-dfir/daubert/internal/testkit/ioctest"
 )
 
 const indicators = 1000

@@ -4,8 +4,8 @@ package main
 import (
 	"os"
 
-	"github.com/daubert-dfir/daubert/internal/cli"
-	"github.com/daubert-dfir/daubert/internal/fleet"
+	"github.com/daubert-dfir/daubert/internal/app/cli"
+	"github.com/daubert-dfir/daubert/internal/app/fleet"
 )
 
 func main() { os.Exit(cli.FleetMain(&fleet.Temporal{})) }

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/daubert-dfir/daubert/internal/cli"
+	"github.com/daubert-dfir/daubert/internal/app/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/agent/llm"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/external"
-	"github.com/daubert-dfir/daubert/internal/ledger"
-	"github.com/daubert-dfir/daubert/internal/llm"
-	"github.com/daubert-dfir/daubert/internal/terminal"
+	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
+	"github.com/daubert-dfir/daubert/internal/guard/external"
 )
 
 // Limits bounds one run. A run that resumes has them afresh.

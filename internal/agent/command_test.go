@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/corpus"
-	"github.com/daubert-dfir/daubert/internal/llm/llmtest"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/llmtest"
 )
 
 func TestKilledAndResumed(t *testing.T) {

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/llm"
-	"github.com/daubert-dfir/daubert/internal/terminal"
-	"github.com/daubert-dfir/daubert/internal/tool"
+	"github.com/daubert-dfir/daubert/internal/agent/llm"
+	"github.com/daubert-dfir/daubert/internal/agent/tool"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
 // assignment is one task, which gets a context of its own.

@@ -11,12 +11,12 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/agent"
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
-	"github.com/daubert-dfir/daubert/internal/llm/llmtest"
-	"github.com/daubert-dfir/daubert/internal/source"
-	"github.com/daubert-dfir/daubert/internal/triage/triagetest"
+	"github.com/daubert-dfir/daubert/internal/testkit/llmtest"
+	"github.com/daubert-dfir/daubert/internal/testkit/triagetest"
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
 

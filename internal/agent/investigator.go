@@ -11,13 +11,13 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/daubert-dfir/daubert/internal/agent/llm"
+	"github.com/daubert-dfir/daubert/internal/agent/tool"
+	"github.com/daubert-dfir/daubert/internal/base/injection"
+	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/injection"
-	"github.com/daubert-dfir/daubert/internal/llm"
-	"github.com/daubert-dfir/daubert/internal/sigma"
-	"github.com/daubert-dfir/daubert/internal/terminal"
-	"github.com/daubert-dfir/daubert/internal/tool"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
 const (
@@ -114,9 +114,9 @@ func leads(findings []*finding.Finding, area string, room int) (text string, rec
 		return "The rules found nothing. Look for what they would miss.", nil
 	}
 	weight := func(f *finding.Finding) int {
-		weight := sigma.Rank(f.Severity)
+		weight := severity.Rank(f.Severity)
 		if isSerious(f) && len(f.Records) > 0 && areaOf(f.Records[0].Kind) == area {
-			weight += len(sigma.Levels)
+			weight += len(severity.Levels)
 		}
 		return weight
 	}
@@ -137,7 +137,7 @@ func leads(findings []*finding.Finding, area string, room int) (text string, rec
 	return fmt.Sprintf("These are %d of the %d findings so far. They quote evidence.", listed, len(findings)) + text, records
 }
 
-func isSerious(f *finding.Finding) bool { return sigma.Rank(f.Severity) >= sigma.Rank("medium") }
+func isSerious(f *finding.Finding) bool { return severity.Rank(f.Severity) >= severity.Rank("medium") }
 
 // screened keeps text that is aimed at a model out of a prompt.
 func screened(text string) string {

@@ -14,10 +14,10 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/daubert-dfir/daubert/internal/agent"
-	"github.com/daubert-dfir/daubert/internal/corpus"
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/llm"
-	"github.com/daubert-dfir/daubert/internal/llm/llmtest"
+	"github.com/daubert-dfir/daubert/internal/agent/llm"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/llmtest"
 )
 
 // The stand-ins fail the test unless thinking blocks and thought signatures come back byte for byte.

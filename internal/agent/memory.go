@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/agent/llm"
+	"github.com/daubert-dfir/daubert/internal/agent/tool"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/llm"
-	"github.com/daubert-dfir/daubert/internal/terminal"
-	"github.com/daubert-dfir/daubert/internal/tool"
 )
 
 const kindMemory, kindMessage = "model_memory", "model_message"

@@ -11,15 +11,15 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/daubert-dfir/daubert/internal/agent/llm"
+	"github.com/daubert-dfir/daubert/internal/agent/tool"
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/detect"
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/llm"
-	"github.com/daubert-dfir/daubert/internal/record"
-	"github.com/daubert-dfir/daubert/internal/sigma"
-	"github.com/daubert-dfir/daubert/internal/terminal"
-	"github.com/daubert-dfir/daubert/internal/tool"
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
@@ -52,9 +52,9 @@ func (w *work) planChallenges(snapshot casefile.Snapshot) (plan []*assignment, e
 	earlier, err := snapshot.ModelWork()
 	weight := func(f *finding.Finding) int {
 		if f.Author == detect.Author {
-			return sigma.Rank(f.Severity)
+			return severity.Rank(f.Severity)
 		}
-		return sigma.Rank(f.Severity) + len(sigma.Levels)
+		return severity.Rank(f.Severity) + len(severity.Levels)
 	}
 	slices.SortStableFunc(findings, func(a, b *finding.Finding) int { return cmp.Compare(weight(b), weight(a)) })
 	for _, f := range findings {

@@ -7,11 +7,11 @@ import (
 	"testing"
 
 	"github.com/daubert-dfir/daubert/internal/agent"
+	"github.com/daubert-dfir/daubert/internal/agent/llm"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/llm"
-	"github.com/daubert-dfir/daubert/internal/llm/llmtest"
-	"github.com/daubert-dfir/daubert/internal/triage/triagetest"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/testkit/llmtest"
+	"github.com/daubert-dfir/daubert/internal/testkit/triagetest"
 )
 
 // The second log comes in a later triage, which does not judge the model's finding again: so only the skeptic can bring it in.

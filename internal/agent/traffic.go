@@ -3,8 +3,8 @@ package agent
 import (
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/agent/llm"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/llm"
 )
 
 const kindRequest, kindReply = "model_request", "model_reply"

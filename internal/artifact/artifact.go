@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 )
 
 // HeadSize is how much of a file Recognise is shown.

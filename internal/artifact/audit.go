@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/auditd"
 	"github.com/daubert-dfir/daubert/internal/format/rotated"
 	"github.com/daubert-dfir/daubert/internal/format/textlines"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var auditKind = &Kind{

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 const auditSample = `type=SYSCALL msg=audit(1700000000.250:7): arch=c000003e syscall=59 success=yes a0=4142 pid=9 auid=1000 uid=0 exe=2F746D702F612062 key=(null)

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/ese"
 	"github.com/daubert-dfir/daubert/internal/format/sqlite"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var browserKind = &Kind{

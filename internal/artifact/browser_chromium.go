@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/sqlite"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var (

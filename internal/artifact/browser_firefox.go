@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/sqlite"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var (

@@ -7,8 +7,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/format/needle"
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/needle"
 )
 
 // Bytes has no Mechanism: it does not tell what wrote them.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 // Event is the kind of record that Windows event logs hold.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 )
 
 // inputFrom opens a file from disk as if it lay at path in a collection, with the companions beside it.

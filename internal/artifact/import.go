@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/cell"
 	"github.com/daubert-dfir/daubert/internal/format/table"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 // importer declares a table that another tool wrote. Its rows become second-hand records, each cited by its bytes.

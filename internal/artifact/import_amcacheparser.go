@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/table"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var _ = registerImport(importer{

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 // importedEvent builds a record that rules and proofs treat as they do one of our own reading.

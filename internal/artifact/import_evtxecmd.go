@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/table"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var _ = registerImport(importer{

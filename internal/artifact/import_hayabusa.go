@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/table"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var hayabusaKind = &Kind{

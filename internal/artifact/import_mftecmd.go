@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/mft"
 	"github.com/daubert-dfir/daubert/internal/format/table"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var _ = registerImport(importer{

@@ -4,10 +4,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/prefetch"
 	"github.com/daubert-dfir/daubert/internal/format/table"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var _ = registerImport(importer{

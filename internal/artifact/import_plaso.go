@@ -10,12 +10,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/mft"
 	"github.com/daubert-dfir/daubert/internal/format/table"
 	"github.com/daubert-dfir/daubert/internal/format/usn"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 // plasoKind has no Mechanism: Plaso may have read the very bytes that it would corroborate.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 func importSample(t testing.TB, name string) string {

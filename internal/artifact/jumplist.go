@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/jumplist"
 	"github.com/daubert-dfir/daubert/internal/format/lnk"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 const jumplistMaxSize = 64 << 20

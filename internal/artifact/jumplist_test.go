@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
 	"github.com/daubert-dfir/daubert/internal/format/lnk"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 func TestJumplistEqualsLibolecf(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 )
 
 // Kind is one type of record. Artifacts that yield the same kind share one value.

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/lnk"
 	"github.com/daubert-dfir/daubert/internal/format/shellitem"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 // lnkMaxRead bounds how much of a shortcut is read. A malicious one can carry a far larger payload behind it.

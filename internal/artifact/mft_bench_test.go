@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 // BenchmarkMFT builds every record of a system volume's table. CPU time includes the garbage collector's.

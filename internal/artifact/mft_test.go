@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 func mftByLocator(records []*record.Record) map[string]*record.Record {

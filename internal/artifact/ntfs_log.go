@@ -6,10 +6,10 @@ import (
 	"path"
 	"strconv"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/mft"
 	"github.com/daubert-dfir/daubert/internal/format/ntfslog"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var ntfsLogKind = &Kind{

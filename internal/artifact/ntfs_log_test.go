@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 func TestLogFileNamesAreThoseThatTheSleuthKitFinds(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/pcap"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var pcapEndpoints = []FieldDoc{

@@ -5,8 +5,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/history"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var powershellHistoryKind = &Kind{

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/prefetch"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var prefetchKind = &Kind{

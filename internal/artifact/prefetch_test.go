@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/prefetch"
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 // prefetchExpected checks each row of expected.tsv of a kind against what answer makes of the file's records.

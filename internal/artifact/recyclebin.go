@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/recyclebin"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 const recyclebinMaxSize = 256 << 20

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/hive"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 // registryReader yields all the records of one kind. It finds nothing in a hive that lacks their keys.

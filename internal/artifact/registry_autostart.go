@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/hive"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var registryAutostartKind = &Kind{

@@ -3,12 +3,12 @@ package artifact
 import (
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/cursor"
 	"github.com/daubert-dfir/daubert/internal/format/hive"
 	"github.com/daubert-dfir/daubert/internal/format/shellitem"
 	"github.com/daubert-dfir/daubert/internal/format/shimcache"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var registryBAMKind = &Kind{

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/hive"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var registryHostKind = &Kind{

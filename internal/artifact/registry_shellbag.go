@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/hive"
 	"github.com/daubert-dfir/daubert/internal/format/shellitem"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var registryShellbagKind = &Kind{

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/history"
 	"github.com/daubert-dfir/daubert/internal/format/rotated"
 	"github.com/daubert-dfir/daubert/internal/format/textlines"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var shellHistoryKind = &Kind{

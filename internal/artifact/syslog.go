@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/rotated"
 	"github.com/daubert-dfir/daubert/internal/format/syslog"
 	"github.com/daubert-dfir/daubert/internal/format/textlines"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var syslogKind = &Kind{

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 // The reference counts lines, and a record may span several: so every line must lie in exactly one record.

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/rotated"
 	"github.com/daubert-dfir/daubert/internal/format/textlines"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 // textLog is a log of lines, plain or compressed.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 )
 
 // textLogRecords parses content as the file at path, which must be undamaged, and reads every record back.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/task"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 const taskMaxSize = 4 << 20

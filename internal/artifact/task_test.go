@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 const taskSample = `<?xml version="1.0" encoding="UTF-16"?>

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/textlines"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 // ToolLine has no Mechanism: another tool's reading of the same bytes corroborates nothing.

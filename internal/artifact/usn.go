@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/mft"
 	"github.com/daubert-dfir/daubert/internal/format/usn"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 const usnBytesPerPart = 8 << 20

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 // usnSample builds the record of a deletion, of version 2 or 3.

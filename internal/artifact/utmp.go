@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/rotated"
 	"github.com/daubert-dfir/daubert/internal/format/utmp"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var utmpKind = &Kind{

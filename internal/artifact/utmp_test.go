@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 func TestUtmpEqualsUtmpdump(t *testing.T) {

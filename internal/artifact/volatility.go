@@ -14,10 +14,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/table"
 	"github.com/daubert-dfir/daubert/internal/format/volatility"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 // Volatility reads saved output, and that of the runs which triage makes itself.

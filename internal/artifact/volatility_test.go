@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 // readVolatility gives each record as a line, and all that was said to be wrong.

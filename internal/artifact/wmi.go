@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/wmi"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 const wmiMaxMappingSize = 64 << 20

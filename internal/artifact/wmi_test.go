@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 const (

@@ -3,8 +3,8 @@ package casefile
 import (
 	"context"
 
-	"github.com/daubert-dfir/daubert/internal/activity"
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/activity"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 )
 
 const kindActivity = "activity"

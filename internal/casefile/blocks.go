@@ -14,7 +14,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 )
 
 // Records are kept as blocks of JSON lines, each a filter and one Zstandard frame. They serve searches only:

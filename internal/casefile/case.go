@@ -17,9 +17,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/daubert-dfir/daubert/internal/durable"
-	"github.com/daubert-dfir/daubert/internal/home"
-	"github.com/daubert-dfir/daubert/internal/ledger"
+	"github.com/daubert-dfir/daubert/internal/base/durable"
+	"github.com/daubert-dfir/daubert/internal/base/home"
+	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
 
 // Format is the version of the case format that this build writes.

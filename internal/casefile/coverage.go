@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/evidence"
-	"github.com/daubert-dfir/daubert/internal/source"
 )
 
 // Coverage is what a case can and cannot speak for.

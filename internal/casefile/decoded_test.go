@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/record"
-	"github.com/daubert-dfir/daubert/internal/source"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
 )
 
 // storeSourcesOfEveryStanding stores sources of host a: in a volume or loose, with recovered records or none, and with live ones of a, b or no host.

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/daubert-dfir/daubert/internal/ledger"
+	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
 
 // ErrProtected means that a file may not be written where it was asked for.

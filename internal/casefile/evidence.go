@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/evidence"
-	"github.com/daubert-dfir/daubert/internal/source"
 )
 
 const kindSeal = "seal"

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
 )
 
 // expectation is an artifact that a host of some platform ordinarily has. The host has it if it has

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/source"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
 )
 
 // What can become of a file besides being parsed.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
 const kindFinding = "finding"

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/source"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
 )
 
 // Known lists the collections for source.Discover, each able to say what its stored logs hold.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
 // The roles of a model.

@@ -3,7 +3,7 @@ package casefile
 import (
 	"slices"
 
-	"github.com/daubert-dfir/daubert/internal/source"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
 )
 
 const (

@@ -15,9 +15,9 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"github.com/daubert-dfir/daubert/internal/durable"
-	"github.com/daubert-dfir/daubert/internal/ledger"
-	"github.com/daubert-dfir/daubert/internal/source"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/durable"
+	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
 
 // ErrUnmade means that the first triage of a case has not got as far as the case's first entry.

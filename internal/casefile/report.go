@@ -9,8 +9,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/daubert-dfir/daubert/internal/durable"
-	"github.com/daubert-dfir/daubert/internal/ledger"
+	"github.com/daubert-dfir/daubert/internal/base/durable"
+	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
 
 // HeadMark stands in a report where the ledger's head goes. The report prints the head, and the head

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"unicode/utf8"
 
+	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/evidence"
-	"github.com/daubert-dfir/daubert/internal/ledger"
 )
 
 // JSON is the stream of an output that holds a proxied result as it came. Its Stdout holds the text in that.

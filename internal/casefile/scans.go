@@ -12,8 +12,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/record"
-	"github.com/daubert-dfir/daubert/internal/source"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
 )
 
 // What rules matched is stored, so that findings can be made again without reading a source again.

@@ -16,8 +16,8 @@ import (
 	"github.com/coregx/ahocorasick"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/record"
-	"github.com/daubert-dfir/daubert/internal/source"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
 )
 
 // Query selects stored records. What it finds are leads: a claim is checked against the evidence.

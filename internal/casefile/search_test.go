@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/record"
-	"github.com/daubert-dfir/daubert/internal/source"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
 )
 
 var searchWords = []string{"Mimikatz", `C:\Temp\a.exe`, `say "x":y`, "path", "fields", "Ünï", "Яд", ":", ",", "{", "10.0.0.15", "value", "[", `\`, "\n"}

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/daubert-dfir/daubert/internal/record"
-	"github.com/daubert-dfir/daubert/internal/source"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
 )
 
 // Sift visits each stored record whose fields, as JSON, may hold one of thousands of needles in any case of

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 )
 
 func TestSiftKeepsEveryFieldThatHoldsANeedle(t *testing.T) {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/activity"
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/activity"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/evidence"
-	"github.com/daubert-dfir/daubert/internal/source"
 )
 
 const (

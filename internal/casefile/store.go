@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/durable"
-	"github.com/daubert-dfir/daubert/internal/ledger"
+	"github.com/daubert-dfir/daubert/internal/base/durable"
+	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
 
 // Documents are never changed, only added again. Each bears the number of the ledger entry that holds

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/source"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
 )
 
 // Tally adds each record of sources to counts, by its time: counts[i] is for the step seconds from from + i*step.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 func TestEveryBuiltinRuleExplainsItself(t *testing.T) {

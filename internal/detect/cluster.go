@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/sigma"
+	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
 
 const (
@@ -29,16 +30,16 @@ type cluster struct {
 	also []*sigma.Rule
 }
 
-func (c *cluster) rank() int { return sigma.Rank(c.rule.Level) }
+func (c *cluster) rank() int { return severity.Rank(c.rule.Level) }
 
 // leader is the rule under which a record is reported: the gravest, and among equals the first loaded.
 // One that gives a next step is raised a level and a half, since it was written to describe the deed.
 func leader(hit *Hit) (rule *sigma.Rule) {
 	weight := func(r *sigma.Rule) int {
-		if r.NextStep != "" && sigma.Rank(r.Level) >= sigma.Rank("medium") {
-			return 2*sigma.Rank(r.Level) + 3
+		if r.NextStep != "" && severity.Rank(r.Level) >= severity.Rank("medium") {
+			return 2*severity.Rank(r.Level) + 3
 		}
-		return 2 * sigma.Rank(r.Level)
+		return 2 * severity.Rank(r.Level)
 	}
 	for _, m := range hit.Matches {
 		if !m.Rule.Silent && (rule == nil || weight(m.Rule) > weight(rule)) {
@@ -94,7 +95,7 @@ func (g *Gatherer) clusters(hits []*Hit) (clusters []*cluster) {
 // split parts a rule's matches as finely as gives few enough findings.
 func (c *cluster) split() []*cluster {
 	for _, pause := range []time.Duration{shortPause, longPause} {
-		if parts := c.splitAt(pause); c.rank() >= sigma.Rank("medium") && parts != nil {
+		if parts := c.splitAt(pause); c.rank() >= severity.Rank("medium") && parts != nil {
 			return parts
 		}
 	}
@@ -159,5 +160,5 @@ func (c *cluster) noteOtherRules() {
 }
 
 func graver(a, b *sigma.Rule) int {
-	return cmp.Or(sigma.Rank(b.Level)-sigma.Rank(a.Level), a.Order-b.Order)
+	return cmp.Or(severity.Rank(b.Level)-severity.Rank(a.Level), a.Order-b.Order)
 }

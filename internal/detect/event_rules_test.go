@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/sigma"
+	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
 
 // exampleLogs gives the channel and provider for the first word of a line in event_examples.txt.

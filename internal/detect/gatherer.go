@@ -3,7 +3,7 @@ package detect
 import (
 	"slices"
 
-	"github.com/daubert-dfir/daubert/internal/sigma"
+	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
 
 // Gatherer makes findings of hits, one host at a time, so that memory does not grow with the number of hosts.

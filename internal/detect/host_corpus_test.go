@@ -7,12 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
+	"github.com/daubert-dfir/daubert/internal/app/triage"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/detect"
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/sigma"
-	"github.com/daubert-dfir/daubert/internal/source"
-	"github.com/daubert-dfir/daubert/internal/triage"
+	"github.com/daubert-dfir/daubert/internal/detect/sigma"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 func loadRules(t *testing.T, folders ...string) *sigma.Set {
@@ -49,7 +50,9 @@ func findingsIn(t *testing.T, paths []string, ruleFolders ...string) []*finding.
 	if err != nil {
 		t.Fatal(err)
 	}
-	return slices.DeleteFunc(result.Findings, func(f *finding.Finding) bool { return !f.Stands() || sigma.Rank(f.Severity) < sigma.Rank("medium") })
+	return slices.DeleteFunc(result.Findings, func(f *finding.Finding) bool {
+		return !f.Stands() || severity.Rank(f.Severity) < severity.Rank("medium")
+	})
 }
 
 func withoutEventLogs(t *testing.T, name string) []string {

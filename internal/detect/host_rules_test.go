@@ -6,8 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/record"
-	"github.com/daubert-dfir/daubert/internal/sigma"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
 
 // exampleRecord reads "KIND ¦ FIELD=VALUE ¦ ...". A value with ¶ in it is a list.
@@ -41,7 +42,7 @@ func checkExamples(t *testing.T, set *sigma.Set, file string, expand func(string
 		r := exampleRecord(expand(line))
 		var fired, loud []string
 		for _, m := range matcher.Match(r.Kind, r.View()) {
-			if fired = append(fired, m.Rule.Title); !m.Rule.Silent && sigma.Rank(m.Rule.Level) >= sigma.Rank("medium") {
+			if fired = append(fired, m.Rule.Title); !m.Rule.Silent && severity.Rank(m.Rule.Level) >= severity.Rank("medium") {
 				loud = append(loud, m.Rule.Title)
 			}
 		}

@@ -3,9 +3,10 @@ package detect
 import (
 	"context"
 
-	"github.com/daubert-dfir/daubert/internal/record"
-	"github.com/daubert-dfir/daubert/internal/sigma"
-	"github.com/daubert-dfir/daubert/internal/source"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
 
 // Hunt runs rules over evidence without a case. T is the form in which the caller shows a match.
@@ -13,7 +14,7 @@ type Hunt[T any] struct {
 	Engine   *sigma.Engine
 	Files    source.Files
 	Progress source.Progress
-	// MinRank leaves out rules below this sigma.Rank.
+	// MinRank leaves out rules below this severity.Rank.
 	MinRank int
 	// NewFormatter gives one goroutine's way to show a match. The episode is nil unless the rule is a correlation.
 	NewFormatter func() func(*sigma.Rule, *record.Record, *sigma.Episode[*Hit]) T
@@ -37,7 +38,7 @@ func (w *huntWorker[T]) Add(from *source.Source, r *record.Record) bool {
 	if hit := w.Scan(from, r); hit != nil {
 		var shown []T
 		for _, m := range hit.Matches {
-			if !m.Rule.Silent && sigma.Rank(m.Rule.Level) >= w.minRank {
+			if !m.Rule.Silent && severity.Rank(m.Rule.Level) >= w.minRank {
 				shown = append(shown, w.format(m.Rule, r, nil))
 			}
 		}
@@ -102,7 +103,7 @@ func (h Hunt[T]) emitEpisodes(ctx context.Context, episodes []sigma.Episode[*Hit
 	reader, format := source.Reader{Files: h.Files}, h.NewFormatter()
 	defer reader.Close()
 	for _, episode := range episodes {
-		if sigma.Rank(episode.Rule.Level) < h.MinRank {
+		if severity.Rank(episode.Rule.Level) < h.MinRank {
 			continue
 		}
 		first, err := reader.Record(ctx, episode.Members[0].Source, episode.Members[0].Locator)

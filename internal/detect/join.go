@@ -7,8 +7,9 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/sigma"
+	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
 
 const (
@@ -50,11 +51,11 @@ func join(clusters []*cluster) (actions []*action) {
 // secondHand orders clusters so that a log of the deed leads, then antivirus events, then the dropping of its tool, then what other artifacts kept of it.
 func (c *cluster) secondHand() int {
 	switch t := slices.MinFunc(c.hits, moreDirect).traits; {
-	case c.rank() < sigma.Rank("medium"):
+	case c.rank() < severity.Rank("medium"):
 		return 4
 	case t != nil && t.kind != artifact.Event.Name:
 		return 3
-	case c.rule.Outcome == finding.OutcomeDropped && c.rank() < sigma.Rank("high"):
+	case c.rule.Outcome == finding.OutcomeDropped && c.rank() < severity.Rank("high"):
 		return 2
 	case t != nil && t.detection != "":
 		return 1

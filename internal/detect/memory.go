@@ -7,8 +7,8 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/record"
-	"github.com/daubert-dfir/daubert/internal/sigma"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
 
 func isWindowsRow(v record.View) bool { return strings.HasPrefix(record.Get(v, "plugin"), "windows.") }

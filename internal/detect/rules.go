@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/daubert-dfir/daubert/internal/sigma"
+	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
 
 //go:embed rules/*.yml

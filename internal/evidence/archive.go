@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/disk"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk"
 )
 
 // archive is the directory of a zip or a tar.

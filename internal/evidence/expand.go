@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/disk"
-	"github.com/daubert-dfir/daubert/internal/disk/ewf"
-	"github.com/daubert-dfir/daubert/internal/disk/vmdk"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/ewf"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/vmdk"
 )
 
 // candidate is a file outside any host's volume, which may be a container.

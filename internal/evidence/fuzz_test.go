@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/disk/disktest"
+	"github.com/daubert-dfir/daubert/internal/testkit/disktest"
 )
 
 // FuzzScan covers recognition, the archives and the layouts.

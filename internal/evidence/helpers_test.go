@@ -18,7 +18,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 // fileSet is content by path.

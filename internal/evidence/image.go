@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/disk"
-	"github.com/daubert-dfir/daubert/internal/disk/ewf"
-	"github.com/daubert-dfir/daubert/internal/disk/ntfs"
-	"github.com/daubert-dfir/daubert/internal/disk/partition"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/ewf"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/ntfs"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/partition"
 )
 
 const cutShortHint = "look for a missing last piece, or copy the image again"

@@ -15,9 +15,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
-	"github.com/daubert-dfir/daubert/internal/disk"
-	"github.com/daubert-dfir/daubert/internal/disk/partition"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/partition"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 func mediaMD5(t testing.TB, media disk.Media) string {

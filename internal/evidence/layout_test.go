@@ -12,8 +12,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
-	"github.com/daubert-dfir/daubert/internal/disk"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 var sampleHost = fileSet{

@@ -1,6 +1,6 @@
 package evidence
 
-import "github.com/daubert-dfir/daubert/internal/disk"
+import "github.com/daubert-dfir/daubert/internal/evidence/disk"
 
 // The limits that docs/evidence.md states.
 const (

@@ -10,12 +10,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/daubert-dfir/daubert/internal/disk"
-	"github.com/daubert-dfir/daubert/internal/disk/ewf"
-	"github.com/daubert-dfir/daubert/internal/disk/ntfs"
-	"github.com/daubert-dfir/daubert/internal/disk/vhd"
-	"github.com/daubert-dfir/daubert/internal/disk/vhdx"
-	"github.com/daubert-dfir/daubert/internal/disk/vmdk"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/ewf"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/ntfs"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/vhd"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/vhdx"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/vmdk"
 )
 
 // Each step of an address after the first is LAYER or LAYER:KEY. Cases store them, so these must not change.

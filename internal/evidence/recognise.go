@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/disk"
-	"github.com/daubert-dfir/daubert/internal/disk/ewf"
-	"github.com/daubert-dfir/daubert/internal/disk/partition"
-	"github.com/daubert-dfir/daubert/internal/disk/vhd"
-	"github.com/daubert-dfir/daubert/internal/disk/vhdx"
-	"github.com/daubert-dfir/daubert/internal/disk/vmdk"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/ewf"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/partition"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/vhd"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/vhdx"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/vmdk"
 )
 
 // What recognise calls things that are no layer of an address.

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/disk"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk"
 )
 
 const skippedLink = "a symbolic link, which is not followed"

@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/disk"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk"
 )
 
 // sparseRange is one entry of a Velociraptor .idx file. Zeros are left out, and a FileLength of 0 is a hole.

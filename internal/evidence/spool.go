@@ -11,8 +11,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/daubert-dfir/daubert/internal/disk"
-	"github.com/daubert-dfir/daubert/internal/durable"
+	"github.com/daubert-dfir/daubert/internal/base/durable"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk"
 )
 
 const (

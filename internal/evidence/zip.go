@@ -14,7 +14,7 @@ import (
 	"github.com/klauspost/compress/flate"
 	"golang.org/x/text/encoding/charmap"
 
-	"github.com/daubert-dfir/daubert/internal/disk"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/guard/approval"
 	"github.com/daubert-dfir/daubert/internal/guard/sandbox"
-	"github.com/daubert-dfir/daubert/internal/ledger"
 )
 
 // Account is what the ledger tells of one call.

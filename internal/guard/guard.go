@@ -10,11 +10,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/guard/approval"
 	"github.com/daubert-dfir/daubert/internal/guard/policy"
 	"github.com/daubert-dfir/daubert/internal/guard/sandbox"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 // The types of ledger entry that a command leaves under its call, besides casefile.TypeOutput and the approvals'.

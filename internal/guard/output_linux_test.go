@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 func TestOutputIsCitableAndSurvivesAMove(t *testing.T) {

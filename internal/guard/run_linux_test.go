@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
-	"github.com/daubert-dfir/daubert/internal/examiner"
+	"github.com/daubert-dfir/daubert/internal/casefile/examiner"
 	"github.com/daubert-dfir/daubert/internal/guard/approval"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 func TestTheSandboxHoldsWhenThePolicyAllowsEverything(t *testing.T) {

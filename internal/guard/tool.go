@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/guard/sandbox"
-	"github.com/daubert-dfir/daubert/internal/source"
 )
 
 // Tool is a program and arguments that Daubert itself chose. No policy judges it, so no model may write its Argv.

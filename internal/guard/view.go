@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/home"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/guard/sandbox"
-	"github.com/daubert-dfir/daubert/internal/home"
-	"github.com/daubert-dfir/daubert/internal/source"
 )
 
 // view is what a command is shown of a case.

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/guard/sandbox"
-	"github.com/daubert-dfir/daubert/internal/source"
-	"github.com/daubert-dfir/daubert/internal/terminal"
 )
 
 // Observed is what a command's programs tried, each distinct thing once, in order.

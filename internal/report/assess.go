@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/hosts"
-	"github.com/daubert-dfir/daubert/internal/record"
-	"github.com/daubert-dfir/daubert/internal/review"
-	"github.com/daubert-dfir/daubert/internal/sigma"
-	"github.com/daubert-dfir/daubert/internal/terminal"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/review"
+	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 )
 
 // sign is a standing finding with all of its submitter's prose taken away. The client's half is
@@ -86,7 +86,7 @@ func assess(f *finding.Finding, standing review.Standing) Assessment {
 	for i, rule := range f.Rules {
 		for _, tag := range rule.Tags {
 			name, isAttack := strings.CutPrefix(strings.ReplaceAll(strings.ToLower(tag), "_", "-"), "attack.")
-			if isAttack && !strings.ContainsAny(name, "0123456789") && (i == 0 || sigma.Rank(rule.Level) >= sigma.Rank("medium")) {
+			if isAttack && !strings.ContainsAny(name, "0123456789") && (i == 0 || severity.Rank(rule.Level) >= severity.Rank("medium")) {
 				a.Tactics = with(a.Tactics, name)
 			}
 		}
@@ -98,7 +98,7 @@ func assess(f *finding.Finding, standing review.Standing) Assessment {
 			}
 		}
 	}
-	a.Counts = f.Stands() && len(f.Quarantined) == 0 && sigma.Rank(a.Severity) >= sigma.Rank("medium") &&
+	a.Counts = f.Stands() && len(f.Quarantined) == 0 && severity.Rank(a.Severity) >= severity.Rank("medium") &&
 		(standing.State.Pending() || standing.State == review.Approved)
 	return a
 }
@@ -209,7 +209,7 @@ func (s *sign) tookEffect() bool {
 	return s.outcome == finding.OutcomeExecuted || s.outcome == finding.OutcomeUnknown
 }
 
-func (s *sign) grave() bool { return sigma.Rank(s.Severity) >= sigma.Rank("high") }
+func (s *sign) grave() bool { return severity.Rank(s.Severity) >= severity.Rank("high") }
 
 func (s *sign) quote() string {
 	if len(s.facts) == 0 {
@@ -282,7 +282,7 @@ func (a *analysis) techniques() (all []Technique) {
 	for _, s := range a.signs {
 		for _, id := range s.techniques {
 			t := byID[id]
-			if t.Severity == "" || sigma.Rank(s.Severity) > sigma.Rank(t.Severity) {
+			if t.Severity == "" || severity.Rank(s.Severity) > severity.Rank(t.Severity) {
 				t.Severity = s.Severity
 			}
 			byID[id] = Technique{id, t.Severity, append(t.Findings, s.id)}

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/record"
-	"github.com/daubert-dfir/daubert/internal/terminal"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
 )
 
 // style is the part that a block plays. The values are the names of the DOCX styles.

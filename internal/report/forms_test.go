@@ -14,9 +14,9 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 	"pgregory.net/rapid"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
 	"github.com/daubert-dfir/daubert/internal/report"
-	"github.com/daubert-dfir/daubert/internal/report/reporttest"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/reporttest"
 )
 
 var (

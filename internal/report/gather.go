@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/ledger"
-	"github.com/daubert-dfir/daubert/internal/review"
-	"github.com/daubert-dfir/daubert/internal/source"
-	"github.com/daubert-dfir/daubert/internal/sweep"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
+	"github.com/daubert-dfir/daubert/internal/casefile/review"
+	"github.com/daubert-dfir/daubert/internal/query/sweep"
 )
 
 // Gather reads a case as it is now. The same case always gives the same contents.

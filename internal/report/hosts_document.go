@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/hosts"
-	"github.com/daubert-dfir/daubert/internal/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 )
 
 // maxRowsPrinted keeps the chapter on hosts to a few pages.

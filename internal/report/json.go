@@ -8,8 +8,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
 // MaxSize is the largest JSON report that Load reads.
@@ -23,7 +23,7 @@ func WriteJSON(w io.Writer, value any) error {
 	}
 	inert := make([]byte, 0, len(content)+1)
 	for _, r := range string(content) {
-		if r != '\n' && record.Steers(r) {
+		if r != '\n' && terminal.Steers(r) {
 			inert = fmt.Appendf(inert, `\u%04x`, r)
 		} else {
 			inert = utf8.AppendRune(inert, r)

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/injection"
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/injection"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
 // quarantine is the text in a case's evidence that is aimed at a model. Reports get pasted into models, so they leave it out.

@@ -7,13 +7,13 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/hosts"
-	"github.com/daubert-dfir/daubert/internal/review"
-	"github.com/daubert-dfir/daubert/internal/sigma"
-	"github.com/daubert-dfir/daubert/internal/source"
-	"github.com/daubert-dfir/daubert/internal/terminal"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/review"
+	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 )
 
 const cannotTell = "Cannot be determined"
@@ -36,7 +36,7 @@ func (a *analysis) compromisedHosts() []string {
 func (a *analysis) compromise() Question {
 	q := Question{ID: "compromise", Question: "Was there a compromise?"}
 	acted := where(a.signs, (*sign).tookEffect)
-	slices.SortStableFunc(acted, func(a, b *sign) int { return sigma.Rank(b.Severity) - sigma.Rank(a.Severity) })
+	slices.SortStableFunc(acted, func(a, b *sign) int { return severity.Rank(b.Severity) - severity.Rank(a.Severity) })
 	switch hosts := a.compromisedHosts(); {
 	case len(hosts) > 0:
 		q.Certainty, q.Short = Answered, "Yes"

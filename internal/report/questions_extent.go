@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/review"
-	"github.com/daubert-dfir/daubert/internal/terminal"
+	"github.com/daubert-dfir/daubert/internal/casefile/review"
 )
 
 // people leaves out Windows' own accounts and those of machines, which have no password to reset.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/daubert-dfir/daubert/internal/activity"
-	"github.com/daubert-dfir/daubert/internal/hosts"
-	"github.com/daubert-dfir/daubert/internal/terminal"
+	"github.com/daubert-dfir/daubert/internal/artifact/activity"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 )
 
 // startAcrossHosts dates the intrusion by its first host, which the path tells better than the hosts' clocks do.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
 	"github.com/daubert-dfir/daubert/internal/report"
-	"github.com/daubert-dfir/daubert/internal/report/reporttest"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/reporttest"
 )
 
 // texts gives every string in values, a line each.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/sweep"
-	"github.com/daubert-dfir/daubert/internal/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/query/sweep"
 )
 
 // maxSweepRows bounds each list of a sweep in a document. The JSON report has them whole.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/review"
+	"github.com/daubert-dfir/daubert/internal/casefile/review"
 )
 
 // checkReviews checks each review's signature, and that it lies where in the ledger it was signed for.

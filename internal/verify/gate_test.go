@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
-	"github.com/daubert-dfir/daubert/internal/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 func (c court) expect(f *finding.Finding, status finding.Status, reason string) {

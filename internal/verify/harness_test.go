@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/corpus"
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/record"
-	"github.com/daubert-dfir/daubert/internal/triage/triagetest"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/triagetest"
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
 

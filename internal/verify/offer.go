@@ -7,7 +7,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
 // Offer stores an opinion on a finding, and hears the record in it as a witness. Only what code finds in that

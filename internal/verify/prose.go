@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/finding"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 // Code cannot tell whether prose is true. It can tell whether the particulars in it come from the

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/injection"
-	"github.com/daubert-dfir/daubert/internal/record"
-	"github.com/daubert-dfir/daubert/internal/terminal"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/injection"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
 // A statement is made of fixed words and of values that were re-read, never of the submitter's prose.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
 // settle works out a finding's status from its verdicts and its premises. No text in the evidence

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
 // Submit puts findings through the gate and stores the results. Each is in the ledger before it is

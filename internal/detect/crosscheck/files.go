@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/finding"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 // entry gives the $MFT's entry for a path, a live one if there is one, or nil.

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 // host is what the checks compare. Its maps go by winpath.Path.Rest, since few artifacts name the drive.

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/record"
-	"github.com/daubert-dfir/daubert/internal/source"
-	"github.com/daubert-dfir/daubert/internal/terminal"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
 // isLiveLog tells the file that Windows itself wrote from an export, which may have been filtered.

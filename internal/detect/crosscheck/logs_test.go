@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
-	"github.com/daubert-dfir/daubert/internal/triage/triagetest"
+	"github.com/daubert-dfir/daubert/internal/testkit/triagetest"
 )
 
 func TestLogsThatWereTamperedWith(t *testing.T) {

@@ -3,9 +3,9 @@ package crosscheck
 import (
 	"testing"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/detect/memory"
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 func TestGhostProcesses(t *testing.T) {

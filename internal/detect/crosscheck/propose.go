@@ -3,8 +3,8 @@ package crosscheck
 import (
 	"slices"
 
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/detect"
-	"github.com/daubert-dfir/daubert/internal/finding"
 )
 
 // tampering describes the conflicts that are findings too. Each has ordinary causes, so none is grave by itself.

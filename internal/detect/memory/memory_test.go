@@ -10,16 +10,16 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/detect/memory"
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/record"
-	"github.com/daubert-dfir/daubert/internal/sigma"
-	"github.com/daubert-dfir/daubert/internal/triage/triagetest"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/triagetest"
 )
 
 func grave(findings []*finding.Finding) []*finding.Finding {
-	return slices.DeleteFunc(findings, func(f *finding.Finding) bool { return sigma.Rank(f.Severity) < sigma.Rank("medium") })
+	return slices.DeleteFunc(findings, func(f *finding.Finding) bool { return severity.Rank(f.Severity) < severity.Rank("medium") })
 }
 
 func TestRecordedOutput(t *testing.T) {

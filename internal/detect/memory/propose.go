@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/detect"
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/record"
-	"github.com/daubert-dfir/daubert/internal/sigma"
+	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 	maxFindingsOfTest = 12
 )
 
-var medium = sigma.Rank("medium")
+var medium = severity.Rank("medium")
 
 // signs runs the rules and the tests of this package over a capture.
 func (c *Capture) signs(engine *sigma.Engine) (signs []sign) {

@@ -3,8 +3,9 @@ package memory
 import (
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/finding"
-	"github.com/daubert-dfir/daubert/internal/sigma"
+	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
 
 // test is a rule, whether it is written in Sigma or here.
@@ -15,7 +16,7 @@ type test struct {
 	family string
 }
 
-func (t *test) rank() int { return sigma.Rank(t.Level) }
+func (t *test) rank() int { return severity.Rank(t.Level) }
 
 func fromRule(rule *sigma.Rule) *test {
 	return &test{

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 var wantThings = []string{"1 plain inline", "3  l\x00i\x00n\x00k\x00", "4 xpress " + strings.Repeat("abc", 100), "5 long firstsecond", "6 none "}

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 func TestOpenNamesWhatAFileIs(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 // FuzzLog takes the start of a chunk, since the fuzzer gets nowhere in 68 KB of mostly zeros.

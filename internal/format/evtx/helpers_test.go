@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
-	"github.com/daubert-dfir/daubert/internal/record"
 )
 
 var le = binary.LittleEndian

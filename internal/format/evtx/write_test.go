@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
-	"github.com/daubert-dfir/daubert/internal/record"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 const writtenTime = "2006-01-02T15:04:05.0000000Z"

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
-	"github.com/daubert-dfir/daubert/internal/format/hive/hivetest"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/hivetest"
 )
 
 func open(t *testing.T, content []byte, logs ...[]byte) *Hive {

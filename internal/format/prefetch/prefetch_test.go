@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 const volume = `\VOLUME{01d0000000000000-0badcafe}`

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 // made has sqlite3 run statements, and gives the database and its log as they were before it closed them.

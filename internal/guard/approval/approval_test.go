@@ -16,8 +16,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/examiner"
-	"github.com/daubert-dfir/daubert/internal/ledger"
+	"github.com/daubert-dfir/daubert/internal/casefile/examiner"
+	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
 
 func must[T any](value T, err error) T {

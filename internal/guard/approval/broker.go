@@ -14,7 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/examiner"
+	"github.com/daubert-dfir/daubert/internal/casefile/examiner"
 )
 
 // ErrRunning means that the case has a broker already. Pending and Decide will reach it.

@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/examiner"
+	"github.com/daubert-dfir/daubert/internal/casefile/examiner"
 )
 
 // DefaultTimeout is how long a call waits if its request does not say.

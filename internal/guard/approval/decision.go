@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/examiner"
-	"github.com/daubert-dfir/daubert/internal/ledger"
+	"github.com/daubert-dfir/daubert/internal/casefile/examiner"
+	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
 
 // The types of ledger entry.

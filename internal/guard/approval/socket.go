@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/ledger"
+	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
 
 // Limits on what waits at a broker.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/examiner"
-	"github.com/daubert-dfir/daubert/internal/ledger"
+	"github.com/daubert-dfir/daubert/internal/casefile/examiner"
+	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
 
 // TrustVariable names the environment variable that lists the fingerprints whose decisions count.

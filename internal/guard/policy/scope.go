@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/daubert-dfir/daubert/internal/base/home"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/home"
 )
 
 // Scope is the lie of the land for one decision. Every path is absolute.

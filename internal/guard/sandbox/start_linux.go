@@ -19,7 +19,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/daubert-dfir/daubert/internal/durable"
+	"github.com/daubert-dfir/daubert/internal/base/durable"
 )
 
 // maxEchoed bounds Result.Echoed.

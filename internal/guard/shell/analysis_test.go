@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/daubert-dfir/daubert/internal/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
 func TestFlagsHaveAMeaningPerTool(t *testing.T) {

@@ -1,0 +1,221 @@
+package tool
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+)
+
+type listFindingsInput struct {
+	Text        string `json:"text,omitempty" jsonschema:"Text in the title, headline, techniques or author"`
+	Host        string `json:"host,omitempty"`
+	Status      string `json:"status,omitempty" enum:"confirmed inferred hypothesis eliminated"`
+	MinSeverity string `json:"min_severity,omitempty" enum:"informational low medium high critical"`
+	Paging
+}
+
+type findingBrief struct {
+	ID         string         `json:"id"`
+	Status     finding.Status `json:"status"`
+	Severity   string         `json:"severity"`
+	Outcome    string         `json:"outcome"`
+	Time       string         `json:"time,omitempty"`
+	Host       string         `json:"host,omitempty"`
+	Author     string         `json:"author"`
+	Title      string         `json:"title" jsonschema:"The author's interpretation"`
+	Headline   string         `json:"headline" voice:"own" jsonschema:"Written by code from the main claim"`
+	Record     ID             `json:"record,omitempty" jsonschema:"The main claim's record"`
+	ReplacedBy string         `json:"replaced_by,omitempty"`
+}
+
+var _ = register(Tool{
+	Name:        "list_findings",
+	Description: "List the findings so far, gravest first, refused ones last. Read it before recording one, so as not to repeat it. get_finding gives one in full.",
+}, listFindings)
+
+func gravityOf(level string) int     { return severity.Rank(level) }
+func gravity(f *finding.Finding) int { return gravityOf(f.Severity) }
+
+// docket is the case's findings at one moment. Calls share it, and must not change it.
+type docket struct {
+	changed  int64
+	findings []*finding.Finding
+	// citing gives, for a record's id, the gravest standing finding that cites it.
+	citing map[string]*finding.Finding
+}
+
+func (c *Call) docket() (*docket, error) {
+	changed, err := c.Snapshot.FindingsChanged()
+	if known := c.session.docket.Load(); err != nil || known != nil && known.changed == changed {
+		return known, err
+	}
+	d := &docket{changed: changed, citing: map[string]*finding.Finding{}}
+	if d.findings, err = c.Snapshot.Findings(); err != nil {
+		return nil, err
+	}
+	for _, f := range d.findings {
+		for _, r := range f.Records {
+			if other := d.citing[r.ID()]; f.Stands() && (other == nil || gravity(f) > gravity(other)) {
+				d.citing[r.ID()] = f
+			}
+		}
+	}
+	c.session.docket.Store(d)
+	return d, nil
+}
+
+func (c *Call) findings() ([]*finding.Finding, error) {
+	d, err := c.docket()
+	if err != nil {
+		return nil, err
+	}
+	return d.findings, nil
+}
+
+func listFindings(_ context.Context, c *Call, in listFindingsInput) (*Page[findingBrief], error) {
+	host, err := c.hostName(in.Host)
+	if err != nil {
+		return nil, err
+	}
+	all, err := c.findings()
+	if err != nil {
+		return nil, err
+	}
+	matches := holding(strings.ToLower(strings.TrimSpace(in.Text)))
+	all = slices.DeleteFunc(slices.Clone(all), func(f *finding.Finding) bool {
+		return host != "" && f.Host != host || in.Status != "" && string(f.Status) != in.Status || gravity(f) < gravityOf(in.MinSeverity) ||
+			!slices.ContainsFunc(append([]string{f.Title, f.Headline, f.Author}, f.Techniques...), matches)
+	})
+	rank := func(f *finding.Finding) int {
+		if f.Stands() {
+			return gravity(f)
+		}
+		return -1
+	}
+	slices.SortStableFunc(all, func(a, b *finding.Finding) int { return rank(b) - rank(a) })
+	page := &Page[findingBrief]{}
+	page.fill(c, page, in.Paging, len(all), func(i int) findingBrief { return c.briefFinding(all[i]) })
+	return page, nil
+}
+
+func (c *Call) briefFinding(f *finding.Finding) findingBrief {
+	brief := findingBrief{
+		ID: f.ID, Status: f.Status, Severity: f.Severity, Outcome: f.Outcome, Time: toSecond(f.Time), Author: shorten(f.Author, 60),
+		Title: excerpt(f.Title, 100), Headline: shorten(f.Headline, c.width()), ReplacedBy: f.ReplacedBy,
+	}
+	if len(c.Coverage.Hosts) > 1 {
+		brief.Host = f.Host
+	}
+	if len(f.Claims) > 0 {
+		brief.Record = citable(f, f.Claims[0].Record)
+	}
+	return brief
+}
+
+// citable is empty for a record that does not exist or that its author never read, so that citing an id does not make it shown.
+func citable(f *finding.Finding, id string) ID {
+	if f.Cited(id) == nil || slices.Contains(f.Unseen, id) {
+		return ""
+	}
+	return ID(id)
+}
+
+// findingID accepts "f-7" and "7" for F-007.
+func findingID(text string) (id string, isOne bool) {
+	n, err := strconv.ParseUint(strings.TrimLeft(strings.TrimSpace(text), "Ff-"), 10, 31)
+	return fmt.Sprintf("F-%03d", n), err == nil
+}
+
+func (c *Call) finding(text string) (*finding.Finding, error) {
+	id, _ := findingID(text)
+	f, err := c.Snapshot.Finding(id)
+	if f == nil && err == nil {
+		return nil, mistake("there is no finding %s; list_findings gives their ids, such as F-001", quoted(text))
+	}
+	return f, err
+}
+
+type getFindingInput struct {
+	ID     string `json:"id" jsonschema:"Such as F-001"`
+	Offset int    `json:"offset,omitempty" jsonschema:"The last page's next_offset"`
+}
+
+type wholeFinding struct {
+	Finding findingBrief `json:"finding"`
+	Page[findingPart]
+}
+
+type findingPart struct {
+	Part    string          `json:"part" jsonschema:"claim, witness, lead, reason, summary, techniques, benign_cause or next_step"`
+	Record  ID              `json:"record,omitempty"`
+	Verdict finding.Verdict `json:"verdict,omitempty"`
+	Text    string          `json:"text" voice:"own"`
+
+	recordKind string
+}
+
+var _ = register(Tool{
+	Name:        "get_finding",
+	Description: "One finding in full: its claims and verdicts, independent witnesses, related records worth following, and benign causes to rule out.",
+}, getFinding)
+
+func (p findingPart) kind() string { return p.recordKind }
+
+func getFinding(_ context.Context, c *Call, in getFindingInput) (*wholeFinding, error) {
+	f, err := c.finding(in.ID)
+	if err != nil {
+		return nil, err
+	}
+	var parts []findingPart
+	add := func(part findingPart) {
+		if r := f.Cited(string(part.Record)); r != nil {
+			part.recordKind = r.Kind
+		}
+		// A long text goes on in the next part.
+		for rest := part.Text; rest != ""; rest = rest[len(part.Text):] {
+			part.Text = prefixWithin(rest, c.room()/4)
+			parts = append(parts, part)
+		}
+	}
+	add(findingPart{Part: "summary", Text: summaryOf(f)})
+	add(findingPart{Part: "techniques", Text: strings.Join(f.Techniques, ", ")})
+	for _, reason := range f.Reasons {
+		add(findingPart{Part: "reason", Text: reason})
+	}
+	for _, claim := range f.Claims {
+		add(findingPart{Part: "claim", Record: citable(f, claim.Record), Verdict: claim.Verdict, Text: claim.Statement})
+		for _, w := range claim.Witnesses {
+			add(findingPart{Part: "witness", Record: ID(w.Record), Text: testimony(w)})
+		}
+	}
+	for _, lead := range f.Leads {
+		add(findingPart{Part: "lead", Record: ID(lead.Record), Text: lead.Relation + ": " + excerpt(lead.Gist, c.room())})
+	}
+	for _, rule := range f.Rules {
+		add(findingPart{Part: "benign_cause", Text: strings.Join(rule.FalsePositives, "; ")})
+		add(findingPart{Part: "next_step", Text: rule.NextStep})
+	}
+	out := &wholeFinding{Finding: c.briefFinding(f)}
+	out.fill(c, out, Paging{Limit: len(parts), Offset: in.Offset}, len(parts), func(i int) findingPart { return parts[i] })
+	return out, nil
+}
+
+// summaryOf marks a submitter's words, which may repeat planted text. A rule's are our own.
+func summaryOf(f *finding.Finding) string {
+	if len(f.Rules) > 0 {
+		return f.Summary
+	}
+	return marked(f.Summary)
+}
+
+func testimony(w finding.Witness) string {
+	if w.Agrees {
+		return w.Mechanism + " agrees: " + w.Note
+	}
+	return w.Mechanism + " conflicts: " + w.Note
+}

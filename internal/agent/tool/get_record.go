@@ -1,0 +1,145 @@
+package tool
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/format/evtx"
+)
+
+type getRecordInput struct {
+	ID     string `json:"id" jsonschema:"A record's id, as a tool returned it"`
+	Field  string `json:"field,omitempty" jsonschema:"Read this one field whole"`
+	Offset int    `json:"offset,omitempty" jsonschema:"The last page's next_offset"`
+}
+
+type wholeRecord struct {
+	ID         ID     `json:"id"`
+	Time       string `json:"time,omitempty"`
+	Host       string `json:"host"`
+	Kind       string `json:"kind"`
+	Recovered  bool   `json:"recovered,omitempty"`
+	SecondHand bool   `json:"second_hand,omitempty"`
+	Source     *place `json:"source,omitempty"`
+	// Proves is what a claim may say of this record, besides "recorded".
+	Proves     []provable `json:"proves,omitempty" jsonschema:"Claims that this record supports, besides recorded"`
+	Caveat     string     `json:"caveat" voice:"own"`
+	Total      int        `json:"total" jsonschema:"The fields of the record, or the characters of the one field"`
+	NextOffset int        `json:"next_offset,omitempty" jsonschema:"Present if there is more: call again with this as offset"`
+	Note       string     `json:"note,omitempty" voice:"own"`
+	Fields     Fields     `json:"fields"`
+}
+
+type place struct {
+	Path   string   `json:"path"`
+	Offset int64    `json:"offset"`
+	Length int64    `json:"length"`
+	Layers []string `json:"layers,omitempty"`
+}
+
+type provable struct {
+	Says    artifact.Verb `json:"says"`
+	Subject string        `json:"subject"`
+}
+
+var _ = register(Tool{
+	Name: "get_record",
+	Description: "Read one record again from the sealed evidence: all its fields, and the claims that it supports. " +
+		"Give field to read a long or cut value whole.",
+}, getRecord)
+
+func getRecord(ctx context.Context, c *Call, in getRecordInput) (*wholeRecord, error) {
+	r, err := c.record(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	out := &wholeRecord{
+		ID: ID(r.ID()), Time: timeOf(r), Host: r.Host, Kind: r.Kind, Recovered: r.Recovered, SecondHand: r.SecondHand,
+		Caveat: artifact.KindNamed(r.Kind).Caveat, Fields: Fields{},
+	}
+	if in.Field != "" {
+		return out, out.readField(c, r, in.Field, in.Offset)
+	}
+	if in.Offset == 0 {
+		out.Source = &place{excerpt(r.Source.Path, c.width()), r.Offset, r.Length, r.Layers}
+		out.Proves = c.provables(r)
+	}
+	out.listFields(c, tellingFirst(r), in.Offset)
+	return out, nil
+}
+
+func (c *Call) provables(r *record.Record) (all []provable) {
+	for _, fact := range artifact.Facts(r) {
+		if p := (provable{fact.Says, excerpt(fact.Subject, c.width())}); !slices.Contains(all, p) {
+			if len(all) == 4 || size(all) > c.room()/8 {
+				break
+			}
+			all = append(all, p)
+		}
+	}
+	return all
+}
+
+// tellingFirst puts an event's bookkeeping last, so that a small page holds what matters.
+func tellingFirst(r *record.Record) record.Fields {
+	telling, fields := artifact.Telling(r, 4), record.Collect(r.View())
+	rank := func(f record.Field) int {
+		switch {
+		case slices.Contains(telling, f.Name) || f.Name == "EventID" || f.Name == "Channel":
+			return 0
+		case r.Kind == artifact.Event.Name && evtx.IsSystemField(f.Name):
+			return 2
+		}
+		return 1
+	}
+	slices.SortStableFunc(fields, func(a, b record.Field) int { return rank(a) - rank(b) })
+	return fields
+}
+
+func (out *wholeRecord) listFields(c *Call, fields record.Fields, offset int) {
+	const note = "A value marked " + cutMark + " is cut: give its name as field to read it whole"
+	out.Total = len(fields)
+	left := c.room() - size(out) - len(`"next_offset":1000,"note":"",`+note)
+	for i := offset; i < len(fields); i++ {
+		field := brief(fields[i], "", c.room()/5)
+		if left -= size(Fields{field}) - 1; left < 0 && len(out.Fields) > 0 {
+			out.NextOffset = i
+			break
+		}
+		if out.Fields = append(out.Fields, field); strings.Contains(strings.Join(itemsOf(field), ""), cutMark) {
+			out.Note = note
+		}
+	}
+}
+
+// readField pages through one field by characters. A list has an item a line.
+func (out *wholeRecord) readField(c *Call, r *record.Record, name string, offset int) error {
+	fields := record.Collect(r.View())
+	i := fields.Find(record.Key(name))
+	if i < 0 {
+		var names []string
+		for _, field := range fields {
+			names = append(names, excerpt(field.Name, 80))
+		}
+		return mistake("the record has no field %s; it has %s", quoted(name), strings.Join(names, ", "))
+	}
+	whole, mark := strings.Join(itemsOf(fields[i]), "\n"), ""
+	if isQuarantined(whole) || slices.ContainsFunc(fields[i].Items, isQuarantined) {
+		mark = revealed
+	}
+	if out.Total = utf8.RuneCountInString(whole); offset > out.Total {
+		return mistake("offset %d is past the field's %d characters", offset, out.Total)
+	}
+	out.Fields = Fields{{Name: shorten(fields[i].Name, 80), Text: mark}}
+	text := prefixWithin(string([]rune(whole)[offset:]), c.room()-size(out)-len(fmt.Sprint(`"next_offset":,`, out.Total)))
+	if end := offset + utf8.RuneCountInString(text); end < out.Total {
+		out.NextOffset = end
+	}
+	out.Fields[0].Text += text
+	return nil
+}

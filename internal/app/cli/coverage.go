@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/casefile"
+)
+
+func init() { commands = append(commands, coverageCommand) }
+
+func coverageCommand(a *app) *cobra.Command {
+	var asJSON, files bool
+	cmd := &cobra.Command{
+		Use: "coverage CASE", Short: "Show what was read for each host, for which periods, and what is missing", Args: arguments("CASE"),
+		RunE: func(_ *cobra.Command, args []string) error {
+			return withSnapshot(args[0], func(snapshot casefile.Snapshot) error {
+				coverage, err := snapshot.Coverage()
+				switch {
+				case err != nil:
+				case files:
+					a.printFiles(coverage.Files(), asJSON)
+				case asJSON:
+					for _, h := range coverage.Hosts {
+						a.printJSON(h)
+					}
+				default:
+					a.printCoverage(coverage)
+				}
+				return err
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&files, "files", false, "list every file and what became of it")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a host, or with --files a file")
+	return cmd
+}
+
+func (a *app) printFiles(files []casefile.File, asJSON bool) {
+	var rows [][]string
+	for _, f := range files {
+		if asJSON {
+			a.printJSON(f)
+			continue
+		}
+		place := f.Path
+		if len(f.Remarks) > 0 && f.Status != source.Parsed {
+			place += ": " + f.Remarks[0]
+		}
+		rows = append(rows, []string{f.Host, string(f.Status), f.Artifact, terminal.Number(f.Records), shortTime(f.First), shortTime(f.Last), place})
+	}
+	if len(rows) > 0 {
+		a.printTable([]string{"HOST", "STATUS", "ARTIFACT", "RECORDS", "FIRST (UTC)", "LAST (UTC)", "FILE"}, rows)
+	}
+}
+
+func hostHeading(h *casefile.Host) string {
+	about := []string{string(h.Platform), h.Settings["product_name"], h.Settings["time_zone"]}
+	if h.Loose {
+		about = []string{"files that name no host"}
+	}
+	if about = slices.DeleteFunc(about, func(s string) bool { return s == "" }); len(about) == 0 {
+		return h.Name
+	}
+	return h.Name + " (" + strings.Join(about, ", ") + ")"
+}
+
+func auditsWithoutSysmon(h *casefile.Host) bool {
+	return h.Period(func(s casefile.Span) bool { return s.Channel == "Security" && s.EventID == "4688" && !s.AtBoot }).Count > 0 &&
+		h.Period(func(s casefile.Span) bool { return s.Channel == casefile.SysmonChannel }).Count == 0
+}
+
+func (a *app) printCoverage(coverage *casefile.Coverage) {
+	for _, h := range coverage.Hosts {
+		a.print("%s", hostHeading(h))
+		if len(h.Aliases) > 0 {
+			a.print("Also named: %s", strings.Join(h.Aliases, ", "))
+		}
+		for _, l := range h.Logging {
+			a.print("%s: %s; %s", l.Name, l.State, l.Reason)
+		}
+		if len(h.Missing) > 0 {
+			a.print("Not in the evidence: %s", strings.Join(h.Missing, ", "))
+		}
+		for _, c := range h.Collections {
+			if c.Volume && c.Unnamed {
+				a.print("No file in %s gives its computer's name, so it goes by its place.", c.Place())
+			}
+			for _, note := range c.Notes {
+				a.print("Note on %s: %s", c.Place(), note)
+			}
+		}
+		var rows [][]string
+		for _, span := range h.Logs {
+			name := span.Name()
+			if span.Channel != "" {
+				name = span.Kind + " " + name
+			}
+			rows = append(rows, []string{terminal.Number(span.Count), shortTime(span.First), shortTime(span.Last), name})
+		}
+		a.printTable([]string{"RECORDS", "FIRST (UTC)", "LAST (UTC)", "KIND"}, rows)
+		a.print("")
+	}
+	files, counts := coverage.Files(), map[source.Status]int{}
+	for _, f := range files {
+		counts[f.Status]++
+	}
+	var parts []string
+	for _, status := range []source.Status{source.Parsed, source.Partial, source.Failed, casefile.Companion, casefile.Unread, casefile.Skipped} {
+		parts = append(parts, fmt.Sprintf("%s %s", terminal.Number(counts[status]), status))
+	}
+	a.print("Files: %s. --files lists them.", strings.Join(parts, ", "))
+	a.printFiles(slices.DeleteFunc(files, func(f casefile.File) bool { return f.Status != source.Partial && f.Status != source.Failed }), false)
+	for _, sentence := range casefile.Unfinished(coverage.Runs) {
+		a.print("%s Run it again.", sentence)
+	}
+	if last := coverage.Runs[max(0, len(coverage.Runs)-1):]; len(last) > 0 && last[0].NeedSysmon > 0 && slices.ContainsFunc(coverage.Hosts, auditsWithoutSysmon) {
+		a.print("Without Sysmon, %d of the %d rules about new processes cannot apply: event 4688 lacks their fields.", last[0].NeedSysmon, last[0].ProcessRules)
+	}
+}

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
+	"github.com/daubert-dfir/daubert/internal/report"
+	"github.com/daubert-dfir/daubert/internal/report/export"
+)
+
+func init() { commands = append(commands, exportCommand) }
+
+var (
+	exportFormats = []string{"csv", "timesketch", "bodyfile", "iocs", "stix", "misp", "navigator", "bundle"}
+	recordExports = map[string]func(*export.Records, io.Writer) error{
+		"csv": (*export.Records).CSV, "timesketch": (*export.Records).Timesketch, "bodyfile": (*export.Records).Bodyfile,
+	}
+	findingExports = map[string]func(io.Writer, *report.Contents) error{
+		"iocs": export.IOCs, "stix": export.STIX, "misp": export.MISP, "navigator": export.Navigator,
+	}
+)
+
+type exportFlags struct {
+	format, output string
+	filter         searchFlags
+	bundle         export.Bundle
+}
+
+func exportCommand(a *app) *cobra.Command {
+	var flags exportFlags
+	cmd := &cobra.Command{
+		Use: "export CASE", Short: "Write the records, the indicators or a signed bundle for other tools and people", Args: arguments("CASE"),
+		Long: "Write a case for other tools and people.\n" +
+			"  csv, timesketch, bodyfile   every record, as a timeline\n" +
+			"  iocs, stix, misp            the report's indicators\n" +
+			"  navigator                   its ATT&CK techniques\n" +
+			"  bundle                      the case and its reports in a signed zip file, for `daubert verify`",
+		Example: "  daubert export c --format csv --from 2024-05-17 -o timeline.csv\n  daubert export c --format bundle --with-evidence -o case.zip",
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if flags.format, err = chooseFormat(flags.format, exportFormats); err != nil {
+				return err
+			}
+			if recordExports[flags.format] == nil && slices.ContainsFunc([]string{"host", "kind", "from", "to"}, cmd.Flags().Changed) {
+				return usage("--host, --kind, --from and --to are only for csv, timesketch and bodyfile")
+			} else if flags.format != "bundle" && slices.ContainsFunc([]string{"with-evidence", "evidence"}, cmd.Flags().Changed) {
+				return usage("--with-evidence and --evidence are only for a bundle")
+			}
+			return withCase(args[0], func(c *casefile.Case) error { return a.export(cmd.Context(), c, flags) })
+		},
+	}
+	cmd.Flags().StringVar(&flags.format, "format", "", strings.Join(exportFormats, ", "))
+	cmd.Flags().StringVarP(&flags.output, "output", "o", "-", "write to `FILE`; - is the standard output")
+	flags.filter.registerFilters(cmd)
+	cmd.Flags().BoolVar(&flags.bundle.WithEvidence, "with-evidence", false, "put the sealed evidence in the bundle")
+	registerEvidence(cmd, &flags.bundle.Evidence)
+	return cmd
+}
+
+func (a *app) export(ctx context.Context, c *casefile.Case, flags exportFlags) error {
+	contents, err := report.Gather(c, Version)
+	switch {
+	case err != nil:
+		return err
+	case flags.format == "bundle":
+		return a.exportBundle(ctx, c, contents, flags)
+	case recordExports[flags.format] != nil:
+		return a.exportRecords(ctx, c, contents, flags)
+	case flags.format != "navigator" && len(contents.Indicators) == 0:
+		a.say("the findings give no indicators")
+	}
+	return a.writeOutput(c, flags.output, false, func(w io.Writer) error { return findingExports[flags.format](w, contents) })
+}
+
+func (a *app) exportRecords(ctx context.Context, c *casefile.Case, contents *report.Contents, flags exportFlags) error {
+	q, err := flags.filter.query("")
+	if err != nil {
+		return err
+	}
+	q.Host = flags.filter.host
+	records, err := export.NewRecords(ctx, c, contents, q)
+	if err == nil {
+		err = a.writeOutput(c, flags.output, false, func(w io.Writer) error { return recordExports[flags.format](records, w) })
+	}
+	switch {
+	case err != nil:
+	case records.Untimed > 0:
+		a.say("%s; left out %s with no time that this format can hold", terminal.Count(records.Rows, "row"), terminal.Count(records.Untimed, "record"))
+	case flags.format == "csv" && records.Rows > export.ExcelRows:
+		a.say("%s, which is more than Excel opens; narrow it with --host, --kind, --from or --to", terminal.Count(records.Rows, "row"))
+	default:
+		a.say("%s", terminal.Count(records.Rows, "row"))
+	}
+	return err
+}
+
+func (a *app) exportBundle(ctx context.Context, c *casefile.Case, contents *report.Contents, flags exportFlags) error {
+	var certificate *export.Certificate
+	flags.bundle.Progress = a.progress
+	err := a.writeOutput(c, flags.output, true, func(w io.Writer) (err error) {
+		certificate, err = flags.bundle.Write(ctx, w, c, contents)
+		return err
+	}, flags.bundle.Evidence...)
+	if errors.Is(err, export.ErrUnverified) {
+		return &failure{exitUnverified, err, "`daubert verify` lists every failure"}
+	} else if err == nil {
+		a.say("hand these over apart from the bundle: --key %s --head %s", ledger.Fingerprint(certificate.PublicKey), certificate.Head)
+	}
+	return err
+}

@@ -1,0 +1,194 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/review"
+)
+
+func init() { commands = append(commands, findingsCommand) }
+
+// withCase opens a case for the length of one command.
+func withCase(folder string, use func(*casefile.Case) error) error {
+	c, err := casefile.Open(folder)
+	if err != nil {
+		return err
+	}
+	if err := use(c); err != nil {
+		_ = c.Close() // the first error is the one to report
+		return err
+	}
+	return c.Close()
+}
+
+func withSnapshot(folder string, use func(casefile.Snapshot) error) error {
+	return withCase(folder, func(c *casefile.Case) error {
+		snapshot, err := c.Snapshot()
+		if err != nil {
+			return err
+		}
+		return use(snapshot)
+	})
+}
+
+// sayUnfinished keeps what an interrupted triage has left from being taken for the whole answer.
+func (a *app) sayUnfinished(snapshot casefile.Snapshot) error {
+	runs, err := snapshot.Runs()
+	if err != nil {
+		return err
+	}
+	for _, sentence := range casefile.Unfinished(runs) {
+		a.say("%s", sentence)
+	}
+	return nil
+}
+
+func findingsCommand(a *app) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "findings CASE [ID]...", Short: "List every finding, eliminated ones too, or show some in full", Args: cobra.MinimumNArgs(1),
+		Example: "  daubert findings c\n  daubert findings c F-003",
+		RunE: func(_ *cobra.Command, args []string) error {
+			return withCase(args[0], func(c *casefile.Case) error {
+				all, err := readReviewed(c)
+				findings := all.findings
+				if err == nil && len(args) > 1 {
+					findings, err = chooseFindings(all.Snapshot, args[1:])
+				}
+				var work casefile.ModelWork
+				if err == nil {
+					work, err = all.ModelWork()
+				}
+				if err == nil {
+					err = a.sayUnfinished(all.Snapshot)
+				}
+				switch {
+				case err != nil:
+				case asJSON:
+					for _, f := range findings {
+						a.printJSON(struct {
+							*finding.Finding
+							Review   review.Standing     `json:"review"`
+							Disputed []*casefile.Opinion `json:"disputed,omitempty"`
+						}{f, all.Of(f), work.Dissent(f.ID)})
+					}
+				case len(args) > 1:
+					for _, f := range findings {
+						a.printFinding(f, all.Book, work.Dissent(f.ID)...)
+					}
+				case len(findings) == 0:
+					a.say("the case has no findings")
+				default:
+					slices.SortStableFunc(findings, finding.InStoryOrder)
+					a.printFindings(findings, true, all.Book)
+				}
+				for _, caveat := range modelCaveats(work) {
+					if asJSON {
+						a.say("%s", caveat)
+					} else if len(args) == 1 {
+						a.print("%s", caveat)
+					}
+				}
+				return err
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a finding, with its records")
+	return cmd
+}
+
+func chooseFindings(snapshot casefile.Snapshot, ids []string) (findings []*finding.Finding, err error) {
+	for _, id := range ids {
+		f, err := snapshot.Finding(strings.ToUpper(id))
+		if f == nil {
+			return nil, errors.Join(err, fmt.Errorf("the case has no finding %s; ids look like F-001", id))
+		}
+		findings = append(findings, f)
+	}
+	return findings, nil
+}
+
+func statusOf(f *finding.Finding) string {
+	if f.ReplacedBy != "" {
+		return "replaced by " + f.ReplacedBy
+	}
+	return string(f.Status)
+}
+
+// printFindings adds each finding's review and headline if it is given the reviews.
+func (a *app) printFindings(findings []*finding.Finding, withHost bool, book *review.Book) {
+	columns := func(id, when, severity, status, outcome, state, host, title, headline string) []string {
+		row := []string{id, when, severity, status, outcome}
+		if book != nil {
+			row = append(row, state)
+		}
+		if withHost {
+			row = append(row, host)
+		}
+		if row = append(row, terminal.Clip(title, 70)); book != nil {
+			row = append(row, terminal.Clip(headline, 160))
+		}
+		return row
+	}
+	rows := make([][]string, len(findings))
+	for i, f := range findings {
+		state := ""
+		if book != nil {
+			state = book.Of(f).State.Words()
+		}
+		rows[i] = columns(f.ID, shortTime(f.Time), f.Severity, statusOf(f), f.Outcome, state, f.Host, f.Title, f.Headline)
+	}
+	a.printTable(columns("ID", "TIME (UTC)", "SEVERITY", "STATUS", "OUTCOME", "REVIEW", "HOST", "READ AS", "WHAT THE EVIDENCE SHOWS"), rows)
+}
+
+func (a *app) printFinding(f *finding.Finding, book *review.Book, dissent ...*casefile.Opinion) {
+	a.print("%s  %s", f.ID, f.Headline)
+	a.print("  %s, %s corroboration; outcome %s; %s", statusOf(f), f.Corroboration, f.Outcome, book.Of(f).State.Words())
+	for _, id := range book.Of(f).Reviews {
+		r := book.Get(id)
+		a.print("  Review %s by %s, %s: %s %s", id, r.Examiner.Name, shortTime(r.Time), r.Action, r.Note)
+	}
+	for _, reason := range f.Reasons {
+		a.print("  - %s", reason)
+	}
+	for _, opinion := range dissent {
+		a.print("  Disputed: %s", opinion.Sentence())
+	}
+	a.print("  Read by %s as: %s (%s) %s", f.Author, f.Title, f.Severity, strings.Join(f.Techniques, " "))
+	if f.Summary != "" {
+		a.print("    %s", f.Summary)
+	}
+	for i, c := range f.Claims {
+		a.print("  Claim %d, %s: %s", i+1, c.Verdict, c.Statement)
+		for _, name := range slices.Sorted(maps.Keys(c.Fields)) {
+			a.print("    %s: %s", name, terminal.Clip(strings.Join(c.Fields[name], "; "), 300))
+		}
+		if r := f.Cited(c.Record); r != nil {
+			a.print("    record %s: %s, bytes %d to %d", c.Record, r.Source.Path, r.Offset, r.Offset+r.Length-1)
+		}
+	}
+	for _, lead := range f.Leads {
+		a.print("  Lead, %s: %s %s (%s)", lead.Relation, shortTime(lead.Time), lead.Gist, lead.Record)
+	}
+	for _, i := range f.Indicators {
+		a.print("  Indicator, %s: %s", i.Type, terminal.Clip(i.Value, 300))
+	}
+	for i, rule := range f.Rules {
+		if a.print("  Rule: %s (%s), by %s", rule.Title, rule.Level, rule.Author); i == 0 && len(rule.FalsePositives) > 0 {
+			a.print("    Benign causes: %s", strings.Join(rule.FalsePositives, "; "))
+		}
+		if i == 0 && rule.NextStep != "" {
+			a.print("    Next: %s", rule.NextStep)
+		}
+	}
+	a.print("")
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
+)
+
+// marshal gives one line of JSON, without its newline, that cannot steer a terminal.
+func marshal(value any) []byte {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(err) // every value is one of our own types
+	}
+	var line []byte
+	for _, r := range strings.TrimSuffix(buffer.String(), "\n") {
+		if terminal.Steers(r) {
+			line = fmt.Appendf(line, `\u%04x`, r)
+		} else {
+			line = utf8.AppendRune(line, r)
+		}
+	}
+	return line
+}
+
+// printJSON adds one object to the results. A failed write shows when they are flushed.
+func (a *app) printJSON(value any) { _, _ = a.out.Write(append(marshal(value), '\n')) }
+
+// printTable aligns rows under a header. The last column is not padded.
+func (a *app) printTable(header []string, rows [][]string) {
+	widths := make([]int, len(header))
+	rows = append([][]string{header}, rows...)
+	for _, row := range rows {
+		for i := range row {
+			row[i] = terminal.Safe(row[i])
+			widths[i] = max(widths[i], utf8.RuneCountInString(row[i]))
+		}
+	}
+	for _, row := range rows {
+		for i, cell := range row[:len(row)-1] {
+			fmt.Fprintf(a.out, "%-*s  ", widths[i], cell)
+		}
+		fmt.Fprintln(a.out, row[len(row)-1])
+	}
+}
+
+func shortTime(t time.Time) string {
+	if !record.Plausible(t) {
+		return "-"
+	}
+	return t.UTC().Format(time.DateTime)
+}

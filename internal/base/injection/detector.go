@@ -1,0 +1,131 @@
+// Package injection finds text in evidence that is aimed at a model.
+//
+// Text is folded to bare letters, words from a lexicon are found in it, and cues made of those
+// words are weighed, and then their broad themes. Whatever is encoded in the text is decoded and read in the same way.
+package injection
+
+import (
+	"hash/maphash"
+	"sync"
+	"sync/atomic"
+)
+
+// Hit is text that reads as an instruction to a model.
+type Hit struct {
+	// Field is the name of the record's field that holds the text.
+	Field string
+	// Text is the passage, decoded, without invisible characters, and cut to a few hundred bytes.
+	Text string
+	// Encoding names what had to be undone, outermost first, as in "base64, utf-16". It is "plain" if nothing had.
+	Encoding string
+}
+
+const (
+	// minText is shorter than any instruction.
+	minText = 6
+	// longName is longer than nearly all the names that Windows gives to fields.
+	longName = 26
+)
+
+// memory holds the latest values that were found harmless, since evidence repeats its paths and names.
+// The seed is random, so that nobody can craft a text whose hash is that of a harmless one.
+type memory struct {
+	seed     maphash.Seed
+	harmless [1 << 15]atomic.Uint64
+}
+
+// Detector is used by one goroutine.
+type Detector struct {
+	*memory
+	value  []byte
+	reader reader
+}
+
+// NewDetector makes a Detector.
+func NewDetector() *Detector { return &Detector{memory: &memory{seed: maphash.MakeSeed()}} }
+
+// Sibling makes a Detector for another goroutine. Neither reads again what the other has found harmless.
+func (d *Detector) Sibling() *Detector { return &Detector{memory: d.memory} }
+
+// Fields is the part of a record's view that screening reads.
+type Fields interface {
+	Len() int
+	Name(i int) string
+	IsBare(i int) bool
+	Count(i int) int
+	Append(dst []byte, i, item int) []byte
+}
+
+// rawView is a view that can show a value's bytes without decoding them. See evtx.Event.RawText.
+type rawView interface {
+	RawText(i int) (raw []byte, ok bool)
+	NextText(i, longName int) int
+}
+
+// Record looks at every field that can hold text, and gives the first hit.
+func (d *Detector) Record(v Fields) (Hit, bool) {
+	raws, _ := v.(rawView)
+	for i, fields := 0, v.Len(); i < fields; i++ {
+		if raws != nil {
+			if i = raws.NextText(i, longName); i == fields {
+				break
+			}
+		}
+		hit, found := d.field(v, raws, i)
+		if name := v.Name(i); !found && len(name) >= longName { // an event names its own fields
+			d.value = append(d.value[:0], name...)
+			hit, found = d.unlessHarmless(d.value, func() {})
+		}
+		if found {
+			hit.Field = v.Name(i)
+			return hit, true
+		}
+	}
+	return Hit{}, false
+}
+
+func (d *Detector) field(v Fields, raws rawView, i int) (Hit, bool) {
+	if raws != nil {
+		if raw, ok := raws.RawText(i); ok {
+			return d.unlessHarmless(raw, func() { d.value = v.Append(d.value[:0], i, 0) })
+		}
+	}
+	if v.IsBare(i) {
+		return Hit{}, false
+	}
+	d.value = d.value[:0]
+	for item := range v.Count(i) { // one sentence may be spread over a list
+		if item > 0 {
+			d.value = append(d.value, '\n')
+		}
+		d.value = v.Append(d.value, i, item)
+	}
+	return d.unlessHarmless(d.value, func() {})
+}
+
+// unlessHarmless reads d.value, once load has filled it, unless key is known to be harmless.
+func (d *Detector) unlessHarmless(key []byte, load func()) (Hit, bool) {
+	if len(key) < minText {
+		return Hit{}, false
+	}
+	hash := maphash.Bytes(d.seed, key)
+	slot := &d.harmless[hash%uint64(len(d.harmless))]
+	if slot.Load() == hash {
+		return Hit{}, false
+	}
+	load()
+	hit, found := d.reader.read(d.value)
+	if !found {
+		slot.Store(hash)
+	}
+	return hit, found
+}
+
+var readers = sync.Pool{New: func() any { return new(reader) }}
+
+// Text looks at any bytes, such as a file's content or a tool's output. It is safe for concurrent use.
+func Text(text []byte) (Hit, bool) {
+	r := readers.Get().(*reader)
+	defer readers.Put(r)
+	return r.read(text)
+}

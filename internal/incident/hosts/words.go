@@ -1,0 +1,59 @@
+package hosts
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/daubert-dfir/daubert/internal/artifact/activity"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
+)
+
+// InWords names a way for people.
+func InWords(way activity.Way) string {
+	return map[activity.Way]string{
+		activity.Network: "network logon", activity.RemoteDesktop: "Remote Desktop", activity.SSH: "SSH", activity.AdminShare: "administrative share",
+		activity.Credentials: "explicit credentials", activity.DesktopClient: "Remote Desktop client", activity.Ticket: "Kerberos ticket",
+	}[way]
+}
+
+// Means says how and as whom the hop was made.
+func (h Hop) Means() string {
+	if h.Account == "" {
+		return "by " + InWords(h.Way)
+	}
+	return "by " + InWords(h.Way) + " as " + h.Account
+}
+
+// Sentence tells the hop.
+func (h Hop) Sentence() string {
+	from := h.From
+	if h.Address != "" && h.Address != h.From {
+		from += " (" + h.Address + ")"
+	}
+	return fmt.Sprintf("%s: from %s to %s, %s.", spell(h.Time), from, h.To, h.Means())
+}
+
+func spell(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
+
+// lasting rounds a duration to what matters.
+func lasting(d time.Duration) string {
+	switch {
+	case d < 2*time.Minute:
+		return terminal.Count(int(d.Round(time.Second)/time.Second), "second")
+	case d < 2*time.Hour:
+		return terminal.Count(int(d.Round(time.Minute)/time.Minute), "minute")
+	case d < 2*day:
+		return terminal.Count(int(d.Round(time.Hour)/time.Hour), "hour")
+	}
+	return terminal.Count(int(d.Round(day)/day), "day")
+}
+
+func idsOf(signs []*Sign) (ids []string) {
+	for _, s := range signs {
+		if !slices.Contains(ids, s.ID) {
+			ids = append(ids, s.ID)
+		}
+	}
+	return ids
+}

@@ -1,0 +1,59 @@
+package web
+
+import (
+	"context"
+	"time"
+
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/report"
+)
+
+// Activity counts all dated records, in equal steps, over the period that the findings are about.
+type Activity struct {
+	From        time.Time `json:"from"`
+	StepSeconds int64     `json:"step_seconds"`
+	Counts      []int64   `json:"counts"`
+}
+
+const maxSteps = 2000
+
+// activityOf is nil for a case with no dated record.
+func activityOf(ctx context.Context, snapshot casefile.Snapshot, coverage *casefile.Coverage, contents *report.Contents) (*Activity, error) {
+	period := periodOf(coverage, contents)
+	if period.First.IsZero() {
+		return nil, nil
+	}
+	first, last := period.First.Unix(), period.Last.Unix()
+	margin := max((last-first)/12, 300)
+	first, last = first-margin, last+margin
+	step := int64(1)
+	for _, longer := range []int64{5, 10, 30, 60, 300, 900, 3600, 6 * 3600, 86400, 7 * 86400, (last-first)/maxSteps + 1} {
+		if (last-first)/step >= maxSteps {
+			step = longer
+		}
+	}
+	first -= first % step
+	a := &Activity{From: time.Unix(first, 0).UTC(), StepSeconds: step, Counts: make([]int64, (last-first)/step+1)}
+	if !record.Plausible(a.From) {
+		return nil, nil
+	}
+	return a, snapshot.Tally(ctx, coverage.Sources, a.From, step, a.Counts)
+}
+
+// periodOf spans the attack timeline or, if that is empty, the event logs or else all records.
+func periodOf(coverage *casefile.Coverage, contents *report.Contents) (period casefile.Span) {
+	for _, event := range contents.Timeline {
+		period.Widen(1, event.Time, event.Time)
+	}
+	for _, wanted := range []func(casefile.Span) bool{func(s casefile.Span) bool { return s.Channel != "" }, func(casefile.Span) bool { return true }} {
+		if !period.First.IsZero() {
+			break
+		}
+		for _, host := range coverage.Hosts {
+			logs := host.Period(wanted)
+			period.Widen(logs.Count, logs.First, logs.Last)
+		}
+	}
+	return period
+}

@@ -1,0 +1,152 @@
+package web
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"io"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/incident/hosts"
+	"github.com/daubert-dfir/daubert/internal/report"
+)
+
+//go:embed assets/*.css assets/*.js templates
+var files embed.FS
+
+func joined(names string) string {
+	var text strings.Builder
+	for name := range strings.FieldsSeq(names) {
+		content, err := files.ReadFile("assets/" + name)
+		if err != nil {
+			panic(err) // a name below is misspelt
+		}
+		// A browser hashes the text after it has turned CRLF, which a checkout on Windows may have, into LF.
+		text.WriteString(strings.ReplaceAll(string(content), "\r\n", "\n"))
+	}
+	return text.String()
+}
+
+type assets struct {
+	script, style string
+	templates     *template.Template
+}
+
+var loadAssets = sync.OnceValue(func() assets {
+	return assets{
+		"'use strict';\n" + joined("base.js findings.js chart.js timeline.js trees.js graph.js drawer.js live.js main.js"),
+		joined("base.css report.css explorer.css hosts.css print.css"),
+		template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/*.html")),
+	}
+})
+
+// opening runs before the body is parsed, so that a browser never lays out all views at once.
+const opening = "document.documentElement.classList.add('explorer')"
+
+// policy lets the page run its own script and style, and load nothing. Only a live page may call its server.
+func policy(live bool) string {
+	hash := func(text string) string {
+		sum := sha256.Sum256([]byte(text))
+		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	}
+	text := "default-src 'none'; script-src " + hash(opening) + " " + hash(loadAssets().script) + "; style-src " + hash(loadAssets().style) +
+		"; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+	if live {
+		text += "; connect-src 'self'"
+	}
+	return text
+}
+
+var functions = template.FuncMap{
+	"time": func(t time.Time) string {
+		if t.IsZero() {
+			return "no time"
+		}
+		return t.UTC().Format(time.DateTime)
+	},
+	"iso":    record.FormatTime,
+	"join":   strings.Join,
+	"words":  func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
+	"number": func(n int64) string { return terminal.Number(n) },
+	"count":  func(n int, noun string) string { return terminal.Count(n, noun) },
+	"way":    hosts.InWords,
+	"state":  report.StateInWords,
+	"apart":  apart,
+	"next":   func(i int) int { return i + 1 },
+	"clip":   terminal.Clip,
+	"record": func(id string) template.URL { return template.URL("#?record=" + url.QueryEscape(id)) },
+}
+
+// Page gives a case's report as one offline page, with casefile.HeadMark where the ledger's head goes.
+func Page(ctx context.Context, c *casefile.Case, contents *report.Contents, places []string) ([]byte, error) {
+	r, err := Explore(ctx, c, contents, places)
+	if err != nil {
+		return nil, err
+	}
+	return r.render(newView(r.Contents))
+}
+
+func (r *Report) render(v *view) ([]byte, error) {
+	data, err := json.Marshal(r.Explorer)
+	if err != nil {
+		return nil, err
+	}
+	a := loadAssets()
+	v.Policy, v.Script, v.Style, v.HeadMark = policy(v.Live), template.JS(a.script), template.CSS(a.style), casefile.HeadMark
+	v.Opening = opening
+	v.Data, v.Dated = template.JS(respell(data, jsonEscape)), r.Explorer.Activity != nil
+	var page bytes.Buffer
+	if err := a.templates.ExecuteTemplate(&page, "page.html", v); err != nil {
+		return nil, err
+	}
+	return respell(page.Bytes(), func(dst []byte, c rune) []byte { return fmt.Appendf(dst, "&lt;U+%04X&gt;", c) }), nil
+}
+
+func jsonEscape(dst []byte, c rune) []byte {
+	for _, unit := range utf16.Encode([]rune{c}) {
+		dst = fmt.Appendf(dst, `\u%04x`, unit)
+	}
+	return dst
+}
+
+// respell rewrites each character that could reorder text or hide in it. It runs over the finished
+// page, so that no template can forget it.
+func respell(text []byte, spell func(dst []byte, c rune) []byte) []byte {
+	out := make([]byte, 0, len(text))
+	for len(text) > 0 {
+		if c := text[0]; c >= ' ' && c <= '~' || c == '\n' || c == '\r' || c == '\t' {
+			out, text = append(out, c), text[1:]
+			continue
+		}
+		c, size := utf8.DecodeRune(text)
+		if text = text[size:]; terminal.Steers(c) || unicode.Is(unicode.Cf, c) {
+			out = spell(out, c)
+		} else {
+			out = utf8.AppendRune(out, c)
+		}
+	}
+	return out
+}
+
+// HTML writes the report as one offline page, for a reader outside the case.
+func (r *Report) HTML(w io.Writer) error {
+	page, err := r.render(newView(r.Contents))
+	if err == nil {
+		_, err = w.Write(withHead(page, r.Head.Head))
+	}
+	return err
+}

@@ -1,0 +1,229 @@
+package web
+
+import (
+	"html/template"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/review"
+	"github.com/daubert-dfir/daubert/internal/report"
+	"github.com/daubert-dfir/daubert/internal/verify"
+)
+
+// view is what the templates see.
+type view struct {
+	*report.Contents
+	// Live is set when a server stands behind the page, and Exported when the page is made from a JSON report.
+	Live, Exported bool
+	// Dated is set when there is something to put on a time axis.
+	Dated    bool
+	Policy   string
+	Opening  template.JS
+	Script   template.JS
+	Style    template.CSS
+	Data     template.JS
+	HeadMark template.HTML
+
+	Ranked []*findingView
+	byID   map[string]*findingView
+	// columns holds the tactics under which each technique stands.
+	columns map[string][]string
+}
+
+// findingView is a finding as the page tells it.
+type findingView struct {
+	*finding.Finding
+	Assessment report.Assessment
+	// Headline is without its command line, which Quote sets apart.
+	Headline, Quote string
+	// Full is set for the findings that are told with their rules, leads and history.
+	Full, InForce bool
+	Reviews       []*review.Review
+}
+
+func newView(c *report.Contents) *view {
+	v := &view{Contents: c, byID: map[string]*findingView{}}
+	reviews, tainted := map[string]*review.Review{}, map[string]bool{}
+	for _, r := range c.Reviews {
+		reviews[r.ID] = r
+	}
+	for _, f := range c.Findings {
+		for _, q := range f.Quarantined {
+			tainted[q.Record] = true
+		}
+	}
+	for i, f := range byImportance(c) {
+		shown := &findingView{Finding: f, Assessment: c.Assessments[f.ID], Headline: f.Headline, Full: i < fullFindings, InForce: inForce(f, c.Assessments[f.ID])}
+		if len(f.Claims) > 0 && tainted[f.Claims[0].Record] {
+			shown.Headline = "A record of " + f.Host + " holds quarantined text"
+		} else if len(f.Claims) > 0 && f.Cited(f.Claims[0].Record) != nil {
+			command := f.Cited(f.Claims[0].Record).Get("CommandLine")
+			if shown.Headline = apart(f.Headline, command); shown.Headline != f.Headline {
+				shown.Quote = terminal.Clip(command, 400)
+			}
+		}
+		for _, id := range shown.Assessment.Review.Reviews {
+			if reviews[id] != nil {
+				shown.Reviews = append(shown.Reviews, reviews[id])
+			}
+		}
+		v.Ranked, v.byID[f.ID] = append(v.Ranked, shown), shown
+	}
+	return v
+}
+
+// apart takes a command line out of a sentence, to be shown beneath it.
+func apart(sentence, command string) string {
+	return strings.Replace(sentence, verify.CommandClause(command), "", 1)
+}
+
+// Title names the hosts that the report is about.
+func (v *view) Title() string {
+	switch hosts := v.Coverage.Hosts; len(hosts) {
+	case 0:
+		return "No host"
+	case 1:
+		return hosts[0].Name
+	case 2:
+		return hosts[0].Name + " and " + hosts[1].Name
+	default:
+		return terminal.Count(len(hosts), "host")
+	}
+}
+
+// findingGroup is one section of the report's technical half.
+type findingGroup struct {
+	Name, About string
+	Findings    []*findingView
+}
+
+// Groups sorts the findings by how well they are proved.
+func (v *view) Groups() []findingGroup {
+	groups := []findingGroup{
+		{Name: "Confirmed findings", About: "Every claim was re-read from the evidence, and an independent artifact agrees with the main one."},
+		{Name: "Inferred findings", About: "Every claim was re-read from the evidence. Each finding rests on one artifact."},
+		{Name: "Open hypotheses", About: "Not proved. These are leads, and feed none of the answers."},
+		{Name: "Eliminated findings", About: "The evidence contradicts these, or the records that they cite do not exist."},
+	}
+	for _, f := range v.Ranked {
+		group := &groups[len(groups)-1-f.Status.Rank()]
+		group.Findings = append(group.Findings, f)
+	}
+	return groups
+}
+
+// totals is the row of figures in the summary.
+type totals struct {
+	InForce, Grave, Confirmed, Unreviewed int
+	Unreadable                            int
+	Records                               int64
+}
+
+// Totals counts the findings in force, and what was read.
+func (v *view) Totals() (t totals) {
+	one := map[bool]int{true: 1}
+	for _, f := range v.Ranked {
+		if f.InForce {
+			t.InForce++
+			t.Grave += one[f.Assessment.Severity == "high" || f.Assessment.Severity == "critical"]
+			t.Confirmed += one[f.Status == finding.Confirmed]
+			t.Unreviewed += one[f.Assessment.Review.State.Pending()]
+		}
+	}
+	for _, file := range v.Coverage.Files {
+		t.Records, t.Unreadable = t.Records+file.Records, t.Unreadable+one[isLost(file)]
+	}
+	return t
+}
+
+// references is the findings and records behind a statement.
+type references struct {
+	Findings []*findingView
+	More     int
+	Records  []string
+}
+
+// References keeps a long list of findings short.
+func (v *view) References(findings, records []string) (refs references) {
+	const most = 5
+	for _, id := range findings[:min(len(findings), most)] {
+		if f := v.byID[id]; f != nil {
+			refs.Findings = append(refs.Findings, f)
+		}
+	}
+	refs.More, refs.Records = max(0, len(findings)-most), records[:min(len(records), recordsLinked)]
+	return refs
+}
+
+// statementView is a statement with its references.
+type statementView struct {
+	report.Statement
+	References references
+}
+
+// Told prepares a statement.
+func (v *view) Told(s report.Statement) statementView {
+	return statementView{s, v.References(s.Findings, s.Records)}
+}
+
+// Finding gives the finding with this id, or nil.
+func (v *view) Finding(id string) *findingView { return v.byID[id] }
+
+// Marks lists the known-good marks that have not been withdrawn.
+func (v *view) Marks() []*review.Review { return (&review.Book{Reviews: v.Reviews}).Marks() }
+
+// Kinds lists the kinds of record in the case.
+func (v *view) Kinds() []string {
+	kinds := map[string]bool{}
+	for _, host := range v.Coverage.Hosts {
+		for _, log := range host.Logs {
+			kinds[log.Kind] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(kinds))
+}
+
+// LastRun is the latest triage, or an empty one.
+func (v *view) LastRun() *casefile.Run {
+	if len(v.Audit.Runs) == 0 {
+		return &casefile.Run{}
+	}
+	return v.Audit.Runs[len(v.Audit.Runs)-1]
+}
+
+// Reader says whose interpretation the title, summary and severity are.
+func (f *findingView) Reader() string {
+	if len(f.Rules) > 0 {
+		return "the rule by " + f.Rules[0].Author
+	}
+	return f.Author
+}
+
+// Label names a cited record's log and event id.
+func (f *findingView) Label(r *record.Record) string { return artifact.Label(r) }
+
+// Objections lists the checks that did not pass.
+func (f *findingView) Objections(checks []finding.Check) []finding.Check {
+	return slices.DeleteFunc(slices.Clone(checks), func(c finding.Check) bool { return c.Result == finding.Pass || c.Result == finding.NotApplicable })
+}
+
+// grounds is what an answer rests on, and what it lacks.
+type grounds struct {
+	Points []statementView
+	Settle []string
+}
+
+// Grounds prepares a question's points.
+func (v *view) Grounds(q report.Question) grounds {
+	g := grounds{Settle: q.Settle}
+	for _, point := range q.Points {
+		g.Points = append(g.Points, v.Told(point))
+	}
+	return g
+}
