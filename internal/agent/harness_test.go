@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/agent"
+	"github.com/daubert-dfir/daubert/internal/app/audit"
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/casefile"
@@ -17,7 +18,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
 	"github.com/daubert-dfir/daubert/internal/testkit/llmtest"
 	"github.com/daubert-dfir/daubert/internal/testkit/triagetest"
-	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 type (
@@ -110,8 +110,8 @@ func (b *bench) checked() (casefile.ModelWork, []*finding.Finding) {
 	if now := findings[:len(b.rules)]; asJSON(now) != asJSON(b.rules) {
 		b.Errorf("the rules' findings changed:\n%s\n%s", asJSON(b.rules), asJSON(now))
 	}
-	if audit, err := verify.Case(b.Context(), b.c.Folder, verify.Pins{}, source.Quiet{}); err != nil || !audit.Verified {
-		b.Errorf("the case does not verify: %v %v", err, audit.Failures)
+	if result, err := audit.Case(b.Context(), b.c.Folder, audit.Pins{}, source.Quiet{}); err != nil || !result.Verified {
+		b.Errorf("the case does not verify: %v %v", err, result.Failures)
 	}
 	files, _ := filepath.Glob(filepath.Join(b.c.Folder, "*"))
 	for _, name := range files {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 )
 
 // readContradictions gathers the conflicts between a host's artifacts, and those between a claim and a witness.
@@ -19,7 +20,7 @@ func (c *Contents) readContradictions(snapshot casefile.Snapshot) error {
 		}
 		for _, conflict := range h.Contradictions {
 			c.Contradictions = append(c.Contradictions, Contradiction{
-				h.Host, Statement{Text: conflict.Detail, Quote: conflict.Subject, Records: conflict.Records}, conflict.Resolution,
+				h.Host, answers.Statement{Text: conflict.Detail, Quote: conflict.Subject, Records: conflict.Records}, conflict.Resolution,
 			})
 		}
 	}
@@ -29,7 +30,7 @@ func (c *Contents) readContradictions(snapshot casefile.Snapshot) error {
 				if !w.Agrees {
 					text := fmt.Sprintf("%s conflicts with claim %d of %s: %s.", w.Mechanism, i+1, f.ID, w.Note)
 					c.Contradictions = append(c.Contradictions, Contradiction{
-						f.Host, Statement{Text: text, Findings: []string{f.ID}, Records: []string{claim.Record, w.Record}},
+						f.Host, answers.Statement{Text: text, Findings: []string{f.ID}, Records: []string{claim.Record, w.Record}},
 						fmt.Sprintf("The claim is %s, and the finding's status is %s.", claim.Verdict, f.Status),
 					})
 				}

@@ -6,9 +6,12 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 )
 
 // style is the part that a block plays. The values are the names of the DOCX styles.
@@ -46,7 +49,7 @@ type table struct {
 
 type document struct {
 	*Contents
-	quarantine
+	answers.Quarantine
 	blocks []block
 }
 
@@ -60,7 +63,7 @@ func (d *document) labelled(s style, lead, text string) {
 	}
 }
 
-func (d *document) tell(s style, lead string, told Statement) {
+func (d *document) tell(s style, lead string, told answers.Statement) {
 	d.blocks = append(d.blocks, block{style: s, lead: lead, text: told.Text, cites: told.Findings})
 	d.labelled(quote, "", told.Quote)
 }
@@ -161,7 +164,7 @@ func citation(ids []string, link func(id string) string, text func(string) strin
 func plainCitation(ids []string) string { return citation(ids, strings.Clone, strings.Clone) }
 
 func (c *Contents) document() []block {
-	d := &document{Contents: c, quarantine: quarantineOf(c.Findings)}
+	d := &document{Contents: c, Quarantine: answers.QuarantineOf(c.Findings)}
 	d.cover()
 	d.answers()
 	d.story()
@@ -195,7 +198,9 @@ func (d *document) cover() {
 		hosts = append(hosts, h.Name)
 	}
 	for _, r := range d.Reviews {
-		examiners = with(examiners, r.Examiner.Name)
+		if !slices.Contains(examiners, r.Examiner.Name) {
+			examiners = append(examiners, r.Examiner.Name)
+		}
 	}
 	t := newTable("", 22, 78)
 	t.row("Case", d.ID+", as of "+spell(d.Audit.Last))
@@ -208,7 +213,7 @@ func (d *document) cover() {
 		d.labelled(notice, "Unfinished work.", text)
 	}
 	if pending := d.Pending(); len(pending) > 0 {
-		d.tell(notice, "Not yet reviewed.", Statement{Text: "No examiner has reviewed " + terminal.Count(len(pending), "finding") + ".", Findings: pending})
+		d.tell(notice, "Not yet reviewed.", answers.Statement{Text: "No examiner has reviewed " + terminal.Count(len(pending), "finding") + ".", Findings: pending})
 	}
 }
 
@@ -270,8 +275,30 @@ func (d *document) story() {
 	}
 	for i, action := range d.Remediation {
 		if i == 0 || action.Urgency != d.Remediation[i-1].Urgency {
-			d.add(section, map[string]string{urgentNow: "Now", urgentToday: "Today", urgentSoon: "In the next days"}[action.Urgency])
+			d.add(section, map[string]string{answers.UrgentNow: "Now", answers.UrgentToday: "Today", answers.UrgentSoon: "In the next days"}[action.Urgency])
 		}
 		d.tell(numbered, "", action.Statement)
 	}
+}
+
+const maxHostsNamed = 10
+
+// few is terminal.Few for values from the evidence, which may be long.
+func few(items []string, limit int) string {
+	shown := slices.Clone(items)
+	for i := range min(len(shown), limit) {
+		shown[i] = terminal.Clip(shown[i], 200)
+	}
+	return terminal.Few(shown, limit)
+}
+
+func spell(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
+
+// sentence gives text a capital and a full stop.
+func sentence(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 	"pgregory.net/rapid"
 
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/report"
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 	"github.com/daubert-dfir/daubert/internal/testkit/reporttest"
@@ -33,11 +34,13 @@ func rendered(markdown string) string {
 
 // shape is the tags of a report that has text in every kind of place.
 func shape(text string) string {
-	told := report.Statement{Text: text, Quote: text}
+	told := answers.Statement{Text: text, Quote: text}
 	c := &report.Contents{
-		Questions:   []report.Question{{Question: text, Short: text, Answer: told, Points: []report.Statement{told}}},
-		Timeline:    []report.Event{{Reading: text, Severity: "high", Text: text, Quote: text}},
-		Remediation: []report.Action{{Urgency: "now", Statement: told}},
+		Answers: answers.Answers{
+			Questions:   []answers.Question{{Question: text, Short: text, Answer: told, Points: []answers.Statement{told}}},
+			Timeline:    []answers.Event{{Reading: text, Severity: "high", Text: text, Quote: text}},
+			Remediation: []answers.Action{{Urgency: "now", Statement: told}},
+		},
 	}
 	var out strings.Builder
 	_ = c.Markdown(&out)

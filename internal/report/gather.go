@@ -12,7 +12,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
-	"github.com/daubert-dfir/daubert/internal/casefile/review"
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/query/sweep"
 )
 
@@ -23,21 +23,15 @@ func Gather(c *casefile.Case, version string) (*Contents, error) {
 		return nil, err
 	}
 	snapshot := c.SnapshotAt(contents.Head.Entries)
-	coverage, err := snapshot.Coverage()
+	in, err := answers.Read(c, snapshot)
 	if err != nil {
 		return nil, err
 	}
-	findings, err := snapshot.Findings()
-	if err != nil {
-		return nil, err
-	}
-	book, err := review.Load(snapshot, c.ID)
-	if err != nil {
-		return nil, err
-	}
-	contents.Findings, contents.Reviews, contents.Audit.Runs = listed(findings), book.Reviews, listed(coverage.Runs)
-	contents.Coverage = Coverage{listed(coverage.Hosts), listed(coverage.Files()), listed(gaps(coverage))}
-	contents.Validators = listed(validators(findings))
+	contents.Findings = listed(in.Findings)
+	contents.Reviews = in.Reviews.Reviews
+	contents.Audit.Runs = listed(in.Coverage.Runs)
+	contents.Coverage = Coverage{listed(in.Coverage.Hosts), listed(in.Coverage.Files()), listed(gaps(in.Coverage))}
+	contents.Validators = listed(validators(in.Findings))
 	if err := contents.readContradictions(snapshot); err != nil {
 		return nil, err
 	}
@@ -47,12 +41,8 @@ func Gather(c *casefile.Case, version string) (*Contents, error) {
 	if contents.Sweeps, err = sweep.Current(snapshot); err != nil {
 		return nil, err
 	}
-	survey, err := surveyHosts(context.Background(), snapshot, coverage, findings)
-	if err != nil {
-		return nil, err
-	}
-	contents.conclude(book, survey)
-	return contents, nil
+	contents.Answers, err = answers.Of(context.Background(), in)
+	return contents, err
 }
 
 // listed makes an empty list [] in JSON, where nil would be null.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 )
 
@@ -19,9 +20,9 @@ func (d *document) hosts() {
 	}
 	d.add(chapter, "Hosts")
 	if p.First != nil {
-		d.tell(body, "First host:", Told(p.First.Note))
+		d.tell(body, "First host:", answers.Told(p.First.Note))
 		for _, doubt := range p.First.Doubts {
-			d.tell(bullet, "", Told(doubt))
+			d.tell(bullet, "", answers.Told(doubt))
 		}
 	}
 	d.path(p)
@@ -83,7 +84,7 @@ func (d *document) ranking(ranked []hosts.Host) {
 		if h.State != hosts.NothingFound {
 			earliest = when(h.Earliest)
 		}
-		t.row(lines{strong(h.Name), StateInWords(h.State)}, earliest, reasons, about)
+		t.row(lines{strong(h.Name), answers.StateInWords(h.State)}, earliest, reasons, about)
 	}
 	d.tabulate(t, "")
 	if quiet > 0 {

@@ -1,16 +1,20 @@
 package report
 
+import (
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
+)
+
 // ModelStatements tells what language models did, and what came of it.
-func (c *Contents) ModelStatements() (told []Statement) {
+func (c *Contents) ModelStatements() (told []answers.Statement) {
 	for _, run := range c.Models.Investigations {
-		told = append(told, Statement{Text: run.Sentence(), Findings: run.Findings})
+		told = append(told, answers.Statement{Text: run.Sentence(), Findings: run.Findings})
 		if run.Question != "" {
 			text, answer := run.Answered(c.Findings)
-			told = append(told, Statement{Text: text, Findings: answer})
+			told = append(told, answers.Statement{Text: text, Findings: answer})
 		}
 	}
 	if disputed := c.Models.Disputed(); len(disputed) > 0 {
-		told = append(told, Statement{Text: "A skeptic disputes these findings, on grounds that code could not validate. Their status is unchanged.", Findings: disputed})
+		told = append(told, answers.Statement{Text: "A skeptic disputes these findings, on grounds that code could not validate. Their status is unchanged.", Findings: disputed})
 	}
 	return told
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/report"
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 	"github.com/daubert-dfir/daubert/internal/testkit/reporttest"
@@ -44,12 +45,12 @@ func clientHalf(c *report.Contents) string {
 }
 
 // answers also checks what holds for every report: each answer is cited or says what would settle it.
-func answers(u reporttest.User, c *report.Contents) map[string]report.Question {
+func questions(u reporttest.User, c *report.Contents) map[string]answers.Question {
 	u.Helper()
-	byID := map[string]report.Question{}
+	byID := map[string]answers.Question{}
 	for _, q := range c.Questions {
 		byID[q.ID] = q
-		positive := q.Certainty == report.Answered || q.Certainty == report.Possible
+		positive := q.Certainty == answers.Answered || q.Certainty == answers.Possible
 		if positive && len(q.Answer.Findings) == 0 || !positive && len(q.Settle) == 0 && q.ID != "next" || q.Short == "" {
 			u.Errorf("the answer is neither cited nor bounded: %+v", q)
 		}
@@ -71,8 +72,8 @@ func TestAttackedHost(t *testing.T) {
 	u := reporttest.NewUser(t)
 	u.Run(0, "triage", corpus.Path(t, "cases", "aptsim-win10"), "--case", "c")
 	c := u.Report()
-	q := answers(u, c)
-	for id, want := range map[string]report.Certainty{"compromise": report.Answered, "entry": report.Undetermined, "data": report.Undetermined, "persistence": report.Answered} {
+	q := questions(u, c)
+	for id, want := range map[string]answers.Certainty{"compromise": answers.Answered, "entry": answers.Undetermined, "data": answers.Undetermined, "persistence": answers.Answered} {
 		if q[id].Certainty != want {
 			t.Errorf("%s is %s, want %s", id, q[id].Certainty, want)
 		}
@@ -120,8 +121,8 @@ func TestCleanHostIsBoundedByCoverage(t *testing.T) {
 	u := reporttest.NewUser(t)
 	u.Run(0, "triage", corpus.Path(t, "cases", "clean-win10"), "--case", "c")
 	c := u.Report()
-	q := answers(u, c)
-	if q["compromise"].Certainty != report.NotFound || q["persistence"].Certainty != report.Undetermined || len(c.Timeline)+len(c.Indicators) > 0 {
+	q := questions(u, c)
+	if q["compromise"].Certainty != answers.NotFound || q["persistence"].Certainty != answers.Undetermined || len(c.Timeline)+len(c.Indicators) > 0 {
 		t.Errorf("the clean host reads: %s", clientHalf(c))
 	}
 	u.Contains(texts(q["compromise"]), "no proof", "Security log covers 2022-02-05 19:18:52 to 2022-02-13 04:14:48", "Neither process auditing nor Sysmon", "$MFT")
@@ -131,8 +132,8 @@ func TestCleanHostIsBoundedByCoverage(t *testing.T) {
 func TestDemoNamesTheWayIn(t *testing.T) {
 	u := reporttest.NewUser(t)
 	u.Run(0, "demo", "--case", "c")
-	entry := answers(u, u.Report())["entry"]
-	if u.Contains(entry.Short, "as helpdesk from 203.0.113.47"); entry.Certainty != report.Possible {
+	entry := questions(u, u.Report())["entry"]
+	if u.Contains(entry.Short, "as helpdesk from 203.0.113.47"); entry.Certainty != answers.Possible {
 		t.Errorf("the way in is %s", entry.Certainty)
 	}
 	u.Contains(u.Run(0, "report", "c", "--format", "md"), "Synthetic data")
@@ -150,7 +151,7 @@ func TestSubmittersProseFeedsNoAnswer(t *testing.T) {
 	c := u.Report()
 	u.Lacks(clientHalf(c), "Payroll", "abroad", "critical", "T1041", "Isolate")
 	u.Contains(clientHalf(c), `editor.exe ran on WS01`)
-	if q := answers(u, c); q["compromise"].Certainty != report.Undetermined || q["data"].Certainty != report.Undetermined || len(c.Indicators) > 0 {
+	if q := questions(u, c); q["compromise"].Certainty != answers.Undetermined || q["data"].Certainty != answers.Undetermined || len(c.Indicators) > 0 {
 		t.Errorf("an unapproved finding moved the answers: %s", clientHalf(c))
 	}
 	for line := range strings.Lines(u.Run(0, "report", "c", "--format", "md")) {
@@ -160,7 +161,7 @@ func TestSubmittersProseFeedsNoAnswer(t *testing.T) {
 	}
 	u.Review(0, "approve", id)
 	c = u.Report()
-	if q := answers(u, c); q["compromise"].Certainty != report.Answered || q["data"].Certainty != report.Possible {
+	if q := questions(u, c); q["compromise"].Certainty != answers.Answered || q["data"].Certainty != answers.Possible {
 		t.Errorf("an approved finding does not count: %s", clientHalf(c))
 	}
 	u.Lacks(clientHalf(c), "Payroll", "abroad")

@@ -12,6 +12,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 )
 
 func (d *document) technical() {
@@ -99,7 +100,7 @@ func (d *document) findings(status finding.Status, heading, meaning string) {
 func (d *document) finding(f *finding.Finding) {
 	heading, assessment := f.Headline, d.Assessments[f.ID]
 	if len(f.Claims) > 0 {
-		heading = withoutCommand(d.sentence(f, f.Claims[0]))
+		heading = answers.WithoutCommand(d.sentence(f, f.Claims[0]))
 	}
 	d.blocks = append(d.blocks, block{style: item, text: f.ID + " " + terminal.Clip(heading, 260), anchor: f.ID})
 	status := fmt.Sprintf("%s, with %s corroboration. Outcome: %s. Review: %s.", f.Status, f.Corroboration, f.Outcome, assessment.Review.State.Words())
@@ -108,8 +109,8 @@ func (d *document) finding(f *finding.Finding) {
 	}
 	d.labelled(body, "Status:", status)
 	reading := strings.TrimSpace(fmt.Sprintf("%s (%s). %s", f.Title, strings.Join(append([]string{f.Severity}, f.Techniques...), ", "), f.Summary))
-	if d.isQuarantined(reading) {
-		reading = withheld
+	if d.IsQuarantined(reading) {
+		reading = answers.Withheld
 	}
 	if len(f.Rules) > 0 {
 		d.labelled(body, "The rule's reading:", reading)
@@ -138,14 +139,14 @@ func (d *document) finding(f *finding.Finding) {
 
 func (d *document) tainted(f *finding.Finding, claim finding.Claim) (tainted bool) {
 	if r := f.Cited(claim.Record); r != nil {
-		_, tainted = d.cleansed(r)
+		_, tainted = d.Cleansed(r)
 	}
 	return tainted
 }
 
 func (d *document) sentence(f *finding.Finding, claim finding.Claim) string {
 	if d.tainted(f, claim) {
-		return quarantinedHeadline(f.Cited(claim.Record))
+		return answers.QuarantinedHeadline(f.Cited(claim.Record))
 	}
 	return claim.Statement
 }
@@ -161,10 +162,10 @@ func (d *document) claims(f *finding.Finding) {
 			others = append(others, claim.Record)
 			continue
 		}
-		text, place := lines{withoutCommand(d.sentence(f, claim)) + "."}, lines{verbatim(claim.Record)}
+		text, place := lines{answers.WithoutCommand(d.sentence(f, claim)) + "."}, lines{verbatim(claim.Record)}
 		if r := f.Cited(claim.Record); r != nil {
-			clean, _ := d.cleansed(r)
-			text, place = append(text, verbatim(terminal.Clip(fact{Record: clean}.command(), 400))), append(place, bytesOf(r))
+			clean, _ := d.Cleansed(r)
+			text, place = append(text, verbatim(terminal.Clip(answers.CommandOf(clean), 400))), append(place, bytesOf(r))
 		} else if claim.Query != nil {
 			place = lines{"a query over " + terminal.Count(len(claim.Sources), "file")}
 		}
@@ -193,10 +194,10 @@ func (d *document) contradictions() {
 		d.add(body, "No contradiction was found.")
 	}
 	for _, c := range d.Contradictions {
-		if d.isQuarantined(c.Text) || d.isQuarantined(c.Quote) {
-			c.Text, c.Quote = withheld, ""
+		if d.IsQuarantined(c.Text) || d.IsQuarantined(c.Quote) {
+			c.Text, c.Quote = answers.Withheld, ""
 		}
-		d.tell(bullet, c.Host+":", Statement{Text: fmt.Sprintf("%s %s Records: %s.", sentence(c.Text), sentence(c.Resolution), strings.Join(c.Records, ", ")), Quote: c.Quote, Findings: c.Findings})
+		d.tell(bullet, c.Host+":", answers.Statement{Text: fmt.Sprintf("%s %s Records: %s.", sentence(c.Text), sentence(c.Resolution), strings.Join(c.Records, ", ")), Quote: c.Quote, Findings: c.Findings})
 	}
 	t := newTable("Host|Comparison|Agree|Conflict|Absence expected|Cannot tell", 20, 38, 9, 11, 12, 10)
 	for _, c := range d.CrossChecks {
@@ -229,7 +230,7 @@ func (d *document) reviews() {
 	}
 	for _, state := range []review.State{review.Unreviewed, review.Void, review.Approved, review.Rejected, review.Suppressed} {
 		if ids := byState[state]; len(ids) > 0 {
-			d.tell(bullet, "", Statement{Text: sentence(state.Words() + ": " + terminal.Count(len(ids), "finding")), Findings: ids})
+			d.tell(bullet, "", answers.Statement{Text: sentence(state.Words() + ": " + terminal.Count(len(ids), "finding")), Findings: ids})
 		}
 	}
 	t, keys := newTable("Id|Time (UTC)|Examiner|Review", 9, 14, 17, 60), newTable("Examiner|Key fingerprint", 25, 75)

@@ -1,5 +1,5 @@
 // Package verify is the gate: code, and no model, that decides how well a finding is proved by
-// reading the evidence again. It also checks a whole case from scratch.
+// reading the evidence again.
 package verify
 
 import (
@@ -42,10 +42,11 @@ func NewGate(c *casefile.Case, places []string) (*Gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newGate(c, snapshot, places)
+	return NewGateAt(c, snapshot, places)
 }
 
-func newGate(c *casefile.Case, snapshot casefile.Snapshot, places []string) (*Gate, error) {
+// NewGateAt opens a gate on the case as it was at a snapshot.
+func NewGateAt(c *casefile.Case, snapshot casefile.Snapshot, places []string) (*Gate, error) {
 	coverage, err := snapshot.Coverage()
 	if err != nil {
 		return nil, err
@@ -69,6 +70,9 @@ func (g *Gate) Coverage() *casefile.Coverage { return g.coverage }
 
 // Snapshot is the store as it was when the gate was made.
 func (g *Gate) Snapshot() casefile.Snapshot { return g.snapshot }
+
+// Source gives the citable source with this id, or nil.
+func (g *Gate) Source(id string) *casefile.Source { return g.sources[id] }
 
 // Evidence is the gate's checked access to the sealed files.
 func (g *Gate) Evidence() *casefile.Evidence { return g.evidence }
@@ -179,4 +183,28 @@ func (g *Gate) conclude(f *finding.Finding, trials []*trial) {
 	}
 	f.Outcome = outcome(f, trials)
 	f.Accounts, f.Indicators = particularsOf(f, trials)
+}
+
+// Recheck judges a stored finding again, with the same corroborating records, and gives the result as a new finding.
+// Its premises are taken from now.
+func (g *Gate) Recheck(ctx context.Context, stored *finding.Finding, now casefile.Snapshot) (*finding.Finding, error) {
+	again := &finding.Finding{ID: stored.ID, Submission: stored.Submission, Unseen: stored.Unseen, Detection: stored.Detection}
+	again.Claims = slices.Clone(stored.Claims)
+	trials, err := g.tryAll(ctx, again)
+	if err != nil {
+		return nil, err
+	}
+	for i, t := range trials {
+		for _, w := range stored.Claims[i].Witnesses {
+			if len(t.facts) == 0 {
+				break
+			}
+			if err := g.callWitness(ctx, t, w.Record); err != nil {
+				return nil, err
+			}
+		}
+		t.concludeChallenge()
+	}
+	g.conclude(again, trials)
+	return again, settle(again, now)
 }

@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
@@ -77,29 +75,4 @@ func isMadeOf(supplied, text string) bool {
 	return !slices.ContainsFunc(words(text), func(word string) bool {
 		return !slices.Contains(given, word) && (len(word) < telling || !strings.Contains(supplied, word))
 	})
-}
-
-// checkOutputs hashes every command's stored output again.
-func (a *Audit) checkOutputs(c *casefile.Case, store casefile.Snapshot) (intact bool, err error) {
-	before := len(a.Failures)
-	outputs, err := store.Outputs()
-	for i := 0; i < len(outputs) && err == nil; i++ {
-		o := outputs[i]
-		a.Outputs++
-		for _, stream := range slices.Sorted(maps.Keys(o.Seals)) {
-			r, failure := c.OpenOutput(o, stream)
-			if failure == nil {
-				_, failure = io.Copy(io.Discard, r)
-				_ = r.Close() // only read
-			}
-			if failure != nil {
-				a.fail("%s is not the %s that the ledger records for call %s: %v", o.File(stream), stream, o.Call, failure)
-			}
-		}
-		var digest string
-		if digest, err = store.BlocksDigest(o.ID); err == nil && digest != o.Blocks {
-			a.fail("%s: the stored records of %s have been edited", casefile.StoreName, o.Path)
-		}
-	}
-	return len(a.Failures) == before, err
 }

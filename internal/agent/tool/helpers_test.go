@@ -12,12 +12,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/app/audit"
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
 	"github.com/daubert-dfir/daubert/internal/testkit/triagetest"
-	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 // model calls tools as a model does, and holds every answer to its schema and the budget.
@@ -146,7 +146,7 @@ func caseOf(t testing.TB, drafts ...evtx.Draft) *casefile.Case {
 
 func mustVerify(t testing.TB, c *casefile.Case) {
 	t.Helper()
-	if audit, err := verify.Case(t.Context(), c.Folder, verify.Pins{}, source.Quiet{}); err != nil || !audit.Verified {
-		t.Fatal(audit.Failures, err)
+	if result, err := audit.Case(t.Context(), c.Folder, audit.Pins{}, source.Quiet{}); err != nil || !result.Verified {
+		t.Fatal(result.Failures, err)
 	}
 }

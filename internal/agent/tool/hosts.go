@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
-	"github.com/daubert-dfir/daubert/internal/report"
 )
 
 type hostsInput struct {
@@ -30,7 +30,7 @@ var _ = register(Tool{
 }, acrossHosts)
 
 func acrossHosts(ctx context.Context, c *Call, in hostsInput) (*Page[hostsItem], error) {
-	picture, err := report.Hosts(ctx, c.Case)
+	picture, err := answers.Hosts(ctx, c.Case)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func hostsSection(p *hosts.Picture, section string) (notes []hosts.Note) {
 			for _, change := range slices.Backward(h.Clock) {
 				about = append(about, hosts.Note{Text: fmt.Sprintf("The clock was %s.", change), Records: []string{change.Record}})
 			}
-			notes = append(notes, joined(fmt.Sprintf("%d. %s: %s.", h.Rank, h.Name, report.StateInWords(h.State)), about...))
+			notes = append(notes, joined(fmt.Sprintf("%d. %s: %s.", h.Rank, h.Name, answers.StateInWords(h.State)), about...))
 		}
 	case "logons":
 		for _, l := range p.Logons {

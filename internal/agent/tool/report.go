@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/report"
 )
 
@@ -50,7 +51,7 @@ func readReport(_ context.Context, c *Call, in reportInput) (*Page[reportItem], 
 }
 
 func reportSection(contents *report.Contents, section string) (items []reportItem) {
-	add := func(topic, host string, s report.Statement) {
+	add := func(topic, host string, s answers.Statement) {
 		item := reportItem{Topic: topic, Host: host, Text: s.Text, Quote: s.Quote, Findings: s.Findings}
 		if len(s.Records) > 0 {
 			item.Record = ID(s.Records[0])
@@ -64,7 +65,7 @@ func reportSection(contents *report.Contents, section string) (items []reportIte
 				add(q.ID, "", point)
 			}
 			for _, text := range q.Settle {
-				add(q.ID+": would settle it", "", report.Statement{Text: text})
+				add(q.ID+": would settle it", "", answers.Statement{Text: text})
 			}
 		}
 	case "timeline":
@@ -86,7 +87,7 @@ func reportSection(contents *report.Contents, section string) (items []reportIte
 		}
 	case "gaps":
 		for _, gap := range contents.Coverage.Gaps {
-			add("", gap.Host, report.Statement{Text: gap.Text})
+			add("", gap.Host, answers.Statement{Text: gap.Text})
 		}
 	default:
 		for _, q := range contents.Questions {

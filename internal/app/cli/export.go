@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/daubert-dfir/daubert/internal/app/bundle"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
@@ -31,7 +32,7 @@ var (
 type exportFlags struct {
 	format, output string
 	filter         searchFlags
-	bundle         export.Bundle
+	bundle         bundle.Options
 }
 
 func exportCommand(a *app) *cobra.Command {
@@ -102,13 +103,13 @@ func (a *app) exportRecords(ctx context.Context, c *casefile.Case, contents *rep
 }
 
 func (a *app) exportBundle(ctx context.Context, c *casefile.Case, contents *report.Contents, flags exportFlags) error {
-	var certificate *export.Certificate
+	var certificate *bundle.Certificate
 	flags.bundle.Progress = a.progress
 	err := a.writeOutput(c, flags.output, true, func(w io.Writer) (err error) {
 		certificate, err = flags.bundle.Write(ctx, w, c, contents)
 		return err
 	}, flags.bundle.Evidence...)
-	if errors.Is(err, export.ErrUnverified) {
+	if errors.Is(err, bundle.ErrUnverified) {
 		return &failure{exitUnverified, err, "`daubert verify` lists every failure"}
 	} else if err == nil {
 		a.say("hand these over apart from the bundle: --key %s --head %s", ledger.Fingerprint(certificate.PublicKey), certificate.Head)

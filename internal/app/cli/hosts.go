@@ -11,8 +11,8 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
-	"github.com/daubert-dfir/daubert/internal/report"
 )
 
 func init() { commands = append(commands, hostsCommand) }
@@ -34,7 +34,7 @@ func hostsCommand(a *app) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				p, err := report.Hosts(cmd.Context(), c)
+				p, err := answers.Hosts(cmd.Context(), c)
 				switch {
 				case err != nil:
 					return err
@@ -135,7 +135,7 @@ func (a *app) printHosts(p *hosts.Picture) {
 	a.print("")
 	var rows [][]string
 	for _, h := range p.Ranked {
-		rows = append(rows, []string{strconv.Itoa(h.Rank), h.Name, report.StateInWords(h.State), strconv.Itoa(h.Findings), shortTime(h.Earliest), cmp.Or(h.Zone, "-")})
+		rows = append(rows, []string{strconv.Itoa(h.Rank), h.Name, answers.StateInWords(h.State), strconv.Itoa(h.Findings), shortTime(h.Earliest), cmp.Or(h.Zone, "-")})
 	}
 	a.printTable([]string{"RANK", "HOST", "STATE", "FINDINGS", "EARLIEST SIGN (UTC)", "TIME ZONE"}, rows)
 	for _, h := range p.Ranked {

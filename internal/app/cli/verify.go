@@ -7,15 +7,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/daubert-dfir/daubert/internal/app/audit"
+	"github.com/daubert-dfir/daubert/internal/app/bundle"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
-	"github.com/daubert-dfir/daubert/internal/report/export"
-	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 func init() { commands = append(commands, verifyCommand) }
 
 func verifyCommand(a *app) *cobra.Command {
-	var pins verify.Pins
+	var pins audit.Pins
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use: "verify CASE|BUNDLE", Short: "Check the evidence, the ledger, its signature and every claim from scratch", Args: arguments("CASE"),
@@ -25,20 +25,20 @@ func verifyCommand(a *app) *cobra.Command {
 			if err := checkPins(&pins, cmd.Flags().Changed("head")); err != nil {
 				return err
 			}
-			check := verify.Case
+			check := audit.Case
 			if info, err := os.Stat(args[0]); err == nil && info.Mode().IsRegular() {
-				check = export.VerifyBundle
+				check = bundle.Verify
 			}
-			audit, err := check(cmd.Context(), args[0], pins, a.progress)
+			result, err := check(cmd.Context(), args[0], pins, a.progress)
 			if a.progress.Clear(); err != nil {
 				return err
 			}
 			if asJSON {
-				a.printJSON(audit)
+				a.printJSON(result)
 			} else {
-				a.printAudit(audit)
+				a.printAudit(result)
 			}
-			if !audit.Verified {
+			if !result.Verified {
 				return exit(exitUnverified)
 			}
 			return nil
@@ -53,19 +53,19 @@ func verifyCommand(a *app) *cobra.Command {
 }
 
 // checkPins refuses an empty pin too: an unset variable in a script must not turn the check off.
-func checkPins(pins *verify.Pins, hasHead bool) (err error) {
+func checkPins(pins *audit.Pins, hasHead bool) (err error) {
 	for i, key := range pins.Keys {
-		if pins.Keys[i], err = verify.NormalisePin(key); err != nil {
+		if pins.Keys[i], err = audit.NormalisePin(key); err != nil {
 			return usage("--key: %v", err)
 		}
 	}
 	for i, key := range pins.Examiners {
-		if pins.Examiners[i], err = verify.NormalisePin(key); err != nil {
+		if pins.Examiners[i], err = audit.NormalisePin(key); err != nil {
 			return usage("--examiner-key: %v", err)
 		}
 	}
 	if hasHead {
-		if pins.Head, err = verify.NormalisePin(pins.Head); err != nil {
+		if pins.Head, err = audit.NormalisePin(pins.Head); err != nil {
 			return usage("--head: %v", err)
 		}
 	}
@@ -77,35 +77,35 @@ func checkPins(pins *verify.Pins, hasHead bool) (err error) {
 	return nil
 }
 
-func (a *app) printAudit(audit *verify.Audit) {
-	for _, failure := range audit.Failures {
+func (a *app) printAudit(result *audit.Result) {
+	for _, failure := range result.Failures {
 		a.print("FAILED  %s", failure)
 	}
-	if audit.Verified && audit.WithoutEvidence {
-		a.print("Verified without the evidence: the bundle, its store and %s.", terminal.Count(audit.Entries, "ledger entry"))
-	} else if audit.Verified {
+	if result.Verified && result.WithoutEvidence {
+		a.print("Verified without the evidence: the bundle, its store and %s.", terminal.Count(result.Entries, "ledger entry"))
+	} else if result.Verified {
 		a.print("Verified: %s (%s), %s, and %s in %s re-read from the evidence.",
-			terminal.Count(audit.Files, "evidence file"), terminal.Count(audit.Bytes, "byte"), terminal.Count(audit.Entries, "ledger entry"),
-			terminal.Count(audit.Claims, "claim"), terminal.Count(audit.Findings, "finding"))
-		if audit.Outputs > 0 {
-			a.print("The stored output of %s is unchanged.", terminal.Count(audit.Outputs, "command"))
+			terminal.Count(result.Files, "evidence file"), terminal.Count(result.Bytes, "byte"), terminal.Count(result.Entries, "ledger entry"),
+			terminal.Count(result.Claims, "claim"), terminal.Count(result.Findings, "finding"))
+		if result.Outputs > 0 {
+			a.print("The stored output of %s is unchanged.", terminal.Count(result.Outputs, "command"))
 		}
 	} else {
 		a.print("The case does not verify.")
 	}
-	for _, place := range audit.Places {
+	for _, place := range result.Places {
 		a.print("Evidence at      %s", place)
 	}
-	if audit.Head != "" {
-		a.print("Ledger head      %s", audit.Head)
+	if result.Head != "" {
+		a.print("Ledger head      %s", result.Head)
 	}
-	for _, signer := range audit.Signers {
+	for _, signer := range result.Signers {
 		a.print("Key fingerprint  %s", signer)
 	}
-	for _, key := range slices.Sorted(maps.Keys(audit.Examiners)) {
-		a.print("Examiner's key   %s (%s)", key, audit.Examiners[key])
+	for _, key := range slices.Sorted(maps.Keys(result.Examiners)) {
+		a.print("Examiner's key   %s (%s)", key, result.Examiners[key])
 	}
-	for _, note := range audit.Notes {
+	for _, note := range result.Notes {
 		a.print("Note: %s.", note)
 	}
 }

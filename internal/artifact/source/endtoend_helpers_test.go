@@ -12,12 +12,12 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/daubert-dfir/daubert/internal/app/audit"
 	"github.com/daubert-dfir/daubert/internal/app/triage"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/detect"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
-	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 var builtinRules = sync.OnceValues(func() (triage.Rules, error) {
@@ -50,14 +50,14 @@ func triageAndVerify(t *testing.T, path string) triaged {
 
 func (c triaged) verify(t *testing.T, movedTo ...string) {
 	t.Helper()
-	audit, err := verify.Case(t.Context(), c.folder, verify.Pins{Evidence: movedTo}, source.Quiet{})
+	result, err := audit.Case(t.Context(), c.folder, audit.Pins{Evidence: movedTo}, source.Quiet{})
 	must(t, err)
 	claims := 0
 	for _, f := range c.Findings {
 		claims += len(f.Claims)
 	}
-	if !audit.Verified || audit.Claims != claims {
-		t.Fatalf("%d of %d claims re-read; failures: %q", audit.Claims, claims, audit.Failures)
+	if !result.Verified || result.Claims != claims {
+		t.Fatalf("%d of %d claims re-read; failures: %q", result.Claims, claims, result.Failures)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/app/audit"
 	"github.com/daubert-dfir/daubert/internal/app/triage"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
@@ -83,8 +84,8 @@ func TestTriageMakesFindingsOfYaraMatches(t *testing.T) {
 	if !strings.Contains(address.Headline, "23.94.153.202") || program.Records[0].Get("hex") != "4d5a9000" {
 		t.Error(address.Headline, program.Headline)
 	}
-	if audit, err := verify.Case(t.Context(), folder, verify.Pins{}, source.Quiet{}); err != nil || !audit.Verified {
-		t.Fatal(err, audit.Failures)
+	if result, err := audit.Case(t.Context(), folder, audit.Pins{}, source.Quiet{}); err != nil || !result.Verified {
+		t.Fatal(err, result.Failures)
 	}
 }
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/daubert-dfir/daubert/internal/app/audit"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/testkit/triagetest"
-	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 func TestKAPEModuleOutputIsOneHostWhoseTablesCorroborateEachOther(t *testing.T) {
@@ -28,8 +28,8 @@ func TestKAPEModuleOutputIsOneHostWhoseTablesCorroborateEachOther(t *testing.T) 
 	if i < 0 || result.Findings[i].Status != finding.Confirmed || len(result.Findings[i].Claims[0].Witnesses) != 1 {
 		t.Fatalf("Prefetch must confirm the process event, and Hayabusa's copy of it must not: %+v", result.Findings)
 	}
-	if audit, err := verify.Case(t.Context(), c.Folder, verify.Pins{}, source.Quiet{}); err != nil || !audit.Verified {
-		t.Fatal(err, audit.Failures)
+	if result, err := audit.Case(t.Context(), c.Folder, audit.Pins{}, source.Quiet{}); err != nil || !result.Verified {
+		t.Fatal(err, result.Failures)
 	}
 }
 

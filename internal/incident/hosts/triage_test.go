@@ -13,6 +13,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 	"github.com/daubert-dfir/daubert/internal/report"
 	"github.com/daubert-dfir/daubert/internal/testkit/hoststest"
@@ -38,7 +39,7 @@ func triaged(t *testing.T, paths ...string) (*casefile.Case, *hosts.Picture) {
 	c, err := casefile.Open(folder)
 	must(t, err)
 	t.Cleanup(func() { must(t, c.Close()) })
-	p, err := report.Hosts(t.Context(), c)
+	p, err := answers.Hosts(t.Context(), c)
 	must(t, err)
 	return c, p
 }

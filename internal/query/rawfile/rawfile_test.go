@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/app/audit"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
@@ -73,8 +74,8 @@ func TestHitsAreCitedAndProveOnlyThatTheyAreThere(t *testing.T) {
 			t.Errorf("%s: %v, %+v", claim, err, f.Claims[0].Judgement)
 		}
 	}
-	if audit, err := verify.Case(t.Context(), c.Folder, verify.Pins{}, source.Quiet{}); err != nil || !audit.Verified {
-		t.Fatal(err, audit.Failures)
+	if result, err := audit.Case(t.Context(), c.Folder, audit.Pins{}, source.Quiet{}); err != nil || !result.Verified {
+		t.Fatal(err, result.Failures)
 	}
 }
 

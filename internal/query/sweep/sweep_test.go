@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/app/audit"
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
@@ -175,7 +176,7 @@ func TestASweepIsKeptVouchedForAndOutdatedByNewEvidence(t *testing.T) {
 		t.Errorf("want only the second sweep, got %+v", now[0])
 	}
 	failures := func() string {
-		return strings.Join(must(verify.Case(t.Context(), c.Folder, verify.Pins{}, source.Quiet{})).Failures, "\n")
+		return strings.Join(must(audit.Case(t.Context(), c.Folder, audit.Pins{}, source.Quiet{})).Failures, "\n")
 	}
 	if failures() != "" {
 		t.Fatal(failures())

@@ -1,4 +1,4 @@
-// Package export writes a case in the forms that other tools read, and as a signed bundle.
+// Package export writes a case in the forms that other tools read.
 package export
 
 import (

@@ -11,6 +11,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/report"
 )
 
@@ -38,21 +39,14 @@ func uuid(c *report.Contents, parts ...string) string {
 	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:16])
 }
 
-func caseName(c *report.Contents) string {
-	if c.Synthetic {
-		return "Daubert case " + c.ID + " (synthetic data)"
-	}
-	return "Daubert case " + c.ID
-}
-
 // describe holds no text from the evidence, since platforms show descriptions as Markdown.
-func describe(c *report.Contents, i report.Indicator) string {
-	return fmt.Sprintf("%s, %s: %s.", caseName(c), strings.Join(i.Findings, ", "), i.SeenInWords())
+func describe(c *report.Contents, i answers.Indicator) string {
+	return fmt.Sprintf("%s, %s: %s.", c.Name(), strings.Join(i.Findings, ", "), i.SeenInWords())
 }
 
 // actionable keeps a tool from blocking what no examiner has vouched for, or what was only named.
-func actionable(c *report.Contents, i report.Indicator) bool {
-	return i.Seen != report.Named && slices.ContainsFunc(i.Findings, func(id string) bool { return c.Assessments[id].Review.State == review.Approved })
+func actionable(c *report.Contents, i answers.Indicator) bool {
+	return i.Seen != answers.Named && slices.ContainsFunc(i.Findings, func(id string) bool { return c.Assessments[id].Review.State == review.Approved })
 }
 
 // MISP writes one event that is neither published nor shared.
@@ -81,7 +75,7 @@ func MISP(w io.Writer, c *report.Contents) error {
 		}
 	}
 	return report.WriteJSON(w, object{"Event": object{
-		"uuid": uuid(c, "event"), "info": caseName(c), "date": c.Created.UTC().Format("2006-01-02"), "timestamp": changed,
+		"uuid": uuid(c, "event"), "info": c.Name(), "date": c.Created.UTC().Format("2006-01-02"), "timestamp": changed,
 		"threat_level_id": threat, "analysis": "1", "distribution": "0", "published": false, "Attribute": attributes, "Tag": tags,
 	}})
 }
@@ -113,7 +107,7 @@ func Navigator(w io.Writer, c *report.Contents) error {
 		techniques = append(techniques, shown[t.ID])
 	}
 	return report.WriteJSON(w, object{
-		"name": caseName(c), "domain": "enterprise-attack", "description": "Ledger head " + c.Head.Head,
+		"name": c.Name(), "domain": "enterprise-attack", "description": "Ledger head " + c.Head.Head,
 		"versions": object{"layer": "4.5", "navigator": "5.2.0"}, "techniques": techniques, "legendItems": legend,
 		"gradient": object{"colors": colours, "minValue": 1, "maxValue": len(colours)},
 	})

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/report"
 )
 
@@ -41,13 +42,13 @@ func STIX(w io.Writer, c *report.Contents) error {
 	}
 	for _, t := range c.Techniques {
 		add("attack-pattern", t.ID, object{
-			"name": t.ID, "description": caseName(c) + ", " + strings.Join(t.Findings, ", ") + ".",
+			"name": t.ID, "description": c.Name() + ", " + strings.Join(t.Findings, ", ") + ".",
 			"external_references": []object{{"source_name": "mitre-attack", "external_id": t.ID}},
 		})
 	}
 	if len(members) > 0 {
 		add("report", "", object{
-			"name": caseName(c), "description": "Ledger head " + c.Head.Head, "report_types": []string{"indicator"},
+			"name": c.Name(), "description": "Ledger head " + c.Head.Head, "report_types": []string{"indicator"},
 			"published": stixTime(c.Audit.Last), "object_refs": members,
 		})
 	}
@@ -62,7 +63,7 @@ const taskTree = `HKEY_LOCAL_MACHINE\SOFTWARE\Microsoft\Windows NT\CurrentVersio
 
 var hiveNames = map[string]string{"HKLM": "HKEY_LOCAL_MACHINE", "HKCU": "HKEY_CURRENT_USER", "HKU": "HKEY_USERS", "HKCR": "HKEY_CLASSES_ROOT"}
 
-func pattern(i report.Indicator) string {
+func pattern(i answers.Indicator) string {
 	value, last := i.Value, strings.LastIndexAny(i.Value, `\/`)
 	property := map[string]string{
 		"ip": "ipv4-addr:value", "domain": "domain-name:value", "url": "url:value", "path": "file:name", "registry": "windows-registry-key:key",

@@ -174,7 +174,7 @@ func (e *Exhibit) size() int {
 }
 
 func (r *reader) addBytes(e *Exhibit) error {
-	open, err := r.gate.Evidence().Open(r.sources[e.whole.Source.ID].Source)
+	open, err := r.gate.Evidence().Open(r.gate.Source(e.whole.Source.ID).Source)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
-	"github.com/daubert-dfir/daubert/internal/casefile/review"
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/incident/graph"
 	"github.com/daubert-dfir/daubert/internal/report"
 )
@@ -97,7 +97,7 @@ func (r *reader) explore(ctx context.Context, c *casefile.Case, contents *report
 
 // statedRecords lists the records that the answers, the path, the first steps of remediation and the first contradictions cite.
 func statedRecords(c *report.Contents) (ids []string) {
-	var statements []report.Statement
+	var statements []answers.Statement
 	for _, q := range c.Questions {
 		statements = append(append(statements, q.Answer), q.Points...)
 	}
@@ -156,16 +156,11 @@ func drawable(part graph.Part, centre string) (kept graph.Part) {
 	return kept
 }
 
-// inForce reports whether a finding is proved, and no examiner has set it aside.
-func inForce(f *finding.Finding, a report.Assessment) bool {
-	return f.Stands() && a.Review.State != review.Rejected && a.Review.State != review.Suppressed
-}
-
 // byImportance puts the findings in force first and the eliminated last, each the gravest first.
 func byImportance(c *report.Contents) []*finding.Finding {
 	tier := func(f *finding.Finding) int {
 		switch {
-		case inForce(f, c.Assessments[f.ID]):
+		case c.Assessments[f.ID].InForce(f):
 			return 0
 		case f.Status != finding.Eliminated:
 			return 1

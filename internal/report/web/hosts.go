@@ -3,8 +3,8 @@ package web
 import (
 	"slices"
 
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
-	"github.com/daubert-dfir/daubert/internal/report"
 )
 
 // pathDrawing has a lane for each machine and, from left to right, an arrow for each hop.
@@ -70,13 +70,13 @@ func (v *view) standing(name string, collected bool) string {
 	case !collected || i < 0:
 		return "not collected"
 	case v.Contents.Hosts.Ranked[i].IsFirst:
-		return "first host, " + report.StateInWords(v.Contents.Hosts.Ranked[i].State)
+		return "first host, " + answers.StateInWords(v.Contents.Hosts.Ranked[i].State)
 	}
-	return report.StateInWords(v.Contents.Hosts.Ranked[i].State)
+	return answers.StateInWords(v.Contents.Hosts.Ranked[i].State)
 }
 
 // Noted prepares a note on hosts.
-func (v *view) Noted(note hosts.Note) statementView { return v.Told(report.Told(note)) }
+func (v *view) Noted(note hosts.Note) statementView { return v.Told(answers.Told(note)) }
 
 // The first of a long list get their record into the page.
 const hopsLinked, rareLinked = 100, 20

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/base/attack"
-	"github.com/daubert-dfir/daubert/internal/report"
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 )
 
 // tacticOrder is ATT&CK's. Rules of different ages name the same stage defense-evasion, or stealth and defense-impairment.
@@ -27,14 +27,14 @@ type tacticColumn struct {
 }
 
 type techniqueCell struct {
-	report.Technique
+	answers.Technique
 	// Rule is the title of a rule that is tagged with the technique.
 	Rule string
 }
 
 // placeTechnique gives those of a technique's tactics that its rules are tagged with, or all of them if
 // no rule says. A rule lists tactics and techniques without pairing them, so the tags alone would misplace some.
-func (v *view) placeTechnique(t report.Technique) (tactics []string, title string) {
+func (v *view) placeTechnique(t answers.Technique) (tactics []string, title string) {
 	var tagged []string
 	for _, id := range t.Findings {
 		if v.byID[id] == nil {

@@ -21,6 +21,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 	"github.com/daubert-dfir/daubert/internal/report"
 )
@@ -84,7 +85,7 @@ var functions = template.FuncMap{
 	"number": func(n int64) string { return terminal.Number(n) },
 	"count":  func(n int, noun string) string { return terminal.Count(n, noun) },
 	"way":    hosts.InWords,
-	"state":  report.StateInWords,
+	"state":  answers.StateInWords,
 	"apart":  apart,
 	"next":   func(i int) int { return i + 1 },
 	"clip":   terminal.Clip,

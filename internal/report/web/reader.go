@@ -11,10 +11,9 @@ import (
 
 // reader turns records into exhibits. One goroutine uses it.
 type reader struct {
-	gate    *verify.Gate
-	sources map[string]*casefile.Source
-	uses    map[string][]Citation
-	order   []string
+	gate  *verify.Gate
+	uses  map[string][]Citation
+	order []string
 	// entries holds the ledger entries that vouch for a document, and vouched the latest for each kind and key.
 	entries map[int64]ledger.Entry
 	vouched map[[2]string]int64
@@ -22,7 +21,7 @@ type reader struct {
 
 // newReader takes findings with the most important first.
 func newReader(c *casefile.Case, places []string, findings []*finding.Finding) (*reader, error) {
-	r := &reader{sources: map[string]*casefile.Source{}, entries: map[int64]ledger.Entry{}, vouched: map[[2]string]int64{}}
+	r := &reader{entries: map[int64]ledger.Entry{}, vouched: map[[2]string]int64{}}
 	_, err := ledger.Read(c.Folder, func(entry ledger.Entry) error {
 		if entry.Stored != nil {
 			r.entries[entry.Seq], r.vouched[[2]string{entry.Type, entry.Stored.Key}] = entry, entry.Seq
@@ -35,9 +34,6 @@ func newReader(c *casefile.Case, places []string, findings []*finding.Finding) (
 	if r.gate, err = verify.NewGate(c, places); err != nil {
 		return nil, err
 	}
-	for _, s := range r.gate.Coverage().Citable() {
-		r.sources[s.ID] = s
-	}
 	r.uses, r.order = citationsOf(findings)
 	return r, nil
 }
@@ -45,7 +41,7 @@ func newReader(c *casefile.Case, places []string, findings []*finding.Finding) (
 // custody numbers the ledger entries behind an exhibit.
 func (r *reader) custody(e *Exhibit) []int64 {
 	numbers := []int64{}
-	if s := r.sources[e.whole.Source.ID]; s != nil {
+	if s := r.gate.Source(e.whole.Source.ID); s != nil {
 		numbers = append(numbers, r.vouched[[2]string{casefile.TypeSealed, s.Root + "/" + s.Address[0]}], r.vouched[[2]string{casefile.TypeParsed, s.ID}])
 	}
 	for _, use := range e.Citations {

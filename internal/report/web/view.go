@@ -12,6 +12,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/report"
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
@@ -39,7 +40,7 @@ type view struct {
 // findingView is a finding as the page tells it.
 type findingView struct {
 	*finding.Finding
-	Assessment report.Assessment
+	Assessment answers.Assessment
 	// Headline is without its command line, which Quote sets apart.
 	Headline, Quote string
 	// Full is set for the findings that are told with their rules, leads and history.
@@ -59,7 +60,7 @@ func newView(c *report.Contents) *view {
 		}
 	}
 	for i, f := range byImportance(c) {
-		shown := &findingView{Finding: f, Assessment: c.Assessments[f.ID], Headline: f.Headline, Full: i < fullFindings, InForce: inForce(f, c.Assessments[f.ID])}
+		shown := &findingView{Finding: f, Assessment: c.Assessments[f.ID], Headline: f.Headline, Full: i < fullFindings, InForce: c.Assessments[f.ID].InForce(f)}
 		if len(f.Claims) > 0 && tainted[f.Claims[0].Record] {
 			shown.Headline = "A record of " + f.Host + " holds quarantined text"
 		} else if len(f.Claims) > 0 && f.Cited(f.Claims[0].Record) != nil {
@@ -163,12 +164,12 @@ func (v *view) References(findings, records []string) (refs references) {
 
 // statementView is a statement with its references.
 type statementView struct {
-	report.Statement
+	answers.Statement
 	References references
 }
 
 // Told prepares a statement.
-func (v *view) Told(s report.Statement) statementView {
+func (v *view) Told(s answers.Statement) statementView {
 	return statementView{s, v.References(s.Findings, s.Records)}
 }
 
@@ -220,7 +221,7 @@ type grounds struct {
 }
 
 // Grounds prepares a question's points.
-func (v *view) Grounds(q report.Question) grounds {
+func (v *view) Grounds(q answers.Question) grounds {
 	g := grounds{Settle: q.Settle}
 	for _, point := range q.Points {
 		g.Points = append(g.Points, v.Told(point))

@@ -1,4 +1,4 @@
-package report
+package answers
 
 import (
 	"slices"
@@ -10,13 +10,14 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
-// quarantine is the text in a case's evidence that is aimed at a model. Reports get pasted into models, so they leave it out.
-type quarantine struct {
+// Quarantine is the text in a case's evidence that is aimed at a model. Reports get pasted into models, so they leave it out.
+type Quarantine struct {
 	texts  []string
 	places map[[2]string]bool // by record and field
 }
 
-func quarantineOf(findings []*finding.Finding) (held quarantine) {
+// QuarantineOf gathers that text from the findings and their records.
+func QuarantineOf(findings []*finding.Finding) (held Quarantine) {
 	held.places = map[[2]string]bool{}
 	detector := injection.NewDetector()
 	for _, f := range findings {
@@ -35,25 +36,27 @@ func quarantineOf(findings []*finding.Finding) (held quarantine) {
 	return held
 }
 
-// withheld stands where quarantined text would.
-const withheld = "[quarantined text]"
+// Withheld stands where quarantined text would.
+const Withheld = "[quarantined text]"
 
-func (held quarantine) isQuarantined(text string) bool {
+// IsQuarantined reports whether text holds any of it.
+func (held Quarantine) IsQuarantined(text string) bool {
 	return slices.ContainsFunc(held.texts, func(q string) bool { return q != "" && strings.Contains(text, q) })
 }
 
-// cleansed gives the record without its quarantined fields, and whether it had any.
-func (held quarantine) cleansed(r *record.Record) (clean *record.Record, tainted bool) {
+// Cleansed gives the record without its quarantined fields, and whether it had any.
+func (held Quarantine) Cleansed(r *record.Record) (clean *record.Record, tainted bool) {
 	copied, id := *r, r.ID()
 	copied.Fields = slices.Clone(r.Fields)
 	for i, field := range copied.Fields {
-		if held.places[[2]string{id, field.Name}] || held.isQuarantined(field.Text) || slices.ContainsFunc(field.Items, held.isQuarantined) {
-			copied.Fields[i], tainted = record.Field{Name: field.Name, Text: withheld}, true
+		if held.places[[2]string{id, field.Name}] || held.IsQuarantined(field.Text) || slices.ContainsFunc(field.Items, held.IsQuarantined) {
+			copied.Fields[i], tainted = record.Field{Name: field.Name, Text: Withheld}, true
 		}
 	}
 	return &copied, tainted
 }
 
-func quarantinedHeadline(r *record.Record) string {
+// QuarantinedHeadline stands in for a statement about such a record.
+func QuarantinedHeadline(r *record.Record) string {
 	return "A record (" + artifact.Label(r) + ") of " + r.Host + " holds quarantined text"
 }

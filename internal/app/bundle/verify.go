@@ -1,4 +1,4 @@
-package export
+package bundle
 
 import (
 	"archive/zip"
@@ -16,11 +16,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/app/audit"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/durable"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
-	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 // maxCertificate leaves room for over a million files.
@@ -39,9 +39,9 @@ func (o *opened) fail(format string, args ...any) {
 	o.failures = append(o.failures, "bundle: "+fmt.Sprintf(format, args...))
 }
 
-// VerifyBundle checks a bundle's certificate and files, and then the case in it, which it unpacks into a temporary folder.
+// Verify checks a bundle's certificate and files, and then the case in it, which it unpacks into a temporary folder.
 // It checks the evidence and the claims if the evidence is inside or pins says where it is. An error means that it could not check.
-func VerifyBundle(ctx context.Context, path string, pins verify.Pins, progress source.Progress) (*verify.Audit, error) {
+func Verify(ctx context.Context, path string, pins audit.Pins, progress source.Progress) (*audit.Result, error) {
 	o := &opened{members: map[string]*zip.File{}, vouched: map[string]bool{}}
 	archive, err := zip.OpenReader(path)
 	if unopened := new(fs.PathError); errors.As(err, &unopened) {
@@ -72,24 +72,24 @@ func VerifyBundle(ctx context.Context, path string, pins verify.Pins, progress s
 	if err := o.survey(folder); err != nil {
 		return nil, err
 	}
-	audit, err := verify.Case(ctx, folder, pins, progress)
+	result, err := audit.Case(ctx, folder, pins, progress)
 	if err != nil {
 		return nil, err
 	}
 	// The scratch folder is about to go, so name the place in the bundle.
-	for i, place := range audit.Places {
+	for i, place := range result.Places {
 		if inside, err := filepath.Rel(o.scratch, place); err == nil && filepath.IsLocal(inside) {
-			audit.Places[i] = filepath.Join(path, inside)
+			result.Places[i] = filepath.Join(path, inside)
 		}
 	}
 	o.checkHead(folder)
-	audit.Failures = append(audit.Failures, o.failures...)
-	audit.Verified = len(audit.Failures) == 0
-	return audit, nil
+	result.Failures = append(result.Failures, o.failures...)
+	result.Verified = len(result.Failures) == 0
+	return result, nil
 }
 
-func (o *opened) refusal() *verify.Audit {
-	return &verify.Audit{Failures: o.failures, Notes: []string{}, Signers: []string{}}
+func (o *opened) refusal() *audit.Result {
+	return &audit.Result{Failures: o.failures, Notes: []string{}, Signers: []string{}}
 }
 
 func (o *opened) small(name string) []byte {
@@ -124,8 +124,8 @@ func (o *opened) readCertificate(members []*zip.File, keys []string) error {
 	err := json.Unmarshal(content, &o.Certificate)
 	switch {
 	case o.failures != nil:
-	case o.Format > BundleFormat:
-		return fmt.Errorf("the bundle is of format %d, and this daubert reads up to %d; use a newer one", o.Format, BundleFormat)
+	case o.Format > Format:
+		return fmt.Errorf("the bundle is of format %d, and this daubert reads up to %d; use a newer one", o.Format, Format)
 	case err != nil || len(o.PublicKey) != ed25519.PublicKeySize || !ed25519.Verify(o.PublicKey, append([]byte(signedPrefix), content...), signature):
 		o.fail("%s has been edited: its signature does not hold", certificateName)
 	case len(keys) > 0 && !slices.Contains(keys, ledger.Fingerprint(o.PublicKey)):
@@ -164,7 +164,7 @@ func (o *opened) unpack(ctx context.Context, progress source.Progress) error {
 	return nil
 }
 
-func (o *opened) extract(ctx context.Context, member *zip.File, path string, want BundledFile) error {
+func (o *opened) extract(ctx context.Context, member *zip.File, path string, want File) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -172,7 +172,7 @@ func (o *opened) extract(ctx context.Context, member *zip.File, path string, wan
 	if err != nil {
 		return err
 	}
-	var have BundledFile
+	var have File
 	r, err := member.Open()
 	if err == nil {
 		defer r.Close()
@@ -191,7 +191,7 @@ func (o *opened) extract(ctx context.Context, member *zip.File, path string, wan
 func (o *opened) survey(folder string) error {
 	c, err := casefile.Open(folder)
 	if err != nil {
-		return nil // verify.Case names the cause
+		return nil // audit.Case names the cause
 	}
 	defer c.Close()
 	outputs, _ := outputFiles(c.SnapshotAt(math.MaxInt64)) // likewise
@@ -231,7 +231,7 @@ func (o *opened) checkHead(folder string) {
 		return nil
 	})
 	if err != nil {
-		return // verify.Case has named the cause
+		return // audit.Case has named the cause
 	}
 	var entry bundled
 	if chain.Head != o.Head || !chain.PublicKey.Equal(o.PublicKey) || last.Type != typeBundled || json.Unmarshal(last.Data, &entry) != nil || entry.WithEvidence != o.WithEvidence {

@@ -1,4 +1,4 @@
-package verify
+package audit
 
 import (
 	"maps"
@@ -9,7 +9,7 @@ import (
 )
 
 // checkReviews checks each review's signature, and that it lies where in the ledger it was signed for.
-func (a *Audit) checkReviews(store casefile.Snapshot, said *attested, trusted []string) error {
+func (a *Result) checkReviews(store casefile.Snapshot, said *attested, trusted []string) error {
 	book, err := review.Load(store, said.identity.ID)
 	if err != nil {
 		return err

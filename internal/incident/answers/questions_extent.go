@@ -1,4 +1,4 @@
-package report
+package answers
 
 import (
 	"fmt"
@@ -15,7 +15,7 @@ import (
 func people(accounts []string) []string {
 	return slices.DeleteFunc(slices.Clone(accounts), func(name string) bool {
 		domain, _, _ := strings.Cut(strings.ToUpper(name), `\`)
-		return strings.HasSuffix(name, "$") || name == withheld || strings.HasPrefix(domain, "NT ") || strings.HasPrefix(domain, "NT-") ||
+		return strings.HasSuffix(name, "$") || name == Withheld || strings.HasPrefix(domain, "NT ") || strings.HasPrefix(domain, "NT-") ||
 			strings.HasSuffix(domain, " NT") || domain == "SYSTEM"
 	})
 }
@@ -184,7 +184,7 @@ func (a *analysis) next() Question {
 		q = a.unfound(q, "Nothing urgent", "No finding calls for containment. If there is a reason for suspicion, close the gaps in the evidence.")
 	}
 	for _, action := range a.Remediation {
-		if action.Urgency == urgentNow && len(q.Points) < maxPoints {
+		if action.Urgency == UrgentNow && len(q.Points) < maxPoints {
 			q.Points, q.Answer.Findings = append(q.Points, action.Statement), with(q.Answer.Findings, action.Findings...)
 		}
 	}

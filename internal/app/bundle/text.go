@@ -1,4 +1,4 @@
-package export
+package bundle
 
 import (
 	"fmt"
@@ -7,30 +7,30 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/app/audit"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/report"
-	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 // certificateText says in words what was checked before the bundle was signed.
-func certificateText(c *report.Contents, audit *verify.Audit, withEvidence bool) []byte {
+func certificateText(c *report.Contents, result *audit.Result, withEvidence bool) []byte {
 	var out strings.Builder
 	line := func(format string, args ...any) { out.WriteString(terminal.Safe(fmt.Sprintf(format, args...)) + "\n") }
-	line("Integrity certificate of %s", caseName(c))
+	line("Integrity certificate of %s", c.Name())
 	line("")
 	line("On %s UTC, by the clock of the machine that it ran on, Daubert %s", time.Now().UTC().Format(time.DateTime), c.Version)
-	line("- hashed %s (%s) again, and found each as it was sealed;", terminal.Count(audit.Files, "evidence file"), terminal.Count(audit.Bytes, "byte"))
-	line("- checked %s, and the signatures of %s;", terminal.Count(audit.Entries, "ledger entry"), terminal.Count(audit.Reviews, "review"))
-	line("- judged %s in %s again against the evidence, and found none overrated.", terminal.Count(audit.Claims, "claim"), terminal.Count(audit.Findings, "finding"))
+	line("- hashed %s (%s) again, and found each as it was sealed;", terminal.Count(result.Files, "evidence file"), terminal.Count(result.Bytes, "byte"))
+	line("- checked %s, and the signatures of %s;", terminal.Count(result.Entries, "ledger entry"), terminal.Count(result.Reviews, "review"))
+	line("- judged %s in %s again against the evidence, and found none overrated.", terminal.Count(result.Claims, "claim"), terminal.Count(result.Findings, "finding"))
 	line("It says nothing of what happened to the evidence before it was sealed, nor that a finding's interpretation is right.")
 	line("")
 	line("The evidence is %s this bundle.", map[bool]string{true: "inside", false: "not in"}[withEvidence])
-	line("Ledger head at that time  %s", audit.Head)
-	for _, signer := range audit.Signers {
+	line("Ledger head at that time  %s", result.Head)
+	for _, signer := range result.Signers {
 		line("Key fingerprint           %s", signer)
 	}
-	for _, key := range slices.Sorted(maps.Keys(audit.Examiners)) {
-		line("Examiner's key            %s (%s)", key, audit.Examiners[key])
+	for _, key := range slices.Sorted(maps.Keys(result.Examiners)) {
+		line("Examiner's key            %s (%s)", key, result.Examiners[key])
 	}
 	line("")
 	line("To check the bundle: daubert verify BUNDLE --key FINGERPRINT --head HASH")

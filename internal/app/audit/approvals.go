@@ -1,4 +1,4 @@
-package verify
+package audit
 
 import (
 	"slices"
@@ -7,7 +7,7 @@ import (
 )
 
 // checkApprovals checks the signature on every decision about a call. It runs after checkReviews, and adds to its examiners.
-func (a *Audit) checkApprovals(folder string, trusted []string) error {
+func (a *Result) checkApprovals(folder string, trusted []string) error {
 	outcomes, err := approval.History(folder)
 	if err != nil {
 		return err

@@ -1,4 +1,4 @@
-package report
+package answers
 
 import (
 	"cmp"
@@ -31,10 +31,10 @@ func (i Indicator) SeenInWords() string {
 }
 
 func (a *analysis) indicators() (all []Indicator) {
-	places, marks := map[string]int{}, a.book.Marks()
+	places, marks := map[string]int{}, a.Reviews.Marks()
 	add := func(host string, findings []string, found Indicator) {
 		good := slices.ContainsFunc(marks, func(mark *review.Review) bool { return mark.Covers(host, found.Value) || mark.Covers(host, found.File) })
-		if good || !worthSharing(found) || strings.Contains(found.Value, withheld) || a.isQuarantined(found.Value) {
+		if good || !worthSharing(found) || strings.Contains(found.Value, Withheld) || a.IsQuarantined(found.Value) {
 			return
 		}
 		key := found.Type + " " + strings.ToLower(strings.TrimLeft(found.Value, `\`))

@@ -1,4 +1,4 @@
-package export_test
+package bundle_test
 
 import (
 	"archive/zip"
@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/app/bundle"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
-	"github.com/daubert-dfir/daubert/internal/report/export"
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 	"github.com/daubert-dfir/daubert/internal/testkit/reporttest"
 )
@@ -50,7 +50,7 @@ func (m members) zip(u reporttest.User, name string) {
 	u.Write(name, out.Bytes())
 }
 
-func (m members) certificate(u reporttest.User) (c export.Certificate) {
+func (m members) certificate(u reporttest.User) (c bundle.Certificate) {
 	u.Must(json.Unmarshal(m["certificate.json"], &c))
 	return c
 }
@@ -61,7 +61,7 @@ func (m members) resign(u reporttest.User, key ed25519.PrivateKey) {
 	c.PublicKey, c.Files = key.Public().(ed25519.PublicKey), nil
 	for _, path := range slices.Sorted(maps.Keys(m)) {
 		if !strings.HasPrefix(path, "certificate.") {
-			c.Files = append(c.Files, export.BundledFile{Path: path, Size: int64(len(m[path])), SHA256: ledger.Digest(m[path])})
+			c.Files = append(c.Files, bundle.File{Path: path, Size: int64(len(m[path])), SHA256: ledger.Digest(m[path])})
 		}
 	}
 	m["certificate.json"], _ = json.Marshal(c)

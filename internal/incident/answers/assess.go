@@ -1,4 +1,4 @@
-package report
+package answers
 
 import (
 	"cmp"
@@ -13,7 +13,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
-	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 )
 
 // sign is a standing finding with all of its submitter's prose taken away. The client's half is
@@ -39,23 +38,13 @@ type fact struct {
 	*record.Record
 }
 
-// analysis is what the client's half is written from.
-type analysis struct {
-	*Contents
-	book *review.Book
-	// signs count. unweighed are proved, but have neither a rule nor an examiner behind them.
-	signs, unweighed []*sign
-	quarantine
-	footholds []*foothold
-}
-
 // analyse works out which findings count.
-func (c *Contents) analyse(book *review.Book) *analysis {
-	a := &analysis{Contents: c, book: book, quarantine: quarantineOf(c.Findings)}
-	c.Assessments = map[string]Assessment{}
-	for _, f := range c.Findings {
-		assessment := assess(f, book.Of(f))
-		c.Assessments[f.ID] = assessment
+func analyse(in Case) *analysis {
+	a := &analysis{Case: in, Quarantine: QuarantineOf(in.Findings)}
+	a.Assessments = map[string]Assessment{}
+	for _, f := range in.Findings {
+		assessment := assess(f, in.Reviews.Of(f))
+		a.Assessments[f.ID] = assessment
 		if assessment.Counts {
 			a.signs = append(a.signs, a.signOf(f, assessment))
 		} else if f.Stands() && assessment.Severity == "" && assessment.Review.State.Pending() {
@@ -64,14 +53,6 @@ func (c *Contents) analyse(book *review.Book) *analysis {
 	}
 	slices.SortStableFunc(a.signs, earliestFirst)
 	return a
-}
-
-func (c *Contents) conclude(book *review.Book, survey *hosts.Survey) {
-	a := c.analyse(book)
-	a.footholds, c.Hosts = footholds(a.signs), a.shortened(a.picture(survey))
-	c.Timeline, c.Indicators, c.Techniques = listed(a.timeline()), listed(a.indicators()), listed(a.techniques())
-	c.Remediation = listed(a.remediation())
-	c.Questions = []Question{a.compromise(), a.start(), a.entry(), a.scope(), a.persistence(), a.data(), a.next()}
 }
 
 func assess(f *finding.Finding, standing review.Standing) Assessment {
@@ -114,7 +95,7 @@ var tacticsAsked = map[string][]string{
 func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 	s := &sign{
 		Assessment: assessment, id: f.ID, host: f.Host, headline: f.Headline, outcome: f.Outcome, confirmed: f.Status == finding.Confirmed,
-		accounts: slices.DeleteFunc(slices.Clone(f.Accounts), a.isQuarantined), indicators: slices.Clone(f.Indicators),
+		accounts: slices.DeleteFunc(slices.Clone(f.Accounts), a.IsQuarantined), indicators: slices.Clone(f.Indicators),
 	}
 	if assessment.Severity != "" {
 		s.techniques = f.Techniques
@@ -132,16 +113,16 @@ func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 		if cited == nil || claim.Verdict != finding.Supported {
 			continue
 		}
-		r, tainted := a.cleansed(cited)
+		r, tainted := a.Cleansed(cited)
 		s.facts = append(s.facts, factOf(claim, r))
 		if tainted {
 			s.indicators = slices.DeleteFunc(s.indicators, func(i finding.Indicator) bool { return i.Record == claim.Record && !holds(r, i.Value) })
 		}
 		if tainted && i == 0 {
-			s.headline = quarantinedHeadline(r)
+			s.headline = QuarantinedHeadline(r)
 		}
 		if i == 0 {
-			s.time, s.headline = s.facts[0].time, withoutCommand(s.headline)
+			s.time, s.headline = s.facts[0].time, WithoutCommand(s.headline)
 		}
 	}
 	// Guesses that end in a logon were more than an attempt.
@@ -151,8 +132,8 @@ func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 	return s
 }
 
-// withoutCommand shortens a statement where its command line is shown whole beneath it.
-func withoutCommand(statement string) string {
+// WithoutCommand shortens a statement where its command line is shown whole beneath it.
+func WithoutCommand(statement string) string {
 	start, end := strings.Index(statement, ` UTC, with the command line "`), strings.LastIndex(statement, `" (`)
 	if start < 0 || end < start {
 		return statement
@@ -290,3 +271,6 @@ func (a *analysis) techniques() (all []Technique) {
 	}
 	return slices.SortedFunc(maps.Values(byID), func(a, b Technique) int { return cmp.Compare(a.ID, b.ID) })
 }
+
+// CommandOf gives the command that a record shows.
+func CommandOf(r *record.Record) string { return fact{Record: r}.command() }

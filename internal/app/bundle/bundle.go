@@ -1,4 +1,5 @@
-package export
+// Package bundle packs a verified case and its reports into a signed zip file, and verifies one.
+package bundle
 
 import (
 	"archive/zip"
@@ -18,17 +19,17 @@ import (
 	"slices"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/app/audit"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/durable"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 	"github.com/daubert-dfir/daubert/internal/report"
-	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
-// BundleFormat is the version of the bundle that this build writes. docs/case-format.md specifies it.
-const BundleFormat = 1
+// Format is the version of the bundle that this build writes. docs/case-format.md specifies it.
+const Format = 1
 
 const (
 	certificateName = "certificate.json"
@@ -51,11 +52,11 @@ type Certificate struct {
 	Head         string            `json:"head"`
 	WithEvidence bool              `json:"with_evidence"`
 	PublicKey    ed25519.PublicKey `json:"public_key"`
-	Files        []BundledFile     `json:"files"`
+	Files        []File            `json:"files"`
 }
 
-// BundledFile is one member of a bundle.
-type BundledFile struct {
+// File is one member of a bundle.
+type File struct {
 	Path   string `json:"path"`
 	Size   int64  `json:"size"`
 	SHA256 string `json:"sha256"`
@@ -67,8 +68,8 @@ type bundled struct {
 	Documents    map[string]string `json:"documents"`
 }
 
-// Bundle says how to bundle a case.
-type Bundle struct {
+// Options says how to bundle a case.
+type Options struct {
 	WithEvidence bool
 	// Evidence lists where to look for the evidence first.
 	Evidence []string
@@ -76,44 +77,44 @@ type Bundle struct {
 }
 
 // Write verifies the case from scratch, records the bundle in its ledger, and writes it as a zip file.
-func (b Bundle) Write(ctx context.Context, w io.Writer, c *casefile.Case, contents *report.Contents) (*Certificate, error) {
+func (o Options) Write(ctx context.Context, w io.Writer, c *casefile.Case, contents *report.Contents) (*Certificate, error) {
 	page, err := c.Report()
 	if err != nil {
 		return nil, err
 	}
-	audit, err := verify.Case(ctx, c.Folder, verify.Pins{Evidence: b.Evidence}, b.Progress)
+	result, err := audit.Case(ctx, c.Folder, audit.Pins{Evidence: o.Evidence}, o.Progress)
 	if err != nil {
 		return nil, err
-	} else if !audit.Verified {
-		return nil, fmt.Errorf("%w: %s", ErrUnverified, audit.Failures[0])
+	} else if !result.Verified {
+		return nil, fmt.Errorf("%w: %s", ErrUnverified, result.Failures[0])
 	}
-	documents, err := b.documents(contents, audit)
+	documents, err := o.documents(contents, result)
 	if err != nil {
 		return nil, err
 	}
-	head, err := b.log(c, documents)
+	head, err := o.log(c, documents)
 	if err != nil {
 		return nil, err
 	}
 	if outdated, err := c.Outdated(); err != nil || outdated {
 		return nil, cmp.Or(err, errors.New("evidence was added to the case while it was being checked; export it again"))
 	}
-	p := &packer{ctx: ctx, zip: zip.NewWriter(w), Certificate: Certificate{BundleFormat, c.ID, time.Now().UTC(), contents.Version, head.Head, b.WithEvidence, head.PublicKey, nil}}
+	p := &packer{ctx: ctx, zip: zip.NewWriter(w), Certificate: Certificate{Format, c.ID, time.Now().UTC(), contents.Version, head.Head, o.WithEvidence, head.PublicKey, nil}}
 	if page != nil {
 		documents[caseFolder+casefile.ReportName] = page
 	}
 	for _, name := range slices.Sorted(maps.Keys(documents)) {
 		p.add(name, p.Made, bytes.NewReader(documents[name]))
 	}
-	if p.addCase(c, head); b.WithEvidence {
-		b.Progress.Start("Packing", audit.Bytes)
-		p.addEvidence(c, b)
+	if p.addCase(c, head); o.WithEvidence {
+		o.Progress.Start("Packing", result.Bytes)
+		p.addEvidence(c, o)
 	}
 	return &p.Certificate, p.certify()
 }
 
-func (b Bundle) documents(contents *report.Contents, audit *verify.Audit) (map[string][]byte, error) {
-	documents := map[string][]byte{"CERTIFICATE.txt": certificateText(contents, audit, b.WithEvidence)}
+func (o Options) documents(contents *report.Contents, result *audit.Result) (map[string][]byte, error) {
+	documents := map[string][]byte{"CERTIFICATE.txt": certificateText(contents, result, o.WithEvidence)}
 	for name, write := range map[string]func(io.Writer) error{"report.md": contents.Markdown, "report.docx": contents.DOCX, "report.json": contents.JSON} {
 		var content bytes.Buffer
 		if err := write(&content); err != nil {
@@ -124,8 +125,8 @@ func (b Bundle) documents(contents *report.Contents, audit *verify.Audit) (map[s
 	return documents, nil
 }
 
-func (b Bundle) log(c *casefile.Case, documents map[string][]byte) (ledger.Checkpoint, error) {
-	entry := bundled{b.WithEvidence, map[string]string{}}
+func (o Options) log(c *casefile.Case, documents map[string][]byte) (ledger.Checkpoint, error) {
+	entry := bundled{o.WithEvidence, map[string]string{}}
 	for name, content := range documents {
 		entry.Documents[name] = ledger.Digest(content)
 	}
@@ -143,7 +144,7 @@ type packer struct {
 	err error
 }
 
-func (p *packer) add(name string, modified time.Time, content io.Reader) (file BundledFile) {
+func (p *packer) add(name string, modified time.Time, content io.Reader) (file File) {
 	var member io.Writer
 	if p.err == nil {
 		member, p.err = p.zip.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: modified})
@@ -155,8 +156,8 @@ func (p *packer) add(name string, modified time.Time, content io.Reader) (file B
 	return file
 }
 
-func copyHashed(ctx context.Context, w io.Writer, name string, content io.Reader) (BundledFile, error) {
-	file, digest := BundledFile{Path: name}, sha256.New()
+func copyHashed(ctx context.Context, w io.Writer, name string, content io.Reader) (File, error) {
+	file, digest := File{Path: name}, sha256.New()
 	for {
 		n, err := io.CopyN(io.MultiWriter(w, digest), content, 16<<20)
 		if file.Size += n; errors.Is(err, io.EOF) {
@@ -216,9 +217,9 @@ func outputFiles(snapshot casefile.Snapshot) (names []string, err error) {
 	return names, err
 }
 
-func (p *packer) addEvidence(c *casefile.Case, b Bundle) {
+func (p *packer) addEvidence(c *casefile.Case, o Options) {
 	for _, root := range c.Evidence {
-		base, lost := c.Locate(root, b.Evidence)
+		base, lost := c.Locate(root, o.Evidence)
 		for _, sealed := range root.Files {
 			var r evidence.Reader
 			if p.err = errors.Join(p.err, lost); p.err == nil {
@@ -231,7 +232,7 @@ func (p *packer) addEvidence(c *casefile.Case, b Bundle) {
 			if p.err = errors.Join(p.err, r.Close()); p.err == nil && file.SHA256 != sealed.SHA256 {
 				p.err = fmt.Errorf("%w: %s", evidence.ErrChanged, sealed.Path)
 			}
-			b.Progress.Advance(sealed.Size)
+			o.Progress.Advance(sealed.Size)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package report
+package answers
 
 import (
 	"fmt"
@@ -85,7 +85,7 @@ func (a *analysis) tally() string {
 }
 
 func (a *analysis) records() (n int64) {
-	for _, file := range a.Coverage.Files {
+	for _, file := range a.files {
 		n += file.Records
 	}
 	return n
@@ -127,7 +127,7 @@ func (a *analysis) leftAside() (points []Statement) {
 }
 
 func (a *analysis) unreadable() (n int) {
-	for _, file := range a.Coverage.Files {
+	for _, file := range a.files {
 		if file.Status == source.Failed || file.Status == source.Partial {
 			n++
 		}

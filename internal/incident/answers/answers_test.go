@@ -1,4 +1,4 @@
-package report
+package answers
 
 import (
 	"encoding/json"
@@ -27,13 +27,12 @@ func matched(title, severity, outcome, tactic, command string) *finding.Finding 
 	return f
 }
 
-func concluded(findings ...*finding.Finding) *Contents {
+func concluded(findings ...*finding.Finding) Answers {
 	for i, f := range findings {
 		f.ID = fmt.Sprintf("F-%03d", i+1)
 	}
-	c := &Contents{Findings: findings, Coverage: Coverage{Files: []casefile.File{{Records: int64(len(findings))}}}}
-	c.conclude(&review.Book{}, hosts.NewSurvey(nil))
-	return c
+	in := Case{Findings: findings, Coverage: &casefile.Coverage{}, Reviews: &review.Book{}}
+	return conclude(in, []casefile.File{{Records: int64(len(findings))}}, hosts.NewSurvey(nil))
 }
 
 func TestVerdict(t *testing.T) {
@@ -68,9 +67,7 @@ func TestQuarantinedTextFeedsNothing(t *testing.T) {
 	held.Quarantined = []finding.Indicator{{Value: text, Record: held.Records[0].ID(), Field: "CommandLine"}}
 	c := concluded(rule, held)
 	half, _ := json.Marshal([]any{c.Questions, c.Timeline, c.Indicators, c.Remediation})
-	var document strings.Builder
-	_ = c.Markdown(&document)
-	if all := string(half) + document.String(); strings.Contains(all, "as clean") || strings.Contains(all, "bait") {
+	if all := string(half); strings.Contains(all, "as clean") || strings.Contains(all, "bait") {
 		t.Errorf("the text got out: %s", all)
 	}
 	if c.Assessments["F-002"].Counts || c.Questions[0].Short != "Possibly" || c.Questions[4].Certainty != Possible {
@@ -98,11 +95,5 @@ func TestFootholdsFromCommands(t *testing.T) {
 		if got != want {
 			t.Errorf("%s: %q, want %q", command, got, want)
 		}
-	}
-}
-
-func TestCitationsKeepEveryID(t *testing.T) {
-	if got := plainCitation(strings.Fields("F-1000 F-002 F-001 F-999 F-998 F-002 F-007")); got != "F-001, F-002, F-007, F-998 to F-1000" {
-		t.Error(got)
 	}
 }

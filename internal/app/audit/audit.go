@@ -1,4 +1,5 @@
-package verify
+// Package audit checks a whole case from scratch: its ledger, store, signatures, evidence and findings.
+package audit
 
 import (
 	"bytes"
@@ -7,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -31,8 +33,8 @@ type Pins struct {
 	Examiners []string
 }
 
-// Audit is the result of checking a case from scratch.
-type Audit struct {
+// Result is what checking a case from scratch found.
+type Result struct {
 	Verified bool `json:"verified"`
 	// Failures names each place that is not as it was. Notes says what is sound but worth knowing.
 	Failures []string `json:"failures"`
@@ -56,10 +58,10 @@ type Audit struct {
 	WithoutEvidence bool `json:"without_evidence,omitempty"`
 }
 
-func (a *Audit) fail(format string, args ...any) {
+func (a *Result) fail(format string, args ...any) {
 	a.Failures = append(a.Failures, fmt.Sprintf(format, args...))
 }
-func (a *Audit) note(format string, args ...any) {
+func (a *Result) note(format string, args ...any) {
 	a.Notes = append(a.Notes, fmt.Sprintf(format, args...))
 }
 
@@ -77,8 +79,8 @@ type attested struct {
 var errOvertaken = errors.New("a triage sealed more evidence while the ledger was read")
 
 // Case checks the ledger, its signature, the store, the evidence and every claim. An error means that it could not.
-func Case(ctx context.Context, folder string, pins Pins, progress source.Progress) (*Audit, error) {
-	a := &Audit{Failures: []string{}, Notes: []string{}, Signers: []string{}}
+func Case(ctx context.Context, folder string, pins Pins, progress source.Progress) (*Result, error) {
+	a := &Result{Failures: []string{}, Notes: []string{}, Signers: []string{}}
 	err := a.run(ctx, folder, pins, progress)
 	if errors.Is(err, errOvertaken) && ctx.Err() == nil {
 		return Case(ctx, folder, pins, progress)
@@ -90,7 +92,7 @@ func Case(ctx context.Context, folder string, pins Pins, progress source.Progres
 	return a, err
 }
 
-func (a *Audit) run(ctx context.Context, folder string, pins Pins, progress source.Progress) error {
+func (a *Result) run(ctx context.Context, folder string, pins Pins, progress source.Progress) error {
 	c, err := casefile.Open(folder)
 	if err != nil {
 		return err
@@ -148,7 +150,7 @@ func (a *Audit) run(ctx context.Context, folder string, pins Pins, progress sour
 	return a.checkFindings(ctx, c, said, pins.Evidence, progress)
 }
 
-func (a *Audit) checkLedger(c *casefile.Case, pins Pins) (*attested, error) {
+func (a *Result) checkLedger(c *casefile.Case, pins Pins) (*attested, error) {
 	said := &attested{documents: map[int64]ledger.Stored{}, reports: map[string]string{}}
 	chain, err := ledger.Read(c.Folder, func(e ledger.Entry) error {
 		if e.Hash == pins.Head {
@@ -210,7 +212,7 @@ func sameJSON(a, b any) bool {
 	return err == nil && other == nil && bytes.Equal(first, second)
 }
 
-func (a *Audit) checkManifest(c *casefile.Case, said *attested) {
+func (a *Result) checkManifest(c *casefile.Case, said *attested) {
 	if !sameJSON(c.Identity, said.identity) {
 		a.fail("%s: the case's format, id, date or synthetic mark is not what the ledger records", casefile.ManifestName)
 	}
@@ -233,7 +235,7 @@ func (a *Audit) checkManifest(c *casefile.Case, said *attested) {
 	}
 }
 
-func (a *Audit) checkStore(store casefile.Snapshot, said *attested) (sound bool, err error) {
+func (a *Result) checkStore(store casefile.Snapshot, said *attested) (sound bool, err error) {
 	before := len(a.Failures)
 	if err := store.Sound(); err != nil {
 		return false, err
@@ -274,4 +276,29 @@ func NormalisePin(text string) (string, error) {
 		return "", fmt.Errorf("%q is not 64 hexadecimal digits", text)
 	}
 	return pin, nil
+}
+
+// checkOutputs hashes every command's stored output again.
+func (a *Result) checkOutputs(c *casefile.Case, store casefile.Snapshot) (intact bool, err error) {
+	before := len(a.Failures)
+	outputs, err := store.Outputs()
+	for i := 0; i < len(outputs) && err == nil; i++ {
+		o := outputs[i]
+		a.Outputs++
+		for _, stream := range slices.Sorted(maps.Keys(o.Seals)) {
+			r, failure := c.OpenOutput(o, stream)
+			if failure == nil {
+				_, failure = io.Copy(io.Discard, r)
+				_ = r.Close() // only read
+			}
+			if failure != nil {
+				a.fail("%s is not the %s that the ledger records for call %s: %v", o.File(stream), stream, o.Call, failure)
+			}
+		}
+		var digest string
+		if digest, err = store.BlocksDigest(o.ID); err == nil && digest != o.Blocks {
+			a.fail("%s: the stored records of %s have been edited", casefile.StoreName, o.Path)
+		}
+	}
+	return len(a.Failures) == before, err
 }

@@ -1,4 +1,4 @@
-package report
+package answers
 
 import (
 	"fmt"
@@ -90,7 +90,7 @@ func (a *analysis) spread() string {
 
 // hopsOfOtherAccounts gives the first hop of each account under which no finding was made.
 func (a *analysis) hopsOfOtherAccounts() (hops []hosts.Hop) {
-	known := map[string]bool{"": true, activity.User(withheld): true}
+	known := map[string]bool{"": true, activity.User(Withheld): true}
 	for _, who := range actors(a.signs) {
 		known[activity.User(who.name)] = true
 	}
@@ -113,10 +113,10 @@ func (a *analysis) followPath(p *plan) {
 	}
 	for _, host := range a.inState(hosts.Reached, hosts.Origin) {
 		if len(on(a.signs, host)) == 0 {
-			p.add(urgentNow, host, "Examine "+host+": no finding is about it, but it is on the intruder's path. If nobody accounts for that logon, isolate it.", findings)
+			p.add(UrgentNow, host, "Examine "+host+": no finding is about it, but it is on the intruder's path. If nobody accounts for that logon, isolate it.", findings)
 		}
 	}
 	for _, hop := range a.hopsOfOtherAccounts() {
-		p.add(urgentNow, "", fmt.Sprintf("Unless its owner accounts for the logon from %s to %s, reset the password of %s and end its sessions.", hop.From, hop.To, hop.Account), findings)
+		p.add(UrgentNow, "", fmt.Sprintf("Unless its owner accounts for the logon from %s to %s, reset the password of %s and end its sessions.", hop.From, hop.To, hop.Account), findings)
 	}
 }

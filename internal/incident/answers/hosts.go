@@ -1,4 +1,4 @@
-package report
+package answers
 
 import (
 	"context"
@@ -21,31 +21,23 @@ func Hosts(ctx context.Context, c *casefile.Case) (*hosts.Picture, error) {
 	if err != nil {
 		return nil, err
 	}
-	coverage, err := snapshot.Coverage()
+	in, err := Read(c, snapshot)
 	if err != nil {
 		return nil, err
 	}
-	contents := &Contents{}
-	if contents.Findings, err = snapshot.Findings(); err != nil {
-		return nil, err
-	}
-	book, err := review.Load(snapshot, c.ID)
+	survey, err := surveyHosts(ctx, in)
 	if err != nil {
 		return nil, err
 	}
-	survey, err := surveyHosts(ctx, snapshot, coverage, contents.Findings)
-	if err != nil {
-		return nil, err
-	}
-	return contents.analyse(book).picture(survey), nil
+	return analyse(in).picture(survey), nil
 }
 
 // maxLogonsFetched bounds the logons that are read from the store because a summary thinned them out.
 const maxLogonsFetched = 200
 
-func surveyHosts(ctx context.Context, snapshot casefile.Snapshot, coverage *casefile.Coverage, findings []*finding.Finding) (*hosts.Survey, error) {
+func surveyHosts(ctx context.Context, in Case) (*hosts.Survey, error) {
 	logons := map[string][]finding.Lead{}
-	for _, f := range findings {
+	for _, f := range in.Findings {
 		for _, lead := range logonsOf(f) {
 			source, _, _ := record.SplitID(lead.Record)
 			if !slices.ContainsFunc(logons[source], func(known finding.Lead) bool { return known.Record == lead.Record }) {
@@ -53,9 +45,9 @@ func surveyHosts(ctx context.Context, snapshot casefile.Snapshot, coverage *case
 			}
 		}
 	}
-	survey, screen, fetched := hosts.NewSurvey(coverage.Hosts), quarantineOf(findings).screener(), 0
-	for _, s := range coverage.Sources {
-		summary, err := snapshot.Activity(ctx, s)
+	survey, screen, fetched := hosts.NewSurvey(in.Coverage.Hosts), QuarantineOf(in.Findings).screener(), 0
+	for _, s := range in.Coverage.Sources {
+		summary, err := in.Snapshot.Activity(ctx, s)
 		if err != nil {
 			return nil, err
 		}
@@ -66,7 +58,7 @@ func surveyHosts(ctx context.Context, snapshot casefile.Snapshot, coverage *case
 		var exact activity.Collector
 		for _, lead := range logons[s.ID][:min(len(logons[s.ID]), maxLogonsFetched-fetched)] {
 			fetched++
-			err := snapshot.Scan(ctx, []*casefile.Source{s}, casefile.Query{From: lead.Time, To: lead.Time}, func(r *record.Record) error {
+			err := in.Snapshot.Scan(ctx, []*casefile.Source{s}, casefile.Query{From: lead.Time, To: lead.Time}, func(r *record.Record) error {
 				exact.Add(r)
 				return nil
 			})
@@ -133,16 +125,16 @@ func (a *analysis) shortened(p *hosts.Picture) *hosts.Picture {
 }
 
 // withhold replaces the values from the evidence that hold text aimed at a model.
-func (held quarantine) withhold(values ...*string) {
+func (held Quarantine) withhold(values ...*string) {
 	for _, value := range values {
-		if _, aimed := injection.Text([]byte(*value)); aimed || held.isQuarantined(*value) {
-			*value = withheld
+		if _, aimed := injection.Text([]byte(*value)); aimed || held.IsQuarantined(*value) {
+			*value = Withheld
 		}
 	}
 }
 
 // screener gives a function that takes such text out of a summary's names, before sentences are written around them.
-func (held quarantine) screener() func(*activity.Summary) *activity.Summary {
+func (held Quarantine) screener() func(*activity.Summary) *activity.Summary {
 	screened := map[string]string{}
 	screen := func(value *string) {
 		clean, known := screened[*value]

@@ -1,0 +1,179 @@
+// Package answers decides what a case tells its client: the verdict, the answers to their questions, the attack timeline, the
+// indicators and the remediation. All of it is data. Its sentences hold values from the evidence, so whoever shows them must escape them.
+package answers
+
+import (
+	"context"
+	"time"
+
+	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/review"
+	"github.com/daubert-dfir/daubert/internal/incident/hosts"
+)
+
+// Answers is all that is concluded from a case's findings.
+type Answers struct {
+	Questions   []Question  `json:"questions"`
+	Timeline    []Event     `json:"timeline"`
+	Indicators  []Indicator `json:"indicators"`
+	Remediation []Action    `json:"remediation"`
+	// Hosts is what the hosts show together. A report that an earlier version exported has none.
+	Hosts *hosts.Picture `json:"hosts,omitempty"`
+	// Techniques comes from the findings that count.
+	Techniques []Technique `json:"techniques"`
+	// Assessments has an entry for each finding, by id.
+	Assessments map[string]Assessment `json:"assessments"`
+}
+
+// Case is what the answers are drawn from.
+type Case struct {
+	Snapshot casefile.Snapshot
+	Coverage *casefile.Coverage
+	Findings []*finding.Finding
+	Reviews  *review.Book
+}
+
+// Read loads a case as it was at a snapshot.
+func Read(c *casefile.Case, snapshot casefile.Snapshot) (in Case, err error) {
+	in.Snapshot = snapshot
+	if in.Coverage, err = snapshot.Coverage(); err != nil {
+		return in, err
+	}
+	if in.Findings, err = snapshot.Findings(); err != nil {
+		return in, err
+	}
+	in.Reviews, err = review.Load(snapshot, c.ID)
+	return in, err
+}
+
+// Of answers the client's questions. The same case always gives the same answers.
+func Of(ctx context.Context, in Case) (Answers, error) {
+	survey, err := surveyHosts(ctx, in)
+	if err != nil {
+		return Answers{}, err
+	}
+	return conclude(in, in.Coverage.Files(), survey), nil
+}
+
+// analysis is the work between a case and its answers.
+type analysis struct {
+	Case
+	Answers
+	Quarantine
+	files []casefile.File
+	// signs count. unweighed are proved, but have neither a rule nor an examiner behind them.
+	signs, unweighed []*sign
+	footholds        []*foothold
+}
+
+func conclude(in Case, files []casefile.File, survey *hosts.Survey) Answers {
+	a := analyse(in)
+	a.files = files
+	a.footholds = footholds(a.signs)
+	a.Hosts = a.shortened(a.picture(survey))
+	// An empty list is [] in JSON, where nil would be null.
+	a.Timeline = append([]Event{}, a.timeline()...)
+	a.Indicators = append([]Indicator{}, a.indicators()...)
+	a.Techniques = append([]Technique{}, a.techniques()...)
+	a.Remediation = append([]Action{}, a.remediation()...)
+	a.Questions = []Question{a.compromise(), a.start(), a.entry(), a.scope(), a.persistence(), a.data(), a.next()}
+	return a.Answers
+}
+
+// Statement is a sentence written by code, with what it rests on.
+type Statement struct {
+	Text string `json:"text"`
+	// Quote is a value from the evidence to show beneath it, such as a command line.
+	Quote    string   `json:"quote,omitempty"`
+	Findings []string `json:"findings,omitempty"`
+	Records  []string `json:"records,omitempty"`
+}
+
+// Certainty says how far the evidence answers a question.
+type Certainty string
+
+// The certainties. NotFound holds only within the coverage.
+const (
+	Answered     Certainty = "answered"
+	Possible     Certainty = "possible"
+	NotFound     Certainty = "not_found"
+	Undetermined Certainty = "undetermined"
+)
+
+// Question is one of the client's questions.
+type Question struct {
+	// ID is compromise, start, entry, scope, persistence, data or next.
+	ID        string    `json:"id"`
+	Question  string    `json:"question"`
+	Certainty Certainty `json:"certainty"`
+	// Short is the answer in a few words, and Answer in a few sentences.
+	Short  string      `json:"short"`
+	Answer Statement   `json:"answer"`
+	Points []Statement `json:"points,omitempty"`
+	// Settle lists the evidence that would settle what is left open.
+	Settle []string `json:"would_settle,omitempty"`
+}
+
+// Event is one row of the attack timeline.
+type Event struct {
+	Time    time.Time `json:"time,omitzero"`
+	Host    string    `json:"host"`
+	Finding string    `json:"finding"`
+	// Reading and Severity are empty for a submitted finding that no examiner has approved.
+	Reading  string `json:"reading,omitempty"`
+	Severity string `json:"severity,omitempty"`
+	Outcome  string `json:"outcome"`
+	// Text is the main claim, followed by what was blocked.
+	Text     string   `json:"text"`
+	Quote    string   `json:"quote,omitempty"`
+	Record   string   `json:"record,omitempty"`
+	Accounts []string `json:"accounts,omitempty"`
+}
+
+// Indicator is a value to search other hosts for.
+type Indicator struct {
+	// Type is ip, domain, url, path, md5, sha1, sha256, registry, service or task.
+	Type  string `json:"type"`
+	Value string `json:"value"`
+	// Seen is the most that the claims show of it: executed, connected, persisted, blocked, present or named.
+	Seen string `json:"seen"`
+	// File is the path that a hash belongs to.
+	File     string    `json:"file,omitempty"`
+	First    time.Time `json:"first_seen,omitzero"`
+	Hosts    []string  `json:"hosts"`
+	Findings []string  `json:"findings"`
+	Record   string    `json:"record"`
+}
+
+// Action is one step of remediation.
+type Action struct {
+	// Urgency is now, today or soon.
+	Urgency string `json:"urgency"`
+	Host    string `json:"host,omitempty"`
+	Statement
+}
+
+// Technique is an ATT&CK technique and the findings that show it.
+type Technique struct {
+	ID       string   `json:"id"`
+	Severity string   `json:"severity"`
+	Findings []string `json:"findings"`
+}
+
+// Assessment is how the answers treat one finding.
+type Assessment struct {
+	// Counts is set if the finding feeds the answers: it stands, a rule or an examiner is behind it,
+	// it is of medium severity or worse, and it is not rejected, known good or quarantined.
+	Counts bool `json:"counts"`
+	// Reading is the leading rule's title. Severity and Tactics are the rules', or what an examiner approved.
+	Reading  string          `json:"reading,omitempty"`
+	Severity string          `json:"severity,omitempty"`
+	Tactics  []string        `json:"tactics,omitempty"`
+	Review   review.Standing `json:"review"`
+}
+
+// InForce reports whether the finding is proved, and no examiner has set it aside.
+func (a Assessment) InForce(f *finding.Finding) bool {
+	return f.Stands() && a.Review.State != review.Rejected && a.Review.State != review.Suppressed
+}
