@@ -8,7 +8,7 @@ linters:
         formats-know-nothing-of-cases:
           files: ["**/internal/format/**", "!$test"]
           list-mode: lax
-          allow: [github.com/daubert-dfir/daubert/internal/format]
+          allow: [github.com/daubert-dfir/daubert/internal/format, github.com/daubert-dfir/daubert/internal/base]
           deny:
             - pkg: github.com/daubert-dfir/daubert/internal
               desc: a format package turns bytes into values and imports only other formats

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/agent/llm"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/guard/external"
@@ -101,7 +101,7 @@ func (w *work) run(ctx context.Context, role, question string, plan func(casefil
 		w.Say("the %s has nothing left to do", role)
 		return w.save()
 	}
-	w.Say("the %s %s starts on %s; excerpts of the evidence go to %s", role, w.model.Spec, terminal.Count(len(assignments), "task"), w.model.Server)
+	w.Say("the %s %s starts on %s; excerpts of the evidence go to %s", role, w.model.Spec, words.Count(len(assignments), "task"), w.model.Server)
 	if err := w.save(); err != nil {
 		return err
 	}

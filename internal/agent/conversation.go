@@ -11,7 +11,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/agent/llm"
 	"github.com/daubert-dfir/daubert/internal/agent/tool"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
@@ -85,7 +85,7 @@ func (w *work) converse(ctx context.Context, a *assignment, remaining int) (err 
 		case w.spent+size > w.tokens:
 			return halt{fmt.Errorf("the token budget ran out (--max-tokens %d)", w.Limits.Tokens)}
 		case v.left <= lastSteps:
-			v.press(fmt.Sprintf("its limit of %s", terminal.Count(a.steps, "step")))
+			v.press(fmt.Sprintf("its limit of %s", words.Count(a.steps, "step")))
 		case w.spent+(lastSteps+1)*size > tokenShare:
 			v.press("its share of the token budget")
 		case time.Now().After(timeShare):
@@ -137,7 +137,7 @@ func (v *conversation) step(ctx context.Context) error {
 	var failure *llm.Failure
 	switch {
 	case errors.As(err, &failure) && failure.Overflow && v.model.Shrink(failure):
-		v.Say("%s: the context overflowed; going on with %s tokens", v.name, terminal.Number(v.model.Context))
+		v.Say("%s: the context overflowed; going on with %s tokens", v.name, words.Number(v.model.Context))
 		return errors.Join(v.equip(), v.startAfresh())
 	case failure != nil:
 		return halt{failure}
@@ -238,7 +238,7 @@ func (v *conversation) answer(ctx context.Context, call llm.Call) (llm.Result, e
 		return llm.Result{}, err
 	}
 	v.show(result.Records)
-	note := call.Name + " " + terminal.Clip(string(compact), 120)
+	note := call.Name + " " + words.Clip(string(compact), 120)
 	if f := v.submitted; f != nil {
 		note, result.JSON = v.judged(f, result.JSON)
 	}

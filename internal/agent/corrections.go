@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
@@ -51,7 +51,7 @@ func (v *conversation) admit(f *finding.Finding) error {
 		}
 	}
 	if attempt > v.Limits.Iterations {
-		return fmt.Errorf("it has been refused %s; go on to another lead", terminal.Count(attempt-1, "time"))
+		return fmt.Errorf("it has been refused %s; go on to another lead", words.Count(attempt-1, "time"))
 	}
 	v.submitted, v.attempt = f, attempt
 	return nil
@@ -70,11 +70,11 @@ func asserted(f *finding.Finding) []byte {
 // judged takes note of the gate's verdict, and stops asking for a correction when none is left.
 func (v *conversation) judged(f *finding.Finding, verdict json.RawMessage) (note string, result json.RawMessage) {
 	v.record.Findings = append(v.record.Findings, f.ID)
-	v.Say("%s: %s is %s: %s", v.name, f.ID, f.Status, terminal.Clip(f.Headline, 120))
+	v.Say("%s: %s is %s: %s", v.name, f.ID, f.Status, words.Clip(f.Headline, 120))
 	var fields map[string]any
 	if !f.Status.Proved() && v.attempt >= v.Limits.Iterations && json.Unmarshal(verdict, &fields) == nil {
 		fields["next"] = "It cannot be corrected again. Go on to another lead."
 		verdict, _ = json.Marshal(fields)
 	}
-	return fmt.Sprintf("%s %q gave %s, %s", recordFinding, terminal.Clip(f.Title, 80), f.ID, f.Status), verdict
+	return fmt.Sprintf("%s %q gave %s, %s", recordFinding, words.Clip(f.Title, 80), f.ID, f.Status), verdict
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/injection"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
@@ -123,7 +124,7 @@ func leads(findings []*finding.Finding, area string, room int) (text string, rec
 	slices.SortStableFunc(findings, func(a, b *finding.Finding) int { return cmp.Compare(weight(b), weight(a)) })
 	listed := 0
 	for _, f := range findings {
-		line := fmt.Sprintf("%s (%s) %s: %s", f.ID, f.Severity, terminal.Clip(screened(f.Title), 80), terminal.Clip(screened(f.Headline), 240))
+		line := fmt.Sprintf("%s (%s) %s: %s", f.ID, f.Severity, words.Clip(screened(f.Title), 80), words.Clip(screened(f.Headline), 240))
 		if room -= len(line) + 30; room < 0 && listed > 0 {
 			break
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/agent/llm"
 	"github.com/daubert-dfir/daubert/internal/agent/tool"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
@@ -128,7 +128,7 @@ func (v *conversation) startAfresh() error {
 			text += "\n" + v.Latest
 		}
 	}
-	text += fmt.Sprintf("\n\nYou have at most %s.", terminal.Count(v.left, "turn"))
+	text += fmt.Sprintf("\n\nYou have at most %s.", words.Count(v.left, "turn"))
 	v.messages, v.made = []llm.Message{{Text: text}}, map[string]bool{}
 	return v.remember(1)
 }

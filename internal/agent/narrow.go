@@ -6,6 +6,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
@@ -42,7 +43,7 @@ func claimShapes(claim *jsonschema.Schema) *jsonschema.Schema {
 	}
 	own := []artifact.Verb{artifact.Recorded, finding.Counted, finding.Absent}
 	return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{
-		shape(slices.DeleteFunc(slices.Clone(finding.Verbs), func(verb artifact.Verb) bool { return slices.Contains(own, verb) }), []string{"record", "subject"}, "fields"),
+		shape(slice.Filter(finding.Verbs, func(verb artifact.Verb) bool { return !slices.Contains(own, verb) }), []string{"record", "subject"}, "fields"),
 		shape([]artifact.Verb{artifact.Recorded}, []string{"record", "fields"}),
 		shape([]artifact.Verb{finding.Counted}, []string{"query", "count"}),
 		shape([]artifact.Verb{finding.Absent}, []string{"query"}),

@@ -17,6 +17,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/detect"
@@ -89,7 +90,7 @@ func bareClaims(f *finding.Finding, room int) (text string, records []string) {
 		}
 		line := terminal.Safe(strings.Join(parts, " | "))
 		if room -= len(line); room < 0 && i > 0 {
-			return text + fmt.Sprintf("\n%s left out.", terminal.Count(len(f.Claims)-i, "more claim")), records
+			return text + fmt.Sprintf("\n%s left out.", words.Count(len(f.Claims)-i, "more claim")), records
 		}
 		if text += "\n" + line; c.Record != "" && !slices.Contains(records, c.Record) {
 			records = append(records, c.Record)
@@ -104,7 +105,7 @@ func hearVerdict(ctx context.Context, v *conversation, arguments json.RawMessage
 	err = json.Unmarshal(arguments, &in)
 	o := &casefile.Opinion{
 		Finding: v.name, Model: v.model.Spec, Verdict: strings.ReplaceAll(strings.ToLower(strings.TrimSpace(in.Verdict)), " ", "_"),
-		Reason: terminal.Clip(strings.Join(strings.Fields(in.Reason), " "), 500),
+		Reason: words.Clip(strings.Join(strings.Fields(in.Reason), " "), 500),
 	}
 	if err != nil || !slices.Contains(verdicts, any(o.Verdict)) {
 		return fmt.Sprintf("give verdict as one of %v, and record and reason as texts", verdicts), nil

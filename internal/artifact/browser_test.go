@@ -5,12 +5,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
@@ -20,7 +20,7 @@ func TestBrowserHistoryMatchesTheReference(t *testing.T) {
 		records := textLogRecords(t, want.Path, string(content))
 		got := records[0].Get("url")
 		if want.Field != "first_url" {
-			got = strconv.Itoa(len(slices.DeleteFunc(slices.Clone(records), func(r *record.Record) bool { return r.Get("table") != want.Field })))
+			got = strconv.Itoa(len(slice.Filter(records, func(r *record.Record) bool { return r.Get("table") == want.Field })))
 		} else if cell := content[records[0].Offset:][:records[0].Length]; !bytes.Contains(cell, []byte(got)) {
 			t.Errorf("%s: the cited bytes lack the address", want.Path)
 		}

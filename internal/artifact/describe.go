@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
 )
 
@@ -33,7 +33,7 @@ func Gist(r *record.Record) string {
 	view := r.View()
 	for _, name := range Telling(r, 2) {
 		text := strings.Join(record.Items(view, record.Index(view, name)), "; ")
-		parts = append(parts, name+": "+terminal.Clip(strings.Join(strings.Fields(terminal.Clip(text, 400)), " "), 120))
+		parts = append(parts, name+": "+words.Clip(strings.Join(strings.Fields(words.Clip(text, 400)), " "), 120))
 	}
 	return strings.Join(parts, " | ")
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 	"github.com/daubert-dfir/daubert/internal/testkit/hivetest"
@@ -46,8 +47,8 @@ func registryBuilt(t *testing.T, keys hivetest.Keys) []*record.Record {
 // registryMatching gives the records that fit "kind|field=value|...". A list's items are joined by commas.
 func registryMatching(records []*record.Record, want string) []*record.Record {
 	parts := strings.Split(want, "|")
-	return slices.DeleteFunc(slices.Clone(records), func(r *record.Record) bool {
-		return r.Kind != parts[0] || slices.ContainsFunc(parts[1:], func(part string) bool {
+	return slice.Filter(records, func(r *record.Record) bool {
+		return r.Kind == parts[0] && !slices.ContainsFunc(parts[1:], func(part string) bool {
 			name, value, _ := strings.Cut(part, "=")
 			if i := r.Fields.Find(name); i >= 0 {
 				return strings.Join(record.Items(&r.Fields, i), ",") != value

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/format/ese"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
 )
@@ -116,7 +117,7 @@ func srumOpen(data Data, damaged func(error)) (*srumDatabase, error) {
 
 // tables gives the id map and the providers' tables.
 func (s *srumDatabase) tables() []*ese.Table {
-	return slices.DeleteFunc(slices.Clone(s.Tables), func(t *ese.Table) bool { return t.Name != srumIDTable && !strings.HasPrefix(t.Name, "{") })
+	return slice.Filter(s.Tables, func(t *ese.Table) bool { return t.Name == srumIDTable || strings.HasPrefix(t.Name, "{") })
 }
 
 func srumParse(ctx context.Context, in *Input, emit Emit) error {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
@@ -35,7 +36,7 @@ func usnSample(version byte, parent uint64, name string) []byte {
 
 func TestUSNAgreesWithReference(t *testing.T) {
 	prefetchExpected(t, "usn", func(row corpus.Expectation, _ *Input, all []*record.Record) string {
-		named := slices.DeleteFunc(slices.Clone(all), func(r *record.Record) bool { return r.Get("version") == "4" })
+		named := slice.Filter(all, func(r *record.Record) bool { return r.Get("version") != "4" })
 		end, field, _ := strings.Cut(row.Field, "_")
 		r := map[string]*record.Record{"first": named[0], "last": named[len(named)-1]}[end]
 		switch {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 )
 
@@ -128,7 +129,7 @@ func (c *Coverage) SourcesFor(host string) (sources []*Source) {
 
 // NamedHosts leaves out the folders of loose files, which must not be counted as hosts.
 func (c *Coverage) NamedHosts() []*Host {
-	return slices.DeleteFunc(slices.Clone(c.Hosts), func(h *Host) bool { return h.Loose })
+	return slice.Filter(c.Hosts, func(h *Host) bool { return !h.Loose })
 }
 
 // gatherProblems keeps those of each run that no later run over the same paths has replaced.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
 // storeSourcesOfEveryStanding stores sources of host a: in a volume or loose, with recovered records or none, and with live ones of a, b or no host.
@@ -40,9 +41,9 @@ func TestSourcesForLeavesOutNoneThatAQueryCovers(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, host := range []string{"a", "b", "c", ""} {
-		uncovered := func(s *Source) bool { return !Query{Host: host}.Covers(s) }
-		want := slices.DeleteFunc(slices.Clone(coverage.Sources), uncovered)
-		if got := slices.DeleteFunc(slices.Clone(coverage.SourcesFor(host)), uncovered); len(want) == 0 || !slices.Equal(got, want) {
+		covered := Query{Host: host}.Covers
+		want := slice.Filter(coverage.Sources, covered)
+		if got := slice.Filter(coverage.SourcesFor(host), covered); len(want) == 0 || !slices.Equal(got, want) {
 			t.Errorf("host %q: %d sources, and the query covers %d", host, len(got), len(want))
 		}
 	}

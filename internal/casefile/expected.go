@@ -5,10 +5,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 // expectation is an artifact that a host of some platform ordinarily has. The host has it if it has
@@ -65,7 +64,7 @@ func (h *Host) missing() []string {
 
 func (h *Host) logging() []Logging {
 	on := func(name string, seen Span) Logging {
-		return Logging{name, "on", fmt.Sprintf("%s from %s to %s", terminal.Count(seen.Count, "record"), seen.First.Format(time.DateTime), seen.Last.Format(time.DateTime))}
+		return Logging{name, "on", fmt.Sprintf("%s from %s to %s", words.Count(seen.Count, "record"), words.TimeCell(seen.First), words.TimeCell(seen.Last))}
 	}
 	auditing := Logging{"Process auditing", "unknown", "there are no Security events"}
 	if seen := h.Period(func(s Span) bool { return s.Channel == "Security" && s.EventID == "4688" && !s.AtBoot }); seen.Count > 0 {

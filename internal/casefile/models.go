@@ -6,7 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
@@ -153,29 +154,20 @@ func (i *Investigation) Unfinished() string {
 		}
 	}
 	for _, cause := range causes {
-		parts = append(parts, fmt.Sprintf("did not finish its work on %s: %s", Few(names[cause]), cause))
+		parts = append(parts, fmt.Sprintf("did not finish its work on %s: %s", words.List(names[cause], 12), cause))
 	}
 	return strings.Join(parts, "; and ")
 }
 
-// Few lists the first names, and counts the rest.
-func Few(names []string) string {
-	const most = 12
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-}
-
 // Sentence sums up an investigation.
 func (i *Investigation) Sentence() string {
-	done := len(slices.DeleteFunc(slices.Clone(i.Tasks), func(t Task) bool { return !t.Done }))
-	work := fmt.Sprintf("finished %d of %s and submitted %s", done, terminal.Count(len(i.Tasks), "task"), terminal.Count(len(i.Findings), "finding"))
+	done := len(slice.Filter(i.Tasks, func(t Task) bool { return t.Done }))
+	work := fmt.Sprintf("finished %d of %s and submitted %s", done, words.Count(len(i.Tasks), "task"), words.Count(len(i.Findings), "finding"))
 	if i.Role == Skeptic {
-		work = fmt.Sprintf("examined %d of %s", done, terminal.Count(len(i.Tasks), "finding"))
+		work = fmt.Sprintf("examined %d of %s", done, words.Count(len(i.Tasks), "finding"))
 	}
 	return fmt.Sprintf("The %s %s %s, with %s (%s tokens in, %s out).",
-		i.Role, i.Model, work, terminal.Count(i.Requests, "request"), terminal.Number(i.InputTokens), terminal.Number(i.OutputTokens))
+		i.Role, i.Model, work, words.Count(i.Requests, "request"), words.Number(i.InputTokens), words.Number(i.OutputTokens))
 }
 
 // Answered tells what became of the question, and lists the findings of the answer that still stand.
@@ -188,5 +180,5 @@ func (i *Investigation) Answered(findings []*finding.Finding) (sentence string, 
 	if len(ids) == 0 {
 		return fmt.Sprintf("Asked “%s”, it gave no proved finding in answer. That is not a no.", i.Question), nil
 	}
-	return fmt.Sprintf("Asked “%s”, it pointed to %s. That they answer it is the model's reading.", i.Question, terminal.Count(len(ids), "proved finding")), ids
+	return fmt.Sprintf("Asked “%s”, it pointed to %s. That they answer it is the model's reading.", i.Question, words.Count(len(ids), "proved finding")), ids
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/durable"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 )
 
@@ -244,7 +244,7 @@ type Pending struct {
 func (p *Capture) prepare(ctx context.Context, from Provenance, host string) (*Pending, error) {
 	o := p.output
 	o.Provenance, o.Host, o.Status, o.Path = from, host, source.Parsed, o.File(Stdout)
-	o.Layers = []string{"stdout of " + terminal.Clip(from.Command, 200)}
+	o.Layers = []string{"stdout of " + words.Clip(from.Command, 200)}
 	if err := p.seal(ctx); err != nil {
 		return nil, fmt.Errorf("storing the command's output: %w", err)
 	}

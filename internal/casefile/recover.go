@@ -10,13 +10,13 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/durable"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
 
@@ -90,7 +90,7 @@ func Unfinished(runs []*Run) (sentences []string) {
 	for i, run := range runs {
 		if run.Finished.IsZero() && !slices.ContainsFunc(runs[i+1:], run.repeatedBy) {
 			sentences = append(sentences, fmt.Sprintf("The triage of %s that began at %s UTC has not finished, so records and findings may be missing.",
-				cmp.Or(strings.Join(run.Paths, ", "), "the whole case"), run.Started.Format(time.DateTime)))
+				cmp.Or(strings.Join(run.Paths, ", "), "the whole case"), words.TimeCell(run.Started)))
 		}
 	}
 	return sentences

@@ -11,6 +11,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
 var searchWords = []string{"Mimikatz", `C:\Temp\a.exe`, `say "x":y`, "path", "fields", "Ünï", "Яд", ":", ",", "{", "10.0.0.15", "value", "[", `\`, "\n"}
@@ -60,8 +61,8 @@ func TestSearchAgreesWithReadingEveryRecord(t *testing.T) {
 		texts = append(texts, strings.ToUpper(string(text[start:start+1+random.IntN(len(text)-start)])))
 	}
 	for _, text := range texts {
-		want := slices.DeleteFunc(slices.Clone(all), func(r *record.Record) bool {
-			return !slices.ContainsFunc(r.Fields, func(f record.Field) bool {
+		want := slice.Filter(all, func(r *record.Record) bool {
+			return slices.ContainsFunc(r.Fields, func(f record.Field) bool {
 				return strings.Contains(strings.ToLower(f.Text+strings.Join(f.Items, "\x00")), strings.ToLower(text))
 			})
 		})

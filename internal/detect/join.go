@@ -8,6 +8,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
@@ -136,7 +137,7 @@ func link(a, b *Hit, technique, tactic bool) int {
 		return 0
 	}
 	apart := a.Time.Sub(b.Time).Abs()
-	sharedNames := len(slices.DeleteFunc(slices.Clone(t.names), func(name string) bool { return !slices.Contains(s.names, name) }))
+	sharedNames := len(slice.Filter(t.names, func(name string) bool { return slices.Contains(s.names, name) }))
 	sameName := sharedNames > 0
 	sameTree := s.process != 0 && (s.process == t.process || s.process == t.parent || s.parent == t.process)
 	otherSession := s.logon != "" && t.logon != "" && s.logon != t.logon

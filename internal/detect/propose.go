@@ -11,7 +11,8 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
@@ -72,7 +73,7 @@ func (p Proposals) Narrowed(ctx context.Context, f *finding.Finding, keep func(*
 	}
 	for _, c := range p.actions[i].clusters {
 		part := *c
-		if part.hits = slices.DeleteFunc(slices.Clone(c.hits), func(hit *Hit) bool { return !keep(hit) }); len(part.hits) > 0 {
+		if part.hits = slice.Filter(c.hits, keep); len(part.hits) > 0 {
 			narrow.clusters = append(narrow.clusters, &part)
 		}
 	}
@@ -118,9 +119,9 @@ func (a *action) propose(ctx context.Context, reread Reread) (*finding.Finding, 
 }
 
 func (c *cluster) describeEpisode() string {
-	text := terminal.Count(len(c.hits), "record") + " over " + c.hits[len(c.hits)-1].Time.Sub(c.hits[0].Time).Round(1e9).String()
+	text := words.Count(len(c.hits), "record") + " over " + c.hits[len(c.hits)-1].Time.Sub(c.hits[0].Time).Round(1e9).String()
 	for _, name := range slices.Sorted(maps.Keys(c.group)) {
-		text += fmt.Sprintf(", %s %q", name, terminal.Clip(c.group[name], 100))
+		text += fmt.Sprintf(", %s %q", name, words.Clip(c.group[name], 100))
 	}
 	return text + "."
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/ewf"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/vmdk"
@@ -209,18 +210,9 @@ func (s *scanner) addArchive(file *File, a *archive, at place) error {
 	}
 	for _, cause := range []error{errZipEncrypted, errZipMethod} {
 		if names := refused[cause]; len(names) > 0 {
-			s.problem(at.name, fmt.Errorf("the zip has members that are %w: %s", cause, someOf(names)))
+			s.problem(at.name, fmt.Errorf("the zip has members that are %w: %s", cause, words.List(names, 3)))
 		}
 	}
 	s.visit(top, at)
 	return nil
-}
-
-// someOf lists the first few names.
-func someOf(names []string) string {
-	const shown = 3
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/ewf"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/ntfs"
@@ -148,7 +149,7 @@ func (s *scanner) readVolume(file *File, name, label string) (volume diskVolume,
 		volume.top.place(&File{Path: stream.Path, Size: stream.Size, Layers: layers, Address: withStep(file.Address, ntfsStep(stream)), Deleted: stream.Deleted})
 	}
 	for _, reason := range slices.Sorted(maps.Keys(leftOut)) {
-		volume.notes = append(volume.notes, fmt.Sprintf("left out of %s, as %s: %s", cmp.Or(label, "the volume"), reason, someOf(leftOut[reason])))
+		volume.notes = append(volume.notes, fmt.Sprintf("left out of %s, as %s: %s", cmp.Or(label, "the volume"), reason, words.List(leftOut[reason], 3)))
 	}
 	return volume, nil
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -93,7 +94,7 @@ func (s *scanner) noteSkipLog(c *collector, log *File) {
 		c.note("KAPE may have left files out, but %s cannot be read: %v", log.Path, err)
 	}
 	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
-		c.note("KAPE left out files as %s, so the host had them (see %s): %s", reason, log.Path, someOf(byReason[reason]))
+		c.note("KAPE left out files as %s, so the host had them (see %s): %s", reason, log.Path, words.List(byReason[reason], 3))
 	}
 }
 

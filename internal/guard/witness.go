@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/guard/sandbox"
 )
@@ -96,7 +96,7 @@ func (w *witness) weigh(e sandbox.Event) {
 		if e.Action == sandbox.Update && e.Missing {
 			w.created[e.Target] = true
 		} else if inner, _ := filepath.Rel(filepath.Dir(w.work), e.Target); !e.Missing && (e.Action != sandbox.Update || !w.created[e.Target]) {
-			w.spoil("the command read %s, and anything can be written there; pipe from the evidence instead", terminal.Clip(inner, 200))
+			w.spoil("the command read %s, and anything can be written there; pipe from the evidence instead", words.Clip(inner, 200))
 		}
 	case w.copies != nil && source.Within(e.Target, w.copies.Folder):
 		for i := len(w.read); i < min(len(w.copies.Files), maxNamedReads); i++ {

@@ -5,12 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
-	"unicode"
-	"unicode/utf8"
 
-	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 )
 
@@ -121,13 +118,6 @@ func (t *table) row(cells ...any) {
 	t.rows = append(t.rows, row)
 }
 
-func when(t time.Time) string {
-	if !record.Plausible(t) {
-		return "unknown"
-	}
-	return t.UTC().Format(time.DateTime)
-}
-
 // ranges writes F-001, F-002, F-003, F-007 as the runs F-001 to F-003, and F-007.
 func ranges(ids []string) (runs [][]string) {
 	number := func(id string) (n int) {
@@ -203,9 +193,9 @@ func (d *document) cover() {
 		}
 	}
 	t := newTable("", 22, 78)
-	t.row("Case", d.ID+", as of "+spell(d.Audit.Last))
-	t.row("Hosts examined", cmp.Or(few(hosts, maxHostsNamed), "none"))
-	t.row("Examiners", cmp.Or(few(examiners, 10), "none has signed a review"))
+	t.row("Case", d.ID+", as of "+words.Time(d.Audit.Last))
+	t.row("Hosts examined", cmp.Or(words.List(hosts, maxHostsNamed), "none"))
+	t.row("Examiners", cmp.Or(words.List(examiners, 10), "none has signed a review"))
 	t.row("Ledger head", verbatim(d.Head.Head))
 	t.row("Key fingerprint", verbatim(d.Head.Signer()))
 	d.tabulate(t, "")
@@ -213,7 +203,7 @@ func (d *document) cover() {
 		d.labelled(notice, "Unfinished work.", text)
 	}
 	if pending := d.Pending(); len(pending) > 0 {
-		d.tell(notice, "Not yet reviewed.", answers.Statement{Text: "No examiner has reviewed " + terminal.Count(len(pending), "finding") + ".", Findings: pending})
+		d.tell(notice, "Not yet reviewed.", answers.Statement{Text: "No examiner has reviewed " + words.Count(len(pending), "finding") + ".", Findings: pending})
 	}
 }
 
@@ -250,7 +240,7 @@ func (d *document) story() {
 		} else if reading == "" {
 			reading = "Submitted, and approved by an examiner"
 		}
-		t.row(when(e.Time), lines{e.Finding, e.Severity}, OutcomeInWords(e.Outcome), lines{strong(reading), e.Text, verbatim(e.Quote)})
+		t.row(words.TimeCell(e.Time), lines{e.Finding, e.Severity}, OutcomeInWords(e.Outcome), lines{strong(reading), e.Text, verbatim(e.Quote)})
 	}
 	d.tabulate(t, "No finding belongs on an attack timeline.")
 
@@ -261,7 +251,7 @@ func (d *document) story() {
 	}
 	t = newTable("Type|Value|Seen as|Findings", 10, 58, 17, 15)
 	for _, i := range d.Indicators {
-		value := lines{verbatim(terminal.Clip(i.Value, 500))}
+		value := lines{verbatim(words.Clip(i.Value, 500))}
 		if i.File != "" {
 			value = append(value, "of "+i.File)
 		}
@@ -282,23 +272,3 @@ func (d *document) story() {
 }
 
 const maxHostsNamed = 10
-
-// few is terminal.Few for values from the evidence, which may be long.
-func few(items []string, limit int) string {
-	shown := slices.Clone(items)
-	for i := range min(len(shown), limit) {
-		shown[i] = terminal.Clip(shown[i], 200)
-	}
-	return terminal.Few(shown, limit)
-}
-
-func spell(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
-
-// sentence gives text a capital and a full stop.
-func sentence(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	if size == 0 {
-		return ""
-	}
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
-}

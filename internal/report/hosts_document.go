@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 )
@@ -42,14 +42,14 @@ func (d *document) path(p *hosts.Picture) {
 	d.add(section, "The intruder's path")
 	t := newTable("Hop|Time (UTC)|Move, and why it is taken for the intruder's|Rests on", 7, 13, 54, 26)
 	for _, h := range p.Path {
-		told, cited := lines{strong(h.From + " to " + h.To), sentence(h.Means()), h.Text}, lines{h.Support + " support", plainCitation(h.Findings)}
+		told, cited := lines{strong(h.From + " to " + h.To), words.Sentence(h.Means()), h.Text}, lines{h.Support + " support", plainCitation(h.Findings)}
 		for _, doubt := range h.Doubts {
 			told = append(told, "Doubt: "+doubt.Text)
 		}
 		for _, id := range h.Records {
 			cited = append(cited, verbatim(id))
 		}
-		t.row(h.Number, when(h.Time), told, cited)
+		t.row(h.Number, words.TimeCell(h.Time), told, cited)
 	}
 	if len(p.Path) > 0 {
 		d.add(body, "Each logon is in the cited records. That it was the intruder's is an inference from its time, its account and what was routine before.")
@@ -78,16 +78,16 @@ func (d *document) ranking(ranked []hosts.Host) {
 		}
 		about = append(about, "Time zone: "+cmp.Or(h.Zone, "not in the evidence")+".")
 		if len(h.Clock) > 0 {
-			about = append(about, fmt.Sprintf("%s of the clock; the last: %s.", terminal.Count(len(h.Clock), "change"), h.Clock[len(h.Clock)-1]))
+			about = append(about, fmt.Sprintf("%s of the clock; the last: %s.", words.Count(len(h.Clock), "change"), h.Clock[len(h.Clock)-1]))
 		}
 		earliest := ""
 		if h.State != hosts.NothingFound {
-			earliest = when(h.Earliest)
+			earliest = words.TimeCell(h.Earliest)
 		}
 		t.row(lines{strong(h.Name), answers.StateInWords(h.State)}, earliest, reasons, about)
 	}
 	d.tabulate(t, "")
 	if quiet > 0 {
-		d.add(body, "Nothing was found on "+terminal.Count(quiet, "more host")+", which the JSON report lists.")
+		d.add(body, "Nothing was found on "+words.Count(quiet, "more host")+", which the JSON report lists.")
 	}
 }

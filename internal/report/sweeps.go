@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/query/sweep"
 )
 
@@ -27,7 +27,7 @@ func (c *Contents) SweepParts() (parts []SweepPart) {
 			p.Notices = append(p.Notices, sweep.OutdatedNotice)
 		}
 		if max(len(p.Found), len(p.Missed), len(s.Unused)) > maxSweepRows {
-			p.Notices = append(p.Notices, "Each list here ends after "+terminal.Count(maxSweepRows, "entry")+". The JSON report has them all.")
+			p.Notices = append(p.Notices, "Each list here ends after "+words.Count(maxSweepRows, "entry")+". The JSON report has them all.")
 		}
 		p.Found, p.Missed = p.Found[:min(len(p.Found), maxSweepRows)], p.Missed[:min(len(p.Missed), maxSweepRows)]
 		parts = append(parts, p)
@@ -59,7 +59,7 @@ func (d *document) sweeps() {
 		for _, text := range p.Notices {
 			d.add(notice, text)
 		}
-		d.add(body, fmt.Sprintf("%s Swept by %s at %s. The list's SHA-256 is %s.", p.Summary(), p.Author, when(p.Time), p.SHA256))
+		d.add(body, fmt.Sprintf("%s Swept by %s at %s. The list's SHA-256 is %s.", p.Summary(), p.Author, words.TimeCell(p.Time), p.SHA256))
 		t := newTable("Indicator|Seen in|First and last (UTC)|Records", 38, 22, 15, 25)
 		for _, r := range p.Found {
 			var cited, period lines
@@ -70,14 +70,14 @@ func (d *document) sweeps() {
 				cited = append(cited, verbatim(file.Path))
 			}
 			if !r.First.IsZero() {
-				period = lines{when(r.First), when(r.Last)}
+				period = lines{words.TimeCell(r.First), words.TimeCell(r.Last)}
 			}
-			t.row(lines{verbatim(terminal.Clip(r.Value, 500)), r.Remarks()}, lines{strong(r.Amount()), r.HostNames(maxHostsNamed)}, period, cited)
+			t.row(lines{verbatim(words.Clip(r.Value, 500)), r.Remarks()}, lines{strong(r.Amount()), r.HostNames(maxHostsNamed)}, period, cited)
 		}
 		d.tabulate(t, "")
 		var missed []string
 		for _, r := range p.Missed {
-			missed = append(missed, terminal.Clip(r.Value, 200))
+			missed = append(missed, words.Clip(r.Value, 200))
 		}
 		if len(missed) > 0 {
 			d.add(item, "Not seen")

@@ -9,7 +9,8 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
@@ -53,7 +54,7 @@ func (d *document) inventory() {
 				sealed.row(root.Name+"/"+file.Path, verbatim(file.SHA256))
 			}
 		}
-		roots.row(root.Name, root.Location, terminal.Number(len(root.Files)), terminal.Number(size))
+		roots.row(root.Name, root.Location, words.Number(len(root.Files)), words.Number(size))
 	}
 	d.tabulate(roots, "The case has no evidence.")
 	d.tabulate(sealed, "")
@@ -68,7 +69,7 @@ func (d *document) inventory() {
 	}
 	kinds := newTable("Artifact|Status|Files|Records", 50, 20, 14, 16)
 	for _, g := range slices.SortedFunc(maps.Keys(files), func(a, b group) int { return cmp.Compare(a.kind+a.status, b.kind+b.status) }) {
-		kinds.row(g.kind, g.status, terminal.Number(files[g]), terminal.Number(records[g]))
+		kinds.row(g.kind, g.status, words.Number(files[g]), words.Number(records[g]))
 	}
 	d.tabulate(kinds, "")
 	d.add(body, "A record's id begins with that of its file. The findings cite the files below; case.json and the JSON report give the hash of every sealed file.")
@@ -86,7 +87,7 @@ func (d *document) inventory() {
 
 func (d *document) findings(status finding.Status, heading, meaning string) {
 	d.add(section, heading)
-	all := slices.DeleteFunc(slices.Clone(d.Findings), func(f *finding.Finding) bool { return f.Status != status })
+	all := slice.Filter(d.Findings, func(f *finding.Finding) bool { return f.Status == status })
 	if len(all) == 0 {
 		meaning = "None."
 	}
@@ -102,7 +103,7 @@ func (d *document) finding(f *finding.Finding) {
 	if len(f.Claims) > 0 {
 		heading = answers.WithoutCommand(d.sentence(f, f.Claims[0]))
 	}
-	d.blocks = append(d.blocks, block{style: item, text: f.ID + " " + terminal.Clip(heading, 260), anchor: f.ID})
+	d.blocks = append(d.blocks, block{style: item, text: f.ID + " " + words.Clip(heading, 260), anchor: f.ID})
 	status := fmt.Sprintf("%s, with %s corroboration. Outcome: %s. Review: %s.", f.Status, f.Corroboration, f.Outcome, assessment.Review.State.Words())
 	if f.ReplacedBy != "" {
 		status += " Replaced by " + f.ReplacedBy + "."
@@ -132,7 +133,7 @@ func (d *document) finding(f *finding.Finding) {
 	d.labelled(body, "Rules:", strings.Join(rules, "; "))
 	for _, r := range d.Reviews {
 		if slices.Contains(assessment.Review.Reviews, r.ID) {
-			d.labelled(body, "Review "+r.ID+":", fmt.Sprintf("%s, by %s at %s. %s", act(r), r.Examiner.Name, spell(r.Time), r.Note))
+			d.labelled(body, "Review "+r.ID+":", fmt.Sprintf("%s, by %s at %s. %s", act(r), r.Examiner.Name, words.Time(r.Time), r.Note))
 		}
 	}
 }
@@ -165,9 +166,9 @@ func (d *document) claims(f *finding.Finding) {
 		text, place := lines{answers.WithoutCommand(d.sentence(f, claim)) + "."}, lines{verbatim(claim.Record)}
 		if r := f.Cited(claim.Record); r != nil {
 			clean, _ := d.Cleansed(r)
-			text, place = append(text, verbatim(terminal.Clip(answers.CommandOf(clean), 400))), append(place, bytesOf(r))
+			text, place = append(text, verbatim(words.Clip(answers.CommandOf(clean), 400))), append(place, bytesOf(r))
 		} else if claim.Query != nil {
-			place = lines{"a query over " + terminal.Count(len(claim.Sources), "file")}
+			place = lines{"a query over " + words.Count(len(claim.Sources), "file")}
 		}
 		for _, w := range claim.Witnesses {
 			if i == 0 || !w.Agrees {
@@ -181,7 +182,7 @@ func (d *document) claims(f *finding.Finding) {
 }
 
 func bytesOf(r *record.Record) string {
-	text := fmt.Sprintf("%s at offset %d", terminal.Count(r.Length, "byte"), r.Offset)
+	text := fmt.Sprintf("%s at offset %d", words.Count(r.Length, "byte"), r.Offset)
 	if len(r.Layers) > 0 {
 		text += ", after " + strings.Join(r.Layers, ", ")
 	}
@@ -197,7 +198,7 @@ func (d *document) contradictions() {
 		if d.IsQuarantined(c.Text) || d.IsQuarantined(c.Quote) {
 			c.Text, c.Quote = answers.Withheld, ""
 		}
-		d.tell(bullet, c.Host+":", answers.Statement{Text: fmt.Sprintf("%s %s Records: %s.", sentence(c.Text), sentence(c.Resolution), strings.Join(c.Records, ", ")), Quote: c.Quote, Findings: c.Findings})
+		d.tell(bullet, c.Host+":", answers.Statement{Text: fmt.Sprintf("%s %s Records: %s.", words.Sentence(c.Text), words.Sentence(c.Resolution), strings.Join(c.Records, ", ")), Quote: c.Quote, Findings: c.Findings})
 	}
 	t := newTable("Host|Comparison|Agree|Conflict|Absence expected|Cannot tell", 20, 38, 9, 11, 12, 10)
 	for _, c := range d.CrossChecks {
@@ -205,7 +206,7 @@ func (d *document) contradictions() {
 		if c.Lacks != "" {
 			about = append(about, "Lacks: "+c.Lacks)
 		}
-		t.row(c.Host, about, terminal.Number(c.Agrees), terminal.Number(c.Conflicts), terminal.Number(c.AbsenceExpected), terminal.Number(c.CannotTell))
+		t.row(c.Host, about, words.Number(c.Agrees), words.Number(c.Conflicts), words.Number(c.AbsenceExpected), words.Number(c.CannotTell))
 	}
 	d.tabulate(t, "The hosts' artifacts were not compared with each other beyond the findings' claims.")
 }
@@ -230,13 +231,13 @@ func (d *document) reviews() {
 	}
 	for _, state := range []review.State{review.Unreviewed, review.Void, review.Approved, review.Rejected, review.Suppressed} {
 		if ids := byState[state]; len(ids) > 0 {
-			d.tell(bullet, "", answers.Statement{Text: sentence(state.Words() + ": " + terminal.Count(len(ids), "finding")), Findings: ids})
+			d.tell(bullet, "", answers.Statement{Text: words.Sentence(state.Words() + ": " + words.Count(len(ids), "finding")), Findings: ids})
 		}
 	}
 	t, keys := newTable("Id|Time (UTC)|Examiner|Review", 9, 14, 17, 60), newTable("Examiner|Key fingerprint", 25, 75)
 	seen := map[string]bool{}
 	for _, r := range d.Reviews {
-		t.row(r.ID, when(r.Time), r.Examiner.Name, lines{act(r), r.Note})
+		t.row(r.ID, words.TimeCell(r.Time), r.Examiner.Name, lines{act(r), r.Note})
 		if key := r.Examiner.Fingerprint(); !seen[r.Examiner.Name+key] {
 			seen[r.Examiner.Name+key] = true
 			keys.row(r.Examiner.Name, key)
@@ -267,14 +268,14 @@ func (d *document) coverage() {
 		for _, log := range h.Logs {
 			name := log.Name()
 			if log.Channel == "" || len(h.Logs) <= maxFilesListed || isMainLog(name) {
-				t.row(name, terminal.Number(log.Count), when(log.First), when(log.Last))
+				t.row(name, words.Number(log.Count), words.TimeCell(log.First), words.TimeCell(log.Last))
 			} else {
 				minor++
 			}
 		}
 		d.tabulate(t, "No records.")
 		if minor > 0 {
-			d.add(body, "The JSON report gives the periods of "+terminal.Count(minor, "more event log")+".")
+			d.add(body, "The JSON report gives the periods of "+words.Count(minor, "more event log")+".")
 		}
 	}
 }
@@ -288,13 +289,13 @@ func (d *document) audit() {
 	d.add(section, "Audit trail")
 	t := newTable("", 22, 78)
 	t.row("Written by", "Daubert "+d.Version)
-	t.row("Ledger head", lines{verbatim(d.Head.Head), "entry " + terminal.Number(d.Head.Entries)})
+	t.row("Ledger head", lines{verbatim(d.Head.Head), "entry " + words.Number(d.Head.Entries)})
 	for _, key := range d.Audit.Signers {
 		t.row("Signing key", verbatim(key))
 	}
 	for _, run := range d.Audit.Runs {
-		about := lines{fmt.Sprintf("Daubert %s, %s to %s", run.Version, when(run.Started), when(run.Finished)),
-			fmt.Sprintf("%s loaded, %s rejected", terminal.Count(run.RulesLoaded, "rule"), terminal.Number(run.RulesRejected))}
+		about := lines{fmt.Sprintf("Daubert %s, %s to %s", run.Version, words.TimeCell(run.Started), words.TimeCell(run.Finished)),
+			fmt.Sprintf("%s loaded, %s rejected", words.Count(run.RulesLoaded, "rule"), words.Number(run.RulesRejected))}
 		for _, pack := range run.Rules {
 			about = append(about, "Rules "+pack.Name+", SHA-256 "+pack.SHA256)
 		}
@@ -303,7 +304,7 @@ func (d *document) audit() {
 	d.tabulate(t, "")
 	t = newTable("Ledger entries|Count|First (UTC)|Last (UTC)", 44, 12, 22, 22)
 	for _, e := range d.Audit.Entries {
-		t.row(e.Type, terminal.Number(e.Count), when(e.First), when(e.Last))
+		t.row(e.Type, words.Number(e.Count), words.TimeCell(e.First), words.TimeCell(e.Last))
 	}
 	d.tabulate(t, "")
 	d.add(body, "This command hashes the evidence again, checks the ledger and the reviews, and re-reads every claim. Whoever holds a key can sign a rewritten case, "+

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
@@ -43,7 +44,7 @@ func (e *enquiry) checkCoverage(t *trial, found *tally) {
 		case covered.First.IsZero():
 			unsure("these records have no times; leave from and to out")
 		case outside(e.From, covered) || outside(e.To, covered):
-			unsure("this evidence of %s covers only %s to %s; keep from and to inside that", host.Name, spell(covered.First), spell(covered.Last))
+			unsure("this evidence of %s covers only %s to %s; keep from and to inside that", host.Name, words.Time(covered.First), words.Time(covered.Last))
 		}
 		if e.From.IsZero() && covered.First.After(from) {
 			from = covered.First

@@ -12,7 +12,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
@@ -70,7 +70,7 @@ func (t *trial) finish() {
 }
 
 func shown(text string) string {
-	return `"` + terminal.Clip(strings.Join(strings.Fields(terminal.Clip(quarantine(text), 1000)), " "), 200) + `"`
+	return `"` + words.Clip(strings.Join(strings.Fields(words.Clip(quarantine(text), 1000)), " "), 200) + `"`
 }
 
 // try runs the validators that need only the claim and the evidence. An error means that they could not run.

@@ -11,7 +11,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
@@ -64,9 +64,9 @@ func (g *Gate) tryQuery(ctx context.Context, t *trial, bound []string) error {
 	found.describe(t, e)
 	switch n := int64(len(found.members)); {
 	case t.Says == finding.Counted && n != *t.Count:
-		t.fail(fidelity, finding.Contradicted, "the query finds %s in the evidence, not %d", terminal.Count(n, "record"), *t.Count)
+		t.fail(fidelity, finding.Contradicted, "the query finds %s in the evidence, not %d", words.Count(n, "record"), *t.Count)
 	case t.Says == finding.Absent && n > 0:
-		t.fail(fidelity, finding.Contradicted, "the query finds %s in the evidence, such as %s", terminal.Count(n, "record"), t.Members[0])
+		t.fail(fidelity, finding.Contradicted, "the query finds %s in the evidence, such as %s", words.Count(n, "record"), t.Members[0])
 	case t.Says == finding.Absent && t.Count != nil && *t.Count != 0:
 		t.fail(fidelity, finding.Unconfirmed, "absent takes no count")
 	case n == 0:
@@ -74,7 +74,7 @@ func (g *Gate) tryQuery(ctx context.Context, t *trial, bound []string) error {
 		e.checkCoverage(t, found)
 	default:
 		t.pass(fidelity)
-		t.Statement = fmt.Sprintf("The evidence holds %s%s", terminal.Count(n, strings.TrimSpace(t.Query.Kind+" record")), e.describe(e.From, e.To))
+		t.Statement = fmt.Sprintf("The evidence holds %s%s", words.Count(n, strings.TrimSpace(t.Query.Kind+" record")), e.describe(e.From, e.To))
 	}
 	return nil
 }
@@ -255,10 +255,10 @@ func (e *enquiry) describe(from, to time.Time) (text string) {
 		text += " with " + listQuotes(e.fields, nil, len(e.fields))
 	}
 	if !from.IsZero() {
-		text += " from " + spell(from)
+		text += " from " + words.Time(from)
 	}
 	if !to.IsZero() {
-		text += " to " + spell(to)
+		text += " to " + words.Time(to)
 	}
 	return text
 }

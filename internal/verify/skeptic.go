@@ -9,6 +9,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
@@ -97,7 +98,7 @@ func (g *Gate) gatherStates(ctx context.Context, host string, challenges []*chal
 
 // gatherEvents looks around the time of each claim. Claims that are close in time share one look.
 func (g *Gate) gatherEvents(ctx context.Context, host string, challenges []*challenge) error {
-	timed := slices.DeleteFunc(slices.Clone(challenges), func(c *challenge) bool { return !c.isTimed() })
+	timed := slice.Filter(challenges, func(c *challenge) bool { return c.isTimed() })
 	slices.SortStableFunc(timed, func(a, b *challenge) int { return a.at.Compare(b.at) })
 	for len(timed) > 0 {
 		n := 1

@@ -6,12 +6,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/injection"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
@@ -26,8 +25,6 @@ var predicates = map[artifact.Verb]string{
 	artifact.LoggedOn:  "logged on to",
 	artifact.Connected: "was party to a network connection of",
 }
-
-func spell(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
 
 // quarantine keeps text that is aimed at a model out of sentences that speak with Daubert's voice.
 func quarantine(value string) string {
@@ -46,10 +43,10 @@ func statement(t *trial) string {
 		label = "second-hand " + label
 	}
 	if record.Plausible(t.at) && (t.Says == artifact.Recorded || slices.ContainsFunc(t.facts, func(f artifact.Fact) bool { return len(f.Times) > 0 })) {
-		when = " at " + spell(t.at)
+		when = " at " + words.Time(t.at)
 	}
 	if t.Says != artifact.Recorded {
-		return fmt.Sprintf("%s %s %s%s%s (%s)", terminal.Clip(quarantine(t.facts[0].Subject), 200), predicates[t.Says], quarantine(t.host), when, commandOf(t), label)
+		return fmt.Sprintf("%s %s %s%s%s (%s)", words.Clip(quarantine(t.facts[0].Subject), 200), predicates[t.Says], quarantine(t.host), when, commandOf(t), label)
 	}
 	quoted := listQuotes(t.Fields, artifact.KindNamed(t.record.Kind).Summary, 3)
 	if t.Subject != "" {
@@ -84,7 +81,7 @@ func listQuotes(fields map[string]finding.Quote, preferred []string, limit int) 
 		parts = append(parts, quarantine(name)+" "+shown(strings.Join(fields[name], "; ")))
 	}
 	if len(names) > limit {
-		parts = append(parts, terminal.Count(len(names)-limit, "more field"))
+		parts = append(parts, words.Count(len(names)-limit, "more field"))
 	}
 	return strings.Join(parts, ", ")
 }

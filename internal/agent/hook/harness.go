@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 // Harness is one agent program's way of announcing a tool call and of hearing the answer.
@@ -65,7 +65,7 @@ func claudeReply(v Verdict) any {
 		return nil
 	case v.Block:
 		// Claude Code caps a string at 10,000 UTF-16 units, and a character can take two.
-		output["permissionDecision"], output["permissionDecisionReason"] = "deny", terminal.Clip(v.Reason, 4900)
+		output["permissionDecision"], output["permissionDecisionReason"] = "deny", words.Clip(v.Reason, 4900)
 	default:
 		output["updatedInput"] = v.Input
 	}
@@ -138,7 +138,7 @@ func (h *Harness) decode(event []byte) (c call, err error) {
 		c.after, c.failed, c.result = true, true, o["error"]
 		return c, nil
 	default:
-		return c, fmt.Errorf("the event %q is not one that the hook handles", terminal.Clip(stage, 80))
+		return c, fmt.Errorf("the event %q is not one that the hook handles", words.Clip(stage, 80))
 	}
 	if c.rawInput = o[h.inputKey]; json.Unmarshal(c.rawInput, &c.input) != nil || c.input == nil {
 		return c, fmt.Errorf("%q is missing or is not an object", h.inputKey)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/base/durable"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/guard/approval"
@@ -104,7 +105,7 @@ func (h *Harness) read(input io.Reader) (call, error) {
 		return call{}, fmt.Errorf("reading the event: %w", err)
 	}
 	if len(event) > MaxEvent {
-		return call{}, fmt.Errorf("the event is larger than %d MiB", MaxEvent>>20)
+		return call{}, fmt.Errorf("the event is larger than %s", words.Size(MaxEvent))
 	}
 	c, err := h.decode(event)
 	if err == nil {

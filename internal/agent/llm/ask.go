@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 const (
@@ -99,7 +101,7 @@ func (m *Model) attempt(whole context.Context, body []byte) (*Reply, Outcome, *F
 	case err != nil && ctx.Err() != nil:
 		return nil, outcome, &Failure{cause: fmt.Sprintf("the request timed out after %s", m.timeout), attempts: maxTimeouts}
 	case errors.As(err, new(*http.MaxBytesError)):
-		return nil, Outcome{Status: outcome.Status}, &Failure{cause: fmt.Sprintf("the reply is past the limit of %d MB", maxBody>>20)}
+		return nil, Outcome{Status: outcome.Status}, &Failure{cause: fmt.Sprintf("the reply is past the limit of %s", words.Size(maxBody))}
 	case err != nil:
 		return nil, outcome, &Failure{cause: m.redact("the connection failed: " + err.Error()), attempts: maxAttempts}
 	case outcome.Status != http.StatusOK && strings.Contains(outcome.Body, `"tool_use_failed"`): // Groq's word for a garbled call

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 // Failure is a back end's failure to answer.
@@ -44,7 +44,7 @@ func readComplaint(body string) (c complaint) {
 	if json.Unmarshal(envelope.Error, &c.Message) != nil {
 		_ = json.Unmarshal(envelope.Error, &c)
 	}
-	c.Message = terminal.Clip(strings.Join(strings.Fields(cmp.Or(c.Message, body)), " "), 300)
+	c.Message = words.Clip(strings.Join(strings.Fields(cmp.Or(c.Message, body)), " "), 300)
 	return c
 }
 

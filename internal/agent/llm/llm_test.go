@@ -94,7 +94,7 @@ func TestWhatIsNotWorthRetrying(t *testing.T) {
 		{"anthropic", "wait of 1h0m0s is too long", llmtest.Act{Status: 429, RetryAfter: "3600"}},
 		{"ollama", "no such model or path (HTTP 404: model 'm-1' not found)", llmtest.Act{Status: 404, Body: `{"error":"model 'm-1' not found"}`}},
 		{"ollama", "overflowed", llmtest.Act{Status: 400, Body: `{"error":"the input length exceeds the context length"}`}},
-		{"url", "past the limit of 8 MB", llmtest.Act{Status: 200, Body: strings.Repeat(" ", 9<<20)}},
+		{"url", "past the limit of 8 MiB", llmtest.Act{Status: 200, Body: strings.Repeat(" ", 9<<20)}},
 	} {
 		server := llmtest.Start(t, c.provider, func(llmtest.Seen) llmtest.Act { return c.act })
 		_, err := server.Model(llm.Options{}).Ask(t.Context(), hello, new(outcomes))

@@ -10,7 +10,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/agent/proxy/admit"
 	"github.com/daubert-dfir/daubert/internal/agent/proxy/backend"
 	"github.com/daubert-dfir/daubert/internal/agent/proxy/wire"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/guard"
 	"github.com/daubert-dfir/daubert/internal/guard/approval"
@@ -77,14 +77,14 @@ func (c *call) admit(ctx context.Context, client string) (reasons []string, err 
 	}
 	err = c.p.journal.commit(c.id, func(tx *casefile.Tx) {
 		tx.Log(TypeCall, Call{c.Name, client, c.method, c.own, c.params.Raw()})
-		tx.Log(guard.TypeDecision, guard.Decision{Command: terminal.Clip(c.String(), maxShown), Allow: v.Allow(), Ask: v.Ask(), Reasons: v.Reasons(), Policy: c.judge.Policy.Digest()})
+		tx.Log(guard.TypeDecision, guard.Decision{Command: words.Clip(c.String(), maxShown), Allow: v.Allow(), Ask: v.Ask(), Reasons: v.Reasons(), Policy: c.judge.Policy.Digest()})
 	})
 	if err != nil || v.Allow() {
 		return nil, err
 	} else if !v.Ask() {
 		return v.Reasons(), nil
 	}
-	c.p.Say("call %s waits for `daubert approve`: %s", c.id, terminal.Clip(c.String(), 200))
+	c.p.Say("call %s waits for `daubert approve`: %s", c.id, words.Clip(c.String(), 200))
 	verdict, err := approval.Ask(ctx, c.p.c, approval.Request{Call: c.id, Command: c.String(), Reasons: v.Reasons()})
 	if err != nil || verdict.Approved {
 		return nil, err
@@ -115,7 +115,7 @@ func (c *call) exchange(ctx context.Context, progress func(*wire.Message)) (*wir
 	case c.slots <- struct{}{}:
 		defer func() { <-c.slots }()
 	case <-time.After(timeout):
-		return nil, fmt.Errorf("it stayed at its limit of %s at once for %v; try again later", terminal.Count(cap(c.slots), "call"), timeout)
+		return nil, fmt.Errorf("it stayed at its limit of %s at once for %v; try again later", words.Count(cap(c.slots), "call"), timeout)
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/agent/proxy/backend"
 	"github.com/daubert-dfir/daubert/internal/agent/proxy/wire"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
 // listKind is one of the things that servers list.
@@ -176,7 +177,7 @@ func (c *catalog) find(kind listKind, name string) (route, bool) {
 		},
 		func(m *member) bool { return m.offer.Load().has("resources") },
 	} {
-		if fitting := slices.DeleteFunc(slices.Clone(c.members), func(m *member) bool { return !fits(m) }); len(fitting) == 1 {
+		if fitting := slice.Filter(c.members, fits); len(fitting) == 1 {
 			return route{fitting[0], name}, true
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/agent/proxy/backend"
 	"github.com/daubert-dfir/daubert/internal/agent/proxy/config"
 	"github.com/daubert-dfir/daubert/internal/agent/proxy/enforcer"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/guard"
 	"github.com/daubert-dfir/daubert/internal/guard/sandbox"
@@ -175,7 +175,7 @@ func (m *member) ready(ctx context.Context, conn *backend.Conn) error {
 	if err == nil {
 		m.lastCause = ""
 		m.resubscribe(ctx, conn)
-		m.p.Say("%s is ready, with %s", m.Name, terminal.Count(len(m.offer.Load().lists[tools]), "tool"))
+		m.p.Say("%s is ready, with %s", m.Name, words.Count(len(m.offer.Load().lists[tools]), "tool"))
 	}
 	return err
 }

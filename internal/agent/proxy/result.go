@@ -10,7 +10,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/agent/proxy/config"
 	"github.com/daubert-dfir/daubert/internal/agent/proxy/wire"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
@@ -40,7 +40,7 @@ func (c *call) store(ctx context.Context, response *wire.Message) (*casefile.Pen
 	case c.Kind != config.Process:
 		from.NotEvidence = fmt.Sprintf("what the %s back end %s reads cannot be observed, and its configuration does not set trust_results", c.Kind, c.Name)
 	}
-	from.Call, from.Command = c.id, terminal.Clip(c.String(), maxShown)
+	from.Call, from.Command = c.id, words.Clip(c.String(), maxShown)
 	from.Arguments = slices.Concat(from.Arguments, []string{c.own}, textsIn(c.params.Get("arguments")))
 	streams := map[string][]byte{casefile.Stdout: c.textOf(result), casefile.JSON: response.Result}
 	if response.Error != nil {

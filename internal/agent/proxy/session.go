@@ -14,7 +14,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/agent/proxy/backend"
 	"github.com/daubert-dfir/daubert/internal/agent/proxy/wire"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 // Session is one client.
@@ -126,7 +126,7 @@ const instructions = "Daubert judges every call to these tools by the case's pol
 	"Results are stored in the case, where a search finds each line as a record that a finding can cite."
 
 func (s *Session) greet(params wire.Object) *wire.Message {
-	client := terminal.Clip(params.Child("clientInfo").Text("name"), 100)
+	client := words.Clip(params.Child("clientInfo").Text("name"), 100)
 	s.client.Store(&client)
 	version, changing := params.Text("protocolVersion"), map[string]bool{"listChanged": true}
 	if !slices.Contains(wire.Versions, version) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/agent/hook"
 	"github.com/daubert-dfir/daubert/internal/base/durable"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 // Harness is one row of the table.
@@ -200,7 +201,7 @@ func readSettings(path string) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular() || info.Size() > maxSettings:
-		return nil, fmt.Errorf("%s is not a plain file of at most %d MiB", path, maxSettings>>20)
+		return nil, fmt.Errorf("%s is not a plain file of at most %s", path, words.Size(maxSettings))
 	}
 	return os.ReadFile(path)
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 // MaxArguments is the most bytes that one call's arguments may take.
@@ -29,7 +29,7 @@ var synonyms = map[string][]string{
 // decodeArguments reads arguments as models write them: whatever can mean only one thing is taken to mean that.
 func decodeArguments(schema *jsonschema.Schema, arguments json.RawMessage, into any) error {
 	if len(arguments) > MaxArguments {
-		return mistake("the arguments are past the limit of %d MB", MaxArguments>>20)
+		return mistake("the arguments are past the limit of %s", words.Size(MaxArguments))
 	}
 	var value any = map[string]any{}
 	if text := bytes.TrimSpace(arguments); len(text) > 0 && string(text) != "null" {
@@ -97,7 +97,7 @@ func coerce(schema *jsonschema.Schema, value any, name string) (any, error) {
 		}
 	}
 	wanted := map[string]string{"string": "one text", "boolean": "true or false", "integer": "a whole number from 0 up", "number": "a number", "object": "a JSON object"}
-	return nil, mistake("%s must be %s, not %s", name, wanted[schema.Type], terminal.Clip(string(marshal(value)), 80))
+	return nil, mistake("%s must be %s, not %s", name, wanted[schema.Type], words.Clip(string(marshal(value)), 80))
 }
 
 func scalar(value any) (text string, isScalar bool) {
@@ -197,7 +197,7 @@ func propertyFor(schema *jsonschema.Schema, key string) string {
 }
 
 // quoted repeats a caller's text in a message.
-func quoted(text string) string { return `"` + terminal.Clip(text, 100) + `"` }
+func quoted(text string) string { return `"` + words.Clip(text, 100) + `"` }
 
 // listed also parts a list that was written as one text with commas.
 func listed(values []string) (items []string) {

@@ -3,12 +3,12 @@ package tool
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
@@ -69,7 +69,7 @@ func summariseCase(_ context.Context, c *Call, in summaryInput) (*caseSummary, e
 		out.note("%s", strings.TrimSuffix(sentence, "."))
 	}
 	if gaps := len(c.Coverage.Problems) + len(c.Coverage.Lost()); gaps > 0 {
-		out.note("%s could not be read in full; see list_files", terminal.Count(gaps, "file"))
+		out.note("%s could not be read in full; see list_files", words.Count(gaps, "file"))
 	}
 	for _, root := range c.Case.Evidence {
 		if !c.Options.AllowCommands || in.Offset > 0 {
@@ -83,7 +83,7 @@ func summariseCase(_ context.Context, c *Call, in summaryInput) (*caseSummary, e
 			out.Folders = append(out.Folders, folder)
 		}
 	}
-	hosts := slices.DeleteFunc(slices.Clone(c.Coverage.Hosts), func(h *casefile.Host) bool { return name != "" && h.Name != name })
+	hosts := slice.Filter(c.Coverage.Hosts, func(h *casefile.Host) bool { return name == "" || h.Name == name })
 	out.fill(c, out, Paging{Offset: in.Offset}, len(hosts), func(i int) hostBrief { return briefHost(hosts[i], findings) })
 	return out, nil
 }

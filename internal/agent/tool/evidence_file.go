@@ -6,10 +6,10 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 	"github.com/daubert-dfir/daubert/internal/verify"
@@ -100,7 +100,7 @@ func (c *Call) filesEndingIn(sought, host string) []evidenceFile {
 		return whole
 	}
 	// A collector may have given a sealed file another name than the host did, and then it is listed twice.
-	if ofHosts := slices.DeleteFunc(slices.Clone(ends), func(f evidenceFile) bool { return f.host == "" }); len(ofHosts) > 0 {
+	if ofHosts := slice.Filter(ends, func(f evidenceFile) bool { return f.host != "" }); len(ofHosts) > 0 {
 		return ofHosts
 	}
 	return ends

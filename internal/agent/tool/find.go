@@ -9,7 +9,8 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
@@ -173,7 +174,7 @@ func (c *Call) rows(ctx context.Context, s *selection, paging Paging, notes ...s
 // bounds says what a selection could not have found, so that a gap never reads as an absence.
 func (c *Call) bounds(s *selection, total int) (notes []string) {
 	held := c.kindsOf(s.Host)
-	if lacking := slices.DeleteFunc(slices.Clone(s.Kinds), func(kind string) bool { return slices.Contains(held, kind) }); len(lacking) > 0 {
+	if lacking := slice.Filter(s.Kinds, func(kind string) bool { return !slices.Contains(held, kind) }); len(lacking) > 0 {
 		notes = append(notes, "The evidence has no records of these kinds to search: "+strings.Join(lacking, ", "))
 	}
 	if total > 0 {
@@ -183,7 +184,7 @@ func (c *Call) bounds(s *selection, total int) (notes []string) {
 		notes = append(notes, "search also looks in command lines and all other artifacts")
 	}
 	if gaps := len(c.Coverage.Problems) + len(c.Coverage.Lost()); gaps > 0 {
-		notes = append(notes, terminal.Count(gaps, "file")+" could not be read in full; see list_files")
+		notes = append(notes, words.Count(gaps, "file")+" could not be read in full; see list_files")
 	}
 	return append(notes, "No record matches. That does not show that it did not happen: list_artifacts gives the periods that the evidence covers")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
@@ -87,9 +88,9 @@ func listFindings(_ context.Context, c *Call, in listFindingsInput) (*Page[findi
 		return nil, err
 	}
 	matches := holding(strings.ToLower(strings.TrimSpace(in.Text)))
-	all = slices.DeleteFunc(slices.Clone(all), func(f *finding.Finding) bool {
-		return host != "" && f.Host != host || in.Status != "" && string(f.Status) != in.Status || gravity(f) < gravityOf(in.MinSeverity) ||
-			!slices.ContainsFunc(append([]string{f.Title, f.Headline, f.Author}, f.Techniques...), matches)
+	all = slice.Filter(all, func(f *finding.Finding) bool {
+		return (host == "" || f.Host == host) && (in.Status == "" || string(f.Status) == in.Status) && gravity(f) >= gravityOf(in.MinSeverity) &&
+			slices.ContainsFunc(append([]string{f.Title, f.Headline, f.Author}, f.Techniques...), matches)
 	})
 	rank := func(f *finding.Finding) int {
 		if f.Stands() {

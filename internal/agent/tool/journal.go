@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
@@ -55,7 +55,7 @@ type journal struct {
 }
 
 func (j *journal) called(call, name string, arguments json.RawMessage) error {
-	entry := &Called{Session: j.session, Author: j.author, Tool: terminal.Clip(name, 100), Arguments: arguments}
+	entry := &Called{Session: j.session, Author: j.author, Tool: words.Clip(name, 100), Arguments: arguments}
 	if len(arguments) > maxLedgered || len(arguments) > 0 && !json.Valid(arguments) {
 		entry.Arguments, entry.Start, entry.SHA256 = nil, string(arguments[:min(len(arguments), 1000)]), ledger.Digest(arguments)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
 // Fields is a record's fields as a JSON object, in their own order.
@@ -110,7 +111,7 @@ func brief(f record.Field, sought string, width int) record.Field {
 	}
 	items := f.Items
 	if sought != "" && size(items) > width && slices.ContainsFunc(items, holding(sought)) {
-		items = slices.DeleteFunc(slices.Clone(items), func(item string) bool { return !holding(sought)(item) })
+		items = slice.Filter(items, holding(sought))
 	}
 	kept := []string{}
 	for _, item := range items {

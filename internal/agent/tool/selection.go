@@ -7,7 +7,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
@@ -57,7 +57,7 @@ func (c *Call) selection(scope Scope, filter Filter) (s *selection, err error) {
 	if s.Host, err = c.hostName(scope.Host); err != nil {
 		return nil, err
 	}
-	if s.From, s.To, err = record.ParsePeriod(terminal.Clip(scope.From, 100), terminal.Clip(scope.To, 100)); err != nil {
+	if s.From, s.To, err = record.ParsePeriod(words.Clip(scope.From, 100), words.Clip(scope.To, 100)); err != nil {
 		return nil, mistake("%v", err)
 	}
 	if s.Kinds, err = c.kindsNamed(filter.Kind); err != nil {

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
@@ -89,7 +90,7 @@ func Open(c *casefile.Case, options Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.tools = slices.DeleteFunc(slices.Clone(registry), func(t *Tool) bool { return t.Offered != nil && !t.Offered(call) })
+	s.tools = slice.Filter(registry, func(t *Tool) bool { return t.Offered == nil || t.Offered(call) })
 	return s, nil
 }
 

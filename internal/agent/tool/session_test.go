@@ -109,7 +109,7 @@ func TestArgumentsAsModelsWriteThem(t *testing.T) {
 		{"search", `{"host":"nowhere"}`, "WS01"},
 		{"search", `{"where":"Image"}`, "Field=value"},
 		{"search", `{"text":"` + strings.Repeat("a", 1<<20) + `"}`, "limited to 4096"},
-		{"search", `{"text":"` + strings.Repeat("a", MaxArguments) + `"}`, "limit of 2 MB"},
+		{"search", `{"text":"` + strings.Repeat("a", MaxArguments) + `"}`, "limit of 2 MiB"},
 		{"search", strings.Repeat("[", 100_000), "not one JSON object"},
 		{"get_record", `{}`, "id is missing"},
 		{"get_record", `{"id":"../../etc/passwd:0"}`, "exactly as a tool returned"},

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
@@ -174,12 +174,12 @@ func (a *Result) checkLedger(c *casefile.Case, pins Pins) (*attested, error) {
 	case pins.Head != "" && said.pinnedAt == 0:
 		a.fail("%s has no entry with the hash given with --head: it was rewritten or cut, or is another case's", ledger.FileName)
 	case pins.Head != "" && said.pinnedAt < chain.Entries:
-		a.note("the pinned head is line %d, and %s were added after it", said.pinnedAt, terminal.Count(chain.Entries-said.pinnedAt, "entry"))
+		a.note("the pinned head is line %d, and %s were added after it", said.pinnedAt, words.Count(chain.Entries-said.pinnedAt, "entry"))
 	case !a.Pinned:
 		a.note("the signer is not pinned: anyone can sign a rewritten case with a key of their own. Give --key and --head as the examiner recorded them")
 	}
 	if chain.Unsigned > 0 && !ledger.Busy(c.Folder, chain.Checkpoint) {
-		a.note("%s ends with %s that nobody signed, as an interrupted write leaves; they are not part of the case", ledger.FileName, terminal.Count(chain.Unsigned, "byte"))
+		a.note("%s ends with %s that nobody signed, as an interrupted write leaves; they are not part of the case", ledger.FileName, words.Count(chain.Unsigned, "byte"))
 	}
 	return said, nil
 }

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"slices"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 )
@@ -23,7 +23,7 @@ func (a *Result) checkEvidence(ctx context.Context, c *casefile.Case, store case
 			a.Places = append(a.Places, bases[root.Name])
 		}
 	}
-	sealed = slices.DeleteFunc(slices.Clone(sealed), func(file casefile.SealedFile) bool { return bases[file.Root] == "" })
+	sealed = slice.Filter(sealed, func(file casefile.SealedFile) bool { return bases[file.Root] != "" })
 	for _, file := range sealed {
 		a.Files, a.Bytes = a.Files+1, a.Bytes+file.Size
 	}

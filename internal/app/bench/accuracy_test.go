@@ -8,6 +8,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/app/bench"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 	"github.com/daubert-dfir/daubert/internal/testkit/triagetest"
@@ -22,7 +23,7 @@ func attackedTruth(t *testing.T) *bench.Truth {
 }
 
 func atLeast(level string, findings []*finding.Finding) []*finding.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f *finding.Finding) bool { return !f.Stands() || severity.Rank(f.Severity) < severity.Rank(level) })
+	return slice.Filter(findings, func(f *finding.Finding) bool { return f.Stands() && severity.Rank(f.Severity) >= severity.Rank(level) })
 }
 
 // The truth file calls this write executed. Defender removed it within a minute, which Daubert calls blocked.

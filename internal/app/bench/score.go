@@ -9,6 +9,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/attack"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
@@ -91,7 +92,7 @@ func (t *Truth) score(findings []reported) Score {
 	s := Score{Reported: len(findings), Found: map[string]string{}, Misses: []Miss{}, False: []FalseClaim{}, Precision: 1, Recall: 1}
 	candidates := make([][]int, len(t.Actions))
 	for i, f := range findings {
-		shown := slices.DeleteFunc(slices.Clone(t.Actions), func(a Action) bool { return !f.shows(a) })
+		shown := slice.Filter(t.Actions, f.shows)
 		for j, a := range t.Actions {
 			if slices.ContainsFunc(shown, func(own Action) bool { return own.ID == a.ID }) && f.sharesTactic(a) {
 				candidates[j] = append(candidates[j], i)

@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/daubert-dfir/daubert/internal/base/attack"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
@@ -87,7 +88,7 @@ func (t *Truth) read(path string) error {
 	if err != nil {
 		return err
 	} else if len(content) > maxTruthSize {
-		return fmt.Errorf("it is larger than the limit of %d MB", maxTruthSize>>20)
+		return fmt.Errorf("it is larger than the limit of %s", words.Size(maxTruthSize))
 	}
 	var more Truth
 	if err := yaml.NewDecoder(bytes.NewReader(content)).Decode(&more); err != nil && !errors.Is(err, io.EOF) {

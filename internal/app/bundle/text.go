@@ -9,6 +9,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/app/audit"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/report"
 )
 
@@ -18,10 +19,10 @@ func certificateText(c *report.Contents, result *audit.Result, withEvidence bool
 	line := func(format string, args ...any) { out.WriteString(terminal.Safe(fmt.Sprintf(format, args...)) + "\n") }
 	line("Integrity certificate of %s", c.Name())
 	line("")
-	line("On %s UTC, by the clock of the machine that it ran on, Daubert %s", time.Now().UTC().Format(time.DateTime), c.Version)
-	line("- hashed %s (%s) again, and found each as it was sealed;", terminal.Count(result.Files, "evidence file"), terminal.Count(result.Bytes, "byte"))
-	line("- checked %s, and the signatures of %s;", terminal.Count(result.Entries, "ledger entry"), terminal.Count(result.Reviews, "review"))
-	line("- judged %s in %s again against the evidence, and found none overrated.", terminal.Count(result.Claims, "claim"), terminal.Count(result.Findings, "finding"))
+	line("On %s, by the clock of the machine that it ran on, Daubert %s", words.Time(time.Now()), c.Version)
+	line("- hashed %s (%s) again, and found each as it was sealed;", words.Count(result.Files, "evidence file"), words.Count(result.Bytes, "byte"))
+	line("- checked %s, and the signatures of %s;", words.Count(result.Entries, "ledger entry"), words.Count(result.Reviews, "review"))
+	line("- judged %s in %s again against the evidence, and found none overrated.", words.Count(result.Claims, "claim"), words.Count(result.Findings, "finding"))
 	line("It says nothing of what happened to the evidence before it was sealed, nor that a finding's interpretation is right.")
 	line("")
 	line("The evidence is %s this bundle.", map[bool]string{true: "inside", false: "not in"}[withEvidence])

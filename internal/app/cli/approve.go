@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/examiner"
 	"github.com/daubert-dfir/daubert/internal/guard/approval"
@@ -104,7 +104,7 @@ func (a *app) showWaiting(w approval.Waiting) {
 	}
 	// The size comes last, so that a command cannot scroll its start away unnoticed.
 	a.print("That is %s, %s. Denied at %s UTC if undecided.",
-		terminal.Count(len(lines), "line"), terminal.Count(len(w.Command), "byte"), w.Expires.UTC().Format(time.TimeOnly))
+		words.Count(len(lines), "line"), words.Count(len(w.Command), "byte"), w.Expires.UTC().Format(time.TimeOnly))
 }
 
 func (a *app) listApprovals(c *casefile.Case, asJSON bool) error {
@@ -118,7 +118,7 @@ func (a *app) listApprovals(c *casefile.Case, asJSON bool) error {
 		if d := o.Decision; d != nil {
 			verdict, by = decided(d.Approved), fmt.Sprintf("%s (%s)", d.Examiner.Name, d.Examiner.Fingerprint()[:shortID])
 		}
-		if rows = append(rows, []string{shortTime(o.Asked), o.Call, verdict, by, terminal.Clip(o.Command, 200)}); asJSON {
+		if rows = append(rows, []string{words.TimeCell(o.Asked), o.Call, verdict, by, words.Clip(o.Command, 200)}); asJSON {
 			a.printJSON(o)
 		}
 	}
@@ -165,7 +165,7 @@ func (a *app) decideOne(ctx context.Context, c *casefile.Case, keys keyOptions, 
 	}
 	waiting = slices.DeleteFunc(waiting, func(w approval.Waiting) bool { return !strings.HasPrefix(w.ID, id) })
 	if len(waiting) != 1 {
-		return hinted(fmt.Errorf("%s have the id %s", terminal.Count(len(waiting), "waiting call"), id), "--list shows what waits now, and --list --json the whole ids")
+		return hinted(fmt.Errorf("%s have the id %s", words.Count(len(waiting), "waiting call"), id), "--list shows what waits now, and --list --json the whole ids")
 	}
 	a.showWaiting(waiting[0])
 	if err := a.out.Flush(); err != nil {

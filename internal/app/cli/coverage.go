@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
@@ -52,7 +52,7 @@ func (a *app) printFiles(files []casefile.File, asJSON bool) {
 		if len(f.Remarks) > 0 && f.Status != source.Parsed {
 			place += ": " + f.Remarks[0]
 		}
-		rows = append(rows, []string{f.Host, string(f.Status), f.Artifact, terminal.Number(f.Records), shortTime(f.First), shortTime(f.Last), place})
+		rows = append(rows, []string{f.Host, string(f.Status), f.Artifact, words.Number(f.Records), words.TimeCell(f.First), words.TimeCell(f.Last), place})
 	}
 	if len(rows) > 0 {
 		a.printTable([]string{"HOST", "STATUS", "ARTIFACT", "RECORDS", "FIRST (UTC)", "LAST (UTC)", "FILE"}, rows)
@@ -101,7 +101,7 @@ func (a *app) printCoverage(coverage *casefile.Coverage) {
 			if span.Channel != "" {
 				name = span.Kind + " " + name
 			}
-			rows = append(rows, []string{terminal.Number(span.Count), shortTime(span.First), shortTime(span.Last), name})
+			rows = append(rows, []string{words.Number(span.Count), words.TimeCell(span.First), words.TimeCell(span.Last), name})
 		}
 		a.printTable([]string{"RECORDS", "FIRST (UTC)", "LAST (UTC)", "KIND"}, rows)
 		a.print("")
@@ -112,7 +112,7 @@ func (a *app) printCoverage(coverage *casefile.Coverage) {
 	}
 	var parts []string
 	for _, status := range []source.Status{source.Parsed, source.Partial, source.Failed, casefile.Companion, casefile.Unread, casefile.Skipped} {
-		parts = append(parts, fmt.Sprintf("%s %s", terminal.Number(counts[status]), status))
+		parts = append(parts, fmt.Sprintf("%s %s", words.Number(counts[status]), status))
 	}
 	a.print("Files: %s. --files lists them.", strings.Join(parts, ", "))
 	a.printFiles(slices.DeleteFunc(files, func(f casefile.File) bool { return f.Status != source.Partial && f.Status != source.Failed }), false)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/guard"
@@ -155,13 +155,13 @@ func diagnoseCase(ctx context.Context, c *casefile.Case) (found []diagnosis) {
 	} else if _, err := c.Commit("", func(*casefile.Tx) error { return unwritten }); !errors.Is(err, unwritten) {
 		found = append(found, diagnosis{"ledger", broken, err.Error(), "no command runs until this user can write the case folder and read the signing key"})
 	} else {
-		found = append(found, diagnosis{Check: "ledger", Status: healthy, Detail: terminal.Count(chain.Entries, "entry") + ", sound and writable"})
+		found = append(found, diagnosis{Check: "ledger", Status: healthy, Detail: words.Count(chain.Entries, "entry") + ", sound and writable"})
 	}
 	for _, root := range c.Evidence {
 		if place, err := c.Locate(root, nil); err != nil {
 			found = append(found, diagnosis{"evidence", limited, root.Name + " is not at " + root.Location, "mount it there, or triage it at its new place with the same --case"})
 		} else {
-			found = append(found, diagnosis{Check: "evidence", Status: healthy, Detail: fmt.Sprintf("%s in %s", terminal.Count(len(root.Files), "sealed file"), place)})
+			found = append(found, diagnosis{Check: "evidence", Status: healthy, Detail: fmt.Sprintf("%s in %s", words.Count(len(root.Files), "sealed file"), place)})
 		}
 	}
 	work := filepath.Join(c.Folder, casefile.WorkName)
@@ -171,7 +171,7 @@ func diagnoseCase(ctx context.Context, c *casefile.Case) (found []diagnosis) {
 	if waiting, err := approval.Pending(ctx, c); err != nil {
 		found = append(found, diagnosis{"approvals", limited, err.Error() + ", so calls that need a person are denied", "keep `daubert approve " + c.Folder + "` running"})
 	} else {
-		found = append(found, diagnosis{Check: "approvals", Status: healthy, Detail: "a broker is running, with " + terminal.Count(len(waiting), "waiting call")})
+		found = append(found, diagnosis{Check: "approvals", Status: healthy, Detail: "a broker is running, with " + words.Count(len(waiting), "waiting call")})
 	}
 	return found
 }
@@ -228,7 +228,7 @@ func diagnoseTools() []diagnosis {
 	}
 	found := []diagnosis{{Check: "tools", Status: healthy, Detail: fmt.Sprintf("%d of the %d that `daubert tools` lists are installed where the sandbox shows them", installed, len(tools))}}
 	if len(unseen) > 0 {
-		found = append(found, diagnosis{"tools", limited, "out of the sandbox's sight: " + terminal.Clip(strings.Join(unseen, ", "), 300), "install them under /usr/local or /opt"})
+		found = append(found, diagnosis{"tools", limited, "out of the sandbox's sight: " + words.Clip(strings.Join(unseen, ", "), 300), "install them under /usr/local or /opt"})
 	}
 	for _, name := range staples {
 		if tool, known := catalogue.Find(name); known && !tool.Installed {

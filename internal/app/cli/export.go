@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/daubert-dfir/daubert/internal/app/bundle"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/report"
@@ -93,11 +93,11 @@ func (a *app) exportRecords(ctx context.Context, c *casefile.Case, contents *rep
 	switch {
 	case err != nil:
 	case records.Untimed > 0:
-		a.say("%s; left out %s with no time that this format can hold", terminal.Count(records.Rows, "row"), terminal.Count(records.Untimed, "record"))
+		a.say("%s; left out %s with no time that this format can hold", words.Count(records.Rows, "row"), words.Count(records.Untimed, "record"))
 	case flags.format == "csv" && records.Rows > export.ExcelRows:
-		a.say("%s, which is more than Excel opens; narrow it with --host, --kind, --from or --to", terminal.Count(records.Rows, "row"))
+		a.say("%s, which is more than Excel opens; narrow it with --host, --kind, --from or --to", words.Count(records.Rows, "row"))
 	default:
-		a.say("%s", terminal.Count(records.Rows, "row"))
+		a.say("%s", words.Count(records.Rows, "row"))
 	}
 	return err
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
@@ -134,8 +134,8 @@ func (a *app) printFindings(findings []*finding.Finding, withHost bool, book *re
 		if withHost {
 			row = append(row, host)
 		}
-		if row = append(row, terminal.Clip(title, 70)); book != nil {
-			row = append(row, terminal.Clip(headline, 160))
+		if row = append(row, words.Clip(title, 70)); book != nil {
+			row = append(row, words.Clip(headline, 160))
 		}
 		return row
 	}
@@ -145,7 +145,7 @@ func (a *app) printFindings(findings []*finding.Finding, withHost bool, book *re
 		if book != nil {
 			state = book.Of(f).State.Words()
 		}
-		rows[i] = columns(f.ID, shortTime(f.Time), f.Severity, statusOf(f), f.Outcome, state, f.Host, f.Title, f.Headline)
+		rows[i] = columns(f.ID, words.TimeCell(f.Time), f.Severity, statusOf(f), f.Outcome, state, f.Host, f.Title, f.Headline)
 	}
 	a.printTable(columns("ID", "TIME (UTC)", "SEVERITY", "STATUS", "OUTCOME", "REVIEW", "HOST", "READ AS", "WHAT THE EVIDENCE SHOWS"), rows)
 }
@@ -155,7 +155,7 @@ func (a *app) printFinding(f *finding.Finding, book *review.Book, dissent ...*ca
 	a.print("  %s, %s corroboration; outcome %s; %s", statusOf(f), f.Corroboration, f.Outcome, book.Of(f).State.Words())
 	for _, id := range book.Of(f).Reviews {
 		r := book.Get(id)
-		a.print("  Review %s by %s, %s: %s %s", id, r.Examiner.Name, shortTime(r.Time), r.Action, r.Note)
+		a.print("  Review %s by %s, %s: %s %s", id, r.Examiner.Name, words.TimeCell(r.Time), r.Action, r.Note)
 	}
 	for _, reason := range f.Reasons {
 		a.print("  - %s", reason)
@@ -170,17 +170,17 @@ func (a *app) printFinding(f *finding.Finding, book *review.Book, dissent ...*ca
 	for i, c := range f.Claims {
 		a.print("  Claim %d, %s: %s", i+1, c.Verdict, c.Statement)
 		for _, name := range slices.Sorted(maps.Keys(c.Fields)) {
-			a.print("    %s: %s", name, terminal.Clip(strings.Join(c.Fields[name], "; "), 300))
+			a.print("    %s: %s", name, words.Clip(strings.Join(c.Fields[name], "; "), 300))
 		}
 		if r := f.Cited(c.Record); r != nil {
 			a.print("    record %s: %s, bytes %d to %d", c.Record, r.Source.Path, r.Offset, r.Offset+r.Length-1)
 		}
 	}
 	for _, lead := range f.Leads {
-		a.print("  Lead, %s: %s %s (%s)", lead.Relation, shortTime(lead.Time), lead.Gist, lead.Record)
+		a.print("  Lead, %s: %s %s (%s)", lead.Relation, words.TimeCell(lead.Time), lead.Gist, lead.Record)
 	}
 	for _, i := range f.Indicators {
-		a.print("  Indicator, %s: %s", i.Type, terminal.Clip(i.Value, 300))
+		a.print("  Indicator, %s: %s", i.Type, words.Clip(i.Value, 300))
 	}
 	for i, rule := range f.Rules {
 		if a.print("  Rule: %s (%s), by %s", rule.Title, rule.Level, rule.Author); i == 0 && len(rule.FalsePositives) > 0 {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/incident/graph"
 )
@@ -77,7 +77,7 @@ func show[T any](q *graphQueries, text func(T), err error, results ...T) error {
 func (q *graphQueries) chain(_ context.Context, g *graph.Graph, id string) error {
 	chain, err := g.EvidenceChain(id)
 	return show(q, func(chain *graph.Chain) {
-		q.print("%s (%s): %s, %s", chain.Finding, chain.Status, terminal.Count(len(chain.Links), "link"), terminal.Count(len(chain.Gaps), "gap"))
+		q.print("%s (%s): %s, %s", chain.Finding, chain.Status, words.Count(len(chain.Links), "link"), words.Count(len(chain.Gaps), "gap"))
 		for _, l := range chain.Links {
 			if q.print("Claim %d, %s", l.Claim, l.Verdict); l.Record != "" {
 				q.print("  record %s, %d bytes at offset %d %s", l.Record, l.Length, l.Offset, strings.Join(l.Layers, ", "))
@@ -93,7 +93,7 @@ func (q *graphQueries) chain(_ context.Context, g *graph.Graph, id string) error
 
 func (q *graphQueries) printMentions(mentions []graph.Mention) {
 	for _, m := range mentions {
-		q.print("%s  %s  %s, %s  %s", m.ID, shortTime(m.Time), m.Severity, m.Status, terminal.Clip(m.Headline, 160))
+		q.print("%s  %s  %s, %s  %s", m.ID, words.TimeCell(m.Time), m.Severity, m.Status, words.Clip(m.Headline, 160))
 	}
 }
 
@@ -103,7 +103,7 @@ func (q *graphQueries) crossReference(ctx context.Context, g *graph.Graph, value
 		q.printMentions(found.Findings)
 		var rows [][]string
 		for _, p := range found.Places {
-			rows = append(rows, []string{p.Host, p.Artifact, fmt.Sprint(p.Count), shortTime(p.First.Time), p.First.Record})
+			rows = append(rows, []string{p.Host, p.Artifact, fmt.Sprint(p.Count), words.TimeCell(p.First.Time), p.First.Record})
 		}
 		if len(rows) == 0 {
 			q.say("no record that was read holds %q", value)
@@ -117,9 +117,9 @@ func (q *graphQueries) neighbours(ctx context.Context, g *graph.Graph, centre st
 	near, err := g.TemporalNeighbours(ctx, centre, q.window, q.limit)
 	return show(q, func(near *graph.Neighbours) {
 		q.printMentions(near.Findings)
-		q.print("The nearest %d of %s within %s of %s UTC:", len(near.Records), terminal.Count(near.Total, "record"), q.window, shortTime(near.Time))
+		q.print("The nearest %d of %s within %s of %s UTC:", len(near.Records), words.Count(near.Total, "record"), q.window, words.TimeCell(near.Time))
 		for _, r := range near.Records {
-			q.print("%s  %s  %s", shortTime(r.Time), r.Record, r.Gist)
+			q.print("%s  %s  %s", words.TimeCell(r.Time), r.Record, r.Gist)
 		}
 	}, err, near)
 }
@@ -137,12 +137,12 @@ func (q *graphQueries) corroboration(_ context.Context, g *graph.Graph, id strin
 func (q *graphQueries) hosts(_ context.Context, g *graph.Graph, name string) error {
 	all, err := g.HostSummaries(name)
 	return show(q, func(s *graph.HostSummary) {
-		q.print("%s: %s", s.Name, terminal.Count(len(s.Findings), "standing finding"))
+		q.print("%s: %s", s.Name, words.Count(len(s.Findings), "standing finding"))
 		q.printMentions(s.Findings)
 		q.print("Accounts: %s", strings.Join(s.Accounts, ", "))
 		q.print("Techniques: %s", strings.Join(s.Techniques, ", "))
 		for _, i := range s.Indicators {
-			q.print("Indicator, %s: %s", i.Type, terminal.Clip(i.Value, 200))
+			q.print("Indicator, %s: %s", i.Type, words.Clip(i.Value, 200))
 		}
 		q.print("Not in the evidence: %s", strings.Join(s.Missing, ", "))
 	}, err, all...)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
@@ -65,12 +65,12 @@ func (a *app) summariseHosts(p *hosts.Picture) {
 	if p == nil || p.First == nil || len(p.Path) == 0 || len(p.Ranked) < 2 {
 		return
 	}
-	a.print("First host: %s, at %s UTC. The path, inferred from logons:", p.First.Host, shortTime(p.First.Time))
+	a.print("First host: %s, at %s UTC. The path, inferred from logons:", p.First.Host, words.TimeCell(p.First.Time))
 	for _, h := range p.Path[:min(len(p.Path), summaryFindings)] {
 		a.print("  %s -> %s  %s", h.From, h.To, h.Means())
 	}
 	if more := len(p.Path) - summaryFindings; more > 0 {
-		a.print("  and %s", terminal.Count(more, "more hop"))
+		a.print("  and %s", words.Count(more, "more hop"))
 	}
 	a.print("")
 }
@@ -126,7 +126,7 @@ func (a *app) printHosts(p *hosts.Picture) {
 		a.print("Path, inferred from the cited logons:")
 	}
 	for _, h := range p.Path {
-		a.print("%3d  %s  %s -> %s  %s (%s support)", h.Number, shortTime(h.Time), h.From, h.To, h.Means(), h.Support)
+		a.print("%3d  %s  %s -> %s  %s (%s support)", h.Number, words.TimeCell(h.Time), h.From, h.To, h.Means(), h.Support)
 		a.printNote("     ", h.Note)
 		for _, doubt := range h.Doubts {
 			a.printNote("     Doubt: ", doubt)
@@ -135,7 +135,7 @@ func (a *app) printHosts(p *hosts.Picture) {
 	a.print("")
 	var rows [][]string
 	for _, h := range p.Ranked {
-		rows = append(rows, []string{strconv.Itoa(h.Rank), h.Name, answers.StateInWords(h.State), strconv.Itoa(h.Findings), shortTime(h.Earliest), cmp.Or(h.Zone, "-")})
+		rows = append(rows, []string{strconv.Itoa(h.Rank), h.Name, answers.StateInWords(h.State), strconv.Itoa(h.Findings), words.TimeCell(h.Earliest), cmp.Or(h.Zone, "-")})
 	}
 	a.printTable([]string{"RANK", "HOST", "STATE", "FINDINGS", "EARLIEST SIGN (UTC)", "TIME ZONE"}, rows)
 	for _, h := range p.Ranked {
@@ -150,7 +150,7 @@ func (a *app) printHost(h hosts.Host) {
 		notes = append(notes, hosts.Note{Text: fmt.Sprintf("The clock was %s.", change), Records: []string{change.Record}})
 	}
 	if len(h.Clock) > most {
-		notes = append(notes, hosts.Note{Text: "--json lists " + terminal.Count(len(h.Clock)-most, "earlier change") + " of the clock."})
+		notes = append(notes, hosts.Note{Text: "--json lists " + words.Count(len(h.Clock)-most, "earlier change") + " of the clock."})
 	}
 	if len(notes) > 0 {
 		a.print("")
@@ -172,7 +172,7 @@ func (a *app) printLogons(logons []hosts.Logon, asJSON bool) {
 		if l.Hop > 0 {
 			hop = strconv.Itoa(l.Hop)
 		}
-		rows = append(rows, []string{hop, l.From, l.To, cmp.Or(l.Account, "-"), hosts.InWords(l.Way), terminal.Number(l.Count), shortTime(l.First), shortTime(l.Last), l.Record})
+		rows = append(rows, []string{hop, l.From, l.To, cmp.Or(l.Account, "-"), hosts.InWords(l.Way), words.Number(l.Count), words.TimeCell(l.First), words.TimeCell(l.Last), l.Record})
 	}
 	if len(logons) == 0 {
 		a.say("the evidence shows no logon from one machine to another")

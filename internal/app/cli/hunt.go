@@ -15,7 +15,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/detect"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
@@ -109,7 +109,7 @@ func rowFormatter() func(*sigma.Rule, *record.Record, *episode) matchRow {
 	return func(rule *sigma.Rule, r *record.Record, e *episode) matchRow {
 		row := matchRow{rule, r.Time, r.Host, artifact.Gist(r)}
 		if e != nil {
-			row.gist = fmt.Sprintf("%s, the first: %s", terminal.Count(len(e.Members), "record"), row.gist)
+			row.gist = fmt.Sprintf("%s, the first: %s", words.Count(len(e.Members), "record"), row.gist)
 		}
 		return row
 	}
@@ -135,10 +135,10 @@ func (in *intake) huntTable(ctx context.Context, engine *sigma.Engine, minRank i
 		return err
 	}
 	if in.read > 0 {
-		in.say("%s in %s from %s", terminal.Count(len(matches), "match"), terminal.Count(in.records, "record"), terminal.Count(in.read, "file"))
+		in.say("%s in %s from %s", words.Count(len(matches), "match"), words.Count(in.records, "record"), words.Count(in.read, "file"))
 	}
 	if in.lost > 0 {
-		in.say("%s could not be read in full, so matches may be missing", terminal.Count(in.lost, "file"))
+		in.say("%s could not be read in full, so matches may be missing", words.Count(in.lost, "file"))
 	}
 	return in.verdict()
 }
@@ -149,7 +149,7 @@ func (a *app) printMatches(matches []matchRow) {
 	counts, rows := map[*sigma.Rule]int{}, make([][]string, len(matches))
 	for i, m := range matches {
 		counts[m.rule]++
-		rows[i] = []string{shortTime(m.time), m.rule.Level, m.host, terminal.Clip(m.rule.Title, 60), m.gist}
+		rows[i] = []string{words.TimeCell(m.time), m.rule.Level, m.host, words.Clip(m.rule.Title, 60), m.gist}
 	}
 	a.printTable([]string{"TIME (UTC)", "LEVEL", "HOST", "RULE", "RECORD"}, rows)
 	a.print("")

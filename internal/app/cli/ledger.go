@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/daubert-dfir/daubert/internal/app/trail"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
@@ -36,7 +36,7 @@ func ledgerCommand(a *app) *cobra.Command {
 					case asJSON:
 						a.printJSON(e)
 					default:
-						rows = append(rows, []string{strconv.FormatInt(e.Seq, 10), shortTime(e.Time), e.Type, e.Call, terminal.Clip(string(e.Data), 200)})
+						rows = append(rows, []string{strconv.FormatInt(e.Seq, 10), words.TimeCell(e.Time), e.Type, e.Call, words.Clip(string(e.Data), 200)})
 					}
 					return nil
 				})
@@ -78,9 +78,9 @@ func (a *app) printTrail(c *casefile.Case, id string, asJSON bool) error {
 			a.printJSON(step)
 			continue
 		}
-		row := []string{step.Role, strconv.FormatInt(step.Seq, 10), shortTime(step.Time), step.Call}
+		row := []string{step.Role, strconv.FormatInt(step.Seq, 10), words.TimeCell(step.Time), step.Call}
 		for _, line := range step.Summary() {
-			rows, row = append(rows, append(row, terminal.Clip(line, 200))), make([]string, len(row))
+			rows, row = append(rows, append(row, words.Clip(line, 200))), make([]string, len(row))
 		}
 	}
 	if !asJSON {

@@ -11,7 +11,8 @@ import (
 	"github.com/daubert-dfir/daubert/internal/agent"
 	"github.com/daubert-dfir/daubert/internal/agent/llm"
 	"github.com/daubert-dfir/daubert/internal/app/triage"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/guard/external"
@@ -83,7 +84,7 @@ func (m *modelFlags) open(a *app, cmd *cobra.Command, yara *external.YaraRules) 
 // summariseModels tells what models did since a moment, and what any has left undone.
 func (a *app) summariseModels(work casefile.ModelWork, findings []*finding.Finding, since time.Time) (unfinished bool) {
 	among := func(ids []string) []*finding.Finding {
-		return slices.DeleteFunc(slices.Clone(findings), func(f *finding.Finding) bool { return !slices.Contains(ids, f.ID) })
+		return slice.Filter(findings, func(f *finding.Finding) bool { return slices.Contains(ids, f.ID) })
 	}
 	told := false
 	for _, run := range work.Investigations {
@@ -94,13 +95,13 @@ func (a *app) summariseModels(work casefile.ModelWork, findings []*finding.Findi
 		told, unfinished = true, unfinished || run.Unfinished() != ""
 		submitted := among(run.Findings)
 		for _, f := range submitted[:min(len(submitted), summaryFindings)] {
-			a.print("  %s  %s: %s", f.ID, statusOf(f), terminal.Clip(f.Headline, 160))
+			a.print("  %s  %s: %s", f.ID, statusOf(f), words.Clip(f.Headline, 160))
 		}
 		if run.Question != "" {
 			sentence, answer := run.Answered(findings)
 			a.print("%s", sentence)
 			for _, f := range among(answer) {
-				a.print("  %s  %s", f.ID, terminal.Clip(f.Headline, 160))
+				a.print("  %s  %s", f.ID, words.Clip(f.Headline, 160))
 			}
 		}
 	}
@@ -123,7 +124,7 @@ func modelCaveats(work casefile.ModelWork) (caveats []string) {
 		caveats = append(caveats, "Unfinished: "+sentence)
 	}
 	if disputed := work.Disputed(); len(disputed) > 0 {
-		caveats = append(caveats, "Disputed by a skeptic, on grounds that code could not validate: "+casefile.Few(disputed)+".")
+		caveats = append(caveats, "Disputed by a skeptic, on grounds that code could not validate: "+words.List(disputed, 12)+".")
 	}
 	return caveats
 }

@@ -5,10 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"time"
 	"unicode/utf8"
 
-	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 )
 
@@ -50,11 +48,4 @@ func (a *app) printTable(header []string, rows [][]string) {
 		}
 		fmt.Fprintln(a.out, row[len(row)-1])
 	}
-}
-
-func shortTime(t time.Time) string {
-	if !record.Plausible(t) {
-		return "-"
-	}
-	return t.UTC().Format(time.DateTime)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 func init() { commands = append(commands, parseCommand) }
@@ -108,7 +109,7 @@ func (in *intake) lookUp(ctx context.Context, key string) error {
 		}
 	}
 	if in.read = hives; found == 0 {
-		return fmt.Errorf("the key %s is in none of the %s", key, terminal.Count(hives, "registry hive"))
+		return fmt.Errorf("the key %s is in none of the %s", key, words.Count(hives, "registry hive"))
 	}
 	return in.verdict()
 }

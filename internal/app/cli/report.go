@@ -16,7 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/daubert-dfir/daubert/internal/base/durable"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/report"
 	"github.com/daubert-dfir/daubert/internal/report/web"
@@ -56,7 +56,7 @@ func reportCommand(a *app) *cobra.Command {
 					write = map[string]func(io.Writer) error{"html": explored.HTML, "json": explored.JSON}[format]
 				}
 				if err = a.writeOutput(c, output, format == "docx", write, places...); err == nil && len(contents.Pending()) > 0 {
-					a.say("no examiner has reviewed %s, and the report says so; see `daubert review --help`", terminal.Count(len(contents.Pending()), "finding"))
+					a.say("no examiner has reviewed %s, and the report says so; see `daubert review --help`", words.Count(len(contents.Pending()), "finding"))
 				}
 				return err
 			})

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
@@ -139,7 +139,7 @@ func (a *app) printReviews(reviews []*review.Review, asJSON bool) {
 		if asJSON {
 			a.printJSON(r)
 		} else {
-			rows = append(rows, []string{r.ID, shortTime(r.Time), r.Examiner.Name, string(r.Action), r.Target, r.Host, r.Note})
+			rows = append(rows, []string{r.ID, words.TimeCell(r.Time), r.Examiner.Name, string(r.Action), r.Target, r.Host, r.Note})
 		}
 	}
 	if len(rows) > 0 {
@@ -158,7 +158,7 @@ func (a *app) listReviews(c *casefile.Case, asJSON bool) error {
 		ids = append(ids, f.ID)
 	}
 	if !asJSON {
-		a.print("%s", strings.TrimSuffix(terminal.Count(len(ids), "finding")+" to review: "+strings.Join(ids, " "), ": "))
+		a.print("%s", strings.TrimSuffix(words.Count(len(ids), "finding")+" to review: "+strings.Join(ids, " "), ": "))
 	}
 	for _, forged := range r.Forged {
 		a.say("the signature of %s does not hold, so it has no effect", forged.ID)

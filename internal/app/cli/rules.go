@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/detect"
 	"github.com/daubert-dfir/daubert/internal/detect/rulepack"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
@@ -108,7 +108,7 @@ func (l loadingRules) wait(a *app) (loadedRules, error) {
 
 func ruleTotals(set *sigma.Set) string {
 	loaded, rejected := len(set.Rules)+len(set.Filters), len(set.Rejected)
-	return fmt.Sprintf("%s: %s loaded, %s rejected", terminal.Count(loaded+rejected, "rule"), terminal.Number(loaded), terminal.Number(rejected))
+	return fmt.Sprintf("%s: %s loaded, %s rejected", words.Count(loaded+rejected, "rule"), words.Number(loaded), words.Number(rejected))
 }
 
 func rulesCommand(a *app) *cobra.Command {
@@ -151,7 +151,7 @@ func (a *app) listRules(set *sigma.Set, asJSON bool) error {
 		if r.Silent {
 			level = "(correlated)"
 		}
-		if rows = append(rows, []string{r.ID, level, terminal.Clip(r.Title, 80), r.Author}); asJSON {
+		if rows = append(rows, []string{r.ID, level, words.Clip(r.Title, 80), r.Author}); asJSON {
 			a.printJSON(struct {
 				*sigma.Rule
 				Description    string   `json:"description,omitempty"`

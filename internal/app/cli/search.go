@@ -9,7 +9,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
@@ -98,7 +98,7 @@ func (a *app) search(ctx context.Context, snapshot casefile.Snapshot, q casefile
 		if flags.asJSON {
 			a.printJSON(r)
 		} else {
-			rows = append(rows, []string{shortTime(r.Time), r.Host, r.ID(), artifact.Gist(r)})
+			rows = append(rows, []string{words.TimeCell(r.Time), r.Host, r.ID(), artifact.Gist(r)})
 		}
 	}
 	if len(rows) > 0 {
@@ -109,9 +109,9 @@ func (a *app) search(ctx context.Context, snapshot casefile.Snapshot, q casefile
 	}
 	switch gaps := len(coverage.Problems) + len(coverage.Lost()); {
 	case more:
-		a.say("these are the first %s; there are more, so raise --limit or narrow the search", terminal.Count(len(found), "record"))
+		a.say("these are the first %s; there are more, so raise --limit or narrow the search", words.Count(len(found), "record"))
 	case len(found) == 0 && gaps > 0:
-		a.say("no record matches, but %s could not be read in full; see `daubert coverage`", terminal.Count(gaps, "file"))
+		a.say("no record matches, but %s could not be read in full; see `daubert coverage`", words.Count(gaps, "file"))
 	case len(found) == 0:
 		a.say("no record matches")
 	}

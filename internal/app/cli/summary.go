@@ -11,7 +11,8 @@ import (
 	"github.com/daubert-dfir/daubert/internal/agent"
 	"github.com/daubert-dfir/daubert/internal/app/triage"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
@@ -40,16 +41,16 @@ func (a *app) summarise(result *triage.Result, folder string, started time.Time)
 		records += s.Records
 	}
 	named := coverage.NamedHosts()
-	hosts := terminal.Count(len(named), "host")
+	hosts := words.Count(len(named), "host")
 	if len(named) == 1 {
 		hosts += " (" + named[0].Name + ")"
 	}
 	if len(named) < len(coverage.Hosts) {
 		hosts = strings.TrimPrefix(hosts+" and ", "0 hosts and ") + "loose files that name no host"
 	}
-	a.print("Read %s in %s from %s in %.1f s.", terminal.Count(records, "record"), terminal.Count(len(coverage.Sources), "file"), hosts, took.Seconds())
+	a.print("Read %s in %s from %s in %.1f s.", words.Count(records, "record"), words.Count(len(coverage.Sources), "file"), hosts, took.Seconds())
 	if earlier := len(coverage.Sources) - result.Parsed; earlier > 0 {
-		a.print("The case already had %s of these files, which were not parsed again.", terminal.Number(earlier))
+		a.print("The case already had %s of these files, which were not parsed again.", words.Number(earlier))
 	}
 	a.print("")
 	top := a.summariseFindings(result.Findings, len(coverage.Hosts) > 1)
@@ -88,7 +89,7 @@ func shellWord(text string) string {
 
 // summariseFindings shows the gravest findings in the order in which they happened, and returns the one to start with.
 func (a *app) summariseFindings(all []*finding.Finding, withHost bool) (top *finding.Finding) {
-	standing := slices.DeleteFunc(slices.Clone(all), func(f *finding.Finding) bool { return !f.Stands() })
+	standing := slice.Filter(all, func(f *finding.Finding) bool { return f.Stands() })
 	if len(standing) == 0 {
 		a.print("No findings. That speaks only for the evidence and periods that were read.")
 		return nil
@@ -113,7 +114,7 @@ func (a *app) summariseFindings(all []*finding.Finding, withHost bool) (top *fin
 			parts = append(parts, fmt.Sprintf("%d %s", counts[level], level))
 		}
 	}
-	a.print("%s: %s. %d confirmed by a second artifact.", terminal.Count(len(standing), "finding"), strings.Join(parts, ", "), confirmed)
+	a.print("%s: %s. %d confirmed by a second artifact.", words.Count(len(standing), "finding"), strings.Join(parts, ", "), confirmed)
 	top, shown := standing[0], standing[:min(len(standing), summaryFindings)]
 	slices.SortStableFunc(shown, finding.InStoryOrder)
 	a.printFindings(shown, withHost, nil)
@@ -134,13 +135,13 @@ func (a *app) summariseGaps(coverage *casefile.Coverage) {
 	if len(unread) == 0 {
 		a.print("Every recognised file was read in full.")
 	} else {
-		a.print("Could not read %s in full, so findings may be missing:", terminal.Count(len(unread), "file"))
+		a.print("Could not read %s in full, so findings may be missing:", words.Count(len(unread), "file"))
 	}
 	for _, name := range unread[:min(len(unread), summaryFindings)] {
 		a.print("  %s", name)
 	}
 	if len(coverage.Skipped) > 0 {
-		a.print("Left alone: %s, such as %s (%s).", terminal.Count(len(coverage.Skipped), "item"), coverage.Skipped[0].Path, coverage.Skipped[0].Cause)
+		a.print("Left alone: %s, such as %s (%s).", words.Count(len(coverage.Skipped), "item"), coverage.Skipped[0].Path, coverage.Skipped[0].Cause)
 	}
 	if len(coverage.Hosts) > summaryHosts {
 		return

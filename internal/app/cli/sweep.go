@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/query/ioc"
 	"github.com/daubert-dfir/daubert/internal/query/sweep"
@@ -102,7 +102,7 @@ func (a *app) printSweep(s *sweep.Sweep, all bool) {
 	a.print("%s", s.Summary())
 	var rows [][]string
 	for _, r := range s.Seen() {
-		rows = append(rows, []string{string(r.Type), ends(r.Value, widest), r.Amount(), shortTime(r.First), shortTime(r.Last), r.HostNames(3)})
+		rows = append(rows, []string{string(r.Type), ends(r.Value, widest), r.Amount(), words.TimeCell(r.First), words.TimeCell(r.Last), r.HostNames(3)})
 	}
 	if len(rows) > 0 {
 		a.print("")
@@ -117,7 +117,7 @@ func (a *app) printSweep(s *sweep.Sweep, all bool) {
 		a.print("Not seen:")
 		for i, r := range missed {
 			if i == mostNotSeen && !all {
-				a.print("  and %s more, which --all lists", terminal.Number(len(missed)-i))
+				a.print("  and %s more, which --all lists", words.Number(len(missed)-i))
 				break
 			}
 			a.print("  %-8s  %s", r.Type, r.Value)
@@ -141,15 +141,15 @@ func ends(text string, width int) string {
 func (a *app) printSightings(r sweep.Result) {
 	a.print("%s (%s)", r.Value, r.Remarks())
 	for _, shown := range r.Records {
-		a.print("  %-19s  %s  %s  %s  %s: %s", shortTime(shown.Time), shown.Host, shown.ID, shown.Label, shown.Field, shown.Excerpt)
+		a.print("  %-19s  %s  %s  %s  %s: %s", words.TimeCell(shown.Time), shown.Host, shown.ID, shown.Label, shown.Field, shown.Excerpt)
 	}
 	if more := r.Count - int64(len(r.Records)); more > 0 {
-		a.print("  and %s", terminal.Count(more, "more record"))
+		a.print("  and %s", words.Count(more, "more record"))
 	}
 	for _, file := range r.Files {
 		a.print("  collected file  %s", file.Path)
 	}
 	if more := r.FileCount - len(r.Files); more > 0 {
-		a.print("  and %s", terminal.Count(more, "more file"))
+		a.print("  and %s", words.Count(more, "more file"))
 	}
 }

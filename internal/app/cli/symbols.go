@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 	"github.com/daubert-dfir/daubert/internal/guard/external/volatility"
 )
@@ -63,7 +63,7 @@ func (a *app) symbols(ctx context.Context, file string, flags symbolFlags) error
 		}
 		return nil
 	}
-	windows := slices.DeleteFunc(slices.Clone(kernels), func(k volatility.Kernel) bool { return k.Platform != artifact.Windows })
+	windows := slice.Filter(kernels, func(k volatility.Kernel) bool { return k.Platform == artifact.Windows })
 	if len(windows) == 0 {
 		return volatility.Unreadable(kernels)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/guard/external/catalogue"
 )
 
@@ -61,7 +61,7 @@ func (a *app) listTools(tools []catalogue.Tool, installedOnly, asJSON bool) {
 	if !asJSON {
 		a.printTable([]string{"COMMAND", "CATEGORY", "INSTALLED", "PACKAGE", "PURPOSE"}, rows)
 		a.print("")
-		a.print("%d of %s installed. %s", installed, terminal.Count(len(tools), "command"), notPermission)
+		a.print("%d of %s installed. %s", installed, words.Count(len(tools), "command"), notPermission)
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/daubert-dfir/daubert/internal/agent"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
@@ -42,14 +42,14 @@ func (a *app) printTraffic(traffic []agent.Exchange) {
 	for _, exchange := range traffic {
 		request, in, out, result := exchange.Request, "", "", "no reply was kept"
 		if reply := exchange.Reply; reply != nil && reply.Error != "" {
-			result = terminal.Clip(reply.Error, 120)
+			result = words.Clip(reply.Error, 120)
 		} else if reply != nil {
-			in, out, result = terminal.Number(reply.InputTokens), terminal.Number(reply.OutputTokens), "answered"
+			in, out, result = words.Number(reply.InputTokens), words.Number(reply.OutputTokens), "answered"
 			if reply.Estimated {
 				result += "; the counts are estimates"
 			}
 		}
-		rows = append(rows, []string{shortTime(request.Time), request.Call, request.Model, request.Role, request.Task, in, out, result})
+		rows = append(rows, []string{words.TimeCell(request.Time), request.Call, request.Model, request.Role, request.Task, in, out, result})
 	}
 	a.printTable([]string{"TIME (UTC)", "CALL", "MODEL", "ROLE", "TASK", "TOKENS IN", "OUT", "RESULT"}, rows)
 }

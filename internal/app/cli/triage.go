@@ -13,7 +13,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/app/demo"
 	"github.com/daubert-dfir/daubert/internal/app/triage"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
@@ -114,7 +114,7 @@ func (a *app) sayLeftAsItWas(result *triage.Result, folder string) (waiting bool
 		}
 	}
 	if len(result.Away) > 0 {
-		a.say("hint: to finish %s, run this again with --evidence DIR, where it lies now", terminal.Count(len(result.Away), "host"))
+		a.say("hint: to finish %s, run this again with --evidence DIR, where it lies now", words.Count(len(result.Away), "host"))
 	}
 	for _, note := range result.HostNotes[:min(len(result.HostNotes), summaryFindings)] {
 		a.say("%s", note)
@@ -124,7 +124,7 @@ func (a *app) sayLeftAsItWas(result *triage.Result, folder string) (waiting bool
 	}
 	if result.OtherRules > 0 {
 		a.say("the findings of %s come from other rules or another build; to apply this run's to all, run `daubert triage --case %s` with the same rule flags",
-			terminal.Count(result.OtherRules, "earlier host"), shellWord(folder))
+			words.Count(result.OtherRules, "earlier host"), shellWord(folder))
 	}
 	return waiting
 }

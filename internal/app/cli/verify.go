@@ -9,7 +9,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/app/audit"
 	"github.com/daubert-dfir/daubert/internal/app/bundle"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 func init() { commands = append(commands, verifyCommand) }
@@ -82,13 +82,13 @@ func (a *app) printAudit(result *audit.Result) {
 		a.print("FAILED  %s", failure)
 	}
 	if result.Verified && result.WithoutEvidence {
-		a.print("Verified without the evidence: the bundle, its store and %s.", terminal.Count(result.Entries, "ledger entry"))
+		a.print("Verified without the evidence: the bundle, its store and %s.", words.Count(result.Entries, "ledger entry"))
 	} else if result.Verified {
 		a.print("Verified: %s (%s), %s, and %s in %s re-read from the evidence.",
-			terminal.Count(result.Files, "evidence file"), terminal.Count(result.Bytes, "byte"), terminal.Count(result.Entries, "ledger entry"),
-			terminal.Count(result.Claims, "claim"), terminal.Count(result.Findings, "finding"))
+			words.Count(result.Files, "evidence file"), words.Count(result.Bytes, "byte"), words.Count(result.Entries, "ledger entry"),
+			words.Count(result.Claims, "claim"), words.Count(result.Findings, "finding"))
 		if result.Outputs > 0 {
-			a.print("The stored output of %s is unchanged.", terminal.Count(result.Outputs, "command"))
+			a.print("The stored output of %s is unchanged.", words.Count(result.Outputs, "command"))
 		}
 	} else {
 		a.print("The case does not verify.")

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
@@ -147,8 +148,8 @@ func (c *court) prepare(ctx context.Context, d *docket, host string) error {
 	if err != nil {
 		return err
 	}
-	inMemory, err := c.examineMemory(ctx, d.gate, slices.DeleteFunc(slices.Clone(c.byHost[host]), func(s *casefile.Source) bool {
-		return s.Host != host || !isMemory(s.Source) || !c.atHand(s)
+	inMemory, err := c.examineMemory(ctx, d.gate, slice.Filter(c.byHost[host], func(s *casefile.Source) bool {
+		return s.Host == host && isMemory(s.Source) && c.atHand(s)
 	}))
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/detect"
@@ -75,7 +76,7 @@ func (step followUp) attach(ctx context.Context, gate *verify.Gate, answers []*r
 	for _, answer := range answers {
 		relation, gist := step.accept(answer), artifact.Gist(answer)
 		stopped := relation == relationBlocked && (step.Field != "" || stops(answer, from))
-		peers := slices.DeleteFunc(slices.Clone(f.Leads), func(l finding.Lead) bool { return l.Relation != relation })
+		peers := slice.Filter(f.Leads, func(l finding.Lead) bool { return l.Relation == relation })
 		if citesOrCopy(f, answer) || !stopped && (len(peers) >= maxLeadsOfRelation || slices.ContainsFunc(peers, func(l finding.Lead) bool { return l.Gist == gist })) {
 			continue
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/detect"
@@ -36,7 +37,7 @@ func (r *run) files() source.Files {
 // parseAll parses memory last, since the logs tell whose it is and how far to look into it.
 func (r *run) parseAll(ctx context.Context) error {
 	inventory := r.intake.inventory
-	err := r.parse(ctx, slices.DeleteFunc(slices.Clone(inventory.Sources), isMemory), r.Fleet)
+	err := r.parse(ctx, slice.Filter(inventory.Sources, func(s *source.Source) bool { return !isMemory(s) }), r.Fleet)
 	captures := map[string][]*source.Source{}
 	for _, s := range inventory.Sources {
 		if isMemory(s) {

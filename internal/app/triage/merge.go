@@ -8,6 +8,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/detect"
@@ -30,7 +31,7 @@ type merger struct {
 // merge gives what to submit: the proposals, and the stored findings that new evidence could confirm or upset.
 // New findings are numbered as the host's story runs.
 func (m merger) merge(stored, proposed []*finding.Finding) (all []*finding.Finding, err error) {
-	own := slices.DeleteFunc(slices.Clone(stored), func(f *finding.Finding) bool { return f.Author != detect.Author })
+	own := slice.Filter(stored, func(f *finding.Finding) bool { return f.Author == detect.Author })
 	byKey := map[string]*finding.Finding{}
 	for _, f := range own {
 		byKey[f.Key] = f
@@ -58,7 +59,7 @@ func (m merger) merge(stored, proposed []*finding.Finding) (all []*finding.Findi
 		}
 	}
 	slices.SortStableFunc(all, finding.InStoryOrder)
-	untouched := slices.DeleteFunc(slices.Clone(stored), func(f *finding.Finding) bool { return renewed[f] || !m.canJudgeAgain(f) })
+	untouched := slice.Filter(stored, func(f *finding.Finding) bool { return !renewed[f] && m.canJudgeAgain(f) })
 	return append(untouched, all...), nil
 }
 

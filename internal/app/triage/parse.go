@@ -2,10 +2,10 @@ package triage
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
@@ -82,7 +82,7 @@ func (r *run) unparsed(given []*source.Source) ([]*source.Source, error) {
 		return nil, err
 	}
 	stored, err := parsedIn(snapshot)
-	return slices.DeleteFunc(slices.Clone(given), func(s *source.Source) bool { return stored[s.ID] }), err
+	return slice.Filter(given, func(s *source.Source) bool { return !stored[s.ID] }), err
 }
 
 // parse reads each new source once, for the store and the rules together. fleet may be nil.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/detect"
@@ -71,7 +71,7 @@ func proposeYara(matches []*external.YaraMatch) (findings []*finding.Finding) {
 		f := byKey[key]
 		if f == nil {
 			rule := finding.Rule{
-				ID: "yara:" + m.Rule, Title: "YARA rule " + m.Rule + " matched", Level: yaraLevel(m.Meta), Author: terminal.Clip(cmp.Or(m.Meta["author"], "an unnamed author"), 200),
+				ID: "yara:" + m.Rule, Title: "YARA rule " + m.Rule + " matched", Level: yaraLevel(m.Meta), Author: words.Clip(cmp.Or(m.Meta["author"], "an unnamed author"), 200),
 				FalsePositives: []string{"Antivirus signatures, logs of detections, the page file and an analyst's own tools hold the same bytes."},
 				NextStep:       "Look at the file and the matched bytes, and check whether the file ran.",
 			}
@@ -81,7 +81,7 @@ func proposeYara(matches []*external.YaraMatch) (findings []*finding.Finding) {
 		}
 		f.Matches++
 		f.Summary = fmt.Sprintf("%s. YARA judged the rule's condition in %s; the bytes that it matched were read again from the evidence.",
-			terminal.Clip(cmp.Or(strings.TrimRight(m.Meta["description"], ". "), "The rule has no description"), 500), terminal.Count(f.Matches, "file"))
+			words.Clip(cmp.Or(strings.TrimRight(m.Meta["description"], ". "), "The rule has no description"), 500), words.Count(f.Matches, "file"))
 		for _, hit := range m.Records[:min(len(m.Records), 3, maxYaraClaims-len(f.Claims))] {
 			f.Claims = append(f.Claims, detect.ClaimOn(hit, nil))
 		}

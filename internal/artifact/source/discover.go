@@ -15,6 +15,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
 )
@@ -188,7 +189,7 @@ func pairCompanions(group []*candidate) {
 
 // examine hashes the files that will be read, largest first so that the cores finish together.
 func examine(ctx context.Context, opener *evidence.Opener, all []*candidate, progress Progress) error {
-	wanted := slices.DeleteFunc(slices.Clone(all), func(c *candidate) bool { return c.err != nil || c.parser == nil && !c.isInput })
+	wanted := slice.Filter(all, func(c *candidate) bool { return c.err == nil && (c.parser != nil || c.isInput) })
 	slices.SortStableFunc(wanted, func(a, b *candidate) int { return int(b.Size>>16 - a.Size>>16) })
 	var total int64
 	for _, c := range wanted {

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
@@ -38,7 +39,7 @@ func TestEveryContainerGivesTheSameFindings(t *testing.T) {
 }
 
 func without(all, some []string) []string {
-	return slices.DeleteFunc(slices.Clone(all), func(line string) bool { return slices.Contains(some, line) })
+	return slice.Filter(all, func(line string) bool { return !slices.Contains(some, line) })
 }
 
 func TestManyCollectionsAreManyHosts(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 )
 
@@ -194,7 +195,7 @@ func renamedTo(statements []artifact.HostNames, from, to string) bool {
 // ownName sets the host that a volume's own files give it, and returns the short forms of its names, the latest first.
 func (one *naming) ownName() (names []string) {
 	c, aliases := one.Collection, one.aliases
-	own := slices.DeleteFunc(slices.Clone(one.statements), func(s artifact.HostNames) bool { return !s.Own })
+	own := slice.Filter(one.statements, func(s artifact.HostNames) bool { return s.Own })
 	if len(own) == 0 && len(slices.Compact(slices.Sorted(maps.Values(aliases)))) == 1 {
 		own = one.statements
 	}
@@ -255,8 +256,8 @@ const (
 
 // IdentityNotes gives the notes that say why a collection is, or is not, from the same machine as another.
 func (c *Collection) IdentityNotes() []string {
-	return slices.DeleteFunc(slices.Clone(c.Notes), func(note string) bool {
-		return !strings.HasPrefix(note, sameMachine) && !strings.HasSuffix(note, keptApart) && note != NamedByExaminer
+	return slice.Filter(c.Notes, func(note string) bool {
+		return strings.HasPrefix(note, sameMachine) || strings.HasSuffix(note, keptApart) || note == NamedByExaminer
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 )
 
@@ -44,9 +45,9 @@ func Resolve(paths []string) ([]string, error) {
 	}
 	slices.Sort(resolved)
 	resolved = slices.Compact(resolved)
-	folders := slices.DeleteFunc(slices.Clone(resolved), func(path string) bool {
+	folders := slice.Filter(resolved, func(path string) bool {
 		info, err := os.Stat(path)
-		return err != nil || !info.IsDir()
+		return err == nil && info.IsDir()
 	})
 	return slices.DeleteFunc(resolved, func(path string) bool {
 		return slices.ContainsFunc(folders, func(folder string) bool { return folder != path && Within(path, folder) })

@@ -15,6 +15,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 // Limits on one submission.
@@ -36,7 +37,7 @@ func Parse(r io.Reader) (s Submission, ignored string, err error) {
 		return s, "", err
 	}
 	if len(content) > MaxSize {
-		return s, "", fmt.Errorf("it is larger than the limit of %d MB", MaxSize>>20)
+		return s, "", fmt.Errorf("it is larger than the limit of %s", words.Size(MaxSize))
 	}
 	if err := json.Unmarshal(content, &s); err != nil {
 		return s, "", explainJSON(content, err)

@@ -112,8 +112,6 @@ func Run(ctx context.Context, subject Subject) (*finding.CrossChecks, []*finding
 	return result, findings, nil
 }
 
-func spell(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
-
 // timeIn is a field as a time; the zero time if it is none.
 func timeIn(r *record.Record, field string) time.Time {
 	moment, _ := record.ParseMoment(r.Get(field))

@@ -15,7 +15,8 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
@@ -33,7 +34,7 @@ func prefetchAgainstAmcache(h *host, s *sheet) {
 		listed, lastRun := h.amcache[path][0], slices.MaxFunc(h.prefetch[path], byTime).Time
 		// Windows' own files carry a hash where the link date would be.
 		if built := timeIn(listed, "link_date"); listed.Get("os_component") != "true" && built.After(lastRun.AddDate(0, 0, 1)) && built.Before(listed.Time) {
-			s.conflict(subject, fmt.Sprintf("Amcache describes a file built at %s, and the last run was at %s", spell(built), spell(lastRun)),
+			s.conflict(subject, fmt.Sprintf("Amcache describes a file built at %s, and the last run was at %s", words.Time(built), words.Time(lastRun)),
 				"The run stands. The file was probably replaced after it, so Amcache's hash may not be that of what ran.", ran.ID(), listed.ID())
 		} else {
 			s.note(finding.Agrees, subject, "Amcache lists the same path", ran.ID(), listed.ID())
@@ -71,7 +72,7 @@ func runsAgainstLogs(h *host, s *sheet) {
 		case logged.Count == 0:
 			s.note(finding.CannotTell, subject, "no log records the starts of programs", last.ID())
 		case separate > counted && len(h.prefetch[path]) == 1 && !isWindowsOwn(path):
-			s.conflict(subject, fmt.Sprintf("the logs hold at least %s, and Prefetch counts %d", terminal.Count(separate, "separate start"), counted),
+			s.conflict(subject, fmt.Sprintf("the logs hold at least %s, and Prefetch counts %d", words.Count(separate, "separate start"), counted),
 				"The logs give the better count. Prefetch starts again when its file is deleted or evicted, and misses some starts.", last.ID(), launches[0].record)
 		case match >= 0:
 			s.note(finding.Agrees, subject, "a logged start matches a run time in Prefetch", last.ID(), launches[match].record)
@@ -111,7 +112,7 @@ const (
 func hashesAgainstFiles(h *host, s *sheet) {
 	paths := slices.Sorted(maps.Keys(h.amcache))
 	// The budget goes first to what users can write to.
-	paths = slices.Concat(slices.DeleteFunc(slices.Clone(paths), isInstalled), slices.DeleteFunc(paths, func(path string) bool { return !isInstalled(path) }))
+	paths = slices.Concat(slice.Filter(paths, func(path string) bool { return !isInstalled(path) }), slice.Filter(paths, isInstalled))
 	budget := int64(hashBudget)
 	for _, path := range paths {
 		listed := slices.MaxFunc(h.amcache[path], byTime)

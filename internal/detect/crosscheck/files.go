@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
@@ -58,7 +59,7 @@ func executedAgainstTable(h *host, s *sheet) {
 		case why != "":
 			s.note(finding.CannotTell, subject, why, id)
 		case deletion != nil:
-			s.note(finding.AbsenceExpected, subject, "the journal shows that it was deleted at "+spell(deletion.Time), id, deletion.ID())
+			s.note(finding.AbsenceExpected, subject, "the journal shows that it was deleted at "+words.Time(deletion.Time), id, deletion.ID())
 		case winpath.Parse(subject).Drive == "":
 			s.note(finding.CannotTell, subject, "it is not in the $MFT, and may have been on another volume", id)
 		case strings.Contains(path, `\temp\`) || isInstalled(path) && !strings.HasPrefix(path, `\windows\system32\`):
@@ -107,7 +108,7 @@ func fileTimesAgainstLaunches(h *host, s *sheet) {
 		case isInstalled(path):
 			s.note(finding.AbsenceExpected, first.image, "an update has replaced the file since", first.record, entry.ID())
 		default:
-			s.conflict(first.image, fmt.Sprintf("it ran at %s, and the file now at that path was created at %s", spell(first.time), spell(created)),
+			s.conflict(first.image, fmt.Sprintf("it ran at %s, and the file now at that path was created at %s", words.Time(first.time), words.Time(created)),
 				"The run stands. The file was replaced after it, so what lies there now may not be what ran.", first.record, entry.ID())
 		}
 	}
@@ -136,12 +137,12 @@ func timestomping(h *host, s *sheet) {
 			s.note(finding.AbsenceExpected, subject, "installers give files their original times", id)
 		case change != nil:
 			s.conflict(subject, fmt.Sprintf("%s set its creation time back from %s to %s", change.Get("Image"),
-				spell(timeIn(change, "PreviousCreationUtcTime")), spell(timeIn(change, "CreationUtcTime"))), stompedResolution, change.ID(), id)
+				words.Time(timeIn(change, "PreviousCreationUtcTime")), words.Time(timeIn(change, "CreationUtcTime"))), stompedResolution, change.ID(), id)
 		case entry == nil:
 			s.note(finding.CannotTell, subject, "the evidence has no $MFT entry for it", id)
 		case earlier && touched != nil:
 			s.conflict(subject, fmt.Sprintf("its creation times are %s and %s, and the journal shows its times or attributes being set at %s",
-				spell(timeIn(entry, "si_created")), spell(timeIn(entry, "fn_created")), spell(touched.Time)), stompedResolution, entry.ID(), touched.ID(), id)
+				words.Time(timeIn(entry, "si_created")), words.Time(timeIn(entry, "fn_created")), words.Time(touched.Time)), stompedResolution, entry.ID(), touched.ID(), id)
 		case earlier:
 			s.note(finding.CannotTell, subject, "its two creation times differ, as on many ordinary files; a lead only", entry.ID())
 		default:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
@@ -57,7 +58,8 @@ func gather(ctx context.Context, subject Subject) (*host, error) {
 	scan := func(q casefile.Query, visit func(*record.Record)) error {
 		q.Host = h.Host.Name
 		// An imported table may be filtered, and repeats what its originals hold.
-		return h.Store.Scan(ctx, slices.DeleteFunc(slices.Clone(h.Host.Sources), (*casefile.Source).IsImported), q, func(r *record.Record) error {
+		firstHand := slice.Filter(h.Host.Sources, func(s *casefile.Source) bool { return !s.IsImported() })
+		return h.Store.Scan(ctx, firstHand, q, func(r *record.Record) error {
 			visit(r)
 			return nil
 		})

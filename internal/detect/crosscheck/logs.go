@@ -10,7 +10,8 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
@@ -26,7 +27,7 @@ func idAt(s *casefile.Source, n casefile.Numbered) string {
 }
 
 func (h *host) numberedLogs() []*casefile.Source {
-	return slices.DeleteFunc(slices.Clone(h.Host.Sources), func(s *casefile.Source) bool { return s.Numbering == nil || len(s.Spans) == 0 })
+	return slice.Filter(h.Host.Sources, func(s *casefile.Source) bool { return s.Numbering != nil && len(s.Spans) != 0 })
 }
 
 func logGaps(h *host, s *sheet) {
@@ -38,7 +39,7 @@ func logGaps(h *host, s *sheet) {
 			s.note(finding.CannotTell, log.Path, "it is an export, which may have been filtered, or is damaged")
 		default:
 			for _, gap := range numbering.Gaps {
-				s.conflict(log.Spans[0].Channel, fmt.Sprintf("%s missing between numbers %d and %d", terminal.Count(int64(gap[1].Number-gap[0].Number-1), "record"), gap[0].Number, gap[1].Number),
+				s.conflict(log.Spans[0].Channel, fmt.Sprintf("%s missing between numbers %d and %d", words.Count(int64(gap[1].Number-gap[0].Number-1), "record"), gap[0].Number, gap[1].Number),
 					"The records on both sides stand. Nothing can be said to be absent between them: records were removed, or lost in a crash or while the file was copied.",
 					idAt(log, gap[0]), idAt(log, gap[1]))
 			}
@@ -77,7 +78,7 @@ func logStarts(h *host, s *sheet) {
 		case log.Numbering.First.Number > 1:
 			s.note(finding.AbsenceExpected, channel, "its older records have been overwritten", first)
 		case start.Sub(oldest) > 24*time.Hour:
-			s.conflict(channel, fmt.Sprintf("it starts with record 1 at %s and no event says that it was cleared, while another main log goes back to %s", spell(start), spell(oldest)),
+			s.conflict(channel, fmt.Sprintf("it starts with record 1 at %s and no event says that it was cleared, while another main log goes back to %s", words.Time(start), words.Time(oldest)),
 				"Nothing can be said to be absent from it before then. The file was deleted or replaced, as deploying an image also does.", first)
 		default:
 			s.note(finding.Agrees, channel, "it starts with record 1, as the other main logs do", first)
@@ -108,7 +109,7 @@ func clockChanges(h *host, s *sheet) {
 			if byUser {
 				who, resolution = r.Get("SubjectUserName"), "Ask why it was done."
 			}
-			s.conflict("clock", fmt.Sprintf("%s set the clock from %s to %s", who, spell(before), spell(after)),
+			s.conflict("clock", fmt.Sprintf("%s set the clock from %s to %s", who, words.Time(before), words.Time(after)),
 				"Order this host's events across that moment by record number, not by time. "+resolution, r.ID())
 		}
 	}

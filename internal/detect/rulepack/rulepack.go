@@ -20,6 +20,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/base/durable"
 	"github.com/daubert-dfir/daubert/internal/base/home"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
 
@@ -66,7 +67,7 @@ func Open(content []byte) (sigma.Origin, error) {
 		unpacked += min(member.UncompressedSize64, maxUnpackedSize+1)
 	}
 	if len(archive.File) > maxMembers || unpacked > maxUnpackedSize {
-		return sigma.Origin{}, fmt.Errorf("it is past the limit of %d files or %d MB unpacked", maxMembers, maxUnpackedSize>>20)
+		return sigma.Origin{}, fmt.Errorf("it is past the limit of %d files or %s unpacked", maxMembers, words.Size(maxUnpackedSize))
 	}
 	return sigma.Origin{Name: "sigmahq", FS: archive, Path: "."}, nil
 }
@@ -94,7 +95,7 @@ func Fetch(ctx context.Context, from string) ([]byte, error) {
 	defer body.Close()
 	content, err := io.ReadAll(io.LimitReader(body, maxZipSize+1))
 	if err == nil && len(content) > maxZipSize {
-		err = fmt.Errorf("it is larger than the limit of %d MB", maxZipSize>>20)
+		err = fmt.Errorf("it is larger than the limit of %s", words.Size(maxZipSize))
 	}
 	return content, err
 }

@@ -20,7 +20,7 @@ func TestOpenRefusesAZipThatUnpacksTooLarge(t *testing.T) {
 	if err := archive.Close(); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Open(content.Bytes()); err == nil || !strings.Contains(err.Error(), "512 MB unpacked") {
+	if _, err := Open(content.Bytes()); err == nil || !strings.Contains(err.Error(), "512 MiB unpacked") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -30,7 +30,7 @@ func TestFetchRefusesAHugeFile(t *testing.T) {
 	if os.WriteFile(path, nil, 0o600) != nil || os.Truncate(path, maxZipSize+1) != nil {
 		t.Fatal("cannot make", path)
 	}
-	if _, err := Fetch(t.Context(), "file://"+path); err == nil || !strings.Contains(err.Error(), "limit of 128 MB") {
+	if _, err := Fetch(t.Context(), "file://"+path); err == nil || !strings.Contains(err.Error(), "limit of 128 MiB") {
 		t.Errorf("got %v", err)
 	}
 }

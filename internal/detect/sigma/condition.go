@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 // Limits on one rule. SigmaHQ's largest has about 5,000 values.
@@ -17,7 +19,7 @@ const (
 	maxConditionDepth = 64
 )
 
-var errTooLarge = fmt.Errorf("it expands past the limit of %d values or %d MB", maxValues, maxValueBytes>>20)
+var errTooLarge = fmt.Errorf("it expands past the limit of %d values or %s", maxValues, words.Size(maxValueBytes))
 
 // search is the named selections of a rule or filter.
 type search struct {

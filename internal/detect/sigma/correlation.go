@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
 // The types of correlation.
@@ -211,7 +213,7 @@ func (c *correlation) needs(input *Rule) (fields []field) {
 
 // capture makes the detections under r keep these fields of each match.
 func (r *Rule) capture(fields []field) {
-	fields = slices.DeleteFunc(slices.Clone(fields), func(f field) bool { return slices.Contains(r.captures, f) })
+	fields = slice.Filter(fields, func(f field) bool { return !slices.Contains(r.captures, f) })
 	if r.captures = append(r.captures, fields...); r.correlation != nil && len(fields) > 0 {
 		for _, input := range r.correlation.inputs {
 			input.capture(fields)

@@ -16,6 +16,8 @@ import (
 	"sync/atomic"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 // MaxFileSize is the most that one rule file may hold.
@@ -138,7 +140,7 @@ func ReadFile(fsys fs.FS, name string) ([]byte, error) {
 	} else if !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file")
 	} else if info.Size() > MaxFileSize {
-		return nil, fmt.Errorf("it is larger than the limit of %d MB", MaxFileSize>>20)
+		return nil, fmt.Errorf("it is larger than the limit of %s", words.Size(MaxFileSize))
 	}
 	return fs.ReadFile(fsys, name)
 }

@@ -3,6 +3,8 @@ package sigma
 import (
 	"math"
 	"slices"
+
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
 // point is an occurrence as one correlation sees it.
@@ -60,7 +62,7 @@ func (c *correlation) episodes(points []point) (episodes [][]point) {
 	for _, span := range spans {
 		members := points[span[0]:span[1]]
 		if c.byShare() {
-			members = slices.DeleteFunc(slices.Clone(members), func(p point) bool { return !p.chosen })
+			members = slice.Filter(members, func(p point) bool { return p.chosen })
 		}
 		episodes = append(episodes, members)
 	}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
 )
 
@@ -37,7 +38,7 @@ func (f *File) Paths() []string {
 	}
 	// A program often reads a namesake, such as the copy that it installs.
 	for _, fits := range []func(string) bool{f.hashes, f.isHashedName, isProgram} {
-		if kept := slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return !fits(p) }); len(kept) > 0 {
+		if kept := slice.Filter(paths, fits); len(kept) > 0 {
 			paths = kept
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/format/table"
 )
 
@@ -78,9 +79,9 @@ func LayoutOfRow(row table.Row) *Layout {
 
 // Plugin tells the plugins of one layout apart by the file's name, and names them all if that does not.
 func (l *Layout) Plugin(fileName string) string {
-	named := slices.DeleteFunc(slices.Clone(l.Plugins), func(plugin string) bool {
+	named := slice.Filter(l.Plugins, func(plugin string) bool {
 		_, short, _ := strings.Cut(plugin, ".")
-		return !strings.Contains(strings.ToLower(fileName), short)
+		return strings.Contains(strings.ToLower(fileName), short)
 	})
 	if len(named) == 1 {
 		return named[0]

@@ -16,7 +16,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/durable"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/guard"
 	"github.com/daubert-dfir/daubert/internal/guard/sandbox"
@@ -167,5 +167,5 @@ func (j Job) run(ctx context.Context, p Program, files *stage, tool guard.Tool) 
 
 func lastLines(text string) string {
 	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
-	return cmp.Or(terminal.Clip(strings.Join(lines[max(0, len(lines)-2):], "; "), 400), "it gave no reason")
+	return cmp.Or(words.Clip(strings.Join(lines[max(0, len(lines)-2):], "; "), 400), "it gave no reason")
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/guard/shell"
 )
 
@@ -120,7 +121,7 @@ func (l *land) held(folder string, mode shell.Mode) string {
 	switch {
 	case mode == shell.List:
 	case mode == shell.Read:
-		precious = slices.DeleteFunc(slices.Clone(l.protected), func(path string) bool { return !within(path, folder) || !l.stat(path).exists })
+		precious = slice.Filter(l.protected, func(path string) bool { return within(path, folder) && l.stat(path).exists })
 	case mode == shell.Remove && folder == l.work:
 		return "the work folder itself"
 	case folder == l.work:

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/guard/shell"
 )
 
@@ -90,7 +91,7 @@ func (p *Policy) readFile(path string) (string, error) {
 		return "", fmt.Errorf("reading the policy: %w", err)
 	}
 	if len(text) > maxFileSize {
-		return "", fmt.Errorf("%s: a policy file may hold at most %d MiB", path, maxFileSize>>20)
+		return "", fmt.Errorf("%s: a policy file may hold at most %s", path, words.Size(maxFileSize))
 	}
 	absolute, err := filepath.Abs(path)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"golang.org/x/sys/unix"
 )
 
@@ -30,7 +31,7 @@ func (s *supervisor) enforceLimits() {
 			if members := session(s.child.Process.Pid); len(members) > MaxProcesses {
 				s.stop(fmt.Errorf("%w: it had more than %d processes", ErrLimit, MaxProcesses))
 			} else if limits.Memory > 0 && weigh(members) > limits.Memory {
-				s.stop(fmt.Errorf("%w: its processes together passed the memory limit of %d MiB", ErrLimit, limits.Memory>>20))
+				s.stop(fmt.Errorf("%w: its processes together passed the memory limit of %s", ErrLimit, words.Size(limits.Memory)))
 			}
 		}
 	}

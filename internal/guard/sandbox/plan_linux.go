@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 // access is what a grant allows.
@@ -50,7 +52,7 @@ func newPlan(spec Spec, private string) (*plan, error) {
 		Memory: spec.Limits.Memory, Without: spec.without, hidden: []string{private},
 	}
 	if p.Memory != 0 && p.Memory < MinMemory {
-		return nil, fmt.Errorf("the memory limit must be at least %d MiB", MinMemory>>20)
+		return nil, fmt.Errorf("the memory limit must be at least %s", words.Size(MinMemory))
 	}
 	var err error
 	if p.Self, err = os.Executable(); err != nil {

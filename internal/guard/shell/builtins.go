@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 // simple follows a command that is a list of words.
@@ -227,10 +229,10 @@ func (w *walker) test(c *syntax.TestClause) {
 }
 
 // checkSubscripts looks for a[$(...)], which bash runs where it expects a number or a variable's name.
-func (w *walker) checkSubscripts(words []string) {
-	for _, word := range words {
+func (w *walker) checkSubscripts(args []string) {
+	for _, word := range args {
 		if _, subscript, found := strings.Cut(word, "["); isUnknown(word) || found && strings.ContainsAny(subscript, "$`") {
-			w.unresolved("the test of "+brief(word), w.rechecked)
+			w.unresolved("the test of "+words.Clip(word, 80), w.rechecked)
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 // refusals are the kinds of program that do not run unless a policy names them.
@@ -139,7 +141,7 @@ func (in *invocation) checkUsage(args []string) {
 	t := in.tool
 	if t.forbid != nil {
 		if at := slices.IndexFunc(args, t.forbid.MatchString); at >= 0 {
-			in.hazard("unsafe-argument", in.name+" would take "+brief(args[at])+" as code, a remote place or a file to change", cmp.Or(t.Hint, "leave it out"))
+			in.hazard("unsafe-argument", in.name+" would take "+words.Clip(args[at], 80)+" as code, a remote place or a file to change", cmp.Or(t.Hint, "leave it out"))
 		}
 	}
 	for _, arg := range args {
@@ -192,7 +194,7 @@ func (in *invocation) useAs(role role, value string) {
 		in.use(value, Write)
 		in.useInFolder(value)
 	case roleRuns:
-		in.hazard("unsafe-argument", in.name+" would run "+brief(value)+" as code", in.tool.Hint)
+		in.hazard("unsafe-argument", in.name+" would run "+words.Clip(value, 80)+" as code", in.tool.Hint)
 	case roleScript:
 		in.record().Scripts = append(in.record().Scripts, value)
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 const (
@@ -350,13 +352,5 @@ func source(node syntax.Node) string {
 	if err := syntax.NewPrinter(syntax.SingleLine(true)).Print(&text, node); err != nil {
 		return "a word"
 	}
-	return brief(text.String())
-}
-
-func brief(text string) string {
-	const most = 80
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
+	return words.Clip(text.String(), 80)
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 )
@@ -95,7 +96,8 @@ var tacticsAsked = map[string][]string{
 func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 	s := &sign{
 		Assessment: assessment, id: f.ID, host: f.Host, headline: f.Headline, outcome: f.Outcome, confirmed: f.Status == finding.Confirmed,
-		accounts: slices.DeleteFunc(slices.Clone(f.Accounts), a.IsQuarantined), indicators: slices.Clone(f.Indicators),
+		accounts:   slice.Filter(f.Accounts, func(name string) bool { return !a.IsQuarantined(name) }),
+		indicators: slices.Clone(f.Indicators),
 	}
 	if assessment.Severity != "" {
 		s.techniques = f.Techniques
@@ -196,7 +198,7 @@ func (s *sign) quote() string {
 	if len(s.facts) == 0 {
 		return ""
 	}
-	return terminal.Clip(s.facts[0].command(), 400)
+	return words.Clip(s.facts[0].command(), 400)
 }
 
 // story is the main claim, and then what became of it where that is less than it sounds.
@@ -209,12 +211,12 @@ func (s *sign) story() string {
 	}
 	switch logon := s.remoteLogon(); {
 	case logon != nil && s.facts[0].says != artifact.LoggedOn && len(stopped) == 0 && !logon.time.IsZero():
-		return s.headline + ". At " + spell(logon.time) + ", " + logon.subject + " logged on from " + logon.origin() + "."
+		return s.headline + ". At " + words.Time(logon.time) + ", " + logon.subject + " logged on from " + logon.origin() + "."
 	case len(stopped) == 1 && s.facts[0].says == artifact.Blocked:
 	case len(stopped) > 0 && s.facts[0].says == artifact.Present && sameThing(stopped[0], s.facts[0].subject):
 		return s.headline + ". Security software blocked or removed it."
 	case len(stopped) > 0:
-		return s.headline + ". Security software blocked or removed " + few(stopped, 2) + "."
+		return s.headline + ". Security software blocked or removed " + words.List(stopped, 2) + "."
 	case s.outcome == finding.OutcomeAttempted:
 		return s.headline + ". The cited records do not show that it had its effect."
 	case s.outcome == finding.OutcomeDropped:

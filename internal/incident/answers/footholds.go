@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
@@ -147,7 +147,7 @@ var argument = regexp.MustCompile(`(?:"(?:\\"[^\s]|[^"])*"|[^\s"])+`)
 
 // arguments splits a Windows command line well enough to read the names in it.
 func arguments(command string) []string {
-	words := argument.FindAllString(terminal.Clip(command, 8192), -1)
+	words := argument.FindAllString(words.Clip(command, 8192), -1)
 	for i, word := range words {
 		if len(word) > 1 && word[0] == '"' && word[len(word)-1] == '"' {
 			words[i] = word[1 : len(word)-1]
@@ -205,15 +205,15 @@ func fromTool(program string, words []string) *foothold {
 }
 
 func (f *foothold) label() string {
-	return "the " + f.kind + " " + terminal.Clip(f.name, 200) + " on " + f.host
+	return "the " + f.kind + " " + words.Clip(f.name, 200) + " on " + f.host
 }
 
 func (f *foothold) cite(text string) Statement {
-	return Statement{Text: sentence(text), Quote: terminal.Clip(f.runs, 400), Findings: f.findings, Records: f.records}
+	return Statement{Text: words.Sentence(text), Quote: words.Clip(f.runs, 400), Findings: f.findings, Records: f.records}
 }
 
 func (f *foothold) statement() Statement {
-	done := cmp.Or(few(f.changes, 4), "set up")
+	done := cmp.Or(words.List(f.changes, 4), "set up")
 	asked := "A command was run to set up " + f.label() + "."
 	if f.kind == kindAccount {
 		asked = "A command was run to have " + f.label() + " " + done + "."
@@ -236,7 +236,7 @@ func (f *foothold) remedy() Statement {
 	case f.kind == "":
 		return f.cite("On " + f.host + ", look for what this left in place, and remove it: " + f.name + ".")
 	case f.kind == kindAccount:
-		return f.cite("Disable " + f.label() + ", and undo what was done to it (" + few(f.changes, 4) + ").")
+		return f.cite("Disable " + f.label() + ", and undo what was done to it (" + words.List(f.changes, 4) + ").")
 	case f.proof == removed:
 		return f.cite("Check that " + f.label() + " is gone.")
 	}

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
@@ -35,19 +35,19 @@ func (a *analysis) compromisedHosts() []string {
 
 func (a *analysis) compromise() Question {
 	q := Question{ID: "compromise", Question: "Was there a compromise?"}
-	acted := where(a.signs, (*sign).tookEffect)
+	acted := slice.Filter(a.signs, (*sign).tookEffect)
 	slices.SortStableFunc(acted, func(a, b *sign) int { return severity.Rank(b.Severity) - severity.Rank(a.Severity) })
 	switch hosts := a.compromisedHosts(); {
 	case len(hosts) > 0:
 		q.Certainty, q.Short = Answered, "Yes"
-		q.Answer = Statement{Text: fmt.Sprintf("The evidence shows an intruder's methods in use on %s. %s", few(hosts, 5), a.tally()), Findings: idsOf(acted[:min(len(acted), maxPoints)])}
+		q.Answer = Statement{Text: fmt.Sprintf("The evidence shows an intruder's methods in use on %s. %s", words.List(hosts, 5), a.tally()), Findings: idsOf(acted[:min(len(acted), maxPoints)])}
 		q.Points = statements(acted[:min(len(acted), maxPoints)])
 	case len(acted) > 0:
 		q.Certainty, q.Short, q.Points = Possible, "Possibly", statements(acted)
-		q.Answer = Statement{Text: fmt.Sprintf("There is suspicious activity on %s, but too little to rule out an innocent cause. %s", few(hostsOf(acted), 5), a.tally()), Findings: idsOf(acted)}
+		q.Answer = Statement{Text: fmt.Sprintf("There is suspicious activity on %s, but too little to rule out an innocent cause. %s", words.List(hostsOf(acted), 5), a.tally()), Findings: idsOf(acted)}
 	case len(a.signs) > 0:
 		q.Certainty, q.Short, q.Points = Possible, "Attempted; no success was found", statements(a.signs)
-		q.Answer = Statement{Text: fmt.Sprintf("What was found on %s was blocked, only tried, or only written to disk. That does not show that everything was.", few(hostsOf(a.signs), 5)), Findings: idsOf(a.signs)}
+		q.Answer = Statement{Text: fmt.Sprintf("What was found on %s was blocked, only tried, or only written to disk. That does not show that everything was.", words.List(hostsOf(a.signs), 5)), Findings: idsOf(a.signs)}
 	case a.records() == 0:
 		q.Certainty, q.Short, q.Answer.Text = Undetermined, cannotTell, "No records could be read from the evidence."
 	case len(a.unweighed) > 0:
@@ -56,7 +56,7 @@ func (a *analysis) compromise() Question {
 	default:
 		q.Certainty, q.Short = NotFound, "None was found in the evidence examined"
 		q.Answer.Text = fmt.Sprintf("No sign of an intrusion was found in %s. This is no proof that there was no compromise: it holds only for the records and periods below, and for what the rules look for.",
-			terminal.Count(a.records(), "record"))
+			words.Count(a.records(), "record"))
 	}
 	if len(a.signs) == 0 {
 		q.Points = append(q.Points, a.bounds()...)
@@ -78,10 +78,10 @@ func (a *analysis) compromise() Question {
 }
 
 func (a *analysis) tally() string {
-	blocked := where(a.signs, func(s *sign) bool { return s.outcome == finding.OutcomeBlocked })
+	blocked := slice.Filter(a.signs, func(s *sign) bool { return s.outcome == finding.OutcomeBlocked })
 	return fmt.Sprintf("Of %s of medium severity or worse, a second artifact confirms the main claim of %d, security software blocked %d in whole or in part, and an examiner has approved %d.",
-		terminal.Count(len(a.signs), "finding"), len(where(a.signs, func(s *sign) bool { return s.confirmed })), len(blocked),
-		len(where(a.signs, func(s *sign) bool { return s.Review.State == review.Approved })))
+		words.Count(len(a.signs), "finding"), len(slice.Filter(a.signs, func(s *sign) bool { return s.confirmed })), len(blocked),
+		len(slice.Filter(a.signs, func(s *sign) bool { return s.Review.State == review.Approved })))
 }
 
 func (a *analysis) records() (n int64) {
@@ -117,11 +117,11 @@ func (a *analysis) leftAside() (points []Statement) {
 	}
 	for _, label := range labels {
 		if ids := aside[label]; len(ids) > 0 {
-			points = append(points, Statement{Text: fmt.Sprintf("%s: %s.", label, terminal.Count(len(ids), "finding")), Findings: ids})
+			points = append(points, Statement{Text: fmt.Sprintf("%s: %s.", label, words.Count(len(ids), "finding")), Findings: ids})
 		}
 	}
 	if lost := a.unreadable(); lost > 0 {
-		points = append(points, Statement{Text: terminal.Count(lost, "file") + " could not be read in full; see the coverage gaps."})
+		points = append(points, Statement{Text: words.Count(lost, "file") + " could not be read in full; see the coverage gaps."})
 	}
 	return points
 }
@@ -144,7 +144,7 @@ func reach(h *casefile.Host) string {
 			name = map[string]string{"syslog": "system log", "linux_audit": "audit log"}[log.Kind]
 		}
 		if name != "" && !log.First.IsZero() && !log.Imported {
-			periods = append(periods, fmt.Sprintf("the %s covers %s to %s", name, log.First.UTC().Format(time.DateTime), spell(log.Last)))
+			periods = append(periods, fmt.Sprintf("the %s covers %s to %s", name, words.TimeCell(log.First), words.Time(log.Last)))
 		}
 	}
 	if len(periods) == 0 {
@@ -165,7 +165,7 @@ func (a *analysis) bounds() (points []Statement) {
 		points = append(points, Statement{Text: text})
 	}
 	if more := len(a.Coverage.Hosts) - len(points); more > 0 {
-		points = append(points, Statement{Text: "The coverage section gives the periods of " + terminal.Count(more, "more host") + "."})
+		points = append(points, Statement{Text: "The coverage section gives the periods of " + words.Count(more, "more host") + "."})
 	}
 	return points
 }
@@ -173,9 +173,9 @@ func (a *analysis) bounds() (points []Statement) {
 // lacking names the missing artifacts, or those of them that are wanted.
 func (a *analysis) lacking(wanted ...string) (settle []string) {
 	for _, h := range a.Coverage.Hosts {
-		missing := slices.DeleteFunc(slices.Clone(h.Missing), func(name string) bool { return len(wanted) > 0 && !slices.Contains(wanted, name) })
+		missing := slice.Filter(h.Missing, func(name string) bool { return len(wanted) <= 0 || slices.Contains(wanted, name) })
 		if len(missing) > 0 && len(settle) < maxHostsNamed {
-			settle = append(settle, fmt.Sprintf("From %s: %s.", h.Name, few(missing, len(missing))))
+			settle = append(settle, fmt.Sprintf("From %s: %s.", h.Name, words.List(missing, len(missing))))
 		}
 	}
 	return settle
@@ -194,7 +194,7 @@ func (a *analysis) start() Question {
 	if len(a.signs) == 0 {
 		return a.moot(q)
 	}
-	timed := where(a.signs, func(s *sign) bool { return !s.time.IsZero() })
+	timed := slice.Filter(a.signs, func(s *sign) bool { return !s.time.IsZero() })
 	if len(timed) == 0 {
 		q.Certainty, q.Short, q.Settle = Undetermined, cannotTell, append(a.lacking(), "Event logs that reach back to before these traces were left.")
 		q.Answer = Statement{Text: "The records behind the findings show how things stood, and not when they came about.", Findings: idsOf(a.signs)}
@@ -204,14 +204,14 @@ func (a *analysis) start() Question {
 		return a.startAcrossHosts(q, timed)
 	}
 	first, last := timed[0], timed[len(timed)-1]
-	q.Certainty, q.Short, q.Points = a.certainty(), "At or before "+spell(first.time), []Statement{first.statement()}
-	q.Answer = Statement{Text: "The earliest sign is from " + spell(first.time) + ".", Findings: []string{first.id}}
-	if acted := where(timed, (*sign).tookEffect); len(acted) > 0 && acted[0] != first {
-		q.Answer.Text += " The first that took effect is from " + spell(acted[0].time) + "."
+	q.Certainty, q.Short, q.Points = a.certainty(), "At or before "+words.Time(first.time), []Statement{first.statement()}
+	q.Answer = Statement{Text: "The earliest sign is from " + words.Time(first.time) + ".", Findings: []string{first.id}}
+	if acted := slice.Filter(timed, (*sign).tookEffect); len(acted) > 0 && acted[0] != first {
+		q.Answer.Text += " The first that took effect is from " + words.Time(acted[0].time) + "."
 		q.Answer.Findings, q.Points = with(q.Answer.Findings, acted[0].id), append(q.Points, acted[0].statement())
 	}
 	if last != first {
-		q.Answer.Text += " The latest finding starts at " + spell(last.time) + "."
+		q.Answer.Text += " The latest finding starts at " + words.Time(last.time) + "."
 		q.Answer.Findings = with(q.Answer.Findings, last.id)
 	}
 	q.Answer.Text += " Times are by the host's own clock, and anything before its logs begin would not show."
@@ -238,20 +238,20 @@ func (a *analysis) entry() Question {
 	}
 	q.Settle = append(a.lacking("Security log", "Remote Desktop log", "$MFT", "NTUSER.DAT", "auth.log or syslog"),
 		"Mail, web proxy, VPN and firewall logs from the days before the first sign, and the user's own account of events.")
-	acted := where(a.signs, (*sign).tookEffect)
+	acted := slice.Filter(a.signs, (*sign).tookEffect)
 	if entered, known := a.entryByLogon(q); known {
 		return entered
 	}
 	if a.spansHosts() && len(a.Hosts.Path) > 0 {
 		acted = on(acted, a.Hosts.First.Host) // a logon to any other host is a move within, and no way in
 	}
-	ways := where(acted, func(s *sign) bool { return s.is("initial-access") || s.remoteLogon() != nil })
+	ways := slice.Filter(acted, func(s *sign) bool { return s.is("initial-access") || s.remoteLogon() != nil })
 	if len(ways) == 0 {
 		q.Certainty, q.Short, q.Answer.Text = Undetermined, cannotTell, "No finding shows the way in."
 		if len(acted) > 0 && !acted[0].time.IsZero() {
 			q.Answer.Text, q.Answer.Findings = q.Answer.Text+" The trail begins with "+acted[0].id, []string{acted[0].id}
 			if accounts := people(acted[0].accounts); len(accounts) > 0 {
-				q.Answer.Text += ", under the account " + few(accounts, 3)
+				q.Answer.Text += ", under the account " + words.List(accounts, 3)
 			}
 			q.Answer.Text += "; what led to that is not established."
 		}

@@ -6,17 +6,18 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 )
 
 // people leaves out Windows' own accounts and those of machines, which have no password to reset.
 func people(accounts []string) []string {
-	return slices.DeleteFunc(slices.Clone(accounts), func(name string) bool {
+	return slice.Filter(accounts, func(name string) bool {
 		domain, _, _ := strings.Cut(strings.ToUpper(name), `\`)
-		return strings.HasSuffix(name, "$") || name == Withheld || strings.HasPrefix(domain, "NT ") || strings.HasPrefix(domain, "NT-") ||
-			strings.HasSuffix(domain, " NT") || domain == "SYSTEM"
+		builtIn := strings.HasPrefix(domain, "NT ") || strings.HasPrefix(domain, "NT-") || strings.HasSuffix(domain, " NT") || domain == "SYSTEM"
+		return !builtIn && !strings.HasSuffix(name, "$") && name != Withheld
 	})
 }
 
@@ -62,7 +63,7 @@ func (a *analysis) scope() Question {
 	}
 	q.Settle = []string{"The same evidence from other hosts, and the domain controllers' Security logs."}
 	if len(a.signs) == 0 {
-		q = a.unfound(q, "None in the evidence examined", "No finding implicates a host or an account. Examined: "+few(examined, maxHostsNamed)+". Nothing is known of any other host.")
+		q = a.unfound(q, "None in the evidence examined", "No finding implicates a host or an account. Examined: "+words.List(examined, maxHostsNamed)+". Nothing is known of any other host.")
 		return q
 	}
 	hosts := a.involved(&q)
@@ -80,15 +81,15 @@ func (a *analysis) scope() Question {
 			q.Points = append(q.Points, f.statement())
 		}
 	}
-	if system := where(a.signs, (*sign).ranAsSystem); len(system) > 0 {
+	if system := slice.Filter(a.signs, (*sign).ranAsSystem); len(system) > 0 {
 		q.Points = append(q.Points, Statement{Text: "Programs ran as SYSTEM, which has full control of a host.", Findings: idsOf(system)})
 	}
-	if quiet := slices.DeleteFunc(slices.Clone(examined), func(h string) bool { return slices.Contains(hosts, h) }); len(quiet) > 0 {
-		q.Points = append(q.Points, Statement{Text: "Nothing was found on " + few(quiet, maxHostsNamed) + ", within their coverage."})
+	if quiet := slice.Filter(examined, func(h string) bool { return !slices.Contains(hosts, h) }); len(quiet) > 0 {
+		q.Points = append(q.Points, Statement{Text: "Nothing was found on " + words.List(quiet, maxHostsNamed) + ", within their coverage."})
 	}
-	q.Certainty, q.Short = a.certainty(), few(hosts, 3)
+	q.Certainty, q.Short = a.certainty(), words.List(hosts, 3)
 	if len(accounts) > 0 {
-		q.Short += "; " + few(accounts, 3)
+		q.Short += "; " + words.List(accounts, 3)
 	}
 	q.Answer = Statement{Text: fmt.Sprintf("Hosts examined: %d. With findings: %d. %s", len(examined), len(hostsOf(a.signs)), a.spread()), Findings: idsOf(a.signs)}
 	return q
@@ -135,7 +136,7 @@ func (a *analysis) persistence() Question {
 			parts = append(parts, fmt.Sprintf("%d %s", n, words))
 		}
 	}
-	q.Certainty, q.Short = a.certainty(), terminal.Count(len(a.footholds), "foothold")+" to check and remove"
+	q.Certainty, q.Short = a.certainty(), words.Count(len(a.footholds), "foothold")+" to check and remove"
 	q.Answer.Text = "Ways to stay or return: " + strings.Join(parts, "; ") + ". The evidence is from the past, so any of them may have been removed since."
 	q.Settle = append(q.Settle, "A check of each on the live host.")
 	return q
@@ -148,11 +149,11 @@ func showsStartUp(h *casefile.Host) bool {
 func (a *analysis) data() Question {
 	q := Question{ID: "data", Question: "Did data leave?", Certainty: Undetermined, Short: cannotTell}
 	q.Settle = append([]string{"Firewall, proxy and flow logs with the bytes sent, and the audit logs of mail and cloud storage."}, a.lacking("SRUM", "$MFT", "USN journal")...)
-	acted := where(a.signs, (*sign).tookEffect)
-	sent := where(a.signs, func(s *sign) bool { return s.is("exfiltration") })
-	packed := where(acted, func(s *sign) bool { return s.shows("T1560") && !s.is("exfiltration") })
+	acted := slice.Filter(a.signs, (*sign).tookEffect)
+	sent := slice.Filter(a.signs, func(s *sign) bool { return s.is("exfiltration") })
+	packed := slice.Filter(acted, func(s *sign) bool { return s.shows("T1560") && !s.is("exfiltration") })
 	q.Points, q.Answer.Findings = statements(slices.Concat(sent, packed)), idsOf(slices.Concat(sent, packed))
-	sent = where(sent, (*sign).tookEffect)
+	sent = slice.Filter(sent, (*sign).tookEffect)
 	switch {
 	case slices.ContainsFunc(sent, func(s *sign) bool { return s.Review.State == review.Approved }):
 		q.Certainty, q.Short = Possible, "Probably"
@@ -165,7 +166,7 @@ func (a *analysis) data() Question {
 	default:
 		q.Answer.Text = "No finding shows data being sent out. A host keeps little record of what it sends, so that does not show that none was."
 	}
-	if contact := where(acted, func(s *sign) bool { return s.shows("T1071", "T1090", "T1095", "T1102", "T1219", "T1571", "T1572") }); len(contact) > 0 {
+	if contact := slice.Filter(acted, func(s *sign) bool { return s.shows("T1071", "T1090", "T1095", "T1102", "T1219", "T1571", "T1572") }); len(contact) > 0 {
 		q.Points = append(q.Points, Statement{Text: "There are signs of contact, or attempts at it, with other machines. They do not show what was sent.", Findings: idsOf(contact)})
 	}
 	return q
@@ -175,7 +176,7 @@ func (a *analysis) next() Question {
 	q := Question{ID: "next", Question: "What should we do now?", Certainty: a.certainty()}
 	switch hosts := a.compromisedHosts(); {
 	case len(hosts) > 0:
-		q.Short = "Isolate " + few(hosts, 3)
+		q.Short = "Isolate " + words.List(hosts, 3)
 		q.Answer.Text = "Contain first, then remove the footholds, then rebuild."
 	case len(a.signs)+len(a.unweighed) > 0:
 		q.Short = "Find out whether the activity was authorised"
@@ -189,7 +190,7 @@ func (a *analysis) next() Question {
 		}
 	}
 	if len(a.Remediation) > 1 {
-		q.Answer.Text += " The remediation section has " + terminal.Count(len(a.Remediation), "step") + ", in order of urgency."
+		q.Answer.Text += " The remediation section has " + words.Count(len(a.Remediation), "step") + ", in order of urgency."
 	}
 	return q
 }

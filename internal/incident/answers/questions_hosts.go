@@ -5,17 +5,18 @@ import (
 	"slices"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 )
 
 // startAcrossHosts dates the intrusion by its first host, which the path tells better than the hosts' clocks do.
 func (a *analysis) startAcrossHosts(q Question, timed []*sign) Question {
 	first, last := a.Hosts.First, timed[len(timed)-1]
-	q.Certainty, q.Short, q.Answer = a.certainty(), "At or before "+spell(first.Time)+", on "+first.Host, Told(first.Note)
-	q.Answer.Text += " The latest finding starts at " + spell(last.time) + ". Times are by each host's own clock, and anything before its logs begin would not show."
+	q.Certainty, q.Short, q.Answer = a.certainty(), "At or before "+words.Time(first.Time)+", on "+first.Host, Told(first.Note)
+	q.Answer.Text += " The latest finding starts at " + words.Time(last.time) + ". Times are by each host's own clock, and anything before its logs begin would not show."
 	q.Answer.Findings = with(slices.Clone(q.Answer.Findings), last.id)
-	q.Points = statements(where(timed, func(s *sign) bool { return slices.Contains(first.Findings, s.id) }))
+	q.Points = statements(slice.Filter(timed, func(s *sign) bool { return slices.Contains(first.Findings, s.id) }))
 	for _, doubt := range first.Doubts {
 		q.Points = append(q.Points, Told(doubt))
 	}
@@ -40,7 +41,7 @@ func (a *analysis) entryByLogon(q Question) (_ Question, known bool) {
 			q.Certainty, q.Short = Possible, fmt.Sprintf("Possibly by logging on to %s as %s from %s", hop.To, hop.Account, hop.From)
 			q.Answer, q.Settle = HopTold(hop), []string{"Evidence from " + hop.From + ", and mail, VPN and firewall logs that show how the account was obtained."}
 			q.Answer.Text += " That the intruder first came this way is an inference."
-			q.Points = statements(where(a.signs, func(s *sign) bool { return s.host == hop.To && (s.is("initial-access") || s.remoteLogon() != nil) }))
+			q.Points = statements(slice.Filter(a.signs, func(s *sign) bool { return s.host == hop.To && (s.is("initial-access") || s.remoteLogon() != nil) }))
 			return q, true
 		}
 	}
@@ -59,21 +60,21 @@ func (a *analysis) involved(q *Question) (names []string) {
 	for _, h := range a.Hosts.Ranked {
 		if signs := on(a.signs, h.Name); h.State != hosts.NothingFound {
 			names = append(names, h.Name)
-			q.Points = append(q.Points, Statement{Text: fmt.Sprintf("Host %s %s: %s.", h.Name, states[h.State], terminal.Count(len(signs), "finding")), Findings: idsOf(signs)})
+			q.Points = append(q.Points, Statement{Text: fmt.Sprintf("Host %s %s: %s.", h.Name, states[h.State], words.Count(len(signs), "finding")), Findings: idsOf(signs)})
 		}
 	}
 	for _, hop := range a.Hosts.Path[:min(len(a.Hosts.Path), maxHopsTold)] {
 		q.Points = append(q.Points, HopTold(hop))
 	}
 	if missing := a.uncollected(); len(missing) > 0 {
-		q.Settle = append(q.Settle, "Evidence from the machines on the path that were not collected: "+few(missing, maxHostsNamed)+".")
+		q.Settle = append(q.Settle, "Evidence from the machines on the path that were not collected: "+words.List(missing, maxHostsNamed)+".")
 	}
 	return names
 }
 
 // spread says how far the logons show the intruder to have gone.
 func (a *analysis) spread() string {
-	moves := slices.DeleteFunc(slices.Clone(a.Hosts.Path), func(h hosts.Hop) bool { return !h.FromCollected })
+	moves := slice.Filter(a.Hosts.Path, func(h hosts.Hop) bool { return h.FromCollected })
 	if len(moves) == 0 {
 		return "Whether any other host was reached is not known: an address in a command is no proof of that."
 	}
@@ -81,7 +82,7 @@ func (a *analysis) spread() string {
 	for _, hop := range moves {
 		reached = with(reached, hop.To)
 	}
-	text := fmt.Sprintf("Logons suggest that the intruder moved on from %s to %s.", moves[0].From, few(reached, maxHostsNamed))
+	text := fmt.Sprintf("Logons suggest that the intruder moved on from %s to %s.", moves[0].From, words.List(reached, maxHostsNamed))
 	if slices.ContainsFunc(moves, func(h hosts.Hop) bool { return h.OrderUncertain }) {
 		text += " A clock makes the order uncertain."
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 func (c *ClockChange) size() time.Duration {
@@ -19,7 +21,7 @@ func (c ClockChange) String() string {
 	if c.To.Before(c.From) {
 		direction = "back"
 	}
-	return fmt.Sprintf("set %s by %s at %s", direction, lasting(c.size()), spell(c.From))
+	return fmt.Sprintf("set %s by %s at %s", direction, words.Duration(c.size()), words.Time(c.From))
 }
 
 // clockDoubt gives the largest change of the host's clock in the days around a time, or nil. The
@@ -57,13 +59,13 @@ func (t *trail) clockDoubts(h *hop) (doubts []Note) {
 			return l.logger == h.to && l.Time.Sub(ends[0].Time).Abs() <= atOnce
 		}) {
 			doubts = append(doubts, Note{
-				Text:    fmt.Sprintf("%s logged this move at %s. If that is the same logon, the two clocks differ by %s.", h.from.name, spell(ends[0].Time), lasting(skew)),
+				Text:    fmt.Sprintf("%s logged this move at %s. If that is the same logon, the two clocks differ by %s.", h.from.name, words.Time(ends[0].Time), words.Duration(skew)),
 				Records: []string{ends[0].record(), h.record()},
 			})
 		}
 	}
 	if fallen && since.After(h.Time) {
-		doubts = append(doubts, Note{Text: fmt.Sprintf("It is dated %s before the first sign on %s: the intruder was there earlier, or the clocks differ.", lasting(since.Sub(h.Time)), h.from.name)})
+		doubts = append(doubts, Note{Text: fmt.Sprintf("It is dated %s before the first sign on %s: the intruder was there earlier, or the clocks differ.", words.Duration(since.Sub(h.Time)), h.from.name)})
 	}
 	return doubts
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 // roots lists the hosts with findings to which no hop leads from another such host, the earliest first.
@@ -45,7 +45,7 @@ func (t *trail) first() *First {
 	}
 	m := roots[0]
 	f := &First{Host: m.name, Time: t.began(m)}
-	f.Text = fmt.Sprintf("The trail begins on %s, at %s.", m.name, spell(f.Time))
+	f.Text = fmt.Sprintf("The trail begins on %s, at %s.", m.name, words.Time(f.Time))
 	if i := slices.IndexFunc(m.timed(), func(s *Sign) bool { return !s.Time.Before(f.Time) }); i >= 0 {
 		f.Findings = []string{m.timed()[i].ID}
 	}
@@ -70,7 +70,7 @@ func (t *trail) doubtsOfFirst(first *machine, rivals []*machine) (doubts []Note)
 		names = append(names, m.name)
 	}
 	if len(rivals) > 0 {
-		doubts = append(doubts, Note{Text: "No hop from another host accounts for the findings on " + terminal.Few(names, 5) + " either, so only the clocks put " + first.name + " first."})
+		doubts = append(doubts, Note{Text: "No hop from another host accounts for the findings on " + words.List(names, 5) + " either, so only the clocks put " + first.name + " first."})
 	}
 	for _, m := range append([]*machine{first}, rivals...) {
 		rival := m
@@ -91,7 +91,7 @@ func (t *trail) doubtsOfFirst(first *machine, rivals []*machine) (doubts []Note)
 		}
 	}
 	if len(earlier) > 0 {
-		doubts = append(doubts, Note{Findings: idsOf(earlier), Text: "Findings on " + terminal.Few(slices.Compact(names), 5) +
+		doubts = append(doubts, Note{Findings: idsOf(earlier), Text: "Findings on " + words.List(slices.Compact(names), 5) +
 			" bear earlier times. No hop leads from them to this start: they have another cause, a clock is wrong, or a hop is missing from the logs."})
 	}
 	return doubts

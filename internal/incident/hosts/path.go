@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 // order puts the hops in order of time, except that the hop into a host comes before those out of it whatever the clocks say.
@@ -134,7 +135,7 @@ func (t *trail) why(h *hop) string {
 	case !h.from.collected():
 		because = append(because, h.from.name+" was not collected.")
 	case fallen && !since.After(h.Time):
-		because = append(because, fmt.Sprintf("%s shows signs of the intruder from %s.", h.from.name, spell(since)))
+		because = append(because, fmt.Sprintf("%s shows signs of the intruder from %s.", h.from.name, words.Time(since)))
 	case len(h.from.signs) > 0 || fallen:
 		because = append(because, h.from.name+" shows signs of the intruder, but none that is dated just before this.")
 	default:
@@ -153,9 +154,9 @@ func (t *trail) why(h *hop) string {
 		because = append(because, "A finding on "+h.to.name+" rests on this route's logon or its session.")
 	case h.sameAccount:
 		sign := h.signs[slices.IndexFunc(h.signs, func(s *Sign) bool { return s.names(h.user) })]
-		because = append(because, fmt.Sprintf("A finding on %s under the same account follows after %s.", h.to.name, lasting(max(0, sign.Time.Sub(h.Time)))))
+		because = append(because, fmt.Sprintf("A finding on %s under the same account follows after %s.", h.to.name, words.Duration(max(0, sign.Time.Sub(h.Time)))))
 	case len(h.signs) > 0:
-		because = append(because, fmt.Sprintf("A finding on %s follows after %s.", h.to.name, lasting(max(0, h.signs[0].Time.Sub(h.Time)))))
+		because = append(because, fmt.Sprintf("A finding on %s follows after %s.", h.to.name, words.Duration(max(0, h.signs[0].Time.Sub(h.Time)))))
 	case !h.to.collected():
 		because = append(because, h.to.name+" was not collected, so whether the logon succeeded is not known.")
 	default:

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 var (
@@ -83,7 +83,7 @@ func (h *Host) weigh(m *machine, p *Picture) {
 		}
 	}
 	if len(targets) > 0 {
-		onward.Text = "Hops lead from here to " + terminal.Few(targets, 5) + "."
+		onward.Text = "Hops lead from here to " + words.List(targets, 5) + "."
 		if h.Reasons = append(h.Reasons, onward); h.State != Reached {
 			h.State = Origin
 		}
@@ -107,7 +107,7 @@ func tally(signs []*Sign) string {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[severity], severity))
 		}
 	}
-	text := terminal.Count(len(signs), "finding") + ": " + strings.Join(parts, ", ")
+	text := words.Count(len(signs), "finding") + ": " + strings.Join(parts, ", ")
 	if stopped > 0 {
 		text += fmt.Sprintf("; %d blocked, only tried or only written", stopped)
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 // bearer is a host that has, or had, a name.
@@ -54,7 +55,7 @@ func (s *Survey) learnNames(traces []*trace) {
 		switch m, last := s.host(t.Host), t.seen[len(t.seen)-1]; {
 		case t.Way == activity.Renamed:
 			add(t.Peer, bearer{m, true, t.last})
-			m.renames = append(m.renames, Note{Text: fmt.Sprintf("It was named %s until %s.", t.Peer, spell(last.Time)), Records: []string{last.record()}})
+			m.renames = append(m.renames, Note{Text: fmt.Sprintf("It was named %s until %s.", t.Peer, words.Time(last.Time)), Records: []string{last.record()}})
 		case t.Way == activity.Zone && t.last.After(m.zone.Time):
 			m.zone, m.zoneName = last, t.Peer
 			m.zone.Time = t.last

@@ -8,7 +8,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
@@ -194,7 +194,7 @@ func (s *Survey) limits() (limits []string) {
 	var blind []string
 	for _, m := range s.hosts {
 		if n := s.dropped[m.name]; n > 0 {
-			limits = append(limits, fmt.Sprintf("%s has more routes or items than a summary holds, so %s were left out.", m.name, terminal.Count(n, "record")))
+			limits = append(limits, fmt.Sprintf("%s has more routes or items than a summary holds, so %s were left out.", m.name, words.Count(n, "record")))
 		}
 		if !m.Loose && !slices.ContainsFunc(m.Spans, func(span casefile.Span) bool {
 			return span.Channel == "Security" && span.EventID == "4624" || slices.Contains([]string{"syslog", "utmp", "linux_audit"}, span.Kind)
@@ -203,7 +203,7 @@ func (s *Survey) limits() (limits []string) {
 		}
 	}
 	if len(blind) > 0 {
-		limits = append(limits, "The evidence holds no log of the logons to "+terminal.Few(blind, 10)+", so a hop there may not show.")
+		limits = append(limits, "The evidence holds no log of the logons to "+words.List(blind, 10)+", so a hop there may not show.")
 	}
 	return limits
 }

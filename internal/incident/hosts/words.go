@@ -3,10 +3,9 @@ package hosts
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 // InWords names a way for people.
@@ -31,22 +30,7 @@ func (h Hop) Sentence() string {
 	if h.Address != "" && h.Address != h.From {
 		from += " (" + h.Address + ")"
 	}
-	return fmt.Sprintf("%s: from %s to %s, %s.", spell(h.Time), from, h.To, h.Means())
-}
-
-func spell(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
-
-// lasting rounds a duration to what matters.
-func lasting(d time.Duration) string {
-	switch {
-	case d < 2*time.Minute:
-		return terminal.Count(int(d.Round(time.Second)/time.Second), "second")
-	case d < 2*time.Hour:
-		return terminal.Count(int(d.Round(time.Minute)/time.Minute), "minute")
-	case d < 2*day:
-		return terminal.Count(int(d.Round(time.Hour)/time.Hour), "hour")
-	}
-	return terminal.Count(int(d.Round(day)/day), "day")
+	return fmt.Sprintf("%s: from %s to %s, %s.", words.Time(h.Time), from, h.To, h.Means())
 }
 
 func idsOf(signs []*Sign) (ids []string) {

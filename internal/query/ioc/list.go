@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/format/textlines"
 )
 
@@ -46,7 +46,7 @@ func Read(file io.Reader) (*List, error) {
 	case err != nil:
 		return nil, err
 	case len(content) > MaxSize:
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", MaxSize>>20)
+		return nil, fmt.Errorf("it is larger than the limit of %s", words.Size(MaxSize))
 	case bytes.HasPrefix(content, []byte("PK\x03\x04")), bytes.HasPrefix(content, []byte("\xd0\xcf\x11\xe0")), bytes.HasPrefix(content, []byte("%PDF-")):
 		return nil, errors.New("it is a workbook, document or archive; save the indicators as CSV or text")
 	}
@@ -63,12 +63,12 @@ func Read(file io.Reader) (*List, error) {
 	case jsonStart.MatchString(text):
 		err = l.readJSON(aroundJSON.ReplaceAllLiteralString(text, ""))
 	case strings.Count(text, "\n") > 10*MaxEntries:
-		err = fmt.Errorf("it has more than the limit of %s lines", terminal.Number(10*MaxEntries))
+		err = fmt.Errorf("it has more than the limit of %s lines", words.Number(10*MaxEntries))
 	default:
 		err = l.readText(strings.Split(text, "\n"))
 	}
 	if l.isFull() {
-		err = fmt.Errorf("it has more than the limit of %s entries; split it", terminal.Number(MaxEntries))
+		err = fmt.Errorf("it has more than the limit of %s entries; split it", words.Number(MaxEntries))
 	}
 	slices.SortStableFunc(l.Unused, func(a, b Unused) int { return a.Line - b.Line })
 	return l, err
@@ -85,7 +85,7 @@ func (l *List) isFull() bool { return len(l.Indicators)+len(l.Unused) > MaxEntri
 
 func (l *List) leave(line int, text, cause string) {
 	if !l.isFull() {
-		l.Unused = append(l.Unused, Unused{line, terminal.Clip(strings.TrimSpace(text), 200), cause})
+		l.Unused = append(l.Unused, Unused{line, words.Clip(strings.TrimSpace(text), 200), cause})
 	}
 }
 
@@ -109,7 +109,7 @@ func (l *List) add(e entry) {
 		return
 	}
 	if key := string(i.Type) + " " + strings.ToLower(i.Value); !l.known[key] {
-		i.Line, i.Description, i.Note = e.line, terminal.Clip(strings.Join(strings.Fields(e.description), " "), 300), cmp.Or(i.Note, e.note)
+		i.Line, i.Description, i.Note = e.line, words.Clip(strings.Join(strings.Fields(e.description), " "), 300), cmp.Or(i.Note, e.note)
 		l.known[key], l.Indicators = true, append(l.Indicators, i)
 	}
 	// STIX has no object for a task but its key, which few collections hold.
@@ -137,7 +137,7 @@ func (l *List) addLabelled(e entry, label string) {
 // addCell takes a cell, which may hold several values.
 func (l *List) addCell(e entry) {
 	for e.value = range strings.SplitSeq(e.value, "\n") {
-		switch parts := words(e.value); {
+		switch parts := splitWords(e.value); {
 		case strings.TrimSpace(e.value) == "":
 		case len(parts) > 1 && isUnmistakable(parts[0]) && !slices.Contains([]Type{Text, File, Path}, e.declared):
 			l.readWords(e, parts)

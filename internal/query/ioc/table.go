@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/format/table"
 )
 
@@ -59,7 +60,7 @@ func headerIn(lines []string) int {
 		// Feeds put their header in a comment, which then has as many columns as the next line.
 		bare, commented := strings.CutPrefix(line, "#")
 		columns := headers.Header([]byte(bare))
-		named := slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return name == "" })
+		named := slice.Filter(columns, func(name string) bool { return name != "" })
 		switch {
 		case len(named) == 0:
 		case len(named) == 1 && slices.ContainsFunc(lines[i+1:min(len(lines), deepest)], func(later string) bool { return headers.Header([]byte(later)) != nil }):

@@ -33,11 +33,11 @@ func isBlank(line string) bool {
 }
 
 // words parts a line at spaces, commas, semicolons and bars, but not inside quotes or a URL.
-func words(line string) (found []string) {
+func splitWords(line string) (found []string) {
 	for _, w := range word.FindAllString(nextURL.ReplaceAllString(refang(line), " $1"), -1) {
 		if head, _, isURL := strings.Cut(w, "://"); isURL && w[0] != '"' {
 			cut := strings.LastIndexAny(head, ",;|") + 1
-			found, w = append(found, words(head[:cut])...), w[cut:]
+			found, w = append(found, splitWords(head[:cut])...), w[cut:]
 		}
 		if w = strings.TrimRight(w, ",;"); strings.HasPrefix(w, "(") || !strings.Contains(w, "(") && strings.HasSuffix(strings.TrimRight(w, sentenceEnds), ")") {
 			w = strings.Trim(strings.TrimRight(w, sentenceEnds), "()")
@@ -106,10 +106,10 @@ func (l *List) readSection(lines []string) error {
 
 // readLines reads lines that have no columns. Above a table, only those that start with an indicator are more than its title.
 func (l *List) readLines(lines []string, aboveTable bool) {
-	first := slices.IndexFunc(lines, func(line string) bool { return !isBlank(line) && slices.ContainsFunc(words(line), isMeant) })
+	first := slices.IndexFunc(lines, func(line string) bool { return !isBlank(line) && slices.ContainsFunc(splitWords(line), isMeant) })
 	for i := 0; i < len(lines) && !l.isFull(); i++ {
 		line := bullet.ReplaceAllString(strings.TrimSpace(lines[i]), "")
-		switch parts := words(line); {
+		switch parts := splitWords(line); {
 		case isBlank(line) || len(parts) == 0:
 		case aboveTable && !isUnmistakable(parts[0]):
 			l.leave(i+1, strings.Trim(line, ",;\t\""), "it stands above the table, so it was taken for a title")
@@ -129,7 +129,7 @@ func (l *List) readLine(number int, line string, mayBeTitle bool) {
 	}
 	line = strings.TrimRight(line, ",;\t ")
 	inner, quoted := unwrap(line)
-	lower, parts := strings.ToLower(inner), words(line)
+	lower, parts := strings.ToLower(inner), splitWords(line)
 	switch e.value = line; {
 	case quoted && mayBeTitle && isHeading(inner, false):
 		l.leave(number, inner, "it was taken for the name of the column")
@@ -174,7 +174,7 @@ func (l *List) readPath(e entry) {
 		}
 		e.value, line = line[:end], strings.TrimLeft(line[end:], " \t,;")
 		if lower := strings.ToLower(line); !rootedPath.MatchString(lower) && !registryRoot.MatchString(lower) {
-			l.readWords(e, append([]string{e.value}, words(line)...))
+			l.readWords(e, append([]string{e.value}, splitWords(line)...))
 			return
 		}
 		l.add(e)

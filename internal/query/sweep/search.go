@@ -14,7 +14,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/query/ioc"
 )
@@ -207,9 +207,9 @@ func (t *target) excerpt(v *value) string {
 	text := []rune(v.text)
 	// Lower case keeps the number of characters, though not of bytes.
 	if skipped := utf8.RuneCountInString(v.lower[:t.matcher.Near(v.lower)]) - before; len(text) > width && skipped > 0 {
-		return "…" + terminal.Clip(string(text[skipped:]), width)
+		return "…" + words.Clip(string(text[skipped:]), width)
 	}
-	return terminal.Clip(v.text, width)
+	return words.Clip(v.text, width)
 }
 
 func (t *target) conclude() Result {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/query/ioc"
 )
@@ -160,14 +161,14 @@ func Current(snapshot casefile.Snapshot) ([]*Sweep, error) {
 
 // Seen gives the indicators that were seen, the earliest first.
 func (s *Sweep) Seen() []Result {
-	seen := slices.DeleteFunc(slices.Clone(s.Results), func(r Result) bool { return !r.Seen })
+	seen := slice.Filter(s.Results, func(r Result) bool { return r.Seen })
 	slices.SortStableFunc(seen, func(a, b Result) int { return byTime(a.First, b.First) })
 	return seen
 }
 
 // NotSeen gives the others, in the list's order.
 func (s *Sweep) NotSeen() []Result {
-	return slices.DeleteFunc(slices.Clone(s.Results), func(r Result) bool { return r.Seen })
+	return slice.Filter(s.Results, func(r Result) bool { return !r.Seen })
 }
 
 // byTime puts the zero time last.

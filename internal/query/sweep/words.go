@@ -8,7 +8,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/base/injection"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/query/ioc"
 )
@@ -26,16 +26,16 @@ func (s *Sweep) Summary() string {
 			hosts[h.Host] = true
 		}
 	}
-	text := fmt.Sprintf("%s of %s seen", terminal.Number(len(seen)), terminal.Count(len(s.Results), "indicator"))
+	text := fmt.Sprintf("%s of %s seen", words.Number(len(seen)), words.Count(len(s.Results), "indicator"))
 	if len(hosts) > 0 {
-		text += ", on " + terminal.Count(len(hosts), "host")
+		text += ", on " + words.Count(len(hosts), "host")
 	}
-	text += ". Searched: " + terminal.Count(s.Records, "record")
+	text += ". Searched: " + words.Count(s.Records, "record")
 	if s.Hosts > 0 {
-		text += " of " + terminal.Count(s.Hosts, "host")
+		text += " of " + words.Count(s.Hosts, "host")
 	}
 	if len(s.Unused) > 0 {
-		text += ". Not used: " + terminal.Count(len(s.Unused), "entry") + " of the list"
+		text += ". Not used: " + words.Count(len(s.Unused), "entry") + " of the list"
 	}
 	return text + "."
 }
@@ -58,23 +58,20 @@ func (r Result) Remarks() string {
 func (r Result) Amount() string {
 	var parts []string
 	if r.Count > 0 {
-		parts = append(parts, terminal.Count(r.Count, "record"))
+		parts = append(parts, words.Count(r.Count, "record"))
 	}
 	if r.FileCount > 0 {
-		parts = append(parts, terminal.Count(r.FileCount, "file"))
+		parts = append(parts, words.Count(r.FileCount, "file"))
 	}
 	return strings.Join(parts, ", ")
 }
 
 func few(names []string, most int) string {
-	var shown []string
-	for _, name := range names[:min(len(names), most)] {
-		shown = append(shown, screened(name))
+	shown := slices.Clone(names)
+	for i := range min(len(names), most) {
+		shown[i] = screened(names[i])
 	}
-	if len(names) > most {
-		return strings.Join(shown, ", ") + " and " + terminal.Number(len(names)-most) + " more"
-	}
-	return strings.Join(shown, ", ")
+	return words.List(shown, most)
 }
 
 const withheld = "[quarantined text]"
@@ -114,9 +111,9 @@ func limitsOf(s *Sweep, c *casefile.Coverage) (limits []string) {
 	}
 	say(true, "Not seen means in no parsed record, within the periods that the logs cover. Encoded and compressed text is not searched.")
 	say(len(casefile.Unfinished(c.Runs)) > 0, "A triage had not finished, so some evidence may not have been searched.")
-	say(len(lost) > 0, "%s could not be read in full: %s.", terminal.Count(len(lost), "file"), few(lost, mostNamed))
-	say(len(skipped) > 0, "Triage left out %s: %s.", terminal.Count(len(skipped), "file"), few(skipped, mostNamed))
-	say(unread > 0, "No parser reads %s, whose contents were not searched.", terminal.Count(unread, "file"))
+	say(len(lost) > 0, "%s could not be read in full: %s.", words.Count(len(lost), "file"), few(lost, mostNamed))
+	say(len(skipped) > 0, "Triage left out %s: %s.", words.Count(len(skipped), "file"), few(skipped, mostNamed))
+	say(unread > 0, "No parser reads %s, whose contents were not searched.", words.Count(unread, "file"))
 	limits = append(limits, notCollected(c)...)
 	say(missed(ioc.MD5, ioc.SHA1, ioc.SHA256), "A hash is seen only where something logged it, as Sysmon, Defender and Amcache (SHA-1) do, or as the SHA-256 of a sealed or parsed file.")
 	if missed(ioc.IP, ioc.Domain, ioc.URL) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/report"
 )
@@ -36,7 +37,7 @@ func STIX(w io.Writer, c *report.Contents) error {
 			sort = "anomalous-activity"
 		}
 		add("indicator", i.Type+" "+i.Value, object{
-			"name": terminal.Safe(terminal.Clip(i.Value, 200)), "description": describe(c, i), "indicator_types": []string{sort},
+			"name": terminal.Safe(words.Clip(i.Value, 200)), "description": describe(c, i), "indicator_types": []string{sort},
 			"pattern": pattern(i), "pattern_type": "stix", "valid_from": stixTime(from),
 		})
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
@@ -39,7 +40,7 @@ func TestFromTheSummaryToTheBytesOfTheAttackedHost(t *testing.T) {
 	}
 	r := c.explore()
 	checkBytes(t, r, corpus.Path(t, "cases/aptsim-win10"))
-	grave := slices.DeleteFunc(slices.Clone(r.Findings), func(f *finding.Finding) bool { return f.Severity != "high" && f.Severity != "critical" })
+	grave := slice.Filter(r.Findings, func(f *finding.Finding) bool { return f.Severity == "high" || f.Severity == "critical" })
 	f := grave[slices.IndexFunc(grave, func(f *finding.Finding) bool { return f.Claims[0].Fields["CommandLine"] != nil })]
 	cited := f.Records[0]
 

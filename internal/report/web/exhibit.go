@@ -9,7 +9,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
@@ -154,7 +154,7 @@ func (r *reader) exhibit(ctx context.Context, id string, withBytes bool) (*Exhib
 	bare := *e.whole
 	e.Record, e.Fields, bare.Fields = &bare, [][2]string{}, nil
 	for _, field := range e.whole.Fields {
-		e.Fields = append(e.Fields, [2]string{field.Name, terminal.Clip(field.Text+strings.Join(field.Items, "\n"), maxFieldText)})
+		e.Fields = append(e.Fields, [2]string{field.Name, words.Clip(field.Text+strings.Join(field.Items, "\n"), maxFieldText)})
 	}
 	return e, nil
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/base/attack"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 )
 
@@ -17,7 +19,7 @@ var tacticOrder = strings.Fields("reconnaissance resource-development initial-ac
 const otherTactic = "other"
 
 func tacticName(tactic string) string {
-	return strings.ToUpper(tactic[:1]) + strings.ReplaceAll(tactic[1:], "-", " ")
+	return words.Capital(strings.ReplaceAll(tactic, "-", " "))
 }
 
 // tacticColumn is one column of the ATT&CK matrix.
@@ -51,7 +53,7 @@ func (v *view) placeTechnique(t answers.Technique) (tactics []string, title stri
 	if len(known) == 0 {
 		known = tacticOrder
 	}
-	if tactics = slices.DeleteFunc(slices.Clone(known), func(tactic string) bool { return !slices.Contains(tagged, tactic) }); len(tactics) == 0 {
+	if tactics = slice.Filter(known, func(tactic string) bool { return slices.Contains(tagged, tactic) }); len(tactics) == 0 {
 		tactics = attack.Tactics(t.ID)
 	}
 	if len(tactics) == 0 {

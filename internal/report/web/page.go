@@ -20,6 +20,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
@@ -77,18 +78,18 @@ var functions = template.FuncMap{
 		if t.IsZero() {
 			return "no time"
 		}
-		return t.UTC().Format(time.DateTime)
+		return words.TimeCell(t)
 	},
 	"iso":    record.FormatTime,
 	"join":   strings.Join,
 	"words":  func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
-	"number": func(n int64) string { return terminal.Number(n) },
-	"count":  func(n int, noun string) string { return terminal.Count(n, noun) },
+	"number": func(n int64) string { return words.Number(n) },
+	"count":  func(n int, noun string) string { return words.Count(n, noun) },
 	"way":    hosts.InWords,
 	"state":  answers.StateInWords,
 	"apart":  apart,
 	"next":   func(i int) int { return i + 1 },
-	"clip":   terminal.Clip,
+	"clip":   words.Clip,
 	"record": func(id string) template.URL { return template.URL("#?record=" + url.QueryEscape(id)) },
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
@@ -104,7 +104,7 @@ func matchIn(r *record.Record, sought *regexp.Regexp) []string {
 			if len(before) > context {
 				before = "…" + strings.ToValidUTF8(before[len(before)-context:], "")
 			}
-			return []string{field.Name + ": " + before, text[at[0]:at[1]], terminal.Clip(text[at[1]:], context)}
+			return []string{field.Name + ": " + before, text[at[0]:at[1]], words.Clip(text[at[1]:], context)}
 		}
 	}
 	return nil

@@ -8,7 +8,8 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
@@ -66,7 +67,7 @@ func newView(c *report.Contents) *view {
 		} else if len(f.Claims) > 0 && f.Cited(f.Claims[0].Record) != nil {
 			command := f.Cited(f.Claims[0].Record).Get("CommandLine")
 			if shown.Headline = apart(f.Headline, command); shown.Headline != f.Headline {
-				shown.Quote = terminal.Clip(command, 400)
+				shown.Quote = words.Clip(command, 400)
 			}
 		}
 		for _, id := range shown.Assessment.Review.Reviews {
@@ -94,7 +95,7 @@ func (v *view) Title() string {
 	case 2:
 		return hosts[0].Name + " and " + hosts[1].Name
 	default:
-		return terminal.Count(len(hosts), "host")
+		return words.Count(len(hosts), "host")
 	}
 }
 
@@ -211,7 +212,7 @@ func (f *findingView) Label(r *record.Record) string { return artifact.Label(r) 
 
 // Objections lists the checks that did not pass.
 func (f *findingView) Objections(checks []finding.Check) []finding.Check {
-	return slices.DeleteFunc(slices.Clone(checks), func(c finding.Check) bool { return c.Result == finding.Pass || c.Result == finding.NotApplicable })
+	return slice.Filter(checks, func(c finding.Check) bool { return c.Result != finding.Pass && c.Result != finding.NotApplicable })
 }
 
 // grounds is what an answer rests on, and what it lacks.

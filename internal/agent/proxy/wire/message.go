@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 // MaxMessage is the most bytes that one message may have, in either direction.
@@ -17,7 +19,7 @@ const MaxMessage = 64 << 20
 const MaxDepth = 256
 
 // ErrTooLong means that a message went past MaxMessage.
-var ErrTooLong = fmt.Errorf("a message is longer than %d MiB", MaxMessage>>20)
+var ErrTooLong = fmt.Errorf("a message is longer than %s", words.Size(MaxMessage))
 
 // Versions lists the revisions of MCP that are relayed, the latest first.
 var Versions = []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}

@@ -20,7 +20,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/durable"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	format "github.com/daubert-dfir/daubert/internal/format/volatility"
 	"github.com/daubert-dfir/daubert/internal/guard"
@@ -231,5 +231,5 @@ func (r *Runner) judge(ran *guard.Result) error {
 
 func lastLine(text string) string {
 	lines := strings.Split(strings.TrimSpace(strings.ReplaceAll(text, "No further results will be produced", "")), "\n")
-	return terminal.Clip(cmp.Or(strings.TrimSpace(lines[len(lines)-1]), "no message"), 200)
+	return words.Clip(cmp.Or(strings.TrimSpace(lines[len(lines)-1]), "no message"), 200)
 }
