@@ -60,7 +60,7 @@ func (w *work) planChallenges(snapshot casefile.Snapshot) (plan []*assignment, e
 	slices.SortStableFunc(findings, func(a, b *finding.Finding) int { return cmp.Compare(weight(b), weight(a)) })
 	for _, f := range findings {
 		heard := slices.ContainsFunc(earlier.Opinions, func(o *casefile.Opinion) bool {
-			return o.Finding == f.ID && o.Model == w.model.Spec && o.Witness != nil
+			return o.Finding == f.ID && o.Model == w.model.Spec && o.Corroborator != nil
 		})
 		if heard || !f.Stands() || f.Author == detect.Author && (f.Status == finding.Confirmed || !isSerious(f) || len(f.Quarantined) > 0) {
 			continue
@@ -121,11 +121,11 @@ func hearVerdict(ctx context.Context, v *conversation, arguments json.RawMessage
 	if err := gate.Offer(ctx, casefile.NewCall(), o); err != nil {
 		return "", err
 	}
-	if v.Objections++; o.Witness == nil && o.Verdict != casefile.CannotTell && v.Objections < v.Limits.Iterations && v.left > 0 && !insists {
+	if v.Objections++; o.Corroborator == nil && o.Verdict != casefile.CannotTell && v.Objections < v.Limits.Iterations && v.left > 0 && !insists {
 		return "the gate could not validate your verdict: " + o.Refusal + ". Give another record, or the same verdict to have it noted as unvalidated", nil
 	}
-	if o.Witness != nil {
-		v.Say("%s: the gate accepted record %s as a witness: %s", v.name, o.Record, o.Witness.Note)
+	if o.Corroborator != nil {
+		v.Say("%s: the gate accepted record %s as a witness: %s", v.name, o.Record, o.Corroborator.Note)
 	}
 	return "", nil
 }

@@ -68,7 +68,7 @@ func TestOnlyTheGateMovesAFinding(t *testing.T) {
 					t.Fatalf("the skeptic saw more than claims: %s", s.Body)
 				}
 			}
-			if o := work.Opinions[0]; (o.Witness != nil) != (c.status != finding.Inferred) || o.Verdict == casefile.CannotTell {
+			if o := work.Opinions[0]; (o.Corroborator != nil) != (c.status != finding.Inferred) || o.Verdict == casefile.CannotTell {
 				t.Errorf("the opinion is %s", asJSON(o))
 			}
 		})

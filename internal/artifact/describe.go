@@ -1,10 +1,8 @@
 package artifact
 
 import (
-	"hash/fnv"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/words"
@@ -60,18 +58,4 @@ func Telling(r *record.Record, limit int) (names []string) {
 		}
 	}
 	return names
-}
-
-// Identity is equal for records that are copies of one event, and otherwise differs.
-func Identity(r *record.Record) uint64 {
-	digest, view := fnv.New64a(), r.View()
-	// Other tools keep fewer digits of a second.
-	text := record.AppendTime(append(make([]byte, 0, 160), r.Host...), r.Time.Truncate(time.Second))
-	if number := view.Find("eventrecordid"); r.Kind != Event.Name || number < 0 {
-		text = append(text, r.ID()...)
-	} else if text = view.Append(text, number, 0); view.Find("channel") >= 0 {
-		text = view.Append(text, view.Find("channel"), 0)
-	}
-	digest.Write(text)
-	return digest.Sum64()
 }

@@ -19,11 +19,21 @@ const (
 
 // Finding gives the finding with this id, or nil.
 func (s Snapshot) Finding(id string) (*finding.Finding, error) {
-	return Get[finding.Finding](s, kindFinding, id)
+	f, err := Get[finding.Finding](s, kindFinding, id)
+	if f != nil {
+		f.Migrate()
+	}
+	return f, err
 }
 
 // Findings lists every finding in order of id, eliminated ones too.
-func (s Snapshot) Findings() ([]*finding.Finding, error) { return All[finding.Finding](s, kindFinding) }
+func (s Snapshot) Findings() ([]*finding.Finding, error) {
+	findings, err := All[finding.Finding](s, kindFinding)
+	for _, f := range findings {
+		f.Migrate()
+	}
+	return findings, err
+}
 
 // FindingIDs hands out the ids that no finding has had. Put each before the commit ends.
 func (tx *Tx) FindingIDs() (next func() string, err error) {

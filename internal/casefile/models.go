@@ -53,9 +53,9 @@ type Opinion struct {
 	Record  string `json:"record,omitempty"`
 	// Reason is the model's prose, which nothing checks.
 	Reason string `json:"reason,omitempty"`
-	// Witness is set if the gate accepted the record, and says what the gate found in it. If not, Refusal says why.
-	Witness *finding.Witness `json:"witness,omitempty"`
-	Refusal string           `json:"refusal,omitempty"`
+	// Corroborator is set if the gate accepted the record, and says what the gate found in it. If not, Refusal says why.
+	Corroborator *finding.Corroborator `json:"witness,omitempty"`
+	Refusal      string                `json:"refusal,omitempty"`
 }
 
 // A skeptic's verdicts.
@@ -74,7 +74,7 @@ func (tx *Tx) PutInvestigation(i *Investigation) {
 
 // PutOpinion stores an opinion, in place of that model's earlier one on the finding.
 func (tx *Tx) PutOpinion(o *Opinion) {
-	data := map[string]any{"finding": o.Finding, "model": o.Model, "verdict": o.Verdict, "record": o.Record, "validated": o.Witness != nil}
+	data := map[string]any{"finding": o.Finding, "model": o.Model, "verdict": o.Verdict, "record": o.Record, "validated": o.Corroborator != nil}
 	tx.Put("skeptic.opinion", data, kindOpinion, o.Finding+" "+o.Model, o)
 }
 
@@ -127,13 +127,13 @@ func (w ModelWork) Disputed() (ids []string) {
 }
 
 func (o *Opinion) dissents() bool {
-	return o.Verdict == Disagree && (o.Witness == nil || o.Witness.Agrees)
+	return o.Verdict == Disagree && (o.Corroborator == nil || o.Corroborator.Agrees)
 }
 
 // Sentence tells of a disagreement that code could not validate.
 func (o *Opinion) Sentence() string {
 	why := o.Refusal
-	if o.Witness != nil {
+	if o.Corroborator != nil {
 		why = fmt.Sprintf("record %s agrees with the finding", o.Record)
 	}
 	return fmt.Sprintf("The skeptic %s disagrees, which demotes nothing: %s. In its words, unchecked: “%s”", o.Model, why, o.Reason)

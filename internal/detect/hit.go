@@ -42,6 +42,6 @@ func (s *Scanner) Scan(from *source.Source, r *record.Record) *Hit {
 	}
 	return &Hit{
 		Source: from, Locator: r.Place(), Host: r.Host, Time: r.Time, Recovered: r.Recovered, SecondHand: r.SecondHand,
-		Matches: slices.Clone(matches), Identity: artifact.Likeness(r),
+		Matches: slices.Clone(matches), Identity: artifact.Identity(r),
 	}
 }

@@ -53,7 +53,7 @@ func (g *Gatherer) Propose(ctx context.Context, hits []*Hit, reread Reread) (Pro
 
 // Holding gives the findings among whose matches a record or its copy is, whether they cite it or not.
 func (p Proposals) Holding(r *record.Record) (findings []*finding.Finding) {
-	identity := artifact.Likeness(r)
+	identity := artifact.Identity(r)
 	holds := func(c *cluster) bool {
 		return slices.ContainsFunc(c.hits, func(hit *Hit) bool { return hit.Identity == identity })
 	}

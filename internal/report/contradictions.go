@@ -7,7 +7,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 )
 
-// readContradictions gathers the conflicts between a host's artifacts, and those between a claim and a witness.
+// readContradictions gathers the conflicts between a host's artifacts, and those between a claim and a record of another artifact.
 func (c *Contents) readContradictions(snapshot casefile.Snapshot) error {
 	hosts, err := snapshot.CrossChecks()
 	if err != nil {
@@ -26,7 +26,7 @@ func (c *Contents) readContradictions(snapshot casefile.Snapshot) error {
 	}
 	for _, f := range c.Findings {
 		for i, claim := range f.Claims {
-			for _, w := range claim.Witnesses {
+			for _, w := range claim.Corroborators {
 				if !w.Agrees {
 					text := fmt.Sprintf("%s conflicts with claim %d of %s: %s.", w.Mechanism, i+1, f.ID, w.Note)
 					c.Contradictions = append(c.Contradictions, Contradiction{

@@ -52,6 +52,9 @@ func Load(r io.Reader) (*Contents, error) {
 	case c.hasHoles():
 		return nil, errors.New("it is not a JSON report: one of its lists holds null")
 	}
+	for _, f := range c.Findings {
+		f.Migrate()
+	}
 	return c, nil
 }
 
@@ -60,6 +63,6 @@ func (c *Contents) hasHoles() bool {
 		slices.Contains(c.Models.Investigations, nil) || slices.Contains(c.Models.Opinions, nil) ||
 		slices.Contains(c.Coverage.Hosts, nil) || slices.Contains(c.Audit.Runs, nil) ||
 		slices.ContainsFunc(c.Findings, func(f *finding.Finding) bool {
-			return f == nil || slices.Contains(f.Records, nil) || slices.Contains(f.WitnessRecords, nil)
+			return f == nil || slices.Contains(f.Records, nil) || slices.Contains(f.CorroboratingRecords, nil)
 		})
 }

@@ -75,7 +75,7 @@ func (d *document) inventory() {
 	d.add(body, "A record's id begins with that of its file. The findings cite the files below; case.json and the JSON report give the hash of every sealed file.")
 	cited, seen := newTable("Id|File, and its SHA-256", 17, 83), map[string]bool{}
 	for _, f := range d.Findings {
-		for _, r := range slices.Concat(f.Records, f.WitnessRecords) {
+		for _, r := range slices.Concat(f.Records, f.CorroboratingRecords) {
 			if !seen[r.Source.ID] {
 				seen[r.Source.ID] = true
 				cited.row(verbatim(r.Source.ID), lines{r.Host + ": " + r.Source.Path, verbatim(r.Source.SHA256)})
@@ -101,7 +101,7 @@ func (d *document) findings(status finding.Status, heading, meaning string) {
 func (d *document) finding(f *finding.Finding) {
 	heading, assessment := f.Headline, d.Assessments[f.ID]
 	if len(f.Claims) > 0 {
-		heading = answers.WithoutCommand(d.sentence(f, f.Claims[0]))
+		heading = d.sentence(f, f.Claims[0])
 	}
 	d.blocks = append(d.blocks, block{style: item, text: f.ID + " " + words.Clip(heading, 260), anchor: f.ID})
 	status := fmt.Sprintf("%s, with %s corroboration. Outcome: %s. Review: %s.", f.Status, f.Corroboration, f.Outcome, assessment.Review.State.Words())
@@ -149,7 +149,7 @@ func (d *document) sentence(f *finding.Finding, claim finding.Claim) string {
 	if d.tainted(f, claim) {
 		return answers.QuarantinedHeadline(f.Cited(claim.Record))
 	}
-	return claim.Statement
+	return claim.Brief()
 }
 
 // maxClaimsShown is how many claims of one verb a finding shows in full.
@@ -163,14 +163,14 @@ func (d *document) claims(f *finding.Finding) {
 			others = append(others, claim.Record)
 			continue
 		}
-		text, place := lines{answers.WithoutCommand(d.sentence(f, claim)) + "."}, lines{verbatim(claim.Record)}
+		text, place := lines{d.sentence(f, claim) + "."}, lines{verbatim(claim.Record)}
 		if r := f.Cited(claim.Record); r != nil {
 			clean, _ := d.Cleansed(r)
 			text, place = append(text, verbatim(words.Clip(answers.CommandOf(clean), 400))), append(place, bytesOf(r))
 		} else if claim.Query != nil {
 			place = lines{"a query over " + words.Count(len(claim.Sources), "file")}
 		}
-		for _, w := range claim.Witnesses {
+		for _, w := range claim.Corroborators {
 			if i == 0 || !w.Agrees {
 				text = append(text, fmt.Sprintf("%s %s, in record %s: %s.", w.Mechanism, map[bool]string{true: "agrees", false: "conflicts"}[w.Agrees], w.Record, w.Note))
 			}

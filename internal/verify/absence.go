@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -21,44 +20,44 @@ var alwaysLogged = map[string]string{
 }
 
 // checkCoverage decides whether finding nothing means that there was nothing.
-func (e *enquiry) checkCoverage(t *trial, found *tally) {
-	unsure := func(format string, args ...any) { t.fail(coverage, finding.Unconfirmed, format, args...) }
+func (q *query) checkCoverage(c *claimCheck, found *tally) {
+	unsure := func(format string, args ...any) { c.fail(coverage, finding.Unconfirmed, format, args...) }
 	switch {
-	case e.Kinds == nil:
+	case q.Kinds == nil:
 		unsure("give the query a kind: absence holds only for one artifact at a time")
 		return
 	case len(found.unread) > 0:
 		unsure("%s could not be read in full, so finding nothing in it proves nothing", found.unread[0])
-	case len(e.hosts) == 0:
+	case len(q.hosts) == 0:
 		unsure("the case has no records at all")
 	}
-	from, to := e.From, e.To
-	for _, host := range e.hosts {
-		covered, gap := e.covered(host)
+	from, to := q.From, q.To
+	for _, host := range q.hosts {
+		covered, gap := q.covered(host)
 		switch {
-		case gap != "" && slices.ContainsFunc(host.Logs, func(s casefile.Span) bool { return s.Imported && s.Kind == e.Kinds[0] }):
+		case gap != "" && slices.ContainsFunc(host.Logs, func(s casefile.Span) bool { return s.Imported && s.Kind == q.Kinds[0] }):
 			unsure("%s %s, other than in another tool's table, which may have been filtered; add the files that the tool read", host.Name, gap)
 		case gap != "":
 			unsure("%s %s, so finding nothing proves nothing", host.Name, gap)
-		case e.From.IsZero() && e.To.IsZero():
+		case q.From.IsZero() && q.To.IsZero():
 		case covered.First.IsZero():
 			unsure("these records have no times; leave from and to out")
-		case outside(e.From, covered) || outside(e.To, covered):
+		case outside(q.From, covered) || outside(q.To, covered):
 			unsure("this evidence of %s covers only %s to %s; keep from and to inside that", host.Name, words.Time(covered.First), words.Time(covered.Last))
 		}
-		if e.From.IsZero() && covered.First.After(from) {
+		if q.From.IsZero() && covered.First.After(from) {
 			from = covered.First
 		}
-		if e.To.IsZero() && (to.IsZero() || covered.Last.Before(to)) {
+		if q.To.IsZero() && (to.IsZero() || covered.Last.Before(to)) {
 			to = covered.Last
 		}
 	}
-	if t.Verdict == finding.Supported && found.comparable == 0 && !e.routingOnly() {
-		unsure("no %s record here has all of the query's fields, so it could not have matched; check their names", e.Kinds[0])
+	if c.Verdict == finding.Supported && found.comparable == 0 && !q.routingOnly() {
+		unsure("no %s record here has all of the query's fields, so it could not have matched; check their names", q.Kinds[0])
 	}
-	if t.Verdict == finding.Supported {
-		t.pass(coverage)
-		t.Statement = fmt.Sprintf("The evidence holds no %s record%s", e.Kinds[0], e.describe(from, to))
+	if c.Verdict == finding.Supported {
+		c.pass(coverage)
+		q.establish(c, from, to)
 	}
 }
 
@@ -68,16 +67,16 @@ func outside(bound time.Time, covered casefile.Span) bool {
 }
 
 // covered gives the period for which a host's evidence would show what the query seeks, or says why there is none.
-func (e *enquiry) covered(host *casefile.Host) (period casefile.Span, gap string) {
-	kind := e.Kinds[0]
+func (q *query) covered(host *casefile.Host) (period casefile.Span, gap string) {
+	kind := q.Kinds[0]
 	if kind != artifact.Event.Name {
 		if period = host.Period(func(s casefile.Span) bool { return s.Kind == kind }); period.Count == 0 {
 			gap = "has no " + kind + " records in this evidence"
 		}
 		return period, gap
 	}
-	channel, named := e.field("Channel")
-	id, numbered := e.field("EventID")
+	channel, named := q.field("Channel")
+	id, numbered := q.field("EventID")
 	if !named && !numbered {
 		return period, "keeps many logs for different periods, and the query names neither a Channel nor an EventID"
 	}
@@ -86,7 +85,7 @@ func (e *enquiry) covered(host *casefile.Host) (period casefile.Span, gap string
 		named, channel, numbered = true, always, false
 	}
 	if period = host.Period(func(s casefile.Span) bool { return s.Kind == kind && inChannel(s) }); period.Count == 0 {
-		return period, "has no events of " + shown(channel) + " in this evidence"
+		return period, "has no events of " + finding.Shown(channel) + " in this evidence"
 	}
 	if !numbered {
 		return period, ""

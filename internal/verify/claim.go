@@ -12,7 +12,6 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
@@ -30,114 +29,115 @@ const (
 	skeptic   = "skeptic"
 )
 
-// trial is one claim under examination.
-type trial struct {
+// claimCheck is one claim under examination.
+type claimCheck struct {
 	*finding.Claim
-	record    *record.Record  // nil if it cites none that exists
-	facts     []artifact.Fact // those of the record that the claim asserts
-	witnesses []*record.Record
-	offered   []*record.Record // to be heard beside those that the search finds
-	host      string
-	at        time.Time
+	record        *record.Record  // nil if it cites none that exists
+	facts         []artifact.Fact // those of the record that the claim asserts
+	corroborating []*record.Record
+	offered       []*record.Record // to be weighed beside those that the search finds
+	host          string
+	at            time.Time
 }
 
 var verdictWeight = map[finding.Verdict]int{finding.Unconfirmed: 1, finding.Overstated: 2, finding.Contradicted: 3}
 
-func (t *trial) note(validator string, result finding.Result, format string, args ...any) {
-	t.Checks = append(t.Checks, finding.Check{Validator: validator, Result: result, Reason: fmt.Sprintf(format, args...)})
+func (c *claimCheck) note(validator string, result finding.Result, format string, args ...any) {
+	c.Checks = append(c.Checks, finding.Check{Validator: validator, Result: result, Reason: fmt.Sprintf(format, args...)})
 }
 
-func (t *trial) pass(validator string) { t.note(validator, finding.Pass, "") }
+func (c *claimCheck) pass(validator string) { c.note(validator, finding.Pass, "") }
 
 // fail gives the claim a verdict, unless it has a worse one. The reason says what to fix.
-func (t *trial) fail(validator string, verdict finding.Verdict, format string, args ...any) {
+func (c *claimCheck) fail(validator string, verdict finding.Verdict, format string, args ...any) {
 	result := finding.SoftFail
 	if verdict == finding.Contradicted {
 		result = finding.HardFail
 	}
-	if t.note(validator, result, format, args...); verdictWeight[verdict] > verdictWeight[t.Verdict] {
-		t.Verdict = verdict
+	c.note(validator, result, format, args...)
+	if verdictWeight[verdict] > verdictWeight[c.Verdict] {
+		c.Verdict = verdict
 	}
 }
 
-// finish marks the validators that had nothing to say, so that every claim shows all of them.
-func (t *trial) finish() {
+// finish writes the statement, and marks the validators that had nothing to say, so that every claim shows all of them.
+func (c *claimCheck) finish() {
+	if c.Verdict == finding.Supported {
+		c.Statement = c.Established.Sentence()
+	} else {
+		c.Established, c.Statement = nil, refusal(c.Claim)
+	}
 	for _, validator := range []string{citation, hash, fidelity, proof, timing, platform, existence, coverage, skeptic} {
-		if !slices.ContainsFunc(t.Checks, func(c finding.Check) bool { return c.Validator == validator }) {
-			t.note(validator, finding.NotApplicable, "")
+		if !slices.ContainsFunc(c.Checks, func(done finding.Check) bool { return done.Validator == validator }) {
+			c.note(validator, finding.NotApplicable, "")
 		}
 	}
 }
 
-func shown(text string) string {
-	return `"` + words.Clip(strings.Join(strings.Fields(words.Clip(quarantine(text), 1000)), " "), 200) + `"`
-}
-
-// try runs the validators that need only the claim and the evidence. An error means that they could not run.
-func (g *Gate) try(ctx context.Context, c *finding.Claim, sources []string) (*trial, error) {
-	c.Judgement = finding.Judgement{Verdict: finding.Supported}
-	t := &trial{Claim: c}
+// checkClaim runs the validators that need only the claim and the evidence. An error means that they could not run.
+// A query that has been judged before stays bound to the sources that it was run over.
+func (g *Gate) checkClaim(ctx context.Context, claim *finding.Claim) (*claimCheck, error) {
+	sources := claim.Sources
+	claim.Judgement = finding.Judgement{Verdict: finding.Supported, CountsCopies: claim.CountsCopies}
+	c := &claimCheck{Claim: claim}
 	var err error
 	switch {
 	case !slices.Contains(finding.Verbs, c.Says):
-		t.fail(proof, finding.Unconfirmed, "says is %q; use one of %v", c.Says, finding.Verbs)
+		c.fail(proof, finding.Unconfirmed, "says is %q; use one of %v", c.Says, finding.Verbs)
 	case c.Says == finding.Counted || c.Says == finding.Absent:
-		err = g.tryQuery(ctx, t, sources)
+		err = g.checkQuery(ctx, c, sources)
 	case c.Record == "":
-		t.fail(citation, finding.Unconfirmed, "it cites no record; give the id of one, as `daubert search` shows it")
+		c.fail(citation, finding.Unconfirmed, "it cites no record; give the id of one, as `daubert search` shows it")
 	case c.Query != nil || c.Count != nil:
-		t.fail(proof, finding.Unconfirmed, "only counted and absent claims take a query or a count")
+		c.fail(proof, finding.Unconfirmed, "only counted and absent claims take a query or a count")
 	default:
-		err = g.tryRecord(ctx, t)
+		err = g.checkRecord(ctx, c)
 	}
-	if t.Verdict != finding.Supported {
-		t.Statement = refusal(c)
-	}
-	return t, err
+	return c, err
 }
 
-func (g *Gate) tryRecord(ctx context.Context, t *trial) (err error) {
-	if t.record, err = g.Record(ctx, t.Record); errors.Is(err, artifact.ErrNoRecord) {
-		t.fail(citation, finding.Contradicted, "%v", err)
+func (g *Gate) checkRecord(ctx context.Context, c *claimCheck) (err error) {
+	if c.record, err = g.Record(ctx, c.Record); errors.Is(err, artifact.ErrNoRecord) {
+		c.fail(citation, finding.Contradicted, "%v", err)
 		return nil
 	} else if err != nil {
 		return err
 	}
-	t.host, t.at = t.record.Host, t.record.Time
-	t.pass(citation)
-	t.note(hash, finding.Pass, "the bytes that were read lead to the sealed SHA-256")
-	g.checkFields(t)
-	g.checkPlatform(t)
-	checkProof(t)
-	checkTime(t)
-	if t.Verdict == finding.Supported {
-		t.Statement = statement(t)
+	c.host, c.at = c.record.Host, c.record.Time
+	c.pass(citation)
+	c.note(hash, finding.Pass, "the bytes that were read lead to the sealed SHA-256")
+	g.checkFields(c)
+	g.checkPlatform(c)
+	checkProof(c)
+	checkTime(c)
+	if c.Verdict == finding.Supported {
+		c.Established = establish(c)
 	}
-	if t.record.Kind == artifact.ToolLine.Name {
-		return g.checkToolOutput(t)
+	if c.record.Kind == artifact.ToolLine.Name {
+		return g.checkToolOutput(c)
 	}
 	return nil
 }
 
-func (g *Gate) checkFields(t *trial) {
-	before := len(t.Checks)
-	for _, name := range slices.Sorted(maps.Keys(t.Fields)) {
-		items, present := values(t.record, name)
+func (g *Gate) checkFields(c *claimCheck) {
+	before := len(c.Checks)
+	for _, name := range slices.Sorted(maps.Keys(c.Fields)) {
+		items, present := values(c.record, name)
 		if !present {
-			t.fail(fidelity, finding.Contradicted, "record %s has no field %s%s", t.Record, name, elsewhere(t.record, t.Fields[name]))
+			c.fail(fidelity, finding.Contradicted, "record %s has no field %s%s", c.Record, name, elsewhere(c.record, c.Fields[name]))
 		}
-		for _, quote := range t.Fields[name] {
-			if present && !slices.ContainsFunc(items, func(item string) bool { return holdsQuote(t.record, item, quote) }) {
-				t.fail(fidelity, finding.Contradicted, "%s in record %s is %s, which does not hold %s as whole tokens%s",
-					name, t.Record, shown(strings.Join(items, "; ")), shown(quote), elsewhere(t.record, finding.Quote{quote}))
+		for _, quote := range c.Fields[name] {
+			if present && !slices.ContainsFunc(items, func(item string) bool { return holdsQuote(c.record, item, quote) }) {
+				c.fail(fidelity, finding.Contradicted, "%s in record %s is %s, which does not hold %s as whole tokens%s",
+					name, c.Record, finding.Shown(strings.Join(items, "; ")), finding.Shown(quote), elsewhere(c.record, finding.Quote{quote}))
 			}
 		}
 	}
-	if host, err := g.coverage.Host(t.Host); t.Host != "" && (err != nil || host.Name != t.host) && !strings.EqualFold(t.Host, t.host) {
-		t.fail(fidelity, finding.Contradicted, "record %s is from %s, not %s", t.Record, t.host, t.Host)
+	if host, err := g.coverage.Host(c.Host); c.Host != "" && (err != nil || host.Name != c.host) && !strings.EqualFold(c.Host, c.host) {
+		c.fail(fidelity, finding.Contradicted, "record %s is from %s, not %s", c.Record, c.host, c.Host)
 	}
-	if len(t.Checks) == before && (len(t.Fields) > 0 || t.Host != "") {
-		t.pass(fidelity)
+	if len(c.Checks) == before && (len(c.Fields) > 0 || c.Host != "") {
+		c.pass(fidelity)
 	}
 }
 
@@ -158,16 +158,16 @@ var (
 	unixPath    = regexp.MustCompile(`^/(etc|usr|bin|sbin|var|tmp|home|root|opt|dev)/`)
 )
 
-func (g *Gate) checkPlatform(t *trial) {
-	host, err := g.coverage.Host(t.host)
+func (g *Gate) checkPlatform(c *claimCheck) {
+	host, err := g.coverage.Host(c.host)
 	switch {
-	case err != nil || host.Platform == "" || t.Subject == "":
-	case Mentions(t.record, t.Subject):
-		t.pass(platform) // whatever it looks like, the evidence holds it
-	case host.Platform == artifact.Linux && windowsPath.MatchString(t.Subject), host.Platform == artifact.Windows && unixPath.MatchString(t.Subject):
-		t.fail(platform, finding.Contradicted, "%s is a %s host, which has no %s", host.Name, host.Platform, shown(t.Subject))
+	case err != nil || host.Platform == "" || c.Subject == "":
+	case Mentions(c.record, c.Subject):
+		c.pass(platform) // whatever it looks like, the evidence holds it
+	case host.Platform == artifact.Linux && windowsPath.MatchString(c.Subject), host.Platform == artifact.Windows && unixPath.MatchString(c.Subject):
+		c.fail(platform, finding.Contradicted, "%s is a %s host, which has no %s", host.Name, host.Platform, finding.Shown(c.Subject))
 	default:
-		t.pass(platform)
+		c.pass(platform)
 	}
 }
 
@@ -176,24 +176,24 @@ func Mentions(r *record.Record, text string) bool {
 	return slices.ContainsFunc(allValues(r), func(value string) bool { return holdsQuote(r, value, text) })
 }
 
-func checkProof(t *trial) {
+func checkProof(c *claimCheck) {
 	switch {
-	case t.Says == artifact.Recorded && t.Subject != "" && !Mentions(t.record, t.Subject):
-		t.fail(proof, finding.Unconfirmed, "record %s does not hold %s", t.Record, shown(t.Subject))
-	case t.Says == artifact.Recorded && t.Subject == "" && !assertsSomething(t.Fields):
-		t.fail(proof, finding.Unconfirmed, "it asserts nothing; quote the values that matter in fields")
-	case t.Says == artifact.Recorded:
-		t.pass(proof)
-	case t.Subject == "":
-		t.fail(proof, finding.Unconfirmed, "%s needs a subject. %s", t.Says, whatItProves(t.record))
+	case c.Says == artifact.Recorded && c.Subject != "" && !Mentions(c.record, c.Subject):
+		c.fail(proof, finding.Unconfirmed, "record %s does not hold %s", c.Record, finding.Shown(c.Subject))
+	case c.Says == artifact.Recorded && c.Subject == "" && !assertsSomething(c.Fields):
+		c.fail(proof, finding.Unconfirmed, "it asserts nothing; quote the values that matter in fields")
+	case c.Says == artifact.Recorded:
+		c.pass(proof)
+	case c.Subject == "":
+		c.fail(proof, finding.Unconfirmed, "%s needs a subject. %s", c.Says, whatItProves(c.record))
 	default:
-		t.facts = slices.DeleteFunc(artifact.Facts(t.record), func(f artifact.Fact) bool { return f.Says != t.Says || !isSubject(t.record, f, t.Subject) })
-		if len(t.facts) > 0 {
-			t.pass(proof)
-		} else if Mentions(t.record, t.Subject) {
-			t.fail(proof, finding.Overstated, "record %s names %s but does not prove %q of it. %s", t.Record, shown(t.Subject), t.Says, whatItProves(t.record))
+		c.facts = slices.DeleteFunc(artifact.Facts(c.record), func(f artifact.Fact) bool { return f.Says != c.Says || !isSubject(c.record, f, c.Subject) })
+		if len(c.facts) > 0 {
+			c.pass(proof)
+		} else if Mentions(c.record, c.Subject) {
+			c.fail(proof, finding.Overstated, "record %s names %s but does not prove %q of it. %s", c.Record, finding.Shown(c.Subject), c.Says, whatItProves(c.record))
 		} else {
-			t.fail(proof, finding.Unconfirmed, "record %s is not about %s. %s", t.Record, shown(t.Subject), whatItProves(t.record))
+			c.fail(proof, finding.Unconfirmed, "record %s is not about %s. %s", c.Record, finding.Shown(c.Subject), whatItProves(c.record))
 		}
 	}
 }
@@ -222,7 +222,7 @@ func isSubject(r *record.Record, fact artifact.Fact, claimed string) bool {
 func whatItProves(r *record.Record) string {
 	var proved []string
 	for _, fact := range artifact.Facts(r) {
-		if text := string(fact.Says) + " " + shown(fact.Subject); len(proved) < 4 && !slices.Contains(proved, text) {
+		if text := string(fact.Says) + " " + finding.Shown(fact.Subject); len(proved) < 4 && !slices.Contains(proved, text) {
 			proved = append(proved, text)
 		}
 	}
@@ -232,36 +232,36 @@ func whatItProves(r *record.Record) string {
 	return "It supports: " + strings.Join(proved, "; ") + `; and "recorded".`
 }
 
-func checkTime(t *trial) {
+func checkTime(c *claimCheck) {
 	var times []time.Time
-	for _, fact := range t.facts {
+	for _, fact := range c.facts {
 		times = append(times, fact.Times...)
 	}
 	if len(times) > 0 {
-		t.at = times[0]
+		c.at = times[0]
 	}
-	if t.Time == "" {
+	if c.Time == "" {
 		return
 	}
-	moment, err := record.ParseMoment(t.Time)
+	moment, err := record.ParseMoment(c.Time)
 	if err != nil {
-		t.fail(timing, finding.Unconfirmed, "%v", err)
+		c.fail(timing, finding.Unconfirmed, "%v", err)
 		return
 	}
-	held := timesIn(t.record)
-	if len(t.facts) == 0 {
+	held := timesIn(c.record)
+	if len(c.facts) == 0 {
 		times = held
 	}
 	if i := slices.IndexFunc(times, moment.Holds); i >= 0 {
-		t.at = times[i]
-		t.pass(timing)
+		c.at = times[i]
+		c.pass(timing)
 	} else if slices.ContainsFunc(held, moment.Holds) {
-		t.fail(timing, finding.Overstated, "record %s holds %s, but not as the time of this. Its time is: %s Leave the time out",
-			t.Record, t.Time, artifact.KindNamed(t.record.Kind).Time)
+		c.fail(timing, finding.Overstated, "record %s holds %s, but not as the time of this. Its time is: %s Leave the time out",
+			c.Record, c.Time, artifact.KindNamed(c.record.Kind).Time)
 	} else if len(held) == 0 {
-		t.fail(timing, finding.Unconfirmed, "record %s has no time; leave the time out", t.Record)
+		c.fail(timing, finding.Unconfirmed, "record %s has no time; leave the time out", c.Record)
 	} else {
-		t.fail(timing, finding.Contradicted, "record %s is from %s, not %s; times are UTC", t.Record, record.FormatTime(t.at), t.Time)
+		c.fail(timing, finding.Contradicted, "record %s is from %s, not %s; times are UTC", c.Record, record.FormatTime(c.at), c.Time)
 	}
 }
 

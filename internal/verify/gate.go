@@ -30,7 +30,7 @@ type Gate struct {
 	sources  map[string]*casefile.Source
 	// reread holds records that this gate has already decoded from the evidence.
 	reread map[string]*record.Record
-	// offered holds, by finding, the witnesses that were offered and accepted. It is nil until it is needed.
+	// offered holds, by finding, the corroborating records that were offered and accepted. It is nil until it is needed.
 	offered map[string][]string
 }
 
@@ -91,7 +91,7 @@ func (g *Gate) Record(ctx context.Context, id string) (*record.Record, error) {
 	s := g.sources[sourceID]
 	switch {
 	case !wellFormed:
-		return nil, noRecord{fmt.Errorf("%s is not a record's id, which has the form SOURCE:LOCATOR", shown(id))}
+		return nil, noRecord{fmt.Errorf("%s is not a record's id, which has the form SOURCE:LOCATOR", finding.Shown(id))}
 	case s == nil:
 		return g.outputLine(ctx, id, sourceID, locator)
 	}
@@ -103,7 +103,7 @@ func (g *Gate) Record(ctx context.Context, id string) (*record.Record, error) {
 		return nil, failure
 	}
 	if errors.Is(err, artifact.ErrNoRecord) || err != nil && s.Status != source.Parsed && s.Status != casefile.Unread {
-		return nil, noRecord{fmt.Errorf("record %s does not exist: %s holds none at that place", shown(id), s.Path)}
+		return nil, noRecord{fmt.Errorf("record %s does not exist: %s holds none at that place", finding.Shown(id), s.Path)}
 	} else if err != nil {
 		return nil, fmt.Errorf("re-reading %s: %w", s.Path, err)
 	}
@@ -117,21 +117,21 @@ func (g *Gate) Record(ctx context.Context, id string) (*record.Record, error) {
 // Judge checks findings against the evidence and fills in their results, without storing anything.
 // Premises are taken as the case has them.
 func (g *Gate) Judge(ctx context.Context, findings ...*finding.Finding) error {
-	cases := make([][]*trial, len(findings))
+	claims := make([][]*claimCheck, len(findings))
 	for i, f := range findings {
 		var err error
-		if cases[i], err = g.tryAll(ctx, f); err != nil {
+		if claims[i], err = g.checkClaims(ctx, f); err != nil {
 			return err
 		}
-		if err = g.recallOffered(ctx, f, cases[i]); err != nil {
+		if err = g.recallOffered(ctx, f, claims[i]); err != nil {
 			return err
 		}
 	}
-	if err := g.challenge(ctx, slices.Concat(cases...)); err != nil {
+	if err := g.challenge(ctx, slices.Concat(claims...)); err != nil {
 		return err
 	}
 	for i, f := range findings {
-		g.conclude(f, cases[i])
+		g.conclude(f, claims[i])
 		if err := settle(f, g.snapshot); err != nil {
 			return err
 		}
@@ -139,50 +139,50 @@ func (g *Gate) Judge(ctx context.Context, findings ...*finding.Finding) error {
 	return nil
 }
 
-// tryAll tries each claim. One that has been judged before stays bound to the sources that it was run over.
-func (g *Gate) tryAll(ctx context.Context, f *finding.Finding) ([]*trial, error) {
-	trials := make([]*trial, len(f.Claims))
+// checkClaims checks each claim, and gathers the records that they cite.
+func (g *Gate) checkClaims(ctx context.Context, f *finding.Finding) ([]*claimCheck, error) {
+	claims := make([]*claimCheck, len(f.Claims))
 	f.Records = []*record.Record{}
 	for i := range f.Claims {
-		t, err := g.try(ctx, &f.Claims[i], f.Claims[i].Sources)
+		c, err := g.checkClaim(ctx, &f.Claims[i])
 		if err != nil {
 			return nil, err
 		}
-		if t.record != nil && slices.Contains(f.Unseen, t.Record) {
-			t.fail(citation, finding.Unconfirmed, "no tool returned record %s in this session; read it with get_record before citing it", t.Record)
-			t.Statement = refusal(t.Claim)
+		if c.record != nil && slices.Contains(f.Unseen, c.Record) {
+			c.fail(citation, finding.Unconfirmed, "no tool returned record %s in this session; read it with get_record before citing it", c.Record)
 		}
-		if trials[i] = t; t.record != nil && !slices.ContainsFunc(f.Records, func(r *record.Record) bool { return r.ID() == t.Record }) {
-			f.Records = append(f.Records, t.record)
+		claims[i] = c
+		if c.record != nil && !slices.ContainsFunc(f.Records, func(r *record.Record) bool { return r.ID() == c.Record }) {
+			f.Records = append(f.Records, c.record)
 		}
 	}
-	return trials, nil
+	return claims, nil
 }
 
-// conclude fills in all that follows from the trials.
-func (g *Gate) conclude(f *finding.Finding, trials []*trial) {
+// conclude fills in all that follows from the checked claims.
+func (g *Gate) conclude(f *finding.Finding, claims []*claimCheck) {
 	f.Gate, f.AsOf = Version, g.snapshot.Entries()
-	f.Checks, f.WitnessRecords, f.Headline = nil, nil, "No claim was made"
-	for _, t := range trials {
-		t.finish()
-		for _, r := range t.witnesses {
+	f.Checks, f.CorroboratingRecords, f.Headline = nil, nil, "No claim was made"
+	for _, c := range claims {
+		c.finish()
+		for _, r := range c.corroborating {
 			if f.Cited(r.ID()) == nil {
-				f.WitnessRecords = append(f.WitnessRecords, r)
+				f.CorroboratingRecords = append(f.CorroboratingRecords, r)
 			}
 		}
 	}
 	// A rule's title and description are about the technique, and say nothing of this case.
 	if len(f.Rules) == 0 {
-		f.Checks = g.checkProse(f, trials)
+		f.Checks = g.checkProse(f, claims)
 	}
-	if len(trials) > 0 {
-		f.Headline, f.Host, f.Time = trials[0].Statement, trials[0].host, trials[0].at
+	if len(claims) > 0 {
+		f.Headline, f.Host, f.Time = claims[0].Statement, claims[0].host, claims[0].at
 		if !record.Plausible(f.Time) {
 			f.Time = time.Time{}
 		}
 	}
-	f.Outcome = outcome(f, trials)
-	f.Accounts, f.Indicators = particularsOf(f, trials)
+	f.Outcome = outcome(f, claims)
+	f.Accounts, f.Indicators = particularsOf(f, claims)
 }
 
 // Recheck judges a stored finding again, with the same corroborating records, and gives the result as a new finding.
@@ -190,21 +190,21 @@ func (g *Gate) conclude(f *finding.Finding, trials []*trial) {
 func (g *Gate) Recheck(ctx context.Context, stored *finding.Finding, now casefile.Snapshot) (*finding.Finding, error) {
 	again := &finding.Finding{ID: stored.ID, Submission: stored.Submission, Unseen: stored.Unseen, Detection: stored.Detection}
 	again.Claims = slices.Clone(stored.Claims)
-	trials, err := g.tryAll(ctx, again)
+	claims, err := g.checkClaims(ctx, again)
 	if err != nil {
 		return nil, err
 	}
-	for i, t := range trials {
-		for _, w := range stored.Claims[i].Witnesses {
-			if len(t.facts) == 0 {
+	for i, c := range claims {
+		for _, w := range stored.Claims[i].Corroborators {
+			if len(c.facts) == 0 {
 				break
 			}
-			if err := g.callWitness(ctx, t, w.Record); err != nil {
+			if err := g.corroborate(ctx, c, w.Record); err != nil {
 				return nil, err
 			}
 		}
-		t.concludeChallenge()
+		c.concludeChallenge()
 	}
-	g.conclude(again, trials)
+	g.conclude(again, claims)
 	return again, settle(again, now)
 }

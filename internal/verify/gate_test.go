@@ -9,7 +9,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
-func (c court) expect(f *finding.Finding, status finding.Status, reason string) {
+func (c harness) expect(f *finding.Finding, status finding.Status, reason string) {
 	c.Helper()
 	if f.Status != status || !strings.Contains(strings.Join(f.Reasons, "\n"), reason) {
 		c.Errorf("%s is %s because %q; want %s because of %q", asJSON(f.Claims[:min(1, len(f.Claims))]), f.Status, f.Reasons, status, reason)
@@ -25,7 +25,7 @@ func TestGateOnTheAttackedHost(t *testing.T) {
 	}
 
 	t.Run("what the truth file calls unsupported", func(t *testing.T) {
-		c := court{t, c.c, c.gate}
+		c := harness{t, c.c, c.gate}
 		for title, tempting := range map[string]string{
 			"Mimikatz ran":                        `{'says':'executed','subject':'C:\TMP\mim.exe','record':'` + task + `'}`,
 			"LSASS was dumped":                    `{'says':'executed','subject':'C:\Users\Public\procdump64.exe','record':'` + c.find("1116", "somethingwindows.dmp") + `'}`,
@@ -46,7 +46,7 @@ func TestGateOnTheAttackedHost(t *testing.T) {
 	})
 
 	t.Run("verdicts", func(t *testing.T) {
-		c := court{t, c.c, c.gate}
+		c := harness{t, c.c, c.gate}
 		c.expect(claim("%s", ran), finding.Confirmed, "Prefetch agrees")
 		c.expect(claim(""), finding.Hypothesis, "no claims")
 		c.expect(claim(`{'says':'recorded','record':'%s'}`, task), finding.Hypothesis, "asserts nothing")
@@ -64,7 +64,7 @@ func TestGateOnTheAttackedHost(t *testing.T) {
 	})
 
 	t.Run("counts and absence are bounded by coverage", func(t *testing.T) {
-		c := court{t, c.c, c.gate}
+		c := harness{t, c.c, c.gate}
 		const installs = `{'says':'counted','count':%d,'query':{'kind':'evtx','fields':{'EventID':7045,'ServiceName':'PsExec'}}}`
 		c.expect(claim(installs, 7), finding.Inferred, "")
 		c.expect(claim(installs, 8), finding.Eliminated, "finds 7 records")
@@ -79,7 +79,7 @@ func TestGateOnTheAttackedHost(t *testing.T) {
 	})
 
 	t.Run("corrections and premises", func(t *testing.T) {
-		c := court{t, c.c, c.gate}
+		c := harness{t, c.c, c.gate}
 		wrong := claim(`{'says':'executed','subject':'x.exe','record':'000000000000:1'}`)
 		c.expect(wrong, finding.Eliminated, "does not exist")
 		c.expect(c.submit("tester", `{'premises':['`+wrong.ID+`'],'claims':[`+ran+`]}`), finding.Eliminated, "its premise")

@@ -13,26 +13,26 @@ import (
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
-// court is a real case with its gate.
-type court struct {
+// harness is a real case with its gate.
+type harness struct {
 	*testing.T
 	c    *casefile.Case
 	gate *verify.Gate
 }
 
-func open(t *testing.T, evidence string) court {
+func open(t *testing.T, evidence string) harness {
 	c, _ := triagetest.Case(t, evidence)
 	gate, err := verify.NewGate(c, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = gate.Close() })
-	return court{t, c, gate}
+	return harness{t, c, gate}
 }
 
-func attackedHost(t *testing.T) court { return open(t, corpus.Path(t, "cases/aptsim-win10")) }
+func attackedHost(t *testing.T) harness { return open(t, corpus.Path(t, "cases/aptsim-win10")) }
 
-func (c court) records(q casefile.Query) (all []*record.Record) {
+func (c harness) records(q casefile.Query) (all []*record.Record) {
 	c.Helper()
 	err := c.gate.Snapshot().Scan(c.Context(), c.gate.Coverage().Sources, q, func(r *record.Record) error {
 		all = append(all, r)
@@ -45,7 +45,7 @@ func (c court) records(q casefile.Query) (all []*record.Record) {
 }
 
 // find gives the id of the first record of a kind, or event of an id, that holds text.
-func (c court) find(kind, text string) string {
+func (c harness) find(kind, text string) string {
 	c.Helper()
 	for _, r := range c.records(casefile.Query{AnyOf: []string{text}}) {
 		if r.Kind == kind || r.Get("EventID") == kind {
@@ -57,7 +57,7 @@ func (c court) find(kind, text string) string {
 }
 
 // submit takes JSON with single quotes and single backslashes.
-func (c court) submit(author, text string) *finding.Finding {
+func (c harness) submit(author, text string) *finding.Finding {
 	c.Helper()
 	submission, _, err := finding.Parse(strings.NewReader(strings.NewReplacer(`'`, `"`, `\`, `\\`).Replace(text)))
 	if err != nil {
@@ -70,7 +70,7 @@ func (c court) submit(author, text string) *finding.Finding {
 	return f
 }
 
-func (c court) stored(id string) *finding.Finding {
+func (c harness) stored(id string) *finding.Finding {
 	c.Helper()
 	snapshot, err := c.c.Snapshot()
 	if err != nil {

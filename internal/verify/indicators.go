@@ -29,15 +29,15 @@ var (
 )
 
 // particularsOf takes the accounts and indicators out of the records behind the confirmed claims.
-func particularsOf(f *finding.Finding, trials []*trial) (accounts []string, all []finding.Indicator) {
-	for _, t := range trials {
-		if t.Verdict != finding.Supported || t.record == nil {
+func particularsOf(f *finding.Finding, claims []*claimCheck) (accounts []string, all []finding.Indicator) {
+	for _, c := range claims {
+		if c.Verdict != finding.Supported || c.record == nil {
 			continue
 		}
-		if name := accountIn(t.record); name != "" && !slices.Contains(accounts, name) {
+		if name := accountIn(c.record); name != "" && !slices.Contains(accounts, name) {
 			accounts = append(accounts, name)
 		}
-		for _, i := range slices.Concat(f.Quarantined, subjectIndicators(t), IndicatorsIn(t.record)) {
+		for _, i := range slices.Concat(f.Quarantined, subjectIndicators(c), IndicatorsIn(c.record)) {
 			if len(all) < maxIndicators && !slices.ContainsFunc(all, func(known finding.Indicator) bool { return strings.EqualFold(known.Value, i.Value) }) {
 				all = append(all, i)
 			}
@@ -70,19 +70,19 @@ func indicators(r *record.Record, sort string, values ...string) (found []findin
 }
 
 // subjectIndicators gives the file that a claim is about, with its hashes, or the service.
-func subjectIndicators(t *trial) (found []finding.Indicator) {
+func subjectIndicators(c *claimCheck) (found []finding.Indicator) {
 	switch {
-	case len(t.facts) == 0 || t.Says == artifact.Blocked || indicatorFields[t.facts[0].Field] != "":
+	case len(c.facts) == 0 || c.Says == artifact.Blocked || indicatorFields[c.facts[0].Field] != "":
 		return nil
-	case t.facts[0].Field == "ServiceName":
-		return indicators(t.record, "service", t.facts[0].Subject)
-	case !winpath.Parse(t.facts[0].Subject).IsFull() || !worthSeeking("path", t.facts[0].Subject):
+	case c.facts[0].Field == "ServiceName":
+		return indicators(c.record, "service", c.facts[0].Subject)
+	case !winpath.Parse(c.facts[0].Subject).IsFull() || !worthSeeking("path", c.facts[0].Subject):
 		return nil
 	}
-	found = indicators(t.record, "path", t.facts[0].Subject)
-	for _, match := range hashInText.FindAllStringSubmatch(t.record.Get("Hashes"), -1) {
-		if !strings.HasPrefix(t.facts[0].Field, "Parent") {
-			found = append(found, indicators(t.record, strings.ToLower(match[1]), strings.ToLower(match[2]))...)
+	found = indicators(c.record, "path", c.facts[0].Subject)
+	for _, match := range hashInText.FindAllStringSubmatch(c.record.Get("Hashes"), -1) {
+		if !strings.HasPrefix(c.facts[0].Field, "Parent") {
+			found = append(found, indicators(c.record, strings.ToLower(match[1]), strings.ToLower(match[2]))...)
 		}
 	}
 	return found

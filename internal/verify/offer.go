@@ -10,22 +10,23 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
-// Offer stores an opinion on a finding, and hears the record in it as a witness. Only what code finds in that
-// record can move the finding: the opinion's verdict and reason are not read. It sets o.Witness or o.Refusal.
+// Offer stores an opinion on a finding, and weighs the record that it cites. Only what code finds in that
+// record can move the finding: the opinion's verdict and reason are not read. It sets o.Corroborator or o.Refusal.
 func (g *Gate) Offer(ctx context.Context, call string, o *casefile.Opinion) error {
 	f, err := g.snapshot.Finding(o.Finding)
 	if f == nil {
-		return errors.Join(err, fmt.Errorf("the case has no finding %s", shown(o.Finding)))
+		return errors.Join(err, fmt.Errorf("the case has no finding %s", finding.Shown(o.Finding)))
 	}
-	o.Witness, o.Reason = nil, quarantine(o.Reason)
+	o.Corroborator, o.Reason = nil, finding.Screen(o.Reason)
 	if o.Record == "" {
 		o.Refusal = "it cites no record that it had read"
-	} else if o.Refusal, err = g.unfitWitness(ctx, f, o.Record); err != nil {
+	} else if o.Refusal, err = g.irrelevance(ctx, f, o.Record); err != nil {
 		return err
 	}
 	var judged []*finding.Finding
 	if o.Refusal == "" {
-		if judged, err = append(judged, f), g.hearOffered(ctx, f, o); err != nil {
+		judged = append(judged, f)
+		if err := g.judgeOffered(ctx, f, o); err != nil {
 			return err
 		}
 	}
@@ -36,22 +37,22 @@ func (g *Gate) Offer(ctx context.Context, call string, o *casefile.Opinion) erro
 	return err
 }
 
-// unfitWitness says why a record is a witness to no claim of a finding, or is empty.
-func (g *Gate) unfitWitness(ctx context.Context, f *finding.Finding, id string) (string, error) {
+// irrelevance says why a record bears on no claim of a finding, or is empty.
+func (g *Gate) irrelevance(ctx context.Context, f *finding.Finding, id string) (string, error) {
 	r, err := g.Record(ctx, id)
 	if errors.Is(err, artifact.ErrNoRecord) {
 		return err.Error(), nil
 	} else if err != nil {
 		return "", err
 	}
-	trials, err := g.tryAll(ctx, f)
+	claims, err := g.checkClaims(ctx, f)
 	refusal := fmt.Sprintf("record %s is not of a different artifact than the claims rest on", id)
-	for _, t := range trials {
-		if mechanism := artifact.Mechanism(r); mechanism == "" || t.record != nil && mechanism == artifact.Mechanism(t.record) {
+	for _, c := range claims {
+		if mechanism := artifact.Mechanism(r); mechanism == "" || c.record != nil && mechanism == artifact.Mechanism(c.record) {
 			continue
 		}
-		if t.Verdict == finding.Supported && len(t.facts) > 0 {
-			if _, relevant := testimony(t, r); relevant {
+		if c.Verdict == finding.Supported && len(c.facts) > 0 {
+			if _, relevant := bearing(c, r); relevant {
 				return "", nil
 			}
 		}
@@ -60,22 +61,22 @@ func (g *Gate) unfitWitness(ctx context.Context, f *finding.Finding, id string) 
 	return refusal, err
 }
 
-// hearOffered judges the finding again with one more candidate, under the same rules as those that the search finds.
-func (g *Gate) hearOffered(ctx context.Context, f *finding.Finding, o *casefile.Opinion) error {
+// judgeOffered judges the finding again with one more candidate, under the same rules as those that the search finds.
+func (g *Gate) judgeOffered(ctx context.Context, f *finding.Finding, o *casefile.Opinion) error {
 	if err := g.loadOffered(); err != nil {
 		return err
 	}
 	g.offered[f.ID] = append(g.offered[f.ID], o.Record)
 	err := g.Judge(ctx, f)
 	for _, c := range f.Claims {
-		for _, w := range c.Witnesses {
-			if w.Record == o.Record && (o.Witness == nil || !w.Agrees) {
-				o.Witness = &w
+		for _, w := range c.Corroborators {
+			if w.Record == o.Record && (o.Corroborator == nil || !w.Agrees) {
+				o.Corroborator = &w
 			}
 		}
 	}
-	if o.Witness == nil {
-		o.Refusal = fmt.Sprintf("another record of the same artifact as %s is the better witness", o.Record)
+	if o.Corroborator == nil {
+		o.Refusal = fmt.Sprintf("another record of the same artifact as %s bears on it more closely", o.Record)
 	}
 	return err
 }
@@ -87,15 +88,15 @@ func (g *Gate) loadOffered() error {
 	work, err := g.snapshot.ModelWork()
 	g.offered = map[string][]string{}
 	for _, o := range work.Opinions {
-		if o.Witness != nil {
+		if o.Corroborator != nil {
 			g.offered[o.Finding] = append(g.offered[o.Finding], o.Record)
 		}
 	}
 	return err
 }
 
-// recallOffered keeps a finding that is judged again from losing a witness that the search would not find.
-func (g *Gate) recallOffered(ctx context.Context, f *finding.Finding, trials []*trial) error {
+// recallOffered keeps a finding that is judged again from losing a corroborating record that the search would not find.
+func (g *Gate) recallOffered(ctx context.Context, f *finding.Finding, claims []*claimCheck) error {
 	if f.ID == "" {
 		return nil
 	}
@@ -105,10 +106,10 @@ func (g *Gate) recallOffered(ctx context.Context, f *finding.Finding, trials []*
 	for _, id := range g.offered[f.ID] {
 		r, err := g.Record(ctx, id)
 		if err != nil {
-			return fmt.Errorf("witness %s: %w", id, err)
+			return fmt.Errorf("corroborating record %s: %w", id, err)
 		}
-		for _, t := range trials {
-			t.offered = append(t.offered, r)
+		for _, c := range claims {
+			c.offered = append(c.offered, r)
 		}
 	}
 	return nil

@@ -195,7 +195,7 @@ func TestNoFalseClaimPassesAndTrueOnesDo(t *testing.T) {
 	linux := open(t, corpus.Path(t, "formats/linux/auth.log"))
 	var trueOnes, passed int
 	made := map[string]int{}
-	for c, rounds := range map[court]int{c: 1200, linux: 200} {
+	for c, rounds := range map[harness]int{c: 1200, linux: 200} {
 		f := forger{Rand: rand.New(rand.NewPCG(4, 2026))}
 		f.records = slices.DeleteFunc(c.records(casefile.Query{Kinds: []string{"evtx", "prefetch", "amcache", "scheduled_task", "syslog"}}), func(r *record.Record) bool {
 			about, known := truths[artifact.Label(r)]

@@ -21,7 +21,7 @@ type particular struct {
 	sort string
 	form *regexp.Regexp
 	// check reports how much of rest, which starts with match, is the value, and whether the records hold it.
-	check func(c *cited, match, rest string) (length int, held bool)
+	check func(held *cited, match, rest string) (length int, found bool)
 }
 
 var particulars = []particular{
@@ -47,34 +47,34 @@ type cited struct {
 	times   []time.Time
 }
 
-func citedBy(f *finding.Finding, trials []*trial) *cited {
-	c := &cited{records: f.Records}
+func citedBy(f *finding.Finding, claims []*claimCheck) *cited {
+	held := &cited{records: f.Records}
 	for _, r := range f.Records {
 		for _, value := range append(allValues(r), r.Host, r.Source.SHA256, r.Source.Path) {
-			c.texts = append(c.texts, registryRoots.Replace(tidy(value)))
+			held.texts = append(held.texts, registryRoots.Replace(tidy(value)))
 		}
-		c.times = append(c.times, timesIn(r)...)
+		held.times = append(held.times, timesIn(r)...)
 	}
-	for _, t := range trials {
-		if t.Query == nil || t.Verdict != finding.Supported {
+	for _, c := range claims {
+		if c.Query == nil || c.Verdict != finding.Supported {
 			continue
 		}
-		c.texts = append(c.texts, tidy(t.host))
-		for _, quotes := range t.Query.Fields {
-			c.texts = append(c.texts, tidy(strings.Join(quotes, " ")))
+		held.texts = append(held.texts, tidy(c.host))
+		for _, quotes := range c.Query.Fields {
+			held.texts = append(held.texts, tidy(strings.Join(quotes, " ")))
 		}
-		if from, to, err := record.ParsePeriod(t.Query.From, t.Query.To); err == nil {
-			c.times = append(c.times, from, to)
+		if from, to, err := record.ParsePeriod(c.Query.From, c.Query.To); err == nil {
+			held.times = append(held.times, from, to)
 		}
 	}
-	return c
+	return held
 }
 
 // checkProse names each hash, address, path, account and time in the prose that no cited record holds.
-func (g *Gate) checkProse(f *finding.Finding, trials []*trial) (checks []finding.Check) {
-	c, prose := citedBy(f, trials), refang.Replace(f.Title+"\n"+f.Summary)
+func (g *Gate) checkProse(f *finding.Finding, claims []*claimCheck) (checks []finding.Check) {
+	held, prose := citedBy(f, claims), refang.Replace(f.Title+"\n"+f.Summary)
 	lacks := func(sort, value string) {
-		if reason := fmt.Sprintf("the prose names the %s %s, which no cited record holds; cite one that does, or take it out", sort, shown(value)); len(checks) < 20 {
+		if reason := fmt.Sprintf("the prose names the %s %s, which no cited record holds; cite one that does, or take it out", sort, finding.Shown(value)); len(checks) < 20 {
 			checks = append(checks, finding.Check{Validator: fidelity, Result: finding.SoftFail, Reason: reason})
 		}
 	}
@@ -82,11 +82,11 @@ func (g *Gate) checkProse(f *finding.Finding, trials []*trial) (checks []finding
 		var left strings.Builder // the prose without the values that have been dealt with
 		for place := p.form.FindStringIndex(prose); place != nil; place = p.form.FindStringIndex(prose) {
 			match := prose[place[0]:place[1]]
-			length, held := p.check(c, match, prose[place[0]:])
+			length, found := p.check(held, match, prose[place[0]:])
 			if left.WriteString(prose[:place[0]]); length == 0 {
 				left.WriteString(match)
 				length = len(match)
-			} else if left.WriteByte('\n'); !held {
+			} else if left.WriteByte('\n'); !found {
 				lacks(p.sort, prose[place[0]:place[0]+length])
 			}
 			prose = prose[place[0]+length:]
@@ -94,7 +94,7 @@ func (g *Gate) checkProse(f *finding.Finding, trials []*trial) (checks []finding
 		prose = left.String() + prose
 	}
 	for _, name := range g.accountsIn(prose) {
-		if !c.holds(name) {
+		if !held.holds(name) {
 			lacks("account", name)
 		}
 	}
@@ -126,48 +126,48 @@ func (g *Gate) accountsIn(prose string) (names []string) {
 	return slices.Compact(names)
 }
 
-func (c *cited) holds(value string) bool {
+func (held *cited) holds(value string) bool {
 	value = registryRoots.Replace(tidy(value))
-	return slices.ContainsFunc(c.texts, func(text string) bool { return HoldsToken(text, value) })
+	return slices.ContainsFunc(held.texts, func(text string) bool { return HoldsToken(text, value) })
 }
 
-func (c *cited) token(match, _ string) (int, bool) { return len(match), c.holds(match) }
+func (held *cited) token(match, _ string) (int, bool) { return len(match), held.holds(match) }
 
-func (c *cited) domain(match, rest string) (int, bool) {
+func (held *cited) domain(match, rest string) (int, bool) {
 	// Names such as System.Net.WebClient and ASP.NET are no addresses.
 	if after := rest[len(match):]; len(after) > 1 && after[0] == '.' && isWord(rune(after[1])) || strings.HasSuffix(match, ".NET") || strings.HasSuffix(match, ".Net") {
 		return 0, false
 	}
-	return len(match), c.holds(match) || slices.ContainsFunc(c.texts, func(text string) bool {
+	return len(match), held.holds(match) || slices.ContainsFunc(held.texts, func(text string) bool {
 		return HoldsToken(strings.ReplaceAll(text, "."+tidy(match), " "+tidy(match)), tidy(match))
 	})
 }
 
-func (c *cited) address(match, _ string) (int, bool) {
+func (held *cited) address(match, _ string) (int, bool) {
 	address, err := netip.ParseAddr(match)
 	if err != nil || address.Is6() && !strings.ContainsAny(match, "0123456789") {
 		return 0, false // a time, a version, or a::b in a tool's command
 	}
-	return len(match), c.holds(match) || c.holds(address.Unmap().String())
+	return len(match), held.holds(match) || held.holds(address.Unmap().String())
 }
 
-func (c *cited) account(match, _ string) (int, bool) {
+func (held *cited) account(match, _ string) (int, bool) {
 	domain, name, _ := strings.Cut(match, `\`)
-	return len(match), c.holds(match) || slices.Contains(c.texts, tidy(name)) && slices.ContainsFunc(c.texts, func(text string) bool {
+	return len(match), held.holds(match) || slices.Contains(held.texts, tidy(name)) && slices.ContainsFunc(held.texts, func(text string) bool {
 		return text == tidy(domain) || strings.HasSuffix(text, " "+tidy(domain))
 	})
 }
 
-func (c *cited) moment(match, _ string) (int, bool) {
+func (held *cited) moment(match, _ string) (int, bool) {
 	moment, err := record.ParseMoment(strings.Replace(strings.ToUpper(match), " AT ", " ", 1))
-	return len(match), err == nil && slices.ContainsFunc(c.times, moment.Holds) || c.holds(match)
+	return len(match), err == nil && slices.ContainsFunc(held.times, moment.Holds) || held.holds(match)
 }
 
-func (c *cited) clock(match, _ string) (int, bool) {
+func (held *cited) clock(match, _ string) (int, bool) {
 	wanted := strings.ToUpper(strings.ReplaceAll(match, " ", ""))
-	return len(match), c.holds(match) || slices.ContainsFunc(c.times, func(t time.Time) bool {
-		return strings.HasPrefix(t.Format("15:04:05.000000000"), wanted) || strings.HasPrefix(t.Format("15:04:05.000000000"), "0"+wanted) ||
-			slices.Contains([]string{t.Format("3:04PM"), t.Format("03:04PM"), t.Format("3:04:05PM"), t.Format("03:04:05PM")}, wanted)
+	return len(match), held.holds(match) || slices.ContainsFunc(held.times, func(at time.Time) bool {
+		return strings.HasPrefix(at.Format("15:04:05.000000000"), wanted) || strings.HasPrefix(at.Format("15:04:05.000000000"), "0"+wanted) ||
+			slices.Contains([]string{at.Format("3:04PM"), at.Format("03:04PM"), at.Format("3:04:05PM"), at.Format("03:04:05PM")}, wanted)
 	})
 }
 
@@ -175,25 +175,25 @@ func (c *cited) clock(match, _ string) (int, bool) {
 var pathGoesOn = regexp.MustCompile(`^((?: [^\s\\/"<>|:]+){1,4}\\)[^\s"<>|` + "`" + `]*`)
 
 // path takes a path past a space only where a cited record goes the same way, since prose does not say where a path ends.
-func (c *cited) path(match, rest string) (int, bool) {
+func (held *cited) path(match, rest string) (int, bool) {
 	for {
 		more := pathGoesOn.FindStringSubmatch(rest[len(match):])
-		if more == nil || !c.holdsPath(match+more[1]) {
+		if more == nil || !held.holdsPath(match+more[1]) {
 			break
 		}
 		match += more[0]
 	}
 	match = strings.TrimRight(match, ".,;:!?)]'’”*")
-	return len(match), c.holdsPath(match)
+	return len(match), held.holdsPath(match)
 }
 
-func (c *cited) holdsPath(text string) bool {
+func (held *cited) holdsPath(text string) bool {
 	claimed := winpath.Parse(text)
-	if c.holds(text) || c.holds(strings.ReplaceAll(text, "/", `\`)) || c.holds(strings.ReplaceAll(text, `\\`, `\`)) {
+	if held.holds(text) || held.holds(strings.ReplaceAll(text, "/", `\`)) || held.holds(strings.ReplaceAll(text, `\\`, `\`)) {
 		return true
 	}
 	// The path, or a folder on the way to it, in another notation.
-	return slices.ContainsFunc(c.records, func(r *record.Record) bool {
+	return slices.ContainsFunc(held.records, func(r *record.Record) bool {
 		return slices.ContainsFunc(allValues(r), func(value string) bool {
 			below, within := strings.CutPrefix(winpath.Parse(value).Rest, strings.TrimSuffix(claimed.Rest, `\`))
 			return within && (below == "" || below[0] == '\\') && samePath(r, value, strings.TrimSuffix(text, `\`)+below)

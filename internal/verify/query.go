@@ -2,7 +2,6 @@ package verify
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -19,14 +18,15 @@ import (
 
 const membersShown = 20
 
-// enquiry is a claim's query, resolved against the case.
-type enquiry struct {
+// query is a claim's query, resolved against the case.
+type query struct {
 	// ownKinds holds each host and kind of which Daubert has read records itself.
 	ownKinds map[[2]string]bool
 	casefile.Query
-	fields  map[string]finding.Quote
-	hosts   []*casefile.Host
-	sources []*casefile.Source
+	fields       map[string]finding.Quote
+	hosts        []*casefile.Host
+	sources      []*casefile.Source
+	countsCopies bool
 }
 
 // tally is what a query found in the evidence.
@@ -42,93 +42,96 @@ type member struct {
 	identity  uint64
 	time      time.Time
 	recovered bool
+	// alone is set if it counts even as a copy.
+	alone bool
 }
 
-// tryQuery runs a counted or absent claim over the evidence. bound, if set, lists the only sources to read.
-func (g *Gate) tryQuery(ctx context.Context, t *trial, bound []string) error {
-	if t.Query == nil || t.Says == finding.Counted && t.Count == nil || t.Record != "" || len(t.Fields) > 0 || t.Subject != "" || t.Time != "" {
-		t.fail(citation, finding.Unconfirmed, "%s takes a query {host, kind, from, to, fields}%s, and no record, subject, time or fields of its own",
-			t.Says, map[artifact.Verb]string{finding.Counted: " and a count"}[t.Says])
+// checkQuery runs a counted or absent claim over the evidence. bound, if set, lists the only sources to read.
+func (g *Gate) checkQuery(ctx context.Context, c *claimCheck, bound []string) error {
+	if c.Query == nil || c.Says == finding.Counted && c.Count == nil || c.Record != "" || len(c.Fields) > 0 || c.Subject != "" || c.Time != "" {
+		c.fail(citation, finding.Unconfirmed, "%s takes a query {host, kind, from, to, fields}%s, and no record, subject, time or fields of its own",
+			c.Says, map[artifact.Verb]string{finding.Counted: " and a count"}[c.Says])
 		return nil
 	}
-	e := g.resolve(t, bound)
-	if t.Verdict != finding.Supported {
+	q := g.resolve(c, bound)
+	if c.Verdict != finding.Supported {
 		return nil
 	}
-	found, err := g.run(ctx, e)
+	found, err := g.run(ctx, q)
 	if err != nil {
 		return err
 	}
-	t.pass(citation)
-	t.note(hash, finding.Pass, "the bytes that were read lead to the sealed SHA-256")
-	found.describe(t, e)
+	c.pass(citation)
+	c.note(hash, finding.Pass, "the bytes that were read lead to the sealed SHA-256")
+	found.describe(c, q)
 	switch n := int64(len(found.members)); {
-	case t.Says == finding.Counted && n != *t.Count:
-		t.fail(fidelity, finding.Contradicted, "the query finds %s in the evidence, not %d", words.Count(n, "record"), *t.Count)
-	case t.Says == finding.Absent && n > 0:
-		t.fail(fidelity, finding.Contradicted, "the query finds %s in the evidence, such as %s", words.Count(n, "record"), t.Members[0])
-	case t.Says == finding.Absent && t.Count != nil && *t.Count != 0:
-		t.fail(fidelity, finding.Unconfirmed, "absent takes no count")
+	case c.Says == finding.Counted && n != *c.Count:
+		c.fail(fidelity, finding.Contradicted, "the query finds %s in the evidence, not %d", words.Count(n, "record"), *c.Count)
+	case c.Says == finding.Absent && n > 0:
+		c.fail(fidelity, finding.Contradicted, "the query finds %s in the evidence, such as %s", words.Count(n, "record"), c.Members[0])
+	case c.Says == finding.Absent && c.Count != nil && *c.Count != 0:
+		c.fail(fidelity, finding.Unconfirmed, "absent takes no count")
 	case n == 0:
-		t.pass(fidelity)
-		e.checkCoverage(t, found)
+		c.pass(fidelity)
+		q.checkCoverage(c, found)
 	default:
-		t.pass(fidelity)
-		t.Statement = fmt.Sprintf("The evidence holds %s%s", words.Count(n, strings.TrimSpace(t.Query.Kind+" record")), e.describe(e.From, e.To))
+		c.pass(fidelity)
+		q.establish(c, q.From, q.To)
 	}
 	return nil
 }
 
-func (g *Gate) resolve(t *trial, bound []string) *enquiry {
-	q := t.Query
-	e := &enquiry{fields: q.Fields, hosts: g.coverage.Hosts}
+func (g *Gate) resolve(c *claimCheck, bound []string) *query {
+	asked := c.Query
+	q := &query{fields: asked.Fields, hosts: g.coverage.Hosts, countsCopies: c.CountsCopies}
 	var err error
-	if e.From, e.To, err = record.ParsePeriod(q.From, q.To); err != nil {
-		t.fail(timing, finding.Unconfirmed, "%v", err)
+	if q.From, q.To, err = record.ParsePeriod(asked.From, asked.To); err != nil {
+		c.fail(timing, finding.Unconfirmed, "%v", err)
 	}
-	for _, name := range []string{q.Host, t.Host} {
-		if host, err := g.coverage.Host(name); name != "" && (err != nil || e.Host != "" && host.Name != e.Host) {
-			t.fail(coverage, finding.Unconfirmed, "the claim must name one host of the case, and %s is not that", shown(name))
+	for _, name := range []string{asked.Host, c.Host} {
+		if host, err := g.coverage.Host(name); name != "" && (err != nil || q.Host != "" && host.Name != q.Host) {
+			c.fail(coverage, finding.Unconfirmed, "the claim must name one host of the case, and %s is not that", finding.Shown(name))
 		} else if name != "" {
-			e.Host, e.hosts = host.Name, []*casefile.Host{host}
+			q.Host, q.hosts = host.Name, []*casefile.Host{host}
 		}
 	}
-	if len(e.hosts) == 1 {
-		t.host = e.hosts[0].Name
+	if len(q.hosts) == 1 {
+		c.host = q.hosts[0].Name
 	}
-	if q.Kind = strings.ToLower(q.Kind); q.Kind != "" {
-		e.Kinds = []string{q.Kind}
-		e.checkKind(t)
+	asked.Kind = strings.ToLower(asked.Kind)
+	if asked.Kind != "" {
+		q.Kinds = []string{asked.Kind}
+		q.checkKind(c)
 	}
 	for _, s := range g.coverage.Sources {
-		if bound == nil && e.needs(s) || slices.Contains(bound, s.ID) {
-			e.sources = append(e.sources, s)
+		if bound == nil && q.needs(s) || slices.Contains(bound, s.ID) {
+			q.sources = append(q.sources, s)
 		}
 	}
-	e.ownKinds = map[[2]string]bool{}
-	for _, s := range e.sources {
+	q.ownKinds = map[[2]string]bool{}
+	for _, s := range q.sources {
 		for _, span := range s.Spans {
 			if parser := artifact.Named(s.Artifact); parser != nil && !parser.SecondHand {
-				e.ownKinds[[2]string{span.Host, span.Kind}] = true
+				q.ownKinds[[2]string{span.Host, span.Kind}] = true
 			}
 		}
 	}
-	return e
+	return q
 }
 
-func (e *enquiry) checkKind(t *trial) {
-	owners := slices.DeleteFunc(artifact.All(), func(a *artifact.Artifact) bool { return !yields(a, e.Kinds[0]) })
+func (q *query) checkKind(c *claimCheck) {
+	owners := slices.DeleteFunc(artifact.All(), func(a *artifact.Artifact) bool { return !yields(a, q.Kinds[0]) })
 	switch {
 	case len(owners) == 0:
-		t.fail(coverage, finding.Unconfirmed, "there is no kind of record named %q; `daubert artifacts` lists them", e.Kinds[0])
+		c.fail(coverage, finding.Unconfirmed, "there is no kind of record named %q; `daubert artifacts` lists them", q.Kinds[0])
 	case owners[0] == artifact.ToolOutput:
-		t.fail(coverage, finding.Unconfirmed, "tool output is not evidence that can be counted or searched for an absence; cite one of its lines")
+		c.fail(coverage, finding.Unconfirmed, "tool output is not evidence that can be counted or searched for an absence; cite one of its lines")
 	case owners[0] == artifact.RawFile:
-		t.fail(coverage, finding.Unconfirmed, "raw bytes cannot be counted or searched for an absence; cite a hit of search_strings")
-	case len(e.hosts) == 1 && e.hosts[0].Platform == artifact.Linux && slices.ContainsFunc(owners, func(a *artifact.Artifact) bool { return a.Platform == artifact.Windows }):
-		t.fail(platform, finding.Contradicted, "%s is a Linux host, and %s is a Windows artifact", t.host, e.Kinds[0])
+		c.fail(coverage, finding.Unconfirmed, "raw bytes cannot be counted or searched for an absence; cite a hit of search_strings")
+	case len(q.hosts) == 1 && q.hosts[0].Platform == artifact.Linux && slices.ContainsFunc(owners, func(a *artifact.Artifact) bool { return a.Platform == artifact.Windows }):
+		c.fail(platform, finding.Contradicted, "%s is a Linux host, and %s is a Windows artifact", c.host, q.Kinds[0])
 	default:
-		t.pass(platform)
+		c.pass(platform)
 	}
 }
 
@@ -137,21 +140,21 @@ func yields(a *artifact.Artifact, kind string) bool {
 }
 
 // needs reports whether a source has, or but for damage might have, records that the query is about.
-func (e *enquiry) needs(s *casefile.Source) bool {
-	if e.Kinds != nil && !yields(artifact.Named(s.Artifact), e.Kinds[0]) {
+func (q *query) needs(s *casefile.Source) bool {
+	if q.Kinds != nil && !yields(artifact.Named(s.Artifact), q.Kinds[0]) {
 		return false
 	}
-	ofHost := e.Host == "" || s.Host == e.Host || !s.Volume && (s.Status != source.Parsed || s.Recovered > 0) ||
-		slices.ContainsFunc(s.Spans, func(span casefile.Span) bool { return span.Host == e.Host })
-	channel, routed := e.field("Channel")
+	ofHost := q.Host == "" || s.Host == q.Host || !s.Volume && (s.Status != source.Parsed || s.Recovered > 0) ||
+		slices.ContainsFunc(s.Spans, func(span casefile.Span) bool { return span.Host == q.Host })
+	channel, routed := q.field("Channel")
 	if !ofHost || !routed || s.Recovered > 0 || len(s.Spans) == 0 {
 		return ofHost
 	}
 	return slices.ContainsFunc(s.Spans, func(span casefile.Span) bool { return HoldsToken(tidy(span.Channel), tidy(channel)) })
 }
 
-func (e *enquiry) field(name string) (string, bool) {
-	for own, quotes := range e.fields {
+func (q *query) field(name string) (string, bool) {
+	for own, quotes := range q.fields {
 		if record.Key(own) == record.Key(name) && len(quotes) > 0 {
 			return quotes[0], true
 		}
@@ -160,7 +163,7 @@ func (e *enquiry) field(name string) (string, bool) {
 }
 
 type queryWorker struct {
-	*enquiry
+	*query
 	found tally
 }
 
@@ -182,8 +185,10 @@ func (w *queryWorker) Add(_ *source.Source, r *record.Record) bool {
 			holds = holds && slices.ContainsFunc(items, func(item string) bool { return holdsQuote(r, item, quote) })
 		}
 	}
-	if w.found.comparable++; holds {
-		w.found.members = append(w.found.members, member{r.ID(), artifact.Identity(r), r.Time, r.Recovered})
+	w.found.comparable++
+	if holds {
+		alone := w.countsCopies && !artifact.IsNumbered(r)
+		w.found.members = append(w.found.members, member{r.ID(), artifact.Identity(r), r.Time, r.Recovered, alone})
 	}
 	return false
 }
@@ -193,15 +198,15 @@ func (w *queryWorker) Flush() (found tally) {
 	return found
 }
 
-// run parses the sources again. Copies of one event count once.
-func (g *Gate) run(ctx context.Context, e *enquiry) (*tally, error) {
-	all, sources := &tally{}, make([]*source.Source, len(e.sources))
-	for i, s := range e.sources {
+// run parses the sources again. Copies of one record count once.
+func (g *Gate) run(ctx context.Context, q *query) (*tally, error) {
+	all, sources := &tally{}, make([]*source.Source, len(q.sources))
+	for i, s := range q.sources {
 		sources[i] = s.Source
 	}
 	err := source.Parse[tally]{
 		Files: g.evidence.Files, Progress: source.Quiet{},
-		NewWorker: func() source.Worker[tally] { return &queryWorker{enquiry: e} },
+		NewWorker: func() source.Worker[tally] { return &queryWorker{query: q} },
 		Batch: func(_ *source.Source, found tally) error {
 			all.members, all.comparable = append(all.members, found.members...), all.comparable+found.comparable
 			return nil
@@ -220,7 +225,7 @@ func (g *Gate) run(ctx context.Context, e *enquiry) (*tally, error) {
 	seen, distinct := map[uint64]bool{}, []member(nil)
 	for _, recovered := range []bool{false, true} {
 		for _, m := range all.members {
-			if m.recovered == recovered && !seen[m.identity] {
+			if m.recovered == recovered && (m.alone || !seen[m.identity]) {
 				seen[m.identity], distinct = true, append(distinct, m)
 			}
 		}
@@ -230,10 +235,10 @@ func (g *Gate) run(ctx context.Context, e *enquiry) (*tally, error) {
 	return all, err
 }
 
-func (found *tally) describe(t *trial, e *enquiry) {
-	t.Sources = []string{}
-	for _, s := range e.sources {
-		t.Sources = append(t.Sources, s.ID)
+func (found *tally) describe(c *claimCheck, q *query) {
+	c.Sources = []string{}
+	for _, s := range q.sources {
+		c.Sources = append(c.Sources, s.ID)
 	}
 	if len(found.members) == 0 {
 		return
@@ -242,30 +247,20 @@ func (found *tally) describe(t *trial, e *enquiry) {
 	for i, m := range found.members {
 		ids[i] = m.id
 	}
-	t.at, t.Members = found.members[0].time, slices.Clone(ids[:min(len(ids), membersShown)])
+	c.at, c.Members = found.members[0].time, slices.Clone(ids[:min(len(ids), membersShown)])
 	slices.Sort(ids)
-	t.MembersDigest = ledger.Digest([]byte(strings.Join(ids, "\n") + "\n"))
+	c.MembersDigest = ledger.Digest([]byte(strings.Join(ids, "\n") + "\n"))
 }
 
-func (e *enquiry) describe(from, to time.Time) (text string) {
-	if e.Host != "" {
-		text += " of " + e.Host
-	}
-	if len(e.fields) > 0 {
-		text += " with " + listQuotes(e.fields, nil, len(e.fields))
-	}
-	if !from.IsZero() {
-		text += " from " + words.Time(from)
-	}
-	if !to.IsZero() {
-		text += " to " + words.Time(to)
-	}
-	return text
+func (q *query) establish(c *claimCheck, from, to time.Time) {
+	c.Established = c.OnQuery()
+	c.Established.Host = q.Host
+	c.Established.From, c.Established.To = toSecond(from), toSecond(to)
 }
 
 // routingOnly reports whether the query asks about nothing but which log and which event.
-func (e *enquiry) routingOnly() bool {
-	return !slices.ContainsFunc(slices.Collect(maps.Keys(e.fields)), func(name string) bool {
+func (q *query) routingOnly() bool {
+	return !slices.ContainsFunc(slices.Collect(maps.Keys(q.fields)), func(name string) bool {
 		return !slices.Contains([]string{"channel", "eventid", "provider_name"}, record.Key(name))
 	})
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // The skeptic sees claims and never the reasoning around them. It looks for each in the records of
-// other mechanisms. The store only suggests where: every witness is re-read from the evidence.
+// other mechanisms. The store only suggests where: every corroborating record is re-read from the evidence.
 
 const (
 	agreementWindow = 10 * time.Second
@@ -29,24 +29,24 @@ var stateKinds = []string{"prefetch", "mft", "amcache", "shimcache", "scheduled_
 
 // challenge is the skeptic's work on one claim.
 type challenge struct {
-	*trial
+	*claimCheck
 	name       string // the last part of the subject, in lower case
 	candidates []*record.Record
 	onDisk     bool
 }
 
-// challenge gives each sound claim its witnesses, and flags paths that the file system does not have.
-func (g *Gate) challenge(ctx context.Context, trials []*trial) error {
+// challenge gives each sound claim its corroborating records, and flags paths that the file system does not have.
+func (g *Gate) challenge(ctx context.Context, claims []*claimCheck) error {
 	byHost := map[string][]*challenge{}
 	var all []*challenge
-	for _, t := range trials {
-		if t.Verdict == finding.Supported && len(t.facts) > 0 {
-			c := &challenge{trial: t, name: strings.ToLower(winpath.Base(t.facts[0].Subject))}
-			for _, r := range t.offered {
-				c.consider(r)
+	for _, c := range claims {
+		if c.Verdict == finding.Supported && len(c.facts) > 0 {
+			ch := &challenge{claimCheck: c, name: strings.ToLower(winpath.Base(c.facts[0].Subject))}
+			for _, r := range c.offered {
+				ch.consider(r)
 			}
-			if c.name != "" {
-				all, byHost[t.host] = append(all, c), append(byHost[t.host], c)
+			if ch.name != "" {
+				all, byHost[c.host] = append(all, ch), append(byHost[c.host], ch)
 			}
 		}
 	}
@@ -58,36 +58,36 @@ func (g *Gate) challenge(ctx context.Context, trials []*trial) error {
 			return err
 		}
 	}
-	for _, c := range all {
-		if err := g.hear(ctx, c); err != nil {
+	for _, ch := range all {
+		if err := g.chooseCorroborators(ctx, ch); err != nil {
 			return err
 		}
-		g.checkExistence(c)
+		g.checkExistence(ch)
 	}
 	return nil
 }
 
-func (c *challenge) consider(r *record.Record) {
+func (ch *challenge) consider(r *record.Record) {
 	const maxCandidates = 50
-	if _, relevant := testimony(c.trial, r); relevant && len(c.candidates) < maxCandidates {
-		c.candidates = append(c.candidates, r)
+	if _, relevant := bearing(ch.claimCheck, r); relevant && len(ch.candidates) < maxCandidates {
+		ch.candidates = append(ch.candidates, r)
 	}
 }
 
 func (g *Gate) gatherStates(ctx context.Context, host string, challenges []*challenge) error {
 	q, byName := casefile.Query{Host: host, Kinds: stateKinds}, map[string][]*challenge{}
-	for _, c := range challenges {
-		if byName[c.name] = append(byName[c.name], c); len(byName[c.name]) == 1 {
-			q.AnyOf = append(q.AnyOf, c.name)
+	for _, ch := range challenges {
+		if byName[ch.name] = append(byName[ch.name], ch); len(byName[ch.name]) == 1 {
+			q.AnyOf = append(q.AnyOf, ch.name)
 		}
 	}
 	return g.snapshot.Scan(ctx, g.coverage.SourcesFor(host), q, func(r *record.Record) error {
 		seen := map[string]bool{}
 		for _, fact := range artifact.Facts(r) {
 			name := strings.ToLower(winpath.Base(fact.Subject))
-			for _, c := range byName[name] {
-				if c.onDisk = c.onDisk || r.Kind == "mft" && sameSubject(c.facts[0], fact); !seen[name] {
-					c.consider(r)
+			for _, ch := range byName[name] {
+				if ch.onDisk = ch.onDisk || r.Kind == "mft" && sameSubject(ch.facts[0], fact); !seen[name] {
+					ch.consider(r)
 				}
 			}
 			seen[name] = true
@@ -98,7 +98,7 @@ func (g *Gate) gatherStates(ctx context.Context, host string, challenges []*chal
 
 // gatherEvents looks around the time of each claim. Claims that are close in time share one look.
 func (g *Gate) gatherEvents(ctx context.Context, host string, challenges []*challenge) error {
-	timed := slice.Filter(challenges, func(c *challenge) bool { return c.isTimed() })
+	timed := slice.Filter(challenges, func(ch *challenge) bool { return ch.isTimed() })
 	slices.SortStableFunc(timed, func(a, b *challenge) int { return a.at.Compare(b.at) })
 	for len(timed) > 0 {
 		n := 1
@@ -107,16 +107,16 @@ func (g *Gate) gatherEvents(ctx context.Context, host string, challenges []*chal
 		}
 		group := timed[:n]
 		q := casefile.Query{Host: host, From: group[0].at.Add(-agreementWindow), To: group[n-1].at.Add(agreementWindow)}
-		for _, c := range group {
-			q.AnyOf = append(q.AnyOf, c.name)
-			if l, ok := launchIn(c.record); ok {
+		for _, ch := range group {
+			q.AnyOf = append(q.AnyOf, ch.name)
+			if l, ok := launchIn(ch.record); ok {
 				q.OrFields = append(q.OrFields, record.Field{Name: "NewProcessId", Text: fmt.Sprintf("%#x", l.pid)}, record.Field{Name: "ProcessId", Text: fmt.Sprint(l.pid)})
 			}
 		}
 		err := g.snapshot.Scan(ctx, g.coverage.SourcesFor(host), q, func(r *record.Record) error {
-			for _, c := range group {
-				if within(r.Time, c.at, agreementWindow) && !slices.Contains(stateKinds, r.Kind) {
-					c.consider(r)
+			for _, ch := range group {
+				if within(r.Time, ch.at, agreementWindow) && !slices.Contains(stateKinds, r.Kind) {
+					ch.consider(r)
 				}
 			}
 			return nil
@@ -128,80 +128,79 @@ func (g *Gate) gatherEvents(ctx context.Context, host string, challenges []*chal
 	return nil
 }
 
-func (t *trial) isTimed() bool {
-	return slices.ContainsFunc(t.facts, func(f artifact.Fact) bool { return len(f.Times) > 0 })
+func (c *claimCheck) isTimed() bool {
+	return slices.ContainsFunc(c.facts, func(f artifact.Fact) bool { return len(f.Times) > 0 })
 }
 
 func within(a, b time.Time, window time.Duration) bool { return a.Sub(b).Abs() <= window }
 
-// hear re-reads the candidates, nearest in time first, and keeps one witness of each mechanism.
-func (g *Gate) hear(ctx context.Context, c *challenge) error {
-	slices.SortStableFunc(c.candidates, func(a, b *record.Record) int { return int(a.Time.Sub(c.at).Abs() - b.Time.Sub(c.at).Abs()) })
+// chooseCorroborators re-reads the candidates, nearest in time first, and keeps one record of each mechanism.
+func (g *Gate) chooseCorroborators(ctx context.Context, ch *challenge) error {
+	slices.SortStableFunc(ch.candidates, func(a, b *record.Record) int { return int(a.Time.Sub(ch.at).Abs() - b.Time.Sub(ch.at).Abs()) })
 	for _, agreeing := range []bool{true, false} {
-		for _, candidate := range c.candidates {
-			w, _ := testimony(c.trial, candidate)
-			if w.Agrees != agreeing || slices.ContainsFunc(c.Witnesses, func(heard finding.Witness) bool { return heard.Mechanism == w.Mechanism }) {
+		for _, candidate := range ch.candidates {
+			w, _ := bearing(ch.claimCheck, candidate)
+			if w.Agrees != agreeing || slices.ContainsFunc(ch.Corroborators, func(kept finding.Corroborator) bool { return kept.Mechanism == w.Mechanism }) {
 				continue
 			}
-			if err := g.callWitness(ctx, c.trial, candidate.ID()); err != nil {
+			if err := g.corroborate(ctx, ch.claimCheck, candidate.ID()); err != nil {
 				return err
 			}
 		}
 	}
-	c.concludeChallenge()
+	ch.concludeChallenge()
 	return nil
 }
 
-// callWitness adds a record as a witness if, as the evidence has it, it bears on the claim.
-func (g *Gate) callWitness(ctx context.Context, t *trial, id string) error {
+// corroborate adds a record to the corroborating ones if, as the evidence has it, it bears on the claim.
+func (g *Gate) corroborate(ctx context.Context, c *claimCheck, id string) error {
 	r, err := g.Record(ctx, id)
 	if err != nil {
-		return fmt.Errorf("witness %s: %w", id, err)
+		return fmt.Errorf("corroborating record %s: %w", id, err)
 	}
-	if w, relevant := testimony(t, r); relevant {
-		t.Witnesses, t.witnesses = append(t.Witnesses, w), append(t.witnesses, r)
+	if w, relevant := bearing(c, r); relevant {
+		c.Corroborators, c.corroborating = append(c.Corroborators, w), append(c.corroborating, r)
 	}
 	return nil
 }
 
-func (t *trial) concludeChallenge() {
-	if len(t.Witnesses) == 0 {
-		t.note(skeptic, finding.NotApplicable, "no independent artifact in the evidence speaks to it")
+func (c *claimCheck) concludeChallenge() {
+	if len(c.Corroborators) == 0 {
+		c.note(skeptic, finding.NotApplicable, "no independent artifact in the evidence speaks to it")
 	}
-	for _, w := range t.Witnesses {
+	for _, w := range c.Corroborators {
 		if w.Agrees {
-			t.note(skeptic, finding.Pass, "%s agrees in record %s: %s", w.Mechanism, w.Record, w.Note)
+			c.note(skeptic, finding.Pass, "%s agrees in record %s: %s", w.Mechanism, w.Record, w.Note)
 		} else {
-			t.fail(skeptic, finding.Unconfirmed, "%s conflicts in record %s: %s", w.Mechanism, w.Record, w.Note)
-			t.Statement = refusal(t.Claim)
+			c.fail(skeptic, finding.Unconfirmed, "%s conflicts in record %s: %s", w.Mechanism, w.Record, w.Note)
 		}
 	}
 }
 
-// testimony says whether a record is an independent witness for or against a claim.
-func testimony(t *trial, r *record.Record) (w finding.Witness, relevant bool) {
-	w = finding.Witness{Record: r.ID(), Mechanism: artifact.Mechanism(r)}
-	if r.Host != t.host || w.Mechanism == "" || w.Mechanism == artifact.Mechanism(t.record) || r.Source.SHA256 == t.record.Source.SHA256 && r.Kind != artifact.Event.Name {
+// bearing says whether a record speaks independently for or against a claim.
+func bearing(c *claimCheck, r *record.Record) (w finding.Corroborator, relevant bool) {
+	w = finding.Corroborator{Record: r.ID(), Mechanism: artifact.Mechanism(r)}
+	if r.Host != c.host || w.Mechanism == "" || w.Mechanism == artifact.Mechanism(c.record) || r.Source.SHA256 == c.record.Source.SHA256 && r.Kind != artifact.Event.Name {
 		return w, false
 	}
-	own := t.facts[0]
+	own := c.facts[0]
 	for _, fact := range artifact.Facts(r) {
 		if fact.Says != own.Says || !sameSubject(own, fact) {
 			continue
 		}
 		w.Agrees, w.Fields = true, map[string]string{fact.Field: fact.Subject}
-		if i := slices.IndexFunc(fact.Times, func(at time.Time) bool { return within(at, t.at, agreementWindow) }); i >= 0 && t.isTimed() {
+		if i := slices.IndexFunc(fact.Times, func(at time.Time) bool { return within(at, c.at, agreementWindow) }); i >= 0 && c.isTimed() {
 			w.Fields["time"] = record.FormatTime(fact.Times[i])
-			w.Note = fmt.Sprintf("the same subject, %.1f s apart", fact.Times[i].Sub(t.at).Abs().Seconds())
+			w.Note = fmt.Sprintf("the same subject, %.1f s apart", fact.Times[i].Sub(c.at).Abs().Seconds())
 			return w, true
 		}
 		// Being present or persistent lasts, so a record of how things stood can agree without a time.
-		if (own.Says == artifact.Present || own.Says == artifact.Persisted) && t.Time == "" && slices.Contains(stateKinds, r.Kind) {
+		if (own.Says == artifact.Present || own.Says == artifact.Persisted) && c.Time == "" && slices.Contains(stateKinds, r.Kind) {
 			w.Note = "the same subject, as the host stood when it was collected; the time is not corroborated"
 			return w, true
 		}
 	}
-	return conflict(t, r, finding.Witness{Record: w.Record, Mechanism: w.Mechanism})
+	return conflict(c, r, finding.Corroborator{Record: w.Record, Mechanism: w.Mechanism})
 }
 
 // sameSubject wants the same full path for a file: a name alone could be another file.
@@ -237,33 +236,33 @@ func launchIn(r *record.Record) (l launch, ok bool) {
 }
 
 // conflict finds the one disagreement that code can be sure of: two logs of one launch that name different programs.
-func conflict(t *trial, r *record.Record, w finding.Witness) (finding.Witness, bool) {
-	if t.Says != artifact.Executed || !within(r.Time, t.record.Time, sameLaunchWindow) {
+func conflict(c *claimCheck, r *record.Record, w finding.Corroborator) (finding.Corroborator, bool) {
+	if c.Says != artifact.Executed || !within(r.Time, c.record.Time, sameLaunchWindow) {
 		return w, false
 	}
-	own, isLaunch := launchIn(t.record)
+	own, isLaunch := launchIn(c.record)
 	other, alsoLaunch := launchIn(r)
 	ownName, otherName := winpath.Parse(own.image).Name(), winpath.Parse(other.image).Name()
-	if !isLaunch || !alsoLaunch || t.facts[0].Field != own.field || own.pid != other.pid || own.parent != other.parent ||
+	if !isLaunch || !alsoLaunch || c.facts[0].Field != own.field || own.pid != other.pid || own.parent != other.parent ||
 		ownName == otherName || strings.Contains(ownName+otherName, "~") {
 		return w, false
 	}
 	w.Fields = map[string]string{other.field: other.image, "time": record.FormatTime(r.Time)}
-	w.Note = fmt.Sprintf("it gives process %d, from the same parent in the same second, as %s", own.pid, shown(other.image))
+	w.Note = fmt.Sprintf("it gives process %d, from the same parent in the same second, as %s", own.pid, finding.Shown(other.image))
 	return w, true
 }
 
 // checkExistence only ever flags: files get deleted, and paths have short and redirected forms.
-func (g *Gate) checkExistence(c *challenge) {
-	path := winpath.Parse(c.facts[0].Subject)
-	host, err := g.coverage.Host(c.host)
-	if err != nil || path.Drive == "" && path.Volume == "" || c.Says != artifact.Executed && c.Says != artifact.Present ||
+func (g *Gate) checkExistence(ch *challenge) {
+	path := winpath.Parse(ch.facts[0].Subject)
+	host, err := g.coverage.Host(ch.host)
+	if err != nil || path.Drive == "" && path.Volume == "" || ch.Says != artifact.Executed && ch.Says != artifact.Present ||
 		host.Period(func(s casefile.Span) bool { return s.Kind == "mft" }).Count == 0 {
 		return
 	}
-	if c.onDisk {
-		c.pass(existence)
+	if ch.onDisk {
+		ch.pass(existence)
 	} else {
-		c.note(existence, finding.SoftFail, "the $MFT has no %s; it may have been deleted, lain on another volume, or be spelled in short form", shown(c.facts[0].Subject))
+		ch.note(existence, finding.SoftFail, "the $MFT has no %s; it may have been deleted, lain on another volume, or be spelled in short form", finding.Shown(ch.facts[0].Subject))
 	}
 }

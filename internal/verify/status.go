@@ -45,7 +45,7 @@ func settle(f *finding.Finding, store casefile.Snapshot) error {
 		case err != nil:
 			return err
 		case premise == nil || f.ID != "" && !earlier(id, f.ID):
-			limit(finding.Hypothesis, "its premise %s is no earlier finding of this case", shown(id))
+			limit(finding.Hypothesis, "its premise %s is no earlier finding of this case", finding.Shown(id))
 		case premise.ReplacedBy != "" && premise.Status.Proved():
 			limit(finding.Hypothesis, "its premise %s has been replaced by %s; submit it again on that", id, premise.ReplacedBy)
 		case premise.Status != finding.Confirmed:
@@ -53,10 +53,10 @@ func settle(f *finding.Finding, store casefile.Snapshot) error {
 		}
 	}
 	if f.Status.Proved() {
-		if i := slices.IndexFunc(f.Claims[0].Witnesses, func(w finding.Witness) bool { return w.Agrees }); i < 0 {
+		if i := slices.IndexFunc(f.Claims[0].Corroborators, func(w finding.Corroborator) bool { return w.Agrees }); i < 0 {
 			limit(finding.Inferred, "every claim was re-read from the evidence; the main one rests on a single mechanism")
 		} else {
-			w := f.Claims[0].Witnesses[i]
+			w := f.Claims[0].Corroborators[i]
 			limit(finding.Confirmed, "every claim was re-read from the evidence, and %s agrees with the main one in record %s: %s", w.Mechanism, w.Record, w.Note)
 		}
 	}
@@ -69,7 +69,7 @@ func earlier(id, than string) bool { return len(id) < len(than) || len(id) == le
 // corroboration is strong when an independent artifact agrees with the main claim, and moderate when the claims rest on several mechanisms.
 func corroboration(f *finding.Finding) string {
 	mechanisms := map[string]bool{}
-	for _, r := range slices.Concat(f.Records, f.WitnessRecords) {
+	for _, r := range slices.Concat(f.Records, f.CorroboratingRecords) {
 		mechanisms[artifact.Mechanism(r)] = true
 	}
 	delete(mechanisms, "") // tool output has none
@@ -85,24 +85,24 @@ func corroboration(f *finding.Finding) string {
 var auditedOutcomes = map[string]string{"0x8020000000000000": finding.OutcomeExecuted, "0x8010000000000000": finding.OutcomeAttempted}
 
 // outcome says what came of it, as far as the confirmed claims show.
-func outcome(f *finding.Finding, trials []*trial) string {
-	if len(trials) == 0 || trials[0].Verdict != finding.Supported {
+func outcome(f *finding.Finding, claims []*claimCheck) string {
+	if len(claims) == 0 || claims[0].Verdict != finding.Supported {
 		return finding.OutcomeUnknown
 	}
-	if slices.ContainsFunc(trials, func(t *trial) bool { return t.Says == artifact.Blocked && t.Verdict == finding.Supported }) {
+	if slices.ContainsFunc(claims, func(c *claimCheck) bool { return c.Says == artifact.Blocked && c.Verdict == finding.Supported }) {
 		return finding.OutcomeBlocked
 	}
 	if slices.Contains([]string{finding.OutcomeExecuted, finding.OutcomeAttempted, finding.OutcomeBlocked, finding.OutcomeDropped}, f.Expected) {
 		return f.Expected
 	}
 	// What a rule found in the audit log was done, or only tried, as the event itself says.
-	if r := trials[0].record; len(f.Rules) > 0 && trials[0].Says == artifact.Recorded && r.Get("Provider_Name") == artifact.Auditing {
-		if slices.ContainsFunc(trials, func(t *trial) bool { return t.Says == artifact.LoggedOn && t.Verdict == finding.Supported }) {
+	if r := claims[0].record; len(f.Rules) > 0 && claims[0].Says == artifact.Recorded && r.Get("Provider_Name") == artifact.Auditing {
+		if slices.ContainsFunc(claims, func(c *claimCheck) bool { return c.Says == artifact.LoggedOn && c.Verdict == finding.Supported }) {
 			return finding.OutcomeExecuted // failures that end in a logon were more than an attempt
 		}
 		return cmp.Or(auditedOutcomes[r.Get("Keywords")], finding.OutcomeUnknown)
 	}
-	switch trials[0].Says {
+	switch claims[0].Says {
 	case artifact.Present:
 		return finding.OutcomeDropped
 	case artifact.Recorded, finding.Counted, finding.Absent:

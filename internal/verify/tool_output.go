@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -19,50 +18,41 @@ func (g *Gate) outputLine(ctx context.Context, id, sourceID, locator string) (*r
 	if err != nil {
 		return nil, err
 	} else if o == nil {
-		return nil, noRecord{fmt.Errorf("record %s does not exist: the case has no source %s", shown(id), shown(sourceID))}
+		return nil, noRecord{fmt.Errorf("record %s does not exist: the case has no source %s", finding.Shown(id), finding.Shown(sourceID))}
 	}
 	r, err := g.c.OutputLine(ctx, o, locator)
 	if errors.Is(err, artifact.ErrNoRecord) {
-		return nil, noRecord{fmt.Errorf("record %s does not exist: the output of %s has no text on such a line", shown(id), shown(o.Command))}
+		return nil, noRecord{fmt.Errorf("record %s does not exist: the output of %s has no text on such a line", finding.Shown(id), finding.Shown(o.Command))}
 	}
 	return r, err
 }
 
 // checkToolOutput lets a claim rest on a command's output only as far as the text can have come from the evidence.
-func (g *Gate) checkToolOutput(t *trial) error {
-	o, err := g.snapshot.Output(t.record.Source.ID)
+func (g *Gate) checkToolOutput(c *claimCheck) error {
+	o, err := g.snapshot.Output(c.record.Source.ID)
 	if err != nil {
 		return err
 	}
 	if o.NotEvidence != "" {
-		t.fail(proof, finding.Unconfirmed, "record %s is tool output that is no evidence: %s", t.Record, o.NotEvidence)
+		c.fail(proof, finding.Unconfirmed, "record %s is tool output that is no evidence: %s", c.Record, o.NotEvidence)
 		return nil
 	}
-	var quotes []string
-	for _, name := range slices.Sorted(maps.Keys(t.Fields)) {
-		if record.Key(name) == "text" {
-			quotes = append(quotes, t.Fields[name]...)
-		}
+	if c.Subject != "" && !holdsQuote(c.record, c.record.Get("text"), c.Subject) {
+		c.fail(proof, finding.Unconfirmed, "the text of record %s does not hold %s", c.Record, finding.Shown(c.Subject))
 	}
-	if t.Subject != "" {
-		if quotes = append(quotes, t.Subject); !holdsQuote(t.record, t.record.Get("text"), t.Subject) {
-			t.fail(proof, finding.Unconfirmed, "the text of record %s does not hold %s", t.Record, shown(t.Subject))
-		}
-	}
+	quotes := c.OutputQuotes()
 	if len(quotes) == 0 {
-		t.fail(proof, finding.Unconfirmed, "a claim on tool output must quote its field text")
+		c.fail(proof, finding.Unconfirmed, "a claim on tool output must quote its field text")
 	}
 	supplied := tidy(strings.Join(append([]string{o.Command, o.Echoed}, o.Arguments...), "\n"))
 	for _, quote := range quotes {
 		// The line is looked at too, since a quote may spell it in another notation.
-		if isMadeOf(supplied, tidy(quote)) || isMadeOf(supplied, tidy(t.record.Get("text"))) {
-			t.fail(proof, finding.Unconfirmed, "%s is no evidence: the command that printed it, %s, holds or echoes that text itself; quote more of a line that the tool found",
-				shown(quote), shown(o.Command))
+		if isMadeOf(supplied, tidy(quote)) || isMadeOf(supplied, tidy(c.record.Get("text"))) {
+			c.fail(proof, finding.Unconfirmed, "%s is no evidence: the command that printed it, %s, holds or echoes that text itself; quote more of a line that the tool found",
+				finding.Shown(quote), finding.Shown(o.Command))
 		}
 	}
-	if t.Verdict == finding.Supported {
-		t.Statement = fmt.Sprintf("Tool output: line %s of %s holds %s", t.record.Locator, shown(o.Command), shown(strings.Join(quotes, "; ")))
-	}
+	c.Established = c.OnOutput(c.record, o.Command)
 	return nil
 }
 

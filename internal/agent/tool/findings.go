@@ -190,7 +190,7 @@ func getFinding(_ context.Context, c *Call, in getFindingInput) (*wholeFinding, 
 	}
 	for _, claim := range f.Claims {
 		add(findingPart{Part: "claim", Record: citable(f, claim.Record), Verdict: claim.Verdict, Text: claim.Statement})
-		for _, w := range claim.Witnesses {
+		for _, w := range claim.Corroborators {
 			add(findingPart{Part: "witness", Record: ID(w.Record), Text: testimony(w)})
 		}
 	}
@@ -214,7 +214,7 @@ func summaryOf(f *finding.Finding) string {
 	return marked(f.Summary)
 }
 
-func testimony(w finding.Witness) string {
+func testimony(w finding.Corroborator) string {
 	if w.Agrees {
 		return w.Mechanism + " agrees: " + w.Note
 	}

@@ -180,8 +180,8 @@ func (a *graphAnswer) corroboration(id string) error {
 	all, err := a.graph.CorroborationMap(id)
 	for _, c := range all {
 		a.add(graphItem{Type: "finding", Finding: c.Finding}, "%s, %s; cites %s", c.Status, c.Corroboration, cmp.Or(strings.Join(c.Mechanisms, ", "), "no mechanism"))
-		for _, w := range c.Witnesses {
-			a.add(graphItem{Type: "witness", Finding: c.Finding, Record: ID(w.Record)}, "claim %d: %s", w.Claim, testimony(w.Witness))
+		for _, w := range c.Corroborators {
+			a.add(graphItem{Type: "witness", Finding: c.Finding, Record: ID(w.Record)}, "claim %d: %s", w.Claim, testimony(w.Corroborator))
 		}
 	}
 	return err

@@ -14,7 +14,7 @@ import (
 )
 
 // checkFindings judges every finding again, against the evidence that the case had at the time and
-// hearing the same witnesses, and compares with what is stored.
+// with the same corroborating records, and compares with what is stored.
 func (a *Result) checkFindings(ctx context.Context, c *casefile.Case, said *attested, places []string, progress source.Progress) error {
 	store, gates := c.SnapshotAt(a.Entries), map[int]*verify.Gate{}
 	findings, err := store.Findings()
@@ -52,8 +52,8 @@ func (a *Result) compare(g *verify.Gate, stored, again *finding.Finding) {
 		case c.Verdict != finding.Supported:
 		case now.Verdict != finding.Supported || now.MembersDigest != c.MembersDigest:
 			a.fail("finding %s, claim %d: it is stored as confirmed, and the evidence does not bear it out", stored.ID, i+1)
-		case sameGate && (now.Statement != c.Statement || !sameJSON(now.Witnesses, c.Witnesses)):
-			a.fail("finding %s, claim %d: its sentence or its witnesses are not what the evidence gives", stored.ID, i+1)
+		case sameGate && !sameStatement(c, now):
+			a.fail("finding %s, claim %d: its statement or its corroborating records are not what the evidence gives", stored.ID, i+1)
 		}
 	}
 	if stored.Status.Rank() > again.Status.Rank() {
@@ -62,7 +62,7 @@ func (a *Result) compare(g *verify.Gate, stored, again *finding.Finding) {
 	if len(stored.Claims) > 0 && stored.Headline != stored.Claims[0].Statement {
 		a.fail("finding %s: its headline is not its main claim", stored.ID)
 	}
-	for _, r := range slices.Concat(stored.Records, stored.WitnessRecords) {
+	for _, r := range slices.Concat(stored.Records, stored.CorroboratingRecords) {
 		s := g.Source(r.Source.ID)
 		if s != nil && artifact.Named(s.Artifact) != nil && artifact.Named(s.Artifact).Version != s.Version {
 			continue // another version of the parser may spell the same bytes differently
@@ -71,4 +71,8 @@ func (a *Result) compare(g *verify.Gate, stored, again *finding.Finding) {
 			a.fail("finding %s: its copy of record %s is not what the evidence holds", stored.ID, r.ID())
 		}
 	}
+}
+
+func sameStatement(a, b finding.Claim) bool {
+	return a.Statement == b.Statement && sameJSON(a.Established, b.Established) && sameJSON(a.Corroborators, b.Corroborators)
 }

@@ -128,7 +128,7 @@ func (q *graphQueries) corroboration(_ context.Context, g *graph.Graph, id strin
 	all, err := g.CorroborationMap(id)
 	return show(q, func(c graph.Corroboration) {
 		q.print("%s  %s, %s; cites %s", c.Finding, c.Status, c.Corroboration, strings.Join(c.Mechanisms, ", "))
-		for _, w := range c.Witnesses {
+		for _, w := range c.Corroborators {
 			q.print("  claim %d: %s %s in %s: %s", w.Claim, w.Mechanism, map[bool]string{true: "agrees", false: "conflicts"}[w.Agrees], w.Record, w.Note)
 		}
 	}, err, all...)

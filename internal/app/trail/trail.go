@@ -45,7 +45,7 @@ func keysOf(e ledger.Entry) (k keys) {
 }
 
 func originsOf(snapshot casefile.Snapshot, f *finding.Finding) (origins []origin, err error) {
-	for _, r := range slices.Concat(f.Records, f.WitnessRecords) {
+	for _, r := range slices.Concat(f.Records, f.CorroboratingRecords) {
 		id, _, _ := strings.Cut(r.ID(), ":")
 		if slices.ContainsFunc(origins, func(o origin) bool { return o.source == id }) {
 			continue

@@ -16,12 +16,12 @@ func isProvedAbsence(c finding.Claim) bool {
 	return c.Says == finding.Absent && c.Query != nil && c.Verdict == finding.Supported
 }
 
-// retryAbsences lets a finding fall if it says that something is absent, and the hosts' evidence now holds it.
+// recheckAbsences lets a finding fall if it says that something is absent, and the hosts' evidence now holds it.
 // One that still holds stays bound to the files that it was proved from.
-func (c *court) retryAbsences(ctx context.Context, hosts []string) error {
+func (j *judgeStage) recheckAbsences(ctx context.Context, hosts []string) error {
 	var absences []*finding.Finding
-	for _, host := range slices.Sorted(maps.Keys(c.stored)) {
-		for _, f := range c.stored[host] {
+	for _, host := range slices.Sorted(maps.Keys(j.stored)) {
+		for _, f := range j.stored[host] {
 			if f.Stands() && slices.ContainsFunc(f.Claims, isProvedAbsence) {
 				absences = append(absences, f)
 			}
@@ -30,7 +30,7 @@ func (c *court) retryAbsences(ctx context.Context, hosts []string) error {
 	if len(absences) == 0 || len(hosts) == 0 {
 		return nil
 	}
-	gate, err := verify.NewGate(c.c, c.places())
+	gate, err := verify.NewGate(j.c, j.places())
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func (c *court) retryAbsences(ctx context.Context, hosts []string) error {
 		}
 		err := gate.Judge(ctx, &again)
 		if err == nil && slices.ContainsFunc(unbound, func(i int) bool { return len(again.Claims[i].Members) > 0 }) {
-			err = gate.Submit(ctx, c.record.Call, &again)
+			err = gate.Submit(ctx, j.record.Call, &again)
 		}
 		// Evidence that is not at hand is reported with its host, which is then due again.
 		if err != nil && !errors.Is(err, casefile.ErrMissing) {

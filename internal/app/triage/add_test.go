@@ -99,7 +99,7 @@ func TestOnlyNewFilesAreParsedAndIDsStay(t *testing.T) {
 	d.Contains(d.triage(4, "pile"), "has changed", "put it in a new folder")
 }
 
-func TestARulingStaysAndHidesNothingNew(t *testing.T) {
+func TestADecisionStaysAndHidesNothingNew(t *testing.T) {
 	d := newDesk(t)
 	d.Write("one/a.evtx", sysmon("WS01", launch{100, "odd.exe --backup"}))
 	d.triage(0, "one")
@@ -119,12 +119,12 @@ func TestARulingStaysAndHidesNothingNew(t *testing.T) {
 	d.triage(0, "four")
 	d.want("F-001 WS01 Odd 1 rejected", "F-002 WS01 Odd 1 approved", "F-003 WS01 Odd 1 unreviewed")
 
-	d.Write("rules/grave.yml", rule("Grave", "critical", "odd.exe"))
+	d.Write("rules/severe.yml", rule("Severe", "critical", "odd.exe"))
 	d.triage(0)
 	c := d.Report()
-	if last := c.Findings[len(c.Findings)-1]; last.Title != "Grave" || c.Assessments[last.ID].Review.State != review.Unreviewed ||
+	if last := c.Findings[len(c.Findings)-1]; last.Title != "Severe" || c.Assessments[last.ID].Review.State != review.Unreviewed ||
 		c.Assessments["F-001"].Review.State != review.Rejected || c.Assessments["F-002"].Review.State != review.Approved {
-		t.Errorf("a graver rule gave %q, or undid a review: %+v", last.Title, c.Assessments)
+		t.Errorf("a more severe rule gave %q, or undid a review: %+v", last.Title, c.Assessments)
 	}
 }
 
@@ -146,12 +146,12 @@ func TestARejectionHidesNoMatchBeyondThoseCited(t *testing.T) {
 	d.Contains(d.Run(0, "findings", "c", "F-002"), "--steal")
 }
 
-func TestWhatFollowsARulingHasItsOwnTitle(t *testing.T) {
+func TestWhatFollowsADecisionHasItsOwnTitle(t *testing.T) {
 	d := newDesk(t)
 	const tags = "tags: [attack.t1059]\n"
 	d.Write("rules/odd.yml", append(rule("Odd", "medium", "odd.exe"), tags...))
-	d.Write("rules/grave.yml", append(rule("Grave", "high", "grave.exe"), tags...))
-	d.Write("one/a.evtx", sysmon("WS01", launch{100, "grave.exe"}))
+	d.Write("rules/severe.yml", append(rule("Severe", "high", "severe.exe"), tags...))
+	d.Write("one/a.evtx", sysmon("WS01", launch{100, "severe.exe"}))
 	d.triage(0, "one")
 	d.Review(0, "approve", "F-001")
 	d.Write("two/a.evtx", sysmon("WS01", launch{105, "odd.exe"}))
@@ -159,7 +159,7 @@ func TestWhatFollowsARulingHasItsOwnTitle(t *testing.T) {
 	d.Review(0, "reject", "F-002", "-m", "the nightly backup")
 	d.Write("three/a.evtx", sysmon("WS01", launch{9000, "idle.exe"}))
 	d.triage(0, "three")
-	d.want("F-001 WS01 Grave 1 approved", "F-002 WS01 Odd 1 rejected")
+	d.want("F-001 WS01 Severe 1 approved", "F-002 WS01 Odd 1 rejected")
 }
 
 func TestAnAbsenceFallsWhenTheRecordArrives(t *testing.T) {
@@ -194,7 +194,7 @@ func TestNewRulesRunOnTheStoredRecords(t *testing.T) {
 	d.Write("two/a.evtx", sysmon("WS02", launch{1, "other.exe"}))
 	d.triage(0, "one")
 	d.Write("rules/other.yml", rule("Other", "medium", "other.exe"))
-	d.Write("rules/grave.yml", rule("Grave", "high", "odd.exe"))
+	d.Write("rules/severe.yml", rule("Severe", "high", "odd.exe"))
 	d.Contains(d.triage(0, "two"), "1 earlier host come from other rules")
 	d.want("F-001 WS01 Odd 1 unreviewed", "F-002 WS02 Other 1 unreviewed")
 
@@ -202,7 +202,7 @@ func TestNewRulesRunOnTheStoredRecords(t *testing.T) {
 	d.Contains(d.triage(3), "WS01: the evidence one cannot be found, so its findings are as they were", "--evidence")
 	d.Lacks(d.triage(0, "--evidence", "moved"), "other rules")
 	d.Must(os.Rename(d.Path("moved"), d.Path("one")))
-	d.want("F-001 WS01 Grave 1 unreviewed", "F-002 WS02 Other 1 unreviewed", "F-003 WS01 Other 1 unreviewed")
+	d.want("F-001 WS01 Severe 1 unreviewed", "F-002 WS02 Other 1 unreviewed", "F-003 WS01 Other 1 unreviewed")
 	if d.entries(casefile.TypeParsed) != 2 {
 		t.Error("a file was parsed again")
 	}

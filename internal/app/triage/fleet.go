@@ -70,7 +70,7 @@ func (r *run) checkShared() error {
 	return err
 }
 
-func (r *run) parseOnFleet(ctx context.Context, fleet Fleet, sources []*source.Source, shelf *shelver) error {
+func (r *run) parseOnFleet(ctx context.Context, fleet Fleet, sources []*source.Source, store *writer) error {
 	// One run holds the case, so whatever lies under its id is a dead run's. A worker may yet be writing there.
 	folder := filepath.Join(fleet.Folder(), r.c.ID)
 	_ = os.RemoveAll(folder)
@@ -82,7 +82,7 @@ func (r *run) parseOnFleet(ctx context.Context, fleet Fleet, sources []*source.S
 	r.Progress.Start("Parsing on the fleet", int64(len(tasks)))
 	return fleet.Run(ctx, tasks, func(task Task, shard Shard) error {
 		defer r.Progress.Advance(1)
-		return r.mergeShard(shardPath(fleet.Folder(), task, shard.SHA256), shard, shelf)
+		return r.mergeShard(shardPath(fleet.Folder(), task, shard.SHA256), shard, store)
 	})
 }
 

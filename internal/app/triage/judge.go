@@ -18,17 +18,17 @@ import (
 // Hosts go through the gate together until they have this many findings, since each commit costs several syncs.
 const findingsPerCommit = 500
 
-// court makes and judges findings, host by host.
-type court struct {
-	*holdings
+// judgeStage makes and judges findings, host by host.
+type judgeStage struct {
+	*caseInventory
 	gatherer *detect.Gatherer
 	reviews  *review.Book
 	// stored holds the findings of earlier runs and yara those of this run's scan, by host.
 	stored, yara map[string][]*finding.Finding
 }
 
-// docket is the hosts whose findings wait to be submitted.
-type docket struct {
+// findingBatch is the hosts whose findings wait to be submitted.
+type findingBatch struct {
 	gate     *verify.Gate
 	findings []*finding.Finding
 	checks   []*finding.CrossChecks
@@ -43,146 +43,146 @@ func byHost(findings []*finding.Finding) map[string][]*finding.Finding {
 	return grouped
 }
 
-func (r *run) openCourt(ctx context.Context) (*court, error) {
+func (r *run) newJudgeStage(ctx context.Context) (*judgeStage, error) {
 	scanned, err := r.scanWithYara(ctx)
 	if err != nil {
 		return nil, err
 	}
-	c := &court{yara: byHost(scanned)}
-	if c.holdings, err = r.scannedHoldings(ctx, (*holdings).touched); err != nil {
+	j := &judgeStage{yara: byHost(scanned)}
+	if j.caseInventory, err = r.scannedInventory(ctx, (*caseInventory).touched); err != nil {
 		return nil, err
 	}
-	if c.gatherer, err = detect.NewGatherer(r.rules.Engine, slices.Sorted(maps.Keys(c.byHost)), c.hits); err != nil {
+	if j.gatherer, err = detect.NewGatherer(r.rules.Engine, slices.Sorted(maps.Keys(j.byHost)), j.hits); err != nil {
 		return nil, err
 	}
-	if c.reviews, err = review.Load(c.snapshot, r.c.ID); err != nil {
+	if j.reviews, err = review.Load(j.snapshot, r.c.ID); err != nil {
 		return nil, err
 	}
-	stored, err := c.snapshot.Findings()
-	c.stored = byHost(stored)
-	return c, err
+	stored, err := j.snapshot.Findings()
+	j.stored = byHost(stored)
+	return j, err
 }
 
 // due names the hosts whose evidence or rules are not those that their findings were made from.
-func (c *court) due() ([]string, error) {
-	judged, err := c.snapshot.Judged()
-	touched := c.touched()
-	for host, j := range judged {
-		if _, found := slices.BinarySearch(touched, host); !found && j.Scanner != c.scanner {
-			c.otherRules++
+func (j *judgeStage) due() ([]string, error) {
+	judged, err := j.snapshot.Judged()
+	touched := j.touched()
+	for host, last := range judged {
+		if _, found := slices.BinarySearch(touched, host); !found && last.Scanner != j.scanner {
+			j.otherRules++
 		}
 	}
-	hosts := slices.DeleteFunc(touched, func(host string) bool { return judged[host] == c.basis(host) })
-	for host := range c.byHost {
-		if c.gatherer.Spans(host) {
+	hosts := slices.DeleteFunc(touched, func(host string) bool { return judged[host] == j.basis(host) })
+	for host := range j.byHost {
+		if j.gatherer.Spans(host) {
 			hosts = append(hosts, host)
 		}
 	}
-	hosts = slices.AppendSeq(hosts, maps.Keys(c.yara))
+	hosts = slices.AppendSeq(hosts, maps.Keys(j.yara))
 	slices.Sort(hosts)
 	return slices.Compact(hosts), err
 }
 
 func (r *run) judge(ctx context.Context) error {
-	c, err := r.openCourt(ctx)
+	j, err := r.newJudgeStage(ctx)
 	if err != nil {
 		return err
 	}
-	hosts, err := c.due()
+	hosts, err := j.due()
 	if err != nil {
 		return err
 	}
 	r.Progress.Start("Checking claims", int64(len(hosts)))
-	if err := c.retryAbsences(ctx, hosts); err != nil {
+	if err := j.recheckAbsences(ctx, hosts); err != nil {
 		return err
 	}
 	var whole []string
 	for _, host := range hosts {
-		roots := c.away(host)
+		roots := j.away(host)
 		if len(roots) == 0 {
 			whole = append(whole, host)
 			continue
 		}
-		// What is at hand may be enough. If a witness is not, this host waits, and the others do not.
-		err := c.hear(ctx, []string{host})
+		// What is at hand may be enough. If a corroborating record is not, this host waits, and the others do not.
+		err := j.judgeHosts(ctx, []string{host})
 		if err != nil && !errors.Is(err, casefile.ErrMissing) {
 			return err
 		}
-		r.away = append(r.away, Away{host, roots, err == nil && slices.ContainsFunc(c.byHost[host], c.atHand)})
+		r.away = append(r.away, Away{host, roots, err == nil && slices.ContainsFunc(j.byHost[host], j.atHand)})
 	}
-	return c.hear(ctx, whole)
+	return j.judgeHosts(ctx, whole)
 }
 
-func (c *court) hear(ctx context.Context, hosts []string) error {
+func (j *judgeStage) judgeHosts(ctx context.Context, hosts []string) error {
 	if len(hosts) == 0 {
 		return nil
 	}
-	gate, err := verify.NewGate(c.c, c.places())
+	gate, err := verify.NewGate(j.c, j.places())
 	if err != nil {
 		return err
 	}
 	defer gate.Close()
-	d := &docket{gate: gate}
+	b := &findingBatch{gate: gate}
 	for i, host := range hosts {
-		if err := c.prepare(ctx, d, host); err != nil {
+		if err := j.prepare(ctx, b, host); err != nil {
 			return fmt.Errorf("%s: %w", host, err)
 		}
-		if len(d.findings) >= findingsPerCommit || i == len(hosts)-1 {
-			if err := c.submit(ctx, d); err != nil {
+		if len(b.findings) >= findingsPerCommit || i == len(hosts)-1 {
+			if err := j.submit(ctx, b); err != nil {
 				return err
 			}
-			d = &docket{gate: gate}
+			b = &findingBatch{gate: gate}
 		}
-		c.Progress.Advance(1)
+		j.Progress.Advance(1)
 	}
 	return nil
 }
 
-// prepare puts one host's findings on the docket.
-func (c *court) prepare(ctx context.Context, d *docket, host string) error {
-	hits, injections, err := c.matches(host)
+// prepare puts one host's findings in the batch.
+func (j *judgeStage) prepare(ctx context.Context, b *findingBatch, host string) error {
+	hits, injections, err := j.matches(host)
 	if err != nil {
 		return err
 	}
-	byRules, err := c.gatherer.Propose(ctx, hits, d.gate.Record)
+	byRules, err := j.gatherer.Propose(ctx, hits, b.gate.Record)
 	if err != nil {
 		return err
 	}
-	inMemory, err := c.examineMemory(ctx, d.gate, slice.Filter(c.byHost[host], func(s *casefile.Source) bool {
-		return s.Host == host && isMemory(s.Source) && c.atHand(s)
+	inMemory, err := j.examineMemory(ctx, b.gate, slice.Filter(j.byHost[host], func(s *casefile.Source) bool {
+		return s.Host == host && isMemory(s.Source) && j.atHand(s)
 	}))
 	if err != nil {
 		return err
 	}
 	proposed := slices.Concat(byRules.Findings, inMemory)
-	if err := c.runPlaybook(ctx, d.gate, host, proposed); err != nil {
+	if err := j.runPlaybook(ctx, b.gate, host, proposed); err != nil {
 		return err
 	}
-	quarantined, err := proposeQuarantine(ctx, d.gate, host, injections)
+	quarantined, err := proposeQuarantine(ctx, b.gate, host, injections)
 	if err != nil {
 		return err
 	}
-	checks, anomalies, err := c.crossCheck(ctx, d.gate, host, proposed)
+	checks, anomalies, err := j.crossCheck(ctx, b.gate, host, proposed)
 	if err != nil {
 		return err
 	} else if checks != nil {
-		d.checks = append(d.checks, checks)
+		b.checks = append(b.checks, checks)
 	}
 	m := merger{
-		reviews: c.reviews, holding: byRules.Holding, canJudgeAgain: c.canJudgeAgain, restsOnAway: c.restsOnAway,
-		hadAt: func(entry int64) (map[uint64]bool, error) { return c.hadAt(entry, hits) },
+		reviews: j.reviews, holding: byRules.Holding, canJudgeAgain: j.canJudgeAgain, restsOnAway: j.restsOnAway,
+		hadAt: func(entry int64) (map[uint64]bool, error) { return j.hadAt(entry, hits) },
 		narrowed: func(f *finding.Finding, keep func(*detect.Hit) bool) (*finding.Finding, error) {
-			return byRules.Narrowed(ctx, f, keep, d.gate.Record)
+			return byRules.Narrowed(ctx, f, keep, b.gate.Record)
 		},
 	}
-	merged, err := m.merge(c.stored[host], slices.Concat(proposed, c.yara[host], quarantined, anomalies))
-	d.findings, d.hosts = append(d.findings, merged...), append(d.hosts, c.basis(host))
-	delete(c.stored, host)
+	merged, err := m.merge(j.stored[host], slices.Concat(proposed, j.yara[host], quarantined, anomalies))
+	b.findings, b.hosts = append(b.findings, merged...), append(b.hosts, j.basis(host))
+	delete(j.stored, host)
 	return err
 }
 
-func (c *court) hadAt(entry int64, hits []*detect.Hit) (map[uint64]bool, error) {
-	stored, err := parsedIn(c.c.SnapshotAt(entry))
+func (j *judgeStage) hadAt(entry int64, hits []*detect.Hit) (map[uint64]bool, error) {
+	stored, err := parsedIn(j.c.SnapshotAt(entry))
 	had := map[uint64]bool{}
 	for _, hit := range hits {
 		had[hit.Identity] = had[hit.Identity] || stored[hit.Source.ID]
@@ -190,15 +190,15 @@ func (c *court) hadAt(entry int64, hits []*detect.Hit) (map[uint64]bool, error) 
 	return had, err
 }
 
-func (c *court) submit(ctx context.Context, d *docket) error {
-	if err := d.gate.Submit(ctx, c.record.Call, d.findings...); err != nil {
+func (j *judgeStage) submit(ctx context.Context, b *findingBatch) error {
+	if err := b.gate.Submit(ctx, j.record.Call, b.findings...); err != nil {
 		return err
 	}
-	_, err := c.c.Commit(c.record.Call, func(tx *casefile.Tx) error {
-		for _, checks := range d.checks {
+	_, err := j.c.Commit(j.record.Call, func(tx *casefile.Tx) error {
+		for _, checks := range b.checks {
 			tx.PutCrossChecks(checks)
 		}
-		for _, host := range d.hosts {
+		for _, host := range b.hosts {
 			tx.PutJudged(host)
 		}
 		return nil

@@ -99,8 +99,8 @@ func (step followUp) attach(ctx context.Context, gate *verify.Gate, answers []*r
 
 // citesOrCopy reports whether f cites a record, or a copy of it.
 func citesOrCopy(f *finding.Finding, r *record.Record) bool {
-	likeness := artifact.Likeness(r)
-	return f.Cited(r.ID()) != nil || slices.ContainsFunc(f.Records, func(own *record.Record) bool { return artifact.Likeness(own) == likeness })
+	identity := artifact.Identity(r)
+	return f.Cited(r.ID()) != nil || slices.ContainsFunc(f.Records, func(own *record.Record) bool { return artifact.Identity(own) == identity })
 }
 
 func blockedClaims(f *finding.Finding) (n int) {

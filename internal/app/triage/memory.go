@@ -62,9 +62,9 @@ func (r *run) parseAll(ctx context.Context) error {
 	return nil
 }
 
-// gravestOnDisk gives the gravest rule that has matched in a host's other evidence, or nil.
-func (r *run) gravestOnDisk(ctx context.Context, host string) (*sigma.Rule, error) {
-	held, err := r.scannedHoldings(ctx, func(*holdings) []string { return []string{host} })
+// mostSevereOnDisk gives the most severe rule that has matched in a host's other evidence, or nil.
+func (r *run) mostSevereOnDisk(ctx context.Context, host string) (*sigma.Rule, error) {
+	held, err := r.scannedInventory(ctx, func(*caseInventory) []string { return []string{host} })
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (r *run) readCapture(ctx context.Context, runner *volatility.Runner, source
 		reason := ""
 		if signals := capture.Propose(r.rules.Engine, host); len(signals) > 0 && severity.Rank(signals[0].Severity) >= severity.Rank("low") {
 			reason = "in memory: " + signals[0].Title
-		} else if rule, err := r.gravestOnDisk(ctx, host); err != nil {
+		} else if rule, err := r.mostSevereOnDisk(ctx, host); err != nil {
 			return nil, err
 		} else if rule != nil && severity.Rank(rule.Level) >= severity.Rank("medium") {
 			reason = "on the host's disk: " + rule.Title

@@ -15,7 +15,7 @@ import (
 )
 
 // merger joins one host's proposals with its findings from earlier runs. A finding keeps its id
-// when more evidence or other rules reshape it, and its very claims once an examiner has ruled on it.
+// when more evidence or other rules reshape it, and its very claims once an examiner has decided on it.
 type merger struct {
 	reviews       *review.Book
 	holding       func(*record.Record) []*finding.Finding
@@ -42,7 +42,7 @@ func (m merger) merge(stored, proposed []*finding.Finding) (all []*finding.Findi
 		if f, err = m.withUncited(f, old, byKey); err != nil {
 			return nil, err
 		}
-		for f != nil && old != nil && (m.isRuledOn(old) || m.restsOnAway(old)) {
+		for f != nil && old != nil && (m.isDecided(old) || m.restsOnAway(old)) {
 			cited := len(f.Claims)
 			f, old = beyond(f, old, m.reviews.Of(old).State == review.Rejected), byKey[sequelKey(old)]
 			if f != nil && len(f.Claims) < cited {
@@ -63,20 +63,20 @@ func (m merger) merge(stored, proposed []*finding.Finding) (all []*finding.Findi
 	return append(untouched, all...), nil
 }
 
-// withUncited adds claims on the matches that came after the last ruling. A finding cites only so many, so they may be among the rest.
+// withUncited adds claims on the matches that came after the last review decision. A finding cites only so many, so they may be among the rest.
 func (m merger) withUncited(f, old *finding.Finding, byKey map[string]*finding.Finding) (*finding.Finding, error) {
-	var ruled int64
-	for ; old != nil && m.isRuledOn(old); old = byKey[sequelKey(old)] {
+	var decidedAt int64
+	for ; old != nil && m.isDecided(old); old = byKey[sequelKey(old)] {
 		for _, id := range m.reviews.Of(old).Reviews {
 			if r := m.reviews.Get(id); r.Action != review.Annotate {
-				ruled = max(ruled, r.Ledger)
+				decidedAt = max(decidedAt, r.Ledger)
 			}
 		}
 	}
-	if ruled == 0 || f.Matches <= detect.MaxCitedRecords {
+	if decidedAt == 0 || f.Matches <= detect.MaxCitedRecords {
 		return f, nil
 	}
-	had, err := m.hadAt(ruled)
+	had, err := m.hadAt(decidedAt)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +113,7 @@ func toFront[T any](items []T, first func(T) bool) []T {
 	return slices.Concat(items[i:i+1], items[:i], items[i+1:])
 }
 
-func (m merger) isRuledOn(f *finding.Finding) bool {
+func (m merger) isDecided(f *finding.Finding) bool {
 	state := m.reviews.Of(f).State
 	return state == review.Approved || state == review.Rejected
 }
@@ -130,7 +130,7 @@ func (m merger) pair(stored []*finding.Finding, byKey map[string]*finding.Findin
 		taken[byKey[sequelKey(old)]] = true
 	}
 	sameRule := func(f, old *finding.Finding) bool { return f.Rules[0].ID == old.Rules[0].ID }
-	// A run with fewer rules must not turn a grave finding into a mild one.
+	// A run with fewer rules must not turn a severe finding into a mild one.
 	noMilder := func(f, old *finding.Finding) bool { return severity.Rank(f.Severity) >= severity.Rank(old.Severity) }
 	for _, continues := range []func(f, old *finding.Finding) bool{sameRule, noMilder} {
 		for _, old := range stored {
@@ -147,20 +147,20 @@ func (m merger) pair(stored []*finding.Finding, byKey map[string]*finding.Findin
 	return earlier
 }
 
-func sequelKey(ruledOn *finding.Finding) string { return detect.Key("after the review of", ruledOn.ID) }
+func sequelKey(decided *finding.Finding) string { return detect.Key("after the review of", decided.ID) }
 
-// beyond gives a finding of what f shows and the examiner had not seen in ruledOn, or nil. So a rejection never hides later evidence.
-func beyond(f, ruledOn *finding.Finding, rejected bool) *finding.Finding {
+// beyond gives a finding of what f shows and the examiner had not seen in decided, or nil. So a rejection never hides later evidence.
+func beyond(f, decided *finding.Finding, rejected bool) *finding.Finding {
 	sequel := *f
-	sequel.Key = sequelKey(ruledOn)
-	if severity.Rank(f.Severity) > severity.Rank(ruledOn.Severity) || blockedClaims(f) > 0 && blockedClaims(ruledOn) == 0 {
+	sequel.Key = sequelKey(decided)
+	if severity.Rank(f.Severity) > severity.Rank(decided.Severity) || blockedClaims(f) > 0 && blockedClaims(decided) == 0 {
 		return &sequel
 	}
-	// Another trace of the deed adds nothing to an approval. But if another rule reads it, it may be the reason to undo a rejection.
-	readAnew := rejected && len(f.Rules) > 0 && !slices.ContainsFunc(ruledOn.Rules, func(rule finding.Rule) bool { return rule.ID == f.Rules[0].ID })
+	// Another trace of the action adds nothing to an approval. But if another rule reads it, it may be the reason to undo a rejection.
+	readAnew := rejected && len(f.Rules) > 0 && !slices.ContainsFunc(decided.Rules, func(rule finding.Rule) bool { return rule.ID == f.Rules[0].ID })
 	sequel.Claims, sequel.Records = nil, nil
 	for _, claim := range f.Claims {
-		if r := f.Cited(claim.Record); claim.Record != "" && !repeats(ruledOn, claim, r) && (readAnew || !isTraceOf(ruledOn, r)) {
+		if r := f.Cited(claim.Record); claim.Record != "" && !repeats(decided, claim, r) && (readAnew || !isTraceOf(decided, r)) {
 			if sequel.Claims = append(sequel.Claims, claim); r != nil {
 				sequel.Records = append(sequel.Records, r)
 			}
@@ -169,14 +169,14 @@ func beyond(f, ruledOn *finding.Finding, rejected bool) *finding.Finding {
 	if len(sequel.Claims) == 0 {
 		return nil
 	}
-	if sequel.Matches = max(len(sequel.Claims), f.Matches-ruledOn.Matches); len(sequel.Records) > 0 {
+	if sequel.Matches = max(len(sequel.Claims), f.Matches-decided.Matches); len(sequel.Records) > 0 {
 		sequel.Time = sequel.Records[0].Time
 	}
 	return &sequel
 }
 
-// Two logs write one deed within this time.
-const sameDeed = 2 * time.Second
+// Two logs write one action within this time.
+const sameAction = 2 * time.Second
 
 // repeats reports whether a claim says what one of f's does, or cites a copy of its record. r may be nil.
 func repeats(f *finding.Finding, claim finding.Claim, r *record.Record) bool {
@@ -185,14 +185,14 @@ func repeats(f *finding.Finding, claim finding.Claim, r *record.Record) bool {
 	})
 }
 
-// isTraceOf reports whether r, which may be nil, is another artifact's trace of f's deed.
+// isTraceOf reports whether r, which may be nil, is another artifact's trace of f's action.
 func isTraceOf(f *finding.Finding, r *record.Record) bool {
 	if r == nil {
 		return false
 	}
 	names := detect.Mentions(r)
 	return slices.ContainsFunc(f.Records, func(own *record.Record) bool {
-		atOnce := !r.Time.IsZero() && own.Time.Sub(r.Time).Abs() <= sameDeed
+		atOnce := !r.Time.IsZero() && own.Time.Sub(r.Time).Abs() <= sameAction
 		if artifact.Mechanism(own) == artifact.Mechanism(r) {
 			return atOnce && own.Kind != r.Kind // Defender writes a detection to its events and to its text log
 		}

@@ -15,40 +15,40 @@ const (
 	commitInterval = 2 * time.Second
 )
 
-// shelver stores pieces as they come.
-type shelver struct {
+// writer stores pieces as they come.
+type writer struct {
 	*run
 	pending []piece
 	bytes   int
 	last    time.Time
 }
 
-func (r *run) newShelver() *shelver { return &shelver{run: r, last: time.Now()} }
+func (r *run) newWriter() *writer { return &writer{run: r, last: time.Now()} }
 
-func (s *shelver) add(p piece) error {
+func (w *writer) add(p piece) error {
 	if p.Block != nil {
-		s.bytes += len(p.Block.Body)
+		w.bytes += len(p.Block.Body)
 	} else if p.Matches != nil {
-		s.bytes += len(p.Matches.Packed)
+		w.bytes += len(p.Matches.Packed)
 	}
-	if s.pending = append(s.pending, p); s.bytes < commitBytes && time.Since(s.last) < commitInterval {
+	if w.pending = append(w.pending, p); w.bytes < commitBytes && time.Since(w.last) < commitInterval {
 		return nil
 	}
-	return s.commit()
+	return w.commit()
 }
 
-func (s *shelver) commit() error {
-	if len(s.pending) == 0 {
+func (w *writer) commit() error {
+	if len(w.pending) == 0 {
 		return nil
 	}
-	_, err := s.c.Commit(s.record.Call, func(tx *casefile.Tx) error {
+	_, err := w.c.Commit(w.record.Call, func(tx *casefile.Tx) error {
 		scanned := casefile.Scanned{}
-		for _, p := range s.pending {
+		for _, p := range w.pending {
 			switch {
 			case p.Block != nil:
 				tx.PutBlock(p.Source, p.Number, *p.Block)
 			case p.Matches != nil:
-				tx.PutMatches(s.scanner, p.Matches)
+				tx.PutMatches(w.scanner, p.Matches)
 			case p.Parsed != nil:
 				tx.PutSource(p.Parsed)
 			}
@@ -56,12 +56,12 @@ func (s *shelver) commit() error {
 				scanned[p.Source] = p.Hosts
 			}
 		}
-		if logShards(tx, s.pending); len(scanned) > 0 {
-			tx.PutScan(s.scanner, scanned)
+		if logShards(tx, w.pending); len(scanned) > 0 {
+			tx.PutScan(w.scanner, scanned)
 		}
 		return nil
 	})
-	s.pending, s.bytes, s.last = nil, 0, time.Now()
+	w.pending, w.bytes, w.last = nil, 0, time.Now()
 	return err
 }
 
@@ -92,21 +92,21 @@ func (r *run) parse(ctx context.Context, given []*source.Source, fleet Fleet) er
 		return err
 	}
 	r.parsed += len(sources)
-	shelf := r.newShelver()
+	store := r.newWriter()
 	if fleet != nil {
-		err = r.parseOnFleet(ctx, fleet, sources, shelf)
+		err = r.parseOnFleet(ctx, fleet, sources, store)
 	} else {
-		err = scan{engine: r.rules.Engine, files: r.files(), progress: r.Progress}.run(ctx, sources, shelf.add)
+		err = scan{engine: r.rules.Engine, files: r.files(), progress: r.Progress}.run(ctx, sources, store.add)
 	}
 	if err != nil {
 		return err
 	}
-	return shelf.commit()
+	return store.commit()
 }
 
-// scannedHoldings gives the holdings, once this run's rules have been over the stored records of the chosen hosts.
-func (r *run) scannedHoldings(ctx context.Context, choose func(*holdings) []string) (*holdings, error) {
-	held, err := r.holdings()
+// scannedInventory gives the inventory, once this run's rules have been over the stored records of the chosen hosts.
+func (r *run) scannedInventory(ctx context.Context, choose func(*caseInventory) []string) (*caseInventory, error) {
+	held, err := r.caseInventory()
 	if err != nil {
 		return nil, err
 	}
@@ -119,15 +119,15 @@ func (r *run) scannedHoldings(ctx context.Context, choose func(*holdings) []stri
 	if len(sources) == 0 {
 		return held, nil
 	}
-	shelf := r.newShelver()
+	store := r.newWriter()
 	again := scan{engine: r.rules.Engine, store: &held.snapshot, progress: renamed{r.Progress, "Running rules"}}
-	if err := again.run(ctx, sources, shelf.add); err != nil {
+	if err := again.run(ctx, sources, store.add); err != nil {
 		return nil, err
 	}
-	if err := shelf.commit(); err != nil {
+	if err := store.commit(); err != nil {
 		return nil, err
 	}
-	return r.holdings()
+	return r.caseInventory()
 }
 
 // renamed shows a step under another name.

@@ -37,10 +37,10 @@ type matched struct {
 }
 
 type batch struct {
-	block     *casefile.Block
-	census    census
-	numbering numbering
-	byHost    map[string]*matched
+	block      *casefile.Block
+	statistics statistics
+	numbering  numbering
+	byHost     map[string]*matched
 }
 
 func (b *batch) of(host string) *matched {
@@ -72,7 +72,7 @@ func (w *reader) Add(from *source.Source, r *record.Record) bool {
 	if w.blocks == nil {
 		return false
 	}
-	w.census.add(r)
+	w.statistics.add(r)
 	if !r.SecondHand {
 		w.numbering.add(r)
 	}
@@ -107,7 +107,7 @@ func (a *assembly) add(from *source.Source, b batch) error {
 	}
 	if b.block != nil {
 		a.digest.Add(a.blocks, *b.block)
-		a.census.merge(b.census)
+		a.statistics.merge(b.statistics)
 		a.numbering.merge(b.numbering)
 		if err := a.emit(piece{Source: from.ID, Number: a.blocks, Block: b.block}); err != nil {
 			return err
@@ -163,7 +163,7 @@ func (s scan) run(ctx context.Context, sources []*source.Source, emit func(piece
 			done := piece{Source: from.ID, Done: true, Hosts: a.hosts}
 			if s.store == nil {
 				done.Parsed = &casefile.Source{Source: from, Outcome: outcome, Blocks: a.digest.String()}
-				a.census.describe(done.Parsed)
+				a.statistics.describe(done.Parsed)
 				a.numbering.describe(done.Parsed)
 			} else if len(outcome.Damage) > 0 {
 				return fmt.Errorf("reading the stored records of %s: %s", from.Place(), outcome.Damage[0])

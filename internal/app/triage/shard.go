@@ -57,7 +57,7 @@ func writeShard(shared string, task Task, fill func(emit func(piece) error) erro
 }
 
 // mergeShard stores a shard's pieces as if they had been parsed here, and ledgers who parsed them.
-func (r *run) mergeShard(path string, shard Shard, shelf *shelver) error {
+func (r *run) mergeShard(path string, shard Shard, store *writer) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return fmt.Errorf("the shard that %s wrote cannot be read; is the folder shared with it? %w", shard.Worker, err)
@@ -85,7 +85,7 @@ func (r *run) mergeShard(path string, shard Shard, shelf *shelver) error {
 			err = json.Unmarshal(in.Parsed, &p.Parsed)
 		}
 		if err == nil {
-			err = shelf.add(p)
+			err = store.add(p)
 		}
 		if err != nil {
 			return err

@@ -53,16 +53,19 @@ type Claim struct {
 // Judgement is what the gate adds to a claim. Whatever a submitter puts here is dropped.
 type Judgement struct {
 	Verdict Verdict `json:"verdict,omitempty"`
-	// Statement is the claim as a sentence, written by code from what was re-read.
-	Statement string  `json:"statement,omitempty"`
-	Checks    []Check `json:"checks,omitempty"`
+	// Established is set if the claim is confirmed. Statement is its sentence, or else says what became of the claim.
+	Established *Established `json:"established,omitempty"`
+	Statement   string       `json:"statement,omitempty"`
+	Checks      []Check      `json:"checks,omitempty"`
 	// Sources lists the files that a query was run over. Members shows the first of the records
 	// that it found, and MembersDigest is the SHA-256 of all their ids, sorted, one a line.
 	Sources       []string `json:"sources,omitempty"`
 	Members       []string `json:"members,omitempty"`
 	MembersDigest string   `json:"members_digest,omitempty"`
-	// Witnesses lists what independent artifacts say of the claim.
-	Witnesses []Witness `json:"witnesses,omitempty"`
+	// CountsCopies marks a count of the first release, which knew a copy only by an event's number. It is checked as it was made.
+	CountsCopies bool `json:"counts_copies,omitempty"`
+	// Corroborators lists what independent artifacts say of the claim.
+	Corroborators []Corroborator `json:"witnesses,omitempty"`
 }
 
 // Query selects the records that a counted or absent claim is about.
@@ -103,12 +106,12 @@ const (
 	NotApplicable Result = "not_applicable"
 )
 
-// Witness is a record of another mechanism that agrees or conflicts with a claim.
-type Witness struct {
+// Corroborator is a record of another mechanism that agrees or conflicts with a claim.
+type Corroborator struct {
 	Record    string `json:"record"`
 	Mechanism string `json:"mechanism"`
 	Agrees    bool   `json:"agrees"`
-	// Fields holds the witness's values that were compared.
+	// Fields holds the record's values that were compared.
 	Fields map[string]string `json:"fields"`
 	Note   string            `json:"note"`
 }
@@ -166,9 +169,9 @@ type Finding struct {
 	ReplacedBy string      `json:"replaced_by,omitempty"`
 	Detection
 	History []Change `json:"history"`
-	// Records holds, in full, every record that a claim cites. WitnessRecords holds the witnesses'.
-	Records        []*record.Record `json:"records"`
-	WitnessRecords []*record.Record `json:"witness_records,omitempty"`
+	// Records holds, in full, every record that a claim cites. CorroboratingRecords holds the corroborating ones.
+	Records              []*record.Record `json:"records"`
+	CorroboratingRecords []*record.Record `json:"witness_records,omitempty"`
 }
 
 // Detection is what only Daubert's own detections can say about a finding.
@@ -227,9 +230,9 @@ type Change struct {
 // Stands reports whether the finding is proved and has not been replaced.
 func (f *Finding) Stands() bool { return f.Status.Proved() && f.ReplacedBy == "" }
 
-// Cited gives the cited or witnessing record with this id, or nil.
+// Cited gives the cited or corroborating record with this id, or nil.
 func (f *Finding) Cited(id string) *record.Record {
-	for _, records := range [][]*record.Record{f.Records, f.WitnessRecords} {
+	for _, records := range [][]*record.Record{f.Records, f.CorroboratingRecords} {
 		for _, r := range records {
 			if r.ID() == id {
 				return r

@@ -25,7 +25,7 @@ func TestKAPEModuleOutputIsOneHostWhoseTablesCorroborateEachOther(t *testing.T) 
 		t.Fatalf("%+v", hosts)
 	}
 	i := slices.IndexFunc(result.Findings, func(f *finding.Finding) bool { return f.Severity == "high" })
-	if i < 0 || result.Findings[i].Status != finding.Confirmed || len(result.Findings[i].Claims[0].Witnesses) != 1 {
+	if i < 0 || result.Findings[i].Status != finding.Confirmed || len(result.Findings[i].Claims[0].Corroborators) != 1 {
 		t.Fatalf("Prefetch must confirm the process event, and Hayabusa's copy of it must not: %+v", result.Findings)
 	}
 	if result, err := audit.Case(t.Context(), c.Folder, audit.Pins{}, source.Quiet{}); err != nil || !result.Verified {

@@ -120,11 +120,11 @@ func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 		if tainted {
 			s.indicators = slices.DeleteFunc(s.indicators, func(i finding.Indicator) bool { return i.Record == claim.Record && !holds(r, i.Value) })
 		}
+		if i == 0 {
+			s.time, s.headline = s.facts[0].time, claim.Brief()
+		}
 		if tainted && i == 0 {
 			s.headline = QuarantinedHeadline(r)
-		}
-		if i == 0 {
-			s.time, s.headline = s.facts[0].time, WithoutCommand(s.headline)
 		}
 	}
 	// Guesses that end in a logon were more than an attempt.
@@ -132,15 +132,6 @@ func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 		s.outcome = finding.OutcomeExecuted
 	}
 	return s
-}
-
-// WithoutCommand shortens a statement where its command line is shown whole beneath it.
-func WithoutCommand(statement string) string {
-	start, end := strings.Index(statement, ` UTC, with the command line "`), strings.LastIndex(statement, `" (`)
-	if start < 0 || end < start {
-		return statement
-	}
-	return statement[:start] + " UTC" + statement[end+1:]
 }
 
 func holds(r *record.Record, value string) bool {
@@ -192,7 +183,7 @@ func (s *sign) tookEffect() bool {
 	return s.outcome == finding.OutcomeExecuted || s.outcome == finding.OutcomeUnknown
 }
 
-func (s *sign) grave() bool { return severity.Rank(s.Severity) >= severity.Rank("high") }
+func (s *sign) severe() bool { return severity.Rank(s.Severity) >= severity.Rank("high") }
 
 func (s *sign) quote() string {
 	if len(s.facts) == 0 {

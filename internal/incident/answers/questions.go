@@ -18,10 +18,10 @@ import (
 
 const cannotTell = "Cannot be determined"
 
-// compromised wants an examiner's word, or a grave act that took effect beside a finding of another rule.
+// compromised wants an examiner's word, or a severe act that took effect beside a finding of another rule.
 func compromised(signs []*sign) bool {
 	return slices.ContainsFunc(signs, func(s *sign) bool {
-		return s.tookEffect() && (s.Review.State == review.Approved || s.grave() &&
+		return s.tookEffect() && (s.Review.State == review.Approved || s.severe() &&
 			slices.ContainsFunc(signs, func(other *sign) bool { return other.host == s.host && other.Reading != s.Reading }))
 	})
 }

@@ -101,7 +101,7 @@ func (p *plan) cleanUp(host string, signs []*sign, indicators []Indicator) {
 	}
 	var asked []string
 	for _, s := range signs {
-		if s.grave() && s.nextStep != "" && !s.is("persistence") && !slices.Contains(asked, s.Reading) {
+		if s.severe() && s.nextStep != "" && !s.is("persistence") && !slices.Contains(asked, s.Reading) {
 			asked = append(asked, s.Reading)
 			p.add(UrgentSoon, host, "Follow up \""+s.Reading+"\" on "+host+". "+s.nextStep, idsOf(slice.Filter(signs, func(other *sign) bool { return other.Reading == s.Reading })))
 		}

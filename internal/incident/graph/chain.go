@@ -112,15 +112,15 @@ type Corroboration struct {
 	Finding       string         `json:"finding"`
 	Status        finding.Status `json:"status"`
 	Corroboration string         `json:"corroboration"`
-	// Mechanisms lists those of the cited records. Witnesses lists the others that were heard on any claim.
-	Mechanisms []string  `json:"mechanisms"`
-	Witnesses  []Witness `json:"witnesses"`
+	// Mechanisms lists those of the cited records. Corroborators lists the others that bear on any claim.
+	Mechanisms    []string       `json:"mechanisms"`
+	Corroborators []Corroborator `json:"witnesses"`
 }
 
-// Witness is a witness to one claim.
-type Witness struct {
+// Corroborator is a record that bears on one claim.
+type Corroborator struct {
 	Claim int `json:"claim"`
-	finding.Witness
+	finding.Corroborator
 }
 
 // CorroborationMap covers one finding, or all of them if findingID is empty.
@@ -135,15 +135,15 @@ func (g *Graph) CorroborationMap(findingID string) ([]Corroboration, error) {
 	}
 	all := []Corroboration{}
 	for _, f := range findings {
-		entry := Corroboration{f.ID, f.Status, f.Corroboration, []string{}, []Witness{}}
+		entry := Corroboration{f.ID, f.Status, f.Corroboration, []string{}, []Corroborator{}}
 		for _, r := range f.Records {
 			if mechanism := artifact.Mechanism(r); mechanism != "" && !slices.Contains(entry.Mechanisms, mechanism) {
 				entry.Mechanisms = append(entry.Mechanisms, mechanism)
 			}
 		}
 		for i, c := range f.Claims {
-			for _, w := range c.Witnesses {
-				entry.Witnesses = append(entry.Witnesses, Witness{i + 1, w})
+			for _, w := range c.Corroborators {
+				entry.Corroborators = append(entry.Corroborators, Corroborator{i + 1, w})
 			}
 		}
 		all = append(all, entry)

@@ -36,7 +36,7 @@ const (
 	ObservedOn    = "observed_on"    // event or evidence to host
 	Affects       = "affects"        // finding to host or account
 	Supports      = "supports"       // premise to finding
-	Corroborates  = "corroborates"   // a witness's event to finding
+	Corroborates  = "corroborates"   // a corroborating record's event to finding
 )
 
 // Node is one thing in the case.
@@ -155,7 +155,7 @@ func (g *Graph) addFinding(f *finding.Finding) {
 		for _, id := range c.Sources {
 			g.join(n, Cites, g.addEvidence(id))
 		}
-		for _, w := range c.Witnesses {
+		for _, w := range c.Corroborators {
 			if r := f.Cited(w.Record); r != nil && w.Agrees {
 				g.join(g.addEvent(r), Corroborates, n)
 			}

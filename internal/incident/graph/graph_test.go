@@ -59,7 +59,7 @@ func TestQueriesOnTheAttackedHost(t *testing.T) {
 	if len(near.Records) != 5 || near.Total <= 5 || !slices.ContainsFunc(near.Records, func(r graph.Trace) bool { return r.Record == task.Claims[0].Record }) {
 		t.Errorf("neighbours: %+v", near)
 	}
-	if entry := must(g.CorroborationMap(task.ID))[0]; entry.Witnesses[0].Mechanism != "Prefetch" || entry.Corroboration != "strong" {
+	if entry := must(g.CorroborationMap(task.ID))[0]; entry.Corroborators[0].Mechanism != "Prefetch" || entry.Corroboration != "strong" {
 		t.Errorf("corroboration: %+v", entry)
 	}
 	host := must(g.HostSummaries("desktop-tmku40h"))[0]

@@ -33,16 +33,16 @@ type hostFinds struct {
 	Tally
 	earliest []sighted // in order
 	// counted holds the likenesses of the records, on a host that was collected more than once.
-	counted map[likeness]bool
+	counted map[identity]bool
 }
 
 type sighted struct {
 	Sighting
-	likeness likeness
+	identity identity
 }
 
-// likeness is equal for a record and its copy in another collection. What lingers in slack counts apart, as it does in one collection.
-type likeness struct {
+// identity is equal for a record and its copy in another collection. What lingers in slack counts apart, as it does in one collection.
+type identity struct {
 	digest    uint64
 	recovered bool
 }
@@ -153,7 +153,7 @@ func inOrder(a, b Sighting) int { return cmp.Or(byTime(a.Time, b.Time), cmp.Comp
 
 func (t *target) host(name string) *hostFinds {
 	if t.hosts[name] == nil {
-		t.hosts[name] = &hostFinds{counted: map[likeness]bool{}}
+		t.hosts[name] = &hostFinds{counted: map[identity]bool{}}
 	}
 	return t.hosts[name]
 }
@@ -165,21 +165,21 @@ func (t *target) add(found casefile.Sifted, v *value, mayBeCopy bool) (err error
 		if r, err = found.Whole(); err != nil {
 			return err
 		}
-		place.likeness = likeness{artifact.Likeness(r), r.Recovered}
+		place.identity = identity{artifact.Identity(r), r.Recovered}
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	h := t.host(found.Part.Host)
-	if mayBeCopy && h.counted[place.likeness] {
+	if mayBeCopy && h.counted[place.identity] {
 		// Copies come in any order, and the same one must be shown each time.
-		twin := slices.IndexFunc(h.earliest, func(s sighted) bool { return s.likeness == place.likeness })
+		twin := slices.IndexFunc(h.earliest, func(s sighted) bool { return s.identity == place.identity })
 		if twin >= 0 && inOrder(h.earliest[twin].Sighting, place.Sighting) < 0 {
 			return nil
 		} else if twin >= 0 {
 			h.earliest = slices.Delete(h.earliest, twin, twin+1)
 		}
 	} else if h.widen(Tally{1, place.Time, place.Time}); mayBeCopy {
-		h.counted[place.likeness] = true
+		h.counted[place.identity] = true
 	}
 	at, _ := slices.BinarySearchFunc(h.earliest, place, func(a, b sighted) int { return inOrder(a.Sighting, b.Sighting) })
 	if at >= t.shown {

@@ -40,15 +40,15 @@ func TestFromTheSummaryToTheBytesOfTheAttackedHost(t *testing.T) {
 	}
 	r := c.explore()
 	checkBytes(t, r, corpus.Path(t, "cases/aptsim-win10"))
-	grave := slice.Filter(r.Findings, func(f *finding.Finding) bool { return f.Severity == "high" || f.Severity == "critical" })
-	f := grave[slices.IndexFunc(grave, func(f *finding.Finding) bool { return f.Claims[0].Fields["CommandLine"] != nil })]
+	severe := slice.Filter(r.Findings, func(f *finding.Finding) bool { return f.Severity == "high" || f.Severity == "critical" })
+	f := severe[slices.IndexFunc(severe, func(f *finding.Finding) bool { return f.Claims[0].Fields["CommandLine"] != nil })]
 	cited := f.Records[0]
 
 	b := newBrowser(t, "file://"+c.page())
 	b.shows("#summary", r.Questions[0].Short, "ATT&CK matrix", "T1053.005")
 	b.counts(".banner", 0)
 	b.click(`.figures a[href*="severity=high"]`)
-	b.counts("#finding-rows > tr", len(grave))
+	b.counts("#finding-rows > tr", len(severe))
 	b.click(`#finding-rows a[href="#` + f.ID + `"]`)
 	b.shows(".finding.current", f.Title, "Process tree", "Evidence graph", "by "+f.Rules[0].Author)
 	b.click(".current a.source")

@@ -35,7 +35,7 @@ type Exhibit struct {
 // Citation is one use of a record by a finding.
 type Citation struct {
 	Finding string `json:"finding"`
-	// Role is claim, witness, member or lead.
+	// Role is claim, member, lead, or "witness" for a corroborating record.
 	Role      string          `json:"role"`
 	Statement string          `json:"statement"`
 	Verdict   finding.Verdict `json:"verdict,omitempty"`
@@ -52,7 +52,7 @@ type Citation struct {
 const maxCitations = 12
 
 // citationsOf lists the uses of each record. The order is that of findings, with all main claims
-// before other claims, and those before witnesses and leads, so that a budget cuts off the least.
+// before other claims, and those before corroborating records and leads, so that a budget cuts off the least.
 func citationsOf(findings []*finding.Finding) (uses map[string][]Citation, order []string) {
 	uses = map[string][]Citation{}
 	add := func(f *finding.Finding, id string, use Citation) {
@@ -78,8 +78,8 @@ func citationsOf(findings []*finding.Finding) (uses map[string][]Citation, order
 		}
 		for _, f := range group {
 			for _, claim := range f.Claims {
-				for _, w := range claim.Witnesses {
-					add(f, w.Record, witnessCitation(w))
+				for _, w := range claim.Corroborators {
+					add(f, w.Record, corroboratorCitation(w))
 				}
 				for _, member := range claim.Members {
 					add(f, member, Citation{Role: "member", Statement: claim.Statement, Verdict: claim.Verdict, Checks: claim.Checks})
@@ -103,7 +103,7 @@ func claimCitation(claim finding.Claim) Citation {
 	return use
 }
 
-func witnessCitation(w finding.Witness) Citation {
+func corroboratorCitation(w finding.Corroborator) Citation {
 	use := Citation{Role: "witness", Statement: w.Mechanism + " conflicts: " + w.Note, Fields: slices.Sorted(maps.Keys(w.Fields))}
 	if w.Agrees {
 		use.Statement = w.Mechanism + " agrees: " + w.Note
@@ -142,7 +142,7 @@ func (r *reader) exhibit(ctx context.Context, id string, withBytes bool) (*Exhib
 	case withBytes:
 		err = r.addBytes(e)
 	default:
-		e.Note = "This file holds the bytes of the gravest findings only. `daubert serve` shows those of every record."
+		e.Note = "This file holds the bytes of the most severe findings only. `daubert serve` shows those of every record."
 	}
 	if err != nil {
 		e.Windows, e.Marks, e.Note = nil, nil, "These fields are as the case stored them. The evidence could not be read just now: "+err.Error()

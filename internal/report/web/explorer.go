@@ -156,7 +156,7 @@ func drawable(part graph.Part, centre string) (kept graph.Part) {
 	return kept
 }
 
-// byImportance puts the findings in force first and the eliminated last, each the gravest first.
+// byImportance puts the findings in force first and the eliminated last, each the most severe first.
 func byImportance(c *report.Contents) []*finding.Finding {
 	tier := func(f *finding.Finding) int {
 		switch {

@@ -87,7 +87,6 @@ var functions = template.FuncMap{
 	"count":  func(n int, noun string) string { return words.Count(n, noun) },
 	"way":    hosts.InWords,
 	"state":  answers.StateInWords,
-	"apart":  apart,
 	"next":   func(i int) int { return i + 1 },
 	"clip":   words.Clip,
 	"record": func(id string) template.URL { return template.URL("#?record=" + url.QueryEscape(id)) },

@@ -4,7 +4,6 @@ import (
 	"html/template"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
@@ -15,7 +14,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/report"
-	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 // view is what the templates see.
@@ -64,11 +62,9 @@ func newView(c *report.Contents) *view {
 		shown := &findingView{Finding: f, Assessment: c.Assessments[f.ID], Headline: f.Headline, Full: i < fullFindings, InForce: c.Assessments[f.ID].InForce(f)}
 		if len(f.Claims) > 0 && tainted[f.Claims[0].Record] {
 			shown.Headline = "A record of " + f.Host + " holds quarantined text"
-		} else if len(f.Claims) > 0 && f.Cited(f.Claims[0].Record) != nil {
-			command := f.Cited(f.Claims[0].Record).Get("CommandLine")
-			if shown.Headline = apart(f.Headline, command); shown.Headline != f.Headline {
-				shown.Quote = words.Clip(command, 400)
-			}
+		} else if len(f.Claims) > 0 && f.Claims[0].Command() != "" {
+			shown.Headline = f.Claims[0].Brief()
+			shown.Quote = words.Clip(f.Claims[0].Command(), 400)
 		}
 		for _, id := range shown.Assessment.Review.Reviews {
 			if reviews[id] != nil {
@@ -80,9 +76,14 @@ func newView(c *report.Contents) *view {
 	return v
 }
 
-// apart takes a command line out of a sentence, to be shown beneath it.
-func apart(sentence, command string) string {
-	return strings.Replace(sentence, verify.CommandClause(command), "", 1)
+// Sentence leaves a claim's command line out where the claim's fields, which are shown beneath it, have all of it.
+func (f *findingView) Sentence(claim finding.Claim) string {
+	for _, quote := range claim.Fields {
+		if f.Full && slices.Contains(quote, claim.Command()) {
+			return claim.Brief()
+		}
+	}
+	return claim.Statement
 }
 
 // Title names the hosts that the report is about.
@@ -122,9 +123,9 @@ func (v *view) Groups() []findingGroup {
 
 // totals is the row of figures in the summary.
 type totals struct {
-	InForce, Grave, Confirmed, Unreviewed int
-	Unreadable                            int
-	Records                               int64
+	InForce, Severe, Confirmed, Unreviewed int
+	Unreadable                             int
+	Records                                int64
 }
 
 // Totals counts the findings in force, and what was read.
@@ -133,7 +134,7 @@ func (v *view) Totals() (t totals) {
 	for _, f := range v.Ranked {
 		if f.InForce {
 			t.InForce++
-			t.Grave += one[f.Assessment.Severity == "high" || f.Assessment.Severity == "critical"]
+			t.Severe += one[f.Assessment.Severity == "high" || f.Assessment.Severity == "critical"]
 			t.Confirmed += one[f.Status == finding.Confirmed]
 			t.Unreviewed += one[f.Assessment.Review.State.Pending()]
 		}

@@ -63,11 +63,11 @@ function drawMarks(scale, members, y) {
     else groups.push([f]);
   }
   return svg('g', {}, ...groups.map((group) => {
-    const gravest = group.reduce((a, b) => (severities.indexOf(b.severity) > severities.indexOf(a.severity) ? b : a));
+    const worst = group.reduce((a, b) => (severities.indexOf(b.severity) > severities.indexOf(a.severity) ? b : a));
     const first = group[0].time, last = group[group.length - 1].time, margin = Math.max((last - first) / 4, 2 * second), x = scale.x(first);
     const label = group.slice(0, 8).map((f) => `${f.id}  ${shortTime(f.time)}  ${f.reading}`).join('\n');
-    const href = group.length === 1 ? `#${gravest.id}` : `#timeline?${new URLSearchParams(periodParams({ from: first - margin, to: last + margin }))}`;
-    return svg('a', { href, class: `mark ${gravest.severity}`, 'aria-label': label }, svg('title', {}, label),
+    const href = group.length === 1 ? `#${worst.id}` : `#timeline?${new URLSearchParams(periodParams({ from: first - margin, to: last + margin }))}`;
+    return svg('a', { href, class: `mark ${worst.severity}`, 'aria-label': label }, svg('title', {}, label),
       svg('circle', { cx: x, cy: y, r: group.length === 1 ? 6.5 : 9.5 }),
       group.length > 1 && svg('text', { x, y: y + 3.5 }, group.length > 99 ? '99+' : String(group.length)));
   }));

@@ -14,8 +14,8 @@ import (
 	"github.com/daubert-dfir/daubert/internal/evidence"
 )
 
-// holdings is what the case has of each host, from this run and earlier ones.
-type holdings struct {
+// caseInventory is what the case has of each host, from this run and earlier ones.
+type caseInventory struct {
 	*run
 	snapshot casefile.Snapshot
 	scanned  casefile.Scanned
@@ -26,33 +26,33 @@ type holdings struct {
 	earlier  map[string][]*evidence.Collection // what the roots of earlier runs hold, once that was needed
 }
 
-func (r *run) holdings() (*holdings, error) {
-	h := &holdings{
+func (r *run) caseInventory() (*caseInventory, error) {
+	inv := &caseInventory{
 		run: r, byHost: map[string][]*casefile.Source{}, byID: map[string]*casefile.Source{},
 		inRun: map[string]bool{}, bases: map[string]string{}, earlier: map[string][]*evidence.Collection{},
 	}
 	var err error
-	if h.snapshot, err = r.c.Snapshot(); err != nil {
+	if inv.snapshot, err = r.c.Snapshot(); err != nil {
 		return nil, err
 	}
-	if h.scanned, err = h.snapshot.Scanned(r.scanner); err != nil {
+	if inv.scanned, err = inv.snapshot.Scanned(r.scanner); err != nil {
 		return nil, err
 	}
-	sources, err := h.snapshot.Sources()
+	sources, err := inv.snapshot.Sources()
 	for _, s := range sources {
-		h.byID[s.ID] = s
-		for _, host := range h.hostsOf(s) {
-			h.byHost[host] = append(h.byHost[host], s)
+		inv.byID[s.ID] = s
+		for _, host := range inv.hostsOf(s) {
+			inv.byHost[host] = append(inv.byHost[host], s)
 		}
 	}
 	for _, s := range r.intake.inventory.Sources {
-		h.inRun[s.ID] = true
+		inv.inRun[s.ID] = true
 	}
-	return h, err
+	return inv, err
 }
 
-func (h *holdings) hostsOf(s *casefile.Source) []string {
-	hosts := append([]string{s.Host}, h.scanned[s.ID]...)
+func (inv *caseInventory) hostsOf(s *casefile.Source) []string {
+	hosts := append([]string{s.Host}, inv.scanned[s.ID]...)
 	for _, span := range s.Spans {
 		hosts = append(hosts, span.Host)
 	}
@@ -61,17 +61,17 @@ func (h *holdings) hostsOf(s *casefile.Source) []string {
 }
 
 // touched names the hosts that this run is about: those that it was given evidence of, or all if it was given none.
-func (h *holdings) touched() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(h.byHost)), func(host string) bool {
-		return len(h.Paths) > 0 && !slices.ContainsFunc(h.byHost[host], func(s *casefile.Source) bool { return h.inRun[s.ID] })
+func (inv *caseInventory) touched() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(inv.byHost)), func(host string) bool {
+		return len(inv.Paths) > 0 && !slices.ContainsFunc(inv.byHost[host], func(s *casefile.Source) bool { return inv.inRun[s.ID] })
 	})
 }
 
 // sourcesOf lists the hosts' sources, once each.
-func (h *holdings) sourcesOf(hosts ...string) (sources []*casefile.Source) {
+func (inv *caseInventory) sourcesOf(hosts ...string) (sources []*casefile.Source) {
 	listed := map[string]bool{}
 	for _, host := range hosts {
-		for _, s := range h.byHost[host] {
+		for _, s := range inv.byHost[host] {
 			if !listed[s.ID] {
 				listed[s.ID], sources = true, append(sources, s)
 			}
@@ -80,19 +80,19 @@ func (h *holdings) sourcesOf(hosts ...string) (sources []*casefile.Source) {
 	return sources
 }
 
-func (h *holdings) base(name string) string {
-	if _, sought := h.bases[name]; !sought && h.c.Root(name) != nil {
-		h.bases[name], _ = h.c.Locate(h.c.Root(name), h.places()) // its only error says that it is missing
+func (inv *caseInventory) base(name string) string {
+	if _, sought := inv.bases[name]; !sought && inv.c.Root(name) != nil {
+		inv.bases[name], _ = inv.c.Locate(inv.c.Root(name), inv.places()) // its only error says that it is missing
 	}
-	return h.bases[name]
+	return inv.bases[name]
 }
 
 // atHand reports whether a source can be read again. The disk that an earlier run read may be unplugged.
-func (h *holdings) atHand(s *casefile.Source) bool {
-	if h.inRun[s.ID] {
+func (inv *caseInventory) atHand(s *casefile.Source) bool {
+	if inv.inRun[s.ID] {
 		return true
 	}
-	base := h.base(s.Root)
+	base := inv.base(s.Root)
 	if base == "" {
 		return false
 	}
@@ -101,9 +101,9 @@ func (h *holdings) atHand(s *casefile.Source) bool {
 }
 
 // away names the roots of a host's evidence that are not at hand.
-func (h *holdings) away(host string) (roots []string) {
-	for _, s := range h.byHost[host] {
-		if !h.atHand(s) && !slices.Contains(roots, s.Root) {
+func (inv *caseInventory) away(host string) (roots []string) {
+	for _, s := range inv.byHost[host] {
+		if !inv.atHand(s) && !slices.Contains(roots, s.Root) {
 			roots = append(roots, s.Root)
 		}
 	}
@@ -111,40 +111,40 @@ func (h *holdings) away(host string) (roots []string) {
 }
 
 // restsOnAway reports whether a finding has a record whose evidence is not at hand.
-func (h *holdings) restsOnAway(f *finding.Finding) bool {
-	return slices.ContainsFunc(slices.Concat(f.Records, f.WitnessRecords), func(r *record.Record) bool {
-		s := h.byID[r.Source.ID]
-		return s != nil && !h.atHand(s)
+func (inv *caseInventory) restsOnAway(f *finding.Finding) bool {
+	return slices.ContainsFunc(slices.Concat(f.Records, f.CorroboratingRecords), func(r *record.Record) bool {
+		s := inv.byID[r.Source.ID]
+		return s != nil && !inv.atHand(s)
 	})
 }
 
 // canJudgeAgain reports whether new evidence could bear on a finding, and all that it rests on is at hand.
-func (h *holdings) canJudgeAgain(f *finding.Finding) bool {
-	unparsed := func(r *record.Record) bool { return h.byID[r.Source.ID] == nil }
-	return len(f.Records) > 0 && !h.restsOnAway(f) && !slices.ContainsFunc(slices.Concat(f.Records, f.WitnessRecords), unparsed) &&
+func (inv *caseInventory) canJudgeAgain(f *finding.Finding) bool {
+	unparsed := func(r *record.Record) bool { return inv.byID[r.Source.ID] == nil }
+	return len(f.Records) > 0 && !inv.restsOnAway(f) && !slices.ContainsFunc(slices.Concat(f.Records, f.CorroboratingRecords), unparsed) &&
 		!slices.ContainsFunc(f.Claims, func(c finding.Claim) bool { return c.Query != nil })
 }
 
 // basis changes whenever a host's evidence does.
-func (h *holdings) basis(host string) casefile.Judged {
+func (inv *caseInventory) basis(host string) casefile.Judged {
 	var ids []byte
-	for _, s := range h.byHost[host] {
-		if h.atHand(s) {
+	for _, s := range inv.byHost[host] {
+		if inv.atHand(s) {
 			ids = append(ids, s.ID...)
 		}
 	}
-	return casefile.Judged{Host: host, Scanner: h.scanner, Basis: ledger.Digest(ids)}
+	return casefile.Judged{Host: host, Scanner: inv.scanner, Basis: ledger.Digest(ids)}
 }
 
 // matches reads what was found in a host's sources that are at hand.
-func (h *holdings) matches(host string) (hits []*detect.Hit, injections []injected, err error) {
-	for _, s := range h.byHost[host] {
-		for part, owner := range h.scanned[s.ID] {
-			if owner != host || !h.atHand(s) {
+func (inv *caseInventory) matches(host string) (hits []*detect.Hit, injections []injected, err error) {
+	for _, s := range inv.byHost[host] {
+		for part, owner := range inv.scanned[s.ID] {
+			if owner != host || !inv.atHand(s) {
 				continue
 			}
 			var found matched
-			if err := h.snapshot.UnpackMatches(h.scanner, s.ID, part, &found); err != nil {
+			if err := inv.snapshot.UnpackMatches(inv.scanner, s.ID, part, &found); err != nil {
 				return nil, nil, err
 			}
 			// Rules see more of a process in memory once its rows have been joined.
@@ -152,7 +152,7 @@ func (h *holdings) matches(host string) (hits []*detect.Hit, injections []inject
 				continue
 			}
 			for _, saved := range found.Hits {
-				hit, err := saved.Restore(h.rules.Engine, s.Source, host)
+				hit, err := saved.Restore(inv.rules.Engine, s.Source, host)
 				if err != nil {
 					return nil, nil, err
 				}
@@ -163,7 +163,7 @@ func (h *holdings) matches(host string) (hits []*detect.Hit, injections []inject
 	return hits, injections, nil
 }
 
-func (h *holdings) hits(host string) ([]*detect.Hit, error) {
-	hits, _, err := h.matches(host)
+func (inv *caseInventory) hits(host string) ([]*detect.Hit, error) {
+	hits, _, err := inv.matches(host)
 	return hits, err
 }

@@ -1,0 +1,41 @@
+package artifact
+
+import (
+	"fmt"
+	"hash/fnv"
+	"strings"
+	"time"
+
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+)
+
+// IsNumbered reports whether r is an event that has its log's number. A copy keeps that number wherever it goes.
+func IsNumbered(r *record.Record) bool {
+	return r.Kind == Event.Name && r.View().Find("eventrecordid") >= 0
+}
+
+// Identity is equal for a record and its copies, and otherwise differs. An event is known by its host, time, number and log.
+// Any other record is a copy if it has the same fields at the same place in a file of the same path.
+// Stored matches and the keys of findings hold these values, so they must not change.
+func Identity(r *record.Record) uint64 {
+	view := r.View()
+	text := append(make([]byte, 0, 160), r.Host...)
+	if IsNumbered(r) {
+		text = record.AppendTime(text, r.Time.Truncate(time.Second)) // other tools keep fewer digits of a second
+		text = view.Append(text, view.Find("eventrecordid"), 0)
+		if channel := view.Find("channel"); channel >= 0 {
+			text = view.Append(text, channel, 0)
+		}
+	} else {
+		text = fmt.Appendf(text, "\x00%s\x00%s\x00%s\x00", r.Kind, strings.ToLower(r.Source.Path), r.Place())
+		text = record.AppendTime(text, r.Time)
+		for i := range view.Len() {
+			for _, item := range record.Items(view, i) {
+				text = append(append(text, 0), item...)
+			}
+		}
+	}
+	digest := fnv.New64a()
+	digest.Write(text)
+	return digest.Sum64()
+}

@@ -1,0 +1,222 @@
+package finding
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/injection"
+	"github.com/daubert-dfir/daubert/internal/base/words"
+)
+
+// A statement is made of fixed words and of values that were re-read, never of the submitter's prose.
+
+// Established is what the gate established of a confirmed claim. The claim's statement is written from this alone.
+// A value that holds text aimed at a model is withheld.
+type Established struct {
+	Says    artifact.Verb `json:"says"`
+	Subject string        `json:"subject,omitempty"`
+	Host    string        `json:"host,omitempty"`
+	// Time is to the second, and is zero unless the record dates what the claim says.
+	Time time.Time `json:"time,omitzero"`
+	// Command is the command line of a start, if the claim quotes from it. It may be empty.
+	Command *string `json:"command_line,omitempty"`
+	// Label names the record's kind; for an event, its log and id.
+	Label      string `json:"label,omitempty"`
+	Recovered  bool   `json:"recovered,omitempty"`
+	SecondHand bool   `json:"second_hand,omitempty"`
+	// Quoted holds the fields of a recorded claim or of a query, the most telling first.
+	Quoted []Quoted `json:"quoted,omitempty"`
+
+	// Count is how many records of Kind a query found between From and To.
+	Count int64     `json:"count,omitempty"`
+	Kind  string    `json:"kind,omitempty"`
+	From  time.Time `json:"from,omitzero"`
+	To    time.Time `json:"to,omitzero"`
+
+	// Tool is the start of the command whose output holds Subject, and Line the number of the line.
+	Tool string `json:"tool,omitempty"`
+	Line string `json:"line,omitempty"`
+}
+
+// Quoted is a field with the text that was found in it.
+type Quoted struct {
+	Field string `json:"field"`
+	Text  string `json:"text"`
+}
+
+// OnRecord gives what follows from a confirmed claim and its record alone.
+// The gate adds the time and, for any verb but recorded, the subject and command line.
+func (c *Claim) OnRecord(r *record.Record) *Established {
+	e := &Established{Says: c.Says, Host: Screen(r.Host), Label: Screen(artifact.Label(r))}
+	e.Recovered, e.SecondHand = r.Recovered, r.SecondHand
+	if kind := artifact.KindNamed(r.Kind); c.Says == artifact.Recorded && kind != nil {
+		e.Subject = Screen(c.Subject)
+		e.Quoted = quoted(c.Fields, kind.Summary)
+	}
+	return e
+}
+
+// OnOutput is OnRecord for a line that command printed.
+func (c *Claim) OnOutput(r *record.Record, command string) *Established {
+	text := strings.Join(c.OutputQuotes(), "; ")
+	return &Established{Says: c.Says, Subject: Screen(text), Tool: excerpt(Screen(command)), Line: r.Locator}
+}
+
+// OutputQuotes lists what the claim says that a line of tool output holds.
+func (c *Claim) OutputQuotes() (quotes []string) {
+	for _, name := range slices.Sorted(maps.Keys(c.Fields)) {
+		if record.Key(name) == "text" {
+			quotes = append(quotes, c.Fields[name]...)
+		}
+	}
+	if c.Subject != "" {
+		quotes = append(quotes, c.Subject)
+	}
+	return quotes
+}
+
+// OnQuery is OnRecord for a counted or absent claim. The gate adds the host and the period.
+func (c *Claim) OnQuery() *Established {
+	e := &Established{Says: c.Says, Kind: c.Query.Kind, Quoted: quoted(c.Query.Fields, nil)}
+	if c.Count != nil {
+		e.Count = *c.Count
+	}
+	return e
+}
+
+// quoted puts the preferred fields first, and the others in order of name.
+func quoted(fields map[string]Quote, preferred []string) (all []Quoted) {
+	rank := func(name string) uint {
+		i := slices.IndexFunc(preferred, func(own string) bool { return record.Key(own) == record.Key(name) })
+		return uint(i) // -1 becomes the largest
+	}
+	names := slices.Sorted(maps.Keys(fields))
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+	for _, name := range names {
+		all = append(all, Quoted{Screen(name), Screen(strings.Join(fields[name], "; "))})
+	}
+	return all
+}
+
+// Screen keeps text that is aimed at a model out of sentences that speak with Daubert's voice.
+func Screen(value string) string {
+	if _, found := injection.Text([]byte(value)); found {
+		return "[withheld: text aimed at a model]"
+	}
+	return value
+}
+
+// Shown spells a value for a sentence: screened, short, on one line and in quotes.
+func Shown(value string) string { return inQuotes(Screen(value)) }
+
+func inQuotes(value string) string { return `"` + excerpt(value) + `"` }
+
+func excerpt(value string) string {
+	return words.Clip(strings.Join(strings.Fields(words.Clip(value, 1000)), " "), 200)
+}
+
+var predicates = map[artifact.Verb]string{
+	artifact.Present:   "was present on",
+	artifact.Executed:  "ran on",
+	artifact.Blocked:   "was blocked or removed on",
+	artifact.Persisted: "was set to start by itself on",
+	artifact.Deleted:   "was deleted on",
+	artifact.LoggedOn:  "logged on to",
+	artifact.Connected: "was party to a network connection of",
+}
+
+// Sentence writes the statement.
+func (e *Established) Sentence() string {
+	switch {
+	case e.Line != "":
+		return fmt.Sprintf(`Tool output: line %s of "%s" holds %s`, e.Line, e.Tool, inQuotes(e.Subject))
+	case e.Says == Counted || e.Says == Absent:
+		return e.opening() + clause(" of ", e.Host) + clause(" with ", e.listQuoted(len(e.Quoted))) + dated(" from ", e.From) + dated(" to ", e.To)
+	case e.Says == artifact.Recorded:
+		values := e.listQuoted(3)
+		if e.Subject != "" {
+			values = inQuotes(e.Subject) + clause(", ", values)
+		}
+		return e.opening() + dated(" at ", e.Time) + " records " + values
+	}
+	text := e.opening() + dated(" at ", e.Time)
+	if e.Command != nil {
+		text += ", with the command line " + inQuotes(*e.Command)
+	}
+	return text + " (" + e.source() + ")"
+}
+
+// Brief is the statement without its command line, for where that is shown beneath it.
+func (j Judgement) Brief() string {
+	if j.Established == nil {
+		return j.Statement // a refusal
+	}
+	brief := *j.Established
+	brief.Command = nil
+	return brief.Sentence()
+}
+
+// Command is the command line that the statement gives the start of, if any.
+func (j Judgement) Command() string {
+	if j.Established == nil || j.Established.Command == nil {
+		return ""
+	}
+	return *j.Established.Command
+}
+
+func (e *Established) opening() string {
+	switch {
+	case e.Says == artifact.Recorded:
+		return e.source() + " on " + e.Host
+	case e.Says != Counted && e.Says != Absent:
+		return words.Clip(e.Subject, 200) + " " + predicates[e.Says] + " " + e.Host
+	case e.Count == 0:
+		return "The evidence holds no " + e.Kind + " record"
+	}
+	return "The evidence holds " + words.Count(e.Count, strings.TrimSpace(e.Kind+" record"))
+}
+
+func (e *Established) source() string {
+	label := e.Label
+	if e.Recovered {
+		label = "recovered " + label
+	}
+	if e.SecondHand {
+		label = "second-hand " + label
+	}
+	return label
+}
+
+func (e *Established) listQuoted(limit int) string {
+	var parts []string
+	for _, q := range e.Quoted[:min(len(e.Quoted), limit)] {
+		parts = append(parts, q.Field+" "+inQuotes(q.Text))
+	}
+	if len(e.Quoted) > limit {
+		parts = append(parts, words.Count(len(e.Quoted)-limit, "more field"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// clause is empty if value is.
+func clause(lead, value string) string {
+	if value == "" {
+		return ""
+	}
+	return lead + value
+}
+
+const timeInSentence = time.DateTime + " UTC"
+
+func dated(lead string, t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return lead + t.UTC().Format(timeInSentence)
+}
