@@ -74,7 +74,8 @@ func Read(lines textlines.Source, visit func(*Event) error, stray func(textlines
 			milliseconds, _ := strconv.ParseInt(found[3]+found[4], 10, 64)
 			serial, _ := strconv.ParseUint(found[5], 10, 64)
 			event = &Event{Offset: line.Offset, Node: found[1], Time: time.UnixMilli(milliseconds).UTC(), Serial: serial, id: id}
-			open[id], queue = event, append(queue, event)
+			open[id] = event
+			queue = append(queue, event)
 		}
 		event.Lines = append(event.Lines, Line{found[2], appendPairs(nil, found[2], line.Text[len(found[0]):], true)})
 		event.Length, event.lastLine = line.Offset+line.Length-event.Offset, line.Offset
@@ -87,7 +88,10 @@ func Read(lines textlines.Source, visit func(*Event) error, stray func(textlines
 }
 
 // Values that could hold a space or a quote are written in hexadecimal, without quotes.
-var encoded = map[string]bool{"acct": true, "cmd": true, "comm": true, "cwd": true, "data": true, "dir": true, "exe": true, "file": true, "key": true, "name": true, "ocomm": true, "path": true, "proctitle": true, "watch": true, "grp": true, "new_group": true}
+var encoded = map[string]bool{
+	"acct": true, "cmd": true, "comm": true, "cwd": true, "data": true, "dir": true, "exe": true, "file": true, "key": true,
+	"name": true, "ocomm": true, "path": true, "proctitle": true, "watch": true, "grp": true, "new_group": true,
+}
 
 // appendPairs splits text into fields. A program's own fields lie one level down, in msg='...'.
 func appendPairs(pairs []Pair, lineType, text string, outer bool) []Pair {
@@ -98,7 +102,8 @@ func appendPairs(pairs []Pair, lineType, text string, outer bool) []Pair {
 			break
 		}
 		name, isPair := strings.TrimLeft(text[:end], "("), text[end] == '='
-		if text = text[end+1:]; !isPair {
+		text = text[end+1:]
+		if !isPair {
 			continue
 		}
 		var value string
@@ -114,7 +119,8 @@ func appendPairs(pairs []Pair, lineType, text string, outer bool) []Pair {
 			if end = strings.LastIndexByte(raw, '\''); end == 0 {
 				end = len(raw)
 			}
-			pairs, text = appendPairs(pairs, lineType, text[1:end], false), text[min(end+1, len(text)):]
+			pairs = appendPairs(pairs, lineType, text[1:end], false)
+			text = text[min(end+1, len(text)):]
 			// With no closing quote nothing is left, and with one, no other follows: the work stays linear.
 			continue
 		default:

@@ -18,7 +18,8 @@ func TestReadPastTheEndIsRememberedUntilReset(t *testing.T) {
 	if !errors.Is(r.Err(), io.ErrUnexpectedEOF) {
 		t.Fatalf("past the end: %v", r.Err())
 	}
-	if r.Reset(); r.Err() != nil {
+	r.Reset()
+	if r.Err() != nil {
 		t.Fatalf("after Reset: %v", r.Err())
 	}
 }

@@ -136,7 +136,8 @@ func Whole(text string) (uint64, error) {
 			return 0, ErrRounded
 		}
 	}
-	if text = noFraction.ReplaceAllString(text, ""); grouped.MatchString(text) {
+	text = noFraction.ReplaceAllString(text, "")
+	if grouped.MatchString(text) {
 		text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' }), "")
 	}
 	n, err := strconv.ParseUint(text, 10, 64)

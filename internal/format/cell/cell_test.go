@@ -8,7 +8,8 @@ import (
 func TestTimesAsToolsAndSpreadsheetsSpellThem(t *testing.T) {
 	want := time.Date(2024, 5, 3, 13, 45, 10, 0, time.UTC)
 	for text, order := range map[string]Order{
-		"2024-05-03 13:45:10.0000000": Unknown, "2024-05-03T15:45:10+02:00": Unknown, "2024/5/3 13:45:10 UTC": Unknown, "03.05.2024 13:45:10,0": Unknown,
+		"2024-05-03 13:45:10.0000000": Unknown, "2024-05-03T15:45:10+02:00": Unknown,
+		"2024/5/3 13:45:10 UTC": Unknown, "03.05.2024 13:45:10,0": Unknown,
 		"Fri, 3 May 2024 08:45:10 -0500": Unknown, "May 3, 2024 1:45:10 PM": Unknown, "03-May-2024 13:45:10": Unknown,
 		"5/3/2024 1:45:10 PM": MonthFirst, "05-03-2024 01:45:10.000 PM +00:00": MonthFirst, "03/05/2024 13:45:10": DayFirst,
 	} {

@@ -41,7 +41,8 @@ func (c *Cursor) Rest() []byte { return c.data[c.at:] }
 
 // Bytes reads n bytes.
 func (c *Cursor) Bytes(n int) []byte {
-	if c.short = c.short || n < 0 || n > len(c.data)-c.at; c.short {
+	c.short = c.short || n < 0 || n > len(c.data)-c.at
+	if c.short {
 		return nil
 	}
 	c.at += n
@@ -54,6 +55,9 @@ func (c *Cursor) fixed(n int) []byte {
 	}
 	return make([]byte, n)
 }
+
+// Uint8 reads one byte, as an int since it usually counts something.
+func (c *Cursor) Uint8() int { return int(c.fixed(1)[0]) }
 
 // Uint16 reads two bytes, as an int since they usually count something.
 func (c *Cursor) Uint16() int { return int(binary.LittleEndian.Uint16(c.fixed(2))) }

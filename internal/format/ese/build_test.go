@@ -69,7 +69,8 @@ func (b *builder) thing(id int, label string, flags byte, blob []byte) testNode 
 	if label == "" {
 		data[10] = 0x80
 	}
-	if place := 4; blob != nil {
+	place := 4
+	if blob != nil {
 		if !b.large() {
 			place |= 0x4000
 		}

@@ -15,7 +15,9 @@ import (
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
-var wantThings = []string{"1 plain inline", "3  l\x00i\x00n\x00k\x00", "4 xpress " + strings.Repeat("abc", 100), "5 long firstsecond", "6 none "}
+var wantThings = []string{
+	"1 plain inline", "3  l\x00i\x00n\x00k\x00", "4 xpress " + strings.Repeat("abc", 100), "5 long firstsecond", "6 none ",
+}
 
 func readThings(t *testing.T, file []byte) (things, damage []string) {
 	t.Helper()
@@ -33,7 +35,8 @@ func readThings(t *testing.T, file []byte) (things, damage []string) {
 	}
 	reported := slices.Clone(damage)
 	for _, row := range rows {
-		if again, ok, err := db.At(table, row.Offset); !ok || !reflect.DeepEqual(again, row) || !bytes.Contains(file[row.Offset:][:row.Length], row.Values[1]) {
+		again, ok, err := db.At(table, row.Offset)
+		if !ok || !reflect.DeepEqual(again, row) || !bytes.Contains(file[row.Offset:][:row.Length], row.Values[1]) {
 			t.Errorf("the row at %d reads back as %v (%v)", row.Offset, again, err)
 		}
 	}
@@ -61,7 +64,9 @@ func TestLibesedbReadsWhatTheBuilderWrites(t *testing.T) {
 			t.Fatalf("%v: %s", err, out)
 		}
 		exported, err := os.ReadFile(file + ".export/Things.0")
-		for _, want := range []string{"1\tplain\t" + hex.EncodeToString([]byte("inline")), "4\txpress\t" + strings.Repeat("616263", 100) + "\n", "6\tnone\t"} {
+		for _, want := range []string{
+			"1\tplain\t" + hex.EncodeToString([]byte("inline")), "4\txpress\t" + strings.Repeat("616263", 100) + "\n", "6\tnone\t",
+		} {
 			if !strings.Contains(string(exported), want) {
 				t.Errorf("pages of %d: no %q in %q (%v)", size, want, exported, err)
 			}
@@ -81,10 +86,14 @@ func TestVariantsAndDamage(t *testing.T) {
 			b.write(thingsRoot, thingsObject, 5, 0, 0, nil, testNode{data: u32(6)})
 		}, wantThings, ""},
 		"a long value's chunk is compressed": {func(b *builder) {
-			b.write(10, longObject, leafPage, 9, 0, nil, testNode{key: slices.Concat(keyOf(2), keyOf(5)), data: []byte{0x38, 6, 0, 0x11, 'z', 1, 0, 0}})
+			b.write(10, longObject, leafPage, 9, 0, nil,
+				testNode{key: slices.Concat(keyOf(2), keyOf(5)), data: []byte{0x38, 6, 0, 0x11, 'z', 1, 0, 0}})
 		}, slices.Concat(wantThings[:3], []string{"5 long firstzzzzzz"}, wantThings[4:]), ""},
-		"a leaf was never written":  {func(b *builder) { clear(b.page(6)) }, wantThings[2:], "table Things: page 6 was never written"},
-		"a long value lacks a page": {func(b *builder) { b.file = b.file[:11*b.pageSize] }, slices.Concat(wantThings[:3], []string{"5 long "}, wantThings[4:]), "column Blob: page 10 lies outside"},
+		"a leaf was never written": {func(b *builder) { clear(b.page(6)) }, wantThings[2:], "table Things: page 6 was never written"},
+		"a long value lacks a page": {
+			func(b *builder) { b.file = b.file[:11*b.pageSize] },
+			slices.Concat(wantThings[:3], []string{"5 long "}, wantThings[4:]), "column Blob: page 10 lies outside",
+		},
 		"a branch points at itself": {func(b *builder) {
 			b.write(thingsRoot, thingsObject, 5, 0, 0, nil, testNode{key: keyOf(4), data: u32(thingsRoot)}, testNode{data: u32(7)})
 		}, wantThings[2:], "reached twice"},

@@ -30,7 +30,9 @@ func (db *Database) decodeRow(table *Table, data []byte, lost func(error)) ([][]
 	if len(data) < 4 {
 		return nil, errShortRow
 	}
-	lastFixed, variables, endsAt := int(data[0]), max(0, int(data[1])-firstVariable+1), int(le.Uint16(data[2:]))
+	lastFixed := int(data[0])
+	variables := max(0, int(data[1])-firstVariable+1)
+	endsAt := int(le.Uint16(data[2:]))
 	nullsAt, variablesAt := endsAt-(lastFixed+7)/8, endsAt+2*variables
 	if nullsAt < 4 || variablesAt > len(data) {
 		return nil, errShortRow
@@ -159,7 +161,8 @@ func (db *Database) longValue(table *Table, id []byte) ([]byte, error) {
 		case ours && len(rest) == 0 && len(n.data) >= 8:
 			size = int(min(le.Uint32(n.data[4:]), MaxValue+1))
 		case ours && len(rest) == 4:
-			starts, chunks = append(starts, int(min(binary.BigEndian.Uint32(rest), MaxValue+1))), append(chunks, n.data)
+			starts = append(starts, int(min(binary.BigEndian.Uint32(rest), MaxValue+1)))
+			chunks = append(chunks, n.data)
 		}
 		if size > MaxValue {
 			return damagef("its long value is larger than the limit of %d bytes", MaxValue)

@@ -71,7 +71,9 @@ func (db *Database) page(number, object uint32) (*page, error) {
 	taken := make(map[int]bool, tags)
 	for i := range tags {
 		tag := raw[len(raw)-4*(i+1):]
-		size, at, nodeFlags := int(le.Uint16(tag)&mask), int(le.Uint16(tag[2:])&mask), tag[3]>>5
+		size := int(le.Uint16(tag) & mask)
+		at := int(le.Uint16(tag[2:]) & mask)
+		nodeFlags := tag[3] >> 5
 		switch {
 		case size == 0:
 		case at+size > len(body) || taken[at]:

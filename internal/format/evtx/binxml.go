@@ -137,16 +137,20 @@ func (d *Decoder) outline(c *cursor, inTemplate, leftover bool) error {
 			attributes := c.chunk[c.position-1]&tokenMore != 0
 			c.skipElementHeader(inTemplate)
 			out = appendStep(out, tokenOpen, c.name(leftover))
-			if depth++; attributes {
+			depth++
+			if attributes {
 				c.take(4)
 			}
 		case tokenAttribute:
 			name := c.name(leftover)
-			out, naming = appendStep(out, tokenAttribute, name), string(name) == nameAttribute
+			out = appendStep(out, tokenAttribute, name)
+			naming = string(name) == nameAttribute
 		case tokenCloseStart:
-			out, naming = appendStep(out, tokenCloseStart, nil), false
+			out = appendStep(out, tokenCloseStart, nil)
+			naming = false
 		case tokenCloseEmpty, tokenCloseElement:
-			out, naming = appendStep(out, tokenCloseElement, nil), false
+			out = appendStep(out, tokenCloseElement, nil)
+			naming = false
 			if depth--; depth == 0 && !inTemplate {
 				c.position = c.end
 			}
@@ -180,7 +184,8 @@ func (d *Decoder) outline(c *cursor, inTemplate, leftover bool) error {
 			c.fail(fmt.Errorf("its XML holds the unknown token %#02x", token))
 		}
 	}
-	if d.steps = out; len(out) >= maxOutlineSize {
+	d.steps = out
+	if len(out) >= maxOutlineSize {
 		return fmt.Errorf("its XML is larger than the limit of %d bytes", maxOutlineSize)
 	}
 	return c.err

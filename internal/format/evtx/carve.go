@@ -172,7 +172,8 @@ func (c *carver) template(id, definition uint32, at scope) (*template, error) {
 func (c *carver) other(index int) []byte {
 	if c.spareHolds != index {
 		chunk, err := c.file.read(slices.Grow(c.spare[:0], ChunkSize)[:ChunkSize], index, 0)
-		c.spare, c.spareHolds, c.readFailure = chunk, index, cmp.Or(c.readFailure, err)
+		c.spare, c.spareHolds = chunk, index
+		c.readFailure = cmp.Or(c.readFailure, err)
 	}
 	return c.spare
 }

@@ -113,7 +113,8 @@ func (l *layout) stepOver(chunk []byte, header chunkHeader, position int, lastID
 		l.intact = min(l.intact, len(l.frames))
 		return next, true
 	case !complete && len(chunk) == ChunkSize && header.firstID <= header.lastID:
-		l.damaged("records %d to %d should follow offset %d but are not there", max(lastID+1, header.firstID), header.lastID, offset+int64(position))
+		l.damaged("records %d to %d should follow offset %d but are not there",
+			max(lastID+1, header.firstID), header.lastID, offset+int64(position))
 	}
 	return frame{}, false
 }

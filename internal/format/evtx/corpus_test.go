@@ -59,7 +59,8 @@ func TestDirtyHeaderThatUnderstatesItsChunks(t *testing.T) {
 	r := readLog(t, corpus.Read(t, "cases/aptsim-win10/C/Windows/System32/winevt/Logs/Microsoft-Windows-Sysmon%4Operational.evtx"))
 	lastChunk := (r.live[len(r.live)-1].offset - evtx.HeaderSize) / evtx.ChunkSize
 	if !r.file.Dirty || r.file.HeaderChunks != 1 || lastChunk != 25 {
-		t.Errorf("dirty %v, the header says %d chunks, and the last record is in chunk %d; want true, 1 and 25", r.file.Dirty, r.file.HeaderChunks, lastChunk)
+		t.Errorf("dirty %v, the header says %d chunks, and the last record is in chunk %d; want true, 1 and 25",
+			r.file.Dirty, r.file.HeaderChunks, lastChunk)
 	}
 }
 

@@ -176,14 +176,17 @@ func TestARecordInsideAValueIsNoRecord(t *testing.T) {
 	drafts[1].Data = []evtx.Data{{Name: "Blob", Value: forged}}
 	log := logOf(t, drafts)
 	r := readLog(t, log)
-	if _, err := evtx.NewDecoder().At(r.file, int64(bytes.Index(log, forged))); len(r.live) != 2 || len(r.recovered) != 0 || !errors.Is(err, evtx.ErrNoEvent) {
+	_, err := evtx.NewDecoder().At(r.file, int64(bytes.Index(log, forged)))
+	if len(r.live) != 2 || len(r.recovered) != 0 || !errors.Is(err, evtx.ErrNoEvent) {
 		t.Errorf("%d live, %d recovered, and citing it gives %v", len(r.live), len(r.recovered), err)
 	}
 }
 
 func TestPayloadCannotPoseAsSystem(t *testing.T) {
 	drafts := logons(1)
-	drafts[0].Data = []evtx.Data{{Name: "Channel", Value: "System"}, {Name: "event id", Value: "1"}, {Name: "Threat Name", Value: "x"}, {Value: "a"}, {Value: "b"}}
+	drafts[0].Data = []evtx.Data{
+		{Name: "Channel", Value: "System"}, {Name: "event id", Value: "1"}, {Name: "Threat Name", Value: "x"}, {Value: "a"}, {Value: "b"},
+	}
 	visitAll(t, opened(t, logOf(t, drafts)), func(e *evtx.Event) {
 		got := []string{record.Get(e, "channel"), record.Get(e, "Data_Channel"), record.Get(e, "EventID"), record.Get(e, "ThreatName")}
 		if got = append(got, record.Items(e, e.Find("data"))...); !slices.Equal(got, []string{"Security", "System", "4624", "x", "a", "b"}) {
@@ -250,7 +253,8 @@ func TestTenures(t *testing.T) {
 		for _, tenure := range tenures {
 			names = append(names, tenure.Computer)
 		}
-		if got := strings.Join(names, " "); err != nil || got != c.want || got != "" && !tenures[len(tenures)-1].Until.Equal(drafts[events-1].Time) {
+		got := strings.Join(names, " ")
+		if err != nil || got != c.want || got != "" && !tenures[len(tenures)-1].Until.Equal(drafts[events-1].Time) {
 			t.Errorf("%s: got %v, %v; want %q", c.name, tenures, err, c.want)
 		}
 	}

@@ -187,7 +187,8 @@ func (d *Decoder) fragment(start, end int, at scope, depth int) error {
 		// Nearly every field is one plain value, or fixed text, under a fixed name.
 		if f.value >= 0 && f.nameFrom == nil {
 			if v := d.values[base+f.value]; v.kind < typeBinXML {
-				if d.allowed -= f.weight + int(v.size); v.empty() {
+				d.allowed -= f.weight + int(v.size)
+				if v.empty() {
 					if f.optional {
 						continue
 					}

@@ -16,7 +16,10 @@ import (
 func FuzzLog(f *testing.F) {
 	drafts := logons(3)
 	drafts[0].Data = drafts[0].Data[:1]
-	drafts[1].Data = []evtx.Data{{Value: []string{"a", "é\"\x1b"}}, {Name: "Sid", Value: evtx.SID("S-1-5-18")}, {Name: "At", Value: noon}, {Name: "Blob", Value: []byte{1}}}
+	drafts[1].Data = []evtx.Data{
+		{Value: []string{"a", "é\"\x1b"}}, {Name: "Sid", Value: evtx.SID("S-1-5-18")},
+		{Name: "At", Value: noon}, {Name: "Blob", Value: []byte{1}},
+	}
 	drafts[2].UserData, drafts[2].Data = "Cleared", drafts[0].Data
 	log := logOf(f, drafts)
 	f.Add(bytes.TrimRight(chunkOf(log, 0), "\x00"), true)

@@ -58,7 +58,8 @@ func visitAll(t testing.TB, file *evtx.File, visit func(*evtx.Event)) (damage []
 		if err != nil {
 			t.Fatal(err)
 		}
-		if damage = append(damage, condition.Damage...); condition.BadChecksum {
+		damage = append(damage, condition.Damage...)
+		if condition.BadChecksum {
 			badChecksums++
 		}
 	}

@@ -70,7 +70,8 @@ func (d *Decoder) chunksByAge(f *File) ([]int, error) {
 			return nil, err
 		}
 		if header := parseChunkHeader(head); header.valid && header.used > chunkHeaderSize {
-			chunks, firstIDs[index] = append(chunks, index), header.firstID
+			chunks = append(chunks, index)
+			firstIDs[index] = header.firstID
 		}
 	}
 	slices.SortStableFunc(chunks, func(a, b int) int { return cmp.Compare(firstIDs[a], firstIDs[b]) })

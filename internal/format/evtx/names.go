@@ -84,7 +84,8 @@ func (t *nameTable) intern(label string) *name {
 	if t.names[label] == nil {
 		folded := keyOf(label)
 		n := &name{text: label, eldest: t.keys[folded]}
-		if t.names[label] = n; n.eldest == nil {
+		t.names[label] = n
+		if n.eldest == nil {
 			n.eldest, t.keys[folded] = n, n
 		} else {
 			n.namesake, n.eldest.namesake = n.eldest.namesake, n

@@ -59,7 +59,9 @@ func (e *Event) AppendMembers(dst []byte, escape func(text []byte, from int) []b
 			continue
 		}
 		dst = e.appendMember(dst, i, escape)
-		last.kind, last.raw, last.json = s.first.value.kind, append(last.raw[:0], raw...), append(last.json[:0], dst[start:]...)
+		last.kind = s.first.value.kind
+		last.raw = append(last.raw[:0], raw...)
+		last.json = append(last.json[:0], dst[start:]...)
 	}
 	return dst[:len(dst)-min(1, len(e.slots))]
 }
@@ -87,7 +89,8 @@ func (e *Event) appendMember(dst []byte, i int, escape func([]byte, int) []byte)
 
 func (e *Event) appendString(dst []byte, it *item, escape func([]byte, int) []byte) []byte {
 	from := len(dst) + 1
-	if dst = e.appendItem(append(dst, '"'), it); !it.typed() {
+	dst = e.appendItem(append(dst, '"'), it)
+	if !it.typed() {
 		dst = escape(dst, from)
 	}
 	return append(dst, '"')

@@ -38,7 +38,8 @@ func TestValuesAsEventViewerShowsThem(t *testing.T) {
 		var got []string
 		for rest := (value{0, uint16(len(data)), c.kind}); rest.size > 0; {
 			first := rest
-			if rest = (value{}); c.kind >= typeArray {
+			rest = (value{})
+			if c.kind >= typeArray {
 				first, rest = first.firstItem(data)
 			}
 			got = append(got, string(appendValue(nil, first.kind, first.bytes(data))))

@@ -39,9 +39,12 @@ type Data struct {
 // Write stores events as a cleanly closed log of version 3.1. The same drafts give the same bytes.
 // If one cannot be stored, nothing is written.
 func Write(w io.Writer, drafts []Draft) error {
-	log, chunk, id := make([]byte, HeaderSize), newChunkWriter(), uint64(0)
+	log := make([]byte, HeaderSize)
+	chunk := newChunkWriter()
+	id := uint64(0)
 	for i, draft := range drafts {
-		if id++; draft.RecordID != 0 {
+		id++
+		if draft.RecordID != 0 {
 			id = draft.RecordID
 		}
 		root, values, err := draft.layOut(id)
@@ -52,7 +55,9 @@ func Write(w io.Writer, drafts []Draft) error {
 		if chunk.add(number, id, ticks, root, values) {
 			continue
 		}
-		if log, chunk = append(log, chunk.finish()...), newChunkWriter(); !chunk.add(number, id, ticks, root, values) {
+		log = append(log, chunk.finish()...)
+		chunk = newChunkWriter()
+		if !chunk.add(number, id, ticks, root, values) {
 			return fmt.Errorf("event %d: %w", i+1, errTooLarge)
 		}
 	}
@@ -120,7 +125,8 @@ func (d Draft) layOut(id uint64) (root node, values []stored, err error) {
 			err = fmt.Errorf("the name %q is empty under UserData or longer than %d bytes", data.Name, maxNameUnits)
 		}
 		if d.UserData == "" {
-			if n.tag = "Data"; data.Name != "" {
+			n.tag = "Data"
+			if data.Name != "" {
 				n.attributes = []node{{tag: "Name", text: data.Name}}
 			}
 		}

@@ -59,7 +59,8 @@ func (c *chunkWriter) add(number, id, ticks uint64, root node, values []stored) 
 	c.u8(zeros[:-(len(c.b)+4)&7]...)
 	size := len(c.b) + 4 - start
 	// libevtx drops a record that ends where its chunk does.
-	if c.u32(size); len(c.b) >= ChunkSize {
+	c.u32(size)
+	if len(c.b) >= ChunkSize {
 		c.b, c.links = c.b[:start], c.links[:links]
 		return false
 	}
@@ -126,7 +127,8 @@ func (c *chunkWriter) element(n node) {
 	c.u8(more(tokenOpen, len(n.attributes) > 0))
 	c.u16(noDependency)
 	c.sized(func() {
-		if c.name(n.tag); len(n.attributes) > 0 {
+		c.name(n.tag)
+		if len(n.attributes) > 0 {
 			c.sized(func() {
 				for i, attribute := range n.attributes {
 					c.u8(more(tokenAttribute, i+1 < len(n.attributes)))

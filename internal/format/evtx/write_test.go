@@ -127,7 +127,8 @@ func TestLibevtxReadsWrittenLogs(t *testing.T) {
 		}
 		info, err := exec.Command(corpus.Tool(t, "evtxinfo"), path).CombinedOutput()
 		counts := fmt.Sprintf("Number of records : %d Number of recovered records : 0", len(drafts))
-		if text := strings.Join(strings.Fields(string(info)), " "); err != nil || !strings.Contains(text, counts) || strings.Contains(text, "corrupted") {
+		text := strings.Join(strings.Fields(string(info)), " ")
+		if err != nil || !strings.Contains(text, counts) || strings.Contains(text, "corrupted") {
 			t.Fatalf("seed %d: %v\n%s", seed, err, info)
 		}
 		export, err := exec.Command(corpus.Tool(t, "evtxexport"), "-f", "xml", path).Output()
@@ -150,7 +151,8 @@ func TestLibevtxReadsWrittenLogs(t *testing.T) {
 
 func TestWriteRefusesWhatItCannotStore(t *testing.T) {
 	for cause, value := range map[string]any{
-		"does not fit": strings.Repeat("x", evtx.ChunkSize/2), "not a SID": evtx.SID("S-2"), "not a GUID": evtx.GUID("{12}"), "type struct {}": struct{}{},
+		"does not fit": strings.Repeat("x", evtx.ChunkSize/2), "not a SID": evtx.SID("S-2"),
+		"not a GUID": evtx.GUID("{12}"), "type struct {}": struct{}{},
 	} {
 		var log bytes.Buffer
 		err := evtx.Write(&log, []evtx.Draft{{}, {Data: []evtx.Data{{Name: "A", Value: value}}}})

@@ -110,7 +110,8 @@ func storeSID(text string) (stored, error) {
 		if !ok || err != nil || i > 15 {
 			return stored{}, fmt.Errorf("%q is not a SID", text)
 		}
-		if b = le.AppendUint32(b, uint32(n)); i == 0 {
+		b = le.AppendUint32(b, uint32(n))
+		if i == 0 {
 			slices.Reverse(b[4:]) // the authority alone is big-endian
 		}
 	}

@@ -132,7 +132,8 @@ func Zsh(lines textlines.Source, visit func(Command) error) error {
 	return j.finish(lines(func(line textlines.Line) error {
 		text := unescapeZsh(line)
 		if found := zshStamp.FindStringSubmatch(text); found != nil && len(j.lines) == 0 {
-			j.command.Time, j.command.Seconds, text = unixTime(found[1]), found[2], text[len(found[0]):]
+			j.command.Time, j.command.Seconds = unixTime(found[1]), found[2]
+			text = text[len(found[0]):]
 		}
 		text, continues := strings.CutSuffix(text, `\`)
 		return j.add(line, text, continues)

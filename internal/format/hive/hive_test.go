@@ -94,7 +94,8 @@ func TestReplayEqualsWindowsOwnRecovery(t *testing.T) {
 
 func TestRealLogsReplayInOrder(t *testing.T) {
 	for name, want := range map[string]string{
-		"dirty-system/SYSTEM": "LOG1 LOG2", "win10-user/UsrClass.dat": "LOG2 LOG1", "win10-user/NTUSER.DAT": "LOG2 LOG1", "dirty-ntuser/NTUSER.DAT": "LOG1",
+		"dirty-system/SYSTEM": "LOG1 LOG2", "win10-user/UsrClass.dat": "LOG2 LOG1",
+		"win10-user/NTUSER.DAT": "LOG2 LOG1", "dirty-ntuser/NTUSER.DAT": "LOG1",
 	} {
 		log := strings.Replace(name, "NTUSER.DAT", "ntuser.dat", 1)
 		h := open(t, sample(t, name), sample(t, log+".LOG1"), sample(t, log+".LOG2"))
@@ -110,7 +111,8 @@ func TestDamagedLogsAreNamedAndNotApplied(t *testing.T) {
 	content, log1, log2 := sample(t, name), sample(t, name+".LOG1"), sample(t, name+".LOG2")
 	log2[1000] ^= 1
 	h := open(t, content, log1, log2)
-	if !slices.Equal(dump(h), dump(open(t, content, log1))) || !strings.Contains(fmt.Sprint(h.LogFaults), "LOG2: entry 3 does not match its hash") {
+	named := strings.Contains(fmt.Sprint(h.LogFaults), "LOG2: entry 3 does not match its hash")
+	if !slices.Equal(dump(h), dump(open(t, content, log1))) || !named {
 		t.Errorf("a changed entry gave %v", h.LogFaults)
 	}
 	old := sample(t, "OldDirtyHive/OldDirtyHive.LOG1")
@@ -161,7 +163,8 @@ func TestALoopCostsOnlyItsKey(t *testing.T) {
 	list := fileOffset(le.Uint32(h.Root.Key("A").cell[28:]))
 	le.PutUint32(content[list+8:], h.Header.root)
 	h = open(t, content)
-	if dump(h); h.Root.Key(`A\C`) == nil || !strings.Contains(fmt.Sprint(h.Damage()), "listed twice") {
+	dump(h)
+	if h.Root.Key(`A\C`) == nil || !strings.Contains(fmt.Sprint(h.Damage()), "listed twice") {
 		t.Errorf("damage is %v", h.Damage())
 	}
 }
@@ -177,12 +180,14 @@ func (f failingAfter) ReadAt(b []byte, offset int64) (int, error) {
 
 func TestFailedAndShortReadsAreDamage(t *testing.T) {
 	content := sample(t, "win7/NTUSER.DAT")
-	for cause, file := range map[string]File{"bad sector": failingAfter{bytes.NewReader(content)}, "cut short": bytes.NewReader(content[:100_000])} {
+	files := map[string]File{"bad sector": failingAfter{bytes.NewReader(content)}, "cut short": bytes.NewReader(content[:100_000])}
+	for cause, file := range files {
 		h, err := Open(file)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if dump(h); !strings.Contains(fmt.Sprint(h.Damage()), cause) {
+		dump(h)
+		if !strings.Contains(fmt.Sprint(h.Damage()), cause) {
 			t.Errorf("damage is %v, want %q", h.Damage(), cause)
 		}
 	}

@@ -119,7 +119,8 @@ func (h *Hive) replayEntries(logs []openLog) {
 			b = b[size:]
 		}
 		if sequence != first {
-			h.Replayed, next = append(h.Replayed, log.name), sequence
+			h.Replayed = append(h.Replayed, log.name)
+			next = sequence
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -165,7 +166,8 @@ func (v *Value) readData() error {
 		if err != nil {
 			return err
 		}
-		v.data, v.segments = append(v.data, segment[:size]...), append(v.segments, fileOffset(offset)+4)
+		v.data = append(v.data, segment[:size]...)
+		v.segments = append(v.segments, fileOffset(offset)+4)
 	}
 	return nil
 }
@@ -194,7 +196,7 @@ func (v *Value) Number() (n uint64, ok bool) {
 
 // IsText reports whether the value's type is one of text.
 func (v *Value) IsText() bool {
-	return v != nil && (v.Type == String || v.Type == ExpandString || v.Type == Link || v.Type == MultiString)
+	return v != nil && slices.Contains([]Type{String, ExpandString, Link, MultiString}, v.Type)
 }
 
 // Strings gives the items of a multi-string, or a string as one item. Empty items are left out.

@@ -168,7 +168,9 @@ func (list *List) readDestList(s stream) error {
 	for position := 0; position < int(count) && c.Err() == nil; position++ {
 		start := c.Offset()
 		c.Bytes(8)
-		ids, machine, number := c.Bytes(64), shellitem.ANSI(c.Bytes(16)), c.Uint32()
+		ids := c.Bytes(64)
+		machine := shellitem.ANSI(c.Bytes(16))
+		number := c.Uint32()
 		c.Bytes(8)
 		use := &Use{Position: position, LastUsed: wintype.Filetime(c.Uint64()), Pinned: c.Uint32() != notPinned}
 		if version > 1 {
@@ -176,7 +178,8 @@ func (list *List) readDestList(s stream) error {
 			use.Count = c.Uint32()
 			c.Bytes(8)
 		}
-		if use.Path = c.UTF16(2 * c.Uint16()); version > 1 {
+		use.Path = c.UTF16(2 * c.Uint16())
+		if version > 1 {
 			c.Bytes(int(c.Uint32())) // a property store, usually empty
 		}
 		if c.Err() == nil {

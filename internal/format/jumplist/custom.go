@@ -26,7 +26,8 @@ func IsCustom(head []byte) bool {
 func ParseCustom(b []byte) (*List, error) {
 	c := cursor.At(b, 0)
 	version, categories := c.Uint32(), c.Uint32()
-	if c.Bytes(4); version != customVersion || c.Err() != nil {
+	c.Bytes(4)
+	if version != customVersion || c.Err() != nil {
 		return nil, errors.New("it is not a custom jump list: it lacks the header")
 	}
 	list := &List{}

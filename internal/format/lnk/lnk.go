@@ -81,7 +81,8 @@ func Parse(b []byte) (*Link, error) {
 	}
 	c.Bytes(4)
 	l.ShowCommand = c.Uint32()
-	if c.Bytes(12); c.Err() != nil {
+	c.Bytes(12)
+	if c.Err() != nil {
 		return nil, fmt.Errorf("the shortcut's header: %w", c.Err())
 	}
 	var itemsErr, infoErr error
@@ -144,7 +145,8 @@ func text(b []byte, ansi, wide uint32) string {
 
 func (l *Link) readInfo(b []byte) error {
 	c := cursor.At(b, 4)
-	headerSize, flags, volume, base, network, suffix := c.Uint32(), c.Uint32(), c.Uint32(), c.Uint32(), c.Uint32(), c.Uint32()
+	headerSize, flags := c.Uint32(), c.Uint32()
+	volume, base, network, suffix := c.Uint32(), c.Uint32(), c.Uint32(), c.Uint32()
 	var wideBase, wideSuffix uint32
 	if headerSize >= 36 {
 		wideBase, wideSuffix = c.Uint32(), c.Uint32()
@@ -174,10 +176,12 @@ func (l *Link) readInfo(b []byte) error {
 		c.Bytes(8)
 		name, drive := c.Uint32(), c.Uint32()
 		var wideName, wideDrive uint32
-		if c.Bytes(4); name > 20 {
+		c.Bytes(4)
+		if name > 20 {
 			wideName, wideDrive = c.Uint32(), c.Uint32()
 		}
-		l.NetworkPath, l.NetworkDrive = join(text(share, name, wideName), text(b, suffix, wideSuffix)), text(share, drive, wideDrive)
+		l.NetworkPath = join(text(share, name, wideName), text(b, suffix, wideSuffix))
+		l.NetworkDrive = text(share, drive, wideDrive)
 	}
 	return c.Err()
 }

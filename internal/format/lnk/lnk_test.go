@@ -26,7 +26,9 @@ func counted(length uint16, s string) []byte {
 
 // unicodeLink has link information in both forms, arguments and an environment block.
 func unicodeLink() []byte {
-	volume, ansi, wide := append(numbers(20, 2, 0xabcd1234, 16), "USB\x00"...), []byte("E:\\?.exe\x00\x00"), wintype.EncodeUTF16("E:\\ж.exe\x00\x00")
+	volume := append(numbers(20, 2, 0xabcd1234, 16), "USB\x00"...)
+	ansi := []byte("E:\\?.exe\x00\x00")
+	wide := wintype.EncodeUTF16("E:\\ж.exe\x00\x00")
 	size := uint32(36 + len(volume) + len(ansi) + len(wide))
 	info := slices.Concat(numbers(size, 36, 1, 36, 56, 0, 65, 66, size-2), volume, ansi, wide)
 	environment := make([]byte, 780)
@@ -37,13 +39,15 @@ func unicodeLink() []byte {
 func TestUnicodeInformationAndBlocks(t *testing.T) {
 	b := unicodeLink()
 	l, err := Parse(append(b, "payload"...))
-	if err != nil || l.Target() != `E:\ж.exe` || *l.Volume != (Volume{2, 0xabcd1234, "USB"}) || l.Arguments != "/c" || l.EnvironmentPath != "%comspec%" || l.Length != len(b) {
+	if err != nil || l.Target() != `E:\ж.exe` || *l.Volume != (Volume{2, 0xabcd1234, "USB"}) ||
+		l.Arguments != "/c" || l.EnvironmentPath != "%comspec%" || l.Length != len(b) {
 		t.Errorf("%+v, %v", l, err)
 	}
 }
 
 func TestAnOverstatedLengthHidesNoArguments(t *testing.T) {
-	l, err := Parse(slices.Concat(header(hasDescription|hasArguments|isUnicode), counted(5000, strings.Repeat("x", maxPath)), counted(4, "-enc")))
+	file := slices.Concat(header(hasDescription|hasArguments|isUnicode), counted(5000, strings.Repeat("x", maxPath)), counted(4, "-enc"))
+	l, err := Parse(file)
 	if err != nil || l.Arguments != "-enc" {
 		t.Errorf("%+v, %v", l, err)
 	}

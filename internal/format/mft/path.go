@@ -75,7 +75,8 @@ func (t *Table) Path(ctx context.Context, parent Reference, name string) (path s
 		if len(names) > maxDepth {
 			return name, false, nil
 		}
-		names, parent = append(names, d.name), d.parent
+		names = append(names, d.name)
+		parent = d.parent
 	}
 	slices.Reverse(names)
 	return strings.Join(names, `\`), rooted, nil

@@ -162,8 +162,8 @@ func (t *Table) complete(ctx context.Context, e *Entry) (err error) {
 		if err != nil {
 			return err
 		}
-		if extension != nil && extension.base != 0 && extension.base.Entry() == e.Number &&
-			extension.InUse == e.InUse && extension.base.means(e.Sequence, e.InUse) {
+		extends := extension != nil && extension.base != 0 && extension.base.Entry() == e.Number
+		if extends && extension.InUse == e.InUse && extension.base.means(e.Sequence, e.InUse) {
 			e.Extensions = append(e.Extensions, number)
 			e.Damage = cmp.Or(e.Damage, e.addAttributes(slot))
 		}

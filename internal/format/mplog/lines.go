@@ -19,7 +19,8 @@ func on(prefix string, event Event, rest string) pattern {
 
 var patterns = []pattern{
 	on("DETECTIONEVENT ", Detection, `(?:MPSOURCE_(?P<source>\S+) )?(?P<threat>\S+) (?P<resources>.*)`),
-	on("DETECTION_CLEANEVENT ", Remediation, `(?:MPSOURCE_(?P<source>\S+) )?MP_THREAT_ACTION_(?P<action>\S+) (?P<result>\S+) (?P<threat>\S+) (?P<resources>.*)`),
+	on("DETECTION_CLEANEVENT ", Remediation,
+		`(?:MPSOURCE_(?P<source>\S+) )?MP_THREAT_ACTION_(?P<action>\S+) (?P<result>\S+) (?P<threat>\S+) (?P<resources>.*)`),
 	on("DETECTION_", Detection, `(?:ADD|MERGE)\S* (?P<threat>\S+) (?P<resources>.*?)(?: PropBag \[.*)?`),
 	on("EMS detection: ", Detection, `(?P<threat>[^,]+),.*pid=(?P<pid>\d+).*`),
 	on("Blocked file", Blocked, `[^:]*: (?P<path>.+?)\.? Process: (?P<process>.*?), Status: (?:.*Reason: (?P<reason>\w+))?.*`),
@@ -29,7 +30,8 @@ var patterns = []pattern{
 	on("Denied registry ", Denied, `[^\[]*\[(?P<key_path>.+?)\](?: .*?process \[(?P<process>.+?)\].*| .*|\.|)`),
 	on("Denied ", Denied, `[^\[]*file +\[(?P<path>.+?)\] from process \[(?P<process>.*?)\](?:\[Pid:(?P<pid>\d+)\])?(?:[ .].*)?`),
 	on("Denied ", Denied, `.*`),
-	on("ProcessImageName: ", Process, `(?P<name>.+?), (?:Pid: (?P<pid>\d+), )?TotalTime: \d+, Count: (?P<files_scanned>\d+), MaxTime: \d+, MaxTimeFile: (?P<slowest_file>.*), EstimatedImpact: (?P<impact>\d+)%`),
+	on("ProcessImageName: ", Process, `(?P<name>.+?), (?:Pid: (?P<pid>\d+), )?TotalTime: \d+, Count: (?P<files_scanned>\d+), `+
+		`MaxTime: \d+, MaxTimeFile: (?P<slowest_file>.*), EstimatedImpact: (?P<impact>\d+)%`),
 	on("command line reported as ", CommandLine, `(?P<verdict>\w+): (?P<program>.+?\.\w+)\((?P<command>.*?)\)?`),
 	on("command line reported as ", CommandLine, `(?P<verdict>\w+): (?P<command>.*)`),
 	on("Engine VFZ lofi/sample/expensive: ", Flagged, `(?P<path>.+)\. status=.*`),
@@ -42,8 +44,9 @@ var (
 	exclusionLine = regexp.MustCompile(`^(?P<exclusion>.+?) -> .*$`)
 	actionLine    = regexp.MustCompile(`^Action (?P<action>\w+) (?P<result>successful|failed) on (?P<resources>.+)$`)
 	firstParent   = regexp.MustCompile(`^(.+?):\d+:\d+(?:,|$)`)
-	nextResource  = regexp.MustCompile(`;(?:file|containerfile|webfile|folder|process|behavior|internal\w+|reg(?:key|value)\w*|runkey|runonce|service|taskscheduler|startup|uninstall|amsi|clsid|driver|rootcert|CmdLine):`)
-	firstProgram  = regexp.MustCompile(`(?i)^(?:"([^"]+)"|([^"]+?\.(?:exe|com))(?: |$))`)
+	nextResource  = regexp.MustCompile(`;(?:file|containerfile|webfile|folder|process|behavior|internal\w+|reg(?:key|value)\w*|` +
+		`runkey|runonce|service|taskscheduler|startup|uninstall|amsi|clsid|driver|rootcert|CmdLine):`)
+	firstProgram = regexp.MustCompile(`(?i)^(?:"([^"]+)"|([^"]+?\.(?:exe|com))(?: |$))`)
 	// Versions differ in whether these stand on the line itself or on the line before.
 	components = []string{"Engine:", "SDN:", "Per-process counts:", "Engine-HIPS:"}
 )
@@ -134,7 +137,8 @@ func splitResources(list string) []string {
 	var resources []string
 	from := 0
 	for _, next := range nextResource.FindAllStringIndex(list, maxResources-1) {
-		resources, from = append(resources, list[from:next[0]]), next[0]+1
+		resources = append(resources, list[from:next[0]])
+		from = next[0] + 1
 	}
 	return append(resources, list[from:])
 }

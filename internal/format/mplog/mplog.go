@@ -111,9 +111,13 @@ func (r *reader) visitResources(entry Entry, values map[string]string) error {
 }
 
 var (
-	exclusionHeadings = map[string]string{"Process Exclusions:": "process", "Path Exclusions:": "path", "Ext Exclusions:": "extension", "Temp Exclusions:": "temporary"}
-	telemetryKeys     = map[string]string{"ImagePath": "path", "ProcessID": "pid", "TelemetryName": "behaviour", "SignatureID": "signature_id", "TargetFileName": "resource"}
-	actionKeys        = map[string]string{"Threat Name": "threat", "File to act on SHA1": "sha1", "File owner": "owner"}
+	exclusionHeadings = map[string]string{
+		"Process Exclusions:": "process", "Path Exclusions:": "path", "Ext Exclusions:": "extension", "Temp Exclusions:": "temporary",
+	}
+	telemetryKeys = map[string]string{
+		"ImagePath": "path", "ProcessID": "pid", "TelemetryName": "behaviour", "SignatureID": "signature_id", "TargetFileName": "resource",
+	}
+	actionKeys = map[string]string{"Threat Name": "threat", "File to act on SHA1": "sha1", "File owner": "owner"}
 )
 
 // blockLine follows the blocks of lines that have no stamps, and reports whether text belonged to one.
@@ -122,7 +126,8 @@ func (r *reader) blockLine(entry Entry, text string) (bool, error) {
 		return true, nil
 	}
 	if r.excluding != "" && (text[0] == ' ' || text[0] == '\t') {
-		entry.Event, entry.Values = Exclusion, map[string]string{"exclusion_type": r.excluding, "exclusion": strings.TrimSpace(text)}
+		entry.Event = Exclusion
+		entry.Values = map[string]string{"exclusion_type": r.excluding, "exclusion": strings.TrimSpace(text)}
 		return true, r.visit(entry)
 	}
 	r.excluding = exclusionHeadings[text]

@@ -31,7 +31,8 @@ var ErrUnused = errors.New("it holds no log: it was never used, or was reset by 
 
 // Is reports whether a file starts with a restart page.
 func Is(head []byte) bool {
-	return len(head) >= sectorSize && (bytes.HasPrefix(head, []byte("RSTR")) || bytes.HasPrefix(head, []byte("CHKD"))) && le.Uint32(head[0x14:]) == pageSize
+	restart := bytes.HasPrefix(head, []byte("RSTR")) || bytes.HasPrefix(head, []byte("CHKD"))
+	return len(head) >= sectorSize && restart && le.Uint32(head[0x14:]) == pageSize
 }
 
 // Log is an open $LogFile.
@@ -127,7 +128,8 @@ func (l *Log) Each(ctx context.Context, visit func(Name) error, torn func(offset
 			for within := int64(dataStart); p.bytes != nil && within+headerSize <= pageSize; within += 8 {
 				name, found, err := l.nameAt(p, at, within)
 				if found && !seen[name.LSN] {
-					seen[name.LSN], err = true, visit(name)
+					seen[name.LSN] = true
+					err = visit(name)
 				}
 				if err != nil {
 					return err
@@ -225,15 +227,19 @@ func (n *Name) fromIndex(b []byte) bool {
 
 func (n *Name) fromAttribute(b []byte) bool {
 	const fileName = 0x30
-	return len(b) >= 24 && le.Uint32(b) == fileName && b[8] == 0 && n.fromFileName(b[min(len(b), int(le.Uint16(b[20:]))):], int(le.Uint32(b[16:])))
+	resident := len(b) >= 24 && le.Uint32(b) == fileName && b[8] == 0
+	return resident && n.fromFileName(skip(b, uint32(le.Uint16(b[20:]))), int(le.Uint32(b[16:])))
 }
+
+// skip gives what follows the first n bytes, if anything does.
+func skip(b []byte, n uint32) []byte { return b[min(int64(len(b)), int64(n)):] }
 
 func (n *Name) fromEntry(b []byte) bool {
 	if len(b) < 0x30 || !bytes.HasPrefix(b, []byte("FILE")) {
 		return false
 	}
 	n.File = mft.Reference(uint64(le.Uint16(b[0x10:]))<<48 | uint64(le.Uint32(b[0x2C:])))
-	for b = b[min(len(b), int(le.Uint16(b[0x14:]))):]; len(b) >= 24 && le.Uint32(b[4:]) >= 24; b = b[min(int64(len(b)), int64(le.Uint32(b[4:]))):] {
+	for b = skip(b, uint32(le.Uint16(b[0x14:]))); len(b) >= 24 && le.Uint32(b[4:]) >= 24; b = skip(b, le.Uint32(b[4:])) {
 		if n.fromAttribute(b) {
 			return true
 		}
@@ -244,10 +250,12 @@ func (n *Name) fromEntry(b []byte) bool {
 // fromFileName leaves out 8.3 names, since each only repeats a long one. Other indexes' keys fail the test of length.
 func (n *Name) fromFileName(b []byte, length int) bool {
 	const nameAt, dosOnly, namespaces = 66, 2, 4
-	if length <= nameAt || length > len(b) || length != nameAt+2*int(b[64]) || b[65] == dosOnly || b[65] >= namespaces {
+	fits := length > nameAt && length <= len(b) && length == nameAt+2*int(b[64])
+	if !fits || b[65] == dosOnly || b[65] >= namespaces {
 		return false
 	}
-	n.Parent, n.Size, n.Attributes, n.Name = mft.Reference(le.Uint64(b)), le.Uint64(b[48:]), le.Uint32(b[56:]), wintype.UTF16(b[nameAt:length])
+	n.Parent, n.Name = mft.Reference(le.Uint64(b)), wintype.UTF16(b[nameAt:length])
+	n.Size, n.Attributes = le.Uint64(b[48:]), le.Uint32(b[56:])
 	n.Times = mft.Times{Created: le.Uint64(b[8:]), Modified: le.Uint64(b[16:]), Changed: le.Uint64(b[24:]), Accessed: le.Uint64(b[32:])}
 	return true
 }

@@ -23,7 +23,8 @@ func (f *File) Paths() []string {
 	var paths []string
 	for _, path := range f.Filenames {
 		name := strings.ToUpper(path[strings.LastIndexByte(path, '\\')+1:])
-		if (name == wanted || cut && strings.HasPrefix(name, wanted)) && len(paths) < maxCandidates && !slices.Contains(paths, path) {
+		matches := name == wanted || cut && strings.HasPrefix(name, wanted)
+		if matches && len(paths) < maxCandidates && !slices.Contains(paths, path) {
 			paths = append(paths, path)
 		}
 	}

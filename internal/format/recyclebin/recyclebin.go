@@ -71,7 +71,8 @@ func ParseIndex(b []byte) (Item, error) {
 	var size [8]byte
 	copy(size[:], b[8:timeAt])
 	end := pathAt + int(pathSize)
-	return Item{Length: end, Path: wintype.UTF16(b[pathAt:end]), Size: le.Uint64(size[:]), Deleted: wintype.Filetime(le.Uint64(b[timeAt:]))}, nil
+	deleted := wintype.Filetime(le.Uint64(b[timeAt:]))
+	return Item{Length: end, Path: wintype.UTF16(b[pathAt:end]), Size: le.Uint64(size[:]), Deleted: deleted}, nil
 }
 
 func info2RecordSize(b []byte) int {

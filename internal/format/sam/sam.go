@@ -61,7 +61,8 @@ func ParseAccount(f, v []byte) (Account, error) {
 	}
 	a := Account{Name: parts.text(1), FullName: parts.text(2), Comment: parts.text(3), LastLogon: when()}
 	c.Bytes(8)
-	a.PasswordSet, a.Expires, a.LastFailed, a.RID = when(), when(), when(), c.Uint32()
+	a.PasswordSet, a.Expires, a.LastFailed = when(), when(), when()
+	a.RID = c.Uint32()
 	c.Bytes(4)
 	a.Flags = int(c.Uint32())
 	c.Bytes(4)

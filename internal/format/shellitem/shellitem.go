@@ -70,7 +70,8 @@ func ParseList(b []byte) ([]Item, error) {
 func ShellPath(items []Item) string {
 	names := make([]string, len(items))
 	for i, item := range items {
-		if names[i] = item.Name; i > 0 {
+		names[i] = item.Name
+		if i > 0 {
 			names[i] = strings.TrimPrefix(item.Name, `\\`)
 		}
 	}
@@ -195,7 +196,8 @@ func (item *Item) extend(c *cursor.Cursor) {
 	}
 	c.Bytes(2 + 4*min(max(version-7, 0), 2))
 	if name := c.UTF16Z(); c.Err() == nil {
-		item.Name, item.Created, item.Accessed = cmp.Or(name, item.Name), fatTime(created), fatTime(accessed)
+		item.Name = cmp.Or(name, item.Name)
+		item.Created, item.Accessed = fatTime(created), fatTime(accessed)
 		// On FAT the reference is a place on the disk, and has no sequence number.
 		if item.MFTSequence = uint16(reference >> 48); item.MFTSequence != 0 {
 			item.MFTEntry = reference & (1<<48 - 1)

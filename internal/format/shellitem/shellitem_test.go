@@ -52,12 +52,13 @@ func TestEachExtensionVersion(t *testing.T) {
 func TestItemsOfEachType(t *testing.T) {
 	for want, item := range map[Item][]byte{
 		// The Desktop's GUID starts with a colon, where a drive has its own.
-		{Type: Folder, Name: "Desktop"}:              sized(raw("2e803accbfb42cdb4c42b0297fe99a87c641")),
-		{Type: Drive, Name: "E:"}:                    sized(raw("1f002f0010b7a6f51900"), []byte("/E:\\"), make([]byte, 60)),
-		{Type: Network, Name: `\\srv\c$`}:            sized(raw("c30181"), []byte("\\\\srv\\c$\x00Microsoft Network\x00")),
-		{Type: URI, Name: "ftp://example.test"}:      sized(raw("618000000000"), wide("ftp://example.test")),
-		{Type: ControlPanel, Name: "Programs"}:       sized(raw("01008421de3908000000")),
-		{Type: Archived, Name: "inner"}:              sized([]byte{0x52}, make([]byte, 33), wide("N/A"), make([]byte, 40), raw("0500000000000000"), wide("inner"), wide("")),
+		{Type: Folder, Name: "Desktop"}:         sized(raw("2e803accbfb42cdb4c42b0297fe99a87c641")),
+		{Type: Drive, Name: "E:"}:               sized(raw("1f002f0010b7a6f51900"), []byte("/E:\\"), make([]byte, 60)),
+		{Type: Network, Name: `\\srv\c$`}:       sized(raw("c30181"), []byte("\\\\srv\\c$\x00Microsoft Network\x00")),
+		{Type: URI, Name: "ftp://example.test"}: sized(raw("618000000000"), wide("ftp://example.test")),
+		{Type: ControlPanel, Name: "Programs"}:  sized(raw("01008421de3908000000")),
+		{Type: Archived, Name: "inner"}: sized([]byte{0x52}, make([]byte, 33), wide("N/A"), make([]byte, 40),
+			raw("0500000000000000"), wide("inner"), wide("")),
 		{Type: Device, Name: "Phone"}:                sized(raw("2e00000006203108"), make([]byte, 30), wide("Phone")),
 		{Type: Unknown, Name: "[unknown item 0x09]"}: sized(raw("09000000")),
 	} {

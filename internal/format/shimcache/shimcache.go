@@ -53,7 +53,8 @@ func parseXP(b []byte) ([]Entry, error) {
 	const headerSize, entrySize, slots = 400, 552, 96
 	header := cursor.At(b, 8)
 	count := header.Uint32()
-	if header.Bytes(4); count > slots || len(b) < headerSize {
+	header.Bytes(4)
+	if count > slots || len(b) < headerSize {
 		return nil, errors.New("its header is damaged")
 	}
 	var entries []Entry
@@ -88,16 +89,20 @@ func parseTable(b []byte, headerSize int, windows7 bool) ([]Entry, error) {
 	for range count {
 		entry := Entry{Offset: c.Offset()}
 		length := c.Uint16()
-		if c.Bytes(2); wide {
+		c.Bytes(2)
+		if wide {
 			c.Bytes(4)
 		}
 		path := cursor.At(b, pointer())
-		entry.Path, entry.Modified, entry.Size = path.UTF16(length), wintype.Filetime(c.Uint64()), c.Uint64()
+		entry.Path = path.UTF16(length)
+		entry.Modified = wintype.Filetime(c.Uint64())
+		entry.Size = c.Uint64()
 		if windows7 {
 			pointer()
 			pointer()
 		}
-		if room -= length; c.Err() != nil || path.Err() != nil || room < 0 {
+		room -= length
+		if c.Err() != nil || path.Err() != nil || room < 0 {
 			_, err = entryError(entries, cursor.ErrShort)
 			break
 		}
@@ -126,14 +131,16 @@ func parseTagged(b []byte, headerSize int, windows8 bool) ([]Entry, error) {
 		entry.Path = body.UTF16(body.Uint16())
 		if windows8 {
 			if !endsAfterData(body.Rest()) {
-				if name := body.UTF16(body.Uint16()); entry.Path == "" {
+				name := body.UTF16(body.Uint16())
+				if entry.Path == "" {
 					entry.Path = name // of a Store app's package
 				}
 			}
 			entry.InsertFlags, entry.HasInsertFlags = body.Uint32(), true
 			body.Bytes(4)
 		}
-		if entry.Modified = wintype.Filetime(body.Uint64()); body.Err() != nil {
+		entry.Modified = wintype.Filetime(body.Uint64())
+		if body.Err() != nil {
 			return entryError(entries, body.Err())
 		}
 		entry.Length = c.Offset() - entry.Offset

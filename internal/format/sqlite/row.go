@@ -109,7 +109,8 @@ func (r Row) Text(column string) string {
 }
 
 var (
-	sqlToken    = regexp.MustCompile("(?s)--[^\n]*|/\\*.*?(?:\\*/|$)|'[^']*'?|\"[^\"]*\"?|`[^`]*`?|\\[[^\\]]*\\]?|[(),]|[\\w$\\x{80}-\\x{10ffff}]+")
+	sqlToken = regexp.MustCompile("(?s)--[^\n]*|/\\*.*?(?:\\*/|$)|'[^']*'?|\"[^\"]*\"?|`[^`]*`?|\\[[^\\]]*\\]?" +
+		"|[(),]|[\\w$\\x{80}-\\x{10ffff}]+")
 	constraints = map[string]bool{"constraint": true, "primary": true, "unique": true, "check": true, "foreign": true}
 )
 

@@ -60,7 +60,10 @@ func Open(file, wal File, damaged func(error)) (*Database, error) {
 	if !HasSignature(header) {
 		return nil, errors.New("it does not start with an SQLite database's signature")
 	}
-	db := &Database{file: file, wal: wal, pageSize: int(be.Uint16(header[16:])), damaged: damaged, cache: map[uint32][]byte{}, work: 256*file.Size() + 256<<20}
+	db := &Database{
+		file: file, wal: wal, pageSize: int(be.Uint16(header[16:])), damaged: damaged,
+		cache: map[uint32][]byte{}, work: 256*file.Size() + 256<<20,
+	}
 	if db.pageSize == 1 {
 		db.pageSize = 1 << 16
 	}

@@ -21,7 +21,8 @@ func made(t testing.TB, statements string) (db, wal []byte, output string) {
 	folder := t.TempDir()
 	command := exec.Command(corpus.Tool(t, "sqlite3"), "-bail", "live.db")
 	command.Dir = folder
-	command.Stdin = strings.NewReader(statements + "\n.once /dev/null\nSELECT writefile('db', readfile('live.db')), writefile('wal', readfile('live.db-wal'));\n")
+	command.Stdin = strings.NewReader(statements +
+		"\n.once /dev/null\nSELECT writefile('db', readfile('live.db')), writefile('wal', readfile('live.db-wal'));\n")
 	out, err := command.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v: %s", err, out)
@@ -58,7 +59,10 @@ const table = `CREATE TABLE t(id INTEGER PRIMARY KEY, -- a comment, with (a brac
 
 func TestRowsEqualSQLitesOwn(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, setup := range []string{"PRAGMA page_size=512;", "PRAGMA page_size=65536;", "PRAGMA encoding='UTF-16le';", "PRAGMA encoding='UTF-16be'; PRAGMA auto_vacuum=1;"} {
+	for _, setup := range []string{
+		"PRAGMA page_size=512;", "PRAGMA page_size=65536;", "PRAGMA encoding='UTF-16le';",
+		"PRAGMA encoding='UTF-16be'; PRAGMA auto_vacuum=1;",
+	} {
 		statements := setup + table + "BEGIN;"
 		for range 400 {
 			statements += fmt.Sprintf("INSERT OR REPLACE INTO t VALUES(%d, %d, 'é' || hex(randomblob(%d)));\n",
@@ -97,7 +101,8 @@ func TestDamageCostsOnlyItsOwnRows(t *testing.T) {
 	whole, _ := readRows(t, db, nil)
 	lost := int(be.Uint16(db[4*512+3:]))
 	clear(db[4*512 : 5*512])
-	if got, damage := readRows(t, db, nil); len(whole) != 500 || len(got) != 500-lost || !slices.Equal(damage, []string{"table t: page 5 is not a page of a table"}) {
+	got, damage := readRows(t, db, nil)
+	if len(whole) != 500 || len(got) != 500-lost || !slices.Equal(damage, []string{"table t: page 5 is not a page of a table"}) {
 		t.Errorf("got %d rows, %q", len(got), damage)
 	}
 	be.PutUint32(db[512+8:], 2)

@@ -101,7 +101,8 @@ func varint(b []byte) (n int64, length int) {
 		if i == 8 {
 			return n<<8 | int64(c), 9
 		}
-		if n = n<<7 | int64(c&0x7f); c < 0x80 {
+		n = n<<7 | int64(c&0x7f)
+		if c < 0x80 {
 			return n, i + 1
 		}
 	}
@@ -205,7 +206,8 @@ func (t *Table) row(p treePage, c cell) (Row, error) {
 	size, local, link := int(c.size), int(c.size), 0
 	if most := db.usable - 35; size > most {
 		least := (db.usable-12)*32/255 - 23
-		if local, link = least+(size-least)%(db.usable-4), 4; local > most {
+		link = 4
+		if local = least + (size-least)%(db.usable-4); local > most {
 			local = least
 		}
 	}

@@ -39,7 +39,8 @@ func (db *Database) readLog() error {
 			break
 		}
 		sum.add(frame[:8])
-		if sum.add(frame[frameHeader:]); !sum.equals(frame[16:]) {
+		sum.add(frame[frameHeader:])
+		if !sum.equals(frame[16:]) {
 			break
 		}
 		pending[be.Uint32(frame)] = at + frameHeader

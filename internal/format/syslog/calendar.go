@@ -61,7 +61,8 @@ func Survey(lines textlines.Source, end End) (*Calendar, error) {
 		if year == 0 {
 			return nil
 		}
-		calendar.firstYear, calendar.yearFrom = year-passed.count, fmt.Sprintf("the date in line %d", line.Number)
+		calendar.firstYear = year - passed.count
+		calendar.yearFrom = fmt.Sprintf("the date in line %d", line.Number)
 		if entry.Stamp.HasZone {
 			calendar.zone = entry.Stamp.Clock.Location()
 		}
@@ -87,7 +88,10 @@ func Survey(lines textlines.Source, end End) (*Calendar, error) {
 
 var (
 	// Only programs whose messages do not repeat what a stranger sent are asked for the year.
-	datingTags = map[string]bool{"kernel": true, "audit": true, "NetworkManager": true, "dockerd": true, "containerd": true, "anacron": true, "systemd": true, "systemd-timesyncd": true, "chronyd": true, "cloud-init": true, "snapd": true}
+	datingTags = map[string]bool{
+		"kernel": true, "audit": true, "NetworkManager": true, "dockerd": true, "containerd": true, "anacron": true,
+		"systemd": true, "systemd-timesyncd": true, "chronyd": true, "cloud-init": true, "snapd": true,
+	}
 	writtenDay = regexp.MustCompile(`\b20\d\d[-/]\d\d[-/]\d\d`)
 	unixTime   = regexp.MustCompile(`(?:audit\(|\[)(\d{10})\.\d+[:\]]`)
 )
@@ -131,7 +135,8 @@ func (c *Calendar) Time(stamp Stamp) (at time.Time, assumed string) {
 	}
 	year, zone, zoneText := c.firstYear+c.turns.count, time.UTC, "no time zone in the stamp: read as UTC"
 	if c.zone != nil {
-		zone, zoneText = c.zone, "time zone "+clock.In(c.zone).Format("-07:00")+" from the same line"
+		zone = c.zone
+		zoneText = "time zone " + clock.In(c.zone).Format("-07:00") + " from the same line"
 	}
 	at = time.Date(year, clock.Month(), clock.Day(), clock.Hour(), clock.Minute(), clock.Second(), clock.Nanosecond(), zone)
 	if at.Day() != clock.Day() {

@@ -54,7 +54,8 @@ var (
 		on(InvalidUser, `(?:Invalid|Illegal) user (?P<user>.*) from (?P<source>\S+)(?: port (?P<source_port>\d+))?$`),
 		on(Connection, `Connection from `+peer),
 		on(Disconnection, `Received disconnect from (?P<source>\S+?)(?: port (?P<source_port>\d+):|: )`),
-		on(Disconnection, `(?:Disconnected from|Connection (?:closed|reset) by) (?:(?:invalid |authenticating )?user (?P<user>.*) )?(?P<source>[\da-f.:]+)(?: port (?P<source_port>\d+))?(?: \[preauth\])?$`),
+		on(Disconnection, `(?:Disconnected from|Connection (?:closed|reset) by) (?:(?:invalid |authenticating )?user (?P<user>.*) )?`+
+			`(?P<source>[\da-f.:]+)(?: port (?P<source_port>\d+))?(?: \[preauth\])?$`),
 	}
 	su = []pattern{
 		on(Su, `Successful su for (?P<target_user>\S+) by (?P<user>\S+)`),
@@ -82,7 +83,8 @@ var (
 		on(CrontabChanged, `\((?P<user>[^)]+)\) (?:REPLACE|DELETE) \((?P<target_user>[^)]+)\)`),
 	}
 	sudo = []pattern{
-		on(Sudo, `(?P<user>[^:]+?) : (?:(?P<reason>[^=;]+) ; )?(?:HOST=\S+ ; )?(?:TTY=(?P<terminal>\S+) ; )?(?:CHROOT=.*? ; )?(?:PWD=(?P<directory>.*?) ; )?USER=(?P<target_user>.+?) ; (?:[A-Z]+=.*? ; )*?COMMAND=(?P<command>(?P<program>\S+).*)`),
+		on(Sudo, `(?P<user>[^:]+?) : (?:(?P<reason>[^=;]+) ; )?(?:HOST=\S+ ; )?(?:TTY=(?P<terminal>\S+) ; )?(?:CHROOT=.*? ; )?`+
+			`(?:PWD=(?P<directory>.*?) ; )?USER=(?P<target_user>.+?) ; (?:[A-Z]+=.*? ; )*?COMMAND=(?P<command>(?P<program>\S+).*)`),
 	}
 	pam = []pattern{
 		on(SessionOpened, `pam_\w+\([^)]*\): session opened for user (?P<user>[^ (]+)(?:\(uid=(?P<uid>\d+)\))?`),

@@ -2,6 +2,7 @@
 package syslog
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -142,12 +143,15 @@ func (e *Entry) splitTraditional(text string) {
 	if open := strings.LastIndexByte(tag, '['); open > 0 && strings.HasSuffix(tag, "]") && isNumber(tag[open+1:len(tag)-1]) {
 		tag, e.PID, tagged = tag[:open], tag[open+1:len(tag)-1], true
 	}
-	if e.Message = text; tagged {
+	e.Message = text
+	if tagged {
 		e.Tag, e.Message = tag, strings.TrimLeft(rest, " ")
 	}
 }
 
-var levels = map[string]bool{"emerg": true, "alert": true, "crit": true, "err": true, "warn": true, "warning": true, "notice": true, "info": true, "debug": true}
+var levels = map[string]bool{
+	"emerg": true, "alert": true, "crit": true, "err": true, "warn": true, "warning": true, "notice": true, "info": true, "debug": true,
+}
 
 // splitStructured reads what follows the stamp in RFC 5424.
 func (e *Entry) splitStructured(text string) {
@@ -187,7 +191,8 @@ func Resembles(lines []string) bool {
 		entry, ok := ParseLine(line)
 		if ok && entry.Tag != "" && isHostName(entry.Host) {
 			tagged++
-			certain = certain || entry.PID != "" || entry.Priority != "" || entry.Tag == "kernel" || entry.Tag == "sudo"
+			telling := entry.PID != "" || entry.Priority != "" || entry.Tag == "kernel" || entry.Tag == "sudo"
+			certain = certain || telling
 		}
 	}
 	return certain && 2*tagged >= filled
@@ -195,6 +200,6 @@ func Resembles(lines []string) bool {
 
 func isHostName(name string) bool {
 	name = strings.ToLower(name)
-	return name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789.-_:") == "" &&
-		!levels[name] && name != "error" && name != "trace" && name != "fatal"
+	plain := name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789.-_:") == ""
+	return plain && !levels[name] && !slices.Contains([]string{"error", "trace", "fatal"}, name)
 }

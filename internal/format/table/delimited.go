@@ -86,7 +86,8 @@ func (d *delimited) add(line textlines.Line) error {
 	if d.row.Length = line.Offset + line.Length - d.row.Offset; d.row.Length > MaxRow {
 		return fmt.Errorf("line %d: %w; a closing quote may be missing", d.row.Line, errLongRow)
 	}
-	if d.quoted = d.endsQuoted(line.Text); d.quoted || strings.Trim(d.text.String(), " \t\""+string(d.separator)) == "" {
+	d.quoted = d.endsQuoted(line.Text)
+	if d.quoted || strings.Trim(d.text.String(), " \t\""+string(d.separator)) == "" {
 		return nil
 	}
 	cells, err := d.split(d.text.String())

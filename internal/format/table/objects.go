@@ -33,7 +33,8 @@ func firstKeys(text string) (keys Columns) {
 		if err != nil {
 			break
 		}
-		if keys = append(keys, fmt.Sprint(key)); decoder.Decode(new(json.RawMessage)) != nil {
+		keys = append(keys, fmt.Sprint(key))
+		if decoder.Decode(new(json.RawMessage)) != nil {
 			break
 		}
 	}
@@ -89,7 +90,8 @@ func (o *objects) add(line textlines.Line) error {
 				return fmt.Errorf("line %d: its objects nest deeper than the limit of %d", line.Number, maxDepth)
 			}
 			start := len(o.text) + i - from
-			o.open, o.places[start] = append(o.open, start), &Row{Offset: offsetOf(i), Line: line.Number}
+			o.open = append(o.open, start)
+			o.places[start] = &Row{Offset: offsetOf(i), Line: line.Number}
 		case c == '}' && len(o.open) > 0:
 			place := o.places[o.open[len(o.open)-1]]
 			place.Length = offsetOf(i+1) - place.Offset
@@ -163,7 +165,8 @@ func (o *objects) fill(row *Row, start int) (children []int, err error) {
 		case string(raw) != "null":
 			cell = string(raw)
 		}
-		row.Columns, row.Cells = append(row.Columns, fmt.Sprint(key)), append(row.Cells, cell)
+		row.Columns = append(row.Columns, fmt.Sprint(key))
+		row.Cells = append(row.Cells, cell)
 	}
 	_, err = decoder.Token()
 	return children, err

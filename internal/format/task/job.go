@@ -31,8 +31,10 @@ func IsJob(head []byte) bool {
 	if len(head) < jobStringsAt+2 {
 		return false
 	}
-	windows, version, stringsAt, triggersAt := head[1], le.Uint16(head[2:]), le.Uint16(head[20:]), le.Uint16(head[22:])
-	return windows >= 4 && windows <= 10 && version == 1 && stringsAt == jobStringsAt && triggersAt > stringsAt
+	windows, version := head[1], le.Uint16(head[2:])
+	stringsAt, triggersAt := le.Uint16(head[20:]), le.Uint16(head[22:])
+	knownVersion := windows >= 4 && windows <= 10 && version == 1
+	return knownVersion && stringsAt == jobStringsAt && triggersAt > stringsAt
 }
 
 // ParseJob decodes a .job file. If it is cut off after the program's name, the task comes with the error.
@@ -45,7 +47,8 @@ func ParseJob(b []byte) (*Task, error) {
 	var err error
 	for i, rest := 0, b[jobStringsAt:]; i < len(texts); i++ {
 		if len(rest) < 2 || len(rest) < 2+2*int(le.Uint16(rest)) {
-			if err = errShort; i == 0 {
+			err = errShort
+			if i == 0 {
 				return nil, err
 			}
 			break

@@ -7,7 +7,8 @@ import (
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
 )
 
-const sampleXML = `<Task xmlns="` + namespace + `"><Triggers><BootTrigger/></Triggers><Actions><Exec><Command>a</Command></Exec></Actions></Task>`
+const sampleXML = `<Task xmlns="` + namespace + `"><Triggers><BootTrigger/></Triggers>` +
+	`<Actions><Exec><Command>a</Command></Exec></Actions></Task>`
 
 func sampleJob() []byte {
 	b := make([]byte, jobStringsAt)

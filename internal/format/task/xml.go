@@ -82,7 +82,8 @@ func ParseXML(b []byte) (*Task, error) {
 	if err := d.DecodeElement(&doc, &start); err != nil {
 		return nil, fmt.Errorf("the task's XML is damaged: %w", err)
 	}
-	info, settings, actions, triggers := doc.child("RegistrationInfo"), doc.child("Settings"), doc.child("Actions"), doc.child("Triggers")
+	info, settings := doc.child("RegistrationInfo"), doc.child("Settings")
+	actions, triggers := doc.child("Actions"), doc.child("Triggers")
 	if max(len(actions.Children), len(triggers.Children)) > maxItems {
 		return nil, fmt.Errorf("the task has more than %d actions or triggers", maxItems)
 	}

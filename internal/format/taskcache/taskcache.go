@@ -82,7 +82,8 @@ func ParseHistory(b []byte) (History, error) {
 	c := cursor.At(b, 4)
 	h := History{Registered: wintype.Filetime(c.Uint64()), LastRun: wintype.Filetime(c.Uint64())}
 	c.Bytes(4)
-	if h.LastResult = c.Uint32(); len(c.Rest()) >= 8 {
+	h.LastResult = c.Uint32()
+	if len(c.Rest()) >= 8 {
 		h.LastSuccess = wintype.Filetime(c.Uint64())
 	}
 	return h, c.Err()

@@ -26,7 +26,8 @@ func TestEachVersionOfActions(t *testing.T) {
 		{Type: "exec", Program: "a.exe", Arguments: "-x", WorkingDirectory: `C:\`},
 		{Type: "com_handler", Class: "00000000-0000-0000-0000-000000000000", Data: "data"},
 	}
-	for _, b := range [][]byte{slices.Concat([]byte{1, 0}, run, handler), slices.Concat([]byte{2, 0}, texts("Author"), run, handler), current} {
+	versions := [][]byte{slices.Concat([]byte{1, 0}, run, handler), slices.Concat([]byte{2, 0}, texts("Author"), run, handler), current}
+	for _, b := range versions {
 		if got, err := ParseActions(b); err != nil || !slices.Equal(got, want) {
 			t.Errorf("version %d: %+v, %v", b[0], got, err)
 		}

@@ -45,7 +45,8 @@ func TestALongLineIsCutAndHidesNothing(t *testing.T) {
 		sizes = append(sizes, len(line.Text), int(line.Length))
 		return nil
 	})
-	if !errors.Is(err, ErrTooLong) || !strings.HasPrefix(err.Error(), "line 2 ") || !slices.Equal(sizes, []int{MaxLength, MaxLength, MaxLength, MaxLength + 9, 3, 3}) {
+	want := []int{MaxLength, MaxLength, MaxLength, MaxLength + 9, 3, 3}
+	if !errors.Is(err, ErrTooLong) || !strings.HasPrefix(err.Error(), "line 2 ") || !slices.Equal(sizes, want) {
 		t.Errorf("got %v, %v", sizes, err)
 	}
 }

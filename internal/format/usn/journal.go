@@ -93,7 +93,8 @@ func (j *Journal) Each(ctx context.Context, from, to int64, visit func(*Record) 
 		case step > 0:
 		case r.decode(window, at):
 			step = int(r.Length)
-			if report(); at >= from {
+			report()
+			if at >= from {
 				if err := visit(&r); err != nil {
 					return err
 				}

@@ -45,7 +45,8 @@ func statedLength(b []byte) int {
 		return 0
 	}
 	length, major, minor := le.Uint32(b), le.Uint16(b[4:]), le.Uint16(b[6:])
-	if length < shortest || length > longest || length%alignment != 0 || major < 2 || major > 4 || minor != 0 {
+	sized := length >= shortest && length <= longest && length%alignment == 0
+	if !sized || major < 2 || major > 4 || minor != 0 {
 		return 0
 	}
 	return int(length)

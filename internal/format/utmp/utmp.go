@@ -3,6 +3,7 @@ package utmp
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"net/netip"
 	"strings"
@@ -19,7 +20,9 @@ const (
 	UserProcess  Type = 7
 )
 
-var typeNames = []string{"empty", "run_level", "boot", "new_time", "old_time", "init_process", "login_process", "user_process", "dead_process", "accounting"}
+var typeNames = []string{
+	"empty", "run_level", "boot", "new_time", "old_time", "init_process", "login_process", "user_process", "dead_process", "accounting",
+}
 
 // Known reports whether Linux has such a type.
 func (t Type) Known() bool { return int(t) < len(typeNames) }
@@ -61,7 +64,8 @@ func Detect(head []byte) (best Layout, sound, unsound int) {
 				good++
 			}
 		}
-		if i == 0 || good > sound || good == sound && good > 0 && bad < unsound {
+		better := good > sound || good == sound && good > 0 && bad < unsound
+		if i == 0 || better {
 			best, sound, unsound = layout, good, bad
 		}
 	}
@@ -78,7 +82,8 @@ func (l Layout) Decode(b []byte) (entry Entry, sound bool) {
 	if l.Size == 400 {
 		seconds, micro, address = l.order.Uint64(b[344:]), l.order.Uint64(b[352:]), b[360:376]
 	}
-	if seconds >= 1<<33 || micro >= 1_000_000 || !entry.Type.Known() || entry.PID < 0 || strings.ContainsFunc(entry.Terminal, unprintable) {
+	badTime := seconds >= 1<<33 || micro >= 1_000_000
+	if badTime || !entry.Type.Known() || entry.PID < 0 || strings.ContainsFunc(entry.Terminal, unprintable) {
 		return entry, false
 	}
 	if seconds != 0 {
@@ -90,7 +95,7 @@ func (l Layout) Decode(b []byte) (entry Entry, sound bool) {
 		entry.Address = netip.AddrFrom4([4]byte(address))
 	}
 	// A type with nothing beside it is a stray number, not a record.
-	return entry, entry.Type == Empty || entry.Terminal != "" || entry.User != "" || entry.ID != "" || seconds != 0
+	return entry, entry.Type == Empty || cmp.Or(entry.Terminal, entry.User, entry.ID) != "" || seconds != 0
 }
 
 func unprintable(r rune) bool { return r < ' ' || r > '~' }

@@ -8,7 +8,10 @@ type Failure struct{ Cause, Fix string }
 func (f *Failure) Error() string { return f.Cause + "; " + f.Fix }
 
 // ErrUnsatisfied is Volatility's one answer both to missing symbols and to a file that is no image.
-var ErrUnsatisfied = &Failure{"Volatility found no kernel that it has symbols for", "check that the file is a whole memory image, and give Volatility its kernel's symbols"}
+var ErrUnsatisfied = &Failure{
+	"Volatility found no kernel that it has symbols for",
+	"check that the file is a whole memory image, and give Volatility its kernel's symbols",
+}
 
 // ErrNoPlugin means that Volatility does not know a plugin's name.
 var ErrNoPlugin = &Failure{"this release of Volatility has no such plugin", "upgrade it with `pip install --upgrade volatility3`"}
@@ -20,10 +23,13 @@ func Diagnose(messages string) *Failure {
 	case has("Unsatisfied requirement"), has("Unable to validate the plugin requirements"):
 		return ErrUnsatisfied
 	case has("Volatility was unable to read a requested page"):
-		return &Failure{"the plugin stopped at a page that the image lacks", "check that the image is whole; if it is, memory changed while it was copied"}
+		return &Failure{
+			"the plugin stopped at a page that the image lacks", "check that the image is whole; if it is, memory changed while it was copied",
+		}
 	case has("invalid choice"):
 		return ErrNoPlugin
-	case has("Volatility experienced"), has("Volatility encountered"), has("No further results will be produced"), has("Traceback (most recent call last)"):
+	case has("Volatility experienced"), has("Volatility encountered"),
+		has("No further results will be produced"), has("Traceback (most recent call last)"):
 		return &Failure{"the plugin crashed", "upgrade Volatility, check that the symbols fit the image, and run it again"}
 	}
 	return nil

@@ -50,7 +50,8 @@ func (t *text) takeHeader(line string) bool {
 	for _, name := range t.split(strings.TrimRight(line, "\t ")) {
 		columns = append(columns, strings.TrimSpace(name))
 	}
-	if len(columns) < 2 || slices.ContainsFunc(columns, func(name string) bool { return !columnName.MatchString(name) }) || !t.lenient && LayoutOf(columns) == nil {
+	misnamed := slices.ContainsFunc(columns, func(name string) bool { return !columnName.MatchString(name) })
+	if len(columns) < 2 || misnamed || !t.lenient && LayoutOf(columns) == nil {
 		return false
 	}
 	t.columns = columns
@@ -131,12 +132,14 @@ func (t *text) lacksCells() bool {
 }
 
 func (t *text) goesOn() bool {
-	return len(t.lines) > 0 && (t.pretty || t.columns.Has("Hexdump") || t.free() == len(t.columns)-1 || t.free() >= 0 && t.lacksCells())
+	unfinished := t.free() == len(t.columns)-1 || t.free() >= 0 && t.lacksCells()
+	return len(t.lines) > 0 && (t.pretty || t.columns.Has("Hexdump") || unfinished)
 }
 
 func (t *text) flush() error {
 	lines := t.lines
-	if t.lines = nil; len(lines) == 0 {
+	t.lines = nil
+	if len(lines) == 0 {
 		return nil
 	}
 	if !t.pretty {

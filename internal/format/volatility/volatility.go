@@ -66,7 +66,8 @@ func textHeader(head []byte) table.Columns {
 }
 
 // ErrNoRows is what a table without rows means.
-var ErrNoRows = errors.New("the plugin gave no rows, which is inconclusive; check that the symbols fit the image and that the image is whole, and run it again")
+var ErrNoRows = errors.New("the plugin gave no rows, which is inconclusive; " +
+	"check that the symbols fit the image and that the image is whole, and run it again")
 
 // Each visits the rows of an output. A value that Volatility could not read is an empty cell.
 // damaged is told of each line that is no row.
@@ -96,7 +97,8 @@ func Each(file io.ReaderAt, size int64, damaged func(line int, cause error), vis
 	if failure := Diagnose(strings.Join(lines, "\n")); failure != nil {
 		return failure
 	} else if err != nil {
-		return errors.New("it holds no table of Volatility's, so the run failed or the file is another tool's; run the plugin again, or rename the file")
+		return errors.New("it holds no table of Volatility's, so the run failed or the file is another tool's; " +
+			"run the plugin again, or rename the file")
 	}
 	return ErrNoRows
 }
@@ -117,7 +119,8 @@ func tidy(row table.Row) table.Row {
 		row.Cells[i] = cell
 	}
 	if i := row.Columns.Index(treeDepth); i >= 0 {
-		row.Columns, row.Cells = slices.Delete(slices.Clone(row.Columns), i, i+1), slices.Delete(row.Cells, i, i+1)
+		row.Columns = slices.Delete(slices.Clone(row.Columns), i, i+1)
+		row.Cells = slices.Delete(row.Cells, i, i+1)
 	}
 	return row
 }

@@ -205,7 +205,8 @@ func (inst instance) value(p property, c *cursor) string {
 
 // strings gives the printable runs in the heap, for an instance whose class is not on record.
 func (inst instance) strings() (runs []string) {
-	for run := range bytes.FieldsFuncSeq(inst.heap, func(r rune) bool { return r > '~' || r < ' ' && r != '\t' && r != '\r' && r != '\n' }) {
+	unprintable := func(r rune) bool { return r > '~' || r < ' ' && !strings.ContainsRune("\t\r\n", r) }
+	for run := range bytes.FieldsFuncSeq(inst.heap, unprintable) {
 		if len(run) >= 3 {
 			runs = append(runs, string(run))
 		}

@@ -21,7 +21,8 @@ type cursor struct {
 }
 
 func (c *cursor) take(n int64) []byte {
-	if c.short = c.short || n < 0 || n > int64(len(c.b)); c.short {
+	c.short = c.short || n < 0 || n > int64(len(c.b))
+	if c.short {
 		return nil
 	}
 	taken := c.b[:n]

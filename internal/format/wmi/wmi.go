@@ -109,7 +109,8 @@ func (repo Repository) Subscriptions(ctx context.Context) (*Result, error) {
 	}
 	for _, o := range objects {
 		if o.Role != namespace && (o.Live || !seen[o.digest]) {
-			result.Objects, seen[o.digest] = append(result.Objects, o), true
+			result.Objects = append(result.Objects, o)
+			seen[o.digest] = true
 		}
 	}
 	return result, nil
@@ -202,7 +203,7 @@ func (r *reader) readInstances(ctx context.Context) (objects []*Object, err erro
 			}
 			// Four ASCII characters, none of them NUL, are rare enough to look up.
 			start := le.Uint64(page[at:])
-			if start&0xff80ff80ff80ff80 != 0 || page[at] < '0' || page[at] > 'F' || page[at+2] > 'F' || !starts[start] {
+			if start&0xff80ff80ff80ff80 != 0 || !inHexRange(page[at]) || page[at+2] > 'F' || !starts[start] {
 				continue
 			}
 			for _, hashSize := range []int{128, 64} {
@@ -212,7 +213,8 @@ func (r *reader) readInstances(ctx context.Context) (objects []*Object, err erro
 						return err
 					}
 					if o != nil {
-						o.Role, objects = roles[name], append(objects, o)
+						o.Role = roles[name]
+						objects = append(objects, o)
 					}
 					break
 				}
@@ -229,8 +231,10 @@ func mayBeInHash(word uint64) bool {
 	if word&0xff == 0 {
 		word >>= 8
 	}
-	return word&(0xff80*units) == 0 && byte(word) >= '0' && byte(word) <= 'F' && byte(word>>16) >= '0' && byte(word>>16) <= 'F'
+	return word&(0xff80*units) == 0 && inHexRange(byte(word)) && inHexRange(byte(word>>16))
 }
+
+func inHexRange(c byte) bool { return c >= '0' && c <= 'F' }
 
 // object decodes the instance at a place where its class's hash occurs, or gives nil if the hash is part of something else.
 func (r *reader) object(number int64, page []byte, at, hashSize int, className string) (*Object, error) {
@@ -253,7 +257,8 @@ func (r *reader) object(number int64, page []byte, at, hashSize int, className s
 			}
 		}
 	}
-	if o.Deleted = r.mapping != nil && !o.Live; o.Live {
+	o.Deleted = r.mapping != nil && !o.Live
+	if o.Live {
 		var err error
 		if body, err = r.continued(number, body, size); err != nil {
 			return nil, err
@@ -263,7 +268,8 @@ func (r *reader) object(number int64, page []byte, at, hashSize int, className s
 		return nil, fmt.Errorf("its subscriptions pass the limit of %d bytes", maxKeptBytes)
 	}
 	inst, name, _ := parseInstance(body, size, className)
-	o.Class, o.Truncated, o.digest = name, int64(len(body)) < size, sha256.Sum256(body)
+	o.Class, o.digest = name, sha256.Sum256(body)
+	o.Truncated = int64(len(body)) < size
 	if o.Properties = r.catalogue.decode(className, classStamp, inst); o.Properties == nil {
 		o.Strings = inst.strings()
 	}
@@ -292,7 +298,8 @@ func (r *reader) nameNamespaces(ctx context.Context, objects []*Object) error {
 	for queue := []string{"ROOT"}; len(queue) > 0; queue = queue[1:] {
 		for _, hash := range hashes(queue[0]) {
 			for _, o := range members[hash] {
-				if o.Namespace = queue[0]; o.Role == namespace {
+				o.Namespace = queue[0]
+				if o.Role == namespace {
 					queue = append(queue, queue[0]+`\`+o.Properties["Name"])
 				}
 			}

@@ -63,7 +63,8 @@ func TestLongScriptOfADerivedConsumer(t *testing.T) {
 		}
 		o, mapped := result.Objects[0], mappings != nil
 		got := o.Properties["ScriptText"]
-		if o.Role != Consumer || o.Class != "Custom" || o.Live != mapped || o.Truncated == mapped || got == "" || (got == script) != mapped || !strings.HasPrefix(script, got) {
+		rightScript := got != "" && (got == script) == mapped && strings.HasPrefix(script, got)
+		if o.Role != Consumer || o.Class != "Custom" || o.Live != mapped || o.Truncated == mapped || !rightScript {
 			t.Errorf("mapped %v: got %+v", mapped, o)
 		}
 	}
