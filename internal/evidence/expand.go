@@ -50,7 +50,8 @@ func (s *scanner) examine(file *File, name string) (c candidate) {
 	}
 	defer recoverAsDamage(&c.err)
 	reader, err := s.Open(s.tree.Base, file.Address)
-	if c.err = err; err == nil {
+	c.err = err
+	if err == nil {
 		defer reader.Close()
 		c.layer, c.err = recognise(reader, name)
 	}
@@ -95,8 +96,9 @@ func (s *scanner) expand(c candidate, at place) (isContainer bool) {
 
 var (
 	errDocument     = errors.New("a document, not an archive")
-	errLaterSegment = disk.Faultf("put every segment in one folder, under its original name", "a later segment of an E01 whose first segment is missing")
-	extentSuffix    = regexp.MustCompile(`(?i)-s\d+\.vmdk$`)
+	errLaterSegment = disk.Faultf("put every segment in one folder, under its original name",
+		"a later segment of an E01 whose first segment is missing")
+	extentSuffix = regexp.MustCompile(`(?i)-s\d+\.vmdk$`)
 )
 
 // firstOfSet names the first file of the set that c belongs to, if the user gave c alone, as img.E0* does.
@@ -172,7 +174,8 @@ func inflatedSize(layer string, size int64) int64 {
 
 // inner describes a file one layer inside f.
 func (f *File) inner(layer, step string, size int64) *File {
-	return &File{Path: f.Path, Size: size, Modified: f.Modified, Layers: withStep(f.Layers, layer), Address: withStep(f.Address, step), Deleted: f.Deleted}
+	layers, address := withStep(f.Layers, layer), withStep(f.Address, step)
+	return &File{Path: f.Path, Size: size, Modified: f.Modified, Layers: layers, Address: address, Deleted: f.Deleted}
 }
 
 func (s *scanner) addArchive(file *File, a *archive, at place) error {

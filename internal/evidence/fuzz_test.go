@@ -22,7 +22,8 @@ func FuzzScan(f *testing.F) {
 		o := Opener{OpenItem: func(string, string) (Reader, error) { return view{Media: strings.NewReader(content)}, nil }}
 		defer o.Close()
 		tree, err := o.Scan(t.Context(), root)
-		if mustDo(t, err); strings.Contains(fmt.Sprint(tree.Problems), "runtime error") {
+		mustDo(t, err)
+		if strings.Contains(fmt.Sprint(tree.Problems), "runtime error") {
 			t.Fatalf("a panic was recovered: %v", tree.Problems)
 		}
 		for _, c := range tree.Collections {

@@ -78,8 +78,8 @@ func (s *scanner) addDisk(file *File, at place) error {
 	for i, p := range table.Partitions {
 		label := "partition" + strconv.Itoa(i+1)
 		name := joinPath(at.name, label)
-		if p.Start+p.Length > media.Size() {
-			s.problem(name, disk.Faultf(cutShortHint, "the image is cut short: it ends %d bytes before this partition does", p.Start+p.Length-media.Size()))
+		if missing := p.Start + p.Length - media.Size(); missing > 0 {
+			s.problem(name, disk.Faultf(cutShortHint, "the image is cut short: it ends %d bytes before this partition does", missing))
 			if p.Start >= media.Size() {
 				continue
 			}
@@ -106,12 +106,14 @@ func (s *scanner) addDisk(file *File, at place) error {
 func fileSystemFault(kind string) error {
 	switch kind {
 	case disk.BitLocker:
-		return disk.Faultf("unlock it with its recovery key (dislocker, bdemount or manage-bde) and give the decrypted image or the mounted folder",
+		return disk.Faultf("unlock it with its recovery key (dislocker, bdemount or manage-bde) "+
+			"and give the decrypted image or the mounted folder",
 			"the volume is encrypted with BitLocker")
 	case disk.LUKS:
 		return disk.Faultf("unlock it with cryptsetup, mount it read-only and give the folder", "the volume is encrypted with LUKS")
 	case "":
-		return disk.Faultf("if another tool can unlock or mount it, give the mounted folder", "no file system is recognised: it is empty, encrypted or damaged")
+		return disk.Faultf("if another tool can unlock or mount it, give the mounted folder",
+			"no file system is recognised: it is empty, encrypted or damaged")
 	}
 	return disk.Faultf("mount it read-only and give the folder", "the %s file system is not supported", kind)
 }
@@ -146,10 +148,12 @@ func (s *scanner) readVolume(file *File, name, label string) (volume diskVolume,
 			leftOut[stream.Unreadable] = append(leftOut[stream.Unreadable], stream.Path)
 			continue
 		}
-		volume.top.place(&File{Path: stream.Path, Size: stream.Size, Layers: layers, Address: withStep(file.Address, ntfsStep(stream)), Deleted: stream.Deleted})
+		address := withStep(file.Address, ntfsStep(stream))
+		volume.top.place(&File{Path: stream.Path, Size: stream.Size, Layers: layers, Address: address, Deleted: stream.Deleted})
 	}
 	for _, reason := range slices.Sorted(maps.Keys(leftOut)) {
-		volume.notes = append(volume.notes, fmt.Sprintf("left out of %s, as %s: %s", cmp.Or(label, "the volume"), reason, words.List(leftOut[reason], 3)))
+		note := fmt.Sprintf("left out of %s, as %s: %s", cmp.Or(label, "the volume"), reason, words.List(leftOut[reason], 3))
+		volume.notes = append(volume.notes, note)
 	}
 	return volume, nil
 }

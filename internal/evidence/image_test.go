@@ -33,7 +33,8 @@ func diskFacts(t *testing.T, image string) map[string]string {
 	base, address := filepath.Dir(image), []string{filepath.Base(image)}
 	layer, err := recognise(opened(t, base, address), image)
 	// One .dd is really a fixed VHD, whose footer md5sum took for media: it is compared as the raw file that md5sum saw.
-	if mustDo(t, err); layer != rawDisk && filepath.Ext(image) != ".dd" {
+	mustDo(t, err)
+	if layer != rawDisk && filepath.Ext(image) != ".dd" {
 		address = append(address, layer)
 	}
 	media := opened(t, base, address)
@@ -52,7 +53,8 @@ func diskFacts(t *testing.T, image string) map[string]string {
 	}
 	facts["partitions_start+length_sectors"] = strings.Join(places, " ")
 	tree := scanned(t, image)
-	if facts["verify"] = "SUCCESS"; strings.Contains(fmt.Sprint(tree.Problems), "acquisition") {
+	facts["verify"] = "SUCCESS"
+	if strings.Contains(fmt.Sprint(tree.Problems), "acquisition") {
 		facts["verify"] = "FAILURE"
 	}
 	facts["problems"] = fmt.Sprint(tree.Problems)
@@ -110,7 +112,8 @@ func TestE01GivesTheFilesThatSleuthKitExtracts(t *testing.T) {
 	}
 	got := reread(t, tree.Base, host)
 	mft, err := exec.Command(corpus.Tool(t, "icat"), "-o", "2048", image, "0").Output()
-	if mustDo(t, err); got["C/$MFT"] != (fileSet{"": string(mft)}).hashes()[""] {
+	mustDo(t, err)
+	if got["C/$MFT"] != (fileSet{"": string(mft)}).hashes()[""] {
 		t.Error("$MFT differs from icat's")
 	}
 	sameEntries(t, withoutMetafiles(got), withoutMetafiles(want))
@@ -180,7 +183,10 @@ func ntfsVolume(t testing.TB, size int64, files fileSet, options ...string) stri
 
 func TestCompressedFilesAndStreams(t *testing.T) {
 	text := strings.Repeat("a line of text\n", 9000)
-	files := fileSet{"mixed": text + strings.Repeat("\x00", 300_000) + noise(140_000) + text, "small": "resident", "small:Zone.Identifier": "[ZoneTransfer]"}
+	files := fileSet{
+		"mixed": text + strings.Repeat("\x00", 300_000) + noise(140_000) + text,
+		"small": "resident", "small:Zone.Identifier": "[ZoneTransfer]",
+	}
 	for _, options := range [][]string{{"-C"}, {"-C", "-c", "512"}, {"-s", "4096"}, {"-c", "131072"}} {
 		tree := scanned(t, ntfsVolume(t, 16<<20, files, options...))
 		got := reread(t, tree.Base, onlyHost(t, tree))
@@ -207,7 +213,8 @@ func TestDeletedFilesAreMarkedUnlessTheirClustersWereReused(t *testing.T) {
 	tree := scanned(t, fileSet{"volume": string(volume)}.write(t))
 	host := onlyHost(t, tree)
 	sums := reread(t, tree.Base, host)
-	if !fileAt(t, host, "note.txt").Deleted || fileAt(t, host, "kept").Deleted || sums["note.txt"] != (fileSet{"": "deleted"}).hashes()[""] || sums["reused.bin"] != "" {
+	deletedSum := (fileSet{"": "deleted"}).hashes()[""]
+	if !fileAt(t, host, "note.txt").Deleted || fileAt(t, host, "kept").Deleted || sums["note.txt"] != deletedSum || sums["reused.bin"] != "" {
 		t.Errorf("got %v", outline(tree))
 	}
 	wantNote(t, host, "clusters were reused: reused.bin")
@@ -246,7 +253,8 @@ func TestHugeSparseImageAndJournalAreOpenedWithoutReadingHoles(t *testing.T) {
 	journal, err := o.Open(tree.Base, address)
 	mustDo(t, err)
 	start, end := disk.NextData(journal, 0)
-	if next, _ := disk.NextData(journal, end); journal.Size() != 10<<30 || start != 0 || end != 8192 || next != journal.Size() || read > 8<<20 {
+	next, _ := disk.NextData(journal, end)
+	if journal.Size() != 10<<30 || start != 0 || end != 8192 || next != journal.Size() || read > 8<<20 {
 		t.Errorf("size %d, data %d to %d then %d, after reading %d bytes", journal.Size(), start, end, next, read)
 	}
 	if start, _ := disk.NextData(opened(t, tree.Base, address[:1]), 90<<30); start < 99<<30 {
@@ -300,7 +308,9 @@ func TestPartitionsOfOneHostAreOneCollection(t *testing.T) {
 		"efi.dd":  mbrDisk([]byte{0xef}, efi),
 	}.write(t))
 	windows := "host: C/Users/u/Downloads/x.zip C/Windows/System32/a"
-	sameEntries(t, userPaths(tree), map[string]string{"one.dd": windows + " partition2/share/b", "dual.dd": windows, "dual.dd/partition2": windows})
+	sameEntries(t, userPaths(tree), map[string]string{
+		"one.dd": windows + " partition2/share/b", "dual.dd": windows, "dual.dd/partition2": windows,
+	})
 	wantMessage(t, tree.Skipped, "one.dd/partition1", "EFI system partition")
 	wantMessage(t, tree.Problems, "one.dd/partition4", "BitLocker")
 	wantMessage(t, tree.Problems, "efi.dd/partition1", "FAT")
@@ -322,14 +332,16 @@ func TestZippedKapeVHDXLeavesOutItsOwnMFT(t *testing.T) {
 }
 
 func TestHostsCopiedToADataDiskStayApart(t *testing.T) {
-	tree := scanned(t, fileSet{"usb.dd": ntfsOf(t, fileSet{"cases/x/C/Windows/Prefetch/X.pf": "x", "cases/y/C/Windows/Prefetch/Y.pf": "y", "readme": "r"})}.write(t))
+	cases := fileSet{"cases/x/C/Windows/Prefetch/X.pf": "x", "cases/y/C/Windows/Prefetch/Y.pf": "y", "readme": "r"}
+	tree := scanned(t, fileSet{"usb.dd": ntfsOf(t, cases)}.write(t))
 	sameEntries(t, userPaths(tree), map[string]string{"usb.dd": "host: readme",
 		"usb.dd/cases/x": "host: C/Windows/Prefetch/X.pf", "usb.dd/cases/y": "host: C/Windows/Prefetch/Y.pf"})
 }
 
 // Cases store addresses, so these must open in every later release.
 func TestStoredAddressesStillOpen(t *testing.T) {
-	base := fileSet{"a.zip": fileSet{"b.tgz": gzipped(t, fileSet{"d.001": "x", "d.002": "y", "f": "z", "f.idx": `{"original_offset":2,"file_length":1}`}.tar(t))}.zip(t, 8),
+	packed := gzipped(t, fileSet{"d.001": "x", "d.002": "y", "f": "z", "f.idx": `{"original_offset":2,"file_length":1}`}.tar(t))
+	base := fileSet{"a.zip": fileSet{"b.tgz": packed}.zip(t, 8),
 		"host.vhdx": corpusDisk(t, "ntfs.vhdx"), "v.E01": corpusDisk(t, "ntfs.E01")}.write(t)
 	for address, want := range map[string]string{
 		"a.zip zip:0:b.tgz gzip tar:0:d.001 split":          "xy",

@@ -104,7 +104,8 @@ var errSkipLogHeader = errors.New("it has no comma-separated SourceFile and Reas
 func parseSkipLog(content []byte) (map[string][]string, error) {
 	rows := csv.NewReader(transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	rows.FieldsPerRecord, rows.LazyQuotes = -1, true
-	byReason, source, reason, seen := map[string][]string{}, -1, -1, false
+	byReason, seen := map[string][]string{}, false
+	source, reason := -1, -1
 	for {
 		row, err := rows.Read()
 		column := func(name string) int {
@@ -118,7 +119,8 @@ func parseSkipLog(content []byte) (map[string][]string, error) {
 		case err != nil:
 			return byReason, fmt.Errorf("it is not CSV: %w", err)
 		case min(source, reason) < 0:
-			source, reason, seen = column("SourceFile"), column("Reason"), true
+			source, reason = column("SourceFile"), column("Reason")
+			seen = true
 		case len(row) > max(source, reason) && strings.TrimSpace(row[source]) != "":
 			why := strings.ToLower(strings.TrimSpace(row[reason]))
 			byReason[why] = append(byReason[why], strings.TrimSpace(row[source]))

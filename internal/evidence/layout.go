@@ -63,10 +63,12 @@ func (s *scanner) newCollection(at place, volume bool) *collector {
 }
 
 // renamedStream matches the names that collectors give to NTFS's own alternate streams.
-var renamedStream = regexp.MustCompile(`(?i)^((?:[^/]+/){0,2})(?:(\$Extend/)(?:\$UsnJrnl(?:[_:\x{f03a}]|%3A)?)?(\$J|\$Max)|\$Secure(?:[_:\x{f03a}]|%3A)?\$SDS)$`)
+var renamedStream = regexp.MustCompile(`(?i)^((?:[^/]+/){0,2})(?:(\$Extend/)(?:\$UsnJrnl(?:[_:\x{f03a}]|%3A)?)?(\$J|\$Max)` +
+	`|\$Secure(?:[_:\x{f03a}]|%3A)?\$SDS)$`)
 
 func (c *collector) add(name string, file *File) *collector {
-	if file.Path = name; c.Volume && strings.Contains(name, "$") {
+	file.Path = name
+	if c.Volume && strings.Contains(name, "$") {
 		switch parts := renamedStream.FindStringSubmatch(name); {
 		case parts == nil:
 		case parts[2] == "":

@@ -169,7 +169,8 @@ func TestSparseAndLinkedTarMembers(t *testing.T) {
 		root := t.TempDir()
 		runTool(t, source, "tar", "-cS", "--sort=name", "--format="+format, "-f", filepath.Join(root, "x.tar"), "var")
 		tree := scanned(t, root)
-		sameEntries(t, reread(t, root, onlyHost(t, tree)), fileSet{"a": "first", "b": "first", "lastlog": content, "tallylog": content, "z": "last"}.under("var/log").hashes())
+		want := fileSet{"a": "first", "b": "first", "lastlog": content, "tallylog": content, "z": "last"}
+		sameEntries(t, reread(t, root, onlyHost(t, tree)), want.under("var/log").hashes())
 		wantMessage(t, tree.Skipped, "x.tar/var/log/link", "symbolic link")
 	}
 }

@@ -147,9 +147,10 @@ func (o *Opener) container(base string, address []string, layer string) (*contai
 	o.mu.Lock()
 	c := o.containers[key]
 	if c == nil {
-		if c = new(container); o.containers == nil {
+		if o.containers == nil {
 			o.containers = map[containerKey]*container{}
 		}
+		c = new(container)
 		o.containers[key] = c
 	}
 	o.mu.Unlock()
@@ -227,7 +228,8 @@ func (o *Opener) openPart(c *container, base string, address []string, name stri
 	if err != nil {
 		return nil, err
 	}
-	c.readers, c.parts = append(c.readers, reader), append(c.parts, part)
+	c.readers = append(c.readers, reader)
+	c.parts = append(c.parts, part)
 	return reader, nil
 }
 

@@ -117,7 +117,8 @@ func TestMissingAndDamagedSegmentsAreNamed(t *testing.T) {
 	wantRefusal(t, set.with(fileSet{"host.E02": string(second)}), "host.E01", "E01 chunk for byte")
 
 	alone := scanned(t, filepath.Join(set.write(t), "host.E02"))
-	if wantMessage(t, alone.Skipped, "host.E02", "a part of host.E01"); len(alone.Problems) > 0 {
+	wantMessage(t, alone.Skipped, "host.E02", "a part of host.E01")
+	if len(alone.Problems) > 0 {
 		t.Error(alone.Problems)
 	}
 }
@@ -158,14 +159,16 @@ func TestIncompleteDisksAreNamed(t *testing.T) {
 }
 
 func TestNothingLeadsOutOfTheEvidence(t *testing.T) {
-	outside := fileSet{"secret": bootSector(3, "-FVE-FS-"), "case/names.zip": fileSet{"../../up": "u", "/etc/abs": "a", `..\w`: "w"}.zip(t, zip.Store)}.write(t)
+	names := fileSet{"../../up": "u", "/etc/abs": "a", `..\w`: "w"}
+	outside := fileSet{"secret": bootSector(3, "-FVE-FS-"), "case/names.zip": names.zip(t, zip.Store)}.write(t)
 	root, secret := filepath.Join(outside, "case"), filepath.Join(outside, "secret")
 	mustDo(t, os.Symlink(secret, filepath.Join(root, "link")))
 	mustDo(t, os.Symlink(outside, filepath.Join(root, "folder")))
 	runTool(t, root, "mkfifo", "fifo")
 	extents := []string{"../secret", `..\secret`, secret, `C:\secret`, "link", "folder/secret", "fifo"}
 	for i, extent := range extents {
-		mustDo(t, os.WriteFile(filepath.Join(root, fmt.Sprint(i, ".vmdk")), []byte("# Disk DescriptorFile\nRW 256 FLAT \""+extent+"\" 0\n"), 0o644))
+		descriptor := "# Disk DescriptorFile\nRW 256 FLAT \"" + extent + "\" 0\n"
+		mustDo(t, os.WriteFile(filepath.Join(root, fmt.Sprint(i, ".vmdk")), []byte(descriptor), 0o644))
 	}
 	tree := scanned(t, root)
 	for i := range extents {
@@ -173,7 +176,9 @@ func TestNothingLeadsOutOfTheEvidence(t *testing.T) {
 	}
 	wantMessage(t, tree.Skipped, "link", "symbolic link")
 	wantMessage(t, tree.Skipped, "fifo", "not a regular file")
-	sameEntries(t, outline(tree), map[string]string{"names.zip/%2E%2E": "loose: w", "names.zip/%2E%2E/%2E%2E": "loose: up", "names.zip/etc": "loose: abs"})
+	sameEntries(t, outline(tree), map[string]string{
+		"names.zip/%2E%2E": "loose: w", "names.zip/%2E%2E/%2E%2E": "loose: up", "names.zip/etc": "loose: abs",
+	})
 	var o Opener
 	defer o.Close()
 	for _, item := range extents {

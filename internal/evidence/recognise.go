@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"bytes"
 	"io"
 	"path"
 	"slices"
@@ -54,7 +53,8 @@ var unsupportedContainers = []struct {
 }
 
 var (
-	documentExtensions  = strings.Fields(".docx .docm .dotx .dotm .xlsx .xlsm .xlsb .xltx .xlam .pptx .pptm .vsdx .odt .ods .odp .epub .jar .war .apk .appx .msix .nupkg .xpi .whl .xps")
+	documentExtensions = strings.Fields(".docx .docm .dotx .dotm .xlsx .xlsm .xlsb .xltx .xlam .pptx .pptm .vsdx " +
+		".odt .ods .odp .epub .jar .war .apk .appx .msix .nupkg .xpi .whl .xps")
 	containerExtensions = strings.Fields(".zip .tar .tgz .e01 .vhd .vhdx .vmdk")
 )
 
@@ -76,7 +76,8 @@ func recognise(file disk.Media, name string) (string, error) {
 	case (layer == rawDisk || extension == ".vhd") && vhd.HasFooter(file):
 		return vhdLayer, nil
 	case layer == ordinaryFile && err == nil && slices.Contains(containerExtensions, extension) && !keepsAnothersName(name):
-		return "", disk.Faultf("check that it was copied whole and is not encrypted", "it is named %s, but its content is not of that format", extension)
+		return "", disk.Faultf("check that it was copied whole and is not encrypted",
+			"it is named %s, but its content is not of that format", extension)
 	}
 	return layer, err
 }
@@ -87,9 +88,7 @@ func keepsAnothersName(name string) bool {
 }
 
 func recogniseHead(head []byte, size int64) (string, error) {
-	at := func(offset int, magic string) bool {
-		return len(head) > offset && bytes.HasPrefix(head[offset:], []byte(magic))
-	}
+	at := func(offset int, magic string) bool { return disk.HasMagic(head, offset, magic) }
 	switch {
 	case at(0, zipMagic), at(0, "PK\x05\x06"):
 		return zipLayer, nil

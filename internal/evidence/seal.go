@@ -12,6 +12,8 @@ import (
 	"hash"
 	"io"
 	"sync"
+
+	"github.com/daubert-dfir/daubert/internal/evidence/disk"
 )
 
 // SealBlock is the unit in which a sealed file can be checked without reading all of it.
@@ -29,10 +31,6 @@ type Seal struct {
 // ErrChanged means that evidence no longer matches its seal.
 var ErrChanged = errors.New("the evidence has changed since it was sealed")
 
-type sparse interface {
-	NextData(offset int64) (start, end int64)
-}
-
 var sealBuffers = sync.Pool{New: func() any { return new([SealBlock]byte) }}
 
 // NewSeal hashes a file, and tells progress how many bytes each step covered.
@@ -40,14 +38,13 @@ func NewSeal(ctx context.Context, r Reader, progress func(int64)) (*Seal, error)
 	buffer := sealBuffers.Get().(*[SealBlock]byte)
 	defer sealBuffers.Put(buffer)
 	seal, digest := &Seal{Size: r.Size()}, sha256.New()
-	holes, _ := r.(sparse)
 	var dataStart, dataEnd int64
 	for offset := int64(0); offset < seal.Size; offset += SealBlock {
 		if offset > 0 {
 			seal.Blocks = append(seal.Blocks, sealState(digest)...)
 		}
-		if holes != nil && offset >= dataEnd {
-			dataStart, dataEnd = holes.NextData(offset)
+		if offset >= dataEnd {
+			dataStart, dataEnd = disk.NextData(r, offset)
 		}
 		block := buffer[:min(SealBlock, seal.Size-offset)]
 		if offset+int64(len(block)) <= dataStart {
@@ -55,7 +52,8 @@ func NewSeal(ctx context.Context, r Reader, progress func(int64)) (*Seal, error)
 		} else if err := readBlock(r, block, offset); err != nil {
 			return nil, err
 		}
-		if digest.Write(block); ctx.Err() != nil {
+		digest.Write(block)
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		progress(int64(len(block)))
@@ -93,7 +91,8 @@ func (s *Seal) holds(index int64, content []byte) bool {
 			return false
 		}
 	}
-	if digest.Write(content); index == states {
+	digest.Write(content)
+	if index == states {
 		return hex.EncodeToString(digest.Sum(nil)) == s.SHA256
 	}
 	return bytes.Equal(sealState(digest), state(index+1))

@@ -5,20 +5,17 @@ import (
 	"io"
 	"sync"
 	"sync/atomic"
+
+	"github.com/daubert-dfir/daubert/internal/evidence/disk"
 )
 
 // passHoles gives a wrapper the holes of the reader that it wraps.
 type passHoles struct{ Reader }
 
-func (p passHoles) NextData(offset int64) (start, end int64) {
-	if holes, ok := p.Reader.(sparse); ok {
-		return holes.NextData(offset)
-	}
-	return offset, p.Size()
-}
+func (p passHoles) NextData(offset int64) (start, end int64) { return disk.NextData(p.Reader, offset) }
 
 // Guard returns a reader that gives only bytes that it has just compared with the seal. Libraries
-// may swallow a failed read, so alarm hears of every block that has changed.
+// may swallow a failed read, so alarm is called for every block that has changed.
 func (s *Seal) Guard(r Reader, alarm func(error)) Reader {
 	return &guardedReader{passHoles: passHoles{r}, seal: s, alarm: alarm}
 }

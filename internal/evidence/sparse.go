@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/evidence/disk"
@@ -38,7 +39,8 @@ func mapSparse(stored disk.Media, index []byte) (disk.Media, error) {
 		if err != nil {
 			return nil, disk.Damaged("the index of this sparse file is damaged: %v", err)
 		}
-		if ranges = append(ranges, line.Ranges...); line.sparseRange != (sparseRange{}) {
+		ranges = append(ranges, line.Ranges...)
+		if line.sparseRange != (sparseRange{}) {
 			ranges = append(ranges, line.sparseRange)
 		}
 	}
@@ -48,10 +50,12 @@ func mapSparse(stored disk.Media, index []byte) (disk.Media, error) {
 	var extents []disk.Extent
 	var size int64
 	for _, r := range ranges {
-		if r.OriginalOffset < size || min(r.FileOffset, r.FileLength, r.Length) < 0 || max(r.FileOffset, r.OriginalOffset, r.FileLength, r.Length) > disk.MaxSize {
+		impossible := min(r.FileOffset, r.FileLength, r.Length) < 0 || max(r.FileOffset, r.OriginalOffset, r.FileLength, r.Length) > disk.MaxSize
+		if r.OriginalOffset < size || impossible {
 			return nil, disk.Damaged("the index of this sparse file is damaged: its ranges overlap or are impossible")
 		}
-		if size = r.OriginalOffset + max(r.Length, r.FileLength); r.FileLength > 0 {
+		size = r.OriginalOffset + max(r.Length, r.FileLength)
+		if r.FileLength > 0 {
 			extents = append(extents, disk.Extent{Start: r.OriginalOffset, Length: r.FileLength, Source: stored, Offset: r.FileOffset})
 		}
 	}
@@ -81,7 +85,7 @@ func (o *Opener) openSparse(base string, address, indexAddress []string) (Reader
 }
 
 // applyIndexes joins each sparse file in one folder with its index, and gives the files without those indexes.
-func (s *scanner) applyIndexes(files []*File, at place) (left []*File) {
+func (s *scanner) applyIndexes(files []*File, at place) []*File {
 	indexes, used := map[string]*File{}, map[*File]bool{}
 	for _, file := range files {
 		if cut := len(file.Path) - len(".idx"); cut > 0 && strings.EqualFold(file.Path[cut:], ".idx") {
@@ -97,17 +101,13 @@ func (s *scanner) applyIndexes(files []*File, at place) (left []*File) {
 		reader, err := s.Open(s.tree.Base, whole.Address)
 		switch {
 		case err == nil:
-			whole.Size, used[index] = reader.Size(), true
+			whole.Size = reader.Size()
+			used[index] = true
 			*file = *whole
 			_ = reader.Close() // it was only read
 		case !errors.Is(err, errNoIndex):
 			s.problem(joinPath(at.name, file.Path), err)
 		}
 	}
-	for _, file := range files {
-		if !used[file] {
-			left = append(left, file)
-		}
-	}
-	return left
+	return slices.DeleteFunc(files, func(file *File) bool { return used[file] })
 }

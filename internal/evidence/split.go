@@ -49,7 +49,9 @@ func joinPieces(first disk.Media, name string, beside disk.Beside) (*disk.Image,
 			fault := disk.Faultf("put every piece in one folder, under its original name", "missing piece %s", strings.Join(gap, ", "))
 			length := int64(len(gap)) * first.Size()
 			extents = append(extents, disk.Extent{Start: size, Length: length, Source: disk.Missing{Err: fault}})
-			image.Faults, size, gap = append(image.Faults, fault), size+length, nil
+			image.Faults = append(image.Faults, fault)
+			size += length
+			gap = nil
 		}
 		extents = append(extents, disk.Extent{Start: size, Length: piece.Size(), Source: piece})
 		size += piece.Size()

@@ -61,9 +61,10 @@ func (p *spools) open(owner any, base string, size int64, start func() (io.Reade
 	defer p.mu.Unlock()
 	s := p.byOwner[owner]
 	if s == nil {
-		if s = (&spool{pool: p, owner: owner, base: base, size: size, start: start}); p.byOwner == nil {
+		if p.byOwner == nil {
 			p.byOwner = map[any]*spool{}
 		}
+		s = &spool{pool: p, owner: owner, base: base, size: size, start: start}
 		p.byOwner[owner] = s
 	}
 	s.users++
@@ -87,7 +88,8 @@ func (p *spools) release(s *spool) (err error) {
 	}
 	for len(p.idle) > maxIdleSpools || len(p.idle) > 1 && total > maxIdleBytes {
 		total -= p.idle[0].filled.Load()
-		err, p.idle = errors.Join(err, p.discard(p.idle[0])), p.idle[1:]
+		err = errors.Join(err, p.discard(p.idle[0]))
+		p.idle = p.idle[1:]
 	}
 	return err
 }
@@ -97,7 +99,8 @@ func (p *spools) discard(s *spool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	p.inMemory.Add(-int64(len(s.memory)) * spoolChunk)
-	if s.memory = nil; s.file == nil {
+	s.memory = nil
+	if s.file == nil {
 		return nil
 	}
 	err := s.file.Close()
@@ -254,7 +257,8 @@ func (s *spool) store(chunk []byte, at int64) (err error) {
 	if file == nil && (at == 0 || small && s.pool.inMemory.Load() < spoolMemory) {
 		s.pool.inMemory.Add(spoolChunk)
 		s.mu.Lock()
-		s.memory, s.buffer = append(s.memory, chunk), nil
+		s.memory = append(s.memory, chunk)
+		s.buffer = nil
 		s.mu.Unlock()
 		s.filled.Add(int64(len(chunk)))
 		return nil

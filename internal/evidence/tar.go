@@ -37,7 +37,8 @@ func readTar(source disk.Media) (*archive, []error) {
 		stored := int64(0)
 		switch {
 		case isSparseMember(header):
-			m.size, m.inflate = min(m.size, disk.MaxSize), sparseMember(source, anchor, behind)
+			m.size = min(m.size, disk.MaxSize)
+			m.inflate = sparseMember(source, anchor, behind)
 		case header.Typeflag == tar.TypeReg || header.Typeflag == tar.TypeCont:
 			if stored = header.Size; stored > source.Size()-offset {
 				return a, []error{disk.Damaged("the tar is cut off in %s, and the members from there on are lost", m.name)}
@@ -55,10 +56,12 @@ func readTar(source disk.Media) (*archive, []error) {
 				m.name = name
 			}
 		}
-		if behind++; !isSparseMember(header) {
+		behind++
+		if !isSparseMember(header) {
 			anchor, behind = (offset+stored+tarBlock-1)/tarBlock*tarBlock, 0
 		}
-		byName[m.name], a.members = len(a.members), append(a.members, m)
+		byName[m.name] = len(a.members)
+		a.members = append(a.members, m)
 	}
 	return a, nil // the scan refuses an archive this long
 }
@@ -108,6 +111,7 @@ func (o *Opener) loadGzip(c *container, base, item string) error {
 	default:
 		c.faults = append(c.faults, wrapDamage("the gzip stream is cut off or damaged", err))
 	}
-	content.size, c.media = content.filled.Load(), content
+	content.size = content.filled.Load()
+	c.media = content
 	return nil
 }

@@ -13,7 +13,8 @@ import (
 )
 
 var (
-	velociraptorOwn   = regexp.MustCompile(`(?i)^(?:uploads|client_info|collection_context|requests|logs?|metadata)\.(?:json|csv)(?:\.index)?$`)
+	velociraptorOwn = regexp.MustCompile(`(?i)^(?:uploads|client_info|collection_context|requests|logs?|metadata)` +
+		`\.(?:json|csv)(?:\.index)?$`)
 	velociraptorDrive = regexp.MustCompile(`(?i)^(?:\\\\[.?]\\)?([a-z]):$`)
 	shadowDevice      = regexp.MustCompile(`(?i)(?:^|\\)HarddiskVolumeShadowCopy(\d+)$`)
 	percentEscape     = regexp.MustCompile(`%[0-9A-Fa-f]{2}`)
@@ -144,7 +145,8 @@ func uploadFolder(accessor, stored string) (folder string, onDrive bool) {
 			return joinPath("VSS"+shadow[1], strings.Join(parts[i+1:], "/")), true
 		}
 	}
-	if folder = strings.Join(parts, "/"); !slices.Contains(fileAccessors, strings.ToLower(accessor)) {
+	folder = strings.Join(parts, "/")
+	if !slices.Contains(fileAccessors, strings.ToLower(accessor)) {
 		folder = joinPath(accessor, folder)
 	}
 	return folder, false

@@ -27,9 +27,11 @@ var (
 	errZipCutOff = disk.Faultf("copy it again; failing that, zip -FF can rescue the members before the cut",
 		"the zip is cut off or damaged: the directory at its end is missing")
 	errZipEncrypted = disk.Faultf("unpack it with its password (7z x) and give the folder", "encrypted")
-	errZipMethod    = disk.Faultf("unpack it with 7-Zip and give the folder", "compressed by a method that is not supported, such as Deflate64 or LZMA")
+	errZipMethod    = disk.Faultf("unpack it with 7-Zip and give the folder",
+		"compressed by a method that is not supported, such as Deflate64 or LZMA")
 
-	errVelociraptorEncrypted = disk.Faultf("decrypt it with velociraptor unzip and the server's key, or with its password, and give the result",
+	errVelociraptorEncrypted = disk.Faultf("decrypt it with velociraptor unzip and the server's key, "+
+		"or with its password, and give the result",
 		"an encrypted Velociraptor collection")
 )
 

@@ -30,7 +30,8 @@ func (c *Cache[V]) Get(key int64, keep int, load func(key int64) (V, error)) (V,
 		delete(c.values, c.order[0])
 		c.order = c.order[1:]
 	}
-	c.values[key], c.order = value, append(c.order, key)
+	c.values[key] = value
+	c.order = append(c.order, key)
 	return value, nil
 }
 

@@ -70,7 +70,8 @@ func (m *Map) NextData(offset int64) (start, end int64) {
 		if joined++; joined == 1 {
 			start = from
 		}
-		if end = to; to < e.Start+e.Length {
+		end = to
+		if to < e.Start+e.Length {
 			break
 		}
 	}

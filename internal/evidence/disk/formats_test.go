@@ -81,7 +81,8 @@ func FuzzVMDKDescriptor(f *testing.F) {
 }
 
 func FuzzEWF(f *testing.F) {
-	fuzzImage(f, made(f, smallDisk(), ".E01", "ewfacquire", "-uq", "-c", "best", "-t", "out", "input"), func(file disk.Media) (*disk.Image, error) {
+	image := made(f, smallDisk(), ".E01", "ewfacquire", "-uq", "-c", "best", "-t", "out", "input")
+	fuzzImage(f, image, func(file disk.Media) (*disk.Image, error) {
 		image, err := ewf.Open(file, "out.E01", nothingBeside)
 		if err != nil {
 			return nil, err
@@ -162,7 +163,8 @@ func TestUnwrittenBlocksAreHoles(t *testing.T) {
 // Past 4 GiB, the block table of a VHDX has entries that are not blocks.
 func TestVHDXBeyondItsFirstChunk(t *testing.T) {
 	corpus.Tool(t, "qemu-io")
-	file := made(t, nil, "", "sh", "-c", "qemu-img create -q -f vhdx -o block_size=1M,block_state_zero=on out 9G && qemu-io -c 'write -P 7 8200M 4k' out")
+	file := made(t, nil, "",
+		"sh", "-c", "qemu-img create -q -f vhdx -o block_size=1M,block_state_zero=on out 9G && qemu-io -c 'write -P 7 8200M 4k' out")
 	image, err := vhdx.Open(bytes.NewReader(file))
 	if err != nil {
 		t.Fatal(err)

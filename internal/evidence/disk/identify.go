@@ -42,11 +42,14 @@ func Head(media Media) ([]byte, error) {
 	return Bytes(media, 0, min(HeadSize, media.Size()))
 }
 
+// HasMagic reports whether head holds magic at offset.
+func HasMagic(head []byte, offset int, magic string) bool {
+	return len(head) > offset && bytes.HasPrefix(head[offset:], []byte(magic))
+}
+
 // FileSystem names the file system that starts with head, or gives "".
 func FileSystem(head []byte) string {
-	at := func(offset int, magic string) bool {
-		return len(head) > offset && bytes.HasPrefix(head[offset:], []byte(magic))
-	}
+	at := func(offset int, magic string) bool { return HasMagic(head, offset, magic) }
 	for _, s := range signatures {
 		if at(s.offset, s.magic) {
 			return s.name

@@ -138,7 +138,8 @@ func (image *Image) Verify(ctx context.Context) (matches []string, err error) {
 		}
 		buffer, other = other, buffer
 	}
-	if hashing.Wait(); err != nil {
+	hashing.Wait()
+	if err != nil {
 		return nil, fmt.Errorf("the acquisition hash cannot be checked: %w", err)
 	}
 	for _, c := range checks {

@@ -114,7 +114,8 @@ func (image *Image) readLaterSegments(first string, beside disk.Beside) {
 		if err != nil {
 			image.Faults = append(image.Faults, fmt.Errorf("segment %s: %w", name, err))
 		}
-		if expected = !last && err == nil; last {
+		expected = !last && err == nil
+		if last {
 			break
 		}
 	}

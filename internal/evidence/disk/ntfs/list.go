@@ -58,8 +58,8 @@ type lister struct {
 // List gives every stream of every file, live or deleted, in the order of the MFT.
 // With an error about damaged entries come the files of all the others.
 func (v *Volume) List(ctx context.Context) ([]File, error) {
-	if v.mft.Size()/v.recordSize > maxEntries || v.mft.Size() > v.size {
-		return nil, disk.Damaged("the MFT claims %d entries, more than the volume or the limit of %d allows", v.mft.Size()/v.recordSize, maxEntries)
+	if entries := v.mft.Size() / v.recordSize; entries > maxEntries || v.mft.Size() > v.size {
+		return nil, disk.Damaged("the MFT claims %d entries, more than the volume or the limit of %d allows", entries, maxEntries)
 	}
 	l := &lister{Volume: v, folders: map[int64]*folder{}}
 	if bitmap, err := v.OpenStream(bitmapEntry, ""); err == nil {
@@ -88,7 +88,8 @@ func (v *Volume) List(ctx context.Context) ([]File, error) {
 func (l *lister) readBlock(block []byte, offset int64) {
 	number := offset / l.recordSize
 	if err := disk.Fill(l.mft, block, offset); err != nil {
-		if half := int64(len(block)) / l.recordSize / 2 * l.recordSize; len(block) > 16<<10 {
+		if len(block) > 16<<10 {
+			half := int64(len(block)) / l.recordSize / 2 * l.recordSize
 			l.readBlock(block[:half], offset)
 			l.readBlock(block[half:], offset+half)
 		} else {
@@ -116,7 +117,8 @@ func (l *lister) readBlock(block []byte, offset int64) {
 }
 
 func (l *lister) fail(number, count int64, err error) {
-	if l.damaged += count; l.first == nil {
+	l.damaged += count
+	if l.first == nil {
 		l.first = fmt.Errorf("entry %d: %w", number, err)
 	}
 }
@@ -144,13 +146,15 @@ func (l *lister) add(number int64, r *record) {
 		}
 		file := File{Entry: number, Stream: a.name, Size: a.size, Deleted: !r.inUse, Unreadable: l.whyUnreadable(r, a)}
 		for _, name := range r.links {
-			if file.Path = component(name.name); number == rootEntry {
+			file.Path = component(name.name)
+			if number == rootEntry {
 				file.Path = ""
 			}
 			if a.name != "" {
 				file.Path += ":" + component(a.name)
 			}
-			l.files, l.parents = append(l.files, file), append(l.parents, name.parent)
+			l.files = append(l.files, file)
+			l.parents = append(l.parents, name.parent)
 		}
 	}
 }

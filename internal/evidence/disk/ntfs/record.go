@@ -87,7 +87,8 @@ func parseRecord(raw []byte) (*record, error) {
 
 func (r *record) decode(entry *parser.MFT_ENTRY) error {
 	flags, base := parser.ParseUint16(entry.Reader, profile.Off_MFT_ENTRY_Flags), entry.Base_record_reference()
-	r.sequence, r.inUse, r.directory = entry.Sequence_value(), flags&inUseFlag != 0, flags&directoryFlag != 0
+	r.sequence = entry.Sequence_value()
+	r.inUse, r.directory = flags&inUseFlag != 0, flags&directoryFlag != 0
 	r.base = reference{int64(base & (1<<48 - 1)), uint16(base >> 48)}
 	used := int64(entry.Mft_entry_size())
 	for offset := int64(entry.Attribute_offset()); offset+4 <= used; {

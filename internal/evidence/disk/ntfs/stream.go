@@ -39,13 +39,15 @@ func (v *Volume) extents(parts []attribute) (extents []disk.Extent, end int64) {
 		}
 		for _, run := range part.runs {
 			hole := run.RelativeUrnOffset == 0 && (end > 0 || !part.atClusterZero)
-			if run.Length <= 0 || run.Length > (disk.MaxSize-end)/v.clusterSize || !hole && (run.Offset < 0 || run.Offset > clusters-run.Length) {
+			outside := !hole && (run.Offset < 0 || run.Offset > clusters-run.Length)
+			if outside || run.Length <= 0 || run.Length > (disk.MaxSize-end)/v.clusterSize {
 				return extents, end
 			}
+			length := run.Length * v.clusterSize
 			if !hole {
-				extents = append(extents, disk.Extent{Start: end, Length: run.Length * v.clusterSize, Source: v.media, Offset: run.Offset * v.clusterSize})
+				extents = append(extents, disk.Extent{Start: end, Length: length, Source: v.media, Offset: run.Offset * v.clusterSize})
 			}
-			end += run.Length * v.clusterSize
+			end += length
 		}
 	}
 	return extents, end

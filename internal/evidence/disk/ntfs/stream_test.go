@@ -51,7 +51,9 @@ func TestAFileIsNeverCreditedToTheNewOccupantOfItsFolder(t *testing.T) {
 		41: {link: link{root, "deleted"}, sequence: 2},
 		42: {link: link{reference{42, 1}, "loop"}, sequence: 1, inUse: true},
 	}}
-	for parent, want := range map[reference]string{{40, 2}: "new/", {40, 1}: "$OrphanFiles/", {41, 1}: "deleted/", {42, 1}: "$OrphanFiles/loop/"} {
+	for parent, want := range map[reference]string{
+		{40, 2}: "new/", {40, 1}: "$OrphanFiles/", {41, 1}: "deleted/", {42, 1}: "$OrphanFiles/loop/",
+	} {
 		if got := l.pathOf(parent, 0); got != want {
 			t.Errorf("%v: got %q, want %q", parent, got, want)
 		}

@@ -41,7 +41,8 @@ func Open(media disk.Media) (*Volume, error) {
 	if boot[13] > 128 {
 		v.clusterSize = sectorSize << min(-boot[13], 32)
 	}
-	if v.recordSize = int64(boot[64]) * v.clusterSize; boot[64] >= 128 {
+	v.recordSize = int64(boot[64]) * v.clusterSize
+	if boot[64] >= 128 {
 		v.recordSize = 1 << min(-boot[64], 32)
 	}
 	if disk.FileSystem(boot) != disk.NTFS || !powerOfTwo(v.clusterSize, maxClusterSize) || !powerOfTwo(v.recordSize, maxRecordSize) ||
@@ -119,7 +120,8 @@ func (v *Volume) addExtensions(number int64, r *record) error {
 		}
 		// A deleted file's extensions may have passed to another.
 		if extension.base.number == number && extension.inUse == r.inUse && extension.base.meets(r.sequence, r.inUse) {
-			r.links, r.data = append(r.links, extension.links...), append(r.data, extension.data...)
+			r.links = append(r.links, extension.links...)
+			r.data = append(r.data, extension.data...)
 			r.reparse = r.reparse || extension.reparse
 		}
 	}

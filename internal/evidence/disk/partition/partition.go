@@ -2,7 +2,6 @@
 package partition
 
 import (
-	"bytes"
 	"encoding/binary"
 	"hash/crc32"
 	"slices"
@@ -64,9 +63,7 @@ func mbrEntries(sector []byte) []mbrEntry {
 }
 
 // Starts reports whether head is the start of a partitioned disk.
-func Starts(head []byte) bool {
-	return mbrEntries(head) != nil || len(head) > 512 && bytes.HasPrefix(head[512:], []byte("EFI PART"))
-}
+func Starts(head []byte) bool { return mbrEntries(head) != nil || disk.HasMagic(head, 512, "EFI PART") }
 
 // Read gives the table of media. With an error come the partitions that were found before it.
 func Read(media disk.Media) (Table, error) {
@@ -134,7 +131,8 @@ func readMBR(media disk.Media, entries []mbrEntry) (Table, error) {
 		}
 		var next int64
 		for _, e := range mbrEntries(sector) {
-			if add(e, at); e.extended() {
+			add(e, at)
+			if e.extended() {
 				next = entries[index].start + e.start
 			}
 		}
@@ -152,7 +150,8 @@ func readGPT(media disk.Media, offset, sectorSize int64) ([]Partition, bool) {
 	clear(header[16:20])
 	lastSector := uint64(disk.MaxSize / sectorSize)
 	at, count, entrySize := le.Uint64(header[72:]), uint64(le.Uint32(header[80:])), uint64(le.Uint32(header[84:]))
-	if length > 512 || crc32.ChecksumIEEE(header[:length]) != sum || entrySize < 128 || count*entrySize > maxEntryBytes || at > lastSector {
+	sane := entrySize >= 128 && count*entrySize <= maxEntryBytes && at <= lastSector
+	if !sane || length > 512 || crc32.ChecksumIEEE(header[:length]) != sum {
 		return nil, false
 	}
 	entries, err := disk.Bytes(media, int64(at)*sectorSize, int64(count*entrySize))

@@ -108,7 +108,8 @@ func readGeometry(file disk.Media, offset int64) (geometry, error) {
 		return geometry{}, disk.ErrDifferencing
 	}
 	g := geometry{blockSize: int64(le.Uint32(items[0])), size: int64(le.Uint64(items[1])), sectorSize: int64(le.Uint32(items[2]))}
-	if g.blockSize < megabyte || g.blockSize > 256*megabyte || g.size < 0 || g.size/g.blockSize > maxBlocks || g.sectorSize != 512 && g.sectorSize != 4096 {
+	badBlocks := g.blockSize < megabyte || g.blockSize > 256*megabyte || g.size/g.blockSize > maxBlocks
+	if badBlocks || g.size < 0 || g.sectorSize != 512 && g.sectorSize != 4096 {
 		return g, disk.Damaged("the VHDX's geometry is impossible")
 	}
 	return g, nil

@@ -38,8 +38,8 @@ func openSparse(file disk.Media) (*sparse, error) {
 		return nil, err
 	}
 	capacity, grain, perTable := le.Uint64(header[12:]), le.Uint64(header[20:]), uint64(le.Uint32(header[44:]))
-	if string(header[:4]) != Magic || capacity > disk.MaxSize/sector || grain == 0 || grain > maxGrainSectors ||
-		perTable == 0 || perTable > maxTableEntries || capacity/grain/perTable > maxTables {
+	badUnits := grain == 0 || grain > maxGrainSectors || perTable == 0 || perTable > maxTableEntries
+	if string(header[:4]) != Magic || badUnits || capacity > disk.MaxSize/sector || capacity/grain/perTable > maxTables {
 		return nil, disk.Damaged("the VMDK's header is damaged or cut off")
 	}
 	s := &sparse{file: file, perTable: int64(perTable), compressed: le.Uint32(header[8:])&compressedGrains != 0}

@@ -84,7 +84,8 @@ func joinExtents(descriptor []byte, beside disk.Beside) (*disk.Image, error) {
 			key := kind + " " + strings.ToLower(path.Clean(line[3]))
 			if opened[key] == nil {
 				if opened[key], err = openExtent(kind, line[3], beside); err != nil {
-					opened[key], image.Faults = disk.Missing{Err: err}, append(image.Faults, err)
+					opened[key] = disk.Missing{Err: err}
+					image.Faults = append(image.Faults, err)
 				}
 			}
 			e.Source = opened[key]
