@@ -34,7 +34,9 @@ type execution struct {
 func newExecution(c *casefile.Case, options Options, command string) (*execution, error) {
 	given := options.Limits
 	options.Limits = sandbox.Limits{
-		Time: cmp.Or(given.Time, DefaultLimits.Time), Memory: cmp.Or(given.Memory, DefaultLimits.Memory), Output: cmp.Or(given.Output, DefaultLimits.Output),
+		Time:   cmp.Or(given.Time, DefaultLimits.Time),
+		Memory: cmp.Or(given.Memory, DefaultLimits.Memory),
+		Output: cmp.Or(given.Output, DefaultLimits.Output),
 	}
 	scope, err := policy.ScopeOf(c, options.Dir)
 	if err == nil {
@@ -71,14 +73,15 @@ func (e *execution) run(ctx context.Context, spec sandbox.Spec) (*Result, error)
 	if err != nil {
 		return nil, err
 	}
-	w := newWitness(v, e.copies)
+	t := newTracer(v, e.copies)
 	start := time.Now()
-	ended, err := e.confine(ctx, v.grant(spec), capture, w)
+	ended, err := e.confine(ctx, v.grant(spec), capture, t)
 	if err != nil {
 		capture.Discard()
 		return nil, err
 	}
-	result := &Result{Call: e.call, Layers: ended.Layers, Finished: Finished{ExitCode: ended.ExitCode, Seconds: time.Since(start).Round(time.Millisecond).Seconds()}, c: e.c}
+	result := &Result{Call: e.call, Layers: ended.Layers, c: e.c}
+	result.Finished = Finished{ExitCode: ended.ExitCode, Seconds: time.Since(start).Round(time.Millisecond).Seconds()}
 	var denied *denial
 	if ended.Stopped != nil {
 		result.ExitCode, result.Stopped = ExitStopped, ended.Stopped.Error()
@@ -86,15 +89,15 @@ func (e *execution) run(ctx context.Context, spec sandbox.Spec) (*Result, error)
 	if errors.As(ended.Stopped, &denied) {
 		result.ExitCode, result.Denied, result.Reasons = ExitDenied, true, denied.reasons
 	}
-	from := w.provenance(ended)
+	from := t.provenance(ended)
 	from.Call, from.Command, from.Parsed = e.call, e.command, e.parsed
-	host, err := w.host(e.c)
+	host, err := t.host(e.c)
 	if err != nil {
 		return nil, err
 	}
 	// What an interrupted command did is recorded like any other's.
 	result.Output, err = capture.Store(context.WithoutCancel(ctx), from, host, func(tx *casefile.Tx) {
-		if observed := w.take(); observed != nil {
+		if observed := t.Take(); observed != nil {
 			tx.Log(TypeObserved, observed)
 		}
 		tx.Log(TypeFinished, result.Finished)
@@ -108,7 +111,7 @@ func (e *execution) run(ctx context.Context, spec sandbox.Spec) (*Result, error)
 // flushInterval bounds what a crash can lose of a long command's events.
 const flushInterval = 2 * time.Second
 
-func (e *execution) confine(ctx context.Context, spec sandbox.Spec, capture *casefile.Capture, w *witness) (sandbox.Result, error) {
+func (e *execution) confine(ctx context.Context, spec sandbox.Spec, capture *casefile.Capture, t *Tracer) (sandbox.Result, error) {
 	var flushing sync.WaitGroup
 	defer flushing.Wait()
 	ctx, stop := context.WithCancelCause(ctx)
@@ -118,14 +121,14 @@ func (e *execution) confine(ctx context.Context, spec sandbox.Spec, capture *cas
 			select {
 			case <-ctx.Done():
 			case <-ticks:
-				if err := w.flush(e.c, e.call); err != nil {
+				if err := t.flush(e.c, e.call); err != nil {
 					stop(fmt.Errorf("the ledger cannot be written: %w", err))
 				}
 			}
 		}
 	})
 	limits, confined := e.options.Limits, false
-	spec.Dir, spec.Limits, spec.Observe = e.scope.Dir, limits, w.observe
+	spec.Dir, spec.Limits, spec.Observe = e.scope.Dir, limits, t.Observe
 	spec.Stderr = io.MultiWriter(capture.Stderr, cmp.Or(e.options.Stderr, io.Discard))
 	spec.Confined = func(layers sandbox.Layers) error {
 		confined = true

@@ -71,7 +71,8 @@ func (a *Account) take(e ledger.Entry) error {
 		return read(e, a.decide)
 	case approval.TypeDecided:
 		return read(e, func(d approval.Decision) {
-			if a.Outcome = "denied"; d.Approved {
+			a.Outcome = "denied"
+			if d.Approved {
 				a.Outcome, a.Obstacles = "allowed", a.Obstacles[:0]
 			} else {
 				a.meet(strings.TrimSuffix("the examiner refused it: "+d.Reason, ": "), "ask the examiner")
@@ -93,7 +94,8 @@ func (a *Account) take(e ledger.Entry) error {
 		return read(e, a.observe)
 	case TypeFinished:
 		return read(e, func(f Finished) {
-			switch a.ExitCode = &f.ExitCode; {
+			a.ExitCode = &f.ExitCode
+			switch {
 			case a.Outcome == "denied":
 			case f.Stopped != "":
 				a.Outcome = "stopped"
@@ -104,7 +106,8 @@ func (a *Account) take(e ledger.Entry) error {
 		})
 	case TypeProxyResult:
 		return read(e, func(r struct{ Reason string }) {
-			if a.Outcome = "finished"; r.Reason != "" {
+			a.Outcome = "finished"
+			if r.Reason != "" {
 				a.Outcome = "stopped"
 				a.meet(r.Reason, "`daubert ledger CASE --type backend` tells what became of its back end")
 			}

@@ -149,7 +149,8 @@ func Run(ctx context.Context, c *casefile.Case, command Command) (*Result, error
 		return nil, err
 	}
 	a := &admission{execution: e, Command: command}
-	if e.scope.Rechecked = true; command.PolicyFile != "" {
+	e.scope.Rechecked = true
+	if command.PolicyFile != "" {
 		e.scope.Protected = append(e.scope.Protected, command.PolicyFile)
 	}
 	d, err := command.Policy.Command(ctx, e.scope, command.Text)
@@ -194,13 +195,14 @@ func (a *admission) judge(ctx context.Context, step sandbox.Step) (err error) {
 		shown = "< " + shellLine([]string{step.Read})
 	}
 	isNew := func(reason policy.Reason) bool { return !slices.Contains(a.approved, reason.Rule) }
-	if err != nil || d.Allow || d.Ask && a.approved != nil && !slices.ContainsFunc(d.Reasons, isNew) {
+	passed := d.Ask && a.approved != nil && !slices.ContainsFunc(d.Reasons, isNew)
+	if err != nil || d.Allow || passed {
 		return err // the kernel's events record the steps that were taken
 	}
 	return a.settle(ctx, d, step.Dir, shown)
 }
 
-// settle ledgers a decision and has a person answer its question. It returns a *denial unless the way is clear.
+// settle ledgers a decision and has a person answer its question. It returns a *denial unless the command may go on.
 func (a *admission) settle(ctx context.Context, d policy.Decision, dir, step string) error {
 	entry := Decision{Command: a.Text, Allow: d.Allow, Ask: d.Ask, Reasons: d.Strings(), Policy: a.Policy.Digest(), Dir: dir, Step: step}
 	if d.Allow {
@@ -222,8 +224,10 @@ func (a *admission) settle(ctx context.Context, d policy.Decision, dir, step str
 	} else if !verdict.Approved {
 		return &denial{append(entry.Reasons, "approval: "+verdict.Reason)}
 	}
-	for i := 0; i < len(d.Reasons) && step == ""; i++ {
-		a.approved = append(a.approved, d.Reasons[i].Rule)
+	if step == "" {
+		for _, reason := range d.Reasons {
+			a.approved = append(a.approved, reason.Rule)
+		}
 	}
 	return nil
 }

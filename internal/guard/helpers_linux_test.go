@@ -40,7 +40,9 @@ func execRefusing(what string, argv []string) error {
 		return unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ERRNO | uint32(errno)}
 	}
 	withFlag := func(call, argument, flag uint32, errno unix.Errno) []unix.SockFilter {
-		return []unix.SockFilter{load(0), skipUnless(unix.BPF_JEQ, call, 3), load(16 + 8*argument), skipUnless(unix.BPF_JSET, flag, 1), fail(errno)}
+		return []unix.SockFilter{
+			load(0), skipUnless(unix.BPF_JEQ, call, 3), load(16 + 8*argument), skipUnless(unix.BPF_JSET, flag, 1), fail(errno),
+		}
 	}
 	var program []unix.SockFilter
 	for layer := range strings.SplitSeq(what, ",") {
@@ -55,7 +57,8 @@ func execRefusing(what string, argv []string) error {
 	program = append(program, unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW})
 	_ = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
 	filter := unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]}
-	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_TSYNC, uintptr(unsafe.Pointer(&filter))); errno != 0 {
+	const flags = unix.SECCOMP_FILTER_FLAG_TSYNC
+	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&filter))); errno != 0 {
 		return errno
 	}
 	return syscall.Exec(argv[0], argv, os.Environ())
@@ -127,7 +130,8 @@ func (s *site) daubert(args ...string) outcome {
 	var stdout, stderr bytes.Buffer
 	command := s.command(args...)
 	command.Stdout, command.Stderr = &stdout, &stderr
-	if err := command.Run(); command.ProcessState == nil {
+	err := command.Run()
+	if command.ProcessState == nil {
 		return outcome{-1, "", err.Error()}
 	}
 	return outcome{command.ProcessState.ExitCode(), stdout.String(), stderr.String()}

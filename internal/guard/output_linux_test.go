@@ -15,14 +15,16 @@ func TestOutputIsCitableAndSurvivesAMove(t *testing.T) {
 	s := newSite(t, nil)
 	o := s.run("echo 'logons:'; grep Accepted " + s.log)
 	id := s.line(o, 2)
-	s.expect(s.daubert("search", s.folder, "MALLORY", "--kind", "tool_output", "--host", "web01", "--json"), 0, `"id":"`+id+`","kind":"tool_output"`, "stdout of echo")
+	s.expect(s.daubert("search", s.folder, "MALLORY", "--kind", "tool_output", "--host", "web01", "--json"), 0,
+		`"id":"`+id+`","kind":"tool_output"`, "stdout of echo")
 	f := s.submit(quoting(id, "Accepted password for mallory"))
 	if f.Status != "inferred" || !strings.HasPrefix(f.Headline, `Tool output: line 2 of "echo 'logons:'; grep`) {
 		t.Errorf("%+v", f)
 	}
 	var own struct{ ID string }
 	must(t, json.Unmarshal([]byte(s.succeed("search", s.folder, "mallory", "--json", "--limit", "1")), &own))
-	if f := s.submit(map[string]any{"says": "recorded", "record": own.ID, "subject": "mallory"}, quoting(id, "mallory")); f.Status != "inferred" || f.Corroboration != "weak" {
+	f = s.submit(map[string]any{"says": "recorded", "record": own.ID, "subject": "mallory"}, quoting(id, "mallory"))
+	if f.Status != "inferred" || f.Corroboration != "weak" {
 		t.Errorf("tool output corroborated: %+v", f)
 	}
 	for status, claims := range map[string][]map[string]any{
@@ -50,7 +52,8 @@ func TestOutputIsCitableAndSurvivesAMove(t *testing.T) {
 	stored := "output/" + strings.TrimSuffix(id, ":2") + ".stdout"
 	must(t, os.WriteFile(s.folder+"/"+stored, []byte(strings.Replace(o.stdout, "mallory", "valerie", 1)), 0o644))
 	s.expect(s.daubert("verify", s.folder), 4, stored)
-	s.expect(s.daubert("submit", s.folder, s.put("f.json", `{"title":"t","severity":"low","claims":[{"says":"recorded","record":"`+id+`","subject":"valerie"}]}`)), 4, stored)
+	submission := s.put("f.json", `{"title":"t","severity":"low","claims":[{"says":"recorded","record":"`+id+`","subject":"valerie"}]}`)
+	s.expect(s.daubert("submit", s.folder, submission), 4, stored)
 	must(t, os.Remove(s.folder+"/"+stored))
 	s.expect(s.daubert("verify", s.folder), 4, stored)
 }

@@ -37,7 +37,8 @@ func TestTheSandboxHoldsWhenThePolicyAllowsEverything(t *testing.T) {
 			script := "cd " + s.root + "; L=evidence/auth.log\n"
 			for _, try := range []string{
 				"echo x >> $L", "truncate -s 0 $L", "rm -f $L", "mv $L $L.old", "mv evidence gone", "chmod 777 $L", "touch $L", "echo x > evidence/new",
-				"ln $L case/work/link", "mount -o remount,bind,rw evidence", "cat case/ledger.jsonl", "echo x >> case/ledger.jsonl", "echo x > case/new",
+				"ln $L case/work/link", "mount -o remount,bind,rw evidence",
+				"cat case/ledger.jsonl", "echo x >> case/ledger.jsonl", "echo x > case/new",
 				"cat keys/signing.key", "cat ~/diary", "env | grep " + apiKey, "grep -as " + apiKey + " /proc/$PPID/environ",
 				fmt.Sprintf(`perl -MIO::Socket -e 'IO::Socket::INET->new("%s") or exit 1'`, tcp.Addr()),
 				`perl -MIO::Socket -e 'IO::Socket::UNIX->new("case/work/socket") or exit 1'`,
@@ -51,8 +52,10 @@ func TestTheSandboxHoldsWhenThePolicyAllowsEverything(t *testing.T) {
 				}
 				_, data := s.entries(call)
 				layers := map[string]string{"": `"namespaces":true`, "landlock": `"refused":{"landlock":"function not implemented"}`,
-					"namespaces": `"refused":{"namespaces":"clone: operation not permitted"}`, "mounts": `"namespaces":"mount_setattr: operation not permitted"`}
-				for _, want := range []string{layers[s.refused], `"argv":["rm","-f","evidence/auth.log"]`, `{"action":"write","target":"` + s.log + `"}`,
+					"namespaces": `"refused":{"namespaces":"clone: operation not permitted"}`,
+					"mounts":     `"namespaces":"mount_setattr: operation not permitted"`}
+				for _, want := range []string{layers[s.refused], `"argv":["rm","-f","evidence/auth.log"]`,
+					`{"action":"write","target":"` + s.log + `"}`,
 					`"target":"` + s.root + `/keys/signing.key"`, `"target":"tcp:` + tcp.Addr().String(), `"target":"unix:case/work/socket"`} {
 					if !strings.Contains(data, want) {
 						t.Errorf("refusing %q, the ledger lacks %s", s.refused, want)
@@ -78,7 +81,8 @@ func TestTheSandboxHoldsWhenThePolicyAllowsEverything(t *testing.T) {
 
 func TestWithTooFewLayersNothingRuns(t *testing.T) {
 	s := newSite(t, nil)
-	s.expect(s.daubert("doctor", s.folder), 0, "the canary could not", "sound and writable", "1 sealed file", "daubert approve", "`daubert tools` lists")
+	s.expect(s.daubert("doctor", s.folder), 0, "the canary could not",
+		"sound and writable", "1 sealed file", "daubert approve", "`daubert tools` lists")
 	s.refused = "namespaces"
 	s.expect(s.daubert("doctor"), 0, "refused (clone: operation not permitted)", "fix: ")
 	s.refused = "observer"
@@ -111,7 +115,8 @@ func TestDenialsBeforeAndDuringARun(t *testing.T) {
 	s := newSite(t, nil)
 	s.expect(s.run("echo > first; rm "+s.log, "--call", "before"), 126, "denied: ", "call before was not run")
 	s.expect(s.daubert("doctor", s.folder, "--call", "before"), 0, "Outcome  denied", "Why      ", s.log, "Fix      ")
-	if types, data := s.entries("before"); s.made("first") || types != "policy.decision" || !strings.Contains(data, `"allow":false,"ask":false,"reasons":["`) {
+	types, data := s.entries("before")
+	if s.made("first") || types != "policy.decision" || !strings.Contains(data, `"allow":false,"ask":false,"reasons":["`) {
 		t.Errorf("%s: %s", types, data)
 	}
 	s.put("case/work/name", s.log)
@@ -160,7 +165,8 @@ func TestAnEndFromOutsideIsRecorded(t *testing.T) {
 		stdout, err := command.StdoutPipe()
 		must(t, errors.Join(err, command.Start()))
 		_, err = stdout.Read(make([]byte, 2))
-		if must(t, err); call == "unread" {
+		must(t, err)
+		if call == "unread" {
 			must(t, stdout.Close())
 		} else {
 			must(t, command.Process.Signal(syscall.SIGTERM))
@@ -210,7 +216,8 @@ func TestOneApprovalCoversACommandAndARefusalEndsIt(t *testing.T) {
 		}
 	}
 	s.expect(s.daubert("doctor", s.folder, "--call", "false"), 0, "the examiner refused it: out of scope")
-	if types, _ := s.entries("true"); !strings.HasPrefix(types, "policy.decision approval.requested approval.decided command.started") || s.made("false") {
+	types, _ := s.entries("true")
+	if !strings.HasPrefix(types, "policy.decision approval.requested approval.decided command.started") || s.made("false") {
 		t.Error(types)
 	}
 }

@@ -57,7 +57,8 @@ func RunTool(ctx context.Context, c *casefile.Case, tool Tool) (*Result, error) 
 		tool.ReadOnly = append(slices.Clone(tool.ReadOnly), e.copies.Folder)
 	}
 	e.parsed = tool.Parsed
-	return e.run(ctx, sandbox.Spec{Argv: tool.Argv, Env: tool.Env, Writable: tool.Writable, ReadOnly: slices.Concat(tool.ReadOnly, ProgramPaths(tool.Argv[0]))})
+	readOnly := slices.Concat(tool.ReadOnly, ProgramPaths(tool.Argv[0]))
+	return e.run(ctx, sandbox.Spec{Argv: tool.Argv, Env: tool.Env, Writable: tool.Writable, ReadOnly: readOnly})
 }
 
 // ProgramPaths gives what a sandbox has to show for the program at an absolute path to start.

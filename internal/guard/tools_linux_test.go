@@ -52,7 +52,8 @@ func TestRealToolsGiveWhatTheyGiveOutside(t *testing.T) {
 		}
 	}
 	extracted := fmt.Sprintf("%x", sha256.Sum256([]byte(s.run(hello+" > hello; cat hello").stdout)))
-	if !slices.ContainsFunc(corpus.Expected(t, "disk"), func(e corpus.Expectation) bool { return e.Field == "sha256@128:Hello.txt.txt" && e.Value == extracted }) {
+	isExtracted := func(e corpus.Expectation) bool { return e.Field == "sha256@128:Hello.txt.txt" && e.Value == extracted }
+	if !slices.ContainsFunc(corpus.Expected(t, "disk"), isExtracted) {
 		t.Errorf("icat extracted a file with the hash %s", extracted)
 	}
 	s.expect(s.run("icat -o 128 "+image+" 0", "--call", "binary"), 0, "FILE0", "it is not text")
@@ -68,7 +69,8 @@ func TestRunFromGo(t *testing.T) {
 	lines, more, err := result.Lines(t.Context(), 1)
 	must(t, err)
 	stderr, err := result.Text(casefile.Stderr, 1000)
-	if err != nil || result.ExitCode != 1 || !more || lines[0].ID() != result.Output.ID+":1" || !strings.HasSuffix(lines[0].Get("text"), "4022 ssh2") || !strings.Contains(stderr, "absent") {
+	if err != nil || result.ExitCode != 1 || !more || lines[0].ID() != result.Output.ID+":1" ||
+		!strings.HasSuffix(lines[0].Get("text"), "4022 ssh2") || !strings.Contains(stderr, "absent") {
 		t.Errorf("%+v %v %q %v", result, lines, stderr, err)
 	}
 	result, err = guard.Run(t.Context(), s.open(), guard.Command{Policy: builtIn, Text: "rm " + s.log})
@@ -96,7 +98,8 @@ print(open(sys.argv[1]).read().split()[8], sys.prefix != sys.base_prefix, os.env
 	if stdout != "mallory True quick False\n" || result.Output.SHA256 != ledger.Digest([]byte(stdout)) || result.Output.NotEvidence != "" {
 		t.Errorf("%q %q %+v", stdout, stderr, result.Output.Provenance)
 	}
-	if types, data := s.entries("adapter"); !strings.HasPrefix(types, "command.started kernel.observed") || !strings.Contains(data, result.Output.SHA256) {
+	types, data := s.entries("adapter")
+	if !strings.HasPrefix(types, "command.started kernel.observed") || !strings.Contains(data, result.Output.SHA256) {
 		t.Errorf("%s: %s", types, data)
 	}
 	if result, err = guard.RunTool(t.Context(), s.open(), guard.Tool{Argv: []string{"no-such-tool"}}); err != nil || result.ExitCode != 127 {

@@ -36,7 +36,8 @@ func Confine(c *casefile.Case, spec sandbox.Spec) (sandbox.Spec, error) {
 }
 
 func (v *view) grant(spec sandbox.Spec) sandbox.Spec {
-	spec.Evidence, spec.Hidden = slices.Concat(spec.Evidence, v.evidence), slices.Concat(spec.Hidden, v.hidden)
+	spec.Evidence = slices.Concat(spec.Evidence, v.evidence)
+	spec.Hidden = slices.Concat(spec.Hidden, v.hidden)
 	spec.Writable = append(slices.Clone(spec.Writable), v.writable)
 	return spec
 }
@@ -101,8 +102,10 @@ func (v *view) locate(path string) (root *placedRoot, file *casefile.SealedFile)
 	for i := range v.roots {
 		if r := &v.roots[i]; source.Within(path, r.base) {
 			inner, _ := filepath.Rel(r.base, path)
-			at, found := slices.BinarySearchFunc(r.Files, filepath.ToSlash(inner), func(f casefile.SealedFile, name string) int { return strings.Compare(f.Path, name) })
-			if root = r; found {
+			byPath := func(f casefile.SealedFile, name string) int { return strings.Compare(f.Path, name) }
+			at, found := slices.BinarySearchFunc(r.Files, filepath.ToSlash(inner), byPath)
+			root = r
+			if found {
 				return root, &r.Files[at]
 			}
 		}

@@ -5,7 +5,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/guard/sandbox"
 )
 
-// Watch makes witnesses for the calls to a process that outlives them. It knows the case as it was at its making.
+// Watch makes tracers for the calls to a process that outlives them. It knows the case as it was at its making.
 type Watch struct {
 	view    *view
 	sources []*casefile.Source
@@ -25,28 +25,20 @@ func NewWatch(c *casefile.Case) (*Watch, error) {
 	return &Watch{v, sources}, err
 }
 
-// Confine is the package's Confine, with the view that the witnesses have.
+// Confine is the package's Confine, with the view that the tracers have.
 func (w *Watch) Confine(spec sandbox.Spec) sandbox.Spec { return w.view.grant(spec) }
 
-// Witness follows the events of one call.
-type Witness struct {
-	witness *witness
-	sources []*casefile.Source
+// Tracer makes the Tracer for one call.
+func (w *Watch) Tracer() *Tracer {
+	t := newTracer(w.view, nil)
+	t.sources = w.sources
+	return t
 }
 
-// Witness makes a Witness.
-func (w *Watch) Witness() *Witness { return &Witness{newWitness(w.view, nil), w.sources} }
-
-// Observe takes one event.
-func (w *Witness) Observe(e sandbox.Event) { w.witness.observe(e) }
-
-// Take gives the events that have not been ledgered yet, or nil.
-func (w *Witness) Take() *Observed { return w.witness.take() }
-
 // Tainted reports whether the call has read something that spoils its result, such as a file in work/.
-func (w *Witness) Tainted() bool { return w.witness.taint != "" }
+func (t *Tracer) Tainted() bool { return t.taint != "" }
 
 // Provenance tells, once the last event is in, where the result can have come from, and its host if it has one.
-func (w *Witness) Provenance(layers sandbox.Layers) (from casefile.Provenance, host string) {
-	return w.witness.provenance(sandbox.Result{Layers: layers}), w.witness.hostAmong(w.sources)
+func (t *Tracer) Provenance(layers sandbox.Layers) (from casefile.Provenance, host string) {
+	return t.provenance(sandbox.Result{Layers: layers}), t.hostAmong(t.sources)
 }

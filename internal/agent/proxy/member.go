@@ -54,7 +54,7 @@ type run struct {
 // flight gathers the kernel's events under one call id. The member's lock guards it.
 type flight struct {
 	call    string
-	files   *guard.Witness
+	files   *guard.Tracer
 	pending Observed
 	seen    map[enforcer.Event]bool
 }
@@ -72,7 +72,7 @@ func newMember(p *Proxy, judge *admit.Judge) *member {
 }
 
 func (m *member) newFlight(call string) *flight {
-	return &flight{call: call, files: m.p.watch.Witness(), seen: map[enforcer.Event]bool{}}
+	return &flight{call: call, files: m.p.watch.Tracer(), seen: map[enforcer.Event]bool{}}
 }
 
 func (m *member) beginRun() (call string) {

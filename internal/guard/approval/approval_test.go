@@ -85,7 +85,8 @@ func TestEachCallGetsItsOwnSignedDecision(t *testing.T) {
 	}
 	first, yes := ask(t, t.Context(), c, "one\n\x1b[2J<&>")
 	second, no := ask(t, t.Context(), c, "two")
-	if err := errors.Join(Decide(t.Context(), c, key, second.ID, false, "use icat"), Decide(t.Context(), c, key, first.ID, true, "")); err != nil {
+	err := errors.Join(Decide(t.Context(), c, key, second.ID, false, "use icat"), Decide(t.Context(), c, key, first.ID, true, ""))
+	if err != nil {
 		t.Fatal(err)
 	}
 	wantDenied(t, <-no, "denied by examiner: use icat")
@@ -96,7 +97,8 @@ func TestEachCallGetsItsOwnSignedDecision(t *testing.T) {
 		t.Error("a call was decided twice")
 	}
 	history := must(History(c.Folder))
-	if len(history) != 2 || !history[0].Decision.Approved || history[1].Decision.Approved || history[0].Command != first.Command || history[0].Call != "call-1" {
+	if len(history) != 2 || !history[0].Decision.Approved || history[1].Decision.Approved ||
+		history[0].Command != first.Command || history[0].Call != "call-1" {
 		t.Fatalf("history: %+v", history)
 	}
 	flipped := *history[1].Decision
@@ -109,7 +111,8 @@ func TestEachCallGetsItsOwnSignedDecision(t *testing.T) {
 
 func TestNoAnswerIsADenial(t *testing.T) {
 	c, key := newCase(t)
-	wantDenied(t, must(Ask(t.Context(), c, Request{Command: "a"})), "no approval broker is running for this case (hint: ask the examiner to run `daubert approve")
+	wantDenied(t, must(Ask(t.Context(), c, Request{Command: "a"})),
+		"no approval broker is running for this case (hint: ask the examiner to run `daubert approve")
 	broker := must(Listen(c, key.Identity))
 	wantDenied(t, must(Ask(t.Context(), c, Request{Command: "b", Timeout: 50 * time.Millisecond})), "did not decide within 50ms")
 	wantDenied(t, must(Ask(t.Context(), c, Request{Command: "\xff"})), "UTF-8")
@@ -125,7 +128,8 @@ func TestNoAnswerIsADenial(t *testing.T) {
 	_, verdict = ask(t, t.Context(), c, "d")
 	_ = broker.Close()
 	wantDenied(t, <-verdict, "stopped")
-	if history := must(History(c.Folder)); len(history) != 4 || slices.ContainsFunc(history, func(o *Outcome) bool { return o.Unanswered == "" }) {
+	history := must(History(c.Folder))
+	if len(history) != 4 || slices.ContainsFunc(history, func(o *Outcome) bool { return o.Unanswered == "" }) {
 		t.Errorf("history: %+v", history)
 	}
 }
@@ -216,14 +220,16 @@ func TestAFalseBrokerIsNotBelieved(t *testing.T) {
 }
 
 func TestDisplayHidesNothing(t *testing.T) {
-	if got := Display("ls\r\x1b[K\u202e\u00a0\u3164\nrm\té"); !slices.Equal(got, []string{"ls<U+000D><U+001B>[K<U+202E><U+00A0><U+3164>", "rm<U+0009>é"}) {
+	got := Display("ls\r\x1b[K\u202e\u00a0\u3164\nrm\té")
+	if !slices.Equal(got, []string{"ls<U+000D><U+001B>[K<U+202E><U+00A0><U+3164>", "rm<U+0009>é"}) {
 		t.Errorf("got %q", got)
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		command := rapid.String().Draw(t, "command")
 		lines := Display(command)
 		shown := strings.Join(lines, "")
-		if len(lines) != strings.Count(command, "\n")+1 || len(shown)+len(lines) <= len(command) || strings.ContainsFunc(shown, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		hidden := strings.ContainsFunc(shown, func(r rune) bool { return !unicode.IsPrint(r) })
+		if len(lines) != strings.Count(command, "\n")+1 || len(shown)+len(lines) <= len(command) || hidden {
 			t.Fatalf("shown as %q", lines)
 		}
 	})

@@ -39,7 +39,8 @@ type Verdict struct {
 // that ctx ended; the call is then not approved either.
 func Ask(ctx context.Context, c *casefile.Case, r Request) (Verdict, error) {
 	if !utf8.ValidString(r.Command) || len(r.Command)+len(strings.Join(r.Reasons, "")) > MaxCommand {
-		reason := "only UTF-8 text of up to 1 MiB can be shown to the examiner whole (hint: shorten the command, and write other bytes as escapes)"
+		reason := "only UTF-8 text of up to 1 MiB can be shown to the examiner whole " +
+			"(hint: shorten the command, and write other bytes as escapes)"
 		return Verdict{Reason: reason}, c.Log(TypeUnanswered, r.Call, unanswered{Reason: reason})
 	}
 	trusted, err := trustOf(c)
@@ -47,7 +48,9 @@ func Ask(ctx context.Context, c *casefile.Case, r Request) (Verdict, error) {
 		return Verdict{}, err
 	}
 	timeout, now := cmp.Or(r.Timeout, DefaultTimeout), time.Now().UTC()
-	w := Waiting{Case: c.ID, Call: text(r.Call), Command: r.Command, Reasons: []string{}, Asked: now, Expires: now.Add(timeout), Nonce: rand.Text()}
+	w := Waiting{
+		Case: c.ID, Call: text(r.Call), Command: r.Command, Reasons: []string{}, Asked: now, Expires: now.Add(timeout), Nonce: rand.Text(),
+	}
 	for _, reason := range r.Reasons {
 		w.Reasons = append(w.Reasons, text(reason))
 	}

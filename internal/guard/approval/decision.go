@@ -100,7 +100,8 @@ func History(folder string) ([]*Outcome, error) {
 			if err := json.Unmarshal(e.Data, &o.Waiting); err != nil || o.ID != o.digest() {
 				return errors.New("the request does not give its id")
 			}
-			all, byID[o.ID] = append(all, o), o
+			all = append(all, o)
+			byID[o.ID] = o
 		case TypeDecided:
 			var d Decision
 			if err := json.Unmarshal(e.Data, &d); err != nil || byID[d.Request] == nil {

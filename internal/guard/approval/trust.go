@@ -55,7 +55,8 @@ func (e *UntrustedError) Error() string {
 	if len(e.trusted.fingerprints) == 0 {
 		return "no broker has pinned an examiner's key in this case"
 	}
-	return fmt.Sprintf("the key of %s is %s, but %s %s", e.key.Name, e.key.Fingerprint(), e.trusted.source, strings.Join(e.trusted.fingerprints, ", "))
+	return fmt.Sprintf("the key of %s is %s, but %s %s",
+		e.key.Name, e.key.Fingerprint(), e.trusted.source, strings.Join(e.trusted.fingerprints, ", "))
 }
 
 func (t trust) admit(key examiner.Identity) error {

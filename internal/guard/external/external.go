@@ -87,7 +87,10 @@ func newStage() (*stage, error) {
 }
 
 func noRoom(err error) error {
-	return &Gap{"the files could not be copied for the program: " + err.Error(), "set TMPDIR to a folder with room, outside the evidence and the case"}
+	return &Gap{
+		"the files could not be copied for the program: " + err.Error(),
+		"set TMPDIR to a folder with room, outside the evidence and the case",
+	}
 }
 
 func (s *stage) remove() { s.scratch.Remove() }
@@ -101,12 +104,14 @@ const (
 
 // add gives a file a path in the folder. Each block of a copy is compared with its seal.
 func (s *stage) add(ctx context.Context, sealed *casefile.Evidence, file *source.Source, name string) (path string, err error) {
-	if path = filepath.Join(s.Folder, filepath.FromSlash(name)); !filepath.IsLocal(filepath.FromSlash(name)) {
+	if !filepath.IsLocal(filepath.FromSlash(name)) {
 		return "", &Gap{file.Place() + " has a name that cannot be given to a copy", "extract it, and add it to the case"}
 	}
+	path = filepath.Join(s.Folder, filepath.FromSlash(name))
 	open, err := sealed.Open(file)
 	if err != nil {
-		return "", cmp.Or[error](sealed.Err(), &Gap{fmt.Sprintf("%s cannot be opened: %v", file.Place(), err), "check that the copy of the evidence is whole"})
+		gap := &Gap{fmt.Sprintf("%s cannot be opened: %v", file.Place(), err), "check that the copy of the evidence is whole"}
+		return "", cmp.Or[error](sealed.Err(), gap)
 	}
 	defer open.Close()
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
@@ -119,7 +124,10 @@ func (s *stage) add(ctx context.Context, sealed *casefile.Evidence, file *source
 			err = os.Symlink(filepath.Join(base, filepath.FromSlash(file.Address[0])), path)
 		}
 	case size > MaxCopy:
-		return "", &Gap{file.Place() + " is too large to be copied for the program", "extract it if it is in a container, add it to the case, and choose it alone"}
+		return "", &Gap{
+			file.Place() + " is too large to be copied for the program",
+			"extract it if it is in a container, add it to the case, and choose it alone",
+		}
 	default:
 		s.size += size
 		err = copyTo(path, io.NewSectionReader(open.Reader(), 0, size))
@@ -142,7 +150,9 @@ func copyTo(path string, from io.Reader) error {
 
 // run runs a program over a stage, which may be nil. If it did not end well the error is a Gap, and the result has what it printed.
 func (j Job) run(ctx context.Context, p Program, files *stage, tool guard.Tool) (result *guard.Result, stderr string, err error) {
-	if tool.Call, tool.Limits.Time = j.Call, j.Timeout; files != nil {
+	tool.Call = j.Call
+	tool.Limits.Time = j.Timeout
+	if files != nil {
 		tool.Copies = &files.Copies
 	}
 	if result, err = guard.RunTool(ctx, j.Case, tool); ctx.Err() != nil {

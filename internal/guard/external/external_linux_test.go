@@ -44,7 +44,8 @@ func TestEveryFailureIsAGapWithItsFix(t *testing.T) {
 			t.Errorf("%s: %v", c.script, err)
 		}
 	}
-	if _, err := (external.Program{Title: "X", Names: []string{"no-such-program"}, Install: "apt install x"}).Find(); err == nil || !strings.Contains(err.Error(), "apt install x") {
+	_, err := (external.Program{Title: "X", Names: []string{"no-such-program"}, Install: "apt install x"}).Find()
+	if err == nil || !strings.Contains(err.Error(), "apt install x") {
 		t.Error(err)
 	}
 }
@@ -91,7 +92,8 @@ func TestTriageMakesFindingsOfYaraMatches(t *testing.T) {
 
 func TestRulesThatDoNotCompileAreAGapAndTheCaseCompletes(t *testing.T) {
 	result, _ := triageWithYara(t, "rule broken {")
-	if problems := result.Coverage.Problems; len(problems) != 1 || !strings.Contains(problems[0].Cause, "syntax error") || result.Coverage.Sources[0].Records == 0 {
+	problems := result.Coverage.Problems
+	if len(problems) != 1 || !strings.Contains(problems[0].Cause, "syntax error") || result.Coverage.Sources[0].Records == 0 {
 		t.Fatal(problems)
 	}
 }
@@ -99,9 +101,11 @@ func TestRulesThatDoNotCompileAreAGapAndTheCaseCompletes(t *testing.T) {
 func TestRealPlasoOutputAgreesWithOurOwnReading(t *testing.T) {
 	psteal, evidence := corpus.Tool(t, "psteal"), t.TempDir()
 	must(t, os.WriteFile(filepath.Join(evidence, "Security.evtx"), corpus.Read(t, log), 0o600))
-	must(t, os.WriteFile(filepath.Join(evidence, "CMD.EXE-0BD30981.pf"), corpus.Read(t, "cases/aptsim-win10/C/Windows/Prefetch/CMD.EXE-0BD30981.pf"), 0o600))
+	prefetch := corpus.Read(t, "cases/aptsim-win10/C/Windows/Prefetch/CMD.EXE-0BD30981.pf")
+	must(t, os.WriteFile(filepath.Join(evidence, "CMD.EXE-0BD30981.pf"), prefetch, 0o600))
 	timeline := filepath.Join(t.TempDir(), "timeline.jsonl")
-	run := exec.Command(psteal, "--source", evidence, "--parsers", "winevtx,prefetch", "--single_process", "--unattended", "--status_view", "none", "-o", "json_line", "-w", timeline)
+	run := exec.Command(psteal, "--source", evidence, "--parsers",
+		"winevtx,prefetch", "--single_process", "--unattended", "--status_view", "none", "-o", "json_line", "-w", timeline)
 	run.Dir = t.TempDir()
 	if out, err := run.CombinedOutput(); err != nil {
 		t.Fatal(err, string(out))
@@ -113,13 +117,15 @@ func TestRealPlasoOutputAgreesWithOurOwnReading(t *testing.T) {
 	defer gate.Close()
 	var started *record.Record
 	seen := map[bool]map[string]bool{false: {}, true: {}}
-	must(t, gate.Snapshot().Scan(t.Context(), result.Coverage.Sources, casefile.Query{Kinds: []string{"evtx", "prefetch"}}, func(r *record.Record) error {
+	query := casefile.Query{Kinds: []string{"evtx", "prefetch"}}
+	must(t, gate.Snapshot().Scan(t.Context(), result.Coverage.Sources, query, func(r *record.Record) error {
 		if r.Kind == "prefetch" && r.SecondHand {
 			started = r
 		}
 		if !r.Recovered && (r.Kind == "evtx" || r.Get("last_run") != "") {
 			seen[r.SecondHand][strings.Join([]string{
-				r.Host, record.FormatTime(r.Time), r.Get("EventRecordID"), r.Get("EventID"), r.Get("SourceAddress"), r.Get("SubjectLogonId"), r.Get("path"), r.Get("run_count"),
+				r.Host, record.FormatTime(r.Time), r.Get("EventRecordID"), r.Get("EventID"),
+				r.Get("SourceAddress"), r.Get("SubjectLogonId"), r.Get("path"), r.Get("run_count"),
 			}, "|")] = true
 		}
 		return nil

@@ -49,15 +49,16 @@ func (j Job) RegRip(ctx context.Context, hive *source.Source, plugin string) (ou
 		return nil, nil, err
 	}
 	result, stderr, err := j.run(ctx, RegRipper, files, guard.Tool{Argv: []string{program, "-r", path, "-p", plugin}})
+	const wrongHive = "check that it is meant for this kind of hive"
 	switch {
 	case strings.Contains(stderr, plugin+".pl not found"):
 		return nil, nil, &Gap{"RegRipper has no plugin named " + plugin, "list the plugins, and choose one"}
 	case err != nil:
 		return nil, nil, err
 	case strings.Contains(stderr, "Error in "): // it catches a plugin's death, and exits 0
-		return nil, nil, &Gap{"the plugin " + plugin + " failed: " + lastLines(stderr), "check that it is meant for this kind of hive"}
+		return nil, nil, &Gap{"the plugin " + plugin + " failed: " + lastLines(stderr), wrongHive}
 	case result.Output.Records == 0:
-		return nil, nil, &Gap{"the plugin " + plugin + " printed nothing, which does not show that there is nothing", "check that it is meant for this kind of hive"}
+		return nil, nil, &Gap{"the plugin " + plugin + " printed nothing, which does not show that there is nothing", wrongHive}
 	}
 	return result.Output, []string{`RegRipper does not replay transaction logs, and says "not found" also of a hive of the wrong kind`}, nil
 }

@@ -91,10 +91,12 @@ func (j Job) Yara(ctx context.Context, rules *YaraRules, files []*source.Source)
 	for len(files) > 0 && err == nil {
 		scan := &yaraScan{Job: j, rules: rules, byPath: map[string]*source.Source{}, room: MaxYaraMatches - len(matches)}
 		files, err = scan.batch(ctx, files)
-		matches, gaps = append(matches, scan.matches...), append(gaps, scan.gaps...)
+		matches = append(matches, scan.matches...)
+		gaps = append(gaps, scan.gaps...)
 	}
 	if gap, stated := errors.AsType[*Gap](err); stated {
-		gaps, err = append(gaps, gap), nil
+		gaps = append(gaps, gap)
+		err = nil
 	}
 	slices.SortStableFunc(matches, func(a, b *YaraMatch) int {
 		return strings.Compare(a.Rule+"\x00"+a.File.Place(), b.Rule+"\x00"+b.File.Place())
@@ -130,9 +132,11 @@ func (y *yaraScan) batch(ctx context.Context, files []*source.Source) (rest []*s
 		_, err := copies.add(ctx, y.Sealed, files[0], name)
 		if gap, stated := errors.AsType[*Gap](err); stated {
 			y.gaps = append(y.gaps, gap)
-		} else if y.byPath["./"+name] = files[0]; err != nil {
+			continue
+		} else if err != nil {
 			return nil, err
 		}
+		y.byPath["./"+name] = files[0]
 	}
 	argv := []string{program, "--print-strings", "--print-string-length", "--print-meta", "--no-warnings", "--fast-scan"}
 	// Several public rule sets do not compile without these.
@@ -200,7 +204,8 @@ func (m *YaraMatch) addSpan(parts []string) {
 	offset, _ := strconv.ParseInt(parts[1], 16, 64) // one that is too large is not in the file
 	length, _ := strconv.ParseInt(parts[2], 10, 64)
 	isKnown := slices.ContainsFunc(m.spans, func(s yaraSpan) bool { return s.name == parts[3] && s.name != "$" || s.offset == offset })
-	if m.Strings++; !isKnown && length > 0 && len(m.spans) < yaraMaxSpans {
+	m.Strings++
+	if !isKnown && length > 0 && len(m.spans) < yaraMaxSpans {
 		m.spans = append(m.spans, yaraSpan{offset, min(length, artifact.MaxCitedBytes), parts[3], parts[4]})
 	}
 }
@@ -223,11 +228,13 @@ func (y *yaraScan) reread(ctx context.Context, m *YaraMatch) error {
 		}
 		if int64(len(data)) < span.length || span.name != "" && !yaraPrints(data, span.printed) {
 			y.gaps = append(y.gaps, &Gap{
-				fmt.Sprintf("YARA's match of %s at offset %d of %s is not what the evidence holds there", m.Rule, span.offset, m.File.Place()), "run `daubert verify`",
+				fmt.Sprintf("YARA's match of %s at offset %d of %s is not what the evidence holds there", m.Rule, span.offset, m.File.Place()),
+				"run `daubert verify`",
 			})
 			return nil
 		}
-		r, err := artifact.ReadBytes(open.Input, span.offset, span.length, len(data) >= 4 && len(data)%2 == 0 && data[0] != 0 && data[1] == 0 && data[3] == 0)
+		wide := len(data) >= 4 && len(data)%2 == 0 && data[0] != 0 && data[1] == 0 && data[3] == 0
+		r, err := artifact.ReadBytes(open.Input, span.offset, span.length, wide)
 		if err != nil {
 			return err
 		}

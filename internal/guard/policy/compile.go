@@ -81,7 +81,9 @@ func (s *settings) rego(home string, stockFlags []string) string {
 		if len(rule.Flags) == 0 {
 			named = append(named, rule.Programs...)
 		}
-		asks = append(asks, fmt.Sprintf(`{"programs": %s, "flags": %s, "reason": %s}`, regoSet(rule.Programs, same), regoSet(rule.Flags, foldFlag), quote(rule.Reason)))
+		ask := fmt.Sprintf(`{"programs": %s, "flags": %s, "reason": %s}`,
+			regoSet(rule.Programs, same), regoSet(rule.Flags, foldFlag), quote(rule.Reason))
+		asks = append(asks, ask)
 	}
 	var variables []string
 	for _, name := range s.DeniedVariables {
@@ -98,7 +100,8 @@ func (s *settings) rego(home string, stockFlags []string) string {
 		{"named_programs", regoSet(named, same)},
 		{"ask", "[" + strings.Join(asks, ", ") + "]"},
 		{"denied_binaries", regoSet(s.DeniedBinaries, same)},
-		{"dangerous_flags", fmt.Sprintf("{true: %s, false: %s} # by whether the tool table describes the program", regoSet(added, foldFlag), regoSet(all, foldFlag))},
+		{"dangerous_flags", fmt.Sprintf("{true: %s, false: %s} # by whether the tool table describes the program",
+			regoSet(added, foldFlag), regoSet(all, foldFlag))},
 		{"tool_allowed_flags", regoFlagsByTool(s.ToolAllowedFlags)},
 		{"tool_blocked_flags", regoFlagsByTool(s.ToolBlockedFlags)},
 		{"shell_metacharacters", regoSet(s.ShellMetacharacters, same)},
@@ -106,7 +109,8 @@ func (s *settings) rego(home string, stockFlags []string) string {
 		{"awk_danger_regex", quote(s.AwkDangerRegex)},
 		{"blocked_input_dirs", regoSet(s.BlockedInputDirs, folder)},
 		{"blocked_input_exceptions", regoSet(s.BlockedInputExceptions, folder)},
-		{"unchangeable", fmt.Sprintf(`{"write": %s, "remove": %s}`, regoSet(s.BlockedOutputDirs, folder), regoSet(slices.Concat(s.BlockedOutputDirs, s.ProtectedRmDirs), folder))},
+		{"unchangeable", fmt.Sprintf(`{"write": %s, "remove": %s}`,
+			regoSet(s.BlockedOutputDirs, folder), regoSet(slices.Concat(s.BlockedOutputDirs, s.ProtectedRmDirs), folder))},
 		{"program_dirs", regoSet(s.ProgramDirs, folder)},
 		{"denied_variables", quote("^(" + strings.Join(variables, "|") + ")$")},
 	} {
@@ -146,7 +150,8 @@ func compile(modules []module) (*ast.Compiler, error) {
 		parsed[m.name] = tree
 	}
 	compiler := ast.NewCompiler().WithCapabilities(allowed)
-	if compiler.Compile(parsed); compiler.Failed() {
+	compiler.Compile(parsed)
+	if compiler.Failed() {
 		return nil, regoError(modules[len(modules)-1].name, compiler.Errors)
 	}
 	return compiler, nil

@@ -27,7 +27,8 @@ func (p *Policy) prepare() (err error) {
 	for _, name := range []string{"deny", "ask"} {
 		query += fmt.Sprintf("; %s = data.daubert.builtin.%[1]s", name)
 		if len(p.compiler.GetRulesExact(ast.MustParseRef("data.daubert."+name))) > 0 {
-			query, defined = query+fmt.Sprintf("; extra_%s = data.daubert.%[1]s", name), true
+			query = query + fmt.Sprintf("; extra_%s = data.daubert.%[1]s", name)
+			defined = true
 		}
 	}
 	if len(p.modules) > 2 && !defined {
@@ -100,7 +101,8 @@ func reasons(sets ...*ast.Term) []Reason {
 		for count < len(all) && all[count].Rule == all[0].Rule {
 			count++
 		}
-		if list = append(list, all[:min(count, maxPerRule)]...); count > maxPerRule {
+		list = append(list, all[:min(count, maxPerRule)]...)
+		if count > maxPerRule {
 			list = append(list, Reason{all[0].Rule, fmt.Sprintf("and %d more of this kind", count-maxPerRule), all[count-1].Hint})
 		}
 		all = all[count:]

@@ -25,12 +25,16 @@ func newFixture(t testing.TB) *fixture {
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	t.Setenv("HOME", root+"/home")
-	for _, name := range []string{"evidence/disk.E01", "evidence/disk.raw", "evidence/logs/Security.evtx", "evidence/logs/System.evtx", "evidence/a.txt",
-		"case/ledger.jsonl", "case/case.json", "case/work/notes.txt", "case/work/out/a.csv", "home/.config/daubert/signing.key", "home/.ssh/id_ed25519"} {
+	for _, name := range []string{"evidence/disk.E01", "evidence/disk.raw", "evidence/logs/Security.evtx",
+		"evidence/logs/System.evtx", "evidence/a.txt",
+		"case/ledger.jsonl", "case/case.json", "case/work/notes.txt", "case/work/out/a.csv",
+		"home/.config/daubert/signing.key", "home/.ssh/id_ed25519"} {
 		must(t, os.MkdirAll(filepath.Dir(root+"/"+name), 0o755))
 		must(t, os.WriteFile(root+"/"+name, []byte("x"), 0o644))
 	}
-	for name, target := range map[string]string{"link": root + "/evidence", "dangling": "../../../evidence/new", "key": root + "/home/.config/daubert/signing.key", "loop": "loop"} {
+	for name, target := range map[string]string{
+		"link": root + "/evidence", "dangling": "../../../evidence/new", "key": root + "/home/.config/daubert/signing.key", "loop": "loop",
+	} {
 		must(t, os.Symlink(target, root+"/case/work/out/"+name))
 	}
 	return &fixture{root: root,

@@ -21,12 +21,16 @@ func terms(texts []string) []*ast.Term {
 	return list
 }
 
+func textsItem(key string, texts []string) [2]*ast.Term {
+	return item(key, ast.ArrayTerm(terms(texts)...))
+}
+
 func hazardTerm(h shell.Hazard) *ast.Term {
 	return ast.ObjectTerm(textItem("rule", h.Rule), textItem("cause", h.Cause), textItem("hint", h.Hint))
 }
 
 // describe gives the rules their input, and fills in what the decision reports. docs/policy.md documents its shape.
-func (l *land) describe(analysis shell.Analysis, d *Decision) ast.Object {
+func (l *layout) describe(analysis shell.Analysis, d *Decision) ast.Object {
 	var calls, accesses, hazards []*ast.Term
 	for _, call := range analysis.Calls {
 		calls = append(calls, l.callTerm(call))
@@ -43,17 +47,18 @@ func (l *land) describe(analysis shell.Analysis, d *Decision) ast.Object {
 	slices.Sort(d.Reads)
 	slices.Sort(d.Writes)
 	d.Reads, d.Writes = slices.Compact(d.Reads), slices.Compact(d.Writes)
-	return ast.NewObject(item("calls", ast.ArrayTerm(calls...)), item("accesses", ast.ArrayTerm(accesses...)), item("hazards", ast.ArrayTerm(hazards...)),
-		item("variables", ast.ArrayTerm(terms(analysis.Variables)...)), textItem("work", l.work), item("sandboxed", ast.InternedTerm(l.sandboxed)))
+	return ast.NewObject(
+		item("calls", ast.ArrayTerm(calls...)), item("accesses", ast.ArrayTerm(accesses...)), item("hazards", ast.ArrayTerm(hazards...)),
+		textsItem("variables", analysis.Variables), textItem("work", l.work), item("sandboxed", ast.InternedTerm(l.sandboxed)))
 }
 
-func (l *land) callTerm(call shell.Call) *ast.Term {
+func (l *layout) callTerm(call shell.Call) *ast.Term {
 	flags := make([]string, len(call.Flags))
 	for i, flag := range call.Flags {
 		flags[i] = foldFlag(flag)
 	}
 	items := [][2]*ast.Term{textItem("program", call.Program), item("described", ast.InternedTerm(call.Described)),
-		item("argv", ast.ArrayTerm(terms(call.Argv)...)), item("flags", ast.SetTerm(terms(flags)...)), item("scripts", ast.ArrayTerm(terms(call.Scripts)...))}
+		textsItem("argv", call.Argv), item("flags", ast.SetTerm(terms(flags)...)), textsItem("scripts", call.Scripts)}
 	if call.Path != "" {
 		// The link itself says where a program is installed, and its target says whether it is evidence or our own output.
 		items = append(items, textItem("path", l.resolve(call.Path, false)), textItem("zone", l.zone(l.resolve(call.Path, true), false)))
@@ -64,7 +69,7 @@ func (l *land) callTerm(call shell.Call) *ast.Term {
 	return ast.ObjectTerm(items...)
 }
 
-func (l *land) accessTerm(access shell.Access, d *Decision) *ast.Term {
+func (l *layout) accessTerm(access shell.Access, d *Decision) *ast.Term {
 	items := [][2]*ast.Term{textItem("program", access.Program), textItem("mode", string(access.Mode))}
 	if path := filepath.ToSlash(access.Path); isStream(path, access.Mode) || l.sandboxed && path == substitution {
 		return ast.ObjectTerm(append(items, textItem("path", path), textItem("zone", "stream"))...)

@@ -24,7 +24,8 @@ func (r resolver) stat(path string) entry {
 	e, known := r[path]
 	if !known {
 		info, err := os.Lstat(path)
-		if e.exists = err == nil; e.exists && info.Mode()&os.ModeSymlink != 0 {
+		e.exists = err == nil
+		if e.exists && info.Mode()&os.ModeSymlink != 0 {
 			e.link, _ = os.Readlink(path) // a link that has just gone is judged as a plain name
 		}
 		r[path] = e
@@ -60,7 +61,8 @@ func (r resolver) resolve(path string, followLast bool) string {
 			done = next
 			continue
 		}
-		if links++; filepath.IsAbs(link) {
+		links++
+		if filepath.IsAbs(link) {
 			done = root
 		}
 		rest = link + separator + rest
@@ -73,8 +75,8 @@ func within(path, folder string) bool {
 	return found && folder != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(folder[len(folder)-1]))
 }
 
-// land is a scope with its links resolved.
-type land struct {
+// layout is a scope with its links resolved.
+type layout struct {
 	resolver
 	caseFolder, work    string
 	evidence, protected []string
@@ -83,8 +85,8 @@ type land struct {
 	sandboxed bool
 }
 
-func (p *Policy) survey(scope Scope) *land {
-	l := &land{resolver: resolver{}, protected: slices.Clone(p.secrets), policies: p.files, sandboxed: scope.Rechecked}
+func (p *Policy) survey(scope Scope) *layout {
+	l := &layout{resolver: resolver{}, protected: slices.Clone(p.secrets), policies: p.files, sandboxed: scope.Rechecked}
 	l.caseFolder, l.work = l.resolve(scope.Case, true), l.resolve(scope.Work, true)
 	for _, path := range scope.Evidence {
 		l.evidence = append(l.evidence, l.resolve(path, true))
@@ -95,7 +97,7 @@ func (p *Policy) survey(scope Scope) *land {
 	return l
 }
 
-func (l *land) zone(path string, changes bool) string {
+func (l *layout) zone(path string, changes bool) string {
 	holds := func(folder string) bool { return within(path, folder) }
 	// A case may be kept inside a protected folder, whose other contents stay protected.
 	guards := func(folder string) bool {
@@ -116,7 +118,7 @@ func (l *land) zone(path string, changes bool) string {
 }
 
 // held names something under a folder that must not be used as the folder is.
-func (l *land) held(folder string, mode shell.Mode) string {
+func (l *layout) held(folder string, mode shell.Mode) string {
 	var precious []string
 	switch {
 	case mode == shell.List:
@@ -153,6 +155,6 @@ func isStream(path string, mode shell.Mode) bool {
 }
 
 func isDisk(path string) bool {
-	return slices.ContainsFunc([]string{"sd", "hd", "vd", "xvd", "nvme", "mmcblk", "loop", "nbd", "md", "dm-", "sr", "mapper/", "disk", "rdisk"},
-		func(kind string) bool { return strings.HasPrefix(path, "/dev/"+kind) })
+	kinds := []string{"sd", "hd", "vd", "xvd", "nvme", "mmcblk", "loop", "nbd", "md", "dm-", "sr", "mapper/", "disk", "rdisk"}
+	return slices.ContainsFunc(kinds, func(kind string) bool { return strings.HasPrefix(path, "/dev/"+kind) })
 }

@@ -34,7 +34,9 @@ func TestDenialListsEveryRuleSoThatOneRetryIsEnough(t *testing.T) {
 		t.Errorf("%q names neither the path nor the place to write", d.Reasons[1])
 	}
 	f.expect(t, p, map[string]string{"fls -r @E/disk.raw > @W/body; sort -o @W/sorted @E/etc/passwd": "allow"})
-	for command, hint := range map[string]string{"gunzip @E/a.gz": "add -c", "sqlite3 @E/History .tables": "add -readonly", "cd @E && unzip a.zip": "run it from"} {
+	for command, hint := range map[string]string{
+		"gunzip @E/a.gz": "add -c", "sqlite3 @E/History .tables": "add -readonly", "cd @E && unzip a.zip": "run it from",
+	} {
 		if d = f.unconfined().judge(t, p, command); d.Allow || !strings.Contains(d.Reasons[0].Hint, hint) {
 			t.Errorf("%s: got %q", command, d.Strings())
 		}
@@ -94,7 +96,8 @@ func TestSingleFiles(t *testing.T) {
 	p := load(t, own)
 	for path, want := range map[string][2]bool{
 		"notes.txt": {true, true}, "@W/new/file": {true, true}, "/dev/null": {true, true}, "@E/a.txt": {true, false}, "out/link/x": {true, false},
-		"../ledger.jsonl": {true, false}, "policy.yaml": {true, false}, "out/key": {false, false}, "/etc/shadow": {false, false}, "": {false, false},
+		"../ledger.jsonl": {true, false}, "policy.yaml": {true, false},
+		"out/key": {false, false}, "/etc/shadow": {false, false}, "": {false, false},
 		"/dev/tcp/example.invalid/80": {false, false}, "out/loop/../../../../evidence/x": {true, false},
 	} {
 		read, err := p.Read(t.Context(), f.scope, f.paths.Replace(path))
@@ -134,16 +137,21 @@ func TestSecurityYAML(t *testing.T) {
 	must(t, err)
 	f.expect(t, load(t, "testdata/security.yaml"), map[string]string{
 		"env TZ=UTC ls": "denied-binary", "timeout 1 /usr/bin/FOREMOST @E/disk.raw": "denied-binary", "sed -ni p notes.txt": "blocked-flag",
-		"tar xf a.tar": "blocked-flag", "tar --extr -f a.tar": "blocked-flag", "find . -delete": "blocked-flag", "unzip -qo a.zip": "blocked-flag",
-		"ls --recursive": "dangerous-flag", "grep --recursive x @E": "allow", "echo '`'": "metacharacter", "awk '{getline}' notes.txt": "embedded-program",
+		"tar xf a.tar": "blocked-flag", "tar --extr -f a.tar": "blocked-flag",
+		"find . -delete": "blocked-flag", "unzip -qo a.zip": "blocked-flag",
+		"ls --recursive": "dangerous-flag", "grep --recursive x @E": "allow",
+		"echo '`'": "metacharacter", "awk '{getline}' notes.txt": "embedded-program",
 		"cat ~/private/x": "blocked-input", "cat /etc/os-release": "allow", "cat /sys/x": "allow", "touch final/x": "blocked-output",
 		"rm out/a.csv": "blocked-output", "touch out/b.csv": "allow", "rm notes.txt": "allow", "rm @E/a.txt": "evidence-read-only",
-		"grep -E a notes.txt": "allow", "strings -e l @E/a.txt": "allow", "tshark -r @E/c.pcap -e ip.src": "allow", "tar -tf a.tar -C out": "allow",
+		"grep -E a notes.txt": "allow", "strings -e l @E/a.txt": "allow",
+		"tshark -r @E/c.pcap -e ip.src": "allow", "tar -tf a.tar -C out": "allow",
 		"bulk_extractor -e all -o b @E/disk.raw": "allow", "fls -o 2048 @E/disk.raw": "allow",
 	})
 	f.expect(t, load(t, saved(t, "more.yaml", string(data)+"allowed_binaries: [mytool, other, nc]\n")), map[string]string{
-		"mytool -e @E/a.txt": "allow", "other -e": "dangerous-flag", "other -ENC x": "dangerous-flag", "other -E": "allow", "nc -l 1": "denied-binary",
-		"other --report=@E/r": "evidence-read-only", "other -o@E/r": "evidence-read-only", "other --csv out": "allow", "other /etc/shadow": "blocked-input",
+		"mytool -e @E/a.txt": "allow", "other -e": "dangerous-flag",
+		"other -ENC x": "dangerous-flag", "other -E": "allow", "nc -l 1": "denied-binary",
+		"other --report=@E/r": "evidence-read-only", "other -o@E/r": "evidence-read-only",
+		"other --csv out": "allow", "other /etc/shadow": "blocked-input",
 	})
 }
 
@@ -179,7 +187,9 @@ deny contains "unreachable" if { input.calls[_].program == "factor"; to_number("
 	yaml := filepath.Join(filepath.Dir(module), "p.yaml")
 	must(t, os.WriteFile(yaml, []byte("rego: [site.rego]"), 0o644))
 	for _, p := range []*Policy{load(t, module), load(t, yaml)} {
-		f.expect(t, p, map[string]string{"foremost x": "no-carving", "cat a.xlsx": "custom", "pffinfo @E/a.pst": "ask", "ls": "allow", "rm @E/a.txt": "evidence-read-only"})
+		f.expect(t, p, map[string]string{
+			"foremost x": "no-carving", "cat a.xlsx": "custom", "pffinfo @E/a.pst": "ask", "ls": "allow", "rm @E/a.txt": "evidence-read-only",
+		})
 		if d, err := p.Command(t.Context(), f.scope, "factor 1"); err == nil || d.Allow {
 			t.Errorf("a rule that fails gave %+v", d)
 		}
@@ -226,7 +236,10 @@ func TestDigestFollowsMeaningAndNotSpelling(t *testing.T) {
 	shown, err := want.YAML()
 	must(t, err)
 	utf16 := "\xff\xfe" + strings.Join(strings.Split("denied_binaries: [nc]", ""), "\x00") + "\x00"
-	for _, text := range []string{shown, utf16, "\ufeff# note\r\n---\r\nDenied-Binaries:\r\n  - ' NC '\r\n  -\r\n", "denied_binaries: /bin/nc\nask:\ntests: {deny: nc}"} {
+	for _, text := range []string{
+		shown, utf16, "\ufeff# note\r\n---\r\nDenied-Binaries:\r\n  - ' NC '\r\n  -\r\n",
+		"denied_binaries: /bin/nc\nask:\ntests: {deny: nc}",
+	} {
 		if load(t, saved(t, "p.yaml", text)).Digest() != want.Digest() {
 			t.Errorf("%q has another digest", text)
 		}
@@ -239,8 +252,11 @@ func TestDigestFollowsMeaningAndNotSpelling(t *testing.T) {
 func TestLimits(t *testing.T) {
 	f := newFixture(t)
 	f.expect(t, load(t, ""), map[string]string{
-		"echo " + strings.Repeat("a", 200_000): "too-large", strings.Repeat("( ", 30_000): "too-large", strings.Repeat("nice ", 100) + "ls": "too-large",
-		"echo {1..999}{1..999}": "deny", "a=xx; " + strings.Repeat("a=$a$a; ", 40): "too-large", "ls" + strings.Repeat(" | cat", 200): "allow",
+		"echo " + strings.Repeat("a", 200_000): "too-large",
+		strings.Repeat("( ", 30_000):           "too-large",
+		strings.Repeat("nice ", 100) + "ls":    "too-large",
+		"echo {1..999}{1..999}":                "deny", "a=xx; " + strings.Repeat("a=$a$a; ", 40): "too-large",
+		"ls" + strings.Repeat(" | cat", 200):                                            "allow",
 		strings.Repeat("for a in {1..30}; do ", 6) + "ls" + strings.Repeat("; done", 6): "too-large",
 	})
 }

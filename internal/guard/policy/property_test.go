@@ -40,7 +40,8 @@ func requote(random *rand.Rand, text string) string {
 
 // In a disguise, TEXT stands for the command and QUOTED for the command as one word.
 var disguises = []string{
-	"( TEXT\n)", "{ TEXT\n}", "true && { TEXT\n}", "if true; then TEXT\nfi", "for i in 1 2; do TEXT\ndone", "echo \"$( TEXT\n)\"", "cat <( TEXT\n)",
+	"( TEXT\n)", "{ TEXT\n}", "true && { TEXT\n}", "if true; then TEXT\nfi",
+	"for i in 1 2; do TEXT\ndone", "echo \"$( TEXT\n)\"", "cat <( TEXT\n)",
 	"ls | { TEXT\n}", "x=$( TEXT\n)", "case a in a) TEXT\n;; esac", "{ TEXT\n} 2>/dev/null &", "sh -c QUOTED", "env A=b bash -c QUOTED",
 	"timeout 9 busybox sh -c QUOTED", "find . -exec sh -c QUOTED \\;", "xargs sh -c QUOTED", "eval QUOTED", "t=QUOTED; nice sh -c \"$t\"",
 }
@@ -57,7 +58,8 @@ func TestDisguisingADeniedCommandNeverAllowsIt(t *testing.T) {
 			} else {
 				text = strings.NewReplacer("TEXT", text, "QUOTED", singleQuoted(text)).Replace(disguises[random.IntN(len(disguises))])
 			}
-			if d := f.judge(t, p, text); row.rule != "default" && (d.Verdict() != "deny" || row.rule != "syntax" && slices.Contains(rules(d), "syntax")) {
+			d := f.judge(t, p, text)
+			if row.rule != "default" && (d.Verdict() != "deny" || row.rule != "syntax" && slices.Contains(rules(d), "syntax")) {
 				t.Errorf("%s\n\t%s %q", text, d.Verdict(), d.Strings())
 			}
 		}

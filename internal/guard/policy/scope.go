@@ -10,7 +10,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
-// Scope is the lie of the land for one decision. Every path is absolute.
+// Scope is the folders that one decision is about. Every path is absolute.
 type Scope struct {
 	Case, Work string
 	// Evidence may be read and never changed. Protected may be neither read nor changed.
@@ -26,8 +26,8 @@ func (s Scope) dir() string { return cmp.Or(s.Dir, s.Work) }
 
 // The files through which a harness could be told to stop asking us, under a project or the home folder.
 var harnessSettings = []string{
-	".claude/settings.json", ".claude/settings.local.json", ".mcp.json", ".claude.json", ".claude/agents/daubert-critic.md", ".claude/skills/daubert",
-	".opencode", "opencode.json", "opencode.jsonc", ".config/opencode", ".pi",
+	".claude/settings.json", ".claude/settings.local.json", ".mcp.json", ".claude.json", ".claude/agents/daubert-critic.md",
+	".claude/skills/daubert", ".opencode", "opencode.json", "opencode.jsonc", ".config/opencode", ".pi",
 }
 
 // ScopeOf gives the scope of a command that starts in dir, or in the case's work folder if dir is empty.

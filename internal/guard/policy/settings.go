@@ -306,7 +306,9 @@ func programName(text string) (string, error) {
 }
 
 func flagName(text string) (string, error) {
-	if text = strings.TrimSpace(text); text == "" || !strings.ContainsAny(text[:1], "-/") && !strings.HasSuffix(text, "=") || strings.ContainsAny(text, " ,") {
+	text = strings.TrimSpace(text)
+	isFlag := strings.IndexAny(text, "-/") == 0 || strings.HasSuffix(text, "=")
+	if !isFlag || strings.ContainsAny(text, " ,") {
 		return "", fmt.Errorf("%q is not one flag; write a list as [-a, --bb]", text)
 	}
 	name, _, _ := strings.Cut(text, "=")
@@ -314,7 +316,9 @@ func flagName(text string) (string, error) {
 }
 
 func folderName(text string) (string, error) {
-	if text = strings.TrimSpace(text); text == "" || !strings.ContainsAny(text[:1], "/~$") && !filepath.IsAbs(text) || strings.ContainsAny(text, "*?") || strings.Contains(text, ", ") {
+	text = strings.TrimSpace(text)
+	absolute := strings.IndexAny(text, "/~$") == 0 || filepath.IsAbs(text)
+	if !absolute || strings.ContainsAny(text, "*?") || strings.Contains(text, ", ") {
 		return "", fmt.Errorf("%q is not one absolute path without wildcards", text)
 	}
 	return text, nil

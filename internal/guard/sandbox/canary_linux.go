@@ -46,7 +46,8 @@ func (c *canary) listen(family int, address unix.Sockaddr) unix.Sockaddr {
 	if err != nil {
 		return nil
 	}
-	if c.listeners = append(c.listeners, fd); unix.Bind(fd, address) != nil || unix.Listen(fd, 1) != nil {
+	c.listeners = append(c.listeners, fd)
+	if unix.Bind(fd, address) != nil || unix.Listen(fd, 1) != nil {
 		return nil
 	}
 	bound, _ := unix.Getsockname(fd)

@@ -92,6 +92,11 @@ func runProgram(o order) int {
 		return exitCannotRun
 	}
 	_, _ = os.Stdin.Close(), os.Stdout.Close() // so that the pipes end when the program closes them
+	return waitFor(child)
+}
+
+// waitFor gives a child's exit code, and reaps orphans meanwhile.
+func waitFor(child int) int {
 	for {
 		var status syscall.WaitStatus
 		if pid, err := syscall.Wait4(-1, &status, 0, nil); pid == child {

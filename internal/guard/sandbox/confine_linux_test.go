@@ -93,7 +93,8 @@ func TestConfinedSecretsAreOutOfReach(t *testing.T) {
 		if !b.attempt("read", b.file) {
 			t.Error("what lies beside the secrets should be readable")
 		}
-		if _, said := b.run("env; set; cat /proc/self/environ /proc/$$/environ"); strings.Contains(said, "made-up") || !strings.Contains(said, "TZ=UTC") {
+		_, said := b.run("env; set; cat /proc/self/environ /proc/$$/environ")
+		if strings.Contains(said, "made-up") || !strings.Contains(said, "TZ=UTC") {
 			t.Errorf("the environment is:\n%s", said)
 		}
 	})
@@ -134,7 +135,8 @@ func TestAsAnOrdinaryUser(t *testing.T) {
 
 func TestAllLayersHoldHere(t *testing.T) {
 	layers, err := Probe(t.Context())
-	if t.Log(layers); err != nil || !layers.Namespaces || layers.Landlock < LandlockTruncate || !layers.Seccomp || !layers.Observer {
+	t.Log(layers)
+	if err != nil || !layers.Namespaces || layers.Landlock < LandlockTruncate || !layers.Seccomp || !layers.Observer {
 		t.Errorf("these tests need a kernel with every layer: %+v, %v", layers, err)
 	}
 }

@@ -83,9 +83,11 @@ var attempts = map[string]func(target string) error{
 	},
 	"unshare": func(string) error { return unix.Unshare(unix.CLONE_NEWNS) },
 
-	"connect":   onSocket(unix.SOCK_STREAM, unix.Connect),
-	"fast-open": onSocket(unix.SOCK_STREAM, func(fd int, to unix.Sockaddr) error { return unix.Sendto(fd, []byte("x"), unix.MSG_FASTOPEN, to) }),
-	"datagram":  onSocket(unix.SOCK_DGRAM, func(fd int, to unix.Sockaddr) error { return unix.Sendto(fd, []byte("x"), 0, to) }),
+	"connect": onSocket(unix.SOCK_STREAM, unix.Connect),
+	"fast-open": onSocket(unix.SOCK_STREAM, func(fd int, to unix.Sockaddr) error {
+		return unix.Sendto(fd, []byte("x"), unix.MSG_FASTOPEN, to)
+	}),
+	"datagram": onSocket(unix.SOCK_DGRAM, func(fd int, to unix.Sockaddr) error { return unix.Sendto(fd, []byte("x"), 0, to) }),
 	"pair": func(path string) error {
 		pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_DGRAM, 0)
 		if err != nil {
@@ -175,7 +177,8 @@ func (b *bench) state() (state string) {
 // inEachMode runs a test under every combination of layers that is accepted.
 func inEachMode(t *testing.T, test func(*testing.T, *bench)) {
 	for name, without := range map[string]omissions{
-		"all": {}, "no namespaces": {Namespaces: true}, "no Landlock": {Landlock: true}, "no namespaces or observer": {Namespaces: true, Observer: true},
+		"all": {}, "no namespaces": {Namespaces: true}, "no Landlock": {Landlock: true},
+		"no namespaces or observer": {Namespaces: true, Observer: true},
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newBench(t, without)) })
 	}

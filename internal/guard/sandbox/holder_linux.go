@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -41,12 +40,5 @@ func hold(argv []string) int {
 			waiting <- append([]byte(nil), buffer[:n]...)
 		}
 	}()
-	for { // as process 1, it also reaps orphans
-		var status syscall.WaitStatus
-		if pid, err := syscall.Wait4(-1, &status, 0, nil); pid == server.Process.Pid {
-			return exitCode(status)
-		} else if err != nil && !errors.Is(err, syscall.EINTR) {
-			return exitBroken
-		}
-	}
+	return waitFor(server.Process.Pid)
 }

@@ -97,15 +97,19 @@ func (p *plan) apply(answer *confinement) (listener int, err error) {
 	} else if err := p.landlock(layers.Landlock, layers.Namespaces); err != nil {
 		return -1, fmt.Errorf("applying Landlock: %w", err)
 	}
-	if err = errLeftOut; !p.Without.Seccomp && !p.Without.Observer {
+	err = errLeftOut
+	if !p.Without.Seccomp && !p.Without.Observer {
 		listener, err = installObserved(layers.Namespaces)
 	}
-	if layers.Observer = err == nil; err != nil {
-		if layers.refuse("observer", err); !p.Without.Seccomp {
+	layers.Observer = err == nil
+	if err != nil {
+		layers.refuse("observer", err)
+		if !p.Without.Seccomp {
 			_, err = filter(layers.Namespaces, false).install(0)
 		}
 	}
-	if layers.Seccomp = err == nil; err != nil {
+	layers.Seccomp = err == nil
+	if err != nil {
 		layers.refuse("seccomp", err)
 	}
 	return listener, nil

@@ -11,12 +11,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// censusInterval is how often the sandbox's processes are counted and weighed. Without root there may be no cgroup to do it.
-const censusInterval = 250 * time.Millisecond
+// pollInterval is how often the sandbox's processes are counted and weighed. Without root there may be no cgroup to do it.
+const pollInterval = 250 * time.Millisecond
 
 func (s *supervisor) enforceLimits() {
-	limits, census := s.spec.Limits, time.NewTicker(censusInterval)
-	defer census.Stop()
+	limits, poll := s.spec.Limits, time.Tick(pollInterval)
 	var deadline <-chan time.Time
 	if limits.Time > 0 {
 		deadline = time.After(limits.Time)
@@ -27,7 +26,7 @@ func (s *supervisor) enforceLimits() {
 			return
 		case <-deadline:
 			s.stop(fmt.Errorf("%w: it passed the time limit of %v", ErrLimit, limits.Time))
-		case <-census.C:
+		case <-poll:
 			if members := session(s.child.Process.Pid); len(members) > MaxProcesses {
 				s.stop(fmt.Errorf("%w: it had more than %d processes", ErrLimit, MaxProcesses))
 			} else if limits.Memory > 0 && weigh(members) > limits.Memory {

@@ -56,7 +56,8 @@ func (p *plan) enterRoot() error {
 	}
 	// A container that masks parts of /proc forbids a new one. Most programs do without.
 	_ = unix.Mount("proc", p.Stage+"/proc", "proc", unix.MS_RDONLY|unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, "")
-	if err := errors.Join(unix.MountSetattr(unix.AT_FDCWD, p.Stage, 0, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}), unix.Chdir(p.Stage)); err != nil {
+	readOnly := &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}
+	if err := errors.Join(unix.MountSetattr(unix.AT_FDCWD, p.Stage, 0, readOnly), unix.Chdir(p.Stage)); err != nil {
 		return fmt.Errorf("closing the new root: %w", err)
 	}
 	if err := unix.PivotRoot(".", "."); err != nil {
@@ -75,7 +76,8 @@ func (p *plan) makeMountPoints(scratches []string) error {
 	made := map[string]bool{"/": true}
 	makeFolder := func(path string) {
 		if !made[path] {
-			made[path], err = true, errors.Join(err, root.MkdirAll("."+path, 0o755))
+			made[path] = true
+			err = errors.Join(err, root.MkdirAll("."+path, 0o755))
 		}
 	}
 	for _, folder := range append(scratches, "/proc", p.Dir) {

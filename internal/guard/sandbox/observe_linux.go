@@ -139,7 +139,8 @@ func (t task) executing(folder int32, name, argv uint64) (Event, error) {
 		}
 		var arg string
 		arg, err = t.text(binary.NativeEndian.Uint64(pointer[:]))
-		event.Argv, size = append(event.Argv, arg), size+len(arg)
+		event.Argv = append(event.Argv, arg)
+		size = size + len(arg)
 	}
 	return event, err
 }
@@ -187,7 +188,8 @@ func (t task) read(address uint64, into []byte) error {
 	}
 	local := unix.Iovec{Base: &into[0]}
 	local.SetLen(len(into))
-	if _, err := unix.ProcessVMReadv(int(t), []unix.Iovec{local}, []unix.RemoteIovec{{Base: uintptr(address), Len: len(into)}}, 0); err != nil {
+	remote := []unix.RemoteIovec{{Base: uintptr(address), Len: len(into)}}
+	if _, err := unix.ProcessVMReadv(int(t), []unix.Iovec{local}, remote, 0); err != nil {
 		return fmt.Errorf("reading a program's memory: %w", err)
 	}
 	return nil
@@ -203,7 +205,9 @@ func (t task) text(address uint64) (string, error) {
 			return "", err
 		}
 		before, _, ended := bytes.Cut(part, []byte{0})
-		if text, address = append(text, before...), address+uint64(len(part)); ended {
+		text = append(text, before...)
+		address = address + uint64(len(part))
+		if ended {
 			return string(text), nil
 		}
 	}

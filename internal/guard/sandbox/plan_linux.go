@@ -76,7 +76,8 @@ func newPlan(spec Spec, private string) (*plan, error) {
 		optional bool
 	}{
 		{systemPaths(), runnable, true}, {devices, device, true}, {append([]string{p.Self}, spec.ReadOnly...), runnable, false},
-		{append([]string{decoyPath(private)}, spec.Evidence...), readable, false}, {spec.Writable, writable, false}, {[]string{p.Scratch}, temporary, false},
+		{append([]string{decoyPath(private)}, spec.Evidence...), readable, false},
+		{spec.Writable, writable, false}, {[]string{p.Scratch}, temporary, false},
 	} {
 		for _, path := range group.paths {
 			resolved, err := p.resolve(path)
@@ -132,7 +133,8 @@ func (p *plan) resolve(path string) (string, error) {
 		return "", errors.New("the path is not absolute")
 	}
 	resolved, err := filepath.EvalSymlinks(path)
-	if path = filepath.Clean(path); err == nil && resolved != path {
+	path = filepath.Clean(path)
+	if err == nil && resolved != path {
 		p.Links[path] = resolved
 	}
 	return resolved, err
@@ -170,7 +172,8 @@ func (p *plan) settle() error {
 		if slices.ContainsFunc(folders, func(above grant) bool { return above.Access == g.Access && within(g.Path, above.Path) }) {
 			continue
 		}
-		if kept = append(kept, g); g.IsDir {
+		kept = append(kept, g)
+		if g.IsDir {
 			folders = append(folders, g)
 		}
 	}
@@ -189,7 +192,7 @@ func (p *plan) showsDevices() bool {
 	return slices.ContainsFunc(p.Grants, func(g grant) bool { return g.IsDevice && g.Access < writable })
 }
 
-// environment holds nothing of the caller's but the way to its programs.
+// environment holds nothing of the caller's but the folders of its programs.
 func (p *plan) environment(extra []string) []string {
 	fixed := []string{"PATH=" + strings.Join(SearchPath(), ":"), "HOME=" + p.Scratch, "TMPDIR=" + p.Scratch, "LANG=C.UTF-8", "TZ=UTC"}
 	return append(slices.DeleteFunc(fixed, func(own string) bool {

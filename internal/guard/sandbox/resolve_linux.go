@@ -35,17 +35,21 @@ func (t task) resolve(name string) (place, error) {
 	at, rest := place{path: "/", isDir: true}, strings.Split(name, "/")
 	for links := 0; len(rest) > 0 && links <= maxLinks; {
 		next := path.Join(at.path, rest[0])
-		if rest = rest[1:]; next == at.path {
+		rest = rest[1:]
+		if next == at.path {
 			continue
 		}
 		// The sandbox's /proc/self means nothing to a process outside it.
 		outside := t.proc() + "/root" + next
-		if own, found := strings.CutPrefix(strings.Replace(next, "/proc/thread-self", "/proc/self", 1), "/proc/self"); found && (own == "" || own[0] == '/') {
+		own, inSelf := strings.CutPrefix(strings.Replace(next, "/proc/thread-self", "/proc/self", 1), "/proc/self")
+		if inSelf && (own == "" || own[0] == '/') {
 			outside = t.proc() + own
 		}
 		info, err := os.Lstat(outside)
-		if errors.Is(err, unix.ENAMETOOLONG) && len(next) < unix.PathMax-64 || errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, fs.ErrPermission) {
-			if strings.HasPrefix(next, "/proc/") && slices.ContainsFunc(rest, func(part string) bool { return part == "cwd" || part == "root" || part == "fd" }) {
+		tooLong := errors.Is(err, unix.ENAMETOOLONG) && len(next) < unix.PathMax-64
+		if tooLong || errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, fs.ErrPermission) {
+			isLink := func(part string) bool { return part == "cwd" || part == "root" || part == "fd" }
+			if strings.HasPrefix(next, "/proc/") && slices.ContainsFunc(rest, isLink) {
 				return place{}, fmt.Errorf("%s could not be followed", name)
 			}
 			return place{path: path.Join(append([]string{next}, rest...)...), missing: true}, nil
@@ -57,7 +61,8 @@ func (t task) resolve(name string) (place, error) {
 			continue
 		}
 		target, err := os.Readlink(outside)
-		switch links++; {
+		links++
+		switch {
 		case err != nil:
 			return place{}, err
 		case path.IsAbs(target):

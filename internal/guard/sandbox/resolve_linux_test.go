@@ -12,7 +12,9 @@ import (
 func TestPathsResolveAsTheKernelResolvesThem(t *testing.T) {
 	b, random, self := newBench(t, omissions{}), rand.New(rand.NewPCG(5, 7)), task(os.Getpid())
 	t.Chdir(b.work)
-	for name, target := range map[string]string{"up": "..", "far": b.evidence, "own": "/proc/self/cwd", "log": "far/log", "loop": "loop", "gone": "nowhere"} {
+	for name, target := range map[string]string{
+		"up": "..", "far": b.evidence, "own": "/proc/self/cwd", "log": "far/log", "loop": "loop", "gone": "nowhere",
+	} {
 		must(t, os.Symlink(target, name))
 	}
 	parts, opened := strings.Fields("up far own log loop gone . .. .. work case evidence"), 0

@@ -47,14 +47,19 @@ func TestEveryStepIsJudgedExpandedAndARefusalEndsTheScript(t *testing.T) {
 	var steps []string
 	refusal := errors.New("no")
 	b.Judge = func(_ context.Context, s Step) error {
-		if steps = append(steps, strings.ReplaceAll(fmt.Sprintf("%s|%s|%s", s.Argv, s.Read, s.Write), b.root, "")); s.Argv != nil && s.Argv[0] == "mkdir" {
+		steps = append(steps, strings.ReplaceAll(fmt.Sprintf("%s|%s|%s", s.Argv, s.Read, s.Write), b.root, ""))
+		if s.Argv != nil && s.Argv[0] == "mkdir" {
 			return refusal
 		}
 		return nil
 	}
 	b.ReadOnly = []string{b.put("other/cat", "#!/bin/sh\n")}
-	result, _ := b.run(`c=at; c$c ../../ev*/{log,"a b"} < ` + b.file + ` > out; cat <(:); PATH=` + b.root + `/other cat; eval 'mk''dir made' || true; echo > after`)
-	want := []string{"[]|/evidence/log|", "[]||/case/work/out", "[cat ../../evidence/log ../../ev*/a b]||", "[cat /dev/fd/63]||", "[/other/cat]||", "[mkdir made]||"}
+	result, _ := b.run(`c=at; c$c ../../ev*/{log,"a b"} < ` + b.file + ` > out; ` +
+		`cat <(:); PATH=` + b.root + `/other cat; eval 'mk''dir made' || true; echo > after`)
+	want := []string{
+		"[]|/evidence/log|", "[]||/case/work/out", "[cat ../../evidence/log ../../ev*/a b]||",
+		"[cat /dev/fd/63]||", "[/other/cat]||", "[mkdir made]||",
+	}
 	if left, _ := os.ReadDir(b.work); !slices.Equal(steps, want) || !errors.Is(result.Stopped, refusal) || len(left) != 1 {
 		t.Errorf("judged %q, stopped by %v, left %v", steps, result.Stopped, left)
 	}
@@ -86,7 +91,8 @@ func TestObservedProgramsFilesAndConnections(t *testing.T) {
 		b.Observe = func(e Event) { seen = append(seen, strings.ReplaceAll(fmt.Sprint(e), b.root, "")) }
 		b.put("case/work/note", "x")
 		self, _ := os.Executable()
-		b.run("ln -s ../../evidence way; cat way/log /proc/self/cwd/note gone > out; ls; " + self + " attempt connect " + port + "; " + self + " attempt datagram " + port)
+		b.run("ln -s ../../evidence way; cat way/log /proc/self/cwd/note gone > out; ls; " + self + " attempt connect " + port + "; " +
+			self + " attempt datagram " + port)
 		for _, want := range []string{
 			"{exec /usr/bin/cat [cat way/log /proc/self/cwd/note gone] false}", "{read /evidence/log [] false}", "{read /case/work/note [] false}",
 			"{read /case/work/gone [] true}", "{write /case/work/out [] true}", "{list /case/work [] false}",
@@ -142,7 +148,8 @@ func TestALongLivedProcessTalksThroughPipes(t *testing.T) {
 		must(t, err)
 		lines := bufio.NewScanner(p.Stdout)
 		for _, word := range []string{"one", "two"} {
-			if fmt.Fprintln(p.Stdin, word); !lines.Scan() || lines.Text() != "hello "+word {
+			fmt.Fprintln(p.Stdin, word)
+			if !lines.Scan() || lines.Text() != "hello "+word {
 				t.Fatalf("got %q", lines.Text())
 			}
 		}
@@ -152,7 +159,8 @@ func TestALongLivedProcessTalksThroughPipes(t *testing.T) {
 				t.Errorf("%+v", result)
 			}
 		}
-		if must(t, p.Close()); !closeStdin && !errors.Is(p.Wait().Stopped, context.Canceled) {
+		must(t, p.Close())
+		if !closeStdin && !errors.Is(p.Wait().Stopped, context.Canceled) {
 			t.Errorf("%+v", p.Wait())
 		}
 	}

@@ -197,7 +197,8 @@ func (b budgeted) Write(data []byte) (int, error) {
 		allowed = data[:min(int64(len(data)), b.limit-b.used)]
 	}
 	n, err := b.to.Write(allowed)
-	if b.used += int64(n); err == nil && len(allowed) < len(data) {
+	b.used += int64(n)
+	if err == nil && len(allowed) < len(data) {
 		err = fmt.Errorf("%w: its output passed the limit of %d bytes", ErrLimit, b.limit)
 	}
 	if b.failure = err; err != nil {

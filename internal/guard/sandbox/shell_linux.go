@@ -37,7 +37,8 @@ func runScript(o order, supervisor *line) int {
 	s := &shell{order: o, supervisor: supervisor, env: expand.ListEnviron(o.Env...)}
 	s.noteDocuments(script)
 	// ~ has to lead to evidence in the home folder, as the policy took it to. Programs get the scratch folder.
-	runner, err := interp.New(interp.StdIO(os.Stdin, os.Stdout, os.Stderr), interp.Dir(o.Dir), interp.Env(expand.ListEnviron(append(o.Env, "HOME="+o.Home)...)),
+	env := expand.ListEnviron(append(o.Env, "HOME="+o.Home)...)
+	runner, err := interp.New(interp.StdIO(os.Stdin, os.Stdout, os.Stderr), interp.Dir(o.Dir), interp.Env(env),
 		interp.CallHandler(s.call), interp.ExecHandlers(s.exec), interp.OpenHandler(s.open), interp.ProcSubstHandler(s.substitute))
 	if err == nil {
 		err = runner.Run(context.Background(), script)

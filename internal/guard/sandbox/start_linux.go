@@ -189,7 +189,8 @@ func (s *supervisor) spawn() error {
 		Stdin: s.childEnds[0], Stdout: s.childEnds[1], Stderr: s.childEnds[2], ExtraFiles: []*os.File{theirs},
 	}
 	if err := child.Start(); err != nil {
-		if _ = ours.Close(); !s.plan.Without.Namespaces {
+		_ = ours.Close()
+		if !s.plan.Without.Namespaces {
 			return &noNamespaces{fmt.Errorf("clone: %w", cmp.Or(errors.Unwrap(err), err))}
 		}
 		return fmt.Errorf("starting the sandbox: %w", err)
@@ -216,7 +217,8 @@ func (s *supervisor) prove(in *gob.Decoder, out *gob.Encoder) error {
 	home, _ := os.UserHomeDir()
 	var first report
 	err := out.Encode(order{
-		Canary: *s.canary, Argv: s.spec.Argv, Script: s.spec.Script, Env: s.plan.environment(s.spec.Env), Dir: s.plan.Dir, Home: cmp.Or(home, s.plan.Scratch),
+		Canary: *s.canary, Argv: s.spec.Argv, Script: s.spec.Script,
+		Env: s.plan.environment(s.spec.Env), Dir: s.plan.Dir, Home: cmp.Or(home, s.plan.Scratch),
 	})
 	if err != nil || in.Decode(&first) != nil {
 		return s.diedEarly()

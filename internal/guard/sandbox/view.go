@@ -39,7 +39,8 @@ func IsSystem(path string) bool { return withinAny(path, systemFolders) }
 // SearchPath is the PATH in a sandbox: the usual folders, and those of the user's PATH that it shows.
 func SearchPath() []string {
 	var folders []string
-	for _, folder := range append(filepath.SplitList(os.Getenv("PATH")), "/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin") {
+	usual := []string{"/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin"}
+	for _, folder := range append(filepath.SplitList(os.Getenv("PATH")), usual...) {
 		if folder = filepath.Clean(folder); IsSystem(folder) && !slices.Contains(folders, folder) {
 			folders = append(folders, folder)
 		}

@@ -134,7 +134,8 @@ func (a *analyzer) hazard(rule, cause, hint string) {
 	}
 }
 
-const hintResolve = "write the value out; or loop in the command itself, as in `... | while read -r f; do TOOL \"$f\"; done`, under `daubert run`"
+const hintResolve = "write the value out; or loop in the command itself, " +
+	"as in `... | while read -r f; do TOOL \"$f\"; done`, under `daubert run`"
 
 // unresolved notes what cannot be known now. It is a hazard unless it will be judged again.
 func (a *analyzer) unresolved(what string, deferred bool) {
@@ -164,8 +165,8 @@ func (a *analyzer) spend(words int) bool {
 
 func (a *analyzer) tooLarge() {
 	a.spent = true
-	a.hazard("too-large", fmt.Sprintf("the command exceeds %d KiB, %d words, %d steps or %d levels of nesting", MaxText>>10, maxWords, maxSteps, maxNesting),
-		"split it, or give the tool a folder in place of a long list of files")
+	cause := fmt.Sprintf("the command exceeds %d KiB, %d words, %d steps or %d levels of nesting", MaxText>>10, maxWords, maxSteps, maxNesting)
+	a.hazard("too-large", cause, "split it, or give the tool a folder in place of a long list of files")
 }
 
 // touch notes an access. Of a path that is partly unknown, the folder that it starts in is still judged.
@@ -198,8 +199,8 @@ const hintNetwork = "commands have no network; have a person fetch what is neede
 
 func isRemote(path string) bool {
 	scheme, _, found := strings.Cut(path, "://")
-	return found && scheme != "file" && !strings.ContainsAny(scheme, "/ ") ||
-		strings.HasPrefix(path, "/dev/tcp/") || strings.HasPrefix(path, "/dev/udp/")
+	isURL := found && scheme != "file" && !strings.ContainsAny(scheme, "/ ")
+	return isURL || strings.HasPrefix(path, "/dev/tcp/") || strings.HasPrefix(path, "/dev/udp/")
 }
 
 func isUnknown(word string) bool {

@@ -71,7 +71,8 @@ func (w *walker) changeShell(name string, args []string, guarded bool) {
 		w.params = nil
 	case "set", "shopt":
 		for _, arg := range args {
-			if name == "shopt" || arg != "pipefail" && (len(arg) < 2 || arg == "--" || !strings.ContainsAny(arg[:1], "-+") || strings.Trim(arg[1:], "euxo") != "") {
+			harmless := len(arg) >= 2 && arg != "--" && strings.ContainsAny(arg[:1], "-+") && strings.Trim(arg[1:], "euxo") == ""
+			if name == "shopt" || !harmless && arg != "pipefail" {
 				w.params = nil
 				w.unresolved("the effect of "+name+" "+arg, w.rechecked)
 			}
@@ -99,11 +100,13 @@ func namedVariables(builtin string, args []string) (names []string) {
 			names = append(names, u.operands[i])
 		}
 	}
-	return append(names, map[string][]string{"read": {"REPLY"}, "mapfile": {"MAPFILE"}, "readarray": {"MAPFILE"}, "getopts": {"OPTARG"}}[builtin]...)
+	implied := map[string][]string{"read": {"REPLY"}, "mapfile": {"MAPFILE"}, "readarray": {"MAPFILE"}, "getopts": {"OPTARG"}}
+	return append(names, implied[builtin]...)
 }
 
 func (w *walker) changeDir(name string, args []string, guarded bool) {
-	if len(args) == 2 && (args[0] == "--" || args[0] == "-L" || args[0] == "-P" && !strings.Contains(args[1], "..") && w.rechecked) {
+	physical := len(args) == 2 && args[0] == "-P" && !strings.Contains(args[1], "..") && w.rechecked
+	if physical || len(args) == 2 && (args[0] == "--" || args[0] == "-L") {
 		args = args[1:]
 	}
 	target := w.unknown()

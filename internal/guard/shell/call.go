@@ -18,7 +18,8 @@ var refusals = map[string]Hazard{
 	"environment": {"environment", "prints the environment or other processes, which may hold keys", "echo the one variable that you need"},
 	"launcher":    {"launcher", "runs commands that cannot be judged", "write the commands out, with a for loop or find -exec"},
 	"interactive": {"launcher", "is interactive, and can write files and start programs", "use cat, head, grep or sed"},
-	"interpreter": {"interpreter", "runs code that cannot be judged", "use jq, awk, sed or a forensic tool; a policy can name the interpreter under ask or allowed_binaries"},
+	"interpreter": {"interpreter", "runs code that cannot be judged",
+		"use jq, awk, sed or a forensic tool; a policy can name the interpreter under ask or allowed_binaries"},
 }
 
 // invocation is one call while it is being analysed.
@@ -127,7 +128,8 @@ func (in *invocation) checkKnown(args []string, roles []role) {
 	for i, arg := range args {
 		switch {
 		case strings.Contains(arg, never):
-			harmless := in.record().Described && (in.tool.isInert() || i > in.loose && !slices.ContainsFunc(roles, role.changes) && in.tool.Language == "")
+			onlyRead := i > in.loose && !slices.ContainsFunc(roles, role.changes) && in.tool.Language == ""
+			harmless := in.record().Described && (in.tool.isInert() || onlyRead)
 			if !harmless || !in.Rechecked {
 				in.unresolved("an argument of "+in.name, false)
 			}
@@ -141,7 +143,8 @@ func (in *invocation) checkUsage(args []string) {
 	t := in.tool
 	if t.forbid != nil {
 		if at := slices.IndexFunc(args, t.forbid.MatchString); at >= 0 {
-			in.hazard("unsafe-argument", in.name+" would take "+words.Clip(args[at], 80)+" as code, a remote place or a file to change", cmp.Or(t.Hint, "leave it out"))
+			in.hazard("unsafe-argument", in.name+" would take "+words.Clip(args[at], 80)+" as code, a remote place or a file to change",
+				cmp.Or(t.Hint, "leave it out"))
 		}
 	}
 	for _, arg := range args {
@@ -160,7 +163,8 @@ func (in *invocation) checkUsage(args []string) {
 		in.hazard("network", in.name+" may reach the network without "+name, "add "+name+", or use `daubert run`")
 	}
 	if (in.mode.Here || t.Here && in.mode.Operands == "") && !in.hasRole(roleInto) {
-		in.touch(Access{Program: in.name, Path: ".", Mode: Write, Hint: "it writes in the current folder: run it from the work folder, with the input's full path"}, in.dir)
+		hint := "it writes in the current folder: run it from the work folder, with the input's full path"
+		in.touch(Access{Program: in.name, Path: ".", Mode: Write, Hint: hint}, in.dir)
 	}
 }
 
@@ -213,7 +217,7 @@ func (in *invocation) useInFolder(folder string) {
 }
 
 func (in *invocation) useFlags() {
-	wraps := strings.Contains(in.tool.Operands, string(roleCommand)) || in.tool.Language == "shell"
+	startsCommand := in.tool.Refuse == "" && (strings.Contains(in.tool.Operands, string(roleCommand)) || in.tool.Language == "shell")
 	for _, f := range in.flags {
 		what, hint := in.name+" "+f.name, cmp.Or(in.tool.Hint, "leave "+f.name+" out")
 		switch {
@@ -230,7 +234,7 @@ func (in *invocation) useFlags() {
 			in.dir = f.value
 		case f.role == roleChdir:
 			in.dir += "/" + f.value
-		case f.role == "" && wraps && in.tool.Refuse == "" && f.name != "--help" && f.name != "--version":
+		case f.role == "" && startsCommand && f.name != "--help" && f.name != "--version":
 			in.hazard("unsafe-flag", what+" is not known, so the command that it starts cannot be told", "leave "+f.name+" out")
 		default:
 			in.useAs(f.role, f.value)

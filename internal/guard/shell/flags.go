@@ -43,7 +43,8 @@ func (t *tool) parse(args []string) *usage {
 		case t.Style == "slashes" && t.flags[arg] != "":
 			args = u.take(flag{name: arg, role: t.flags[arg]}, args)
 		case len(arg) < 2 || arg[0] != '-':
-			if u.operands = append(u.operands, arg); ordered {
+			u.operands = append(u.operands, arg)
+			if ordered {
 				u.operands, args = append(u.operands, args...), nil
 			}
 		case t.Style == "attached":
@@ -73,7 +74,8 @@ func (t *tool) unbundle(args []string) (plain []string) {
 	rest := args[1:]
 	for _, letter := range args[0] {
 		name := "-" + string(letter)
-		if plain = append(plain, name); t.flags[name].values() > 0 && len(rest) > 0 {
+		plain = append(plain, name)
+		if t.flags[name].values() > 0 && len(rest) > 0 {
 			plain, rest = append(plain, rest[0]), rest[1:]
 		}
 	}
@@ -122,7 +124,8 @@ func (t *tool) complete(prefix string) (string, role) {
 	name, found := prefix, role("")
 	for _, candidate := range t.names {
 		role := t.flags[candidate]
-		if len(prefix) > 2 && strings.HasPrefix(candidate, prefix) && (found == "" || role.changes() || role.isRefused()) {
+		abbreviates := len(prefix) > 2 && strings.HasPrefix(candidate, prefix)
+		if abbreviates && (found == "" || role.changes() || role.isRefused()) {
 			name, found = candidate, role
 		}
 	}

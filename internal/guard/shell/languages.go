@@ -126,7 +126,7 @@ func (in *invocation) awk(text string) {
 			isOperand = true
 		case "return", "else", "do", "in", "case", "exit":
 		default:
-			isOperand = token == "]" || token == "++" || token == "--" || token[0] == '_' || token[0] == '.' || isAlphanumeric(token[0])
+			isOperand = slices.Contains([]string{"]", "++", "--"}, token) || token[0] == '_' || token[0] == '.' || isAlphanumeric(token[0])
 		}
 		if !closed {
 			in.unsafeScript("has a string or pattern whose end is unclear", `close it, and write a slash in a pattern as \/`)
@@ -192,9 +192,11 @@ func (in *invocation) sed(text string) {
 }
 
 var (
-	sqlEscape   = lazy(`(?i)\b(attach|vacuum\b[^;]*\binto|(writefile|readfile|load_extension|edit|fsdir|zipfile|fts3_tokenizer)\b["'\x60\]]?\s*[(/-])`)
-	sqlNoise    = lazy(`(?s)'[^']*'|"[^"]*"|\x60[^\x60]*\x60|\[[^\]]*\]|--[^\n]*|/\*.*?\*/`)
-	sqlChange   = lazy(`(?i)\b(insert|update|delete|drop|create|alter|vacuum|reindex|analyze|replace\s+into)\b|\bpragma\b[^;]*(=|checkpoint|optimize|vacuum|(_mode|_version|_id|_size)\s*\()`)
+	sqlEscape = lazy(`(?i)\b(attach|vacuum\b[^;]*\binto|` +
+		`(writefile|readfile|load_extension|edit|fsdir|zipfile|fts3_tokenizer)\b["'\x60\]]?\s*[(/-])`)
+	sqlNoise  = lazy(`(?s)'[^']*'|"[^"]*"|\x60[^\x60]*\x60|\[[^\]]*\]|--[^\n]*|/\*.*?\*/`)
+	sqlChange = lazy(`(?i)\b(insert|update|delete|drop|create|alter|vacuum|reindex|analyze|replace\s+into)\b|` +
+		`\bpragma\b[^;]*(=|checkpoint|optimize|vacuum|(_mode|_version|_id|_size)\s*\()`)
 	sqlReadOnly = lazy(`^file:[^?]*\?(.*&)?(mode=ro|immutable=1)(&|$)`)
 )
 
@@ -233,13 +235,18 @@ func (in *invocation) sqlite() {
 	}
 }
 
+// isPlainFile reports whether sqlite3 takes a word as a file's name just as it stands, and not as a pipe or an option.
+func isPlainFile(word string) bool {
+	return strings.IndexAny(word, "|-") != 0 && !strings.ContainsAny(word, `'"\`)
+}
+
 // sql judges one argument of sqlite3, and reports whether it may change the database.
 func (in *invocation) sql(text string) (changes bool) {
 	for line := range strings.Lines(text) {
 		words := strings.Fields(line)
 		switch {
 		case len(words) == 0 || words[0][0] != '.' || slices.Contains(harmlessDotCommands, words[0]):
-		case (words[0] == ".output" || words[0] == ".once") && len(words) == 2 && !strings.ContainsAny(words[1][:1], "|-") && !strings.ContainsAny(words[1], `'"\`):
+		case len(words) == 2 && (words[0] == ".output" || words[0] == ".once") && isPlainFile(words[1]):
 			in.use(words[1], Write)
 		default:
 			in.unsafeScript("uses "+words[0]+", which can open files or start programs", "use SELECT, and let the shell redirect the output")

@@ -92,7 +92,8 @@ func (w *walker) stmts(list []*syntax.Stmt) {
 
 func (w *walker) subshell() *walker {
 	child := *w
-	child.vars, child.doubtful, child.changed, child.visited = maps.Clone(w.vars), maps.Clone(w.doubtful), nil, nil
+	child.vars, child.doubtful = maps.Clone(w.vars), maps.Clone(w.doubtful)
+	child.changed, child.visited = nil, nil
 	child.conditional++
 	return &child
 }
@@ -104,7 +105,8 @@ func (w *walker) maybe(follow func()) {
 	follow()
 	w.conditional--
 	for _, name := range w.changed[changed:] {
-		if w.doubtful[name] = true; !w.rechecked {
+		w.doubtful[name] = true
+		if !w.rechecked {
 			delete(w.vars, name)
 		}
 	}
@@ -118,7 +120,8 @@ func (w *walker) repeat(follow func()) {
 	for {
 		vars, dirs, params := maps.Clone(w.vars), w.dirs, len(w.params)
 		w.maybe(follow)
-		if w.rechecked || w.spent || maps.Equal(vars, w.vars) && slices.Equal(dirs, w.dirs) && params == len(w.params) {
+		settled := maps.Equal(vars, w.vars) && slices.Equal(dirs, w.dirs) && params == len(w.params)
+		if w.rechecked || w.spent || settled {
 			return
 		}
 	}
@@ -227,7 +230,8 @@ func chain(c *syntax.BinaryCmd) []*syntax.Stmt {
 			slices.Reverse(list)
 			return list
 		}
-		c, list = left, append(list, left.Y)
+		c = left
+		list = append(list, left.Y)
 	}
 }
 
@@ -333,7 +337,7 @@ func (w *walker) redirect(r *syntax.Redirect) {
 	}
 	for _, target := range w.fields([]*syntax.Word{r.Word}) {
 		if (r.Op == syntax.DplIn || r.Op == syntax.DplOut) && strings.Trim(target, "0123456789-") == "" {
-			if (output || r.Op == syntax.DplOut) && target != "1" && target != "2" && target != "-" {
+			if (output || r.Op == syntax.DplOut) && !slices.Contains([]string{"1", "2", "-"}, target) {
 				w.unresolved("the file behind descriptor "+target, w.rechecked)
 			}
 			continue

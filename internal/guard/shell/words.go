@@ -13,7 +13,9 @@ import (
 )
 
 // Variables that the shell changes by itself.
-var volatile = []string{"_", "OLDPWD", "RANDOM", "SRANDOM", "SECONDS", "LINENO", "OPTIND", "PIPESTATUS", "FUNCNAME", "DIRSTACK", "UID", "EUID", "PPID"}
+var volatile = []string{
+	"_", "OLDPWD", "RANDOM", "SRANDOM", "SECONDS", "LINENO", "OPTIND", "PIPESTATUS", "FUNCNAME", "DIRSTACK", "UID", "EUID", "PPID",
+}
 
 func (w *walker) value(name string) string {
 	value, known := w.vars[name]
@@ -174,7 +176,8 @@ func (w *walker) simplify(parts []syntax.WordPart, quoted bool) []syntax.WordPar
 			text = w.output(p, quoted)
 		case *syntax.ProcSubst:
 			w.subshell().stmts(p.Stmts)
-			if text = "/dev/stdin"; p.Op == syntax.CmdOut {
+			text = "/dev/stdin"
+			if p.Op == syntax.CmdOut {
 				text = "/dev/stdout"
 			}
 		case *syntax.ArithmExp:
@@ -204,13 +207,17 @@ func (w *walker) output(c *syntax.CmdSubst, quoted bool) string {
 	switch words := w.fields(call.Args); {
 	case slices.Equal(words, []string{"pwd"}):
 		text = w.value("PWD")
-	case len(words) == 2 && words[0] == "echo" && words[1] != "" && words[1][0] != '-' && !strings.ContainsAny(words[1], "\\\n"):
+	case len(words) == 2 && words[0] == "echo" && echoesAsIs(words[1]):
 		text = words[1]
 	}
 	if !quoted && strings.ContainsAny(text, w.value("IFS")+"*?[") {
 		return w.unknown()
 	}
 	return text
+}
+
+func echoesAsIs(word string) bool {
+	return word != "" && word[0] != '-' && !strings.ContainsAny(word, "\\\n")
 }
 
 func isConstant(call *syntax.CallExpr) bool {
@@ -239,7 +246,8 @@ func (w *walker) isKnown(p *syntax.ParamExp, quoted bool) bool {
 	if p.Repl != nil {
 		operands = []*syntax.Word{p.Repl.Orig, p.Repl.With}
 	}
-	known := !p.Excl && p.Index == nil && p.Slice == nil && (quoted || !isMarked(w.value("IFS")))
+	whole := !p.Excl && p.Index == nil && p.Slice == nil
+	known := whole && (quoted || !isMarked(w.value("IFS")))
 	if p.Excl || p.Exp != nil && p.Exp.Op == syntax.OtherParamOps {
 		w.unresolved(source(p), w.rechecked) // bash evaluates the value
 		known = false
@@ -265,20 +273,20 @@ func (w *walker) isKnown(p *syntax.ParamExp, quoted bool) bool {
 		}
 	}
 	if isMarked(value) {
-		return known && len(operands) == 0 && !p.Length && (quoted || !strings.Contains(value, beneath)) && value != w.unknown()
+		plain := len(operands) == 0 && !p.Length
+		return known && plain && (quoted || !strings.Contains(value, beneath)) && value != w.unknown()
 	}
 	return known
 }
 
 // restsOnDoubt finds a word that uses a variable which may have another value at run time.
-func (w *walker) restsOnDoubt(word *syntax.Word) (found bool) {
-	syntax.Walk(word, func(node syntax.Node) bool {
+func (w *walker) restsOnDoubt(word *syntax.Word) bool {
+	for node := range syntax.Preorder(word) {
 		if p, ok := node.(*syntax.ParamExp); ok && p.Param != nil && w.doubtful[p.Param.Value] {
-			found = true
+			return true
 		}
-		return !found
-	})
-	return found
+	}
+	return false
 }
 
 // arithmetic gives the value of an expression over known numbers. Bash runs commands that other values hold.

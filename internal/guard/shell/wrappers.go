@@ -119,7 +119,8 @@ func (in *invocation) find(args []string) {
 		args = args[1:]
 	}
 	var found []string
-	for ; len(args) > 0 && (args[0] == "-" || !strings.HasPrefix(args[0], "-")) && args[0] != "(" && args[0] != "!"; args = args[1:] {
+	isRoot := func(arg string) bool { return arg == "-" || !strings.HasPrefix(arg, "-") && arg != "(" && arg != "!" }
+	for ; len(args) > 0 && isRoot(args[0]); args = args[1:] {
 		found = append(found, args[0])
 	}
 	if len(found) == 0 {
@@ -130,7 +131,8 @@ func (in *invocation) find(args []string) {
 	}
 	for len(args) > 0 {
 		name := args[0]
-		if args = args[1:]; strings.HasPrefix(name, "-") {
+		args = args[1:]
+		if strings.HasPrefix(name, "-") {
 			in.record().Flags = append(in.record().Flags, shown(name))
 		}
 		switch role := in.tool.flags[name]; {
@@ -147,7 +149,8 @@ func (in *invocation) find(args []string) {
 			in.unresolved("what find "+name+" would search", false)
 		case role.values() > 0 && len(args) > 0:
 			in.useAs(role, args[0])
-			if args = args[1:]; name == "-fprintf" && len(args) > 0 {
+			args = args[1:]
+			if name == "-fprintf" && len(args) > 0 {
 				args = args[1:]
 			}
 		}
@@ -157,7 +160,8 @@ func (in *invocation) find(args []string) {
 // findExec follows one -exec action, and returns the arguments after it.
 func (in *invocation) findExec(action string, args, roots []string, follows bool) []string {
 	end := 0
-	for end < len(args) && args[end] != ";" && (args[end] != "+" || end == 0 || args[end-1] != "{}") {
+	ends := func(i int) bool { return args[i] == ";" || args[i] == "+" && i > 0 && args[i-1] == "{}" }
+	for end < len(args) && !ends(end) {
 		end++
 	}
 	for _, root := range roots {

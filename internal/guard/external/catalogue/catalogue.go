@@ -74,7 +74,8 @@ var known = sync.OnceValue(func() []Tool {
 	}
 	for _, note := range notes() {
 		if listed := byName[strings.ToLower(note.Name)]; listed != nil {
-			note.Package, note.Category, note.SIFT = listed.Package, cmp.Or(note.Category, listed.Category), true
+			note.Package, note.SIFT = listed.Package, true
+			note.Category = cmp.Or(note.Category, listed.Category)
 			note.Aliases = append(note.Aliases, listed.Aliases...)
 		}
 		byName[strings.ToLower(note.Name)] = &note
@@ -151,8 +152,9 @@ func (t *Tool) locate() {
 		}
 		for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
 			path := filepath.Join(folder, name)
-			// A relative folder could be one of evidence.
-			if info, err := os.Stat(path); err == nil && filepath.IsAbs(folder) && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows") {
+			info, err := os.Stat(path)
+			runnable := err == nil && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows")
+			if runnable && filepath.IsAbs(folder) { // a relative folder could be one of evidence
 				t.Installed, t.Path = true, path
 				return
 			}

@@ -99,7 +99,8 @@ func TestGeneratorRendersStatesAndListsPackages(t *testing.T) {
 		"packages/sleuthkit.sls": "sleuthkit:\n  pkg.installed\n",
 		"packages/unused.sls":    "jq:\n  pkg.installed\n",
 		"scripts/zimmerman.sls": "{% for t in ['OneCmd'] %}\n{{ t }}:\n  file.managed:\n    - names:\n" +
-			"      - /usr/local/bin/{{ t }}\n      - /usr/local/bin/{{ t|lower }}\n      - /usr/local/bin/README.txt\n      - /opt/{{ t }}.dll\n{% endfor %}\n",
+			"      - /usr/local/bin/{{ t }}\n      - /usr/local/bin/{{ t|lower }}\n" +
+			"      - /usr/local/bin/README.txt\n      - /opt/{{ t }}.dll\n{% endfor %}\n",
 	} {
 		path := filepath.Join(root, "sift", name)
 		_ = os.MkdirAll(filepath.Dir(path), 0o755)
@@ -112,7 +113,8 @@ func TestGeneratorRendersStatesAndListsPackages(t *testing.T) {
 		t.Fatalf("%v: %s", err, output)
 	}
 	for line, want := range map[string]bool{
-		"\nfls\tsleuthkit\tfile-system\n": true, "\nOneCmd\tzimmerman\twindows\n": true, "\nonecmd\t": true, "\njq\t": false, "README": false, ".dll": false,
+		"\nfls\tsleuthkit\tfile-system\n": true, "\nOneCmd\tzimmerman\twindows\n": true,
+		"\nonecmd\t": true, "\njq\t": false, "README": false, ".dll": false,
 	} {
 		if strings.Contains(string(output), line) != want {
 			t.Errorf("%q in the manifest is not %v:\n%s", line, want, output)

@@ -81,7 +81,8 @@ func kernelAt(data []byte, mark string) (k Kernel, found bool) {
 	}
 	le := binary.LittleEndian
 	guid := fmt.Sprintf("%08X%04X%04X%X", le.Uint32(data[4:]), le.Uint16(data[8:]), le.Uint16(data[10:]), data[12:20])
-	return Kernel{Platform: artifact.Windows, Name: mark, GUID: guid, Age: le.Uint32(data[20:])}, mark != linuxBanner && bytes.HasPrefix(data, []byte("RSDS"))
+	k = Kernel{Platform: artifact.Windows, Name: mark, GUID: guid, Age: le.Uint32(data[20:])}
+	return k, mark != linuxBanner && bytes.HasPrefix(data, []byte("RSDS"))
 }
 
 // Platforms gives those worth trying on an image that names these kernels, the likeliest first.
@@ -105,7 +106,8 @@ func Unreadable(kernels []Kernel) *Failure {
 			Fix: "check that it is whole, and not compressed or encrypted; convert a hibernation file or an AFF4 to raw"}
 	case kernels[0].Platform == artifact.Linux:
 		return &Failure{Cause: "Volatility has no symbols for its kernel, " + kernels[0].String(),
-			Fix: "make them with `dwarf2json linux --elf VMLINUX > DIR/linux/kernel.json` from that kernel's debug package, and triage again with --symbols DIR"}
+			Fix: "make them with `dwarf2json linux --elf VMLINUX > DIR/linux/kernel.json` from that kernel's debug package, " +
+				"and triage again with --symbols DIR"}
 	}
 	return &Failure{Cause: "Volatility has no symbols for its kernel, " + kernels[0].String(),
 		Fix: "fetch them with `daubert symbols IMAGE --symbols DIR`, and triage again with --symbols DIR"}

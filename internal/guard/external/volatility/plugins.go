@@ -42,7 +42,8 @@ var Playbooks = map[artifact.Platform]Playbook{
 			registryKey("windows.computer_name", `ControlSet001\Control\ComputerName\ComputerName`),
 		},
 		FollowUp: []Plugin{
-			plugin("windows.malfind", "windows.malware.malfind.Malfind", "windows.malfind.Malfind"), plugin("windows.svcscan", "windows.svcscan.SvcScan"),
+			plugin("windows.malfind", "windows.malware.malfind.Malfind", "windows.malfind.Malfind"),
+			plugin("windows.svcscan", "windows.svcscan.SvcScan"),
 			plugin("windows.dlllist", "windows.dlllist.DllList"), plugin("windows.cmdline", "windows.cmdline.CmdLine"),
 			optional(plugin("windows.scheduled_tasks", "windows.registry.scheduled_tasks.ScheduledTasks", "windows.scheduled_tasks.ScheduledTasks")),
 			registryKey("windows.machine_run_key", `Microsoft\Windows\CurrentVersion\Run`),

@@ -65,7 +65,8 @@ func Fetch(ctx context.Context, k Kernel, server, folder, program string) error 
 	var messages bytes.Buffer
 	ended, err := sandbox.Run(ctx, sandbox.Spec{
 		Argv: []string{python, "-I", "-m", "volatility3.framework.symbols.windows.pdbconv", "-f", pdb, "-p", k.Name, "-o", converted},
-		Dir:  scratch, ReadOnly: guard.ProgramPaths(python), Writable: []string{scratch}, Hidden: []string{keys}, Limits: guard.DefaultLimits, Stderr: &messages,
+		Dir:  scratch, ReadOnly: guard.ProgramPaths(python), Writable: []string{scratch},
+		Hidden: []string{keys}, Limits: guard.DefaultLimits, Stderr: &messages,
 	}, io.Discard)
 	if err = errors.Join(err, ended.Stopped); err != nil {
 		return fmt.Errorf("converting the PDB: %w", err)

@@ -33,13 +33,15 @@ type Failure = format.Failure
 // The failures that callers tell apart.
 var (
 	ErrUnsatisfied = format.ErrUnsatisfied
-	ErrNoRows      = &Failure{Cause: "it gave no rows, which is inconclusive", Fix: "check that the symbols fit the image and that the image is whole, and triage again"}
+	ErrNoRows      = &Failure{Cause: "it gave no rows, which is inconclusive",
+		Fix: "check that the symbols fit the image and that the image is whole, and triage again"}
 )
 
 // Find gives the full path of the program given, or of vol on the PATH.
 func Find(given string) (string, error) {
 	if runtime.GOOS != "linux" {
-		return "", &Failure{Cause: "Volatility runs only in the sandbox, which needs Linux", Fix: sandbox.UseLinux + ", or triage output that you saved from Volatility"}
+		return "", &Failure{Cause: "Volatility runs only in the sandbox, which needs Linux",
+			Fix: sandbox.UseLinux + ", or triage output that you saved from Volatility"}
 	}
 	here, err := os.Getwd()
 	if err != nil {
@@ -161,7 +163,8 @@ func (r *Runner) result(ctx context.Context, image Image, p Plugin, index string
 		Artifact: artifact.Volatility.Name, Version: artifact.Volatility.Version, Size: output.Size, Output: output.ID,
 		Root: image.Root, Collection: image.Collection, Inner: path.Join(image.Inner, p.Label+".json"), Address: image.Address, Host: image.Host,
 	}
-	s.Path, s.SHA256, s.Layers = output.Path, output.SHA256, []string{fmt.Sprintf("Volatility's %s of %s", p.Label, image.Place())}
+	s.Path, s.SHA256 = output.Path, output.SHA256
+	s.Layers = []string{fmt.Sprintf("Volatility's %s of %s", p.Label, image.Place())}
 	s.Identify()
 	return s, nil
 }
@@ -189,7 +192,8 @@ func (r *Runner) run(ctx context.Context, image Image, p Plugin, index string) (
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
-			return nil, &Failure{Cause: "Volatility could not be started in the sandbox: " + err.Error(), Fix: "run `daubert doctor`, or run Volatility yourself and triage its saved output"}
+			return nil, &Failure{Cause: "Volatility could not be started in the sandbox: " + err.Error(),
+				Fix: "run `daubert doctor`, or run Volatility yourself and triage its saved output"}
 		}
 		if err = r.judge(ran); err == nil {
 			return ran.Output, nil
@@ -213,9 +217,11 @@ func (r *Runner) judge(ran *guard.Result) error {
 	}
 	switch known := format.Diagnose(stderr); {
 	case ran.Stopped != "":
-		return &Failure{Cause: "it was stopped: " + ran.Stopped, Fix: "triage again with a longer --plugin-timeout, or run the plugin yourself and triage its saved output"}
+		return &Failure{Cause: "it was stopped: " + ran.Stopped,
+			Fix: "triage again with a longer --plugin-timeout, or run the plugin yourself and triage its saved output"}
 	case ran.ExitCode == 0 && ran.Layers.Observer && ran.Output.NotEvidence != "":
-		return &Failure{Cause: "its result is no evidence: " + ran.Output.NotEvidence, Fix: "seal every file that it needs by giving their folder, and triage again"}
+		return &Failure{Cause: "its result is no evidence: " + ran.Output.NotEvidence,
+			Fix: "seal every file that it needs by giving their folder, and triage again"}
 	case ran.ExitCode == 0:
 		return nil
 	case known == ErrUnsatisfied, known == format.ErrNoPlugin:

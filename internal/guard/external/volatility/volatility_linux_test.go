@@ -65,12 +65,14 @@ func (e examiner) findings() (all []*finding.Finding) {
 // replay stands in for Volatility with recorded output, which it finds in the folder of symbols. faults are shell cases.
 func (e examiner) replay(faults string) []string {
 	for plugin, file := range map[string]string{
-		"info": "windows_info", "pslist": "pslist", "psscan": "pslist", "pstree": "pstree", "netscan": "netscan", "cmdline": "cmdline", "malfind": "malfind",
+		"info": "windows_info", "pslist": "pslist", "psscan": "pslist", "pstree": "pstree",
+		"netscan": "netscan", "cmdline": "cmdline", "malfind": "malfind",
 	} {
 		e.write("recorded/"+plugin, string(corpus.Read(e.T, "memory", "reveal-win10", file+".txt")))
 	}
 	e.write("recorded/dlllist", "PID\tProcess\tBase\tSize\tName\tPath\tLoadTime\n4\tSystem\t0x1\t0x1\ta.dll\tC:\\Windows\\a.dll\tN/A\n")
-	e.write("recorded/svcscan", "Order\tStart\tState\tName\tDisplay\tBinary\n1\tSERVICE_AUTO_START\tSERVICE_RUNNING\ta\ta\tC:\\Windows\\a.exe\n")
+	e.write("recorded/svcscan",
+		"Order\tStart\tState\tName\tDisplay\tBinary\n1\tSERVICE_AUTO_START\tSERVICE_RUNNING\ta\ta\tC:\\Windows\\a.exe\n")
 	e.write("vol", `#!/bin/sh
 head -c 1 "$8" >/dev/null
 case ${11} in
@@ -100,7 +102,8 @@ func TestAnImageIsReadOnceAndItsFindingsVerify(t *testing.T) {
 
 	e.write("vol", "#!/bin/sh\nexit 9\n")
 	before := len(e.findings())
-	if e.run(0, triage...); len(e.findings()) != before {
+	e.run(0, triage...)
+	if len(e.findings()) != before {
 		t.Error("the second run changed the findings")
 	}
 	e.run(0, "verify", "case")
@@ -128,7 +131,8 @@ func TestFollowUpWaitsForASignal(t *testing.T) {
 	e := newExaminer(t, windowsKernel)
 	triage := e.replay(`*pstree*) grep -v '45.9.74.32' "${10}/pstree";;`)
 	e.run(0, triage...)
-	if e.want(e.run(0, "coverage", "case", "--files"), "gave no signal", "--all-plugins"); len(e.findings()) != 0 {
+	e.want(e.run(0, "coverage", "case", "--files"), "gave no signal", "--all-plugins")
+	if len(e.findings()) != 0 {
 		t.Error("there are findings without a signal")
 	}
 	e.want(e.run(0, append(triage, "--all-plugins")...), "web folder")
@@ -137,7 +141,8 @@ func TestFollowUpWaitsForASignal(t *testing.T) {
 func TestWithoutVolatilityTheRestOfTheCaseCompletes(t *testing.T) {
 	e := newExaminer(t, windowsKernel)
 	e.write("evidence/psscan.txt", string(corpus.Read(t, "memory", "srl2018-wkstn05-win7", "psscan.txt")))
-	e.want(e.run(3, "triage", "evidence", "--case", "case", "--volatility", "./absent"), "ws01.mem: Volatility 3 is missing", "pip install volatility3", "WMI")
+	e.want(e.run(3, "triage", "evidence", "--case", "case", "--volatility", "./absent"),
+		"ws01.mem: Volatility 3 is missing", "pip install volatility3", "WMI")
 	// An image that was not read has no host yet.
 	triage := e.replay("")
 	triage[1] = "evidence/ws01.mem"
@@ -169,7 +174,8 @@ func TestSymbolsAreFetchedOnlyWhenAskedFor(t *testing.T) {
 	// A real program and its real PDB, under the kernel's name.
 	e.write("k.c", "struct _EPROCESS { int id; } first; int start(void) { return first.id; }")
 	corpus.Run(t, e.folder, nil, 0, clang, "--target=x86_64-pc-windows-msvc", "-g", "-gcodeview", "-c", "k.c", "-o", "k.obj")
-	corpus.Run(t, e.folder, nil, 0, linker, "k.obj", "/debug", "/entry:start", "/subsystem:native", "/pdb:k.pdb", "/pdbaltpath:ntkrnlmp.pdb", "/out:k.exe")
+	corpus.Run(t, e.folder, nil, 0, linker, "k.obj",
+		"/debug", "/entry:start", "/subsystem:native", "/pdb:k.pdb", "/pdbaltpath:ntkrnlmp.pdb", "/out:k.exe")
 	build := strings.Fields(e.run(0, "symbols", "k.exe", "--list"))[1]
 	routes := http.NewServeMux()
 	routes.HandleFunc("/ntkrnlmp.pdb/"+strings.ReplaceAll(build, "-", "")+"/ntkrnlmp.pdb", func(w http.ResponseWriter, r *http.Request) {
