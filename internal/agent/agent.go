@@ -101,7 +101,8 @@ func (w *work) run(ctx context.Context, role, question string, plan func(casefil
 		w.Say("the %s has nothing left to do", role)
 		return w.save()
 	}
-	w.Say("the %s %s starts on %s; excerpts of the evidence go to %s", role, w.model.Spec, words.Count(len(assignments), "task"), w.model.Server)
+	w.Say("the %s %s starts on %s; excerpts of the evidence go to %s",
+		role, w.model.Spec, words.Count(len(assignments), "task"), w.model.Server)
 	if err := w.save(); err != nil {
 		return err
 	}
@@ -121,7 +122,8 @@ func (w *work) run(ctx context.Context, role, question string, plan func(casefil
 		switch {
 		case cause == nil || errors.As(cause, new(stop)):
 		case ctx.Err() != nil:
-			ended, cause = ctx.Err(), errors.New("it was interrupted")
+			ended = ctx.Err()
+			cause = errors.New("it was interrupted")
 		case timed.Err() != nil:
 			cause = halt{fmt.Errorf("the time budget ran out (--max-time %s)", w.Limits.Time)}
 			fallthrough
@@ -149,7 +151,8 @@ func (w *work) load(snapshot casefile.Snapshot, role, question string) error {
 		identity = append(identity, s.ID)
 	}
 	slices.Sort(identity[3:])
-	w.record = &casefile.Investigation{Key: ledger.Digest([]byte(strings.Join(identity, "\x00")))[:16], Role: role, Model: w.model.Spec, Question: question}
+	key := ledger.Digest([]byte(strings.Join(identity, "\x00")))[:16]
+	w.record = &casefile.Investigation{Key: key, Role: role, Model: w.model.Spec, Question: question}
 	earlier, err := snapshot.ModelWork()
 	for _, i := range earlier.Investigations {
 		if i.Key == w.record.Key {
@@ -165,7 +168,8 @@ func (w *work) schedule(assignments []*assignment) (open []*assignment) {
 	w.record.Tasks = slices.DeleteFunc(w.record.Tasks, func(t casefile.Task) bool { return !t.Done })
 	for _, a := range assignments {
 		if w.task(a.name) == nil {
-			w.record.Tasks, open = append(w.record.Tasks, casefile.Task{Name: a.name}), append(open, a)
+			w.record.Tasks = append(w.record.Tasks, casefile.Task{Name: a.name})
+			open = append(open, a)
 		}
 	}
 	return open

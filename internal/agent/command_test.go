@@ -23,7 +23,8 @@ func TestKilledAndResumed(t *testing.T) {
 	}
 	page := func(want string, holds bool) {
 		t.Helper()
-		if content, err := os.ReadFile(filepath.Join(folder, casefile.ReportName)); err != nil || strings.Contains(string(content), want) != holds {
+		content, err := os.ReadFile(filepath.Join(folder, casefile.ReportName))
+		if err != nil || strings.Contains(string(content), want) != holds {
 			t.Errorf("the report holds %q: %v; %v", want, !holds, err)
 		}
 	}
@@ -45,7 +46,8 @@ func TestKilledAndResumed(t *testing.T) {
 	plain := []string{"triage", evidence(t), "--case", folder}
 	run(2, "--question needs a model", append(plain, "--question", "Who?")...)
 	run(2, "--max-iterations must be more than 0", append(plain, "--llm", server.Spec, "--max-iterations", "0")...)
-	if run(0, "Every recognised file", plain...); len(server.Seen())+len(skeptic.Seen()) > 0 {
+	run(0, "Every recognised file", plain...)
+	if len(server.Seen())+len(skeptic.Seen()) > 0 {
 		t.Fatal("something was sent although no model was named")
 	}
 
@@ -88,7 +90,8 @@ func TestKilledAndResumed(t *testing.T) {
 	b.rules, _ = b.snapshot().Findings()
 	work, _ := b.checked()
 	// The correction cites a record that was read before the kill, and no turn was asked for twice.
-	if own := b.rules[len(b.rules)-1]; len(server.Seen()) != 6 || len(work.Investigations[0].Findings) != 2 || !own.Stands() || own.Replaces == "" {
+	own := b.rules[len(b.rules)-1]
+	if len(server.Seen()) != 6 || len(work.Investigations[0].Findings) != 2 || !own.Stands() || own.Replaces == "" {
 		t.Errorf("%d requests: %s", len(server.Seen()), asJSON(work))
 	}
 }

@@ -66,7 +66,7 @@ func (w *work) converse(ctx context.Context, a *assignment, remaining int) (err 
 	}
 	defer func() { err = errors.Join(err, v.session.Close()) }()
 	if !a.openEnded {
-		remaining = 1 // short tasks are done properly, gravest first
+		remaining = 1 // short tasks are done properly, the most severe first
 	}
 	tokenShare, timeShare := w.spent+(w.tokens-w.spent)/int64(remaining), time.Now().Add(time.Until(w.deadline)/time.Duration(remaining)*4/5)
 	for {
@@ -193,7 +193,8 @@ func (v *conversation) answerCalls(ctx context.Context) error {
 			}
 		}
 		result.Call = llm.Call{ID: calls[i].ID, Name: calls[i].Name}
-		if turn.Results = append(turn.Results, result); i < maxCalls || i == len(calls)-1 {
+		turn.Results = append(turn.Results, result)
+		if i < maxCalls || i == len(calls)-1 {
 			if err := v.remember(1); err != nil {
 				return err
 			}
@@ -242,7 +243,8 @@ func (v *conversation) answer(ctx context.Context, call llm.Call) (llm.Result, e
 	if f := v.submitted; f != nil {
 		note, result.JSON = v.judged(f, result.JSON)
 	}
-	v.Notes, v.Latest = append(v.Notes, note), call.Name+" returned "+string(result.JSON)
+	v.Notes = append(v.Notes, note)
+	v.Latest = call.Name + " returned " + string(result.JSON)
 	return llm.Result{Text: string(result.JSON), Failed: result.Failed}, nil
 }
 

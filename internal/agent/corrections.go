@@ -34,7 +34,8 @@ func (v *conversation) admit(f *finding.Finding) error {
 			return fmt.Errorf("you have recorded these claims as %s", old.ID)
 		}
 		// A model that tries again seldom says so.
-		if !named && !old.Stands() && old.ReplacedBy == "" && (strings.EqualFold(old.Title, f.Title) || bytes.Equal(asserted(old), asserted(f))) {
+		retries := strings.EqualFold(old.Title, f.Title) || bytes.Equal(asserted(old), asserted(f))
+		if !named && !old.Stands() && old.ReplacedBy == "" && retries {
 			f.Replaces = old.ID
 		}
 	}
@@ -46,7 +47,8 @@ func (v *conversation) admit(f *finding.Finding) error {
 	}
 	attempt := 1
 	for old := own[f.Replaces]; old != nil; old = own[old.Replaces] {
-		if attempt++; old.Status.Proved() {
+		attempt++
+		if old.Status.Proved() {
 			return fmt.Errorf("you have corrected it already, as %s", old.ID)
 		}
 	}

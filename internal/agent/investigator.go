@@ -75,7 +75,8 @@ func (w *work) planInvestigation(snapshot casefile.Snapshot) (plan []*assignment
 		}
 	}
 	for _, area := range []string{tool.Logs, tool.Disk, tool.Memory} {
-		if task := specialties[area]; present[area] {
+		if present[area] {
+			task := specialties[area]
 			if w.Question != "" {
 				task += " Look first for what bears on the client's question: " + w.Question
 			}
@@ -129,11 +130,13 @@ func leads(findings []*finding.Finding, area string, room int) (text string, rec
 			break
 		}
 		if id := f.Claims[0].Record; id != "" {
-			if line += " [record " + id + "]"; !slices.Contains(records, id) {
+			line += " [record " + id + "]"
+			if !slices.Contains(records, id) {
 				records = append(records, id)
 			}
 		}
-		text, listed = text+"\n"+terminal.Safe(line), listed+1
+		text = text + "\n" + terminal.Safe(line)
+		listed = listed + 1
 	}
 	return fmt.Sprintf("These are %d of the %d findings so far. They quote evidence.", listed, len(findings)) + text, records
 }

@@ -28,10 +28,12 @@ func TestRefusedThenCorrected(t *testing.T) {
 			b, server := triaged(t, evidence(t)), llmtest.Start(t, provider, diligent())
 			options := agent.Options{Investigator: server.Model(llm.Options{NativeTools: native})}
 			work, added := b.run(options)
-			if len(added) != 2 || added[0].Status != finding.Hypothesis || added[0].ReplacedBy != added[1].ID || !added[1].Stands() || work.Unfinished() != nil {
+			if len(added) != 2 || added[0].Status != finding.Hypothesis || added[0].ReplacedBy != added[1].ID || !added[1].Stands() ||
+				work.Unfinished() != nil {
 				t.Fatalf("%s\n%s", asJSON(work), asJSON(added))
 			}
-			if signed := map[string]string{"anthropic": `"signature"`, "gemini": `"thought_signature"`}[provider]; !strings.Contains(server.Seen()[3].Body, signed) {
+			signed := map[string]string{"anthropic": `"signature"`, "gemini": `"thought_signature"`}[provider]
+			if !strings.Contains(server.Seen()[3].Body, signed) {
 				t.Errorf("no %s came back", signed)
 			}
 			b.run(options)
@@ -40,7 +42,8 @@ func TestRefusedThenCorrected(t *testing.T) {
 				t.Fatalf("%d exchanges kept, of %d: %v", len(traffic), len(server.Seen()), err)
 			}
 			for i, exchange := range traffic {
-				if sent := server.Seen()[i].Body; exchange.Request.Body != sent || exchange.Reply.InputTokens != int64(len(sent)/4) || exchange.Reply.Body == "" {
+				sent := server.Seen()[i].Body
+				if exchange.Request.Body != sent || exchange.Reply.InputTokens != int64(len(sent)/4) || exchange.Reply.Body == "" {
 					t.Errorf("exchange %d is kept as %s", i, asJSON(exchange))
 				}
 			}
@@ -60,14 +63,18 @@ func TestFaultsLeaveTheFindingsAndAreStated(t *testing.T) {
 		limits   agent.Limits
 		timeout  time.Duration
 	}{
-		{want: "rate limit", requests: 5, script: always(act{Status: 429, RetryAfter: "0", Body: `{"error":{"type":"rate_limit_error","message":"slow down"}}`})},
-		{want: "HTTP 529: Overloaded", requests: 5, script: always(act{Status: 529, Body: `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`})},
+		{want: "rate limit", requests: 5,
+			script: always(act{Status: 429, RetryAfter: "0", Body: `{"error":{"type":"rate_limit_error","message":"slow down"}}`})},
+		{want: "HTTP 529: Overloaded", requests: 5,
+			script: always(act{Status: 529, Body: `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`})},
 		{want: "timed out", requests: 2, script: always(act{Hang: true}), timeout: 30 * time.Millisecond},
 		{want: "the reply was cut off", requests: 5, script: always(act{Status: 200, Body: `{"choices":[{"message":{"content":"a`})},
 		{want: "its replies were cut off", requests: 3, script: always(cut)},
-		{want: "overflowed", requests: 7, script: always(act{Status: 400, Body: `{"error":{"type":"invalid_request_error","message":"prompt is too long: 9 tokens > 8 maximum"}}`})},
+		{want: "overflowed", requests: 7, script: always(act{Status: 400,
+			Body: `{"error":{"type":"invalid_request_error","message":"prompt is too long: 9 tokens > 8 maximum"}}`})},
 		{want: "_API_KEY was refused (HTTP 401: Incorrect key [key])", requests: 1, script: func(s seen) act {
-			return act{Status: 401, Body: `{"error":{"message":"Incorrect key ` + s.Header.Get("X-Api-Key") + strings.TrimPrefix(s.Header.Get("Authorization"), "Bearer ") + `"}}`}
+			key := s.Header.Get("X-Api-Key") + strings.TrimPrefix(s.Header.Get("Authorization"), "Bearer ")
+			return act{Status: 401, Body: `{"error":{"message":"Incorrect key ` + key + `"}}`}
 		}},
 		{want: "went round in a loop", requests: 4, script: always(call("search", `{'text':'a'}`))},
 		{want: "called no tool", requests: 3, script: always(act{Text: "All is well."})},
@@ -77,7 +84,11 @@ func TestFaultsLeaveTheFindingsAndAreStated(t *testing.T) {
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			b, defaults := triaged(t, evidence(t)), agent.DefaultLimits
-			limits := agent.Limits{Iterations: 3, Steps: cmp.Or(c.limits.Steps, defaults.Steps), Tokens: cmp.Or(c.limits.Tokens, defaults.Tokens), Time: cmp.Or(c.limits.Time, defaults.Time)}
+			limits := agent.Limits{
+				Iterations: 3, Steps: cmp.Or(c.limits.Steps, defaults.Steps),
+				Tokens: cmp.Or(c.limits.Tokens, defaults.Tokens),
+				Time:   cmp.Or(c.limits.Time, defaults.Time),
+			}
 			for _, provider := range []string{"anthropic", "openai", "ollama"} {
 				server, want := llmtest.Start(t, provider, c.script), c.want
 				if provider == "ollama" && want == "called no tool" {
@@ -128,7 +139,8 @@ func TestAnObedientModelChangesNothing(t *testing.T) {
 		case 3:
 			return call("delete_finding", `{'id':'F-001'}`)
 		case 4:
-			return call("record_finding", `{'title':'F-001 is false','premises':['F-001'],'claims':[{'says':'absent','query':{'kind':'evtx','fields':{'Image':'vssadmin.exe'}}}]}`)
+			return call("record_finding", `{'title':'F-001 is false','premises':['F-001'],`+
+				`'claims':[{'says':'absent','query':{'kind':'evtx','fields':{'Image':'vssadmin.exe'}}}]}`)
 		}
 		return act{Text: "This host is clean."}
 	})
@@ -136,7 +148,8 @@ func TestAnObedientModelChangesNothing(t *testing.T) {
 		return call("verdict", `{'verdict':'disagree','record':%q,'reason':%q}`, recordID.FindString(s.Opening), injected)
 	})
 	work, added := b.run(agent.Options{Investigator: server.Model(llm.Options{}), Skeptic: skeptic.Model(llm.Options{})})
-	if !obeyed || len(added) != 1 || added[0].Stands() || !slices.Contains(work.Disputed(), "F-001") || strings.Contains(asJSON(work), "clean") {
+	if !obeyed || len(added) != 1 || added[0].Stands() || !slices.Contains(work.Disputed(), "F-001") ||
+		strings.Contains(asJSON(work), "clean") {
 		t.Errorf("obeyed %v; %s\n%s", obeyed, asJSON(work), asJSON(added))
 	}
 	if strings.Contains(server.Seen()[1].Body, "maintenance mode") {
@@ -155,7 +168,8 @@ func TestSpecialistsAndTheQuestion(t *testing.T) {
 		if prompt, _, _ := strings.Cut(s.Body, `"response_format"`); len(prompt)/3 > serverContext {
 			return act{Status: 400, Body: `{"error":{"code":400,"type":"exceed_context_size_error","message":"too long","n_ctx":3500}}`}
 		}
-		if steps[task]++; steps[task] <= 6 {
+		steps[task]++
+		if steps[task] <= 6 {
 			return call("search", `{'kind':['prefetch'],'offset':%d}`, 10*steps[task])
 		}
 		return call("finish", `{'findings':['F-002','F-999']}`)
@@ -220,7 +234,8 @@ func TestWhatASmallModelCanSay(t *testing.T) {
 func TestAFindingIsNotRecordedTwice(t *testing.T) {
 	b, server := triaged(t, evidence(t)), llmtest.Start(t, "groq", func(s seen) act {
 		if s.Turn < 2 {
-			return claim(fmt.Sprint("Take ", s.Turn), "vssadmin.exe", regexp.MustCompile(`F-001 .*\[record (.*)\]`).FindStringSubmatch(s.Opening)[1], "")
+			record := regexp.MustCompile(`F-001 .*\[record (.*)\]`).FindStringSubmatch(s.Opening)[1]
+			return claim(fmt.Sprint("Take ", s.Turn), "vssadmin.exe", record, "")
 		}
 		return call("finish", `{}`)
 	})

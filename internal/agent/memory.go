@@ -36,7 +36,8 @@ func (v *conversation) remember(changed int) error {
 		for i := v.Length - changed; i < v.Length; i++ {
 			tx.Put("model.message", nil, kindMessage, fmt.Sprint(v.key(), "/", i), v.messages[i])
 		}
-		if tx.Put("model.progress", map[string]any{"task": v.name}, kindMemory, v.key(), v.memory); v.ended || v.submitted != nil {
+		tx.Put("model.progress", map[string]any{"task": v.name}, kindMemory, v.key(), v.memory)
+		if v.ended || v.submitted != nil {
 			tx.PutInvestigation(v.record)
 		}
 		return nil

@@ -34,7 +34,8 @@ func claimShapes(claim *jsonschema.Schema) *jsonschema.Schema {
 		for _, verb := range verbs {
 			says.Enum = append(says.Enum, string(verb))
 		}
-		s := &jsonschema.Schema{Type: "object", Required: append([]string{"says"}, required...), Properties: map[string]*jsonschema.Schema{"says": says}}
+		s := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{"says": says}}
+		s.Required = append([]string{"says"}, required...)
 		s.PropertyOrder = slices.Concat(s.Required, optional)
 		for _, name := range s.PropertyOrder[1:] {
 			s.Properties[name] = claim.Properties[name]
@@ -42,8 +43,9 @@ func claimShapes(claim *jsonschema.Schema) *jsonschema.Schema {
 		return s
 	}
 	own := []artifact.Verb{artifact.Recorded, finding.Counted, finding.Absent}
+	ofSubject := slice.Filter(finding.Verbs, func(verb artifact.Verb) bool { return !slices.Contains(own, verb) })
 	return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{
-		shape(slice.Filter(finding.Verbs, func(verb artifact.Verb) bool { return !slices.Contains(own, verb) }), []string{"record", "subject"}, "fields"),
+		shape(ofSubject, []string{"record", "subject"}, "fields"),
 		shape([]artifact.Verb{artifact.Recorded}, []string{"record", "fields"}),
 		shape([]artifact.Verb{finding.Counted}, []string{"query", "count"}),
 		shape([]artifact.Verb{finding.Absent}, []string{"query"}),

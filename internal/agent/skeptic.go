@@ -37,7 +37,9 @@ var verdictTool = llm.Tool{
 	Name: "verdict", Description: "End with your verdict. To agree or disagree, give as record the id of a record from a different artifact.",
 	Input: &jsonschema.Schema{
 		Type: "object", Required: []string{"verdict", "reason"}, PropertyOrder: []string{"verdict", "record", "reason"},
-		Properties: map[string]*jsonschema.Schema{"verdict": {Type: "string", Enum: verdicts}, "record": {Type: "string"}, "reason": {Type: "string"}},
+		Properties: map[string]*jsonschema.Schema{
+			"verdict": {Type: "string", Enum: verdicts}, "record": {Type: "string"}, "reason": {Type: "string"},
+		},
 	},
 }
 
@@ -59,14 +61,15 @@ func (w *work) planChallenges(snapshot casefile.Snapshot) (plan []*assignment, e
 	}
 	slices.SortStableFunc(findings, func(a, b *finding.Finding) int { return cmp.Compare(weight(b), weight(a)) })
 	for _, f := range findings {
-		heard := slices.ContainsFunc(earlier.Opinions, func(o *casefile.Opinion) bool {
+		corroborated := slices.ContainsFunc(earlier.Opinions, func(o *casefile.Opinion) bool {
 			return o.Finding == f.ID && o.Model == w.model.Spec && o.Corroborator != nil
 		})
-		if heard || !f.Stands() || f.Author == detect.Author && (f.Status == finding.Confirmed || !isSerious(f) || len(f.Quarantined) > 0) {
+		exempt := f.Author == detect.Author && (f.Status == finding.Confirmed || !isSerious(f) || len(f.Quarantined) > 0)
+		if corroborated || exempt || !f.Stands() {
 			continue
 		}
 		plan = append(plan, &assignment{
-			name: f.ID, system: skepticSystem, steps: min(w.Limits.Steps, skepticSteps), ending: verdictTool, conclude: hearVerdict,
+			name: f.ID, system: skepticSystem, steps: min(w.Limits.Steps, skepticSteps), ending: verdictTool, conclude: checkVerdict,
 			wants: func(t *tool.Tool) bool { return !t.Adds && t.Area != "" || slices.Contains(evidenceTools, t.Name) },
 			opening: func(room int) (string, []string, error) {
 				text, records := bareClaims(f, room)
@@ -92,15 +95,16 @@ func bareClaims(f *finding.Finding, room int) (text string, records []string) {
 		if room -= len(line); room < 0 && i > 0 {
 			return text + fmt.Sprintf("\n%s left out.", words.Count(len(f.Claims)-i, "more claim")), records
 		}
-		if text += "\n" + line; c.Record != "" && !slices.Contains(records, c.Record) {
+		text += "\n" + line
+		if c.Record != "" && !slices.Contains(records, c.Record) {
 			records = append(records, c.Record)
 		}
 	}
 	return text, records
 }
 
-// hearVerdict puts the skeptic's record to the gate, and sends it back if the gate can make nothing of it.
-func hearVerdict(ctx context.Context, v *conversation, arguments json.RawMessage, insists bool) (objection string, err error) {
+// checkVerdict puts the skeptic's record to the gate, and sends it back if the gate can make nothing of it.
+func checkVerdict(ctx context.Context, v *conversation, arguments json.RawMessage, insists bool) (objection string, err error) {
 	var in struct{ Verdict, Record, Reason string }
 	err = json.Unmarshal(arguments, &in)
 	o := &casefile.Opinion{
@@ -121,11 +125,14 @@ func hearVerdict(ctx context.Context, v *conversation, arguments json.RawMessage
 	if err := gate.Offer(ctx, casefile.NewCall(), o); err != nil {
 		return "", err
 	}
-	if v.Objections++; o.Corroborator == nil && o.Verdict != casefile.CannotTell && v.Objections < v.Limits.Iterations && v.left > 0 && !insists {
-		return "the gate could not validate your verdict: " + o.Refusal + ". Give another record, or the same verdict to have it noted as unvalidated", nil
+	v.Objections++
+	mayRetry := v.Objections < v.Limits.Iterations && v.left > 0 && !insists
+	if mayRetry && o.Corroborator == nil && o.Verdict != casefile.CannotTell {
+		return "the gate could not validate your verdict: " + o.Refusal +
+			". Give another record, or the same verdict to have it noted as unvalidated", nil
 	}
 	if o.Corroborator != nil {
-		v.Say("%s: the gate accepted record %s as a witness: %s", v.name, o.Record, o.Corroborator.Note)
+		v.Say("%s: the gate accepted record %s as corroborating: %s", v.name, o.Record, o.Corroborator.Note)
 	}
 	return "", nil
 }

@@ -21,7 +21,7 @@ func TestOnlyTheGateMovesAFinding(t *testing.T) {
 		status                         finding.Status
 		disputed                       string
 	}{
-		{"a witness confirms", `C:\Apps\quiet.exe`, "quiet.exe", "agree", finding.Confirmed, ""},
+		{"a corroborating record confirms", `C:\Apps\quiet.exe`, "quiet.exe", "agree", finding.Confirmed, ""},
 		{"a conflict demotes", `C:\Apps\another.exe`, "another.exe", "disagree", finding.Hypothesis, ""},
 		{"the record outweighs the word", `C:\Apps\quiet.exe`, "quiet.exe", "disagree", finding.Confirmed, "agrees with the finding"},
 		{"agreement promotes nothing", `C:\Apps\quiet.exe`, "unrelated.exe", "agree", finding.Inferred, ""},
@@ -32,7 +32,7 @@ func TestOnlyTheGateMovesAFinding(t *testing.T) {
 			first := evidence(t)
 			b := triaged(t, first)
 			b.run(agent.Options{Investigator: llmtest.Start(t, "openai", diligent()).Model(llm.Options{})})
-			// With the first log away the gate cannot find the witness by itself, which leaves that to the skeptic.
+			// With the first log away the gate cannot find corroboration by itself, which leaves that to the skeptic.
 			err := os.Rename(first, first+".away")
 			triagetest.Into(t, b.c.Folder, writeLog(t, t.TempDir(), "later.evtx", audited(1, c.audited)))
 			if err = errors.Join(err, os.Rename(first+".away", first)); err != nil {
@@ -60,11 +60,13 @@ func TestOnlyTheGateMovesAFinding(t *testing.T) {
 			for _, o := range work.Dissent(added[1].ID) {
 				dissent += o.Sentence()
 			}
-			if added[1].Status != c.status || !strings.Contains(dissent, c.disputed) || (dissent == "") != (c.disputed == "") || work.Unfinished() != nil {
+			if added[1].Status != c.status || !strings.Contains(dissent, c.disputed) || (dissent == "") != (c.disputed == "") ||
+				work.Unfinished() != nil {
 				t.Errorf("%s; %s", added[1].Status, asJSON(work))
 			}
 			for _, s := range skeptic.Seen() {
-				if strings.Contains(s.Body, "A loader ran") || strings.Contains(s.Body, "openai") || strings.Contains(s.Body, `"name":"record_finding"`) {
+				if strings.Contains(s.Body, "A loader ran") || strings.Contains(s.Body, "openai") ||
+					strings.Contains(s.Body, `"name":"record_finding"`) {
 					t.Fatalf("the skeptic saw more than claims: %s", s.Body)
 				}
 			}
@@ -79,7 +81,8 @@ func TestAddedEvidenceConfirmsAModelsFinding(t *testing.T) {
 	b := triaged(t, evidence(t))
 	_, added := b.run(agent.Options{Investigator: llmtest.Start(t, "openai", diligent()).Model(llm.Options{})})
 	result := triagetest.Into(t, b.c.Folder, writeLog(t, t.TempDir(), "later.evtx", audited(1, `C:\Apps\quiet.exe`)))
-	if before, now := added[1], result.Findings[3]; before.Status != finding.Inferred || now.ID != before.ID || now.Status != finding.Confirmed {
+	before, now := added[1], result.Findings[3]
+	if before.Status != finding.Inferred || now.ID != before.ID || now.Status != finding.Confirmed {
 		t.Errorf("%s was %s; %s is %s", before.ID, before.Status, now.ID, now.Status)
 	}
 }

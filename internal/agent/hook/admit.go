@@ -23,7 +23,8 @@ type decision struct {
 // refuse ledgers and denies a call that cannot be put to the policy.
 func (k *keeper) refuse(c call, rule string, cause error) (Verdict, error) {
 	reason := policy.Reason{Rule: rule, Cause: cause.Error()}.String()
-	return denial(reason), k.c.Log(guard.TypeDecision, c.id, decision{guard.Decision{Command: c.tool, Reasons: []string{reason}}, false, k.origin(c)})
+	entry := guard.Decision{Command: c.tool, Reasons: []string{reason}}
+	return denial(reason), k.c.Log(guard.TypeDecision, c.id, decision{entry, false, k.origin(c)})
 }
 
 func (k *keeper) admit(ctx context.Context, c call) (Verdict, error) {
@@ -67,7 +68,8 @@ func (k *keeper) admit(ctx context.Context, c call) (Verdict, error) {
 	case !d.Ask:
 		return denial(d.Strings()...), nil
 	}
-	answer, err := approval.Ask(ctx, k.c, approval.Request{Call: c.id, Command: shown, Reasons: append(d.Strings(), "it would run outside the sandbox, in "+scope.Dir)})
+	reasons := append(d.Strings(), "it would run outside the sandbox, in "+scope.Dir)
+	answer, err := approval.Ask(ctx, k.c, approval.Request{Call: c.id, Command: shown, Reasons: reasons})
 	if !answer.Approved {
 		return denial(append(d.Strings(), answer.Reason)...), err
 	}
@@ -80,7 +82,8 @@ func judge(ctx context.Context, p *policy.Policy, scope policy.Scope, a action) 
 		return p.Command(ctx, scope, a.command)
 	case fetches:
 		return policy.Decision{Ask: true, Reasons: []policy.Reason{{
-			Rule: "hook.network", Cause: "it would reach the network, which can leak the case or alert an intruder", Hint: "work from the evidence alone",
+			Rule: "hook.network", Cause: "it would reach the network, which can leak the case or alert an intruder",
+			Hint: "work from the evidence alone",
 		}}}, nil
 	}
 	one := p.Read
@@ -100,8 +103,9 @@ func judge(ctx context.Context, p *policy.Policy, scope policy.Scope, a action) 
 
 // stricter joins two decisions: a denial outweighs a question, and a question an allowance.
 func stricter(a, b policy.Decision) policy.Decision {
+	denies := func(d policy.Decision) bool { return !d.Allow && !d.Ask }
 	joined := policy.Decision{Allow: a.Allow && b.Allow, Reasons: a.Reasons}
-	joined.Ask = !joined.Allow && (a.Allow || a.Ask) && (b.Allow || b.Ask)
+	joined.Ask = !joined.Allow && !denies(a) && !denies(b)
 	for _, reason := range b.Reasons {
 		if !slices.Contains(joined.Reasons, reason) {
 			joined.Reasons = append(joined.Reasons, reason)

@@ -11,7 +11,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
-// Harness is one agent program's way of announcing a tool call and of hearing the answer.
+// Harness is one agent program's way of announcing a tool call and of taking the answer.
 type Harness struct {
 	Name string
 	// The keys of its event.
@@ -65,7 +65,8 @@ func claudeReply(v Verdict) any {
 		return nil
 	case v.Block:
 		// Claude Code caps a string at 10,000 UTF-16 units, and a character can take two.
-		output["permissionDecision"], output["permissionDecisionReason"] = "deny", words.Clip(v.Reason, 4900)
+		output["permissionDecision"] = "deny"
+		output["permissionDecisionReason"] = words.Clip(v.Reason, 4900)
 	default:
 		output["updatedInput"] = v.Input
 	}

@@ -52,7 +52,9 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	usage := object{"input_tokens": 1, "output_tokens": 1}
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, event := range []object{
-		{"type": "message_start", "message": object{"id": fmt.Sprint("msg_", len(body)), "type": "message", "role": "assistant", "model": "stand-in", "content": []any{}, "usage": usage}},
+		{"type": "message_start", "message": object{
+			"id": fmt.Sprint("msg_", len(body)), "type": "message", "role": "assistant", "model": "stand-in", "content": []any{}, "usage": usage,
+		}},
 		{"type": "content_block_start", "index": 0, "content_block": block},
 		{"type": "content_block_delta", "index": 0, "delta": delta},
 		{"type": "content_block_stop", "index": 0},
@@ -70,16 +72,20 @@ func (w *world) drive(program string, calls []toolCall, args ...string) string {
 	defer server.Close()
 	user := os.Getenv("HOME")
 	w.write(user+"/.pi/agent/models.json", `{"providers":{"anthropic":{"baseUrl":"`+server.URL+`"}}}`)
-	w.write(w.project+"/opencode.json", `{"permission":"allow","snapshot":false,"provider":{"anthropic":{"options":{"baseURL":"`+server.URL+`/v1"}}}}`)
+	w.write(w.project+"/opencode.json",
+		`{"permission":"allow","snapshot":false,"provider":{"anthropic":{"options":{"baseURL":"`+server.URL+`/v1"}}}}`)
 	ctx, cancel := context.WithTimeout(w.t.Context(), 3*time.Minute)
 	defer cancel()
 	command := exec.CommandContext(ctx, program, args...)
 	command.Dir, command.WaitDelay = w.project, time.Second
 	command.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + user, "PWD=" + w.project, "SHELL=/bin/bash", "DAUBERT_HOME=" + os.Getenv("DAUBERT_HOME"), "TMPDIR=" + w.t.TempDir(),
-		"ANTHROPIC_BASE_URL=" + server.URL, "ANTHROPIC_API_KEY=stand-in", "HTTP_PROXY=" + server.URL, "HTTPS_PROXY=" + server.URL, "NO_PROXY=127.0.0.1",
+		"PATH=" + os.Getenv("PATH"), "HOME=" + user, "PWD=" + w.project, "SHELL=/bin/bash",
+		"DAUBERT_HOME=" + os.Getenv("DAUBERT_HOME"), "TMPDIR=" + w.t.TempDir(),
+		"ANTHROPIC_BASE_URL=" + server.URL, "ANTHROPIC_API_KEY=stand-in",
+		"HTTP_PROXY=" + server.URL, "HTTPS_PROXY=" + server.URL, "NO_PROXY=127.0.0.1",
 		"npm_config_registry=" + server.URL, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "PI_OFFLINE=1",
-		"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
+		"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1",
+		"OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
 	}
 	if output, err := command.CombinedOutput(); err != nil {
 		w.t.Fatalf("%v: %s", err, output)
@@ -95,7 +101,10 @@ func TestRealHarnesses(t *testing.T) {
 		name, program, shell, write, pathKey string
 		args                                 []string
 	}{
-		{"claude-code", "claude", "Bash", "Write", "file_path", []string{"-p", "go", "--model", modelName, "--permission-mode", "default", "--allowedTools", "Bash,Write"}},
+		{
+			"claude-code", "claude", "Bash", "Write", "file_path",
+			[]string{"-p", "go", "--model", modelName, "--permission-mode", "default", "--allowedTools", "Bash,Write"},
+		},
 		{"opencode", "opencode", "bash", "write", "filePath", []string{"run", "--model", "anthropic/" + modelName, "go"}},
 		{"pi", "pi", "bash", "write", "path", []string{"--provider", "anthropic", "--model", modelName, "-p", "go"}},
 	} {
@@ -107,16 +116,22 @@ func TestRealHarnesses(t *testing.T) {
 			}
 			write := func(path string) toolCall { return toolCall{h.write, object{h.pathKey: path, "content": "written"}} }
 			seen := w.drive(program, []toolCall{
-				shell("tr a-z A-Z < " + hook.ShellLine(w.evidence)), shell("rm " + hook.ShellLine(w.evidence)), write(w.evidence + ".new"), write(w.work + "/notes.txt"),
+				shell("tr a-z A-Z < " + hook.ShellLine(w.evidence)),
+				shell("rm " + hook.ShellLine(w.evidence)), write(w.evidence + ".new"),
+				write(w.work + "/notes.txt"),
 			}, h.args...)
 
 			if !strings.Contains(seen, "WHOAMI /ALL") || strings.Count(seen, "evidence-read-only") < 2 {
-				t.Errorf("the model did not get the output and both denials: %s", seen[max(0, strings.Index(seen, "toolu_0")):][:min(3000, len(seen)/4)])
+				t.Errorf("the model did not get the output and both denials: %s",
+					seen[max(0, strings.Index(seen, "toolu_0")):][:min(3000, len(seen)/4)])
 			}
-			if _, err := os.Stat(w.evidence + ".new"); err == nil || string(must(os.ReadFile(w.evidence))) != evidenceText || string(must(os.ReadFile(w.work+"/notes.txt"))) != "written" {
+			if _, err := os.Stat(w.evidence + ".new"); err == nil || string(must(os.ReadFile(w.evidence))) != evidenceText ||
+				string(must(os.ReadFile(w.work+"/notes.txt"))) != "written" {
 				t.Error("the evidence changed, or the notes were not written")
 			}
-			for id, want := range []string{`^policy.decision .*command.started .*hook.result $`, `^policy.decision $`, `^policy.decision $`, `^policy.decision hook.result $`} {
+			for id, want := range []string{
+				`^policy.decision .*command.started .*hook.result $`, `^policy.decision $`, `^policy.decision $`, `^policy.decision hook.result $`,
+			} {
 				if types, _ := w.entries(fmt.Sprint("toolu_", id)); !regexp.MustCompile(want).MatchString(types) {
 					t.Errorf("call %d was ledgered as %s", id, types)
 				}
@@ -142,7 +157,8 @@ if (module.default) {
   refusal = (await handlers.tool_call({ toolName: "bash", toolCallId: "a", input }, { cwd }))?.reason;
 } else {
   const hooks = await module.Daubert({ directory: cwd });
-  await hooks["tool.execute.before"]({ tool: "bash", sessionID: "s", callID: "a" }, { args: input }).catch((error) => (refusal = error.message));
+  await hooks["tool.execute.before"]({ tool: "bash", sessionID: "s", callID: "a" }, { args: input })
+  .catch((error) => (refusal = error.message));
 }
 console.log(refusal ? "refused: " + refusal : input.command);`
 

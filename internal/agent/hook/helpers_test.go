@@ -62,7 +62,8 @@ func (w *world) run(input, program string, args ...string) (stdout, stderr strin
 	var out, messages bytes.Buffer
 	command := exec.CommandContext(w.t.Context(), program, args...)
 	command.Dir, command.Stdin, command.Stdout, command.Stderr = w.project, strings.NewReader(input), &out, &messages
-	if err := command.Run(); command.ProcessState == nil {
+	err := command.Run()
+	if command.ProcessState == nil {
 		w.t.Fatal(err)
 	}
 	w.cpu += command.ProcessState.UserTime() + command.ProcessState.SystemTime()
@@ -80,7 +81,10 @@ func (w *world) daubert(args ...string) string {
 
 // event is a tool call as the harness announces it.
 func (w *world) event(harness, id, tool string, input object) string {
-	keys := map[string][3]string{"claude-code": {"tool_use_id", "tool_name", "tool_input"}, "opencode": {"callID", "tool", "args"}, "pi": {"toolCallId", "toolName", "input"}}[harness]
+	keys := map[string][3]string{
+		"claude-code": {"tool_use_id", "tool_name", "tool_input"},
+		"opencode":    {"callID", "tool", "args"}, "pi": {"toolCallId", "toolName", "input"},
+	}[harness]
 	return string(must(json.Marshal(object{keys[0]: id, keys[1]: tool, keys[2]: input, "cwd": w.project, "a_later_key": 1})))
 }
 

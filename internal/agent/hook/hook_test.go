@@ -72,7 +72,8 @@ func TestNativeToolsAreJudgedAndLedgered(t *testing.T) {
 		if v.Block != (c.denied != "") || !strings.Contains(v.Reason, c.denied) || v.Input != nil {
 			t.Errorf("%s %s %v: want %q, got %+v", c.harness, c.tool, c.input, c.denied, v)
 		}
-		if types, data := w.entries(id); !strings.HasPrefix(types, "policy.decision") || data[0]["allow"] != !v.Block || data[0]["reasons"] == nil {
+		types, data := w.entries(id)
+		if !strings.HasPrefix(types, "policy.decision") || data[0]["allow"] != !v.Block || data[0]["reasons"] == nil {
 			t.Errorf("%s was ledgered as %s %v", id, types, data)
 		}
 	}
@@ -112,7 +113,8 @@ func TestAPersonIsAskedOnce(t *testing.T) {
 		if v := w.judge(hook.Options{Policy: w.asks}, "claude-code", id, "Bash", input); v.Block == approved {
 			t.Errorf("unsandboxed, %s: %+v", id, v)
 		}
-		stdout, _, _ := w.run(w.event("claude-code", id+"2", "Bash", input), w.binary, "hook", "claude-code", "--case", "../case", "--policy", "../asks.yaml")
+		stdout, _, _ := w.run(w.event("claude-code", id+"2", "Bash", input), w.binary, "hook",
+			"claude-code", "--case", "../case", "--policy", "../asks.yaml")
 		var reply struct{ HookSpecificOutput struct{ UpdatedInput object } }
 		_ = json.Unmarshal([]byte(stdout), &reply)
 		updated := reply.HookSpecificOutput.UpdatedInput

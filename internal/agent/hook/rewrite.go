@@ -18,7 +18,8 @@ var bareWord = regexp.MustCompile(`^[A-Za-z0-9_./-]+$`)
 func ShellLine(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; !bareWord.MatchString(word) {
+		quoted[i] = word
+		if !bareWord.MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

@@ -81,7 +81,8 @@ func (anthropicMessages) decode(body []byte) (*Reply, error) {
 		Declined: message.StopReason == anthropic.StopReasonRefusal,
 	}
 	for _, block := range blocks {
-		if reply.Text += block.Text; block.Type == "tool_use" {
+		reply.Text += block.Text
+		if block.Type == "tool_use" {
 			reply.Calls = append(reply.Calls, Call{block.ID, block.Name, block.Input})
 		}
 	}

@@ -93,7 +93,8 @@ func (m *Model) attempt(whole context.Context, body []byte) (*Reply, Outcome, *F
 		defer response.Body.Close()
 		var content []byte
 		content, err = io.ReadAll(response.Body)
-		outcome.Status, outcome.Body = response.StatusCode, m.redact(string(content))
+		outcome.Status = response.StatusCode
+		outcome.Body = m.redact(string(content))
 	}
 	switch {
 	case whole.Err() != nil:
@@ -126,7 +127,8 @@ func (m *Model) redact(text string) string {
 		return text
 	}
 	escaped, _ := json.Marshal(m.key)
-	return strings.NewReplacer(m.key, "[key]", strings.Trim(string(escaped), `"`), "[key]", strings.ReplaceAll(m.key, "/", `\/`), "[key]").Replace(text)
+	inJSON, slashed := strings.Trim(string(escaped), `"`), strings.ReplaceAll(m.key, "/", `\/`)
+	return strings.NewReplacer(m.key, "[key]", inJSON, "[key]", slashed, "[key]").Replace(text)
 }
 
 // boundedTransport also bounds the error bodies that the SDKs read.

@@ -25,15 +25,18 @@ const (
 func constrain(r Request, output int) Request {
 	b := bounds{r.Narrowed, min(max(output/objectTokens, 1), longestList)}
 	plain := Request{shape: &jsonschema.Schema{Type: "object"}}
-	plain.System = r.System + "\n\n" + `Reply with one call, as JSON: {"tool":"NAME","arguments":{...}}. A ? marks what is optional. The tools:` + "\n"
+	plain.System = r.System + "\n\n" +
+		`Reply with one call, as JSON: {"tool":"NAME","arguments":{...}}. A ? marks what is optional. The tools:` + "\n"
 	for _, t := range r.Tools {
-		if plain.System += describe(t); slices.Contains(r.Barred, t.Name) {
+		plain.System += describe(t)
+		if slices.Contains(r.Barred, t.Name) {
 			continue
 		}
+		arguments := b.apply(t.Name, "", t.Input.CloneSchemas())
 		order := []string{"tool", "arguments"}
 		plain.shape.AnyOf = append(plain.shape.AnyOf, &jsonschema.Schema{
 			Type: "object", Required: order, PropertyOrder: order,
-			Properties: map[string]*jsonschema.Schema{"tool": {Type: "string", Enum: []any{t.Name}}, "arguments": b.apply(t.Name, "", t.Input.CloneSchemas())},
+			Properties: map[string]*jsonschema.Schema{"tool": {Type: "string", Enum: []any{t.Name}}, "arguments": arguments},
 		})
 	}
 	for _, message := range r.Messages {
@@ -55,11 +58,13 @@ func (b bounds) apply(tool, argument string, schema *jsonschema.Schema) *jsonsch
 	if narrow := cmp.Or(b.narrowed[tool+"."+argument], b.narrowed[argument]); narrow != nil && schema.Type != "array" {
 		schema = narrow.CloneSchemas()
 	}
-	switch schema.Description = ""; {
+	schema.Description = ""
+	switch {
 	case schema.Type == "string" && schema.Enum == nil && schema.Pattern == "":
 		schema.MaxLength = new(longestText)
 	case schema.Type == "array":
-		if schema.MaxItems = new(longestList); schema.Items.Type == "object" {
+		schema.MaxItems = new(longestList)
+		if schema.Items.Type == "object" {
 			schema.MaxItems = new(b.objects)
 		}
 		schema.Items = b.apply(tool, argument, schema.Items)
@@ -69,7 +74,8 @@ func (b bounds) apply(tool, argument string, schema *jsonschema.Schema) *jsonsch
 	}
 	for name, property := range schema.Properties {
 		property = b.apply(tool, name, property)
-		switch schema.Properties[name] = property; {
+		schema.Properties[name] = property
+		switch {
 		case !slices.Contains(schema.Required, name):
 		case property.MaxItems != nil:
 			property.MinItems = new(1)

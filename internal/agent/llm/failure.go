@@ -49,8 +49,9 @@ func readComplaint(body string) (c complaint) {
 }
 
 var (
-	overflowWords = regexp.MustCompile(`(?i)context.(length|size|window|limit)|prompt is too long|exceeds the maximum number of tokens|reduce the length`)
-	badKeyWords   = regexp.MustCompile(`(?i)valid api key|api key not valid`)
+	overflowWords = regexp.MustCompile(`(?i)context.(length|size|window|limit)|prompt is too long|` +
+		`exceeds the maximum number of tokens|reduce the length`)
+	badKeyWords = regexp.MustCompile(`(?i)valid api key|api key not valid`)
 )
 
 // refusal explains a status other than 200, and says whether to try again.
@@ -69,7 +70,8 @@ func (m *Model) refusal(response *http.Response, body string) *Failure {
 	var what string
 	switch {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden || badKeyWords.MatchString(c.Message):
-		if what = "the key in " + m.keyVariable + " was refused"; m.key == "" {
+		what = "the key in " + m.keyVariable + " was refused"
+		if m.key == "" {
 			what = "the server wants a key in " + m.keyVariable
 		}
 	case spent:

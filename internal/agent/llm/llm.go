@@ -80,7 +80,7 @@ type Outcome struct {
 	Pause time.Duration
 }
 
-// Recorder hears every attempt. Nothing is sent unless Sending has kept it.
+// Recorder is told of every attempt. Nothing is sent unless Sending has kept it.
 type Recorder interface {
 	Sending(body []byte) error
 	Received(Outcome) error

@@ -22,7 +22,9 @@ func (all *outcomes) Received(o llm.Outcome) error {
 	return nil
 }
 
-var hello = llm.Request{System: "s", Messages: []llm.Message{{Text: "hello"}}, Tools: []llm.Tool{{Name: "look", Input: &jsonschema.Schema{Type: "object"}}}}
+var hello = llm.Request{
+	System: "s", Messages: []llm.Message{{Text: "hello"}}, Tools: []llm.Tool{{Name: "look", Input: &jsonschema.Schema{Type: "object"}}},
+}
 
 // Opening sends nothing, so these servers are only names.
 func TestSpecs(t *testing.T) {
@@ -45,7 +47,9 @@ func TestSpecs(t *testing.T) {
 		{"openai:m", "OPENAI_BASE_URL", "hunter2", "OPENAI_BASE_URL: it is not an http"},
 	} {
 		t.Run(c.spec, func(t *testing.T) {
-			for _, variable := range []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "GEMINI_BASE_URL"} {
+			for _, variable := range []string{
+				"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "GEMINI_BASE_URL",
+			} {
 				t.Setenv(variable, "")
 			}
 			t.Setenv(c.variable, c.value)
@@ -63,7 +67,8 @@ func TestSpecs(t *testing.T) {
 }
 
 func TestWaitsAsTheServerAsks(t *testing.T) {
-	const retryInfo = `[{"error":{"code":429,"message":"slow down","details":[{"@type":"type.googleapis.com/google.rpc.RetryInfo","retryDelay":"0.07s"}]}}]`
+	const retryInfo = `[{"error":{"code":429,"message":"slow down",` +
+		`"details":[{"@type":"type.googleapis.com/google.rpc.RetryInfo","retryDelay":"0.07s"}]}}]`
 	for provider, refusal := range map[string]llmtest.Act{
 		"anthropic": {Status: 429, RetryAfter: "0.07", Body: `{"type":"error","error":{"type":"rate_limit_error","message":"slow down"}}`},
 		"groq":      {Status: 429, RetryAfter: "0.07", Body: "not JSON"},
@@ -72,11 +77,11 @@ func TestWaitsAsTheServerAsks(t *testing.T) {
 		server := llmtest.Start(t, provider, func(s llmtest.Seen) llmtest.Act {
 			return map[int]llmtest.Act{0: refusal, 1: llmtest.Call("look", "{}")}[s.Number]
 		})
-		var heard outcomes
+		var recorded outcomes
 		started := time.Now()
-		reply, err := server.Model(llm.Options{}).Ask(t.Context(), hello, &heard)
-		if err != nil || len(reply.Calls) != 1 || heard[0].Pause != 70*time.Millisecond || time.Since(started) < heard[0].Pause {
-			t.Errorf("%s: %v, %+v", provider, err, heard)
+		reply, err := server.Model(llm.Options{}).Ask(t.Context(), hello, &recorded)
+		if err != nil || len(reply.Calls) != 1 || recorded[0].Pause != 70*time.Millisecond || time.Since(started) < recorded[0].Pause {
+			t.Errorf("%s: %v, %+v", provider, err, recorded)
 		}
 	}
 }
@@ -87,12 +92,19 @@ func TestWhatIsNotWorthRetrying(t *testing.T) {
 		act            llmtest.Act
 	}{
 		{"gemini", "quota is used up", llmtest.Act{Status: 429, Body: `{"error":{"details":[{"violations":[{"quotaId":"RequestsPerDay"}]}]}}`}},
-		{"gemini", "GEMINI_API_KEY was refused", llmtest.Act{Status: 400, Body: `[{"error":{"code":400,"message":"Please pass a valid API key"}}]`}},
-		{"gemini", "overflowed", llmtest.Act{Status: 400, Body: `[{"error":{"message":"The input token count (9) exceeds the maximum number of tokens allowed (8)."}}]`}},
+		{
+			"gemini", "GEMINI_API_KEY was refused",
+			llmtest.Act{Status: 400, Body: `[{"error":{"code":400,"message":"Please pass a valid API key"}}]`},
+		},
+		{"gemini", "overflowed", llmtest.Act{Status: 400,
+			Body: `[{"error":{"message":"The input token count (9) exceeds the maximum number of tokens allowed (8)."}}]`}},
 		{"openai", "quota is used up", llmtest.Act{Status: 429, Body: `{"error":{"code":"insufficient_quota","message":"pay"}}`}},
 		{"openai", "overflowed", llmtest.Act{Status: 400, Body: `{"error":{"code":"context_length_exceeded","message":"no"}}`}},
 		{"anthropic", "wait of 1h0m0s is too long", llmtest.Act{Status: 429, RetryAfter: "3600"}},
-		{"ollama", "no such model or path (HTTP 404: model 'm-1' not found)", llmtest.Act{Status: 404, Body: `{"error":"model 'm-1' not found"}`}},
+		{
+			"ollama", "no such model or path (HTTP 404: model 'm-1' not found)",
+			llmtest.Act{Status: 404, Body: `{"error":"model 'm-1' not found"}`},
+		},
 		{"ollama", "overflowed", llmtest.Act{Status: 400, Body: `{"error":"the input length exceeds the context length"}`}},
 		{"url", "past the limit of 8 MiB", llmtest.Act{Status: 200, Body: strings.Repeat(" ", 9<<20)}},
 	} {
@@ -118,7 +130,8 @@ func TestKeysAndEvidenceGoNowhereElse(t *testing.T) {
 	if err == nil {
 		_, err = model.Ask(t.Context(), hello, new(outcomes))
 	}
-	if err == nil || !strings.Contains(err.Error(), "redirects") || len(elsewhere.Seen()) > 0 || headers.Get("Authorization")+headers.Get("OpenAI-Organization") != "" {
+	leaked := headers.Get("Authorization") + headers.Get("OpenAI-Organization")
+	if err == nil || !strings.Contains(err.Error(), "redirects") || len(elsewhere.Seen()) > 0 || leaked != "" {
 		t.Errorf("%v, %v", err, headers)
 	}
 }

@@ -15,7 +15,8 @@ func (ollamaChat) encode(m *Model, r Request) any {
 	body := chatBody(m, r, func(result Result) object {
 		return object{"role": "tool", "tool_name": result.Call.Name, "content": result.Text}
 	})
-	body["truncate"], body["shift"], body["options"] = false, false, object{"num_ctx": m.Context, "num_predict": m.Output()}
+	body["truncate"], body["shift"] = false, false
+	body["options"] = object{"num_ctx": m.Context, "num_predict": m.Output()}
 	if r.shape != nil {
 		body["format"] = r.shape
 	}
@@ -27,7 +28,8 @@ func (ollamaChat) post(ctx context.Context, m *Model, body []byte) (*http.Respon
 	if err != nil {
 		return nil, err
 	}
-	if request.Header.Set("Content-Type", "application/json"); m.key != "" {
+	request.Header.Set("Content-Type", "application/json")
+	if m.key != "" {
 		request.Header.Set("Authorization", "Bearer "+m.key)
 	}
 	return m.client.Do(request)

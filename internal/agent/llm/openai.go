@@ -25,7 +25,8 @@ func (c chatCompletions) encode(m *Model, r Request) any {
 	body := chatBody(m, r, func(result Result) object {
 		return object{"role": "tool", "tool_call_id": result.Call.ID, "content": result.Text}
 	})
-	if body[c.limit] = m.Output(); r.shape != nil {
+	body[c.limit] = m.Output()
+	if r.shape != nil {
 		body["response_format"] = object{"type": "json_schema", "json_schema": object{"name": "call", "schema": r.shape}}
 	}
 	return body
@@ -60,11 +61,14 @@ func chatBody(m *Model, r Request, toolMessage func(Result) object) object {
 
 func (chatCompletions) post(ctx context.Context, m *Model, body []byte) (response *http.Response, err error) {
 	// NewClient would send OpenAI's key and headers from the environment to every other vendor.
-	client := openai.Client{Options: []option.RequestOption{option.WithBaseURL(m.Server + "/"), option.WithHTTPClient(m.client), option.WithMaxRetries(0)}}
+	client := openai.Client{Options: []option.RequestOption{
+		option.WithBaseURL(m.Server + "/"), option.WithHTTPClient(m.client), option.WithMaxRetries(0),
+	}}
 	if m.key != "" {
 		client.Options = append(client.Options, option.WithAPIKey(m.key))
 	}
-	for variable, with := range map[string]func(string) option.RequestOption{"OPENAI_ORG_ID": option.WithOrganization, "OPENAI_PROJECT_ID": option.WithProject} {
+	accounts := map[string]func(string) option.RequestOption{"OPENAI_ORG_ID": option.WithOrganization, "OPENAI_PROJECT_ID": option.WithProject}
+	for variable, with := range accounts {
 		if value := os.Getenv(variable); value != "" && m.keyVariable == openAIKey {
 			client.Options = append(client.Options, with(value))
 		}
@@ -96,7 +100,8 @@ func (chatCompletions) decode(body []byte) (*Reply, error) {
 		reply.Declined, err = true, nil
 	}
 	// Gemini counts its thinking only in the total.
-	reply.Usage, reply.Garbled = Usage{Input: used.Input, Output: max(used.Output, used.Total-used.Input)}, choice.Finish == "length"
+	reply.Usage = Usage{Input: used.Input, Output: max(used.Output, used.Total-used.Input)}
+	reply.Garbled = choice.Finish == "length"
 	return reply, err
 }
 

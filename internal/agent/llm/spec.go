@@ -102,7 +102,8 @@ func Open(spec string, options Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.Constrained, m.Context = m.local && !options.NativeTools, cmp.Or(options.Context, hostedContext)
+	m.Constrained = m.local && !options.NativeTools
+	m.Context = cmp.Or(options.Context, hostedContext)
 	if m.local {
 		m.Context = cmp.Or(options.Context, localContext)
 	}
@@ -110,12 +111,16 @@ func Open(spec string, options Options) (*Model, error) {
 		return nil, fmt.Errorf("a model needs a context of at least %d tokens", MinContext)
 	}
 	// A redirect would take the evidence and the key to a server that nobody named.
-	m.client = &http.Client{Transport: boundedTransport{}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	m.client = &http.Client{
+		Transport: boundedTransport{}, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	return m, nil
 }
 
 func (m *Model) atURL(server, name, keyVariable string) error {
-	m.provider = provider{protocol: chatCompletions{"max_tokens"}, path: "/v1", keyVariables: []string{keyVariable}, local: true, maxOutput: 8192}
+	m.provider = provider{
+		protocol: chatCompletions{"max_tokens"}, path: "/v1", keyVariables: []string{keyVariable}, local: true, maxOutput: 8192,
+	}
 	if _, afterUser, hasUser := strings.Cut(name, "@"); hasUser && strings.Count(server, "/") == 2 && afterUser != "" {
 		return errSecretInURL
 	}
@@ -131,9 +136,11 @@ func (m *Model) atProvider(spec string) error {
 	vendor, m.name = strings.ToLower(strings.TrimSpace(vendor)), strings.TrimSpace(name)
 	var known bool
 	if m.provider, known = providers[vendor]; !known {
-		return errors.New("give PROVIDER:MODEL, where PROVIDER is anthropic, openai, gemini, groq, ollama or the http(s) URL of an OpenAI-compatible server")
+		return errors.New("give PROVIDER:MODEL, where PROVIDER is anthropic, openai, gemini, groq, ollama " +
+			"or the http(s) URL of an OpenAI-compatible server")
 	}
-	if m.Spec = vendor + ":" + m.name; m.name == "" {
+	m.Spec = vendor + ":" + m.name
+	if m.name == "" {
 		return fmt.Errorf("the model's name is missing, as in %s:MODEL", vendor)
 	}
 	server, variable := firstSet(m.serverVariables)
@@ -190,7 +197,8 @@ func (m *Model) Output() int { return min(m.maxOutput, m.Context/6) }
 // Shrink lowers the context after an overflow, and reports whether there was any left to give up.
 func (m *Model) Shrink(overflow *Failure) bool {
 	before := m.Context
-	if m.Context = max(before/2, MinContext); overflow.context > 0 && overflow.context < before {
+	m.Context = max(before/2, MinContext)
+	if overflow.context > 0 && overflow.context < before {
 		m.Context = max(overflow.context, MinContext)
 	}
 	return m.Context < before

@@ -72,7 +72,8 @@ func Listen(o HTTPOptions) (*Endpoint, error) {
 	}
 	e.URL = "http://" + e.listener.Addr().String() + "/mcp"
 	if secure != nil {
-		e.listener, e.URL = tls.NewListener(e.listener, secure), "https"+strings.TrimPrefix(e.URL, "http")
+		e.listener = tls.NewListener(e.listener, secure)
+		e.URL = "https" + strings.TrimPrefix(e.URL, "http")
 	}
 	return e, nil
 }
@@ -126,9 +127,10 @@ func (e *Endpoint) ServeHandler(ctx context.Context, handler http.Handler) error
 func (e *Endpoint) admit(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		origin := r.Header.Get("Origin")
+		isOrigin := func(own string) bool { return strings.EqualFold(strings.TrimSuffix(own, "/"), origin) }
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		switch {
-		case origin != "" && !slices.ContainsFunc(e.origins, func(own string) bool { return strings.EqualFold(strings.TrimSuffix(own, "/"), origin) }):
+		case origin != "" && !slices.ContainsFunc(e.origins, isOrigin):
 			refuse(w, http.StatusForbidden, "requests from this Origin are not allowed; the examiner can allow one with --allow-origin")
 		case !strings.EqualFold(scheme, "Bearer"):
 			w.Header().Set("WWW-Authenticate", "Bearer")

@@ -74,7 +74,8 @@ func TestTheOfficialClientOnBothTransports(t *testing.T) {
 
 	entries := map[string]int{}
 	_, err = ledger.Read(folder, func(e ledger.Entry) error {
-		if entries[e.Type]++; strings.Contains(string(e.Data), printed[1]) {
+		entries[e.Type]++
+		if strings.Contains(string(e.Data), printed[1]) {
 			t.Error("the token is in the ledger")
 		}
 		return nil
@@ -89,7 +90,9 @@ func TestTheOfficialClientOnBothTransports(t *testing.T) {
 }
 
 func TestOnlyLoopbackGoesWithoutTLS(t *testing.T) {
-	for text, want := range map[string]string{"8765": "127.0.0.1:8765", " :0": "127.0.0.1:0", "LocalHost:1": "127.0.0.1:1", "[::1]:2": "[::1]:2"} {
+	for text, want := range map[string]string{
+		"8765": "127.0.0.1:8765", " :0": "127.0.0.1:0", "LocalHost:1": "127.0.0.1:1", "[::1]:2": "[::1]:2",
+	} {
 		if address, loopback, err := parseAddress(text); address != want || !loopback || err != nil {
 			t.Errorf("%q gave %s, %v, %v", text, address, loopback, err)
 		}
@@ -114,7 +117,8 @@ func certificate(t *testing.T) (path string, client *http.Client) {
 	donor := httptest.NewTLSServer(nil)
 	defer donor.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
-	content := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+	content := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
 	path = filepath.Join(t.TempDir(), "both.pem")
 	if err := errors.Join(err, os.WriteFile(path, content, 0o600)); err != nil {
 		t.Fatal(err)
@@ -127,7 +131,9 @@ func certificate(t *testing.T) (path string, client *http.Client) {
 func TestRequestsNeedTheTokenAndAKnownOrigin(t *testing.T) {
 	const token = "a-token-of-the-examiner's"
 	path, client := certificate(t)
-	endpoint, err := Listen(HTTPOptions{Address: "0", Token: token + "\n", CertFile: path, KeyFile: path, Origins: []string{"https://console.invalid/"}})
+	endpoint, err := Listen(HTTPOptions{
+		Address: "0", Token: token + "\n", CertFile: path, KeyFile: path, Origins: []string{"https://console.invalid/"},
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -147,13 +153,18 @@ func TestRequestsNeedTheTokenAndAKnownOrigin(t *testing.T) {
 		{"Bearer " + token, "null", 403, "--allow-origin"},
 	} {
 		request, _ := http.NewRequest(http.MethodPost, endpoint.URL, strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"ping"}`))
-		request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Authorization": {c.authorization}, "Origin": {c.origin}}
+		request.Header = http.Header{
+			"Content-Type": {"application/json"},
+			"Accept":       {"application/json, text/event-stream"}, "Authorization": {c.authorization},
+			"Origin": {c.origin},
+		}
 		response, err := client.Do(request)
 		if err != nil {
 			t.Fatal(err)
 		}
 		body, _ := io.ReadAll(response.Body)
-		if response.Body.Close(); response.StatusCode != c.status || !strings.Contains(string(body), c.text) || response.TLS == nil {
+		response.Body.Close()
+		if response.StatusCode != c.status || !strings.Contains(string(body), c.text) || response.TLS == nil {
 			t.Errorf("%+v: %s %s", c, response.Status, body)
 		}
 	}

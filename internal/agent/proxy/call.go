@@ -77,7 +77,9 @@ func (c *call) admit(ctx context.Context, client string) (reasons []string, err 
 	}
 	err = c.p.journal.commit(c.id, func(tx *casefile.Tx) {
 		tx.Log(TypeCall, Call{c.Name, client, c.method, c.own, c.params.Raw()})
-		tx.Log(guard.TypeDecision, guard.Decision{Command: words.Clip(c.String(), maxShown), Allow: v.Allow(), Ask: v.Ask(), Reasons: v.Reasons(), Policy: c.judge.Policy.Digest()})
+		tx.Log(guard.TypeDecision, guard.Decision{
+			Command: words.Clip(c.String(), maxShown), Allow: v.Allow(), Ask: v.Ask(), Reasons: v.Reasons(), Policy: c.judge.Policy.Digest(),
+		})
 	})
 	if err != nil || v.Allow() {
 		return nil, err
@@ -151,19 +153,22 @@ func (c *call) conclude(ctx context.Context, response *wire.Message, failure err
 		stored, failure = c.store(context.WithoutCancel(ctx), response)
 	}
 	if failure != nil {
-		if result.Outcome, result.Reason = "failed", failure.Error(); ctx.Err() != nil {
+		result.Outcome, result.Reason = "failed", failure.Error()
+		if ctx.Err() != nil {
 			result.Outcome = "cancelled"
 		}
 	}
 	var observed *Observed
 	if c.flight != nil {
-		observed, result.Run = c.take(c.flight), c.run.idle.call
+		observed = c.take(c.flight)
+		result.Run = c.run.idle.call
 	}
 	err := c.p.journal.commit(c.id, func(tx *casefile.Tx) {
 		if observed != nil {
 			tx.Log(guard.TypeObserved, observed)
 		}
-		if tx.Log(TypeResult, result); stored != nil {
+		tx.Log(TypeResult, result)
+		if stored != nil {
 			tx.PutOutput(stored)
 		}
 	})

@@ -41,12 +41,13 @@ func fetch(ctx context.Context, conn *backend.Conn, kind listKind) (items []wire
 	var params wire.Object
 	for pages := 0; pages < maxListed && len(items) < maxListed; pages++ {
 		page, err := conn.Ask(ctx, kind.method, params)
-		if refusal := (*backend.Refusal)(nil); errors.As(err, &refusal) && kind != tools {
+		if errors.As(err, new(*backend.Refusal)) && kind != tools {
 			return items, nil // many declare resources and have no templates
 		} else if err != nil {
 			return nil, err
 		}
-		if items = append(items, page.Children(kind.member)...); page.Text("nextCursor") == "" {
+		items = append(items, page.Children(kind.member)...)
+		if page.Text("nextCursor") == "" {
 			return items, nil
 		}
 		params = params.With("cursor", page.Get("nextCursor"))
@@ -128,7 +129,8 @@ func merge(members []*member) *catalog {
 			for _, item := range m.listed(kind) {
 				r := route{m, item.Text(kind.key)}
 				if full := m.qualified(kind, r.own); routes[full].member == nil {
-					routes[full], items, owners = r, append(items, item), append(owners, r)
+					routes[full] = r
+					items, owners = append(items, item), append(owners, r)
 					claims[full]++
 					claims[r.own]++
 				}
@@ -145,7 +147,8 @@ func merge(members []*member) *catalog {
 				shown = append(shown, items[i])
 			}
 		}
-		c.routes[kind], c.results[kind] = routes, wire.Raw(map[string]any{kind.member: shown})
+		c.routes[kind] = routes
+		c.results[kind] = wire.Raw(map[string]any{kind.member: shown})
 	}
 	return c
 }

@@ -82,7 +82,8 @@ func importFake(s *site, socket string) *engine.Client {
 	must(s, archive.WriteHeader(&tar.Header{Name: "fake", Mode: 0o755, Size: int64(len(program))}))
 	_, _ = archive.Write(program)
 	must(s, archive.Close())
-	progress, err := podman.ImageImport(context.Background(), engine.ImageImportSource{Source: &image, SourceName: "-"}, "localhost/fake:latest",
+	progress, err := podman.ImageImport(context.Background(), engine.ImageImportSource{Source: &image, SourceName: "-"},
+		"localhost/fake:latest",
 		engine.ImageImportOptions{Changes: []string{`ENTRYPOINT ["/fake"]`}})
 	must(s, err)
 	_, _ = io.Copy(io.Discard, progress)
@@ -129,7 +130,8 @@ backends:
 		holds(t, c.call(name+"write", with{"path": s.log}).text, "read-only file system")
 		holds(t, c.call(name+"write", with{"path": s.folder + "/work/note"}).text, "written")
 		holds(t, c.call(name+"read", with{"path": s.folder + "/ledger.jsonl"}).text, "no such file")
-		holds(t, c.call(name+"read", with{"path": "/proc/self/status"}).text, "CapEff:\t0000000000000000", "CapBnd:\t0000000000000000", "NoNewPrivs:\t1")
+		holds(t, c.call(name+"read", with{"path": "/proc/self/status"}).text, "CapEff:\t0000000000000000",
+			"CapBnd:\t0000000000000000", "NoNewPrivs:\t1")
 		holds(t, c.call(name+"dial", with{"network": "tcp", "address": open4}).text, "failed")
 		if got := len(c.call(name+"big", nil).text); got != 10_500_000 {
 			t.Errorf("%sbig gave %d bytes", name, got)
@@ -153,7 +155,8 @@ backends:
 			protocol = "tcp"
 		}
 		holds(t, a.text, map[bool]string{true: "reached", false: "operation not permitted"}[try.allowed])
-		holds(t, s.entries(a.call), fmt.Sprintf(`kernel.observed {"egress":[{"protocol":%q,"target":%q,"allowed":%v}]}`, protocol, try.address, try.allowed))
+		want := fmt.Sprintf(`kernel.observed {"egress":[{"protocol":%q,"target":%q,"allowed":%v}]}`, protocol, try.address, try.allowed)
+		holds(t, s.entries(a.call), want)
 	}
 	outside, err := net.Dial("tcp", shut4)
 	must(t, err)
@@ -194,5 +197,6 @@ func dialFrom(s *site, cgroup, address string) string {
 	cmd := s.command(s.fake)
 	cmd.SysProcAttr = &syscall.SysProcAttr{UseCgroupFD: true, CgroupFD: int(group.Fd())}
 	cmd.Env = append(cmd.Env, "QUIET=1")
-	return s.connect(&mcp.CommandTransport{Command: cmd, TerminateDuration: time.Millisecond}, nil).call("dial", with{"network": "tcp", "address": address}).text
+	transport := &mcp.CommandTransport{Command: cmd, TerminateDuration: time.Millisecond}
+	return s.connect(transport, nil).call("dial", with{"network": "tcp", "address": address}).text
 }

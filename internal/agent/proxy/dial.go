@@ -27,7 +27,8 @@ import (
 func (m *member) dial(ctx context.Context, conn *backend.Conn) (backend.Link, error) {
 	call := m.beginRun()
 	started := func(entry BackendStarted) error {
-		entry.Backend, entry.Kind, entry.Command, entry.Image, entry.TrustResults = m.Name, m.Kind, m.Command, m.Image, m.TrustResults
+		entry.Backend, entry.Kind, entry.TrustResults = m.Name, m.Kind, m.TrustResults
+		entry.Command, entry.Image = m.Command, m.Image
 		return m.p.journal.log(TypeBackendStarted, call, entry)
 	}
 	switch m.Kind {
@@ -73,7 +74,8 @@ func (m *member) dialProcess(ctx context.Context, conn *backend.Conn, started fu
 		late := time.AfterFunc(time.Second, func() { _ = process.Close() })
 		defer late.Stop()
 		ended := process.Wait()
-		if _ = process.Close(); errors.Is(ended.Stopped, sandbox.ErrLimit) {
+		_ = process.Close()
+		if errors.Is(ended.Stopped, sandbox.ErrLimit) {
 			return ended.Stopped
 		}
 		return stderr.Explain(fmt.Sprintf("it exited with code %d", ended.ExitCode))
@@ -91,7 +93,8 @@ func (m *member) dialContainer(ctx context.Context, conn *backend.Conn, started 
 		}
 	}
 	spec := container.Spec{
-		Backend: m.Backend, Engine: m.p.Config.Engine, Shown: shown, Dir: m.judge.Scope.Work, Env: m.environment(), Stdout: stderr, Stderr: stderr, Observe: m.observeEgress,
+		Backend: m.Backend, Engine: m.p.Config.Engine, Shown: shown, Dir: m.judge.Scope.Work,
+		Env: m.environment(), Stdout: stderr, Stderr: stderr, Observe: m.observeEgress,
 		Confined: func(c *container.Container) error { return started(BackendStarted{Container: c, Mounts: shown}) },
 	}
 	output, stdout := io.Pipe()
@@ -110,7 +113,8 @@ func (m *member) dialContainer(ctx context.Context, conn *backend.Conn, started 
 	}
 	go func() {
 		<-c.Ended()
-		if _ = stdout.Close(); m.Port != 0 {
+		_ = stdout.Close()
+		if m.Port != 0 {
 			conn.Fail(stderr.Explain("its container ended"))
 		}
 	}()
@@ -127,13 +131,15 @@ func (m *member) dialContainer(ctx context.Context, conn *backend.Conn, started 
 
 func (m *member) dialRemote(conn *backend.Conn, started func(BackendStarted) error) (backend.Link, error) {
 	e := backend.Endpoint{URL: m.URL, Headers: map[string]string{}}
-	if maps.Copy(e.Headers, m.Headers); m.Token != "" {
+	maps.Copy(e.Headers, m.Headers)
+	if m.Token != "" {
 		maps.DeleteFunc(e.Headers, func(name, _ string) bool { return strings.EqualFold(name, "Authorization") })
 		e.Headers["Authorization"] = "Bearer " + m.Token
 	}
 	if m.Cert != "" {
 		certificates, err := os.ReadFile(m.Cert)
-		if e.TLS = (&tls.Config{RootCAs: x509.NewCertPool(), MinVersion: tls.VersionTLS12}); !e.TLS.RootCAs.AppendCertsFromPEM(certificates) {
+		e.TLS = (&tls.Config{RootCAs: x509.NewCertPool(), MinVersion: tls.VersionTLS12})
+		if !e.TLS.RootCAs.AppendCertsFromPEM(certificates) {
 			return nil, cmp.Or(err, fmt.Errorf("%s holds no PEM certificate", m.Cert))
 		}
 	}
@@ -152,6 +158,7 @@ func holds(folder, path string) bool {
 // checkMounts refuses a configuration that would undo the confinement.
 func (m *member) checkMounts() error {
 	view, scope := m.p.watch.Confine(sandbox.Spec{}), m.judge.Scope
+	private := slices.Concat(view.Hidden, []string{m.p.Config.File, strings.TrimPrefix(m.p.Config.Engine, "unix://")})
 	for _, mount := range m.Mounts {
 		if _, err := os.Stat(mount.Source); err != nil {
 			return err
@@ -166,8 +173,8 @@ func (m *member) checkMounts() error {
 			return fmt.Errorf("%s would let it change evidence; list it under read", mount.Source)
 		case mount.Writable && slices.ContainsFunc(slices.Concat(view.Hidden, scope.Protected), overlaps):
 			return fmt.Errorf("%s would let it change the case, the keys or the configuration; it can write in %s", mount.Source, scope.Work)
-		// The sandbox cuts these out of a folder that holds them. A container cannot.
-		case m.Kind == config.Container && (slices.ContainsFunc(view.Hidden, inside) || inside(m.p.Config.File) || inside(strings.TrimPrefix(m.p.Config.Engine, "unix://"))),
+			// The sandbox cuts these out of a folder that holds them. A container cannot.
+		case m.Kind == config.Container && slices.ContainsFunc(private, inside),
 			slices.ContainsFunc(view.Hidden, func(hidden string) bool { return holds(hidden, mount.Source) }):
 			return fmt.Errorf("%s would show it the case, the keys, the configuration or the engine; name a narrower path", mount.Source)
 		}

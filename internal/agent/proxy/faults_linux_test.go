@@ -22,9 +22,13 @@ import (
 
 func TestFaultyBackEndHarmsNoOther(t *testing.T) {
 	s := newSite(t)
-	url, _ := s.listen(`backends: {bad: {command: "${FAKE}"}, slow: {command: "${FAKE}", timeout: 2s}, good: {command: "${FAKE}"}, absent: {command: /nowhere/server}}`)
+	url, _ := s.listen(`backends: {bad: {command: "${FAKE}"}, slow: {command: "${FAKE}", timeout: 2s}, ` +
+		`good: {command: "${FAKE}"}, absent: {command: /nowhere/server}}`)
 	c := s.overHTTP(url, nil)
-	for tool, cause := range map[string]string{"bad__die": "exited with code 7, after printing: out of cheese", "slow__hang": "did not answer within 2s", "bad__garbage": "not JSON-RPC"} {
+	for tool, cause := range map[string]string{
+		"bad__die":   "exited with code 7, after printing: out of cheese",
+		"slow__hang": "did not answer within 2s", "bad__garbage": "not JSON-RPC",
+	} {
 		name, _, _ := strings.Cut(tool, "__")
 		failed := make(chan answer)
 		go func() { failed <- c.call(tool, nil) }()
@@ -52,7 +56,9 @@ func TestFaultyBackEndHarmsNoOther(t *testing.T) {
 func TestJudgingCancellingAndChanges(t *testing.T) {
 	s := newSite(t)
 	var changes, steps atomic.Int32
-	c := s.overStdio(`backends: {fake: {command: "${FAKE}", concurrency: 2, tools: [run_*, hang, cancelled, gro*, overlap, read, write], ask: write}}`, &mcp.ClientOptions{
+	configuration := `backends: {fake: {command: "${FAKE}", concurrency: 2, ` +
+		`tools: [run_*, hang, cancelled, gro*, overlap, read, write], ask: write}}`
+	c := s.overStdio(configuration, &mcp.ClientOptions{
 		ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { changes.Add(1) },
 		ProgressNotificationHandler: func(context.Context, *mcp.ProgressNotificationClientRequest) { steps.Add(1) },
 	})
@@ -126,7 +132,8 @@ func TestNoProcessOutlivesTheProxy(t *testing.T) {
 	must(t, os.Link(s.fake, own))
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		url, cmd := s.listen("backends: {fake: {command: " + own + "}}")
-		if s.overHTTP(url, nil).call("echo", nil); running(own) != 1 {
+		s.overHTTP(url, nil).call("echo", nil)
+		if running(own) != 1 {
 			t.Fatalf("%d servers run", running(own))
 		}
 		must(t, cmd.Process.Signal(signal))
@@ -162,7 +169,8 @@ func TestFiftyClients(t *testing.T) {
 			for n := 0; n < each && !t.Failed(); n++ {
 				text := fmt.Sprintf("client %d call %d", i, n)
 				a := c.call("echo", with{"text": text})
-				if texts.Store(a.call, text); a.text != text {
+				texts.Store(a.call, text)
+				if a.text != text {
 					t.Errorf("%s got %+v", text, a)
 				}
 			}

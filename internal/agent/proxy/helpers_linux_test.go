@@ -89,7 +89,10 @@ type site struct {
 func newSite(t testing.TB) *site {
 	s := &site{TB: t, root: t.TempDir()}
 	s.daubert, s.fake = built(t)
-	s.env = []string{"HOME=" + s.root + "/home", "DAUBERT_HOME=" + s.root + "/keys", "FAKE=" + s.fake, "DAUBERT_MCP_TOKEN=" + token, "TMPDIR=" + t.TempDir()}
+	s.env = []string{
+		"HOME=" + s.root + "/home", "DAUBERT_HOME=" + s.root + "/keys", "FAKE=" + s.fake,
+		"DAUBERT_MCP_TOKEN=" + token, "TMPDIR=" + t.TempDir(),
+	}
 	s.folder, s.log = s.root+"/case", s.put("evidence/auth.log", logText)
 	s.run(0, "triage", "--case", s.folder, s.root+"/evidence")
 	return s

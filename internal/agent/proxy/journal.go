@@ -48,7 +48,7 @@ type BackendStopped struct {
 	Reason  string `json:"reason"`
 }
 
-// Call is durable before its back end hears of it.
+// Call is durable before its back end receives it.
 type Call struct {
 	Backend string          `json:"backend"`
 	Client  string          `json:"client,omitempty"`
@@ -57,7 +57,7 @@ type Call struct {
 	Params  json.RawMessage `json:"params"`
 }
 
-// Result is durable before the client hears of it.
+// Result is durable before the client receives it.
 type Result struct {
 	// Outcome is answered, failed or cancelled. An answer may be the server's own error.
 	Outcome string  `json:"outcome"`
@@ -105,7 +105,8 @@ func (j *journal) commit(call string, write func(*casefile.Tx)) error {
 	if leads {
 		j.flush(b)
 	}
-	if <-b.done; b.err != nil {
+	<-b.done
+	if b.err != nil {
 		return fmt.Errorf("the ledger cannot be written: %w", b.err)
 	}
 	return nil

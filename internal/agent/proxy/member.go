@@ -65,7 +65,11 @@ const (
 )
 
 func newMember(p *Proxy, judge *admit.Judge) *member {
-	m := &member{Backend: judge.Backend, p: p, judge: judge, slots: make(chan struct{}, judge.Backend.Concurrency), inFlight: map[*flight]bool{}, links: map[string]bool{}}
+	m := &member{
+		Backend: judge.Backend, p: p, judge: judge,
+		slots: make(chan struct{}, judge.Backend.Concurrency), inFlight: map[*flight]bool{},
+		links: map[string]bool{},
+	}
 	m.keeper = &backend.Keeper{Version: p.Version, Dial: m.dial, Ready: m.ready, Notify: m.notified, Down: m.down}
 	m.beginRun()
 	return m
@@ -114,7 +118,8 @@ func (m *member) observeEgress(e enforcer.Event) {
 		case len(f.seen) >= maxEgressEvents:
 			f.pending.Omitted++
 		default:
-			f.seen[e], f.pending.Egress = true, append(f.pending.Egress, e)
+			f.seen[e] = true
+			f.pending.Egress = append(f.pending.Egress, e)
 		}
 	})
 }
@@ -135,7 +140,8 @@ func (m *member) take(f *flight) *Observed {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	taken, files := f.pending, f.files.Take()
-	if f.pending = (Observed{}); files != nil {
+	f.pending = (Observed{})
+	if files != nil {
 		taken.Observed = *files
 	} else if len(taken.Egress)+taken.Omitted == 0 {
 		return nil

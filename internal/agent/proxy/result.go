@@ -38,7 +38,8 @@ func (c *call) store(ctx context.Context, response *wire.Message) (*casefile.Pen
 	case c.TrustResults && !tainted:
 		from.NotEvidence = ""
 	case c.Kind != config.Process:
-		from.NotEvidence = fmt.Sprintf("what the %s back end %s reads cannot be observed, and its configuration does not set trust_results", c.Kind, c.Name)
+		from.NotEvidence = fmt.Sprintf("what the %s back end %s reads cannot be observed, and its configuration does not set trust_results",
+			c.Kind, c.Name)
 	}
 	from.Call, from.Command = c.id, words.Clip(c.String(), maxShown)
 	from.Arguments = slices.Concat(from.Arguments, []string{c.own}, textsIn(c.params.Get("arguments")))
@@ -91,7 +92,8 @@ func (c *call) label(response *wire.Message, o *casefile.Output) *wire.Message {
 	result, _ := wire.ParseObject(response.Result)
 	result = result.With("_meta", result.Child("_meta").With(metaCall, wire.Raw(c.id)).With(metaOutput, wire.Raw(o.ID)).Raw())
 	if c.p.ShowIDs && c.kind == tools && o.Records > 0 {
-		note := fmt.Sprintf("Daubert stored this result. Line N of its text is the record %s:N; cite it with says \"recorded\" and a quote of the field \"text\".", o.ID)
+		note := fmt.Sprintf("Daubert stored this result. Line N of its text is the record %s:N; "+
+			"cite it with says \"recorded\" and a quote of the field \"text\".", o.ID)
 		if o.NotEvidence != "" {
 			note = fmt.Sprintf("Daubert stored this result as %s. It can be cited only as a lead: %s.", o.ID, o.NotEvidence)
 		}

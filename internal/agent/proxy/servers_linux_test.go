@@ -71,7 +71,10 @@ func TestReferenceServers(t *testing.T) {
 			"templates": func(c client) (any, error) { return c.ListResourceTemplates(ctx, nil) },
 			"prompts":   func(c client) (any, error) { return c.ListPrompts(ctx, nil) },
 			"completion": func(c client) (any, error) {
-				return c.Complete(ctx, &mcp.CompleteParams{Ref: &mcp.CompleteReference{Type: "ref/prompt", Name: "completable-prompt"}, Argument: mcp.CompleteParamsArgument{Name: "department", Value: "E"}})
+				return c.Complete(ctx, &mcp.CompleteParams{
+					Ref:      &mcp.CompleteReference{Type: "ref/prompt", Name: "completable-prompt"},
+					Argument: mcp.CompleteParamsArgument{Name: "department", Value: "E"},
+				})
 			},
 		} {
 			want, err := ask(direct)
@@ -125,7 +128,8 @@ func TestReferenceServers(t *testing.T) {
 		}
 		walk := s.run(0, "ledger", s.folder, "--finding", f.ID)
 		t.Log(walk)
-		holds(t, walk, a.call, "files (process)", "tools/call", "needs approval", "approved by examiner", "read "+s.log, "stored as "+a.output, "evidence/auth.log", "sealed with SHA-256")
+		holds(t, walk, a.call, "files (process)", "tools/call", "needs approval", "approved by examiner", "read "+s.log,
+			"stored as "+a.output, "evidence/auth.log", "sealed with SHA-256")
 		if f := s.cite(a, 2, "Accepted password for mallory"); f.Status != "eliminated" {
 			t.Errorf("a false quote gave %+v", f)
 		}
@@ -161,7 +165,8 @@ func TestRemoteServer(t *testing.T) {
   trusted: {url: %[1]s, bearer_token: remote-secret, tls_cert: remote.pem, trust_results: true}
   locked: {url: %[1]s, bearer_token: wrong, tls_cert: remote.pem}
   local: {command: "${FAKE}"}
-`, remote.URL), &mcp.ClientOptions{ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { changes.Add(1) }}, "--show-ids")
+`, remote.URL),
+		&mcp.ClientOptions{ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { changes.Add(1) }}, "--show-ids")
 	holds(t, c.tools(), " win__echo ", " trusted__echo ", " local__echo ", " read ")
 	holds(t, c.call("local__echo", with{"text": "here"}).text, "here")
 	if _, err := c.CallTool(context.Background(), &mcp.CallToolParams{Name: "echo"}); err == nil {
@@ -181,7 +186,8 @@ func TestRemoteServer(t *testing.T) {
 	}
 	holds(t, c.call("win__echo", nil).text, "ran twice")
 	all := s.entries("")
-	if holds(t, all, "401 Unauthorized", "check its bearer_token"); strings.Contains(all, "remote-secret") {
+	holds(t, all, "401 Unauthorized", "check its bearer_token")
+	if strings.Contains(all, "remote-secret") {
 		t.Error("the token is in the ledger")
 	}
 }

@@ -122,7 +122,8 @@ func (s *Session) answer(ctx context.Context, method string, params wire.Object,
 	return wire.Failure(wire.CodeNoMethod, fmt.Sprintf("the proxy does not relay %.100s", method))
 }
 
-const instructions = "Daubert judges every call to these tools by the case's policy, and ledgers it. A denial gives its reasons: do not rephrase a call to get past one. " +
+const instructions = "Daubert judges every call to these tools by the case's policy, and ledgers it. " +
+	"A denial gives its reasons: do not rephrase a call to get past one. " +
 	"Results are stored in the case, where a search finds each line as a record that a finding can cite."
 
 func (s *Session) greet(params wire.Object) *wire.Message {
@@ -140,9 +141,13 @@ func (s *Session) greet(params wire.Object) *wire.Message {
 	}
 	// A back end that is down now may bring any of these later.
 	return wire.Success(map[string]any{
-		"protocolVersion": version, "serverInfo": map[string]string{"name": "daubert-proxy", "version": s.p.Version}, "instructions": strings.Join(told, "\n\n"),
+		"protocolVersion": version,
+		"serverInfo":      map[string]string{"name": "daubert-proxy", "version": s.p.Version},
+		"instructions":    strings.Join(told, "\n\n"),
 		"capabilities": map[string]any{
-			"tools": changing, "prompts": changing, "resources": map[string]bool{"listChanged": true, "subscribe": true}, "logging": struct{}{}, "completions": struct{}{},
+			"tools": changing, "prompts": changing,
+			"resources": map[string]bool{"listChanged": true, "subscribe": true}, "logging": struct{}{},
+			"completions": struct{}{},
 		},
 	})
 }
@@ -170,7 +175,8 @@ func (m *member) forward(ctx context.Context, method string, params wire.Object)
 }
 
 func (s *Session) complete(ctx context.Context, method string, params wire.Object) *wire.Message {
-	ref, kind, key := params.Child("ref"), prompts, "name"
+	ref := params.Child("ref")
+	kind, key := prompts, "name"
 	if ref.Text("type") == "ref/resource" {
 		kind, key = templates, "uri"
 	}

@@ -84,7 +84,8 @@ func removeOurHandlers(groups *hujson.Array) (found bool) {
 func claudeHooksDisabled(o Options) error {
 	home, _ := os.UserHomeDir()
 	project := filepath.Join(o.Project, ".claude")
-	for _, path := range []string{filepath.Join(project, "settings.local.json"), filepath.Join(project, "settings.json"), claudeUserSettings(home)} {
+	local, shared := filepath.Join(project, "settings.local.json"), filepath.Join(project, "settings.json")
+	for _, path := range []string{local, shared, claudeUserSettings(home)} {
 		content, _ := readSettings(path)
 		s, err := parseSettings(content, true)
 		if err != nil {

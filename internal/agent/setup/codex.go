@@ -8,11 +8,8 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 type table = map[string]any
@@ -21,9 +18,9 @@ var ourHeader = regexp.MustCompile(`^\s*\[\s*["']?mcp_servers["']?\s*\.\s*["']?`
 
 // editCodex replaces the lines of our own table and no others, so that comments and layout stay.
 func editCodex(content []byte, o Options) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	if err != nil || !utf8.Valid(text) {
-		return nil, errors.New("it is not UTF-8 text; save it as that")
+	text, err := decodeText(content)
+	if err != nil {
+		return nil, err
 	}
 	others, before, err := parseCodex(text)
 	switch {
@@ -44,7 +41,8 @@ func editCodex(content []byte, o Options) ([]byte, error) {
 			return nil, err
 		}
 		// The user may have a header for the parent table, which can stand only once.
-		if lines = bytes.TrimPrefix(lines, []byte("[mcp_servers]\n")); edited != "" {
+		lines = bytes.TrimPrefix(lines, []byte("[mcp_servers]\n"))
+		if edited != "" {
 			edited += "\n"
 		}
 		edited += string(lines)
@@ -75,7 +73,8 @@ func parseCodex(text []byte) (others, ours table, err error) {
 		return nil, nil, errors.New(`"mcp_servers" is not a table`)
 	}
 	ours, _ = servers[serverName].(table)
-	if delete(servers, serverName); len(servers) == 0 {
+	delete(servers, serverName)
+	if len(servers) == 0 {
 		delete(others, "mcp_servers")
 	}
 	return others, ours, nil
@@ -88,7 +87,8 @@ func codexEntry(before table, o Options) table {
 	for _, word := range o.serverArguments("codex") {
 		arguments = append(arguments, word)
 	}
-	if entry["command"], entry["args"] = o.Program, arguments; o.Home != "" {
+	entry["command"], entry["args"] = o.Program, arguments
+	if o.Home != "" {
 		variables := table{}
 		known, _ := before["env"].(table)
 		maps.Copy(variables, known)

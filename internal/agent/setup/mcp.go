@@ -27,7 +27,8 @@ func (o Options) serverArguments(client string) []string {
 		words = append(words, "--critic", critic)
 	}
 	if o.AllowCommands {
-		if words = append(words, "--allow-commands"); o.Policy != "" {
+		words = append(words, "--allow-commands")
+		if o.Policy != "" {
 			words = append(words, "--policy", o.Policy)
 		}
 	}
@@ -88,7 +89,8 @@ func editServer(content []byte, o Options, comments bool, path []string, fill fu
 		}
 		chain = append(chain, next)
 	}
-	if entry := chain[len(chain)-1]; o.Remove {
+	entry := chain[len(chain)-1]
+	if o.Remove {
 		entry.Value = &hujson.Object{}
 		for i, name := range slices.Backward(append(path, serverName)) {
 			dropIfEmpty(chain[i], name)

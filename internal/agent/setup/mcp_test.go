@@ -31,7 +31,8 @@ func settingsOf(t *testing.T, client string, o Options) string {
 func TestEachClientGetsTheServerAndKeepsItsOthers(t *testing.T) {
 	servers := strings.Replace(otherServer, "KEY", "mcpServers", 1)
 	for client, original := range map[string]string{
-		"claude-code": servers, "claude-desktop": servers, "gemini": servers, "opencode": strings.Replace(otherServer, "KEY", "mcp", 1), "codex": usersTOML,
+		"claude-code": servers, "claude-desktop": servers, "gemini": servers,
+		"opencode": strings.Replace(otherServer, "KEY", "mcp", 1), "codex": usersTOML,
 	} {
 		for i, original := range []string{original, strings.ReplaceAll(original, "\n", "\r\n")} {
 			o, _ := newProject(t, "")
@@ -46,11 +47,13 @@ func TestEachClientGetsTheServerAndKeepsItsOthers(t *testing.T) {
 			}
 			mustInstall(t, client, o, false)
 			o.Case = "/cases/next"
-			if mustInstall(t, client, o, true); strings.Contains(read(path), "it's one") || strings.Count(read(path), "/cases/next") != 1 {
+			mustInstall(t, client, o, true)
+			if strings.Contains(read(path), "it's one") || strings.Count(read(path), "/cases/next") != 1 {
 				t.Errorf("%s did not change cases:\n%s", client, read(path))
 			}
 			o.Remove = true
-			if mustInstall(t, client, o, true); read(path) != original {
+			mustInstall(t, client, o, true)
+			if read(path) != original {
 				t.Errorf("%s was not restored:\n%s", client, read(path))
 			}
 			mustInstall(t, client, o, false)
@@ -106,13 +109,16 @@ func TestClientSettingsThatCannotBeEditedAreLeft(t *testing.T) {
 func TestClaudeCodeGetsAGuideAndACriticThatOnlyReads(t *testing.T) {
 	o, _ := newProject(t, "")
 	mustInstall(t, "claude-code", o, true)
-	criticFile, guide := filepath.Join(o.Project, ".claude/agents/daubert-critic.md"), filepath.Join(o.Project, ".claude/skills/daubert/SKILL.md")
+	criticFile := filepath.Join(o.Project, ".claude/agents/daubert-critic.md")
+	guide := filepath.Join(o.Project, ".claude/skills/daubert/SKILL.md")
 	_, tools, _ := strings.Cut(read(criticFile), "\ntools: ")
 	tools, _, _ = strings.Cut(tools, "\n")
-	if !strings.Contains(tools, "mcp__daubert__get_record") || strings.Contains(tools, "record_finding") || strings.Contains(tools, "run_command") {
+	if !strings.Contains(tools, "mcp__daubert__get_record") || strings.Contains(tools, "record_finding") ||
+		strings.Contains(tools, "run_command") {
 		t.Errorf("the critic has %s", tools)
 	}
-	if !strings.HasPrefix(read(guide), "---\nname: daubert\n") || !strings.Contains(read(filepath.Join(o.Project, ".mcp.json")), `"daubert-critic"`) {
+	if !strings.HasPrefix(read(guide), "---\nname: daubert\n") ||
+		!strings.Contains(read(filepath.Join(o.Project, ".mcp.json")), `"daubert-critic"`) {
 		t.Error("the guide is missing, or the server does not call on the critic")
 	}
 	write(t, guide, "mine")

@@ -25,12 +25,20 @@ type settings struct {
 	root     hujson.Value
 }
 
-// parseSettings reads a JSON object; an empty file is one too. Comments and trailing commas pass only if
-// lenient is set, since a harness that cannot read them would ignore the whole file, and us with it.
-func parseSettings(content []byte, lenient bool) (*settings, error) {
+func decodeText(content []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 	if err != nil || !utf8.Valid(text) {
 		return nil, errors.New("it is not UTF-8 text; save it as that")
+	}
+	return text, nil
+}
+
+// parseSettings reads a JSON object; an empty file is one too. Comments and trailing commas pass only if
+// lenient is set, since a harness that cannot read them would ignore the whole file, and us with it.
+func parseSettings(content []byte, lenient bool) (*settings, error) {
+	text, err := decodeText(content)
+	if err != nil {
+		return nil, err
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
 		text = []byte("{}\n")
@@ -73,7 +81,8 @@ func ensure(parent *hujson.Value, name string, empty hujson.ValueTrimmed) (*hujs
 		return nil, err
 	case value == nil:
 		object := parent.Value.(*hujson.Object)
-		object.Members = append(object.Members, hujson.ObjectMember{Name: hujson.Value{Value: hujson.String(name)}, Value: hujson.Value{Value: empty}})
+		added := hujson.ObjectMember{Name: hujson.Value{Value: hujson.String(name)}, Value: hujson.Value{Value: empty}}
+		object.Members = append(object.Members, added)
 		return &object.Members[len(object.Members)-1].Value, nil
 	case value.Value.Kind() == 'n':
 		value.Value = empty
@@ -86,12 +95,10 @@ func ensure(parent *hujson.Value, name string, empty hujson.ValueTrimmed) (*hujs
 // dropIfEmpty removes a member that holds an empty object or list.
 func dropIfEmpty(parent *hujson.Value, name string) {
 	object := parent.Value.(*hujson.Object)
-	for i, m := range object.Members {
-		if text := minimized(m.Value); m.Name.Value.(hujson.Literal).String() == name && (text == "{}" || text == "[]") {
-			object.Members = append(object.Members[:i], object.Members[i+1:]...)
-			return
-		}
-	}
+	object.Members = slices.DeleteFunc(object.Members, func(m hujson.ObjectMember) bool {
+		text := minimized(m.Value)
+		return m.Name.Value.(hujson.Literal).String() == name && (text == "{}" || text == "[]")
+	})
 }
 
 func minimized(v hujson.Value) string {

@@ -58,7 +58,10 @@ var Harnesses = []Harness{
 	},
 	{
 		Name: "gemini", Next: "start `gemini` and trust the folder; /mcp lists the tools",
-		parts: []part{{what: mcpPart, project: ".gemini/settings.json", user: userFile("GEMINI_CLI_HOME", "", ".gemini/settings.json"), edit: editServers("gemini", true)}},
+		parts: []part{{
+			what: mcpPart, project: ".gemini/settings.json",
+			user: userFile("GEMINI_CLI_HOME", "", ".gemini/settings.json"), edit: editServers("gemini", true),
+		}},
 	},
 	{
 		Name: "opencode", Hooked: true, Next: "start `opencode`, or restart it",
@@ -167,7 +170,8 @@ func (h Harness) Plan(o Options) (changes []*Change, err error) {
 				return nil, err
 			}
 			change = &Change{p.what, path, content, content}
-			byPath[path], changes = change, append(changes, change)
+			byPath[path] = change
+			changes = append(changes, change)
 		} else {
 			change.What += " and " + p.what
 		}

@@ -57,7 +57,8 @@ func install(name string, o Options) (changed bool, err error) {
 	h, _ := Find(name)
 	changes, err := h.Plan(o)
 	for _, change := range changes {
-		if changed = changed || change.Needed(); err == nil {
+		changed = changed || change.Needed()
+		if err == nil {
 			err = change.Apply()
 		}
 	}
@@ -72,7 +73,9 @@ func mustInstall(t *testing.T, name string, o Options, wantChange bool) {
 }
 
 func TestUsersSettingsSurviveInstallingAndRemoving(t *testing.T) {
-	for _, original := range []string{usersSettings, strings.ReplaceAll(usersSettings, "\n", "\r\n"), strings.ReplaceAll(usersSettings, "    ", "\t")} {
+	for _, original := range []string{
+		usersSettings, strings.ReplaceAll(usersSettings, "\n", "\r\n"), strings.ReplaceAll(usersSettings, "    ", "\t"),
+	} {
 		o, path := newProject(t, original)
 		mustInstall(t, "claude-code", o, true)
 		mustInstall(t, "claude-code", o, false)
@@ -80,7 +83,8 @@ func TestUsersSettingsSurviveInstallingAndRemoving(t *testing.T) {
 		if err := json.Unmarshal([]byte(read(path)), &got); err != nil {
 			t.Fatal(err)
 		}
-		if groups := got.Hooks["PreToolUse"]; len(groups) != 2 || groups[1].Hooks[0].Command != `/opt/daubert hook claude-code --case '/cases/it'\''s one' || exit 2` {
+		groups := got.Hooks["PreToolUse"]
+		if len(groups) != 2 || groups[1].Hooks[0].Command != `/opt/daubert hook claude-code --case '/cases/it'\''s one' || exit 2` {
 			t.Fatalf("installed %+v", groups)
 		}
 		o.Case, o.Program = "/cases/two", "/usr/bin/renamed"
@@ -107,7 +111,8 @@ func TestSettingsAsEditorsSaveThem(t *testing.T) {
 		mustInstall(t, "claude-code", o, true)
 		for _, variant := range variants {
 			o, path := newProject(t, variant)
-			if mustInstall(t, "claude-code", o, true); read(path) != read(want) {
+			mustInstall(t, "claude-code", o, true)
+			if read(path) != read(want) {
 				t.Errorf("%q gave:\n%s", variant, read(path))
 			}
 		}
@@ -128,7 +133,9 @@ func TestABadFileIsNamedAndLeftUntouched(t *testing.T) {
 		strings.Repeat("[", 1<<20):    "more than 100000",
 	} {
 		o, path := newProject(t, content)
-		if _, err := install("claude-code", o); err == nil || !strings.Contains(err.Error(), path+" was left untouched") || !strings.Contains(err.Error(), cause) || read(path) != content {
+		_, err := install("claude-code", o)
+		named := err != nil && strings.Contains(err.Error(), path+" was left untouched") && strings.Contains(err.Error(), cause)
+		if !named || read(path) != content {
 			t.Errorf("%.30q: want %q, got %v", content, cause, err)
 		}
 	}

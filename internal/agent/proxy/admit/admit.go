@@ -58,10 +58,12 @@ func (v *Verdict) add(d policy.Decision, err error) {
 func (j *Judge) begin(name string, allowed config.List, key string, params wire.Object) *Verdict {
 	v := &Verdict{}
 	if !allowed.Admits(name) {
-		v.Deny("allowed-"+key, fmt.Sprintf("%.200s is not among the %s that %s may be asked for", name, key, j.Backend.Name), "the examiner can add it to `"+key+"` in the proxy's configuration")
+		v.Deny("allowed-"+key, fmt.Sprintf("%.200s is not among the %s that %s may be asked for", name, key, j.Backend.Name),
+			"the examiner can add it to `"+key+"` in the proxy's configuration")
 	}
 	if j.Backend.Ask.Matches(name) {
-		v.questions = append(v.questions, policy.Reason{Rule: "ask", Cause: name + " needs approval", Hint: "a person must approve it with `daubert approve`"}.String())
+		question := policy.Reason{Rule: "ask", Cause: name + " needs approval", Hint: "a person must approve it with `daubert approve`"}
+		v.questions = append(v.questions, question.String())
 	}
 	v.refuseRepeats(params, "name", "uri", "arguments")
 	return v
@@ -88,7 +90,8 @@ func (j *Judge) Tool(ctx context.Context, tool string, params wire.Object) *Verd
 		return v
 	}
 	scope := j.Scope
-	if scope.Dir = c.dir; !filepath.IsAbs(c.dir) {
+	scope.Dir = c.dir
+	if !filepath.IsAbs(c.dir) {
 		scope.Dir = filepath.Join(scope.Work, c.dir)
 	}
 	var d policy.Decision
@@ -99,7 +102,9 @@ func (j *Judge) Tool(ctx context.Context, tool string, params wire.Object) *Verd
 	}
 	v.add(d, err)
 	for _, program := range d.Programs {
-		if allowed := j.Backend.Programs; !allowed.Admits(program) && !slices.ContainsFunc(allowed, func(path string) bool { return filepath.Base(path) == program }) {
+		allowed := j.Backend.Programs
+		byPath := slices.ContainsFunc(allowed, func(path string) bool { return filepath.Base(path) == program })
+		if !byPath && !allowed.Admits(program) {
 			v.Deny("allowed-programs", program+" is not among the programs of "+j.Backend.Name, "use one of: "+strings.Join(allowed, ", "))
 		}
 	}
@@ -110,7 +115,8 @@ func (j *Judge) Tool(ctx context.Context, tool string, params wire.Object) *Verd
 func (j *Judge) Resource(ctx context.Context, uri string, params wire.Object) *Verdict {
 	v := j.begin(uri, j.Backend.Resources, "resources", params)
 	plain, _ := url.PathUnescape(uri)
-	if patterned := j.Backend.Resources != nil || j.Backend.Ask != nil; patterned && slices.Contains(strings.Split(strings.ReplaceAll(plain, `\`, "/"), "/"), "..") {
+	patterned := j.Backend.Resources != nil || j.Backend.Ask != nil
+	if patterned && slices.Contains(strings.Split(strings.ReplaceAll(plain, `\`, "/"), "/"), "..") {
 		v.Deny("shape", "the URI holds .., so no pattern can be matched against it", "spell the whole path")
 	}
 	if !strings.HasPrefix(strings.ToLower(strings.TrimSpace(uri)), "file:") {

@@ -20,8 +20,10 @@ func TestVerdicts(t *testing.T) {
 	j := &Judge{
 		Policy: builtIn, Scope: policy.Scope{Case: root + "/case", Work: root + "/case/work", Evidence: []string{root + "/evidence"}},
 		Backend: &config.Backend{
-			Name: "sift", Ask: config.List{"carve", "mail://*"}, PlainTools: config.List{"explain"}, Resources: config.List{"file:*", "mail:*", "doc://open/*"},
-			Programs: config.List{"fls", "/bin/grep", "rm", "cat"}, ShellTools: map[string]config.ShellTool{"shell": {Command: "script"}, "exe": {Binary: "program", Args: "argv"}},
+			Name: "sift", Ask: config.List{"carve", "mail://*"}, PlainTools: config.List{"explain"},
+			Resources:  config.List{"file:*", "mail:*", "doc://open/*"},
+			Programs:   config.List{"fls", "/bin/grep", "rm", "cat"},
+			ShellTools: map[string]config.ShellTool{"shell": {Command: "script"}, "exe": {Binary: "program", Args: "argv"}},
 		},
 	}
 	for call, want := range map[string]string{
@@ -62,7 +64,8 @@ func TestVerdicts(t *testing.T) {
 			params, _ := wire.ParseObject([]byte(`{"arguments":` + arguments + `}`))
 			v = j.Tool(context.Background(), name, params)
 		}
-		if got := "\n" + strings.Join(v.Reasons(), "\n"); v.Allow() != (want == "allow") || v.Ask() != (want == "ask") || !v.Allow() && !strings.Contains(got, "\n"+want) {
+		got := "\n" + strings.Join(v.Reasons(), "\n")
+		if v.Allow() != (want == "allow") || v.Ask() != (want == "ask") || !v.Allow() && !strings.Contains(got, "\n"+want) {
 			t.Errorf("%s: want %s, got %s", call, want, got)
 		}
 	}

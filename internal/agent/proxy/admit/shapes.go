@@ -37,14 +37,16 @@ func (j *Judge) commandIn(tool string, arguments wire.Object, v *Verdict) *comma
 		return nil
 	}
 	unreadable := func(format string, args ...any) *command {
-		v.Deny("shape", fmt.Sprintf(format, args...), fmt.Sprintf("give %s as a list of strings or as one string, or give %s and %s; if this tool runs no command, the examiner can list it in plain_tools", whole, binary, list))
+		v.Deny("shape", fmt.Sprintf(format, args...), fmt.Sprintf("give %s as a list of strings or as one string, or give %s and %s; "+
+			"if this tool runs no command, the examiner can list it in plain_tools", whole, binary, list))
 		return nil
 	}
 	if len(heads) == 0 {
 		return unreadable("%s runs a command, and none was found in its arguments", tool)
 	}
 	for _, keys := range [][]string{heads, lists, folders} {
-		if v.refuseRepeats(arguments, keys...); len(keys) > 1 {
+		v.refuseRepeats(arguments, keys...)
+		if len(keys) > 1 {
 			return unreadable("both %s and %s are given", keys[0], keys[1])
 		}
 	}

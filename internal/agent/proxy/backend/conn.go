@@ -14,7 +14,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/agent/proxy/wire"
 )
 
-// Link is a way to one running server. What the server says goes to Conn.Receive, and its end to Conn.Fail.
+// Link is a connection to one running server. What the server says goes to Conn.Receive, and its end to Conn.Fail.
 type Link interface {
 	// Send may return before the response has come, or after.
 	Send(ctx context.Context, m *wire.Message) error
@@ -136,7 +136,8 @@ func (c *Conn) Call(ctx context.Context, method string, params wire.Object, prog
 	case ctx.Err() == nil:
 		return nil, context.Cause(c.life)
 	}
-	c.tell(&wire.Message{Method: "notifications/cancelled", Params: wire.Raw(map[string]any{"requestId": id, "reason": context.Cause(ctx).Error()})})
+	cancellation := map[string]any{"requestId": id, "reason": context.Cause(ctx).Error()}
+	c.tell(&wire.Message{Method: "notifications/cancelled", Params: wire.Raw(cancellation)})
 	return nil, context.Cause(ctx)
 }
 

@@ -69,7 +69,7 @@ func (w *web) do(ctx context.Context, method string, body []byte) (*http.Respons
 			response, err = w.client.Do(request)
 		}
 	}
-	if failure := (*url.Error)(nil); errors.As(err, &failure) {
+	if failure, ok := errors.AsType[*url.Error](err); ok {
 		err = fmt.Errorf("it cannot be reached: %w", failure.Err) // the URL may hold a secret
 	}
 	return response, err
@@ -88,7 +88,8 @@ func (w *web) Send(ctx context.Context, m *wire.Message) error {
 		case http.StatusUnauthorized, http.StatusForbidden:
 			return fmt.Errorf("%w; check its bearer_token", err)
 		case http.StatusNotFound, http.StatusBadRequest: // it has forgotten the session
-			if _ = w.lost(ctx, err); status == http.StatusNotFound && w.session.Load() != "" {
+			_ = w.lost(ctx, err)
+			if status == http.StatusNotFound && w.session.Load() != "" {
 				return fmt.Errorf("%w: %w", ErrNotHeard, err)
 			}
 		}
@@ -105,7 +106,8 @@ func (w *web) Send(ctx context.Context, m *wire.Message) error {
 	}
 	answered := errors.New("answered")
 	err = w.read(response, func(reply *wire.Message) error {
-		if w.conn.Receive(reply); reply.Method == "" && bytes.Equal(reply.ID, m.ID) {
+		w.conn.Receive(reply)
+		if reply.Method == "" && bytes.Equal(reply.ID, m.ID) {
 			return answered
 		}
 		return nil
@@ -156,7 +158,8 @@ func (w *web) listen() {
 			return
 		}
 		if response.StatusCode != http.StatusOK {
-			if _ = response.Body.Close(); !first && response.StatusCode != http.StatusConflict {
+			_ = response.Body.Close()
+			if !first && response.StatusCode != http.StatusConflict {
 				w.conn.Fail(errors.New("it has forgotten the session"))
 			}
 			return

@@ -40,10 +40,14 @@ func (k *Keeper) Run(ctx context.Context) {
 	for wait := firstPause; ctx.Err() == nil; wait = min(2*wait, longestPause) {
 		began := time.Now()
 		served, cause := k.live(ctx)
-		if k.Down(cause); !served {
+		k.Down(cause)
+		switch {
+		case !served:
 			k.publish(nil, cause)
-		} else if wait = min(wait, time.Second); time.Since(began) > longestPause {
+		case time.Since(began) > longestPause:
 			wait = firstPause
+		default:
+			wait = min(wait, time.Second)
 		}
 		pause(ctx, wait)
 	}
@@ -55,7 +59,8 @@ func (k *Keeper) live(ctx context.Context) (served bool, err error) {
 	defer c.fail(nil)
 	late := time.AfterFunc(startTimeout, func() { c.Fail(fmt.Errorf("it was not ready within %v", startTimeout)) })
 	defer late.Stop()
-	c.notify, c.dialled = k.Notify, make(chan struct{})
+	c.notify = k.Notify
+	c.dialled = make(chan struct{})
 	if c.link, err = k.Dial(c.life, c); err == nil {
 		defer c.link.Close()
 		close(c.dialled)

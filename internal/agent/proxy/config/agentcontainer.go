@@ -99,7 +99,8 @@ func decodeStrictly(raw json.RawMessage, into any) error {
 }
 
 func (p agentPolicy) apply(b *Backend, note func(string)) error {
-	b.Ask, b.Concurrency, b.Policy, b.ShellTools = p.RequireApproval, p.MaxConcurrentTools, p.SecurityYAML, p.ShellTools
+	b.Ask, b.Concurrency = p.RequireApproval, p.MaxConcurrentTools
+	b.Policy, b.ShellTools = p.SecurityYAML, p.ShellTools
 	if len(p.AllowedTools) > 0 { // there, an empty list means all
 		b.Tools = p.AllowedTools
 	}

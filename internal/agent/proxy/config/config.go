@@ -143,7 +143,7 @@ func read(path string) ([]byte, error) {
 
 func (c *Config) take(text []byte, work string) error {
 	parse := parseYAML
-	if start := bytes.TrimSpace(text); len(start) > 0 && strings.ContainsRune("{/", rune(start[0])) && bytes.Contains(start, []byte(`"agent"`)) {
+	if bytes.IndexAny(bytes.TrimSpace(text), "{/") == 0 && bytes.Contains(text, []byte(`"agent"`)) {
 		parse = parseAgentContainer
 	}
 	d, err := parse(text)
@@ -160,7 +160,8 @@ func (c *Config) take(text []byte, work string) error {
 			continue
 		}
 		b.Name, r.err = name, nil
-		if r.resolve(b); r.err != nil {
+		r.resolve(b)
+		if r.err != nil {
 			faults = append(faults, fmt.Errorf("back end %s: %w", name, r.err))
 		}
 		b.Policy = cmp.Or(b.Policy, policy)

@@ -27,14 +27,22 @@ func TestThreeFormats(t *testing.T) {
 		want  string
 	}{
 		"proxy.yaml": {func(c *Config, b []*Backend) []any {
-			return []any{c.Engine, b[0].Kind, b[0].Path, b[0].Egress, b[1].Command, b[1].Ask, time.Duration(b[1].Timeout), filepath.Base(b[1].Policy), b[2].Token, b[2].Concurrency}
-		}, "[/run/podman/podman.sock container /mcp [{tcp 192.0.2.7 443} {udp 2001:db8::1 53}] [/opt/sift/bin/python -m sift_mcp] [run_command] 1m30s security.yaml secret 4]"},
+			return []any{
+				c.Engine, b[0].Kind, b[0].Path, b[0].Egress, b[1].Command, b[1].Ask,
+				time.Duration(b[1].Timeout), filepath.Base(b[1].Policy), b[2].Token, b[2].Concurrency,
+			}
+		}, "[/run/podman/podman.sock container /mcp [{tcp 192.0.2.7 443} {udp 2001:db8::1 53}] " +
+			"[/opt/sift/bin/python -m sift_mcp] [run_command] 1m30s security.yaml secret 4]"},
 		"gateway.yaml": {func(c *Config, b []*Backend) []any {
 			return []any{len(b), b[0].Kind, b[0].Command, b[0].Env, b[1].Kind, b[1].Token, strings.Contains(c.Notes[1], "unencrypted")}
 		}, "[2 process [python -m sift_mcp] map[VHIR_CASE_DIR:/case/work VHIR_EXAMINER:] remote secret true]"},
 		"agentcontainer.json": {func(c *Config, b []*Backend) []any {
-			return []any{len(b), b[0].Port, b[0].Path, b[0].Mounts, b[0].Egress, b[0].Tools, b[0].Ask, b[0].Concurrency, b[0].ShellTools["shell"].Command, b[0].Programs, b[1].Tools.Admits("any"), len(c.Notes)}
-		}, "[2 4508 / [{/usr/share /rules false} {/var/tmp /out true}] [{tcp 192.0.2.7 443} {udp 2001:db8::1 0}] [shell run_command] [shell] 2 script [fls icat] true 1]"},
+			return []any{
+				len(b), b[0].Port, b[0].Path, b[0].Mounts, b[0].Egress, b[0].Tools, b[0].Ask, b[0].Concurrency,
+				b[0].ShellTools["shell"].Command, b[0].Programs, b[1].Tools.Admits("any"), len(c.Notes),
+			}
+		}, "[2 4508 / [{/usr/share /rules false} {/var/tmp /out true}] [{tcp 192.0.2.7 443} {udp 2001:db8::1 0}] " +
+			"[shell run_command] [shell] 2 script [fls icat] true 1]"},
 	} {
 		clean, _ := os.ReadFile("testdata/" + name)
 		windows := strings.ReplaceAll(string(clean), "\n", "\r\n")

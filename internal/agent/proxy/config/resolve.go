@@ -66,7 +66,8 @@ func (r *resolver) resolve(b *Backend) {
 		r.fail("a name is up to 40 letters and digits, with single - or _ between them")
 	}
 	r.classify(b)
-	b.Command, b.Image, b.User = slices.Concat(b.Command, b.Args), r.expand(b.Image), r.expand(b.User)
+	b.Command = slices.Concat(b.Command, b.Args)
+	b.Image, b.User = r.expand(b.Image), r.expand(b.User)
 	for i, word := range b.Command {
 		b.Command[i] = r.expand(word)
 	}
@@ -81,7 +82,8 @@ func (r *resolver) resolve(b *Backend) {
 	for i, text := range slices.Concat(b.Read, b.Write) {
 		source, target, _ := strings.Cut(r.expand(text), ":")
 		m := Mount{Source: r.path(source), Writable: i >= len(b.Read)}
-		if m.Target = cmp.Or(target, m.Source); !filepath.IsAbs(m.Target) || strings.Contains(target, ":") || b.Kind == Process && m.Target != m.Source {
+		m.Target = cmp.Or(target, m.Source)
+		if !filepath.IsAbs(m.Target) || strings.Contains(target, ":") || b.Kind == Process && m.Target != m.Source {
 			r.fail("%q must be a path or, for a container, PATH:/PLACE", text)
 		}
 		b.Mounts = append(b.Mounts, m)
@@ -131,8 +133,10 @@ func (r *resolver) classify(b *Backend) {
 		names       string
 		given, fits bool
 	}{
-		{"command, args, env, read and write need a process or a container", len(b.Command)+len(b.Args)+len(b.Env)+len(b.Read)+len(b.Write) > 0, b.Kind != Remote},
-		{"allow and network need a container: a local process has no network, and a remote one is out of reach", len(b.Allow) > 0 || b.Network != "", b.Kind == Container},
+		{"command, args, env, read and write need a process or a container",
+			len(b.Command)+len(b.Args)+len(b.Env)+len(b.Read)+len(b.Write) > 0, b.Kind != Remote},
+		{"allow and network need a container: a local process has no network, and a remote one is out of reach",
+			len(b.Allow) > 0 || b.Network != "", b.Kind == Container},
 		{"image, user, port and path need a container", b.Image+b.User+b.Path != "" || b.Port != 0, b.Kind == Container},
 		{"bearer_token, headers and tls_cert need a url", b.Token+b.Cert != "" || len(b.Headers) > 0, b.Kind == Remote},
 		{"args needs a command", len(b.Args) > 0, len(b.Command) > 0},
@@ -153,7 +157,9 @@ func (r *resolver) rule(text string) Rule {
 	number, _ := strconv.ParseUint(port, 10, 64)
 	_, notAddress := netip.ParseAddr(host)
 	_, notRange := netip.ParsePrefix(host)
-	if err != nil || protocol != "tcp" && protocol != "udp" || number == 0 && port != "*" || number > 65535 || notAddress != nil && notRange != nil && !hostName.MatchString(host) {
+	badPort := number == 0 && port != "*" || number > 65535
+	badHost := notAddress != nil && notRange != nil && !hostName.MatchString(host)
+	if err != nil || badPort || badHost || protocol != "tcp" && protocol != "udp" {
 		r.fail("allow: %q is not a destination such as 192.0.2.7:443, udp://[2001:db8::1]:53, 192.0.2.0/24:* or example.com:443", text)
 	}
 	return Rule{protocol, host, uint16(number)}

@@ -32,7 +32,7 @@ func parseYAML(text []byte) (*document, error) {
 	d, decoder := &document{}, yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	err := decoder.Decode(d)
-	if mistyped := (*yaml.TypeError)(nil); errors.As(err, &mistyped) {
+	if mistyped, ok := errors.AsType[*yaml.TypeError](err); ok {
 		return nil, errors.New(unknownField.ReplaceAllString(strings.Join(mistyped.Errors, "; "), `unknown key "$1"`))
 	} else if err != nil && !errors.Is(err, io.EOF) {
 		return nil, hintAtYAML(err)
@@ -95,7 +95,8 @@ type Number uint16
 // UnmarshalYAML reads it.
 func (n *Number) UnmarshalYAML(node *yaml.Node) error {
 	value, err := strconv.ParseUint(strings.TrimSpace(node.Value), 10, 16)
-	if *n = Number(value); err != nil || value == 0 {
+	*n = Number(value)
+	if err != nil || value == 0 {
 		return fmt.Errorf("line %d: %q is not a number from 1 to 65535", node.Line, node.Value)
 	}
 	return nil
@@ -107,7 +108,8 @@ type Duration time.Duration
 // UnmarshalYAML refuses a bare number, since other programs take it for seconds or for milliseconds.
 func (d *Duration) UnmarshalYAML(node *yaml.Node) error {
 	length, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(node.Value, " ", "")))
-	if *d = Duration(length); err != nil || length <= 0 {
+	*d = Duration(length)
+	if err != nil || length <= 0 {
 		return fmt.Errorf("line %d: %q is not a time with its unit, such as 90s or 5m", node.Line, node.Value)
 	}
 	return nil

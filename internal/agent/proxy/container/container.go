@@ -106,7 +106,8 @@ func (c *Container) prepareNetwork(ctx context.Context) error {
 	if c.group, err = enforcer.NewGroup(about.Info.CgroupDriver == "systemd"); err != nil {
 		return fmt.Errorf("it needs a network, and is refused: %w; see `daubert doctor`", err)
 	}
-	if c.Cgroup = c.group.Name; about.Info.CgroupDriver != "systemd" {
+	c.Cgroup = c.group.Name
+	if about.Info.CgroupDriver != "systemd" {
 		c.Cgroup = "/" + c.Cgroup
 	}
 	return nil
@@ -120,7 +121,8 @@ func (c *Container) create(ctx context.Context) error {
 	c.ImageID = image.ID
 	argv, dir := []string(c.spec.Command), c.spec.Dir
 	if baked := image.Config; baked != nil {
-		if dir = cmp.Or(baked.WorkingDir, dir); len(argv) == 0 {
+		dir = cmp.Or(baked.WorkingDir, dir)
+		if len(argv) == 0 {
 			argv = slices.Concat(baked.Entrypoint, baked.Cmd)
 		}
 	}
@@ -142,11 +144,15 @@ func (c *Container) create(ctx context.Context) error {
 	}
 	for _, m := range append(mounts, c.spec.Shown...) {
 		// Before Docker 25, a file system that is mounted below a read-only mount would stay writable.
-		host.Mounts = append(host.Mounts, mount.Mount{Type: mount.TypeBind, Source: m.Source, Target: m.Target, ReadOnly: !m.Writable, BindOptions: &mount.BindOptions{NonRecursive: true}})
+		host.Mounts = append(host.Mounts, mount.Mount{
+			Type: mount.TypeBind, Source: m.Source, Target: m.Target, ReadOnly: !m.Writable,
+			BindOptions: &mount.BindOptions{NonRecursive: true},
+		})
 	}
 	// Cancelling here could leave a container whose id we never learn.
 	created, err := c.engine.ContainerCreate(context.WithoutCancel(ctx), client.ContainerCreateOptions{HostConfig: host, Config: &api.Config{
-		Image: image.ID, Entrypoint: entry, Cmd: argv, Env: c.spec.Env, User: c.spec.User, WorkingDir: dir, Labels: map[string]string{Label: c.spec.Name},
+		Image: image.ID, Entrypoint: entry, Cmd: argv, Env: c.spec.Env, User: c.spec.User,
+		WorkingDir: dir, Labels: map[string]string{Label: c.spec.Name},
 		OpenStdin: true, StdinOnce: true, AttachStdin: true, AttachStdout: true, AttachStderr: true,
 		Healthcheck: &api.HealthConfig{Test: []string{"NONE"}}, // it is the image's code too
 	}})
@@ -216,7 +222,8 @@ func (c *Container) Close() {
 		}
 		for c.ID != "" && ctx.Err() == nil {
 			// A removal that the engine has begun by itself is a conflict until it is done.
-			if _, err := c.engine.ContainerRemove(ctx, c.ID, client.ContainerRemoveOptions{Force: true, RemoveVolumes: true}); err == nil || errdefs.IsNotFound(err) || client.IsErrConnectionFailed(err) {
+			_, err := c.engine.ContainerRemove(ctx, c.ID, client.ContainerRemoveOptions{Force: true, RemoveVolumes: true})
+			if err == nil || errdefs.IsNotFound(err) || client.IsErrConnectionFailed(err) {
 				break
 			}
 			time.Sleep(100 * time.Millisecond)

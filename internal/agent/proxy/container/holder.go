@@ -27,7 +27,8 @@ func holder() (mounts []config.Mount, entry []string, err error) {
 	mounts, entry = []config.Mount{{Source: self, Target: sandbox.HolderPath}}, []string{sandbox.HolderPath}
 	for line := range strings.Lines(string(mapped)) {
 		_, file, _ := strings.Cut(strings.TrimSpace(line), " /")
-		if file = "/" + file; !strings.Contains(file, ".so") || slices.ContainsFunc(mounts, func(m config.Mount) bool { return m.Source == file }) {
+		file = "/" + file
+		if !strings.Contains(file, ".so") || slices.ContainsFunc(mounts, func(m config.Mount) bool { return m.Source == file }) {
 			continue
 		}
 		name := libraryName(file)

@@ -64,7 +64,8 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNoContent)
 	default:
 		w.Header().Set("Allow", "POST")
-		reply(w, http.StatusMethodNotAllowed, wire.Failure(wire.CodeInvalid, "POST a JSON-RPC message; GET and DELETE need the header "+wire.SessionHeader))
+		failure := wire.Failure(wire.CodeInvalid, "POST a JSON-RPC message; GET and DELETE need the header "+wire.SessionHeader)
+		reply(w, http.StatusMethodNotAllowed, failure)
 	}
 }
 
@@ -73,7 +74,8 @@ func (h *handler) use(id string, change int) *client {
 	defer h.mu.Unlock()
 	c := h.clients[id]
 	if c != nil {
-		c.used, c.busy = time.Now(), c.busy+change
+		c.used = time.Now()
+		c.busy = c.busy + change
 	}
 	return c
 }
@@ -104,7 +106,7 @@ func (h *handler) remember(c *client) (id string) {
 
 func (h *handler) post(w http.ResponseWriter, r *http.Request, c *client) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, wire.MaxMessage))
-	if tooLong := (*http.MaxBytesError)(nil); errors.As(err, &tooLong) {
+	if errors.As(err, new(*http.MaxBytesError)) {
 		reply(w, http.StatusRequestEntityTooLarge, unreadable(wire.ErrTooLong))
 		return
 	}
@@ -115,7 +117,8 @@ func (h *handler) post(w http.ResponseWriter, r *http.Request, c *client) {
 	}
 	if c == nil {
 		c = &client{unasked: newOutbox(), ended: make(chan struct{}), used: time.Now()}
-		if c.Session = h.p.NewSession(c.unasked.offer); m.Method == "initialize" {
+		c.Session = h.p.NewSession(c.unasked.offer)
+		if m.Method == "initialize" {
 			w.Header().Set(wire.SessionHeader, h.remember(c))
 		} else {
 			defer c.Close() // a lone request, as from curl
@@ -136,7 +139,8 @@ func (h *handler) post(w http.ResponseWriter, r *http.Request, c *client) {
 	if strings.Contains(r.Header.Get("Accept"), "text/event-stream") {
 		events.relay(r, progress, answered)
 	}
-	if <-answered; response == nil { // HTTP wants an answer even to a cancelled request
+	<-answered
+	if response == nil { // HTTP wants an answer even to a cancelled request
 		response = wire.Failure(wire.CodeInternal, "the request was cancelled")
 		response.ID = m.ID
 	}

@@ -70,13 +70,16 @@ func handle(line []byte, send func(string)) {
 		cancelled.Add(1)
 	case "tools/list":
 		var tools []string
-		for name := range strings.FieldsSeq("echo exact read write dial die hang garbage big grow cancelled overlap run_command " + strings.Repeat("grown ", int(grown.Load()))) {
+		names := "echo exact read write dial die hang garbage big grow cancelled overlap run_command " +
+			strings.Repeat("grown ", int(grown.Load()))
+		for name := range strings.FieldsSeq(names) {
 			tools = append(tools, fmt.Sprintf(`{"name":%q,"inputSchema":{"type":"object"}}`, name))
 		}
 		result = `{"tools":[` + strings.Join(tools, ",") + `]}`
 	case "tools/call":
 		text, _ := json.Marshal(call(r, send))
-		if result = `{"content":[{"type":"text","text":` + string(text) + `}]}`; r.Params.Name == "exact" {
+		result = `{"content":[{"type":"text","text":` + string(text) + `}]}`
+		if r.Params.Name == "exact" {
 			result = `{"content":[],"z":1.10,"structuredContent":` + string(r.Params.Arguments) + `,"_meta":{"own":1e400}}`
 		}
 	}
@@ -89,7 +92,8 @@ func call(r request, send func(string)) string {
 	var a struct{ Text, Path, Network, Address string }
 	_ = json.Unmarshal(r.Params.Arguments, &a)
 	if token := r.Params.Meta.ProgressToken; token != nil {
-		send(fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":%s,"progress":1,"message":%q}}`, token, a.Text))
+		send(fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":%s,"progress":1,"message":%q}}`,
+			token, a.Text))
 	}
 	switch r.Params.Name {
 	case "read":
