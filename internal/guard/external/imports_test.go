@@ -15,7 +15,7 @@ import (
 func TestKAPEModuleOutputIsOneHostWhoseTablesCorroborateEachOther(t *testing.T) {
 	evidence := t.TempDir()
 	for _, name := range []string{"EventLogs/evtxecmd.csv", "EventLogs/hayabusa.csv", "FileSystem/mftecmd.csv", "ProgramExecution/pecmd.csv"} {
-		content, err := os.ReadFile(filepath.Join("../artifact/testdata/imports", filepath.Base(name)))
+		content, err := os.ReadFile(filepath.Join("../../artifact/testdata/imports", filepath.Base(name)))
 		must(t, err)
 		must(t, os.MkdirAll(filepath.Join(evidence, filepath.Dir(name)), 0o700))
 		must(t, os.WriteFile(filepath.Join(evidence, name), content, 0o600))
