@@ -16,12 +16,16 @@ func TestEveryBuiltinRuleExplainsItself(t *testing.T) {
 	if len(set.Rejected) > 0 {
 		t.Fatalf("rejected: %+v", set.Rejected)
 	}
-	titles := map[string]bool{}
+	titles, names := map[string]bool{}, map[string]bool{}
 	for _, rule := range set.Rules {
 		if titles[rule.Title] {
 			t.Errorf("two rules are called %q", rule.Title)
 		}
-		if titles[rule.Title] = true; rule.Silent {
+		if rule.Name != "" && names[rule.Name] {
+			t.Errorf("two rules have the name %s, so which one a correlation gets depends on where they are filed", rule.Name)
+		}
+		titles[rule.Title], names[rule.Name] = true, true
+		if rule.Silent {
 			continue // it only feeds a correlation, and is never shown
 		}
 		techniques := 0

@@ -53,11 +53,15 @@ func checkExamples(t *testing.T, set *sigma.Set, file string, expand func(string
 	return shown
 }
 
+func isHostRule(rule *sigma.Rule) bool {
+	return strings.HasPrefix(rule.LogSource(), "daubert/") && !strings.HasPrefix(rule.Title, "Hayabusa reported")
+}
+
 func TestHostRulesOnExamples(t *testing.T) {
 	set := loadRules(t)
 	shown := checkExamples(t, set, "testdata/host_examples.txt", strings.Clone)
 	for _, rule := range set.Rules {
-		if strings.Contains(rule.File, "/host_") && !rule.IsCorrelation() && !shown[rule.Title] {
+		if isHostRule(rule) && !shown[rule.Title] {
 			t.Errorf("%q has no example", rule.Title)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
 
-//go:embed rules/*.yml
+//go:embed rules/*/*.yml
 var builtin embed.FS
 
 // Builtin is Daubert's own rule pack.

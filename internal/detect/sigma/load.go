@@ -128,7 +128,18 @@ func (o Origin) read() ([]document, string, error) {
 	for i, name := range files {
 		fmt.Fprintf(digest, "%x  %s\n", sums[i], strings.TrimPrefix(name, o.Path+"/"))
 	}
-	return slices.Concat(parsed...), fmt.Sprintf("%x", digest.Sum(nil)), nil
+	documents := slices.Concat(parsed...)
+	slices.SortStableFunc(documents, o.compare)
+	return documents, fmt.Sprintf("%x", digest.Sum(nil)), nil
+}
+
+// compare puts an origin's rules in the order that breaks ties. Where a built-in rule is filed has no bearing on it.
+func (o Origin) compare(a, b document) int {
+	order := cmp.Compare(b.rule.precedence, a.rule.precedence)
+	if order == 0 && o.Builtin {
+		return strings.Compare(a.rule.ID, b.rule.ID)
+	}
+	return order
 }
 
 // ReadFile reads a rule file, unless it is too large or no file.

@@ -10,6 +10,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/base/severity"
@@ -36,6 +37,7 @@ type Rule struct {
 	// Silent is set on a rule that only feeds a correlation.
 	Silent bool `json:"-"`
 
+	precedence  int // from the key of that name, which Daubert adds to Sigma
 	source      logSource
 	targets     []*Target
 	condition   *expr
@@ -46,6 +48,9 @@ type Rule struct {
 
 // IsCorrelation reports whether the rule matches groups of events.
 func (r *Rule) IsCorrelation() bool { return r.correlation != nil }
+
+// LogSource gives the rule's product, category and service, parted by slashes.
+func (r *Rule) LogSource() string { return r.source.String() }
 
 // dialect is how a rule names fields. Hayabusa's rules name their channel themselves and use aliases.
 type dialect struct {
@@ -106,6 +111,7 @@ func describe(top entries) *Rule {
 		Description: top.text("description"), FalsePositives: top.texts("falsepositives"),
 		NextStep: top.text("next_step"), Outcome: top.text("outcome"),
 	}
+	r.precedence, _ = strconv.Atoi(top.text("precedence")) // other tools may use the key for something else
 	switch r.Level {
 	case "":
 		r.Level = "medium"

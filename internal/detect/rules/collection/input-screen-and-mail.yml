@@ -1,0 +1,104 @@
+title: Keyboard input taken over by a staged program
+id: 0bdf7aed-f946-4ad9-9e45-1a3e0f4368d1
+description: A program in a user's scratch folder registered with DirectInput, which lets it read keys while in the background.
+author: Daubert
+level: medium
+tags: [attack.collection, attack.t1056.001]
+logsource: {product: windows, category: registry_set}
+detection:
+  value:
+    TargetObject|contains: '\DirectInput\MostRecentApplication\'
+    Image|contains:
+      ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
+       '\Windows\Tracing\', '\Desktop\', '\AppData\Local\Temp\']
+  condition: value
+falsepositives:
+  - Portable games
+next_step: Collect the program and look for a file of keystrokes.
+---
+title: Credentials or screen contents gathered in PowerShell
+id: b64c00a5-46dc-4687-9f8a-4daf5c57b68d
+description: A script prompts for and checks a password, reads the password vault, logs keys or captures the screen.
+author: Daubert
+level: medium
+tags: [attack.collection, attack.credential-access, attack.t1056.002, attack.t1113, attack.t1555.004]
+logsource: {product: windows}
+detection:
+  powershell:
+    Channel: ['Microsoft-Windows-PowerShell/Operational', 'PowerShellCore/Operational', 'Windows PowerShell']
+    EventID: [400, 800, 4103, 4104]
+  text:
+    - ScriptBlockText|contains: &text ['GetAsyncKeyState', '.CopyFromScreen(', 'Credentials.PasswordVault']
+    - Payload|contains: *text
+    - Data|contains: *text
+  prompt:
+    - ScriptBlockText|contains|all: &prompt ['PromptForCredential', 'GetNetworkCredential']
+    - Payload|contains|all: *prompt
+    - Data|contains|all: *prompt
+  condition: powershell and (text or prompt)
+falsepositives:
+  - Helpdesk and test scripts
+next_step: Read the script to see where the results were sent.
+---
+title: Screen, sound or mail gathered from the command line
+id: 948c23b2-3961-4cfc-bae9-8fe64cd97917
+description: A command records the screen or microphone without a window, or copies a mailbox file.
+author: Daubert
+level: medium
+tags: [attack.collection, attack.t1113, attack.t1123, attack.t1114.001]
+logsource: {product: windows, category: process_creation}
+detection:
+  command:
+    - Image|endswith: '\psr.exe'
+      CommandLine|contains|all: ['/start', '/gui 0']
+    - Image|endswith: '\soundrecorder.exe'
+      CommandLine|contains: '/FILE'
+    - Image|endswith: '\ffmpeg.exe'
+      CommandLine|contains: 'gdigrab'
+      Image|contains: ['\Users\', '\ProgramData\', '\Temp\', '\TMP\', ':\PerfLogs\', '\Windows\Tasks\']
+    - Image|endswith: ['\cmd.exe', '\xcopy.exe', '\esentutl.exe', '\powershell.exe']
+      CommandLine|contains: ['.pst', '.ost']
+      CommandLine|re|i: '(copy|esentutl)\b.*\.[po]st\b'
+    - Image|endswith: '\nmcap.exe'
+      CommandLine|contains: '/capture'
+  condition: command
+falsepositives:
+  - Support staff who record a problem
+  - Mailbox migration
+next_step: Find the output file and whether it left the host.
+---
+title: Mailbox exported or forwarded
+id: 415f3275-54be-4757-a83d-ea45e4ce49a5
+description: An Exchange command exported a mailbox or set up forwarding. ProxyShell also writes web shells through exports.
+author: Daubert
+level: medium
+tags: [attack.collection, attack.t1114.002, attack.t1114.003]
+logsource: {product: windows, service: msexchange-management}
+detection:
+  command:
+    Data|contains: ['New-MailboxExportRequest', 'ForwardingSmtpAddress', 'Mailbox Import Export', 'Install-TransportAgent']
+  condition: command
+falsepositives:
+  - Legal discovery
+  - A leaver's mailbox being redirected
+next_step: Check the destination path or address and who ran the command.
+---
+title: Browser started to be driven or to load an extension
+id: d16d0cbd-77ae-48b2-a947-a5128f0e8a0a
+description: A shell started a browser with its debugging port on the user's profile, with an unpacked extension, or unseen to save a page.
+author: Daubert
+level: medium
+tags: [attack.collection, attack.t1185, attack.t1176.001, attack.t1539]
+logsource: {product: windows, category: process_creation}
+detection:
+  browser:
+    Image|endswith: ['\chrome.exe', '\msedge.exe', '\brave.exe', '\opera.exe', '\vivaldi.exe']
+    ParentImage|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe']
+  option:
+    - CommandLine|contains: '--load-extension='
+    - CommandLine|contains|all: ['--headless', '--dump-dom']
+    - CommandLine|contains|all: ['--remote-debugging-port', 'User Data']
+  condition: browser and option
+falsepositives:
+  - Web developers and automated tests
+next_step: Check the extension folder and treat the user's sessions as stolen.

@@ -1,0 +1,68 @@
+title: Remote access product installed as a service
+id: be641825-0f88-4884-974b-8ca49e352fb4
+description: A remote control product was installed. Intruders use these as backdoors that antivirus accepts.
+author: Daubert
+level: low
+tags: [attack.command-and-control, attack.t1219]
+logsource: {product: windows, service: system}
+detection:
+  install:
+    Provider_Name: 'Service Control Manager'
+    EventID: 7045
+    ImagePath|contains:
+      ['AnyDesk', 'ScreenConnect', 'TeamViewer', 'AteraAgent', 'Splashtop', 'RustDesk', 'MeshAgent', 'tacticalrmm', 'rutserv',
+       'client32.exe', 'SimpleHelp', 'tvnserver']
+  condition: install
+falsepositives:
+  - The organisation's own support tool
+next_step: Check that the product is approved and read its connection log.
+---
+title: Remote access product set up silently
+id: 13f38b15-8141-4a55-ab80-b92d7278e0e8
+description: A remote control product was installed or given a password without any window, as scripts of ransomware crews do.
+author: Daubert
+level: medium
+tags: [attack.command-and-control, attack.t1219]
+logsource: {product: windows, category: process_creation}
+detection:
+  command:
+    CommandLine|contains: ['anydesk', 'rustdesk']
+    CommandLine|re|i: '--(set-password|password|silent|start-with-win)'
+  condition: command
+falsepositives:
+  - The support team's deployment script
+next_step: Read the product's connection log for the remote party.
+---
+title: Developer tunnel opened
+id: fafc949e-270b-45b6-8a64-d5edbd6e8b33
+description: An editor or its tunnel client offered this host to the internet through Microsoft's relay.
+author: Daubert
+level: medium
+tags: [attack.command-and-control, attack.t1219.001, attack.t1572]
+logsource: {product: windows, category: process_creation}
+detection:
+  command:
+    - Image|endswith: ['\code.exe', '\code-tunnel.exe']
+      CommandLine|contains|all: [' tunnel', '--accept-server-license-terms']
+    - Image|endswith: '\devtunnel.exe'
+      CommandLine|contains: ' host'
+  condition: command
+falsepositives:
+  - Developers who work remotely
+next_step: Ask the user, and find the account that the tunnel is bound to.
+---
+title: Remote access product ran from a staging folder
+id: a4a68678-3275-5dd8-a7da-ab946483fb91
+description: A remote control program ran from a folder where nobody installs software.
+author: Daubert
+level: medium
+tags: [attack.command-and-control, attack.t1219]
+logsource: {product: daubert, category: any_execution}
+detection:
+  tool:
+    name|startswith: ['anydesk', 'rustdesk', 'meshagent', 'client32', 'ammyy', 'aa_v3', 'rutserv', 'dwagent', 'screenconnect', 'teamviewer.', 'winvnc']
+    path_place: ['staging', 'scratch']
+  condition: tool
+falsepositives:
+  - A help desk session
+next_step: Collect the product's own logs, which name the other end.

@@ -1,0 +1,71 @@
+title: Service stop or process kill command
+id: e996d088-3242-4508-b08b-0c0de825780e
+name: stop_command
+author: Daubert
+logsource: {product: windows, category: process_creation}
+detection:
+  command:
+    - Image|endswith: ['\net.exe', '\sc.exe']
+      CommandLine|contains: ' stop '
+    - Image|endswith: '\taskkill.exe'
+      CommandLine|contains: '/im'
+  condition: command
+---
+title: Many services or programs stopped in a burst
+id: 001ca291-25f3-466a-a93e-61b3ceb8e6f8
+description: Many different services or programs were stopped within minutes. Ransomware does this to unlock databases and backups.
+author: Daubert
+level: medium
+tags: [attack.impact, attack.t1489]
+correlation:
+  type: value_count
+  rules: [stop_command]
+  group-by: [Computer]
+  timespan: 2m
+  condition: {field: CommandLine, gte: 12}
+falsepositives:
+  - Upgrade and shutdown scripts
+next_step: Check whether database, mail or backup services were among them.
+---
+title: Account disabled, deleted or reset by a user
+id: dc6a93cf-5603-4dec-8c2d-cfa6bb98fe12
+name: account_taken_away
+logsource: {product: windows, service: security}
+detection:
+  change:
+    EventID: [4724, 4725, 4726]
+  filter_machine:
+    SubjectUserName|endswith: '$'
+  condition: change and not filter_machine
+---
+title: Many accounts reset, disabled or deleted at once
+id: 51b303a9-ba2e-4e89-b0d1-207ffcee1ac2
+description: One user took away many accounts within a minute, which locks their owners out.
+author: Daubert
+level: medium
+tags: [attack.impact, attack.t1531]
+correlation:
+  type: value_count
+  rules: [account_taken_away]
+  group-by: [SubjectUserName]
+  timespan: 1m
+  condition: {field: TargetUserName, gte: 15}
+falsepositives:
+  - Bulk provisioning or clean-up
+next_step: Ask the account's owner, and restore the accounts.
+---
+title: Cryptocurrency miner started
+id: f6649132-39cd-4b81-a547-e7ea51a084d5
+description: The command line holds a mining pool address or miner options. Miners often arrive through the same hole as worse things.
+author: Daubert
+level: high
+tags: [attack.impact, attack.t1496.001]
+logsource: {product: windows, category: process_creation}
+detection:
+  miner:
+    - CommandLine|contains: ['stratum+tcp://', 'stratum+ssl://', '--donate-level', '--coin=monero']
+    - Image|endswith: '\xmrig.exe'
+  condition: miner
+falsepositives:
+  - A user mining on purpose
+next_step: Find how the miner was installed and what keeps it running.

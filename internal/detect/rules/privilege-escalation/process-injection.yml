@@ -1,0 +1,99 @@
+title: Program that needs no network made a connection
+id: 8a8b28b7-fe51-4021-a744-437e7d8ed866
+description: A Windows accessory or core process opened a connection of its own, which suggests that other code runs inside it.
+author: Daubert
+level: medium
+tags: [attack.privilege-escalation, attack.t1055, attack.t1071]
+logsource: {product: windows, category: network_connection}
+detection:
+  connection:
+    Initiated: 'true'
+    Protocol: 'tcp'
+    Image|endswith:
+      ['\notepad.exe', '\write.exe', '\charmap.exe', '\winlogon.exe', '\csrss.exe', '\dwm.exe', '\gpupdate.exe', '\sethc.exe',
+       '\utilman.exe', '\osk.exe', '\odbcconf.exe', '\mavinject.exe', '\finger.exe', '\addinutil.exe', '\aspnet_compiler.exe', '\cmd.exe']
+  filter_services:
+    - DestinationPort: [88, 135, 389, 445, 636, 3268]
+    - Image|endswith: ['\notepad.exe', '\winlogon.exe']
+      DestinationPort: [80, 443]
+    - DestinationPort|gte: 49152
+  condition: connection and not filter_services
+falsepositives:
+  - Files opened from a web folder
+next_step: Capture the process's memory and search for the address.
+---
+title: Thread injected from code that belongs to no file
+id: 00d74e48-c1a1-415e-aec6-a71909192786
+description: One process started a thread in another, in bare memory or at the library loader. This is classic code injection.
+author: Daubert
+level: medium
+precedence: -1
+tags: [attack.privilege-escalation, attack.stealth, attack.t1055]
+logsource: {product: windows, category: create_remote_thread}
+detection:
+  start:
+    - StartModule: ['', '-']
+    - StartFunction|startswith: 'LoadLibrary'
+  script:
+    SourceImage|endswith:
+      ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\winword.exe',
+       '\excel.exe', '\powerpnt.exe', '\outlook.exe', '\mspub.exe', '\msaccess.exe', '\visio.exe', '\onenote.exe', '\eqnedt32.exe',
+       '\wordpad.exe', '\rundll32.exe', '\regsvr32.exe', '\msbuild.exe']
+  installed:
+    SourceImage|contains:
+      [':\Windows\System32\', ':\Windows\SysWOW64\', ':\Windows\WinSxS\', ':\Program Files\', ':\Program Files (x86)\',
+       ':\ProgramData\Microsoft\Windows Defender']
+  filter_console:
+    - StartFunction: 'CtrlRoutine'
+    - SourceImage: '<unknown process>'
+  condition: (script or (start and not installed)) and not filter_console
+falsepositives:
+  - Debuggers, antivirus and accessibility software
+next_step: Capture the target's memory and examine the source program.
+---
+title: Process opened with full rights by injected code
+id: 6ce02736-32a7-4db3-a586-70431ed69d69
+description: Code outside any loaded file opened another process with the rights needed to write and run code in it.
+author: Daubert
+level: medium
+tags: [attack.privilege-escalation, attack.stealth, attack.t1055]
+logsource: {product: windows, category: process_access}
+detection:
+  open:
+    GrantedAccess: ['0x1fffff', '0x1f3fff', '0x1f1fff', '0x1f0fff', '0x143a', '0x147a']
+    CallTrace|contains: 'UNKNOWN(0' # frames in the kernel start with F
+  filter_runtime:
+    - CallTrace|contains: ['\Microsoft.NET\', '\assembly\', 'coreclr.dll']
+    - SourceImage|contains: [':\Program Files\', ':\Program Files (x86)\', ':\ProgramData\Microsoft\Windows Defender']
+  filter_user_software:
+    - SourceImage|re|i: '(setup|install|update|upgrade|unins|redist)[^\\]*$|\.tmp$'
+    - SourceImage|contains:
+        ['\AppData\Local\Programs\', '\AppData\Local\Microsoft\OneDrive\', '\AppData\Local\Microsoft\Teams\', '\AppData\Local\Google\',
+         '\AppData\Roaming\Spotify\', '\AppData\Roaming\Zoom\']
+    - SourceImage|endswith: ['\procexp.exe', '\procexp64.exe']
+  condition: open and not filter_runtime and not filter_user_software
+falsepositives:
+  - Programs with just-in-time compilers that manage child processes
+next_step: Capture the memory of both processes.
+---
+title: Script host or Office program opened another process to write to it
+id: f9234a4f-87e2-4ca4-93ba-4f5c32b53dfe
+description: A script host, loader or Office program asked for the rights to write into a long-running Windows process and start a thread there.
+author: Daubert
+level: medium
+tags: [attack.privilege-escalation, attack.t1055.001, attack.t1055.002]
+logsource: {product: windows, category: process_access}
+detection:
+  open:
+    TargetImage|endswith:
+      ['\explorer.exe', '\winlogon.exe', '\spoolsv.exe', '\services.exe', '\lsass.exe', '\svchost.exe', '\runtimebroker.exe']
+    GrantedAccess: ['0x1fffff', '0x1f3fff', '0x1f1fff', '0x1f0fff', '0x143a', '0x147a', '0x43a', '0x2a']
+    SourceImage|endswith:
+      ['\wscript.exe', '\cscript.exe', '\mshta.exe', '\regsvr32.exe', '\msbuild.exe', '\installutil.exe', '\winword.exe', '\excel.exe',
+       '\powerpnt.exe']
+  filter_own_child:
+    CallTrace|contains: ['shell32.dll', 'windows.storage.dll']
+  condition: open and not filter_own_child
+falsepositives:
+  - Accessibility and automation add-ins
+next_step: Capture the target's memory and read the script or document.
