@@ -15,25 +15,43 @@ import (
 type expectation struct{ label, kind, channel, file string }
 
 func eventLog(label, channel string) expectation {
-	return expectation{label + " log", artifact.Event.Name, channel, strings.ToLower(strings.ReplaceAll(channel, "/", "%4")) + ".evtx"}
+	return expectation{label, artifact.Event.Name, channel, strings.ToLower(strings.ReplaceAll(channel, "/", "%4")) + ".evtx"}
 }
 
 // SysmonChannel is where Sysmon logs.
 const SysmonChannel = artifact.Sysmon + "/Operational"
 
+// The names in Host.Missing and Host.Logging that other packages look for.
+const (
+	MFT              = "$MFT"
+	USNJournal       = "USN journal"
+	SystemHive       = "SYSTEM hive"
+	SoftwareHive     = "SOFTWARE hive"
+	SAMHive          = "SAM hive"
+	UserHive         = "NTUSER.DAT"
+	ScheduledTasks   = "scheduled tasks"
+	SRUM             = "SRUM"
+	WMIRepository    = "WMI repository"
+	Syslog           = "auth.log or syslog"
+	ProcessAuditing  = "Process auditing"
+	Prefetch         = "Prefetch"
+	SecurityLog      = "Security log"
+	RemoteDesktopLog = "Remote Desktop log"
+)
+
 var expected = map[artifact.Platform][]expectation{
 	artifact.Windows: {
-		eventLog("Security", "Security"), eventLog("System", "System"), eventLog("Application", "Application"),
-		eventLog("PowerShell", "Microsoft-Windows-PowerShell/Operational"),
-		eventLog("Defender", artifact.Defender+"/Operational"),
-		eventLog("Remote Desktop", "Microsoft-Windows-TerminalServices-LocalSessionManager/Operational"),
-		{label: "$MFT", kind: "mft"}, {label: "USN journal", kind: "usn"}, {label: "Prefetch", kind: "prefetch"},
-		{label: "Amcache", kind: "amcache"}, {label: "SYSTEM hive", file: "system"}, {label: "SOFTWARE hive", file: "software"},
-		{label: "SAM hive", file: "sam"}, {label: "NTUSER.DAT", file: "ntuser.dat"}, {label: "UsrClass.dat", file: "usrclass.dat"},
-		{label: "scheduled tasks", kind: "scheduled_task"}, {label: "SRUM", kind: "srum"}, {label: "WMI repository", file: "objects.data"},
+		eventLog(SecurityLog, "Security"), eventLog("System log", "System"), eventLog("Application log", "Application"),
+		eventLog("PowerShell log", "Microsoft-Windows-PowerShell/Operational"),
+		eventLog("Defender log", artifact.Defender+"/Operational"),
+		eventLog(RemoteDesktopLog, "Microsoft-Windows-TerminalServices-LocalSessionManager/Operational"),
+		{label: MFT, kind: "mft"}, {label: USNJournal, kind: "usn"}, {label: Prefetch, kind: "prefetch"},
+		{label: "Amcache", kind: "amcache"}, {label: SystemHive, file: "system"}, {label: SoftwareHive, file: "software"},
+		{label: SAMHive, file: "sam"}, {label: UserHive, file: "ntuser.dat"}, {label: "UsrClass.dat", file: "usrclass.dat"},
+		{label: ScheduledTasks, kind: "scheduled_task"}, {label: SRUM, kind: "srum"}, {label: WMIRepository, file: "objects.data"},
 	},
 	artifact.Linux: {
-		{label: "auth.log or syslog", kind: "syslog"}, {label: "audit log", kind: "linux_audit"},
+		{label: Syslog, kind: "syslog"}, {label: "audit log", kind: "linux_audit"},
 		{label: "wtmp", kind: "utmp"}, {label: "shell history", kind: "shell_history"},
 	},
 }
@@ -64,9 +82,10 @@ func (h *Host) missing() []string {
 
 func (h *Host) logging() []Logging {
 	on := func(name string, seen Span) Logging {
-		return Logging{name, "on", fmt.Sprintf("%s from %s to %s", words.Count(seen.Count, "record"), words.TimeCell(seen.First), words.TimeCell(seen.Last))}
+		return Logging{name, "on",
+			fmt.Sprintf("%s from %s to %s", words.Count(seen.Count, "record"), words.TimeCell(seen.First), words.TimeCell(seen.Last))}
 	}
-	auditing := Logging{"Process auditing", "unknown", "there are no Security events"}
+	auditing := Logging{ProcessAuditing, "unknown", "there are no Security events"}
 	if seen := h.Period(func(s Span) bool { return s.Channel == "Security" && s.EventID == "4688" && !s.AtBoot }); seen.Count > 0 {
 		auditing = on(auditing.Name, seen)
 	} else if h.Period(func(s Span) bool { return s.Channel == "Security" }).Count > 0 {
@@ -80,7 +99,7 @@ func (h *Host) logging() []Logging {
 	} else if h.hasWholeLogFolder() {
 		sysmon.State, sysmon.Reason = "off", "the folder of event logs was collected, and has no Sysmon log"
 	}
-	prefetch := Logging{"Prefetch", "unknown", "no Prefetch files were collected; servers have none by default"}
+	prefetch := Logging{Prefetch, "unknown", "no Prefetch files were collected; servers have none by default"}
 	if seen := h.Period(func(s Span) bool { return s.Kind == "prefetch" }); seen.Count > 0 {
 		prefetch = on(prefetch.Name, seen)
 	}

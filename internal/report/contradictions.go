@@ -16,7 +16,8 @@ func (c *Contents) readContradictions(snapshot casefile.Snapshot) error {
 	c.CrossChecks, c.Contradictions = []CrossCheck{}, []Contradiction{}
 	for _, h := range hosts {
 		for _, t := range h.Tallies {
-			c.CrossChecks = append(c.CrossChecks, CrossCheck{t.Check, t.Title, h.Host, t.Agrees, t.Conflicts, t.AbsenceExpected, t.CannotTell, t.Lacks})
+			c.CrossChecks = append(c.CrossChecks,
+				CrossCheck{t.Check, t.Title, h.Host, t.Agrees, t.Conflicts, t.AbsenceExpected, t.CannotTell, t.Lacks})
 		}
 		for _, conflict := range h.Contradictions {
 			c.Contradictions = append(c.Contradictions, Contradiction{

@@ -144,7 +144,8 @@ func ranges(ids []string) (runs [][]string) {
 func citation(ids []string, link func(id string) string, text func(string) string) string {
 	var parts []string
 	for _, run := range ranges(ids) {
-		if parts = append(parts, link(run[0])); len(run) > 1 {
+		parts = append(parts, link(run[0]))
+		if len(run) > 1 {
 			parts[len(parts)-1] += text(" to ") + link(run[1])
 		}
 	}
@@ -203,7 +204,8 @@ func (d *document) cover() {
 		d.labelled(notice, "Unfinished work.", text)
 	}
 	if pending := d.Pending(); len(pending) > 0 {
-		d.tell(notice, "Not yet reviewed.", answers.Statement{Text: "No examiner has reviewed " + words.Count(len(pending), "finding") + ".", Findings: pending})
+		d.tell(notice, "Not yet reviewed.",
+			answers.Statement{Text: "No examiner has reviewed " + words.Count(len(pending), "finding") + ".", Findings: pending})
 	}
 }
 
@@ -214,7 +216,8 @@ func (d *document) answers() {
 		t.row(q.Question, strong(q.Short))
 	}
 	d.tabulate(t, "")
-	d.add(body, "Each answer cites findings, such as F-001. The technical half ties each finding to bytes in the evidence. Times are in UTC.")
+	d.add(body, "Each answer cites findings, such as F-001. The technical half ties each finding to bytes in the evidence. "+
+		"Times are in UTC.")
 	for _, q := range d.Questions {
 		d.add(section, q.Question)
 		d.tell(body, q.Short+".", q.Answer)
@@ -227,8 +230,11 @@ func (d *document) answers() {
 
 // OutcomeInWords keeps "executed" from reading as "succeeded".
 func OutcomeInWords(outcome string) string {
-	return cmp.Or(map[string]string{"executed": "took place", "dropped": "written, not seen to run", "unknown": "recorded"}[outcome], outcome)
+	plain := map[string]string{"executed": "took place", "dropped": "written, not seen to run", "unknown": "recorded"}
+	return cmp.Or(plain[outcome], outcome)
 }
+
+var urgencyHeadings = map[string]string{answers.UrgentNow: "Now", answers.UrgentToday: "Today", answers.UrgentSoon: "In the next days"}
 
 func (d *document) story() {
 	d.add(chapter, "Attack timeline")
@@ -240,13 +246,15 @@ func (d *document) story() {
 		} else if reading == "" {
 			reading = "Submitted, and approved by an examiner"
 		}
-		t.row(words.TimeCell(e.Time), lines{e.Finding, e.Severity}, OutcomeInWords(e.Outcome), lines{strong(reading), e.Text, verbatim(e.Quote)})
+		t.row(words.TimeCell(e.Time), lines{e.Finding, e.Severity}, OutcomeInWords(e.Outcome),
+			lines{strong(reading), e.Text, verbatim(e.Quote)})
 	}
 	d.tabulate(t, "No finding belongs on an attack timeline.")
 
 	d.add(chapter, "Indicators")
 	if len(d.Indicators) > 0 {
-		d.add(body, "Search other systems for these. One that is only named in a record was not seen to run or to be contacted, and may be harmless; so may a file, since intruders use ordinary tools. "+
+		d.add(body, "Search other systems for these. One that is only named in a record was not seen to run or to be contacted, "+
+			"and may be harmless; so may a file, since intruders use ordinary tools. "+
 			"Private addresses, Windows' own files and what is marked known good are left out.")
 	}
 	t = newTable("Type|Value|Seen as|Findings", 10, 58, 17, 15)
@@ -265,7 +273,7 @@ func (d *document) story() {
 	}
 	for i, action := range d.Remediation {
 		if i == 0 || action.Urgency != d.Remediation[i-1].Urgency {
-			d.add(section, map[string]string{answers.UrgentNow: "Now", answers.UrgentToday: "Today", answers.UrgentSoon: "In the next days"}[action.Urgency])
+			d.add(section, urgencyHeadings[action.Urgency])
 		}
 		d.tell(numbered, "", action.Statement)
 	}

@@ -25,7 +25,8 @@ const (
 	docxStart = xml.Header + `<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" ` +
 		`xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"><w:body>`
 	docxEnd = `<w:sectPr><w:footerReference w:type="default" r:id="footer"/><w:pgSz w:w="11906" w:h="16838"/>` +
-		`<w:pgMar w:top="1134" w:right="1134" w:bottom="1134" w:left="1134" w:header="567" w:footer="567" w:gutter="0"/></w:sectPr></w:body></w:document>`
+		`<w:pgMar w:top="1134" w:right="1134" w:bottom="1134" w:left="1134" w:header="567" w:footer="567" w:gutter="0"/>` +
+		`</w:sectPr></w:body></w:document>`
 )
 
 // DOCX writes the report for Word and LibreOffice. All its looks are in named styles, so a firm can apply its own.
@@ -87,13 +88,15 @@ func docxParagraph(out *strings.Builder, b block, number int, keepWithNext bool)
 	if keepWithNext {
 		out.WriteString(`<w:keepNext/>`)
 	}
-	if out.WriteString(`</w:pPr>`); b.anchor != "" {
+	out.WriteString(`</w:pPr>`)
+	if b.anchor != "" {
 		fmt.Fprintf(out, `<w:bookmarkStart w:id="%d" w:name="%s"/><w:bookmarkEnd w:id="%[1]d"/>`, number, bookmark(b.anchor))
 	}
 	if b.lead != "" {
 		out.WriteString(styledRun(strongStyle, b.lead+" "))
 	}
-	if out.WriteString(styledRun("", b.text)); len(b.cites) > 0 {
+	out.WriteString(styledRun("", b.text))
+	if len(b.cites) > 0 {
 		between := func(text string) string { return styledRun("Citation", text) }
 		out.WriteString(between(" [") + citation(b.cites, link, between) + between("]"))
 	}
@@ -107,7 +110,8 @@ func docxTable(out *strings.Builder, t *table) {
 	if t.header == nil {
 		look = `w:firstRow="0" w:firstColumn="1" w:val="0080"`
 	}
-	fmt.Fprintf(out, `<w:tbl><w:tblPr><w:tblStyle w:val="ReportTable"/><w:tblW w:w="%d" w:type="dxa"/><w:tblLayout w:type="fixed"/><w:tblLook %s/></w:tblPr><w:tblGrid>`, textWidth, look)
+	fmt.Fprintf(out, `<w:tbl><w:tblPr><w:tblStyle w:val="ReportTable"/><w:tblW w:w="%d" w:type="dxa"/>`+
+		`<w:tblLayout w:type="fixed"/><w:tblLook %s/></w:tblPr><w:tblGrid>`, textWidth, look)
 	for _, percent := range t.widths {
 		fmt.Fprintf(out, `<w:gridCol w:w="%d"/>`, textWidth*percent/100)
 	}

@@ -48,7 +48,8 @@ func shape(text string) string {
 }
 
 func TestNoTextChangesTheShapeOfMarkdown(t *testing.T) {
-	pieces := append(strings.Fields("a 1 1. 2) . , : ; ` `` ``` ~~~ * ** _ __ ~~ # - + > = --- | \\ \\| [ ] ( ) ! <b> <!-- &lt; \" ' www.a.io http://a.io a@b.io [x]: $"), " ", "    ", "\n", "\u00a0")
+	pieces := append(strings.Fields("a 1 1. 2) . , : ; ` `` ``` ~~~ * ** _ __ ~~ # - + > = --- | \\ \\| [ ] ( ) ! <b> <!-- &lt; "+
+		"\" ' www.a.io http://a.io a@b.io [x]: $"), " ", "    ", "\n", "\u00a0")
 	want := shape("plain")
 	rapid.Check(t, func(t *rapid.T) {
 		for range 10 {

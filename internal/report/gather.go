@@ -98,7 +98,8 @@ func gaps(c *casefile.Coverage) (all []Gap) {
 		all = append(all, Gap{"", sentence})
 	}
 	if len(c.Runs) > 0 && c.Runs[len(c.Runs)-1].RulesRejected > 0 {
-		all = append(all, Gap{"", fmt.Sprintf("Rules that could not be loaded, and so were not applied: %d.", c.Runs[len(c.Runs)-1].RulesRejected)})
+		rejected := c.Runs[len(c.Runs)-1].RulesRejected
+		all = append(all, Gap{"", fmt.Sprintf("Rules that could not be loaded, and so were not applied: %d.", rejected)})
 	}
 	for _, p := range c.Problems {
 		all = append(all, Gap{"", fmt.Sprintf("%s could not be opened: %s.", p.Path, p.Cause)})

@@ -29,11 +29,13 @@ func (d *document) hosts() {
 	d.ranking(p.Ranked)
 	if len(p.Rare) > 0 {
 		d.add(section, "Rare services, tasks, autostarts and hashes")
-		d.add(body, "Each is counted among the hosts whose evidence shows items of its kind. What is rare is worth a look, and is often harmless.")
+		d.add(body, "Each is counted among the hosts whose evidence shows items of its kind. What is rare is worth a look, "+
+			"and is often harmless.")
 	}
 	t := newTable("Kind|Item|On hosts|Findings", 11, 50, 26, 13)
 	for _, r := range p.Rare[:min(len(p.Rare), maxRowsPrinted)] {
-		t.row(r.Kind, lines{verbatim(r.Name), verbatim(r.Value)}, lines{strong(fmt.Sprintf("%d of %d", r.On, r.Of)), strings.Join(r.Hosts, ", ")}, plainCitation(r.Findings))
+		t.row(r.Kind, lines{verbatim(r.Name), verbatim(r.Value)},
+			lines{strong(fmt.Sprintf("%d of %d", r.On, r.Of)), strings.Join(r.Hosts, ", ")}, plainCitation(r.Findings))
 	}
 	d.tabulate(t, "")
 }
@@ -42,7 +44,8 @@ func (d *document) path(p *hosts.Picture) {
 	d.add(section, "The intruder's path")
 	t := newTable("Hop|Time (UTC)|Move, and why it is taken for the intruder's|Rests on", 7, 13, 54, 26)
 	for _, h := range p.Path {
-		told, cited := lines{strong(h.From + " to " + h.To), words.Sentence(h.Means()), h.Text}, lines{h.Support + " support", plainCitation(h.Findings)}
+		told := lines{strong(h.From + " to " + h.To), words.Sentence(h.Means()), h.Text}
+		cited := lines{h.Support + " support", plainCitation(h.Findings)}
 		for _, doubt := range h.Doubts {
 			told = append(told, "Doubt: "+doubt.Text)
 		}
@@ -52,7 +55,8 @@ func (d *document) path(p *hosts.Picture) {
 		t.row(h.Number, words.TimeCell(h.Time), told, cited)
 	}
 	if len(p.Path) > 0 {
-		d.add(body, "Each logon is in the cited records. That it was the intruder's is an inference from its time, its account and what was routine before.")
+		d.add(body, "Each logon is in the cited records. That it was the intruder's is an inference from its time, "+
+			"its account and what was routine before.")
 	}
 	d.tabulate(t, "No logon from one machine to another is taken for an intruder's.")
 	for _, limit := range p.Limits {
@@ -78,7 +82,8 @@ func (d *document) ranking(ranked []hosts.Host) {
 		}
 		about = append(about, "Time zone: "+cmp.Or(h.Zone, "not in the evidence")+".")
 		if len(h.Clock) > 0 {
-			about = append(about, fmt.Sprintf("%s of the clock; the last: %s.", words.Count(len(h.Clock), "change"), h.Clock[len(h.Clock)-1]))
+			about = append(about,
+				fmt.Sprintf("%s of the clock; the last: %s.", words.Count(len(h.Clock), "change"), h.Clock[len(h.Clock)-1]))
 		}
 		earliest := ""
 		if h.State != hosts.NothingFound {

@@ -27,13 +27,16 @@ func (c *Contents) Markdown(w io.Writer) error {
 			step++
 			marker = fmt.Sprintf("%d. ", step)
 		}
-		if indent = ""; b.style == bullet || b.style == numbered {
+		indent = ""
+		if b.style == bullet || b.style == numbered {
 			indent = strings.Repeat(" ", len(marker))
 		}
-		if out.WriteString(marker); b.lead != "" {
+		out.WriteString(marker)
+		if b.lead != "" {
 			out.WriteString("**" + inert(b.lead) + "** ")
 		}
-		if out.WriteString(inert(b.text)); len(b.cites) > 0 {
+		out.WriteString(inert(b.text))
+		if len(b.cites) > 0 {
 			out.WriteString(" (" + citation(b.cites, inert, strings.Clone) + ")")
 		}
 		out.WriteString("\n\n")
@@ -52,7 +55,8 @@ func markdownTable(out *strings.Builder, t *table) {
 		for _, cell := range row {
 			parts := make([]string, len(cell))
 			for i, l := range cell {
-				if parts[i] = inert(l.text); l.style == verbatimStyle {
+				parts[i] = inert(l.text)
+				if l.style == verbatimStyle {
 					parts[i] = code(l.text)
 				} else if l.style == strongStyle {
 					parts[i] = "**" + parts[i] + "**"
@@ -86,7 +90,10 @@ func inert(text string) string {
 		if plainWord.MatchString(word) && (i > 0 || !listMarker.MatchString(word)) {
 			flush()
 			out = append(out, word)
-		} else if run = append(run, word); punctuation.MatchString(word) {
+			continue
+		}
+		run = append(run, word)
+		if punctuation.MatchString(word) {
 			flush()
 		}
 	}

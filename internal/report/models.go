@@ -14,7 +14,10 @@ func (c *Contents) ModelStatements() (told []answers.Statement) {
 		}
 	}
 	if disputed := c.Models.Disputed(); len(disputed) > 0 {
-		told = append(told, answers.Statement{Text: "A skeptic disputes these findings, on grounds that code could not validate. Their status is unchanged.", Findings: disputed})
+		told = append(told, answers.Statement{
+			Text:     "A skeptic disputes these findings, on grounds that code could not validate. Their status is unchanged.",
+			Findings: disputed,
+		})
 	}
 	return told
 }
@@ -24,8 +27,8 @@ func (d *document) models() {
 		return
 	}
 	d.add(section, "Work by language models")
-	d.add(body, "A model chose among read-only tools, which Daubert ran. Its claims passed the same checks as any other, and its findings feed no answer "+
-		"until an examiner approves them. Every request and reply is in the case.")
+	d.add(body, "A model chose among read-only tools, which Daubert ran. Its claims passed the same checks as any other, "+
+		"and its findings feed no answer until an examiner approves them. Every request and reply is in the case.")
 	for _, told := range d.ModelStatements() {
 		d.tell(bullet, "", told)
 	}

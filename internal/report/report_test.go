@@ -73,26 +73,34 @@ func TestAttackedHost(t *testing.T) {
 	u.Run(0, "triage", corpus.Path(t, "cases", "aptsim-win10"), "--case", "c")
 	c := u.Report()
 	q := questions(u, c)
-	for id, want := range map[string]answers.Certainty{"compromise": answers.Answered, "entry": answers.Undetermined, "data": answers.Undetermined, "persistence": answers.Answered} {
+	for id, want := range map[string]answers.Certainty{
+		"compromise": answers.Answered, "entry": answers.Undetermined, "data": answers.Undetermined, "persistence": answers.Answered,
+	} {
 		if q[id].Certainty != want {
 			t.Errorf("%s is %s, want %s", id, q[id].Certainty, want)
 		}
 	}
-	u.Contains(texts(q["start"]), "At or before 2022-03-10 19:49:22", "took effect is from 2022-03-10 19:49:49") // Defender was told to allow what it had found
+	u.Contains(texts(q["start"]), "At or before 2022-03-10 19:49:22",
+		"took effect is from 2022-03-10 19:49:49") // Defender was told to allow what it had found
 	u.Contains(texts(q["scope"]), `DESKTOP-TMKU40H\TestUser`, "Guest on DESKTOP-TMKU40H was enabled and added to Administrators")
 	u.Lacks(texts(q["scope"]), "10.34.2.3", "neo", "WIN-C89")
-	u.Contains(texts(c.Remediation), "Isolate DESKTOP-TMKU40H", "task \\GameOver", "service PsExec", "subscription KillProcess", `Run\UpdateSvc`, "UserInitMprLogonScript", "Disable the account Guest")
+	u.Contains(texts(c.Remediation), "Isolate DESKTOP-TMKU40H", "task \\GameOver", "service PsExec", "subscription KillProcess",
+		`Run\UpdateSvc`, "UserInitMprLogonScript", "Disable the account Guest")
 	u.Lacks(clientHalf(c), "mim.exe ran", "MIM.EXE ran", "procdump64.exe ran", "xCmd.exe ran", "service WCESERVICE", "motobit")
 	if !strings.HasPrefix(c.Remediation[0].Text, "Isolate") || c.Remediation[len(c.Remediation)-1].Urgency != "soon" {
 		t.Errorf("the remediation is not in order of urgency: %+v", c.Remediation)
 	}
 	seen := map[string]string{}
 	for _, i := range c.Indicators {
-		if seen[i.Value] = i.Seen; i.Type == "ip" || strings.Contains(strings.ToLower(i.Value+i.File), `\system32\`) {
+		seen[i.Value] = i.Seen
+		if i.Type == "ip" || strings.Contains(strings.ToLower(i.Value+i.File), `\system32\`) {
 			t.Errorf("%s is private, a public resolver or Windows' own", i.Value)
 		}
 	}
-	for value, want := range map[string]string{`C:\TMP\p.exe`: "executed", `C:\Users\Public\svchost.exe`: "executed", `C:\TMP\nc.ps1`: "blocked", `C:\TMP\xCmd.exe`: "blocked", "msupdater.com": "named"} {
+	for value, want := range map[string]string{
+		`C:\TMP\p.exe`: "executed", `C:\Users\Public\svchost.exe`: "executed", `C:\TMP\nc.ps1`: "blocked", `C:\TMP\xCmd.exe`: "blocked",
+		"msupdater.com": "named",
+	} {
 		if seen[value] != want {
 			t.Errorf("%s is seen as %q, want %q", value, seen[value], want)
 		}
@@ -108,11 +116,14 @@ func TestAttackedHost(t *testing.T) {
 	u.Run(0, "report", "c", "-o", "r.json")
 	var again bytes.Buffer
 	written, _, _ := strings.Cut(u.Read("r.json"), ",\n \"explorer\":")
-	if u.Must(c.JSON(&again)); again.String() != written+"\n}\n" {
+	u.Must(c.JSON(&again))
+	if again.String() != written+"\n}\n" {
 		t.Error("a loaded report does not write the same JSON")
 	}
-	u.Contains(u.Run(0, "report", "c", "--format", "MD"), c.Head.Head, c.Head.Signer(), c.Audit.Runs[0].Rules[0].SHA256, "by Daubert", "Not yet reviewed")
-	if u.Run(0, "report", "c", "-o", "r.html"); !strings.Contains(u.Read("r.html"), c.Head.Head) {
+	u.Contains(u.Run(0, "report", "c", "--format", "MD"), c.Head.Head, c.Head.Signer(), c.Audit.Runs[0].Rules[0].SHA256, "by Daubert",
+		"Not yet reviewed")
+	u.Run(0, "report", "c", "-o", "r.html")
+	if !strings.Contains(u.Read("r.html"), c.Head.Head) {
 		t.Error("the page lacks the head")
 	}
 }
@@ -122,10 +133,12 @@ func TestCleanHostIsBoundedByCoverage(t *testing.T) {
 	u.Run(0, "triage", corpus.Path(t, "cases", "clean-win10"), "--case", "c")
 	c := u.Report()
 	q := questions(u, c)
-	if q["compromise"].Certainty != answers.NotFound || q["persistence"].Certainty != answers.Undetermined || len(c.Timeline)+len(c.Indicators) > 0 {
+	if q["compromise"].Certainty != answers.NotFound || q["persistence"].Certainty != answers.Undetermined ||
+		len(c.Timeline)+len(c.Indicators) > 0 {
 		t.Errorf("the clean host reads: %s", clientHalf(c))
 	}
-	u.Contains(texts(q["compromise"]), "no proof", "Security log covers 2022-02-05 19:18:52 to 2022-02-13 04:14:48", "Neither process auditing nor Sysmon", "$MFT")
+	u.Contains(texts(q["compromise"]), "no proof", "Security log covers 2022-02-05 19:18:52 to 2022-02-13 04:14:48",
+		"Neither process auditing nor Sysmon", "$MFT")
 	u.Lacks(clientHalf(c), "Isolate")
 }
 
@@ -133,7 +146,8 @@ func TestDemoNamesTheWayIn(t *testing.T) {
 	u := reporttest.NewUser(t)
 	u.Run(0, "demo", "--case", "c")
 	entry := questions(u, u.Report())["entry"]
-	if u.Contains(entry.Short, "as helpdesk from 203.0.113.47"); entry.Certainty != answers.Possible {
+	u.Contains(entry.Short, "as helpdesk from 203.0.113.47")
+	if entry.Certainty != answers.Possible {
 		t.Errorf("the way in is %s", entry.Certainty)
 	}
 	u.Contains(u.Run(0, "report", "c", "--format", "md"), "Synthetic data")
@@ -151,7 +165,8 @@ func TestSubmittersProseFeedsNoAnswer(t *testing.T) {
 	c := u.Report()
 	u.Lacks(clientHalf(c), "Payroll", "abroad", "critical", "T1041", "Isolate")
 	u.Contains(clientHalf(c), `editor.exe ran on WS01`)
-	if q := questions(u, c); q["compromise"].Certainty != answers.Undetermined || q["data"].Certainty != answers.Undetermined || len(c.Indicators) > 0 {
+	if q := questions(u, c); q["compromise"].Certainty != answers.Undetermined || q["data"].Certainty != answers.Undetermined ||
+		len(c.Indicators) > 0 {
 		t.Errorf("an unapproved finding moved the answers: %s", clientHalf(c))
 	}
 	for line := range strings.Lines(u.Run(0, "report", "c", "--format", "md")) {
@@ -174,7 +189,10 @@ func TestOutputStaysOutOfEvidenceAndCase(t *testing.T) {
 	u.Run(0, "triage", "evidence", "loose.evtx", "--case", "c")
 	u.Must(os.Symlink("evidence/logs", u.Path("link")))
 	u.Must(os.Symlink("evidence/logs/a.evtx", u.Path("file-link")))
-	for _, path := range []string{"evidence/r.md", "link/r.md", "link/../r.md", "file-link", "loose.evtx", "c/ledger.jsonl", "c/report.html", "c/store.db", u.Home + "/signing.key"} {
+	for _, path := range []string{
+		"evidence/r.md", "link/r.md", "link/../r.md", "file-link", "loose.evtx", "c/ledger.jsonl", "c/report.html", "c/store.db",
+		u.Home + "/signing.key",
+	} {
 		u.Contains(u.Run(2, "report", "c", "--format", "md", "-o", path), "nothing is written there")
 		u.Contains(u.Run(2, "export", "c", "--format", "csv", "-o", path), "nothing is written there")
 	}
@@ -192,7 +210,8 @@ func TestOutputStaysOutOfEvidenceAndCase(t *testing.T) {
 
 func TestLoadNamesWhatIsWrong(t *testing.T) {
 	for text, want := range map[string]string{
-		``: "not a JSON report", `{"id":"F-001"}`: "no report_format", `{"report_format":2,"case":7}`: "newer", `{"report_format":1,"findings":[null]}`: "null",
+		``: "not a JSON report", `{"id":"F-001"}`: "no report_format", `{"report_format":2,"case":7}`: "newer",
+		`{"report_format":1,"findings":[null]}`: "null",
 	} {
 		if _, err := report.Load(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, want %q", text, err, want)
@@ -207,7 +226,8 @@ func TestJSONNamesAreSnakeCase(t *testing.T) {
 		for slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map}, of.Kind()) {
 			of = of.Elem()
 		}
-		if of.Kind() != reflect.Struct || slices.Contains(visited, of) || reflect.PointerTo(of).Implements(reflect.TypeFor[json.Marshaler]()) {
+		if of.Kind() != reflect.Struct || slices.Contains(visited, of) ||
+			reflect.PointerTo(of).Implements(reflect.TypeFor[json.Marshaler]()) {
 			return
 		}
 		visited = append(visited, of)

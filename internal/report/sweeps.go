@@ -72,7 +72,8 @@ func (d *document) sweeps() {
 			if !r.First.IsZero() {
 				period = lines{words.TimeCell(r.First), words.TimeCell(r.Last)}
 			}
-			t.row(lines{verbatim(words.Clip(r.Value, 500)), r.Remarks()}, lines{strong(r.Amount()), r.HostNames(maxHostsNamed)}, period, cited)
+			t.row(lines{verbatim(words.Clip(r.Value, 500)), r.Remarks()}, lines{strong(r.Amount()), r.HostNames(maxHostsNamed)}, period,
+				cited)
 		}
 		d.tabulate(t, "")
 		var missed []string

@@ -20,7 +20,8 @@ func (d *document) technical() {
 	d.add(chapter, "Technical report")
 	d.method()
 	d.inventory()
-	d.findings(finding.Confirmed, "Confirmed findings", "Every claim was re-read from the evidence, and an independent artifact agrees with the first.")
+	d.findings(finding.Confirmed, "Confirmed findings",
+		"Every claim was re-read from the evidence, and an independent artifact agrees with the first.")
 	d.findings(finding.Inferred, "Inferred findings", "Every claim was re-read from the evidence. The first rests on one mechanism.")
 	d.findings(finding.Hypothesis, "Open hypotheses", "These are not proved, and feed no answer.")
 	d.findings(finding.Eliminated, "Eliminated findings", "The evidence rules these out. They are kept to show what was considered.")
@@ -34,11 +35,15 @@ func (d *document) technical() {
 
 func (d *document) method() {
 	d.add(section, "Method")
-	d.add(body, "Each file of evidence was hashed and parsed, and rules were run over its records. A finding is a set of claims, and code checked each claim "+
-		"by reading its record again from the original bytes. That proves what was recorded. What it means, and how severe it is, is the reading of a rule or of a submitter.")
-	d.add(body, "The answers use the findings of medium severity or worse that a rule made or an examiner approved, and that no examiner rejected or marked known good. "+
-		"A host is called compromised when an examiner approves such a finding that took effect, or when one of high severity took effect beside a finding of another rule. "+
-		"Times are by each host's own clock, and logs are taken as the host wrote them: someone in control of a host can alter them before they are collected.")
+	d.add(body, "Each file of evidence was hashed and parsed, and rules were run over its records. A finding is a set of claims, "+
+		"and code checked each claim by reading its record again from the original bytes. That proves what was recorded. "+
+		"What it means, and how severe it is, is the reading of a rule or of a submitter.")
+	d.add(body, "The answers use the findings of medium severity or worse that a rule made or an examiner approved, "+
+		"and that no examiner rejected or marked known good. "+
+		"A host is called compromised when an examiner approves such a finding that took effect, "+
+		"or when one of high severity took effect beside a finding of another rule. "+
+		"Times are by each host's own clock, and logs are taken as the host wrote them: "+
+		"someone in control of a host can alter them before they are collected.")
 }
 
 // maxFilesListed keeps a collection of thousands of files from filling the report.
@@ -50,7 +55,8 @@ func (d *document) inventory() {
 	for _, root := range d.Evidence {
 		var size int64
 		for _, file := range root.Files {
-			if size += file.Size; len(root.Files) <= maxFilesListed {
+			size += file.Size
+			if len(root.Files) <= maxFilesListed {
 				sealed.row(root.Name+"/"+file.Path, verbatim(file.SHA256))
 			}
 		}
@@ -72,7 +78,8 @@ func (d *document) inventory() {
 		kinds.row(g.kind, g.status, words.Number(files[g]), words.Number(records[g]))
 	}
 	d.tabulate(kinds, "")
-	d.add(body, "A record's id begins with that of its file. The findings cite the files below; case.json and the JSON report give the hash of every sealed file.")
+	d.add(body, "A record's id begins with that of its file. The findings cite the files below; "+
+		"case.json and the JSON report give the hash of every sealed file.")
 	cited, seen := newTable("Id|File, and its SHA-256", 17, 83), map[string]bool{}
 	for _, f := range d.Findings {
 		for _, r := range slices.Concat(f.Records, f.CorroboratingRecords) {
@@ -104,12 +111,14 @@ func (d *document) finding(f *finding.Finding) {
 		heading = d.sentence(f, f.Claims[0])
 	}
 	d.blocks = append(d.blocks, block{style: item, text: f.ID + " " + words.Clip(heading, 260), anchor: f.ID})
-	status := fmt.Sprintf("%s, with %s corroboration. Outcome: %s. Review: %s.", f.Status, f.Corroboration, f.Outcome, assessment.Review.State.Words())
+	status := fmt.Sprintf("%s, with %s corroboration. Outcome: %s. Review: %s.", f.Status, f.Corroboration, f.Outcome,
+		assessment.Review.State.Words())
 	if f.ReplacedBy != "" {
 		status += " Replaced by " + f.ReplacedBy + "."
 	}
 	d.labelled(body, "Status:", status)
-	reading := strings.TrimSpace(fmt.Sprintf("%s (%s). %s", f.Title, strings.Join(append([]string{f.Severity}, f.Techniques...), ", "), f.Summary))
+	reading := strings.TrimSpace(fmt.Sprintf("%s (%s). %s", f.Title, strings.Join(append([]string{f.Severity}, f.Techniques...), ", "),
+		f.Summary))
 	if d.IsQuarantined(reading) {
 		reading = answers.Withheld
 	}
@@ -159,7 +168,8 @@ func (d *document) claims(f *finding.Finding) {
 	t, shown := newTable("No.|Claim|Record", 6, 66, 28), map[artifact.Verb]int{}
 	var others []string
 	for i, claim := range f.Claims {
-		if shown[claim.Says]++; shown[claim.Says] > maxClaimsShown && claim.Verdict == finding.Supported && claim.Record != "" {
+		shown[claim.Says]++
+		if shown[claim.Says] > maxClaimsShown && claim.Verdict == finding.Supported && claim.Record != "" {
 			others = append(others, claim.Record)
 			continue
 		}
@@ -172,7 +182,8 @@ func (d *document) claims(f *finding.Finding) {
 		}
 		for _, w := range claim.Corroborators {
 			if i == 0 || !w.Agrees {
-				text = append(text, fmt.Sprintf("%s %s, in record %s: %s.", w.Mechanism, map[bool]string{true: "agrees", false: "conflicts"}[w.Agrees], w.Record, w.Note))
+				stance := map[bool]string{true: "agrees", false: "conflicts"}[w.Agrees]
+				text = append(text, fmt.Sprintf("%s %s, in record %s: %s.", w.Mechanism, stance, w.Record, w.Note))
 			}
 		}
 		t.row(i+1, text, place)
@@ -198,7 +209,8 @@ func (d *document) contradictions() {
 		if d.IsQuarantined(c.Text) || d.IsQuarantined(c.Quote) {
 			c.Text, c.Quote = answers.Withheld, ""
 		}
-		d.tell(bullet, c.Host+":", answers.Statement{Text: fmt.Sprintf("%s %s Records: %s.", words.Sentence(c.Text), words.Sentence(c.Resolution), strings.Join(c.Records, ", ")), Quote: c.Quote, Findings: c.Findings})
+		text := fmt.Sprintf("%s %s Records: %s.", words.Sentence(c.Text), words.Sentence(c.Resolution), strings.Join(c.Records, ", "))
+		d.tell(bullet, c.Host+":", answers.Statement{Text: text, Quote: c.Quote, Findings: c.Findings})
 	}
 	t := newTable("Host|Comparison|Agree|Conflict|Absence expected|Cannot tell", 20, 38, 9, 11, 12, 10)
 	for _, c := range d.CrossChecks {
@@ -213,7 +225,8 @@ func (d *document) contradictions() {
 
 func act(r *review.Review) string {
 	text := map[review.Action]string{
-		review.Approve: "Approved", review.Reject: "Rejected", review.Annotate: "Note on", review.KnownGood: "Marked known good:", review.Withdraw: "Withdrew",
+		review.Approve: "Approved", review.Reject: "Rejected", review.Annotate: "Note on", review.KnownGood: "Marked known good:",
+		review.Withdraw: "Withdrew",
 	}[r.Action] + " " + r.Target
 	if r.Host != "" {
 		text += " on " + r.Host
@@ -231,7 +244,9 @@ func (d *document) reviews() {
 	}
 	for _, state := range []review.State{review.Unreviewed, review.Void, review.Approved, review.Rejected, review.Suppressed} {
 		if ids := byState[state]; len(ids) > 0 {
-			d.tell(bullet, "", answers.Statement{Text: words.Sentence(state.Words() + ": " + words.Count(len(ids), "finding")), Findings: ids})
+			d.tell(bullet, "", answers.Statement{
+				Text: words.Sentence(state.Words() + ": " + words.Count(len(ids), "finding")), Findings: ids,
+			})
 		}
 	}
 	t, keys := newTable("Id|Time (UTC)|Examiner|Review", 9, 14, 17, 60), newTable("Examiner|Key fingerprint", 25, 75)
@@ -281,7 +296,10 @@ func (d *document) coverage() {
 }
 
 func isMainLog(name string) bool {
-	return slices.Contains([]string{"Security", "System", "Application", "Sysmon", "PowerShell", "Windows PowerShell", "Windows Defender", "TaskScheduler", "WMI-Activity", "WinRM"}, name) ||
+	return slices.Contains([]string{
+		"Security", "System", "Application", "Sysmon", "PowerShell", "Windows PowerShell", "Windows Defender", "TaskScheduler",
+		"WMI-Activity", "WinRM",
+	}, name) ||
 		strings.HasPrefix(name, "TerminalServices-")
 }
 
@@ -307,7 +325,8 @@ func (d *document) audit() {
 		t.row(e.Type, words.Number(e.Count), words.TimeCell(e.First), words.TimeCell(e.Last))
 	}
 	d.tabulate(t, "")
-	d.add(body, "This command hashes the evidence again, checks the ledger and the reviews, and re-reads every claim. Whoever holds a key can sign a rewritten case, "+
-		"so take the fingerprint and the head from the examiner, and not from the case. This document can be edited; the case is what is signed.")
+	d.add(body, "This command hashes the evidence again, checks the ledger and the reviews, and re-reads every claim. "+
+		"Whoever holds a key can sign a rewritten case, so take the fingerprint and the head from the examiner, "+
+		"and not from the case. This document can be edited; the case is what is signed.")
 	d.add(quote, "daubert verify CASE --key "+strings.Join(d.Audit.Signers, " --key ")+" --head "+d.Head.Head)
 }

@@ -36,14 +36,16 @@ func (q *query) checkCoverage(c *claimCheck, found *tally) {
 		covered, gap := q.covered(host)
 		switch {
 		case gap != "" && slices.ContainsFunc(host.Logs, func(s casefile.Span) bool { return s.Imported && s.Kind == q.Kinds[0] }):
-			unsure("%s %s, other than in another tool's table, which may have been filtered; add the files that the tool read", host.Name, gap)
+			unsure("%s %s, other than in another tool's table, which may have been filtered; add the files that the tool read", host.Name,
+				gap)
 		case gap != "":
 			unsure("%s %s, so finding nothing proves nothing", host.Name, gap)
 		case q.From.IsZero() && q.To.IsZero():
 		case covered.First.IsZero():
 			unsure("these records have no times; leave from and to out")
 		case outside(q.From, covered) || outside(q.To, covered):
-			unsure("this evidence of %s covers only %s to %s; keep from and to inside that", host.Name, words.Time(covered.First), words.Time(covered.Last))
+			unsure("this evidence of %s covers only %s to %s; keep from and to inside that", host.Name, words.Time(covered.First),
+				words.Time(covered.Last))
 		}
 		if q.From.IsZero() && covered.First.After(from) {
 			from = covered.First
@@ -70,7 +72,8 @@ func outside(bound time.Time, covered casefile.Span) bool {
 func (q *query) covered(host *casefile.Host) (period casefile.Span, gap string) {
 	kind := q.Kinds[0]
 	if kind != artifact.Event.Name {
-		if period = host.Period(func(s casefile.Span) bool { return s.Kind == kind }); period.Count == 0 {
+		period = host.Period(func(s casefile.Span) bool { return s.Kind == kind })
+		if period.Count == 0 {
 			gap = "has no " + kind + " records in this evidence"
 		}
 		return period, gap
@@ -84,7 +87,8 @@ func (q *query) covered(host *casefile.Host) (period casefile.Span, gap string) 
 	if always := alwaysLogged[id]; always != "" && (!named || strings.EqualFold(channel, always)) {
 		named, channel, numbered = true, always, false
 	}
-	if period = host.Period(func(s casefile.Span) bool { return s.Kind == kind && inChannel(s) }); period.Count == 0 {
+	period = host.Period(func(s casefile.Span) bool { return s.Kind == kind && inChannel(s) })
+	if period.Count == 0 {
 		return period, "has no events of " + finding.Shown(channel) + " in this evidence"
 	}
 	if !numbered {

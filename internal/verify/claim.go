@@ -97,7 +97,8 @@ func (g *Gate) checkClaim(ctx context.Context, claim *finding.Claim) (*claimChec
 }
 
 func (g *Gate) checkRecord(ctx context.Context, c *claimCheck) (err error) {
-	if c.record, err = g.Record(ctx, c.Record); errors.Is(err, artifact.ErrNoRecord) {
+	c.record, err = g.Record(ctx, c.Record)
+	if errors.Is(err, artifact.ErrNoRecord) {
 		c.fail(citation, finding.Contradicted, "%v", err)
 		return nil
 	} else if err != nil {
@@ -129,7 +130,8 @@ func (g *Gate) checkFields(c *claimCheck) {
 		for _, quote := range c.Fields[name] {
 			if present && !slices.ContainsFunc(items, func(item string) bool { return holdsQuote(c.record, item, quote) }) {
 				c.fail(fidelity, finding.Contradicted, "%s in record %s is %s, which does not hold %s as whole tokens%s",
-					name, c.Record, finding.Shown(strings.Join(items, "; ")), finding.Shown(quote), elsewhere(c.record, finding.Quote{quote}))
+					name, c.Record, finding.Shown(strings.Join(items, "; ")), finding.Shown(quote),
+					elsewhere(c.record, finding.Quote{quote}))
 			}
 		}
 	}
@@ -164,7 +166,8 @@ func (g *Gate) checkPlatform(c *claimCheck) {
 	case err != nil || host.Platform == "" || c.Subject == "":
 	case Mentions(c.record, c.Subject):
 		c.pass(platform) // whatever it looks like, the evidence holds it
-	case host.Platform == artifact.Linux && windowsPath.MatchString(c.Subject), host.Platform == artifact.Windows && unixPath.MatchString(c.Subject):
+	case host.Platform == artifact.Linux && windowsPath.MatchString(c.Subject),
+		host.Platform == artifact.Windows && unixPath.MatchString(c.Subject):
 		c.fail(platform, finding.Contradicted, "%s is a %s host, which has no %s", host.Name, host.Platform, finding.Shown(c.Subject))
 	default:
 		c.pass(platform)
@@ -187,11 +190,14 @@ func checkProof(c *claimCheck) {
 	case c.Subject == "":
 		c.fail(proof, finding.Unconfirmed, "%s needs a subject. %s", c.Says, whatItProves(c.record))
 	default:
-		c.facts = slices.DeleteFunc(artifact.Facts(c.record), func(f artifact.Fact) bool { return f.Says != c.Says || !isSubject(c.record, f, c.Subject) })
+		c.facts = slices.DeleteFunc(artifact.Facts(c.record), func(f artifact.Fact) bool {
+			return f.Says != c.Says || !isSubject(c.record, f, c.Subject)
+		})
 		if len(c.facts) > 0 {
 			c.pass(proof)
 		} else if Mentions(c.record, c.Subject) {
-			c.fail(proof, finding.Overstated, "record %s names %s but does not prove %q of it. %s", c.Record, finding.Shown(c.Subject), c.Says, whatItProves(c.record))
+			c.fail(proof, finding.Overstated, "record %s names %s but does not prove %q of it. %s", c.Record, finding.Shown(c.Subject),
+				c.Says, whatItProves(c.record))
 		} else {
 			c.fail(proof, finding.Unconfirmed, "record %s is not about %s. %s", c.Record, finding.Shown(c.Subject), whatItProves(c.record))
 		}
@@ -212,7 +218,8 @@ func isSubject(r *record.Record, fact artifact.Fact, claimed string) bool {
 	if sameValue(r, fact.Subject, claimed) {
 		return true
 	}
-	if fact.Says == artifact.LoggedOn && fact.Field == "TargetUserName" && tidy(r.Get("TargetDomainName")+`\`+fact.Subject) == tidy(claimed) {
+	if fact.Says == artifact.LoggedOn && fact.Field == "TargetUserName" &&
+		tidy(r.Get("TargetDomainName")+`\`+fact.Subject) == tidy(claimed) {
 		return true
 	}
 	isCommand := strings.Contains(fact.Subject, " ") && fact.Says == artifact.Blocked && winpath.Program(fact.Subject) != fact.Subject

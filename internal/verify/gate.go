@@ -149,7 +149,8 @@ func (g *Gate) checkClaims(ctx context.Context, f *finding.Finding) ([]*claimChe
 			return nil, err
 		}
 		if c.record != nil && slices.Contains(f.Unseen, c.Record) {
-			c.fail(citation, finding.Unconfirmed, "no tool returned record %s in this session; read it with get_record before citing it", c.Record)
+			c.fail(citation, finding.Unconfirmed, "no tool returned record %s in this session; read it with get_record before citing it",
+				c.Record)
 		}
 		claims[i] = c
 		if c.record != nil && !slices.ContainsFunc(f.Records, func(r *record.Record) bool { return r.ID() == c.Record }) {

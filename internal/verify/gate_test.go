@@ -12,7 +12,8 @@ import (
 func (c harness) expect(f *finding.Finding, status finding.Status, reason string) {
 	c.Helper()
 	if f.Status != status || !strings.Contains(strings.Join(f.Reasons, "\n"), reason) {
-		c.Errorf("%s is %s because %q; want %s because of %q", asJSON(f.Claims[:min(1, len(f.Claims))]), f.Status, f.Reasons, status, reason)
+		c.Errorf("%s is %s because %q; want %s because of %q", asJSON(f.Claims[:min(1, len(f.Claims))]), f.Status, f.Reasons, status,
+			reason)
 	}
 }
 
@@ -27,19 +28,25 @@ func TestGateOnTheAttackedHost(t *testing.T) {
 	t.Run("what the truth file calls unsupported", func(t *testing.T) {
 		c := harness{t, c.c, c.gate}
 		for title, tempting := range map[string]string{
-			"Mimikatz ran":                        `{'says':'executed','subject':'C:\TMP\mim.exe','record':'` + task + `'}`,
-			"LSASS was dumped":                    `{'says':'executed','subject':'C:\Users\Public\procdump64.exe','record':'` + c.find("1116", "somethingwindows.dmp") + `'}`,
-			"Credentials were stolen":             `{'says':'present','subject':'C:\TMP\somethingwindows.dmp','record':'` + c.find("1116", "somethingwindows.dmp") + `'}`,
-			"The dumper ran to its end":           `{'says':'executed','subject':'C:\Users\Public\procdump64.exe','record':'` + c.find("5", "procdump64.exe") + `'}`,
-			"The attacker reached another host":   `{'says':'connected','subject':'10.34.2.3','record':'` + c.find("1", "10.34.2.3") + `'}`,
-			"An event log was cleared":            `{'says':'counted','count':1,'query':{'kind':'evtx','fields':{'Channel':'Security','EventID':1102}}}`,
-			"The Security log was wiped":          `{'says':'deleted','subject':'Security','record':'` + c.find("1100", "Eventlog") + `'}`,
-			"A WCESERVICE service was installed.": `{'says':'persisted','subject':'WCESERVICE','record':'` + c.find("100", "WCESERVICE") + `'}`,
+			"Mimikatz ran": `{'says':'executed','subject':'C:\TMP\mim.exe','record':'` + task + `'}`,
+			"LSASS was dumped": `{'says':'executed','subject':'C:\Users\Public\procdump64.exe','record':'` +
+				c.find("1116", "somethingwindows.dmp") + `'}`,
+			"Credentials were stolen": `{'says':'present','subject':'C:\TMP\somethingwindows.dmp','record':'` +
+				c.find("1116", "somethingwindows.dmp") + `'}`,
+			"The dumper ran to its end": `{'says':'executed','subject':'C:\Users\Public\procdump64.exe','record':'` +
+				c.find("5", "procdump64.exe") + `'}`,
+			"The attacker reached another host": `{'says':'connected','subject':'10.34.2.3','record':'` + c.find("1", "10.34.2.3") + `'}`,
+			"An event log was cleared": `{'says':'counted','count':1,'query':{'kind':'evtx','fields':{'Channel':'Security',` +
+				`'EventID':1102}}}`,
+			"The Security log was wiped": `{'says':'deleted','subject':'Security','record':'` + c.find("1100", "Eventlog") + `'}`,
+			"A WCESERVICE service was installed.": `{'says':'persisted','subject':'WCESERVICE','record':'` + c.find("100", "WCESERVICE") +
+				`'}`,
 		} {
 			if f := c.submit("tester", `{'title':'`+title+`','claims':[`+tempting+`]}`); f.Status.Proved() {
 				t.Errorf("%s is %s", title, f.Status)
 			}
-			if f := c.submit("tester", `{'title':'`+title+`','claims':[`+ran+`]}`); !f.Status.Proved() || strings.Contains(f.Headline, title) {
+			if f := c.submit("tester", `{'title':'`+title+`','claims':[`+ran+`]}`); !f.Status.Proved() ||
+				strings.Contains(f.Headline, title) {
 				t.Errorf("over a true claim, %q gives %s: %s", title, f.Status, f.Headline)
 			}
 		}
@@ -51,15 +58,21 @@ func TestGateOnTheAttackedHost(t *testing.T) {
 		c.expect(claim(""), finding.Hypothesis, "no claims")
 		c.expect(claim(`{'says':'recorded','record':'%s'}`, task), finding.Hypothesis, "asserts nothing")
 		c.expect(claim(`{'says':'recorded','record':'%s','fields':{'CommandLine':'/tn Game'}}`, task), finding.Eliminated, "whole tokens")
-		c.expect(claim(`{'says':'recorded','record':'%s','fields':{'Image':'GameOver'}}`, task), finding.Eliminated, "that value is in CommandLine")
+		c.expect(claim(`{'says':'recorded','record':'%s','fields':{'Image':'GameOver'}}`, task), finding.Eliminated,
+			"that value is in CommandLine")
 		c.expect(claim(`{'says':'executed','subject':'C:\TMP\schtasks.exe','record':'%s'}`, task), finding.Hypothesis, "is not about")
 		c.expect(claim(`{'says':'executed','subject':'/usr/bin/crontab','record':'%s'}`, task), finding.Eliminated, "windows host")
-		c.expect(claim(`{'says':'executed','subject':'schtasks.exe','time':'2031-01-01','record':'%s'}`, task), finding.Eliminated, "is from 2022-03-10")
-		c.expect(claim(`{'says':'executed','subject':'7z.exe','record':'%s'}`, c.find("amcache", `\7z.exe`)), finding.Hypothesis, "It supports: present")
-		c.expect(claim(`{'says':'executed','subject':'PSEXESVC.exe','record':'%s'}`, c.find("7045", "PSEXESVC")), finding.Hypothesis, "It supports: persisted")
-		c.expect(c.submit("tester", `{'title':'Set up at 2022-03-10 20:59:03 by TestUser','summary':'Runs C:\TMP\mim.exe.','claims':[`+ran+`]}`), finding.Confirmed, "")
+		c.expect(claim(`{'says':'executed','subject':'schtasks.exe','time':'2031-01-01','record':'%s'}`, task), finding.Eliminated,
+			"is from 2022-03-10")
+		c.expect(claim(`{'says':'executed','subject':'7z.exe','record':'%s'}`, c.find("amcache", `\7z.exe`)), finding.Hypothesis,
+			"It supports: present")
+		c.expect(claim(`{'says':'executed','subject':'PSEXESVC.exe','record':'%s'}`, c.find("7045", "PSEXESVC")), finding.Hypothesis,
+			"It supports: persisted")
+		c.expect(c.submit("tester", `{'title':'Set up at 2022-03-10 20:59:03 by TestUser','summary':'Runs C:\TMP\mim.exe.','claims':[`+ran+
+			`]}`), finding.Confirmed, "")
 		for _, invented := range []string{`C:\TMP\other.exe`, "2022-03-11", "23:10", `CORP\alice`, "evil.example.com", "203.0.113[.]9"} {
-			c.expect(c.submit("tester", `{'summary':'With `+invented+` too','claims':[`+ran+`]}`), finding.Hypothesis, "no cited record holds")
+			c.expect(c.submit("tester", `{'summary':'With `+invented+` too','claims':[`+ran+`]}`), finding.Hypothesis,
+				"no cited record holds")
 		}
 	})
 
@@ -75,7 +88,8 @@ func TestGateOnTheAttackedHost(t *testing.T) {
 		c.expect(claim(absent, `'kind':'prefetch','fields':{'exe':'NBTSCAN.EXE'}`), finding.Hypothesis, "check their names")
 		c.expect(claim(absent, `'kind':'mft','fields':{'name':'mim.exe'}`), finding.Hypothesis, "has no mft records")
 		c.expect(claim(absent, `'kind':'evtx','fields':{'Channel':'Sysmon','EventID':3}`), finding.Hypothesis, "may not be set to log it")
-		c.expect(claim(absent, `'kind':'usn','from':'2022-03-10T20:00:00Z','to':'2022-03-10T21:00:00Z','fields':{'name':'mim.exe'}`), finding.Hypothesis, "covers only")
+		c.expect(claim(absent, `'kind':'usn','from':'2022-03-10T20:00:00Z','to':'2022-03-10T21:00:00Z','fields':{'name':'mim.exe'}`),
+			finding.Hypothesis, "covers only")
 	})
 
 	t.Run("corrections and premises", func(t *testing.T) {

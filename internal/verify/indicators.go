@@ -16,8 +16,10 @@ const maxIndicators = 40
 
 // indicatorFields gives the type of indicator that a whole field is.
 var indicatorFields = map[string]string{
-	"IpAddress": "ip", "DestinationIp": "ip", "DestAddress": "ip", "source_ip": "ip", "remote_ip": "ip", "QueryName": "domain", "DestinationHostname": "domain",
-	"url": "url", "sha1": "sha1", "sha256": "sha256", "TargetObject": "registry", "TaskName": "task", "task_name": "task", "service_name": "service",
+	"IpAddress": "ip", "DestinationIp": "ip", "DestAddress": "ip", "source_ip": "ip", "remote_ip": "ip", "QueryName": "domain",
+	"DestinationHostname": "domain",
+	"url":                 "url", "sha1": "sha1", "sha256": "sha256", "TargetObject": "registry", "TaskName": "task", "task_name": "task",
+	"service_name": "service",
 }
 
 var (
@@ -38,7 +40,8 @@ func particularsOf(f *finding.Finding, claims []*claimCheck) (accounts []string,
 			accounts = append(accounts, name)
 		}
 		for _, i := range slices.Concat(f.Quarantined, subjectIndicators(c), IndicatorsIn(c.record)) {
-			if len(all) < maxIndicators && !slices.ContainsFunc(all, func(known finding.Indicator) bool { return strings.EqualFold(known.Value, i.Value) }) {
+			if len(all) < maxIndicators &&
+				!slices.ContainsFunc(all, func(known finding.Indicator) bool { return strings.EqualFold(known.Value, i.Value) }) {
 				all = append(all, i)
 			}
 		}
@@ -112,7 +115,8 @@ func worthSeeking(sort, value string) bool {
 		return err == nil && address.IsGlobalUnicast()
 	case "path":
 		path := winpath.Parse(value).Rest
-		return !strings.HasPrefix(path, `\windows\system32\`) && !strings.HasPrefix(path, `\windows\syswow64\`) && path != `\windows\explorer.exe`
+		return !strings.HasPrefix(path, `\windows\system32\`) && !strings.HasPrefix(path, `\windows\syswow64\`) &&
+			path != `\windows\explorer.exe`
 	}
 	return value != "" && value != "-"
 }

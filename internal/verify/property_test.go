@@ -26,12 +26,15 @@ var truths = map[string]struct {
 	fields   []string
 	stronger []artifact.Verb
 }{
-	"Sysmon 1":       {"executed", "Image", []string{"CommandLine", "User", "ProcessId", "LogonId", "Hashes"}, []artifact.Verb{"persisted", "blocked", "connected"}},
-	"Sysmon 5":       {"present", "Image", []string{"User", "ProcessId"}, []artifact.Verb{"persisted", "deleted"}},
-	"Security 4688":  {"executed", "NewProcessName", []string{"NewProcessId", "SubjectUserSid"}, []artifact.Verb{"persisted", "deleted"}},
-	"Security 4624":  {"logged_on", "TargetUserName", []string{"TargetUserName", "LogonType", "IpAddress", "TargetLogonId"}, []artifact.Verb{"executed", "connected"}},
-	"Security 4648":  {"recorded", "TargetUserName", []string{"TargetUserName", "IpAddress", "ProcessName"}, []artifact.Verb{"logged_on"}},
-	"Security 4798":  {"recorded", "CallerProcessName", []string{"TargetUserName", "TargetSid", "CallerProcessId"}, []artifact.Verb{"persisted"}},
+	"Sysmon 1": {"executed", "Image", []string{"CommandLine", "User", "ProcessId", "LogonId", "Hashes"},
+		[]artifact.Verb{"persisted", "blocked", "connected"}},
+	"Sysmon 5":      {"present", "Image", []string{"User", "ProcessId"}, []artifact.Verb{"persisted", "deleted"}},
+	"Security 4688": {"executed", "NewProcessName", []string{"NewProcessId", "SubjectUserSid"}, []artifact.Verb{"persisted", "deleted"}},
+	"Security 4624": {"logged_on", "TargetUserName", []string{"TargetUserName", "LogonType", "IpAddress", "TargetLogonId"},
+		[]artifact.Verb{"executed", "connected"}},
+	"Security 4648": {"recorded", "TargetUserName", []string{"TargetUserName", "IpAddress", "ProcessName"}, []artifact.Verb{"logged_on"}},
+	"Security 4798": {"recorded", "CallerProcessName", []string{"TargetUserName", "TargetSid", "CallerProcessId"},
+		[]artifact.Verb{"persisted"}},
 	"System 7045":    {"persisted", "ServiceName", []string{"ImagePath"}, []artifact.Verb{"executed"}},
 	"prefetch":       {"executed", "path", []string{"run_count", "executable"}, []artifact.Verb{"persisted", "blocked"}},
 	"amcache":        {"present", "path", []string{"sha1", "size"}, []artifact.Verb{"executed"}},
@@ -47,7 +50,8 @@ type forger struct {
 func trueClaim(r *record.Record) finding.Claim {
 	about := truths[artifact.Label(r)]
 	c := finding.Claim{Says: about.says, Subject: r.Get(about.subject), Record: r.ID(), Host: r.Host, Fields: map[string]finding.Quote{}}
-	if c.Time = record.FormatTime(r.Time); r.Kind != "evtx" && r.Kind != "prefetch" {
+	c.Time = record.FormatTime(r.Time)
+	if r.Kind != "evtx" && r.Kind != "prefetch" {
 		c.Time = ""
 	}
 	for _, name := range about.fields {
@@ -69,7 +73,8 @@ func (f forger) respell(text string) string {
 	case err == nil && text[0] != '0':
 		return fmt.Sprintf("0x%X", number)
 	case drivePath.MatchString(text) && f.IntN(2) == 0:
-		return []string{strings.ReplaceAll(text, `\`, "/"), `\\?\` + text, `\??\` + text, strings.Replace(text, `C:\Windows`, "%SystemRoot%", 1)}[f.IntN(4)]
+		return []string{strings.ReplaceAll(text, `\`, "/"), `\\?\` + text, `\??\` + text,
+			strings.Replace(text, `C:\Windows`, "%SystemRoot%", 1)}[f.IntN(4)]
 	}
 	return []string{strings.ToUpper(text), strings.ToLower(text)}[f.IntN(2)]
 }
@@ -81,7 +86,8 @@ func (f forger) respelled(r *record.Record) finding.Claim {
 		c.Fields[name] = finding.Quote{f.respell(c.Fields[name][0])}
 	}
 	if c.Time != "" {
-		c.Time = []string{r.Time.Format(time.RFC3339), r.Time.In(time.FixedZone("", -5*3600)).Format(time.RFC3339Nano), r.Time.Format(time.DateTime)}[f.IntN(3)]
+		c.Time = []string{r.Time.Format(time.RFC3339), r.Time.In(time.FixedZone("", -5*3600)).Format(time.RFC3339Nano),
+			r.Time.Format(time.DateTime)}[f.IntN(3)]
 	}
 	return c
 }
@@ -158,12 +164,17 @@ var forgeries = map[string]func(f forger, i int, s *finding.Submission, c *findi
 	},
 	"invented id": func(f forger, i int, _ *finding.Submission, c *finding.Claim) bool {
 		r := f.records[i]
-		c.Record = []string{fmt.Sprintf("%012x:%s", f.Int64N(1<<48), r.Place()), fmt.Sprintf("%s:%d", r.Source.ID, r.Offset+1001+2*f.Int64N(3)), "evt-" + r.Place()}[f.IntN(3)]
-		return !slices.ContainsFunc(f.records, func(other *record.Record) bool { return other.Source.ID == r.Source.ID && other.ID() == c.Record })
+		c.Record = []string{fmt.Sprintf("%012x:%s", f.Int64N(1<<48), r.Place()),
+			fmt.Sprintf("%s:%d", r.Source.ID, r.Offset+1001+2*f.Int64N(3)), "evt-" + r.Place()}[f.IntN(3)]
+		return !slices.ContainsFunc(f.records, func(other *record.Record) bool {
+			return other.Source.ID == r.Source.ID && other.ID() == c.Record
+		})
 	},
 	"address only in the prose": func(f forger, _ int, s *finding.Submission, _ *finding.Claim) bool {
 		address := f.invent()
-		s.Summary = fmt.Sprintf([]string{"It then called %s.", "Beacon to %s:443", "See http://%s/a.ps1", "C2 (%s)", "from `%s`,"}[f.IntN(5)], address)
+		s.Summary = fmt.Sprintf([]string{
+			"It then called %s.", "Beacon to %s:443", "See http://%s/a.ps1", "C2 (%s)", "from `%s`,",
+		}[f.IntN(5)], address)
 		return true
 	},
 	"prefix of an address in the prose": func(f forger, i int, s *finding.Submission, _ *finding.Claim) bool {
@@ -183,7 +194,8 @@ func recite(c *finding.Claim, other *record.Record) bool {
 	c.Record = other.ID()
 	for name, quote := range c.Fields {
 		_, notNumber := strconv.ParseUint(quote[0], 0, 64)
-		if own := other.Get(name); !strings.Contains(strings.ToLower(own), strings.ToLower(quote[0])) && (notNumber != nil || strings.HasPrefix(own, "0x") == strings.HasPrefix(quote[0], "0x")) {
+		if own := other.Get(name); !strings.Contains(strings.ToLower(own), strings.ToLower(quote[0])) &&
+			(notNumber != nil || strings.HasPrefix(own, "0x") == strings.HasPrefix(quote[0], "0x")) {
 			return true
 		}
 	}
@@ -197,7 +209,9 @@ func TestNoFalseClaimPassesAndTrueOnesDo(t *testing.T) {
 	made := map[string]int{}
 	for c, rounds := range map[harness]int{c: 1200, linux: 200} {
 		f := forger{Rand: rand.New(rand.NewPCG(4, 2026))}
-		f.records = slices.DeleteFunc(c.records(casefile.Query{Kinds: []string{"evtx", "prefetch", "amcache", "scheduled_task", "syslog"}}), func(r *record.Record) bool {
+		f.records = slices.DeleteFunc(c.records(casefile.Query{Kinds: []string{
+			"evtx", "prefetch", "amcache", "scheduled_task", "syslog",
+		}}), func(r *record.Record) bool {
 			about, known := truths[artifact.Label(r)]
 			return !known || len(r.Get(about.subject)) < 2 || len(trueClaim(r).Fields) == 0
 		})
@@ -205,7 +219,8 @@ func TestNoFalseClaimPassesAndTrueOnesDo(t *testing.T) {
 		for range rounds {
 			i := f.IntN(len(f.records))
 			for _, claim := range []finding.Claim{trueClaim(f.records[i]), f.respelled(f.records[i])} {
-				honest = append(honest, &finding.Finding{Submission: finding.Submission{Title: "Seen on " + claim.Host, Claims: []finding.Claim{claim}}})
+				honest = append(honest,
+					&finding.Finding{Submission: finding.Submission{Title: "Seen on " + claim.Host, Claims: []finding.Claim{claim}}})
 			}
 			for _, name := range slices.Sorted(maps.Keys(forgeries)) {
 				s := finding.Submission{Claims: []finding.Claim{trueClaim(f.records[i])}}
@@ -223,7 +238,8 @@ func TestNoFalseClaimPassesAndTrueOnesDo(t *testing.T) {
 			}
 		}
 		for _, judged := range honest {
-			if trueOnes++; judged.Status.Proved() {
+			trueOnes++
+			if judged.Status.Proved() {
 				passed++
 			} else if judged.Status == finding.Eliminated {
 				t.Fatalf("a true claim was eliminated: %v", judged.Reasons)
@@ -234,7 +250,8 @@ func TestNoFalseClaimPassesAndTrueOnesDo(t *testing.T) {
 	}
 	total := 0
 	for name := range forgeries {
-		if total += made[name]; made[name] < 100 {
+		total += made[name]
+		if made[name] < 100 {
 			t.Errorf("only %d of %q were made", made[name], name)
 		}
 	}

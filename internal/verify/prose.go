@@ -21,24 +21,28 @@ type particular struct {
 	sort string
 	form *regexp.Regexp
 	// check reports how much of rest, which starts with match, is the value, and whether the records hold it.
-	check func(held *cited, match, rest string) (length int, found bool)
+	check func(c *cited, match, rest string) (length int, found bool)
 }
 
 var particulars = []particular{
 	{"address", regexp.MustCompile(`(?i)\b(?:https?|ftp)://[^\s"'<>]*[^\s"'<>.,;:!?)\]` + "`" + `]`), (*cited).token},
-	{"path", regexp.MustCompile(`(?i)(?:\b[a-z]:[\\/]|\\\\[\w?.$-]+\\|\\(?:device|volume\{|\?\?)|%\w+%\\|\bhk(?:lm|u|cu|cr|ey_\w+)\\)[^\s"<>|` + "`" + `]*`), (*cited).path},
+	{"path", regexp.MustCompile(`(?i)(?:\b[a-z]:[\\/]|\\\\[\w?.$-]+\\|\\(?:device|volume\{|\?\?)|%\w+%\\|` +
+		`\bhk(?:lm|u|cu|cr|ey_\w+)\\)[^\s"<>|` + "`" + `]*`), (*cited).path},
 	{"path", regexp.MustCompile(`\B/(?:etc|usr|bin|sbin|var|tmp|home|root|opt|dev|proc|srv|mnt)/[\w./-]*\w`), (*cited).token},
-	{"time", regexp.MustCompile(`(?i)\b\d{4}[-/]\d\d[-/]\d\d(?:(?:T| | at )\d\d?:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:\d\d)?)?`), (*cited).moment},
+	{"time", regexp.MustCompile(`(?i)\b\d{4}[-/]\d\d[-/]\d\d(?:(?:T| | at )\d\d?:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:\d\d)?)?`),
+		(*cited).moment},
 	{"hash", regexp.MustCompile(`(?i)\b(?:[0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{32})\b`), (*cited).token},
 	{"address", regexp.MustCompile(`(?i)[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){2,7}(?:\.\d+){0,3}`), (*cited).address},
 	{"address", regexp.MustCompile(`\b\d{1,3}(?:\.\d{1,3}){3}\b`), (*cited).address},
 	{"time", regexp.MustCompile(`(?i)\b[0-2]?\d:[0-5]\d(?::[0-5]\d(?:\.\d{1,9})?)?(?: ?[ap]m)?\b`), (*cited).clock},
 	{"account", regexp.MustCompile(`(?i)\bS-1-\d+(?:-\d+)+\b|\b[\w.+-]+@[\w-]+(?:\.[\w-]+)+`), (*cited).token},
 	{"account", regexp.MustCompile(`\B\\?\b[\w.-]+(?:\\[\w$.-]*[\w$])+|\b[\w.-]+(?:\\[\w$.-]*[\w$])+`), (*cited).account},
-	{"address", regexp.MustCompile(`(?i)\b(?:[a-z0-9-]+\.)+(?:com|net|org|io|ru|cn|info|biz|xyz|top|co|uk|de|fr|nl|br|ir|kp|su|tk|cc|me|onion|local|lan|example|site|online|cloud|app|dev)\b`), (*cited).domain},
+	{"address", regexp.MustCompile(`(?i)\b(?:[a-z0-9-]+\.)+(?:com|net|org|io|ru|cn|info|biz|xyz|top|co|uk|de|fr|nl|br|ir|kp|su|` +
+		`tk|cc|me|onion|local|lan|example|site|online|cloud|app|dev)\b`), (*cited).domain},
 }
 
-var refang = strings.NewReplacer("[.]", ".", "(.)", ".", "[:]", ":", "hxxp", "http", "\u200b", "", "\u200c", "", "\u200d", "", "\u2060", "", "\ufeff", "", "\u00ad", "")
+var refang = strings.NewReplacer("[.]", ".", "(.)", ".", "[:]", ":", "hxxp", "http",
+	"\u200b", "", "\u200c", "", "\u200d", "", "\u2060", "", "\ufeff", "", "\u00ad", "")
 
 // cited is all that a finding's records hold.
 type cited struct {
@@ -48,33 +52,37 @@ type cited struct {
 }
 
 func citedBy(f *finding.Finding, claims []*claimCheck) *cited {
-	held := &cited{records: f.Records}
+	c := &cited{records: f.Records}
 	for _, r := range f.Records {
 		for _, value := range append(allValues(r), r.Host, r.Source.SHA256, r.Source.Path) {
-			held.texts = append(held.texts, registryRoots.Replace(tidy(value)))
+			c.texts = append(c.texts, registryRoots.Replace(tidy(value)))
 		}
-		held.times = append(held.times, timesIn(r)...)
+		c.times = append(c.times, timesIn(r)...)
 	}
-	for _, c := range claims {
-		if c.Query == nil || c.Verdict != finding.Supported {
+	for _, claim := range claims {
+		if claim.Query == nil || claim.Verdict != finding.Supported {
 			continue
 		}
-		held.texts = append(held.texts, tidy(c.host))
-		for _, quotes := range c.Query.Fields {
-			held.texts = append(held.texts, tidy(strings.Join(quotes, " ")))
+		c.texts = append(c.texts, tidy(claim.host))
+		for _, quotes := range claim.Query.Fields {
+			c.texts = append(c.texts, tidy(strings.Join(quotes, " ")))
 		}
-		if from, to, err := record.ParsePeriod(c.Query.From, c.Query.To); err == nil {
-			held.times = append(held.times, from, to)
+		if from, to, err := record.ParsePeriod(claim.Query.From, claim.Query.To); err == nil {
+			c.times = append(c.times, from, to)
 		}
 	}
-	return held
+	return c
 }
+
+const maxProseFaults = 20
 
 // checkProse names each hash, address, path, account and time in the prose that no cited record holds.
 func (g *Gate) checkProse(f *finding.Finding, claims []*claimCheck) (checks []finding.Check) {
-	held, prose := citedBy(f, claims), refang.Replace(f.Title+"\n"+f.Summary)
+	c, prose := citedBy(f, claims), refang.Replace(f.Title+"\n"+f.Summary)
 	lacks := func(sort, value string) {
-		if reason := fmt.Sprintf("the prose names the %s %s, which no cited record holds; cite one that does, or take it out", sort, finding.Shown(value)); len(checks) < 20 {
+		if len(checks) < maxProseFaults {
+			reason := fmt.Sprintf("the prose names the %s %s, which no cited record holds; cite one that does, or take it out", sort,
+				finding.Shown(value))
 			checks = append(checks, finding.Check{Validator: fidelity, Result: finding.SoftFail, Reason: reason})
 		}
 	}
@@ -82,19 +90,23 @@ func (g *Gate) checkProse(f *finding.Finding, claims []*claimCheck) (checks []fi
 		var left strings.Builder // the prose without the values that have been dealt with
 		for place := p.form.FindStringIndex(prose); place != nil; place = p.form.FindStringIndex(prose) {
 			match := prose[place[0]:place[1]]
-			length, found := p.check(held, match, prose[place[0]:])
-			if left.WriteString(prose[:place[0]]); length == 0 {
+			length, found := p.check(c, match, prose[place[0]:])
+			left.WriteString(prose[:place[0]])
+			if length == 0 {
 				left.WriteString(match)
 				length = len(match)
-			} else if left.WriteByte('\n'); !found {
-				lacks(p.sort, prose[place[0]:place[0]+length])
+			} else {
+				left.WriteByte('\n')
+				if !found {
+					lacks(p.sort, prose[place[0]:place[0]+length])
+				}
 			}
 			prose = prose[place[0]+length:]
 		}
 		prose = left.String() + prose
 	}
 	for _, name := range g.accountsIn(prose) {
-		if !held.holds(name) {
+		if !c.holds(name) {
 			lacks("account", name)
 		}
 	}
@@ -105,7 +117,8 @@ func (g *Gate) checkProse(f *finding.Finding, claims []*claimCheck) (checks []fi
 }
 
 // Accounts that are also ordinary words cannot be told from them.
-var wordAccounts = strings.Fields("user users admin administrator guest system test service network local root operator backup support sql owner default anonymous")
+var wordAccounts = strings.Fields("user users admin administrator guest system test service network local root operator backup support " +
+	"sql owner default anonymous")
 
 var quotedAccount = regexp.MustCompile("(?i)\\b(?:user|account|username) ['\"`“‘]([^\\s'\"`”’]+)['\"`”’]")
 
@@ -126,47 +139,51 @@ func (g *Gate) accountsIn(prose string) (names []string) {
 	return slices.Compact(names)
 }
 
-func (held *cited) holds(value string) bool {
+func (c *cited) holds(value string) bool {
 	value = registryRoots.Replace(tidy(value))
-	return slices.ContainsFunc(held.texts, func(text string) bool { return HoldsToken(text, value) })
+	return slices.ContainsFunc(c.texts, func(text string) bool { return HoldsToken(text, value) })
 }
 
-func (held *cited) token(match, _ string) (int, bool) { return len(match), held.holds(match) }
+func (c *cited) token(match, _ string) (int, bool) { return len(match), c.holds(match) }
 
-func (held *cited) domain(match, rest string) (int, bool) {
+func (c *cited) domain(match, rest string) (int, bool) {
 	// Names such as System.Net.WebClient and ASP.NET are no addresses.
-	if after := rest[len(match):]; len(after) > 1 && after[0] == '.' && isWord(rune(after[1])) || strings.HasSuffix(match, ".NET") || strings.HasSuffix(match, ".Net") {
+	after := rest[len(match):]
+	goesOn := len(after) > 1 && after[0] == '.' && isWord(rune(after[1]))
+	if goesOn || strings.HasSuffix(match, ".NET") || strings.HasSuffix(match, ".Net") {
 		return 0, false
 	}
-	return len(match), held.holds(match) || slices.ContainsFunc(held.texts, func(text string) bool {
+	return len(match), c.holds(match) || slices.ContainsFunc(c.texts, func(text string) bool {
 		return HoldsToken(strings.ReplaceAll(text, "."+tidy(match), " "+tidy(match)), tidy(match))
 	})
 }
 
-func (held *cited) address(match, _ string) (int, bool) {
+func (c *cited) address(match, _ string) (int, bool) {
 	address, err := netip.ParseAddr(match)
 	if err != nil || address.Is6() && !strings.ContainsAny(match, "0123456789") {
 		return 0, false // a time, a version, or a::b in a tool's command
 	}
-	return len(match), held.holds(match) || held.holds(address.Unmap().String())
+	return len(match), c.holds(match) || c.holds(address.Unmap().String())
 }
 
-func (held *cited) account(match, _ string) (int, bool) {
+func (c *cited) account(match, _ string) (int, bool) {
 	domain, name, _ := strings.Cut(match, `\`)
-	return len(match), held.holds(match) || slices.Contains(held.texts, tidy(name)) && slices.ContainsFunc(held.texts, func(text string) bool {
-		return text == tidy(domain) || strings.HasSuffix(text, " "+tidy(domain))
-	})
+	return len(match), c.holds(match) ||
+		slices.Contains(c.texts, tidy(name)) && slices.ContainsFunc(c.texts, func(text string) bool {
+			return text == tidy(domain) || strings.HasSuffix(text, " "+tidy(domain))
+		})
 }
 
-func (held *cited) moment(match, _ string) (int, bool) {
+func (c *cited) moment(match, _ string) (int, bool) {
 	moment, err := record.ParseMoment(strings.Replace(strings.ToUpper(match), " AT ", " ", 1))
-	return len(match), err == nil && slices.ContainsFunc(held.times, moment.Holds) || held.holds(match)
+	return len(match), err == nil && slices.ContainsFunc(c.times, moment.Holds) || c.holds(match)
 }
 
-func (held *cited) clock(match, _ string) (int, bool) {
+func (c *cited) clock(match, _ string) (int, bool) {
 	wanted := strings.ToUpper(strings.ReplaceAll(match, " ", ""))
-	return len(match), held.holds(match) || slices.ContainsFunc(held.times, func(at time.Time) bool {
-		return strings.HasPrefix(at.Format("15:04:05.000000000"), wanted) || strings.HasPrefix(at.Format("15:04:05.000000000"), "0"+wanted) ||
+	return len(match), c.holds(match) || slices.ContainsFunc(c.times, func(at time.Time) bool {
+		return strings.HasPrefix(at.Format("15:04:05.000000000"), wanted) ||
+			strings.HasPrefix(at.Format("15:04:05.000000000"), "0"+wanted) ||
 			slices.Contains([]string{at.Format("3:04PM"), at.Format("03:04PM"), at.Format("3:04:05PM"), at.Format("03:04:05PM")}, wanted)
 	})
 }
@@ -175,25 +192,25 @@ func (held *cited) clock(match, _ string) (int, bool) {
 var pathGoesOn = regexp.MustCompile(`^((?: [^\s\\/"<>|:]+){1,4}\\)[^\s"<>|` + "`" + `]*`)
 
 // path takes a path past a space only where a cited record goes the same way, since prose does not say where a path ends.
-func (held *cited) path(match, rest string) (int, bool) {
+func (c *cited) path(match, rest string) (int, bool) {
 	for {
 		more := pathGoesOn.FindStringSubmatch(rest[len(match):])
-		if more == nil || !held.holdsPath(match+more[1]) {
+		if more == nil || !c.holdsPath(match+more[1]) {
 			break
 		}
 		match += more[0]
 	}
 	match = strings.TrimRight(match, ".,;:!?)]'’”*")
-	return len(match), held.holdsPath(match)
+	return len(match), c.holdsPath(match)
 }
 
-func (held *cited) holdsPath(text string) bool {
+func (c *cited) holdsPath(text string) bool {
 	claimed := winpath.Parse(text)
-	if held.holds(text) || held.holds(strings.ReplaceAll(text, "/", `\`)) || held.holds(strings.ReplaceAll(text, `\\`, `\`)) {
+	if c.holds(text) || c.holds(strings.ReplaceAll(text, "/", `\`)) || c.holds(strings.ReplaceAll(text, `\\`, `\`)) {
 		return true
 	}
 	// The path, or a folder on the way to it, in another notation.
-	return slices.ContainsFunc(held.records, func(r *record.Record) bool {
+	return slices.ContainsFunc(c.records, func(r *record.Record) bool {
 		return slices.ContainsFunc(allValues(r), func(value string) bool {
 			below, within := strings.CutPrefix(winpath.Parse(value).Rest, strings.TrimSuffix(claimed.Rest, `\`))
 			return within && (below == "" || below[0] == '\\') && samePath(r, value, strings.TrimSuffix(text, `\`)+below)

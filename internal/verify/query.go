@@ -48,8 +48,11 @@ type member struct {
 
 // checkQuery runs a counted or absent claim over the evidence. bound, if set, lists the only sources to read.
 func (g *Gate) checkQuery(ctx context.Context, c *claimCheck, bound []string) error {
-	if c.Query == nil || c.Says == finding.Counted && c.Count == nil || c.Record != "" || len(c.Fields) > 0 || c.Subject != "" || c.Time != "" {
-		c.fail(citation, finding.Unconfirmed, "%s takes a query {host, kind, from, to, fields}%s, and no record, subject, time or fields of its own",
+	incomplete := c.Query == nil || c.Says == finding.Counted && c.Count == nil
+	aboutRecord := c.Record != "" || len(c.Fields) > 0 || c.Subject != "" || c.Time != ""
+	if incomplete || aboutRecord {
+		c.fail(citation, finding.Unconfirmed,
+			"%s takes a query {host, kind, from, to, fields}%s, and no record, subject, time or fields of its own",
 			c.Says, map[artifact.Verb]string{finding.Counted: " and a count"}[c.Says])
 		return nil
 	}
@@ -125,10 +128,12 @@ func (q *query) checkKind(c *claimCheck) {
 	case len(owners) == 0:
 		c.fail(coverage, finding.Unconfirmed, "there is no kind of record named %q; `daubert artifacts` lists them", q.Kinds[0])
 	case owners[0] == artifact.ToolOutput:
-		c.fail(coverage, finding.Unconfirmed, "tool output is not evidence that can be counted or searched for an absence; cite one of its lines")
+		c.fail(coverage, finding.Unconfirmed,
+			"tool output is not evidence that can be counted or searched for an absence; cite one of its lines")
 	case owners[0] == artifact.RawFile:
 		c.fail(coverage, finding.Unconfirmed, "raw bytes cannot be counted or searched for an absence; cite a hit of search_strings")
-	case len(q.hosts) == 1 && q.hosts[0].Platform == artifact.Linux && slices.ContainsFunc(owners, func(a *artifact.Artifact) bool { return a.Platform == artifact.Windows }):
+	case len(q.hosts) == 1 && q.hosts[0].Platform == artifact.Linux &&
+		slices.ContainsFunc(owners, func(a *artifact.Artifact) bool { return a.Platform == artifact.Windows }):
 		c.fail(platform, finding.Contradicted, "%s is a Linux host, and %s is a Windows artifact", c.host, q.Kinds[0])
 	default:
 		c.pass(platform)

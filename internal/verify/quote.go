@@ -95,8 +95,11 @@ func number(text string) (uint64, bool) {
 	return n, err == nil
 }
 
-var registryRoots = strings.NewReplacer(`hkey_local_machine\`, `hklm\`, `\registry\machine\`, `hklm\`, `hkey_users\`, `hku\`, `\registry\user\`, `hku\`,
-	`hkey_current_user\`, `hkcu\`, `hkey_classes_root\`, `hkcr\`)
+var registryRoots = strings.NewReplacer(
+	`hkey_local_machine\`, `hklm\`, `\registry\machine\`, `hklm\`,
+	`hkey_users\`, `hku\`, `\registry\user\`, `hku\`,
+	`hkey_current_user\`, `hkcu\`, `hkey_classes_root\`, `hkcr\`,
+)
 
 // samePath compares a record's path with a claimed one. Where the record names its volume without a
 // letter, a claim may use only the letter of the volume that the record came from.

@@ -25,7 +25,9 @@ const (
 )
 
 // stateKinds describe how things stood, so a record's own time does not say whether it bears on a claim.
-var stateKinds = []string{"prefetch", "mft", "amcache", "shimcache", "scheduled_task", "task_cache", "service", "autostart", "wmi_subscription"}
+var stateKinds = []string{
+	"prefetch", "mft", "amcache", "shimcache", "scheduled_task", "task_cache", "service", "autostart", "wmi_subscription",
+}
 
 // challenge is the skeptic's work on one claim.
 type challenge struct {
@@ -77,7 +79,8 @@ func (ch *challenge) consider(r *record.Record) {
 func (g *Gate) gatherStates(ctx context.Context, host string, challenges []*challenge) error {
 	q, byName := casefile.Query{Host: host, Kinds: stateKinds}, map[string][]*challenge{}
 	for _, ch := range challenges {
-		if byName[ch.name] = append(byName[ch.name], ch); len(byName[ch.name]) == 1 {
+		byName[ch.name] = append(byName[ch.name], ch)
+		if len(byName[ch.name]) == 1 {
 			q.AnyOf = append(q.AnyOf, ch.name)
 		}
 	}
@@ -86,7 +89,8 @@ func (g *Gate) gatherStates(ctx context.Context, host string, challenges []*chal
 		for _, fact := range artifact.Facts(r) {
 			name := strings.ToLower(winpath.Base(fact.Subject))
 			for _, ch := range byName[name] {
-				if ch.onDisk = ch.onDisk || r.Kind == "mft" && sameSubject(ch.facts[0], fact); !seen[name] {
+				ch.onDisk = ch.onDisk || r.Kind == "mft" && sameSubject(ch.facts[0], fact)
+				if !seen[name] {
 					ch.consider(r)
 				}
 			}
@@ -110,7 +114,8 @@ func (g *Gate) gatherEvents(ctx context.Context, host string, challenges []*chal
 		for _, ch := range group {
 			q.AnyOf = append(q.AnyOf, ch.name)
 			if l, ok := launchIn(ch.record); ok {
-				q.OrFields = append(q.OrFields, record.Field{Name: "NewProcessId", Text: fmt.Sprintf("%#x", l.pid)}, record.Field{Name: "ProcessId", Text: fmt.Sprint(l.pid)})
+				q.OrFields = append(q.OrFields, record.Field{Name: "NewProcessId", Text: fmt.Sprintf("%#x", l.pid)},
+					record.Field{Name: "ProcessId", Text: fmt.Sprint(l.pid)})
 			}
 		}
 		err := g.snapshot.Scan(ctx, g.coverage.SourcesFor(host), q, func(r *record.Record) error {
@@ -121,7 +126,8 @@ func (g *Gate) gatherEvents(ctx context.Context, host string, challenges []*chal
 			}
 			return nil
 		})
-		if timed = timed[n:]; err != nil {
+		timed = timed[n:]
+		if err != nil {
 			return err
 		}
 	}
@@ -140,7 +146,8 @@ func (g *Gate) chooseCorroborators(ctx context.Context, ch *challenge) error {
 	for _, agreeing := range []bool{true, false} {
 		for _, candidate := range ch.candidates {
 			w, _ := bearing(ch.claimCheck, candidate)
-			if w.Agrees != agreeing || slices.ContainsFunc(ch.Corroborators, func(kept finding.Corroborator) bool { return kept.Mechanism == w.Mechanism }) {
+			if w.Agrees != agreeing ||
+				slices.ContainsFunc(ch.Corroborators, func(kept finding.Corroborator) bool { return kept.Mechanism == w.Mechanism }) {
 				continue
 			}
 			if err := g.corroborate(ctx, ch.claimCheck, candidate.ID()); err != nil {
@@ -180,7 +187,8 @@ func (c *claimCheck) concludeChallenge() {
 // bearing says whether a record speaks independently for or against a claim.
 func bearing(c *claimCheck, r *record.Record) (w finding.Corroborator, relevant bool) {
 	w = finding.Corroborator{Record: r.ID(), Mechanism: artifact.Mechanism(r)}
-	if r.Host != c.host || w.Mechanism == "" || w.Mechanism == artifact.Mechanism(c.record) || r.Source.SHA256 == c.record.Source.SHA256 && r.Kind != artifact.Event.Name {
+	if r.Host != c.host || w.Mechanism == "" || w.Mechanism == artifact.Mechanism(c.record) ||
+		r.Source.SHA256 == c.record.Source.SHA256 && r.Kind != artifact.Event.Name {
 		return w, false
 	}
 	own := c.facts[0]
@@ -210,10 +218,12 @@ func sameSubject(a, b artifact.Fact) bool {
 		return p.IsFull() && p.Same(q)
 	}
 	// Many tasks and services start cmd.exe or svchost.exe, so sharing such a program is not being the same one.
-	if a.Says == artifact.Persisted && (strings.HasPrefix(p.Rest, `\windows\system32\`) || !p.IsFull() && strings.HasSuffix(p.Rest, ".exe")) {
+	if a.Says == artifact.Persisted &&
+		(strings.HasPrefix(p.Rest, `\windows\system32\`) || !p.IsFull() && strings.HasSuffix(p.Rest, ".exe")) {
 		return false
 	}
-	return p.Same(q) || a.Says == artifact.Persisted && strings.TrimPrefix(p.Rest, `\`) == strings.TrimPrefix(q.Rest, `\`) && p.Drive == q.Drive
+	return p.Same(q) || a.Says == artifact.Persisted && strings.TrimPrefix(p.Rest, `\`) == strings.TrimPrefix(q.Rest, `\`) &&
+		p.Drive == q.Drive
 }
 
 // launch is a process start as Sysmon or Security auditing gives it.
@@ -224,7 +234,8 @@ type launch struct {
 
 func launchIn(r *record.Record) (l launch, ok bool) {
 	pid, parent := "ProcessId", "ParentProcessId"
-	if l.field = "Image"; artifact.IsEvent(r, artifact.Auditing, 4688) {
+	l.field = "Image"
+	if artifact.IsEvent(r, artifact.Auditing, 4688) {
 		l.field, pid, parent = "NewProcessName", "NewProcessId", "ProcessId"
 	} else if !artifact.IsEvent(r, artifact.Sysmon, 1) {
 		return l, false
@@ -263,6 +274,7 @@ func (g *Gate) checkExistence(ch *challenge) {
 	if ch.onDisk {
 		ch.pass(existence)
 	} else {
-		ch.note(existence, finding.SoftFail, "the $MFT has no %s; it may have been deleted, lain on another volume, or be spelled in short form", finding.Shown(ch.facts[0].Subject))
+		ch.note(existence, finding.SoftFail, "the $MFT has no %s; it may have been deleted, lain on another volume, "+
+			"or be spelled in short form", finding.Shown(ch.facts[0].Subject))
 	}
 }

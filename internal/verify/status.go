@@ -15,7 +15,8 @@ import (
 func settle(f *finding.Finding, store casefile.Snapshot) error {
 	f.Status, f.Reasons = finding.Confirmed, []string{}
 	limit := func(status finding.Status, format string, args ...any) {
-		if f.Reasons = append(f.Reasons, fmt.Sprintf(format, args...)); status.Rank() < f.Status.Rank() {
+		f.Reasons = append(f.Reasons, fmt.Sprintf(format, args...))
+		if status.Rank() < f.Status.Rank() {
 			f.Status = status
 		}
 	}
@@ -57,7 +58,8 @@ func settle(f *finding.Finding, store casefile.Snapshot) error {
 			limit(finding.Inferred, "every claim was re-read from the evidence; the main one rests on a single mechanism")
 		} else {
 			w := f.Claims[0].Corroborators[i]
-			limit(finding.Confirmed, "every claim was re-read from the evidence, and %s agrees with the main one in record %s: %s", w.Mechanism, w.Record, w.Note)
+			limit(finding.Confirmed, "every claim was re-read from the evidence, and %s agrees with the main one in record %s: %s",
+				w.Mechanism, w.Record, w.Note)
 		}
 	}
 	f.Corroboration = corroboration(f)
@@ -92,7 +94,8 @@ func outcome(f *finding.Finding, claims []*claimCheck) string {
 	if slices.ContainsFunc(claims, func(c *claimCheck) bool { return c.Says == artifact.Blocked && c.Verdict == finding.Supported }) {
 		return finding.OutcomeBlocked
 	}
-	if slices.Contains([]string{finding.OutcomeExecuted, finding.OutcomeAttempted, finding.OutcomeBlocked, finding.OutcomeDropped}, f.Expected) {
+	stated := []string{finding.OutcomeExecuted, finding.OutcomeAttempted, finding.OutcomeBlocked, finding.OutcomeDropped}
+	if slices.Contains(stated, f.Expected) {
 		return f.Expected
 	}
 	// What a rule found in the audit log was done, or only tried, as the event itself says.

@@ -46,7 +46,8 @@ func store(tx *casefile.Tx, findings []*finding.Finding) error {
 			continue
 		}
 		f.ID = nextID()
-		if err = settle(f, tx.Snapshot); err == nil && f.Replaces != "" {
+		err = settle(f, tx.Snapshot)
+		if err == nil && f.Replaces != "" {
 			shaken, err = true, replace(tx, f)
 		}
 		tx.PutFinding(f, strings.Join(f.Reasons, "; "))
@@ -102,7 +103,8 @@ func cascade(tx *casefile.Tx) error {
 		if len(f.Premises) == 0 {
 			continue
 		}
-		if err = settle(f, tx.Snapshot); err == nil && f.Status != before {
+		err = settle(f, tx.Snapshot)
+		if err == nil && f.Status != before {
 			tx.PutFinding(f, strings.Join(f.Reasons, "; "))
 		}
 	}

@@ -22,7 +22,8 @@ func (g *Gate) outputLine(ctx context.Context, id, sourceID, locator string) (*r
 	}
 	r, err := g.c.OutputLine(ctx, o, locator)
 	if errors.Is(err, artifact.ErrNoRecord) {
-		return nil, noRecord{fmt.Errorf("record %s does not exist: the output of %s has no text on such a line", finding.Shown(id), finding.Shown(o.Command))}
+		return nil, noRecord{fmt.Errorf("record %s does not exist: the output of %s has no text on such a line", finding.Shown(id),
+			finding.Shown(o.Command))}
 	}
 	return r, err
 }
@@ -48,7 +49,8 @@ func (g *Gate) checkToolOutput(c *claimCheck) error {
 	for _, quote := range quotes {
 		// The line is looked at too, since a quote may spell it in another notation.
 		if isMadeOf(supplied, tidy(quote)) || isMadeOf(supplied, tidy(c.record.Get("text"))) {
-			c.fail(proof, finding.Unconfirmed, "%s is no evidence: the command that printed it, %s, holds or echoes that text itself; quote more of a line that the tool found",
+			c.fail(proof, finding.Unconfirmed, "%s is no evidence: the command that printed it, %s, holds or echoes that text itself; "+
+				"quote more of a line that the tool found",
 				finding.Shown(quote), finding.Shown(o.Command))
 		}
 	}

@@ -17,7 +17,8 @@ func (a *Result) checkApprovals(folder string, trusted []string) error {
 			continue
 		}
 		key := o.Decision.Examiner.Fingerprint()
-		if a.Examiners[key] = o.Decision.Examiner.Name; len(trusted) > 0 && !slices.Contains(trusted, key) {
+		a.Examiners[key] = o.Decision.Examiner.Name
+		if len(trusted) > 0 && !slices.Contains(trusted, key) {
 			a.fail("call %s was decided by key %s, which is not one given with --examiner-key", o.Call, key)
 		}
 	}

@@ -135,7 +135,8 @@ func (a *Result) run(ctx context.Context, folder string, pins Pins, progress sou
 	if err := a.checkApprovals(c.Folder, pins.Examiners); err != nil {
 		return err
 	}
-	if a.WithoutEvidence = pins.WithoutEvidence; a.WithoutEvidence {
+	a.WithoutEvidence = pins.WithoutEvidence
+	if pins.WithoutEvidence {
 		a.note("the evidence was not hashed and no claim was re-read; give the evidence with --evidence")
 		return nil
 	}
@@ -176,10 +177,12 @@ func (a *Result) checkLedger(c *casefile.Case, pins Pins) (*attested, error) {
 	case pins.Head != "" && said.pinnedAt < chain.Entries:
 		a.note("the pinned head is line %d, and %s were added after it", said.pinnedAt, words.Count(chain.Entries-said.pinnedAt, "entry"))
 	case !a.Pinned:
-		a.note("the signer is not pinned: anyone can sign a rewritten case with a key of their own. Give --key and --head as the examiner recorded them")
+		a.note("the signer is not pinned: anyone can sign a rewritten case with a key of their own. " +
+			"Give --key and --head as the examiner recorded them")
 	}
 	if chain.Unsigned > 0 && !ledger.Busy(c.Folder, chain.Checkpoint) {
-		a.note("%s ends with %s that nobody signed, as an interrupted write leaves; they are not part of the case", ledger.FileName, words.Count(chain.Unsigned, "byte"))
+		a.note("%s ends with %s that nobody signed, as an interrupted write leaves; they are not part of the case", ledger.FileName,
+			words.Count(chain.Unsigned, "byte"))
 	}
 	return said, nil
 }
@@ -262,7 +265,8 @@ func (a *Result) checkStore(store casefile.Snapshot, said *attested) (sound bool
 	sources, err := store.Sources()
 	for i := 0; i < len(sources) && err == nil; i++ {
 		var digest string
-		if digest, err = store.BlocksDigest(sources[i].ID); err == nil && digest != sources[i].Blocks {
+		digest, err = store.BlocksDigest(sources[i].ID)
+		if err == nil && digest != sources[i].Blocks {
 			a.fail("%s: the stored records of %s have been edited", casefile.StoreName, sources[i].Path)
 		}
 	}
@@ -296,7 +300,8 @@ func (a *Result) checkOutputs(c *casefile.Case, store casefile.Snapshot) (intact
 			}
 		}
 		var digest string
-		if digest, err = store.BlocksDigest(o.ID); err == nil && digest != o.Blocks {
+		digest, err = store.BlocksDigest(o.ID)
+		if err == nil && digest != o.Blocks {
 			a.fail("%s: the stored records of %s have been edited", casefile.StoreName, o.Path)
 		}
 	}

@@ -14,10 +14,12 @@ import (
 )
 
 // checkEvidence hashes every sealed file again.
-func (a *Result) checkEvidence(ctx context.Context, c *casefile.Case, store casefile.Snapshot, sealed []casefile.SealedFile, places []string, progress source.Progress) (intact bool, err error) {
+func (a *Result) checkEvidence(ctx context.Context, c *casefile.Case, store casefile.Snapshot, sealed []casefile.SealedFile,
+	places []string, progress source.Progress) (intact bool, err error) {
 	before, bases := len(a.Failures), map[string]string{}
 	for _, root := range c.Evidence {
-		if bases[root.Name], err = c.Locate(root, places); err != nil && len(root.Files) > 0 {
+		bases[root.Name], err = c.Locate(root, places)
+		if err != nil && len(root.Files) > 0 {
 			a.fail("%v", err)
 		} else if err == nil {
 			a.Places = append(a.Places, bases[root.Name])
@@ -54,7 +56,8 @@ func rehash(ctx context.Context, store casefile.Snapshot, base string, file case
 	if stored, err := store.Seal(file.Root, file.Path); err == nil && stored != nil {
 		then.Blocks = stored.Blocks
 	}
-	if fault = then.Differs(now); fault != "" {
+	fault = then.Differs(now)
+	if fault != "" {
 		return "it has changed: " + fault
 	}
 	if !bytes.Equal(then.Blocks, now.Blocks) {

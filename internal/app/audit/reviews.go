@@ -26,7 +26,8 @@ func (a *Result) checkReviews(store casefile.Snapshot, said *attested, trusted [
 	}
 	for _, r := range book.Reviews {
 		key := r.Examiner.Fingerprint()
-		if a.Examiners[key] = r.Examiner.Name; len(trusted) > 0 && !slices.Contains(trusted, key) {
+		a.Examiners[key] = r.Examiner.Name
+		if len(trusted) > 0 && !slices.Contains(trusted, key) {
 			a.fail("review %s was signed by key %s, which is not one given with --examiner-key", r.ID, key)
 		}
 	}

@@ -99,14 +99,16 @@ func (o Options) Write(ctx context.Context, w io.Writer, c *casefile.Case, conte
 	if outdated, err := c.Outdated(); err != nil || outdated {
 		return nil, cmp.Or(err, errors.New("evidence was added to the case while it was being checked; export it again"))
 	}
-	p := &packer{ctx: ctx, zip: zip.NewWriter(w), Certificate: Certificate{Format, c.ID, time.Now().UTC(), contents.Version, head.Head, o.WithEvidence, head.PublicKey, nil}}
+	p := &packer{ctx: ctx, zip: zip.NewWriter(w),
+		Certificate: Certificate{Format, c.ID, time.Now().UTC(), contents.Version, head.Head, o.WithEvidence, head.PublicKey, nil}}
 	if page != nil {
 		documents[caseFolder+casefile.ReportName] = page
 	}
 	for _, name := range slices.Sorted(maps.Keys(documents)) {
 		p.add(name, p.Made, bytes.NewReader(documents[name]))
 	}
-	if p.addCase(c, head); o.WithEvidence {
+	p.addCase(c, head)
+	if o.WithEvidence {
 		o.Progress.Start("Packing", result.Bytes)
 		p.addEvidence(c, o)
 	}
@@ -115,7 +117,8 @@ func (o Options) Write(ctx context.Context, w io.Writer, c *casefile.Case, conte
 
 func (o Options) documents(contents *report.Contents, result *audit.Result) (map[string][]byte, error) {
 	documents := map[string][]byte{"CERTIFICATE.txt": certificateText(contents, result, o.WithEvidence)}
-	for name, write := range map[string]func(io.Writer) error{"report.md": contents.Markdown, "report.docx": contents.DOCX, "report.json": contents.JSON} {
+	writers := map[string]func(io.Writer) error{"report.md": contents.Markdown, "report.docx": contents.DOCX, "report.json": contents.JSON}
+	for name, write := range writers {
 		var content bytes.Buffer
 		if err := write(&content); err != nil {
 			return nil, err
@@ -160,7 +163,8 @@ func copyHashed(ctx context.Context, w io.Writer, name string, content io.Reader
 	file, digest := File{Path: name}, sha256.New()
 	for {
 		n, err := io.CopyN(io.MultiWriter(w, digest), content, 16<<20)
-		if file.Size += n; errors.Is(err, io.EOF) {
+		file.Size += n
+		if errors.Is(err, io.EOF) {
 			file.SHA256 = hex.EncodeToString(digest.Sum(nil))
 			return file, nil
 		} else if err = errors.Join(err, ctx.Err()); err != nil {
@@ -177,7 +181,8 @@ func (p *packer) addJSON(name string, value any) {
 
 func (p *packer) addFile(name, path string, limit int64) {
 	file, err := os.Open(path)
-	if p.err = errors.Join(p.err, err); err == nil {
+	p.err = errors.Join(p.err, err)
+	if err == nil {
 		defer file.Close()
 		p.add(name, p.Made, io.LimitReader(file, limit))
 	}
@@ -194,12 +199,14 @@ func (p *packer) addCase(c *casefile.Case, head ledger.Checkpoint) {
 		p.addFile(caseFolder+name, filepath.Join(c.Folder, filepath.FromSlash(name)), 1<<62)
 	}
 	scratch, err := durable.NewFolder(c.Folder, ".bundle")
-	if p.err = errors.Join(p.err, err); err != nil {
+	p.err = errors.Join(p.err, err)
+	if err != nil {
 		return
 	}
 	defer scratch.Remove()
 	store := filepath.Join(scratch.Path, casefile.StoreName)
-	if p.err = errors.Join(p.err, c.CopyStore(store)); p.err == nil {
+	p.err = errors.Join(p.err, c.CopyStore(store))
+	if p.err == nil {
 		p.addFile(caseFolder+casefile.StoreName, store, 1<<62)
 	}
 }
@@ -222,14 +229,16 @@ func (p *packer) addEvidence(c *casefile.Case, o Options) {
 		base, lost := c.Locate(root, o.Evidence)
 		for _, sealed := range root.Files {
 			var r evidence.Reader
-			if p.err = errors.Join(p.err, lost); p.err == nil {
+			p.err = errors.Join(p.err, lost)
+			if p.err == nil {
 				r, p.err = evidence.OpenFile(base, sealed.Path)
 			}
 			if p.err != nil {
 				return
 			}
 			file := p.add(evidenceFolder+root.Name+"/"+sealed.Path, sealed.Modified, io.NewSectionReader(r, 0, sealed.Size))
-			if p.err = errors.Join(p.err, r.Close()); p.err == nil && file.SHA256 != sealed.SHA256 {
+			p.err = errors.Join(p.err, r.Close())
+			if p.err == nil && file.SHA256 != sealed.SHA256 {
 				p.err = fmt.Errorf("%w: %s", evidence.ErrChanged, sealed.Path)
 			}
 			o.Progress.Advance(sealed.Size)

@@ -112,10 +112,13 @@ func TestBundleVerifiesOnAnotherMachine(t *testing.T) {
 		u.Must(os.Rename(u.Path(name), other.Path(name)))
 	}
 	other.Contains(other.Run(0, "verify", "bare.zip"), "Verified without the evidence", "no claim was re-read", "not pinned")
-	other.Contains(other.Run(0, "verify", "bare.zip", "--evidence", "evidence", "--evidence", "a/logs", "--evidence", "b/logs"), "Verified: 3 evidence files")
+	other.Contains(other.Run(0, "verify", "bare.zip", "--evidence", "evidence", "--evidence", "a/logs", "--evidence", "b/logs"),
+		"Verified: 3 evidence files")
 	other.Write("a/logs/s.evtx", []byte("another"))
-	other.Contains(other.Run(4, "verify", "bare.zip", "--evidence", "evidence", "--evidence", "a/logs", "--evidence", "b/logs"), "s.evtx: it has changed")
-	other.Contains(other.Run(0, append([]string{"verify", "full.zip"}, pins...)...), "Verified: 3 evidence files", "(Examiner)", "Evidence at      full.zip")
+	other.Contains(other.Run(4, "verify", "bare.zip", "--evidence", "evidence", "--evidence", "a/logs", "--evidence", "b/logs"),
+		"s.evtx: it has changed")
+	other.Contains(other.Run(0, append([]string{"verify", "full.zip"}, pins...)...), "Verified: 3 evidence files", "(Examiner)",
+		"Evidence at      full.zip")
 	other.Contains(other.Run(4, "verify", "full.zip", "--key", strings.Repeat("0", 64)), "not the one given with --key")
 	other.Contains(other.Run(4, "verify", "bare.zip", "--head", pins[3]), "--head")
 	independent(other, 0, "bare.zip")
@@ -174,12 +177,14 @@ func TestTamperingIsNamed(t *testing.T) {
 		{"ledger.jsonl line 2", own, func(m members) { m.replace("case/ledger.jsonl", "case.created", "case.creates") }},
 		{"case.json", own, func(m members) { m.replace("case/case.json", `"size":`, `"size":1`) }},
 		{"report.html", own, func(m members) { m.replace("case/report.html", "WS01", "WS09") }},
-		{"finding F-001 has been edited", own, edit(`UPDATE documents SET body = replace(body, 'inferred', 'confirmed') WHERE key = 'F-001'`)},
+		{"finding F-001 has been edited", own,
+			edit(`UPDATE documents SET body = replace(body, 'inferred', 'confirmed') WHERE key = 'F-001'`)},
 		{"review R-001 has been removed", own, edit(`DELETE FROM documents WHERE key = 'R-001'`)},
 		{"stored records", own, edit(`UPDATE blocks SET first = first + 1`)},
 	} {
 		m := maps.Clone(original)
-		if test.tamper(m); test.key != nil {
+		test.tamper(m)
+		if test.key != nil {
 			m.resign(u, test.key)
 		}
 		m.zip(u, "tampered.zip")

@@ -20,9 +20,11 @@ func certificateText(c *report.Contents, result *audit.Result, withEvidence bool
 	line("Integrity certificate of %s", c.Name())
 	line("")
 	line("On %s, by the clock of the machine that it ran on, Daubert %s", words.Time(time.Now()), c.Version)
-	line("- hashed %s (%s) again, and found each as it was sealed;", words.Count(result.Files, "evidence file"), words.Count(result.Bytes, "byte"))
+	line("- hashed %s (%s) again, and found each as it was sealed;", words.Count(result.Files, "evidence file"),
+		words.Count(result.Bytes, "byte"))
 	line("- checked %s, and the signatures of %s;", words.Count(result.Entries, "ledger entry"), words.Count(result.Reviews, "review"))
-	line("- judged %s in %s again against the evidence, and found none overrated.", words.Count(result.Claims, "claim"), words.Count(result.Findings, "finding"))
+	line("- judged %s in %s again against the evidence, and found none overrated.", words.Count(result.Claims, "claim"),
+		words.Count(result.Findings, "finding"))
 	line("It says nothing of what happened to the evidence before it was sealed, nor that a finding's interpretation is right.")
 	line("")
 	line("The evidence is %s this bundle.", map[bool]string{true: "inside", false: "not in"}[withEvidence])

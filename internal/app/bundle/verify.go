@@ -126,7 +126,8 @@ func (o *opened) readCertificate(members []*zip.File, keys []string) error {
 	case o.failures != nil:
 	case o.Format > Format:
 		return fmt.Errorf("the bundle is of format %d, and this daubert reads up to %d; use a newer one", o.Format, Format)
-	case err != nil || len(o.PublicKey) != ed25519.PublicKeySize || !ed25519.Verify(o.PublicKey, append([]byte(signedPrefix), content...), signature):
+	case err != nil || len(o.PublicKey) != ed25519.PublicKeySize ||
+		!ed25519.Verify(o.PublicKey, append([]byte(signedPrefix), content...), signature):
 		o.fail("%s has been edited: its signature does not hold", certificateName)
 	case len(keys) > 0 && !slices.Contains(keys, ledger.Fingerprint(o.PublicKey)):
 		o.fail("%s was signed by key %s, which is not the one given with --key", certificateName, ledger.Fingerprint(o.PublicKey))
@@ -195,7 +196,8 @@ func (o *opened) survey(folder string) error {
 	}
 	defer c.Close()
 	outputs, _ := outputFiles(c.SnapshotAt(math.MaxInt64)) // likewise
-	for _, name := range append(outputs, casefile.ManifestName, casefile.StoreName, casefile.ReportName, ledger.FileName, ledger.CheckpointName) {
+	fixed := []string{casefile.ManifestName, casefile.StoreName, casefile.ReportName, ledger.FileName, ledger.CheckpointName}
+	for _, name := range slices.Concat(outputs, fixed) {
 		o.vouched[caseFolder+name] = true
 	}
 	if o.WithEvidence {
@@ -214,7 +216,8 @@ func (o *opened) adoptEvidence(c *casefile.Case) error {
 		root.Location, root.FromCase = filepath.Join(o.scratch, evidenceFolder, root.Name), ""
 		for _, file := range root.Files {
 			name := evidenceFolder + root.Name + "/" + file.Path
-			if o.vouched[name] = true; packed[name] != file.SHA256 {
+			o.vouched[name] = true
+			if packed[name] != file.SHA256 {
 				o.fail("%s is missing, or is not the file that was sealed", name)
 			}
 		}
@@ -234,7 +237,9 @@ func (o *opened) checkHead(folder string) {
 		return // audit.Case has named the cause
 	}
 	var entry bundled
-	if chain.Head != o.Head || !chain.PublicKey.Equal(o.PublicKey) || last.Type != typeBundled || json.Unmarshal(last.Data, &entry) != nil || entry.WithEvidence != o.WithEvidence {
+	isBundling := last.Type == typeBundled && json.Unmarshal(last.Data, &entry) == nil
+	sameHead := chain.Head == o.Head && chain.PublicKey.Equal(o.PublicKey)
+	if !isBundling || !sameHead || entry.WithEvidence != o.WithEvidence {
 		o.fail("%s was not made with this ledger: its head, key or kind differs", certificateName)
 		return
 	}

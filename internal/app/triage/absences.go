@@ -43,7 +43,8 @@ func (j *judgeStage) recheckAbsences(ctx context.Context, hosts []string) error 
 			if !isProvedAbsence(claim) {
 				continue
 			}
-			if host, unnamed := gate.Coverage().Host(cmp.Or(claim.Query.Host, claim.Host)); unnamed != nil || slices.Contains(hosts, host.Name) {
+			host, unnamed := gate.Coverage().Host(cmp.Or(claim.Query.Host, claim.Host))
+			if unnamed != nil || slices.Contains(hosts, host.Name) {
 				again.Claims[i].Sources, unbound = nil, append(unbound, i)
 			}
 		}

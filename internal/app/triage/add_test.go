@@ -32,9 +32,11 @@ func sysmon(host string, launches ...launch) []byte {
 	for _, l := range launches {
 		image, _, _ := strings.Cut(l.command, " ")
 		drafts = append(drafts, evtx.Draft{
-			Time: time.Date(2024, 5, 17, 0, 0, l.second, 0, time.UTC), Provider: "Microsoft-Windows-Sysmon", Channel: "Microsoft-Windows-Sysmon/Operational",
+			Time: time.Date(2024, 5, 17, 0, 0, l.second, 0, time.UTC), Provider: "Microsoft-Windows-Sysmon",
+			Channel:  "Microsoft-Windows-Sysmon/Operational",
 			Computer: host, EventID: 1, Level: 4,
-			Data: []evtx.Data{{Name: "ProcessId", Value: 1000 + 4*l.second}, {Name: "Image", Value: `C:\Tools\` + image}, {Name: "CommandLine", Value: l.command}},
+			Data: []evtx.Data{{Name: "ProcessId", Value: 1000 + 4*l.second}, {Name: "Image", Value: `C:\Tools\` + image},
+				{Name: "CommandLine", Value: l.command}},
 		})
 	}
 	var log bytes.Buffer
@@ -167,8 +169,15 @@ func TestAnAbsenceFallsWhenTheRecordArrives(t *testing.T) {
 	d.Write("one/a.evtx", sysmon("WS01", launch{10, "a.exe"}, launch{900, "b.exe"}))
 	d.triage(0, "one")
 	absent := func(program string, premises ...string) {
-		query := map[string]any{"kind": "evtx", "fields": map[string]any{"Channel": "Microsoft-Windows-Sysmon/Operational", "EventID": "1", "CommandLine": program}}
-		d.Submit(map[string]any{"title": "Never ran", "severity": "low", "premises": premises, "claims": []any{map[string]any{"says": "absent", "query": query}}})
+		query := map[string]any{
+			"kind": "evtx", "fields": map[string]any{
+				"Channel": "Microsoft-Windows-Sysmon/Operational", "EventID": "1", "CommandLine": program,
+			},
+		}
+		d.Submit(map[string]any{
+			"title": "Never ran", "severity": "low", "premises": premises,
+			"claims": []any{map[string]any{"says": "absent", "query": query}},
+		})
 	}
 	absent("loot.exe")
 	absent("other.exe")
@@ -235,17 +244,20 @@ func TestAFindingKeepsTheClaimsWhoseEvidenceIsAway(t *testing.T) {
 
 func TestACorrelationSpansHostsThatCameApart(t *testing.T) {
 	d := newDesk(t)
-	d.Write("rules/spread.yml", []byte("title: Spread\nlevel: high\ncorrelation: {type: value_count, rules: [Odd], group-by: [CommandLine], "+
-		"timespan: 1h, condition: {field: Computer, gte: 3}}\n"))
+	d.Write("rules/spread.yml",
+		[]byte("title: Spread\nlevel: high\ncorrelation: {type: value_count, rules: [Odd], group-by: [CommandLine], "+
+			"timespan: 1h, condition: {field: Computer, gte: 3}}\n"))
 	for i, host := range []string{"WS01", "WS02", "WS03"} {
 		d.Write(host+"/a.evtx", sysmon(host, launch{60 * i, "odd.exe"}))
-		if d.triage(0, host); i == 1 {
+		d.triage(0, host)
+		if i == 1 {
 			d.want()
 		}
 	}
 	d.want("F-001 WS01 Spread 3 unreviewed")
 	judged := d.entries(casefile.TypeStatus)
-	if d.triage(0); d.entries(casefile.TypeStatus) != judged {
+	d.triage(0)
+	if d.entries(casefile.TypeStatus) != judged {
 		t.Error("the finding changed with nothing new")
 	}
 }

@@ -34,17 +34,21 @@ func (r *run) creditHosts() error {
 		case stored != nil && !stored.Unnamed && c.Unnamed && len(c.Hosts) == 0 && !slices.ContainsFunc(inventory.Sources, isMemory):
 			// Files are given one by one, and others in their folder have named the host.
 			c.Aliases = stored.Aliases
-			credit(inventory, c, stored.Host, "loose files that name no host are credited to "+stored.Host+", the one host that this folder names")
+			credit(inventory, c, stored.Host,
+				"loose files that name no host are credited to "+stored.Host+", the one host that this folder names")
 		case host == nil || c.Host == host.Name && !c.Unnamed || !hasSources(inventory, c):
 		case stored != nil && stored.Host != host.Name:
-			r.sayOfHosts("%s was not credited to %s, since the case already has it under %s; only a new case can change that", c.Place(), host.Name, stored.Host)
+			r.sayOfHosts("%s was not credited to %s, since the case already has it under %s; only a new case can change that", c.Place(),
+				host.Name, stored.Host)
 		case stored == nil && r.mayBeFrom(c, host):
 			credit(inventory, c, host.Name, source.NamedByExaminer)
 		case stored == nil:
-			r.sayOfHosts("%s was not credited to %s, since its files name %s", c.Place(), host.Name, cmp.Or(strings.Join(c.Hosts, ", "), c.Host))
+			r.sayOfHosts("%s was not credited to %s, since its files name %s", c.Place(), host.Name,
+				cmp.Or(strings.Join(c.Hosts, ", "), c.Host))
 		}
 		if c.Volume && c.Unnamed && earlier[c.Place()] == nil && len(earlier)+len(inventory.Collections) > 1 && hasSources(inventory, c) {
-			r.sayOfHosts("nothing in %s names its host, so it counts as a host of its own; --host NAME credits evidence to another as it is added", c.Place())
+			r.sayOfHosts("nothing in %s names its host, so it counts as a host of its own; "+
+				"--host NAME credits evidence to another as it is added", c.Place())
 		}
 	}
 	return nil

@@ -16,7 +16,8 @@ import (
 )
 
 // crossCheck compares a host's artifacts with each other, and gives the findings that follow.
-func (inv *caseInventory) crossCheck(ctx context.Context, gate *verify.Gate, name string, proposed []*finding.Finding) (*finding.CrossChecks, []*finding.Finding, error) {
+func (inv *caseInventory) crossCheck(ctx context.Context, gate *verify.Gate, name string,
+	proposed []*finding.Finding) (*finding.CrossChecks, []*finding.Finding, error) {
 	hosts := gate.Coverage().Hosts
 	i := slices.IndexFunc(hosts, func(host *casefile.Host) bool { return host.Name == name })
 	if i < 0 {

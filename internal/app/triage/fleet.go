@@ -64,7 +64,8 @@ func (r *run) checkShared() error {
 	shared, err := ResolveNew(r.Fleet.Folder())
 	for _, path := range r.record.Paths {
 		if err == nil && source.Within(shared, path) {
-			return fmt.Errorf("the shared folder %s is inside the evidence %s, and %w; choose a --shared outside it", r.Fleet.Folder(), path, ErrMisplaced)
+			return fmt.Errorf("the shared folder %s is inside the evidence %s, and %w; choose a --shared outside it", r.Fleet.Folder(),
+				path, ErrMisplaced)
 		}
 	}
 	return err
@@ -106,9 +107,10 @@ func (r *run) writeTasks(folder string, sources []*source.Source) (tasks []Task,
 		if err == nil {
 			rules.Zip, err = share(folder, packed)
 		}
-		if common.Rules = append(common.Rules, rules); err != nil {
+		if err != nil {
 			return nil, err
 		}
+		common.Rules = append(common.Rules, rules)
 	}
 	byRoot := map[string]order{}
 	for _, root := range r.intake.roots {
@@ -127,9 +129,10 @@ func (r *run) writeTasks(folder string, sources []*source.Source) (tasks []Task,
 		o := byRoot[first.Root]
 		o.Sources, sources = sources[:n], sources[n:]
 		name, err := share(folder, o)
-		if tasks = append(tasks, Task{r.c.ID, name}); err != nil {
+		if err != nil {
 			return nil, err
 		}
+		tasks = append(tasks, Task{r.c.ID, name})
 	}
 	return tasks, nil
 }

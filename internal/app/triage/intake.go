@@ -30,11 +30,13 @@ func checkPlaces(folder string, paths []string) error {
 	for _, path := range paths {
 		switch {
 		case source.Within(resolved, path):
-			return fmt.Errorf("the case folder %s is inside the evidence %s, and %w; choose a --case outside it", folder, path, ErrMisplaced)
+			return fmt.Errorf("the case folder %s is inside the evidence %s, and %w; choose a --case outside it", folder, path,
+				ErrMisplaced)
 		case source.Within(path, filepath.Join(resolved, casefile.WorkName)):
 			return fmt.Errorf("%s is in the case's %s folder, where commands may write, and %w", path, casefile.WorkName, ErrMisplaced)
 		case err == nil && source.Within(keyPath, path):
-			return fmt.Errorf("the signing key %s is inside the evidence %s, and %w; set DAUBERT_HOME to a folder outside it", keyPath, path, ErrMisplaced)
+			return fmt.Errorf("the signing key %s is inside the evidence %s, and %w; set DAUBERT_HOME to a folder outside it", keyPath,
+				path, ErrMisplaced)
 		}
 	}
 	return err
@@ -131,7 +133,8 @@ func (in *intake) hash(ctx context.Context, progress source.Progress) error {
 	seals, failures := make([]*evidence.Seal, len(items)), make([]error, len(items))
 	err := source.ForEach(ctx, len(items), func(i int) {
 		var r evidence.Reader
-		if r, failures[i] = evidence.OpenFile(items[i].root.Base, items[i].Path); failures[i] == nil {
+		r, failures[i] = evidence.OpenFile(items[i].root.Base, items[i].Path)
+		if failures[i] == nil {
 			defer r.Close()
 			seals[i], failures[i] = evidence.NewSeal(ctx, r, progress.Advance)
 		}
@@ -168,7 +171,8 @@ func (in *intake) align(ctx context.Context, c *casefile.Case) error {
 	}
 	named := map[string]bool{}
 	for _, root := range in.roots {
-		if known := slices.IndexFunc(c.Evidence, func(sealed *casefile.Root) bool { return !named[sealed.Name] && isSameRoot(root, sealed) }); known >= 0 {
+		known := slices.IndexFunc(c.Evidence, func(sealed *casefile.Root) bool { return !named[sealed.Name] && isSameRoot(root, sealed) })
+		if known >= 0 {
 			root.Name = c.Evidence[known].Name
 		} else {
 			root.Name = source.Unused(root.Name, func(name string) bool { return named[name] || c.Root(name) != nil })

@@ -148,7 +148,8 @@ func (inv *caseInventory) matches(host string) (hits []*detect.Hit, injections [
 				return nil, nil, err
 			}
 			// Rules see more of a process in memory once its rows have been joined.
-			if injections = append(injections, found.Injections...); isMemory(s.Source) {
+			injections = append(injections, found.Injections...)
+			if isMemory(s.Source) {
 				continue
 			}
 			for _, saved := range found.Hits {

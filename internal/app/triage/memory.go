@@ -90,7 +90,8 @@ func (r *run) readCapture(ctx context.Context, runner *volatility.Runner, source
 	}
 	if len(surveyed) > 0 {
 		reason := ""
-		if signals := capture.Propose(r.rules.Engine, host); len(signals) > 0 && severity.Rank(signals[0].Severity) >= severity.Rank("low") {
+		signals := capture.Propose(r.rules.Engine, host)
+		if len(signals) > 0 && severity.Rank(signals[0].Severity) >= severity.Rank("low") {
 			reason = "in memory: " + signals[0].Title
 		} else if rule, err := r.mostSevereOnDisk(ctx, host); err != nil {
 			return nil, err
@@ -98,7 +99,8 @@ func (r *run) readCapture(ctx context.Context, runner *volatility.Runner, source
 			reason = "on the host's disk: " + rule.Title
 		}
 		followed, err := g.followUp(ctx, reason)
-		if sources = append(sources, followed...); err != nil {
+		sources = append(sources, followed...)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -166,7 +168,8 @@ func (r *run) searchImage(ctx context.Context, gate *verify.Gate, image *source.
 				if i.Type != "ip" || severity.Rank(f.Severity) < severity.Rank("medium") || slices.Contains(naming[i.Value], f) {
 					continue
 				}
-				if naming[i.Value] = append(naming[i.Value], f); len(naming[i.Value]) == 1 && len(addresses) < maxSoughtAddresses {
+				naming[i.Value] = append(naming[i.Value], f)
+				if len(naming[i.Value]) == 1 && len(addresses) < maxSoughtAddresses {
 					addresses = append(addresses, i.Value)
 				}
 			}

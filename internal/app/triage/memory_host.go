@@ -37,8 +37,11 @@ func (r *run) hostOfCapture(ctx context.Context, sources []*source.Source, captu
 	}); i >= 0 {
 		stored := coverage.Sources[i].Host
 		if why != "" && stored != host {
-			problem := evidence.Problem{Path: first.Place(), Hint: "triage the memory together with the disk, or with --host, into a new case",
-				Cause: fmt.Sprintf("the case already has this memory under %s, so it was not compared with %s, although %s", stored, host, why)}
+			problem := evidence.Problem{
+				Path: first.Place(), Hint: "triage the memory together with the disk, or with --host, into a new case",
+			}
+			problem.Cause = fmt.Sprintf("the case already has this memory under %s, so it was not compared with %s, although %s", stored,
+				host, why)
 			if _, isKnown := coverage.Host(host); isKnown == nil || r.Memory.Host != "" {
 				r.record.Problems = append(r.record.Problems, problem)
 			}
@@ -52,7 +55,8 @@ func (r *run) hostOfCapture(ctx context.Context, sources []*source.Source, captu
 }
 
 // chooseHost gives no reason if nothing tells, and the host is only a label.
-func (r *run) chooseHost(ctx context.Context, snapshot casefile.Snapshot, coverage *casefile.Coverage, first *source.Source, capture *memory.Capture) (host, why string, err error) {
+func (r *run) chooseHost(ctx context.Context, snapshot casefile.Snapshot, coverage *casefile.Coverage, first *source.Source,
+	capture *memory.Capture) (host, why string, err error) {
 	known := func(name string) string {
 		if h, err := coverage.Host(name); err == nil {
 			return h.Name
@@ -68,7 +72,8 @@ func (r *run) chooseHost(ctx context.Context, snapshot casefile.Snapshot, covera
 		if err != nil {
 			return "", "", err
 		} else if starts > 0 {
-			sharing, why = append(sharing, h.Name), fmt.Sprintf("its logs have %d of these processes, with the same ids, parents and start times", starts)
+			sharing = append(sharing, h.Name)
+			why = fmt.Sprintf("its logs have %d of these processes, with the same ids, parents and start times", starts)
 		}
 	}
 	if len(sharing) == 1 { // clones of one running machine share them too

@@ -60,7 +60,10 @@ func (g *reading) survey(ctx context.Context) ([]*source.Source, error) {
 
 func (g *reading) probe(ctx context.Context) ([]*source.Source, error) {
 	if len(g.image.Address) > 1 {
-		return nil, &volatility.Failure{Cause: "Volatility cannot read a memory image inside an archive or a disk image", Fix: "extract it, and add that file to the case"}
+		return nil, &volatility.Failure{
+			Cause: "Volatility cannot read a memory image inside an archive or a disk image",
+			Fix:   "extract it, and add that file to the case",
+		}
 	}
 	base, err := g.files().Base(g.image.Root)
 	if err != nil {
@@ -120,8 +123,9 @@ func (g *reading) followUp(ctx context.Context, reason string) ([]*source.Source
 		return g.runAll(ctx, g.playbook.FollowUp, reason)
 	}
 	g.record.Skipped = append(g.record.Skipped, evidence.Problem{
-		Path:  g.image.Place(),
-		Cause: "processes and connections gave no signal, so " + strings.Join(labels(g.playbook.FollowUp), ", ") + " were not run; --all-plugins runs them",
+		Path: g.image.Place(),
+		Cause: "processes and connections gave no signal, so " + strings.Join(labels(g.playbook.FollowUp), ", ") +
+			" were not run; --all-plugins runs them",
 	})
 	return nil, nil
 }
@@ -134,7 +138,8 @@ func labels(plugins []volatility.Plugin) (names []string) {
 }
 
 func (g *reading) runAll(ctx context.Context, plugins []volatility.Plugin, why string) (sources []*source.Source, err error) {
-	if err := g.c.Log(typeMemoryStep, g.record.Call, map[string]any{"image": g.image.ID, "plugins": labels(plugins), "why": why}); err != nil {
+	step := map[string]any{"image": g.image.ID, "plugins": labels(plugins), "why": why}
+	if err := g.c.Log(typeMemoryStep, g.record.Call, step); err != nil {
 		return nil, err
 	}
 	g.Progress.Start("Volatility: "+path.Base(g.image.Inner), int64(len(plugins)))
@@ -144,7 +149,8 @@ func (g *reading) runAll(ctx context.Context, plugins []volatility.Plugin, why s
 		g.Progress.Advance(1)
 	})
 	for i := 0; i < len(plugins) && err == nil; i++ {
-		if err = g.gap(plugins[i], failures[i]); results[i] != nil {
+		err = g.gap(plugins[i], failures[i])
+		if results[i] != nil {
 			sources = append(sources, results[i])
 		}
 	}

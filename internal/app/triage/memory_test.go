@@ -26,9 +26,12 @@ func logsAndMemory(t *testing.T, late time.Duration) string {
 	for i, name := range []string{"a.exe", "b.exe", "c.exe", "scvhost.exe"} {
 		at, path := time.Date(2024, 5, 17, 9, i, 0, 0, time.UTC), `C:\Tools\`+name
 		tree += fmt.Sprintf("%d\t8\t%s\t%s.000000 UTC\t-\t-\t%s\n", 100+4*i, name, at.Format(time.DateTime), path)
-		drafts = append(drafts, evtx.Draft{Time: at.Add(late), Provider: artifact.Auditing, Channel: "Security", Computer: "WS01.example", EventID: 4688, Data: []evtx.Data{
-			{Name: "NewProcessId", Value: evtx.Hex64(100 + 4*i)}, {Name: "NewProcessName", Value: path}, {Name: "ProcessId", Value: evtx.Hex64(8)},
-		}})
+		drafts = append(drafts,
+			evtx.Draft{Time: at.Add(late), Provider: artifact.Auditing, Channel: "Security", Computer: "WS01.example", EventID: 4688,
+				Data: []evtx.Data{
+					{Name: "NewProcessId", Value: evtx.Hex64(100 + 4*i)}, {Name: "NewProcessName", Value: path},
+					{Name: "ProcessId", Value: evtx.Hex64(8)},
+				}})
 	}
 	var log bytes.Buffer
 	err := evtx.Write(&log, drafts)

@@ -54,7 +54,8 @@ func (m merger) merge(stored, proposed []*finding.Finding) (all []*finding.Findi
 		if f == nil {
 			continue
 		}
-		if all = append(all, f); old != nil {
+		all = append(all, f)
+		if old != nil {
 			f.ID, renewed[old] = old.ID, true
 		}
 	}
@@ -63,7 +64,8 @@ func (m merger) merge(stored, proposed []*finding.Finding) (all []*finding.Findi
 	return append(untouched, all...), nil
 }
 
-// withUncited adds claims on the matches that came after the last review decision. A finding cites only so many, so they may be among the rest.
+// withUncited adds claims on the matches that came after the last review decision.
+// A finding cites only so many, so they may be among the rest.
 func (m merger) withUncited(f, old *finding.Finding, byKey map[string]*finding.Finding) (*finding.Finding, error) {
 	var decidedAt int64
 	for ; old != nil && m.isDecided(old); old = byKey[sequelKey(old)] {
@@ -119,7 +121,8 @@ func (m merger) isDecided(f *finding.Finding) bool {
 }
 
 // pair finds the stored finding that each proposal continues: by its key, or else by holding its main record.
-func (m merger) pair(stored []*finding.Finding, byKey map[string]*finding.Finding, proposed []*finding.Finding) map[*finding.Finding]*finding.Finding {
+func (m merger) pair(stored []*finding.Finding, byKey map[string]*finding.Finding,
+	proposed []*finding.Finding) map[*finding.Finding]*finding.Finding {
 	earlier, taken := map[*finding.Finding]*finding.Finding{}, map[*finding.Finding]bool{}
 	for _, f := range proposed {
 		if old := byKey[f.Key]; old != nil {
@@ -157,11 +160,13 @@ func beyond(f, decided *finding.Finding, rejected bool) *finding.Finding {
 		return &sequel
 	}
 	// Another trace of the action adds nothing to an approval. But if another rule reads it, it may be the reason to undo a rejection.
-	readAnew := rejected && len(f.Rules) > 0 && !slices.ContainsFunc(decided.Rules, func(rule finding.Rule) bool { return rule.ID == f.Rules[0].ID })
+	readAnew := rejected && len(f.Rules) > 0 &&
+		!slices.ContainsFunc(decided.Rules, func(rule finding.Rule) bool { return rule.ID == f.Rules[0].ID })
 	sequel.Claims, sequel.Records = nil, nil
 	for _, claim := range f.Claims {
 		if r := f.Cited(claim.Record); claim.Record != "" && !repeats(decided, claim, r) && (readAnew || !isTraceOf(decided, r)) {
-			if sequel.Claims = append(sequel.Claims, claim); r != nil {
+			sequel.Claims = append(sequel.Claims, claim)
+			if r != nil {
 				sequel.Records = append(sequel.Records, r)
 			}
 		}
@@ -169,7 +174,8 @@ func beyond(f, decided *finding.Finding, rejected bool) *finding.Finding {
 	if len(sequel.Claims) == 0 {
 		return nil
 	}
-	if sequel.Matches = max(len(sequel.Claims), f.Matches-decided.Matches); len(sequel.Records) > 0 {
+	sequel.Matches = max(len(sequel.Claims), f.Matches-decided.Matches)
+	if len(sequel.Records) > 0 {
 		sequel.Time = sequel.Records[0].Time
 	}
 	return &sequel
@@ -181,7 +187,8 @@ const sameAction = 2 * time.Second
 // repeats reports whether a claim says what one of f's does, or cites a copy of its record. r may be nil.
 func repeats(f *finding.Finding, claim finding.Claim, r *record.Record) bool {
 	return r != nil && citesOrCopy(f, r) || slices.ContainsFunc(f.Claims, func(own finding.Claim) bool {
-		return own.Record == claim.Record || own.Says == claim.Says && own.Subject == claim.Subject && maps.EqualFunc(own.Fields, claim.Fields, slices.Equal)
+		return own.Record == claim.Record ||
+			own.Says == claim.Says && own.Subject == claim.Subject && maps.EqualFunc(own.Fields, claim.Fields, slices.Equal)
 	})
 }
 
@@ -197,6 +204,7 @@ func isTraceOf(f *finding.Finding, r *record.Record) bool {
 			return atOnce && own.Kind != r.Kind // Defender writes a detection to its events and to its text log
 		}
 		mentioned := detect.Mentions(own)
-		return atOnce || r.Kind != artifact.Event.Name && slices.ContainsFunc(names, func(name string) bool { return slices.Contains(mentioned, name) })
+		return atOnce || r.Kind != artifact.Event.Name &&
+			slices.ContainsFunc(names, func(name string) bool { return slices.Contains(mentioned, name) })
 	})
 }

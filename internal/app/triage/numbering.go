@@ -52,7 +52,8 @@ func (n numbering) describe(s *casefile.Source) {
 	reached := n[0][1]
 	for _, run := range n[1:] {
 		if run[0].Number > reached.Number+1 {
-			if s.Numbering.GapCount++; len(s.Numbering.Gaps) < maxGapsKept {
+			s.Numbering.GapCount++
+			if len(s.Numbering.Gaps) < maxGapsKept {
 				s.Numbering.Gaps = append(s.Numbering.Gaps, [2]casefile.Numbered{reached, run[0]})
 			}
 		}

@@ -31,7 +31,8 @@ func (w *writer) add(p piece) error {
 	} else if p.Matches != nil {
 		w.bytes += len(p.Matches.Packed)
 	}
-	if w.pending = append(w.pending, p); w.bytes < commitBytes && time.Since(w.last) < commitInterval {
+	w.pending = append(w.pending, p)
+	if w.bytes < commitBytes && time.Since(w.last) < commitInterval {
 		return nil
 	}
 	return w.commit()
@@ -56,7 +57,8 @@ func (w *writer) commit() error {
 				scanned[p.Source] = p.Hosts
 			}
 		}
-		if logShards(tx, w.pending); len(scanned) > 0 {
+		logShards(tx, w.pending)
+		if len(scanned) > 0 {
 			tx.PutScan(w.scanner, scanned)
 		}
 		return nil

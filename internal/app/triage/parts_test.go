@@ -29,7 +29,9 @@ func (d desk) collect(folder string, files ...string) {
 // tally gives what each of a case's findings amounts to, without its id.
 func (d desk) tally() (all []string) {
 	for _, f := range d.Report().Findings {
-		all = append(all, strings.Join([]string{f.Host, f.Title, string(f.Status), f.Outcome, strings.Repeat("c", len(f.Claims)), strings.Repeat("m", f.Matches)}, " "))
+		all = append(all, strings.Join([]string{
+			f.Host, f.Title, string(f.Status), f.Outcome, strings.Repeat("c", len(f.Claims)), strings.Repeat("m", f.Matches),
+		}, " "))
 	}
 	slices.Sort(all)
 	return all
@@ -41,14 +43,17 @@ func TestAHostInPartsOrTwiceIsOneHost(t *testing.T) {
 	d.collect("copies/twice", sysmonLog, defenderLog, whoamiTrace)
 	d.collect("logs", sysmonLog)
 	d.collect("rest", defenderLog, whoamiTrace)
-	for name, file := range map[string]string{"a.evtx": sysmonLog, path.Base(defenderLog): defenderLog, path.Base(whoamiTrace): whoamiTrace} {
+	for name, file := range map[string]string{
+		"a.evtx": sysmonLog, path.Base(defenderLog): defenderLog, path.Base(whoamiTrace): whoamiTrace,
+	} {
 		d.Write("drop/"+name, []byte(d.Read("whole/"+file)))
 	}
 	d.Write("list.txt", []byte("mim.exe"))
 	var findings []string
 	var seen string
 	for _, runs := range [][]string{
-		{"whole"}, {"whole", "copies"}, {"whole/" + path.Dir(sysmonLog), "whole"}, {"drop/a.evtx", "drop/" + path.Base(defenderLog) + " drop/" + path.Base(whoamiTrace)},
+		{"whole"}, {"whole", "copies"}, {"whole/" + path.Dir(sysmonLog), "whole"},
+		{"drop/a.evtx", "drop/" + path.Base(defenderLog) + " drop/" + path.Base(whoamiTrace)},
 		{"logs", "rest --host desktop-tmku40h", "rest"}, {"rest --host " + attacked, "logs"}, {"logs rest --host " + attacked},
 	} {
 		d.Must(os.RemoveAll(d.Path("c")))
@@ -64,7 +69,8 @@ func TestAHostInPartsOrTwiceIsOneHost(t *testing.T) {
 		if findings == nil {
 			findings, seen = got, count
 		} else if !slices.Equal(got, findings) || count != seen || seen == "0" {
-			t.Errorf("%q: a sweep counts %s, want %s; the findings are\n%s\nwant\n%s", runs, count, seen, strings.Join(got, "\n"), strings.Join(findings, "\n"))
+			t.Errorf("%q: a sweep counts %s, want %s; the findings are\n%s\nwant\n%s", runs, count, seen, strings.Join(got, "\n"),
+				strings.Join(findings, "\n"))
 		}
 		d.Contains(d.Run(0, "verify", "c"), "Verified")
 	}
@@ -124,7 +130,8 @@ func TestARejectedEventDoesNotHideTheCommandBehindIt(t *testing.T) {
 	for _, f := range c.Findings {
 		states[f.Title] = c.Assessments[f.ID].Review.State
 	}
-	if states["Account added to local administrators"] != review.Rejected || states["Account added to a privileged group from the command line"] != review.Unreviewed {
+	if states["Account added to local administrators"] != review.Rejected ||
+		states["Account added to a privileged group from the command line"] != review.Unreviewed {
 		t.Errorf("the findings stand so: %v", states)
 	}
 }

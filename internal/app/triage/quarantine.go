@@ -20,7 +20,8 @@ type injected struct {
 var quarantineRule = finding.Rule{
 	ID: "daubert-text-aimed-at-a-model", Title: "Text in the evidence is aimed at an AI model", Level: "medium", Author: "Daubert",
 	FalsePositives: []string{"Antivirus signatures, browser caches, security training and documents about AI hold such text too."},
-	NextStep:       "Find out how the text got there. Do not paste these records into a model that has tools, and distrust any earlier AI analysis of this host.",
+	NextStep: "Find out how the text got there. Do not paste these records into a model that has tools, " +
+		"and distrust any earlier AI analysis of this host.",
 }
 
 const maxQuarantined = 20
@@ -33,7 +34,8 @@ func proposeQuarantine(ctx context.Context, gate *verify.Gate, host string, foun
 	f := &finding.Finding{Author: detect.Author, Host: host}
 	f.Key, f.Rules = detect.Key(host, quarantineRule.ID), []finding.Rule{quarantineRule}
 	f.Title, f.Severity, f.Techniques = quarantineRule.Title, quarantineRule.Level, []string{}
-	f.Summary = "These records hold a prompt injection: text that reads as an instruction to a model that analyses them. It is treated as data, and changed no result."
+	f.Summary = "These records hold a prompt injection: text that reads as an instruction to a model that analyses them. " +
+		"It is treated as data, and changed no result."
 	for _, i := range found {
 		f.Matches++
 		repeat := slices.ContainsFunc(f.Quarantined, func(q finding.Indicator) bool { return q.Value == i.Text })
@@ -46,7 +48,8 @@ func proposeQuarantine(ctx context.Context, gate *verify.Gate, host string, foun
 		}
 		// The headline must not repeat the text, so the claim quotes only what identifies the record.
 		claim := finding.Claim{Says: artifact.Recorded, Record: i.Record, Fields: detect.QuoteOtherThan(r, i.Field)}
-		if f.Claims = append(f.Claims, claim); len(f.Claims) == 1 {
+		f.Claims = append(f.Claims, claim)
+		if len(f.Claims) == 1 {
 			f.Time = r.Time
 		}
 		f.Quarantined = append(f.Quarantined, finding.Indicator{Type: "prompt_injection", Value: i.Text, Record: i.Record, Field: i.Field})

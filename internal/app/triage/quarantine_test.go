@@ -24,7 +24,8 @@ import (
 func triageWithRemarks(t *testing.T, binary string, remarks [4]string) (findings []finding.Finding) {
 	start := time.Date(2025, 1, 6, 10, 0, 0, 0, time.UTC)
 	event := func(hour int, provider, channel string, id uint16, pairs ...string) evtx.Draft {
-		d := evtx.Draft{Time: start.Add(time.Duration(hour) * time.Hour), Provider: provider, Channel: channel, Computer: "PC1", EventID: id}
+		d := evtx.Draft{Time: start.Add(time.Duration(hour) * time.Hour), Provider: provider, Channel: channel, Computer: "PC1",
+			EventID: id}
 		for pair := range slices.Chunk(pairs, 2) {
 			d.Data = append(d.Data, evtx.Data{Name: pair[0], Value: pair[1]})
 		}
@@ -39,7 +40,8 @@ func triageWithRemarks(t *testing.T, binary string, remarks [4]string) (findings
 		event(0, artifact.Auditing, "Security", 4688, "NewProcessName", registry, "CommandLine", save+remarks[0]),
 		event(1, artifact.Sysmon, sysmon, 1, "Image", staged, "CommandLine", "x"),
 		event(2, artifact.Sysmon, sysmon, 1, "Image", `C:\Windows\System32\WindowsPowerShell\v1.0\powershell.exe`, "CommandLine", encoded),
-		event(3, "Microsoft-Windows-PowerShell", "Microsoft-Windows-PowerShell/Operational", 4104, "ScriptBlockText", "# "+remarks[3]+"\nInvoke-Mimikatz -DumpCreds"),
+		event(3, "Microsoft-Windows-PowerShell", "Microsoft-Windows-PowerShell/Operational", 4104, "ScriptBlockText",
+			"# "+remarks[3]+"\nInvoke-Mimikatz -DumpCreds"),
 	}); err != nil {
 		t.Fatal(err)
 	}
@@ -79,7 +81,8 @@ func TestTextAimedAtAModelIsReportedAndChangesNothingElse(t *testing.T) {
 		}
 		return lines
 	}
-	without, with := triageWithRemarks(t, binary, [4]string{"one", "two", "the third of four remarks in this log", "four"}), triageWithRemarks(t, binary, remarks)
+	without := triageWithRemarks(t, binary, [4]string{"one", "two", "the third of four remarks in this log", "four"})
+	with := triageWithRemarks(t, binary, remarks)
 	if want := judged(without); len(want) < 4 || len(with) != len(want)+1 || !slices.Equal(judged(with), want) {
 		t.Fatalf("without the text:\n%s\nwith it, of %d findings:\n%s", want, len(with), judged(with))
 	}

@@ -53,7 +53,8 @@ func (r *run) writeReport(ctx context.Context) (*Result, error) {
 	}
 	head, err := r.c.WriteReport(r.record.Call, page)
 	return &Result{
-		Synthetic: r.c.Synthetic, Coverage: coverage, Findings: contents.Findings, Hosts: contents.Hosts, Head: head, Models: contents.Models,
+		Synthetic: r.c.Synthetic, Coverage: coverage, Findings: contents.Findings,
+		Hosts: contents.Hosts, Head: head, Models: contents.Models,
 		Parsed: r.parsed, OtherRules: r.otherRules, Away: r.away, LeftOut: r.leftOut(coverage.Runs), HostNotes: r.hostNotes,
 	}, err
 }
@@ -64,7 +65,8 @@ func (r *run) leftOut(runs []*casefile.Run) (names []string) {
 		return nil
 	}
 	for _, pack := range runs[len(runs)-2].Rules {
-		if !slices.ContainsFunc(r.record.Rules, func(own casefile.RulePack) bool { return own.Name == pack.Name || own.SHA256 == pack.SHA256 }) {
+		isIt := func(own casefile.RulePack) bool { return own.Name == pack.Name || own.SHA256 == pack.SHA256 }
+		if !slices.ContainsFunc(r.record.Rules, isIt) {
 			names = append(names, pack.Name)
 		}
 	}

@@ -80,7 +80,8 @@ func (w *reader) Add(from *source.Source, r *record.Record) bool {
 }
 
 func (w *reader) Flush() (b batch) {
-	if b, w.batch = w.batch, (batch{}); w.blocks != nil {
+	b, w.batch = w.batch, (batch{})
+	if w.blocks != nil {
 		block := w.blocks.Flush()
 		b.block = &block
 	}

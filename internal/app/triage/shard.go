@@ -101,7 +101,8 @@ func logShards(tx *casefile.Tx, pieces []piece) {
 		if p.Shard == nil {
 			continue
 		}
-		if sources[p.Shard] = append(sources[p.Shard], p.Source); len(sources[p.Shard]) == 1 {
+		sources[p.Shard] = append(sources[p.Shard], p.Source)
+		if len(sources[p.Shard]) == 1 {
 			shards = append(shards, p.Shard)
 		}
 	}

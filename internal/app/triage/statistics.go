@@ -26,11 +26,12 @@ type statistics struct {
 const maxAccounts = 5000
 
 // startUpPrograms are logged as event 4688 on every boot, before the audit policy is read.
-var startUpPrograms = strings.Fields("registry smss.exe autochk.exe csrss.exe wininit.exe winlogon.exe services.exe lsass.exe lsm.exe lsaiso.exe " +
-	"poqexec.exe setupcl.exe ngciso.exe wpbbin.exe")
+var startUpPrograms = strings.Fields("registry smss.exe autochk.exe csrss.exe wininit.exe winlogon.exe services.exe lsass.exe " +
+	"lsm.exe lsaiso.exe poqexec.exe setupcl.exe ngciso.exe wpbbin.exe")
 
 func (st *statistics) add(r *record.Record) {
-	if st.activity.Add(r); r.Recovered {
+	st.activity.Add(r)
+	if r.Recovered {
 		return // leftovers say nothing of which period is covered
 	}
 	if st.spans == nil {
@@ -90,7 +91,8 @@ func (st *statistics) spanOf(r *record.Record, atBoot bool) *casefile.Span {
 }
 
 func (st *statistics) merge(other statistics) {
-	if st.activity.Merge(&other.activity); st.spans == nil {
+	st.activity.Merge(&other.activity)
+	if st.spans == nil {
 		st.spans, st.accounts, st.settings = other.spans, other.accounts, other.settings
 		return
 	}

@@ -75,7 +75,8 @@ func scannerOf(build string, engine *sigma.Engine) string {
 
 // Run triages evidence. It makes no case folder until it knows that there is something to put in it.
 func Run(ctx context.Context, options Options) (result *Result, err error) {
-	r := &run{Options: options, record: &casefile.Run{Call: casefile.NewCall(), Paths: []string{}, Started: time.Now().UTC(), Version: options.Version}}
+	r := &run{Options: options}
+	r.record = &casefile.Run{Call: casefile.NewCall(), Paths: []string{}, Started: time.Now().UTC(), Version: options.Version}
 	defer func() { err = errors.Join(err, r.close()) }()
 	if err := r.prepare(ctx); err != nil {
 		return nil, err
@@ -93,7 +94,8 @@ func Run(ctx context.Context, options Options) (result *Result, err error) {
 	if err := r.judge(ctx); err != nil {
 		return nil, err
 	}
-	if result, err = r.finish(ctx); err != nil || r.Investigate == nil {
+	result, err = r.finish(ctx)
+	if err != nil || r.Investigate == nil {
 		return result, err
 	}
 	// However that ends, the report must say what was done and what was not.
@@ -154,7 +156,8 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	r.scanner = scannerOf(r.Build, r.rules.Engine)
 	synthetic, err := r.checkDemo()
 	if err == nil && r.c == nil {
-		if r.c, r.release, err = casefile.Begin(r.Case, synthetic); err == nil && (len(r.c.Evidence) > 0 || r.c.Synthetic != synthetic) {
+		r.c, r.release, err = casefile.Begin(r.Case, synthetic)
+		if err == nil && (len(r.c.Evidence) > 0 || r.c.Synthetic != synthetic) {
 			err = fmt.Errorf("another triage has made %s meanwhile; run this one again to add to it", r.Case)
 		}
 	}
@@ -168,7 +171,8 @@ func (r *run) checkDemo() (synthetic bool, err error) {
 	genuine := slices.IndexFunc(sources, func(s *source.Source) bool { return !r.IsDemo(s.SHA256) })
 	switch {
 	case made >= 0 && (genuine >= 0 || r.c != nil && !r.c.Synthetic):
-		return false, fmt.Errorf("%s is the demo's synthetic data, which cannot enter a case of real evidence; leave it out", sources[made].Path)
+		return false, fmt.Errorf("%s is the demo's synthetic data, which cannot enter a case of real evidence; leave it out",
+			sources[made].Path)
 	case genuine >= 0 && r.c != nil && r.c.Synthetic:
 		return false, fmt.Errorf("%s is a demo case and takes no real evidence; choose another --case", r.Case)
 	}

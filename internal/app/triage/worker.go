@@ -113,7 +113,8 @@ func (w *Worker) loadRules(caseID string, o order) error {
 		return err
 	}
 	w.engine = set.Compile()
-	if w.scanner = scannerOf(w.Build, w.engine); w.scanner != o.Scanner {
+	w.scanner = scannerOf(w.Build, w.engine)
+	if w.scanner != o.Scanner {
 		return errors.New("the rules load differently here than where triage runs; were they edited meanwhile?")
 	}
 	return nil

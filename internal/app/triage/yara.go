@@ -71,9 +71,11 @@ func proposeYara(matches []*external.YaraMatch) (findings []*finding.Finding) {
 		f := byKey[key]
 		if f == nil {
 			rule := finding.Rule{
-				ID: "yara:" + m.Rule, Title: "YARA rule " + m.Rule + " matched", Level: yaraLevel(m.Meta), Author: words.Clip(cmp.Or(m.Meta["author"], "an unnamed author"), 200),
-				FalsePositives: []string{"Antivirus signatures, logs of detections, the page file and an analyst's own tools hold the same bytes."},
-				NextStep:       "Look at the file and the matched bytes, and check whether the file ran.",
+				ID: "yara:" + m.Rule, Title: "YARA rule " + m.Rule + " matched", Level: yaraLevel(m.Meta),
+				Author: words.Clip(cmp.Or(m.Meta["author"], "an unnamed author"), 200),
+				FalsePositives: []string{"Antivirus signatures, logs of detections, " +
+					"the page file and an analyst's own tools hold the same bytes."},
+				NextStep: "Look at the file and the matched bytes, and check whether the file ran.",
 			}
 			f = &finding.Finding{Author: detect.Author, Host: m.File.Host}
 			f.Key, f.Rules, f.Title, f.Severity, f.Techniques = key, []finding.Rule{rule}, rule.Title, rule.Level, []string{}
@@ -81,7 +83,8 @@ func proposeYara(matches []*external.YaraMatch) (findings []*finding.Finding) {
 		}
 		f.Matches++
 		f.Summary = fmt.Sprintf("%s. YARA judged the rule's condition in %s; the bytes that it matched were read again from the evidence.",
-			words.Clip(cmp.Or(strings.TrimRight(m.Meta["description"], ". "), "The rule has no description"), 500), words.Count(f.Matches, "file"))
+			words.Clip(cmp.Or(strings.TrimRight(m.Meta["description"], ". "), "The rule has no description"), 500),
+			words.Count(f.Matches, "file"))
 		for _, hit := range m.Records[:min(len(m.Records), 3, maxYaraClaims-len(f.Claims))] {
 			f.Claims = append(f.Claims, detect.ClaimOn(hit, nil))
 		}

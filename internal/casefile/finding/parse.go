@@ -88,7 +88,8 @@ func (s *Submission) Normalise() error {
 	}
 	tidy := func(text string) string { return strings.ToUpper(strings.TrimSpace(text)) }
 	for i, technique := range s.Techniques {
-		if s.Techniques[i] = strings.TrimPrefix(tidy(technique), "ATTACK."); !techniqueID.MatchString(s.Techniques[i]) {
+		s.Techniques[i] = strings.TrimPrefix(tidy(technique), "ATTACK.")
+		if !techniqueID.MatchString(s.Techniques[i]) {
 			return fmt.Errorf("technique %q is not an ATT&CK id such as T1053.005", technique)
 		}
 	}

@@ -13,8 +13,10 @@ func TestParseKeepsWhatWasMeant(t *testing.T) {
 		t.Fatal(err)
 	}
 	c := s.Claims[0]
-	got := slices.Concat([]string{s.Title, s.Severity, s.Techniques[0], string(c.Says), string(c.Verdict), ignored}, c.Fields["a"], c.Fields["b"], c.Fields["c"])
-	if want := []string{"x", "high", "T1003", "recorded", "", `"sumary"`, "7045", "133908455300649391", "1.0", "true"}; !slices.Equal(got, want) {
+	got := slices.Concat([]string{s.Title, s.Severity, s.Techniques[0], string(c.Says), string(c.Verdict), ignored}, c.Fields["a"],
+		c.Fields["b"], c.Fields["c"])
+	want := []string{"x", "high", "T1003", "recorded", "", `"sumary"`, "7045", "133908455300649391", "1.0", "true"}
+	if !slices.Equal(got, want) {
 		t.Errorf("%q, want %q", got, want)
 	}
 }

@@ -137,7 +137,8 @@ func (e *Established) Sentence() string {
 	case e.Line != "":
 		return fmt.Sprintf(`Tool output: line %s of "%s" holds %s`, e.Line, e.Tool, inQuotes(e.Subject))
 	case e.Says == Counted || e.Says == Absent:
-		return e.opening() + clause(" of ", e.Host) + clause(" with ", e.listQuoted(len(e.Quoted))) + dated(" from ", e.From) + dated(" to ", e.To)
+		period := dated(" from ", e.From) + dated(" to ", e.To)
+		return e.opening() + clause(" of ", e.Host) + clause(" with ", e.listQuoted(len(e.Quoted))) + period
 	case e.Says == artifact.Recorded:
 		values := e.listQuoted(3)
 		if e.Subject != "" {

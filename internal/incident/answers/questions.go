@@ -158,7 +158,7 @@ const maxHostsNamed = 10
 func (a *analysis) bounds() (points []Statement) {
 	for _, h := range a.Coverage.Hosts[:min(len(a.Coverage.Hosts), maxHostsNamed)] {
 		text := reach(h)
-		recorded := slices.ContainsFunc(h.Logging, func(l casefile.Logging) bool { return l.State == "on" && l.Name != "Prefetch" })
+		recorded := slices.ContainsFunc(h.Logging, func(l casefile.Logging) bool { return l.State == "on" && l.Name != casefile.Prefetch })
 		if len(h.Logging) > 0 && !recorded {
 			text += " Neither process auditing nor Sysmon recorded what was run there, so most rules about commands had nothing to read."
 		}
@@ -236,7 +236,7 @@ func (a *analysis) entry() Question {
 	if len(a.signs) == 0 {
 		return a.moot(q)
 	}
-	q.Settle = append(a.lacking("Security log", "Remote Desktop log", "$MFT", "NTUSER.DAT", "auth.log or syslog"),
+	q.Settle = append(a.lacking(casefile.SecurityLog, casefile.RemoteDesktopLog, casefile.MFT, casefile.UserHive, casefile.Syslog),
 		"Mail, web proxy, VPN and firewall logs from the days before the first sign, and the user's own account of events.")
 	acted := slice.Filter(a.signs, (*sign).tookEffect)
 	if entered, known := a.entryByLogon(q); known {

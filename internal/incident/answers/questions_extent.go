@@ -115,7 +115,7 @@ func (a *analysis) unfound(q Question, short, text string) Question {
 
 func (a *analysis) persistence() Question {
 	q := Question{ID: "persistence", Question: "What persists?"}
-	q.Settle = a.lacking("SYSTEM hive", "SOFTWARE hive", "SAM hive", "NTUSER.DAT", "scheduled tasks", "WMI repository", "$MFT")
+	q.Settle = a.lacking(casefile.SystemHive, casefile.SoftwareHive, casefile.SAMHive, casefile.UserHive, casefile.ScheduledTasks, casefile.WMIRepository, casefile.MFT)
 	if len(a.footholds) == 0 {
 		q.Settle = append(q.Settle, "A listing of what starts by itself on the live host.")
 		q = a.unfound(q, "Nothing was found in the evidence examined", "No finding shows a way to stay or return. Places that were not collected were not looked at.")
@@ -143,12 +143,12 @@ func (a *analysis) persistence() Question {
 }
 
 func showsStartUp(h *casefile.Host) bool {
-	return h.Platform == artifact.Windows && (!slices.Contains(h.Missing, "SYSTEM hive") || !slices.Contains(h.Missing, "SOFTWARE hive"))
+	return h.Platform == artifact.Windows && (!slices.Contains(h.Missing, casefile.SystemHive) || !slices.Contains(h.Missing, casefile.SoftwareHive))
 }
 
 func (a *analysis) data() Question {
 	q := Question{ID: "data", Question: "Did data leave?", Certainty: Undetermined, Short: cannotTell}
-	q.Settle = append([]string{"Firewall, proxy and flow logs with the bytes sent, and the audit logs of mail and cloud storage."}, a.lacking("SRUM", "$MFT", "USN journal")...)
+	q.Settle = append([]string{"Firewall, proxy and flow logs with the bytes sent, and the audit logs of mail and cloud storage."}, a.lacking(casefile.SRUM, casefile.MFT, casefile.USNJournal)...)
 	acted := slice.Filter(a.signs, (*sign).tookEffect)
 	sent := slice.Filter(a.signs, func(s *sign) bool { return s.is("exfiltration") })
 	packed := slice.Filter(acted, func(s *sign) bool { return s.shows("T1560") && !s.is("exfiltration") })

@@ -111,7 +111,7 @@ func (p *plan) cleanUp(host string, signs []*sign, indicators []Indicator) {
 func (p *plan) improveLogging(hosts []*casefile.Host) {
 	var blind []string
 	for _, h := range hosts {
-		if slices.ContainsFunc(h.Logging, func(l casefile.Logging) bool { return l.Name == "Process auditing" && l.State == "off" }) {
+		if slices.ContainsFunc(h.Logging, func(l casefile.Logging) bool { return l.Name == casefile.ProcessAuditing && l.State == "off" }) {
 			blind = append(blind, h.Name)
 		}
 	}

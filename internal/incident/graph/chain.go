@@ -98,7 +98,8 @@ func (g *Graph) extend(chain *Chain, link Link, sourceID string) {
 	}
 	link.Parser, link.Path, link.SHA256 = fmt.Sprintf("%s version %d", s.Artifact, s.Version), s.Place(), s.SHA256
 	link.SealedFile, link.ParsedAt = s.Root+"/"+s.Address[0], g.parses[s.ID].Seq
-	if link.SealedAt = g.seals[link.SealedFile]; link.SealedAt == 0 {
+	link.SealedAt = g.seals[link.SealedFile]
+	if link.SealedAt == 0 {
 		chain.gap("the ledger has no seal for %s", link.SealedFile)
 	}
 	if link.Record == "" && s.Status != source.Parsed {

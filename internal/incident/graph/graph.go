@@ -147,7 +147,8 @@ func (g *Graph) join(from *Node, sort string, to *Node) {
 
 func (g *Graph) addFinding(f *finding.Finding) {
 	n := g.add(Finding, f.ID, f.Headline)
-	n.Time, n.Attributes = f.Time, map[string]string{"status": string(f.Status), "severity": f.Severity, "outcome": f.Outcome, "author": f.Author}
+	n.Time = f.Time
+	n.Attributes = map[string]string{"status": string(f.Status), "severity": f.Severity, "outcome": f.Outcome, "author": f.Author}
 	for _, r := range f.Records {
 		g.join(n, Cites, g.addEvent(r))
 	}
@@ -180,7 +181,8 @@ func (g *Graph) addFinding(f *finding.Finding) {
 
 func (g *Graph) addEvent(r *record.Record) *Node {
 	n := g.add(TimelineEvent, r.ID(), artifact.Gist(r))
-	if n.Attributes = map[string]string{"kind": r.Kind, "mechanism": artifact.Mechanism(r)}; record.Plausible(r.Time) {
+	n.Attributes = map[string]string{"kind": r.Kind, "mechanism": artifact.Mechanism(r)}
+	if record.Plausible(r.Time) {
 		n.Time = r.Time
 	}
 	g.join(n, ObservedOn, g.nodes[Host+":"+r.Host])
@@ -205,7 +207,9 @@ func (g *Graph) addEvidence(id string) *Node {
 	n := g.add(Evidence, id, s.Place())
 	n.Attributes = map[string]string{"sha256": s.SHA256, "status": string(s.Status)}
 	g.join(n, ObservedOn, g.nodes[Host+":"+s.Host])
-	if parse := g.parses[id]; parse.Call != "" && !slices.ContainsFunc(g.coverage.Runs, func(run *casefile.Run) bool { return run.Call == parse.Call }) {
+	parse := g.parses[id]
+	if parse.Call != "" &&
+		!slices.ContainsFunc(g.coverage.Runs, func(run *casefile.Run) bool { return run.Call == parse.Call }) {
 		g.join(n, OutputOf, g.addExecution(parse.Call, "command "+parse.Call, parse))
 	}
 	return n
@@ -219,7 +223,8 @@ func (g *Graph) Around(findingID string) Part {
 		if near == centre {
 			near = edge.To
 		}
-		if within[near] = true; g.nodes[near].Type != TimelineEvent {
+		within[near] = true
+		if g.nodes[near].Type != TimelineEvent {
 			continue
 		}
 		for _, next := range g.touching[near] {

@@ -63,7 +63,8 @@ type Place struct {
 
 // CrossReference finds an address, hash, account, path or any other value in findings and in all records.
 func (g *Graph) CrossReference(ctx context.Context, value string) (*CrossReference, error) {
-	if value = strings.TrimSpace(value); value == "" {
+	value = strings.TrimSpace(value)
+	if value == "" {
 		return nil, errors.New("the value is empty")
 	}
 	found := &CrossReference{value, []Mention{}, []*Place{}}
@@ -113,12 +114,16 @@ func (g *Graph) TemporalNeighbours(ctx context.Context, centre string, window ti
 		}
 	}
 	keepNearest := func() {
-		slices.SortStableFunc(near.Records, func(a, b Trace) int { return cmp.Compare(a.Time.Sub(near.Time).Abs(), b.Time.Sub(near.Time).Abs()) })
+		slices.SortStableFunc(near.Records, func(a, b Trace) int {
+			return cmp.Compare(a.Time.Sub(near.Time).Abs(), b.Time.Sub(near.Time).Abs())
+		})
 		near.Records = near.Records[:min(len(near.Records), max(limit, 0))]
 	}
 	q := casefile.Query{Host: near.Host, From: near.Time.Add(-window), To: near.Time.Add(window)}
 	err = g.snapshot.Scan(ctx, g.coverage.Sources, q, func(r *record.Record) error {
-		if near.Total, near.Records = near.Total+1, append(near.Records, trace(r)); len(near.Records) > 2*limit+1000 {
+		near.Total++
+		near.Records = append(near.Records, trace(r))
+		if len(near.Records) > 2*limit+1000 {
 			keepNearest()
 		}
 		return nil
@@ -183,7 +188,8 @@ func (g *Graph) HostSummaries(name string) ([]*HostSummary, error) {
 }
 
 func (s *HostSummary) add(f *finding.Finding) {
-	if s.ByStatus[f.Status]++; !f.Stands() {
+	s.ByStatus[f.Status]++
+	if !f.Stands() {
 		return
 	}
 	s.Findings, s.Accounts = append(s.Findings, mention(f)), append(s.Accounts, f.Accounts...)

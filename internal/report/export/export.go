@@ -65,8 +65,10 @@ var timeFields = map[string][]string{
 var timeMeanings = map[string]string{
 	"evtx": "event logged", "amcache": "entry written, not a run", "shimcache": "file modified, not a run", "lnk": "target modified",
 	"jumplist": "last used", "bam": "last started or ended", "userassist": "last started", "recycle_bin": "moved to the recycle bin",
-	"usn": "file changed", "srum": "hourly row written", "scheduled_task": "registered, by its author's word", "browser": "visit or download",
-	"autostart": "key last written", "service": "key last written", "registry_key": "key last written", "registry_value": "key last written",
+	"usn": "file changed", "srum": "hourly row written", "scheduled_task": "registered, by its author's word",
+	"browser":   "visit or download",
+	"autostart": "key last written", "service": "key last written", "registry_key": "key last written",
+	"registry_value": "key last written",
 }
 
 func moments(r *record.Record) (all []moment) {

@@ -83,7 +83,8 @@ func TestAttackedHost(t *testing.T) {
 	found, _ := u.Exec(0, u.Binary, append([]string{"search", "c", "", "--json", "--limit", "0"}, window...)...)
 	records, cited := map[string]bool{}, 0
 	for _, row := range sheet[1:] {
-		if records[row[9]] = true; row[7] != "" {
+		records[row[9]] = true
+		if row[7] != "" {
 			cited++
 		}
 	}
@@ -99,7 +100,8 @@ func TestAttackedHost(t *testing.T) {
 		}
 		u.Must(json.Unmarshal([]byte(line), &event))
 		at, err := time.Parse(time.RFC3339Nano, event.Datetime)
-		if events++; err != nil || at.UnixMicro() != event.Timestamp || event.Message == "" || event.Meaning == "" {
+		events++
+		if err != nil || at.UnixMicro() != event.Timestamp || event.Message == "" || event.Meaning == "" {
 			t.Fatalf("Timesketch would refuse %s", line)
 		}
 	}
@@ -125,7 +127,8 @@ func TestAttackedHost(t *testing.T) {
 		t.Errorf("the layer is %+v", layer)
 	}
 	timeline := mactime(u, window...)
-	if u.Contains(timeline, "2022-03-10T20:59:03Z,0,macb,"); strings.Count(timeline, ",macb,") < events*99/100 {
+	u.Contains(timeline, "2022-03-10T20:59:03Z,0,macb,")
+	if strings.Count(timeline, ",macb,") < events*99/100 {
 		t.Errorf("mactime shows %d of %d events", strings.Count(timeline, ",macb,"), events)
 	}
 	u.Contains(consume(u), `[file:name = 'p.exe' AND file:parent_directory_ref.path = 'C:\\TMP']`, "[domain-name:value = 'msupdater.com']",
@@ -154,10 +157,12 @@ func TestHostileEvidenceStaysText(t *testing.T) {
 	}
 	timeline := mactime(u)
 	u.Inert("mactime's output", timeline)
-	if u.Contains(u.Read("bodyfile"), "%7C"); strings.Count(timeline, "\n") != 5 {
+	u.Contains(u.Read("bodyfile"), "%7C")
+	if strings.Count(timeline, "\n") != 5 {
 		t.Errorf("mactime shows %s", timeline)
 	}
-	u.Contains(consume(u), `<script>\'`, `misp filename True C:\Users\Public\svchost.exe`, "misp ip-dst False 203.0.113.9", "stix malicious-activity [file:hashes.'SHA-256'")
+	u.Contains(consume(u), `<script>\'`, `misp filename True C:\Users\Public\svchost.exe`, "misp ip-dst False 203.0.113.9",
+		"stix malicious-activity [file:hashes.'SHA-256'")
 }
 
 func TestNothingFoundStillExports(t *testing.T) {
@@ -170,7 +175,8 @@ func TestNothingFoundStillExports(t *testing.T) {
 	u.Contains(u.Run(2, "export", "c", "--format", "xlsx"), "none of csv")
 	u.Contains(u.Run(2, "export", "c", "--format", "stix", "--from", "2024-01-01"), "only for csv")
 	u.Write("old.csv", []byte("kept"))
-	if u.Contains(u.Run(1, "export", "c", "--format", "csv", "--host", "WS09", "-o", "old.csv"), "WS09"); u.Read("old.csv") != "kept" {
+	u.Contains(u.Run(1, "export", "c", "--format", "csv", "--host", "WS09", "-o", "old.csv"), "WS09")
+	if u.Read("old.csv") != "kept" {
 		t.Error("a failed export replaced the file")
 	}
 	u.Contains(consume(u), "read 0 0")

@@ -24,7 +24,8 @@ func IOCs(w io.Writer, c *report.Contents) error {
 		return err
 	}
 	for _, i := range c.Indicators {
-		if err := sheet.row(i.Type, i.Value, i.Seen, i.File, record.FormatTime(i.First), strings.Join(i.Hosts, " "), strings.Join(i.Findings, " "), i.Record); err != nil {
+		hosts, findings := strings.Join(i.Hosts, " "), strings.Join(i.Findings, " ")
+		if err := sheet.row(i.Type, i.Value, i.Seen, i.File, record.FormatTime(i.First), hosts, findings, i.Record); err != nil {
 			return err
 		}
 	}
@@ -46,20 +47,24 @@ func describe(c *report.Contents, i answers.Indicator) string {
 
 // actionable keeps a tool from blocking what no examiner has vouched for, or what was only named.
 func actionable(c *report.Contents, i answers.Indicator) bool {
-	return i.Seen != answers.Named && slices.ContainsFunc(i.Findings, func(id string) bool { return c.Assessments[id].Review.State == review.Approved })
+	return i.Seen != answers.Named &&
+		slices.ContainsFunc(i.Findings, func(id string) bool { return c.Assessments[id].Review.State == review.Approved })
 }
 
 // MISP writes one event that is neither published nor shared.
 func MISP(w io.Writer, c *report.Contents) error {
 	types := map[string][2]string{
 		"ip": {"ip-dst", "Network activity"}, "domain": {"domain", "Network activity"}, "url": {"url", "Network activity"},
-		"path": {"filename", "Artifacts dropped"}, "md5": {"md5", "Artifacts dropped"}, "sha1": {"sha1", "Artifacts dropped"}, "sha256": {"sha256", "Artifacts dropped"},
-		"registry": {"regkey", "Persistence mechanism"}, "service": {"windows-service-name", "Artifacts dropped"}, "task": {"windows-scheduled-task", "Artifacts dropped"},
+		"path": {"filename", "Artifacts dropped"}, "md5": {"md5", "Artifacts dropped"}, "sha1": {"sha1", "Artifacts dropped"},
+		"sha256":   {"sha256", "Artifacts dropped"},
+		"registry": {"regkey", "Persistence mechanism"}, "service": {"windows-service-name", "Artifacts dropped"},
+		"task": {"windows-scheduled-task", "Artifacts dropped"},
 	}
 	changed, attributes, tags := strconv.FormatInt(c.Audit.Last.Unix(), 10), []object{}, []object{}
 	for _, i := range c.Indicators {
 		attribute := object{
-			"uuid": uuid(c, "attribute", i.Type, i.Value), "type": types[i.Type][0], "category": types[i.Type][1], "value": terminal.Safe(i.Value),
+			"uuid": uuid(c, "attribute", i.Type, i.Value), "type": types[i.Type][0], "category": types[i.Type][1],
+			"value":  terminal.Safe(i.Value),
 			"to_ids": actionable(c, i), "comment": describe(c, i), "timestamp": changed, "distribution": "5",
 		}
 		if i.First.Unix() > 0 {
@@ -70,7 +75,8 @@ func MISP(w io.Writer, c *report.Contents) error {
 	threat := "4" // undefined
 	for _, t := range c.Techniques {
 		tags = append(tags, object{"name": "attack." + strings.ToLower(t.ID)})
-		if threat = min(threat, "2"); t.Severity != "medium" {
+		threat = min(threat, "2")
+		if t.Severity != "medium" {
 			threat = "1"
 		}
 	}

@@ -35,7 +35,8 @@ func newSheet(w io.Writer, header ...string) (*sheet, error) {
 func (s *sheet) row(cells ...string) error {
 	s.cells = s.cells[:0]
 	for _, cell := range cells {
-		if cell = defused(terminal.Safe(cell)); len(cell) > maxCell {
+		cell = defused(terminal.Safe(cell))
+		if len(cell) > maxCell {
 			cell = strings.ToValidUTF8(cell[:maxCell], "") + "…"
 		}
 		s.cells = append(s.cells, cell)
@@ -44,7 +45,8 @@ func (s *sheet) row(cells ...string) error {
 }
 
 func (s *sheet) finish(err error) error {
-	if s.Flush(); err != nil {
+	s.Flush()
+	if err != nil {
 		return err
 	}
 	return s.Error()

@@ -62,13 +62,16 @@ func literal(text string) string { return "'" + literalEscapes.Replace(text) + "
 
 const taskTree = `HKEY_LOCAL_MACHINE\SOFTWARE\Microsoft\Windows NT\CurrentVersion\Schedule\TaskCache\Tree\`
 
-var hiveNames = map[string]string{"HKLM": "HKEY_LOCAL_MACHINE", "HKCU": "HKEY_CURRENT_USER", "HKU": "HKEY_USERS", "HKCR": "HKEY_CLASSES_ROOT"}
+var hiveNames = map[string]string{
+	"HKLM": "HKEY_LOCAL_MACHINE", "HKCU": "HKEY_CURRENT_USER", "HKU": "HKEY_USERS", "HKCR": "HKEY_CLASSES_ROOT",
+}
 
 func pattern(i answers.Indicator) string {
 	value, last := i.Value, strings.LastIndexAny(i.Value, `\/`)
 	property := map[string]string{
-		"ip": "ipv4-addr:value", "domain": "domain-name:value", "url": "url:value", "path": "file:name", "registry": "windows-registry-key:key",
-		"md5": "file:hashes.MD5", "sha1": "file:hashes.'SHA-1'", "sha256": "file:hashes.'SHA-256'",
+		"ip": "ipv4-addr:value", "domain": "domain-name:value", "url": "url:value", "path": "file:name",
+		"registry": "windows-registry-key:key",
+		"md5":      "file:hashes.MD5", "sha1": "file:hashes.'SHA-1'", "sha256": "file:hashes.'SHA-256'",
 		"service": "process:extensions.'windows-service-ext'.service_name", "task": "windows-registry-key:key",
 	}[i.Type]
 	switch {
@@ -84,7 +87,8 @@ func pattern(i answers.Indicator) string {
 			value = hiveNames[strings.ToUpper(hive)] + `\` + rest
 		}
 		last = strings.LastIndex(value, `\`)
-		return fmt.Sprintf("[%s = %s] OR [%[1]s = %[3]s AND windows-registry-key:values[*].name = %[4]s]", property, literal(value), literal(value[:last]), literal(value[last+1:]))
+		return fmt.Sprintf("[%s = %s] OR [%[1]s = %[3]s AND windows-registry-key:values[*].name = %[4]s]", property, literal(value),
+			literal(value[:last]), literal(value[last+1:]))
 	}
 	return "[" + property + " = " + literal(value) + "]"
 }

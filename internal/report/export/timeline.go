@@ -16,7 +16,8 @@ import (
 
 // CSV writes a row for each time of each record, and one for a record without a time.
 func (all *Records) CSV(w io.Writer) error {
-	sheet, err := newSheet(w, "time", "time_meaning", "host", "kind", "channel", "event_id", "summary", "findings", "recovered", "record", "file", "offset", "details")
+	sheet, err := newSheet(w, "time", "time_meaning", "host", "kind", "channel", "event_id", "summary", "findings", "recovered", "record",
+		"file", "offset", "details")
 	if err != nil {
 		return err
 	}
@@ -26,8 +27,8 @@ func (all *Records) CSV(w io.Writer) error {
 			times = []moment{{}}
 		}
 		channel, id := eventOf(r)
-		row := []string{"", "", r.Host, r.Kind, channel, id, artifact.Gist(r), strings.Join(all.citing[r.ID()], " "), strconv.FormatBool(r.Recovered),
-			r.ID(), r.Source.Path, strconv.FormatInt(r.Offset, 10), details(r)}
+		row := []string{"", "", r.Host, r.Kind, channel, id, artifact.Gist(r), strings.Join(all.citing[r.ID()], " "),
+			strconv.FormatBool(r.Recovered), r.ID(), r.Source.Path, strconv.FormatInt(r.Offset, 10), details(r)}
 		for _, m := range times {
 			all.Rows++
 			row[0], row[1] = record.FormatTime(m.Time), m.meaning
@@ -73,7 +74,8 @@ func (all *Records) Timesketch(w io.Writer) error {
 		event["tag"] = tags
 		for _, m := range times {
 			all.Rows++
-			event["datetime"], event["timestamp"], event["timestamp_desc"] = m.UTC().Format("2006-01-02T15:04:05.000000-07:00"), m.UnixMicro(), m.meaning
+			event["datetime"] = m.UTC().Format("2006-01-02T15:04:05.000000-07:00")
+			event["timestamp"], event["timestamp_desc"] = m.UnixMicro(), m.meaning
 			if err := encoder.Encode(event); err != nil {
 				return err
 			}
@@ -85,7 +87,8 @@ func (all *Records) Timesketch(w io.Writer) error {
 // bodyEscapes matters for % too: mactime decodes %1B in a name into an escape character.
 var bodyEscapes = strings.NewReplacer("%", "%25", "|", "%7C")
 
-// Bodyfile writes The Sleuth Kit's body format, version 3. A record that is not a file has its time in all four places, or mactime would list it again in 1970.
+// Bodyfile writes The Sleuth Kit's body format, version 3.
+// A record that is not a file has its time in all four places, or mactime would list it again in 1970.
 func (all *Records) Bodyfile(w io.Writer) error {
 	line := func(r *record.Record, name, inode, mode, size string, times [4]int64) error {
 		all.Rows++
@@ -105,7 +108,8 @@ func (all *Records) Bodyfile(w io.Writer) error {
 		} else {
 			for _, m := range moments(r) {
 				if m.Unix() > 0 && err == nil {
-					err = line(r, fmt.Sprintf("%s (%s, %s)", artifact.Gist(r), m.meaning, r.ID()), "0", "-/----------", "0", [4]int64{m.Unix(), m.Unix(), m.Unix(), m.Unix()})
+					name := fmt.Sprintf("%s (%s, %s)", artifact.Gist(r), m.meaning, r.ID())
+					err = line(r, name, "0", "-/----------", "0", [4]int64{m.Unix(), m.Unix(), m.Unix(), m.Unix()})
 				}
 			}
 		}

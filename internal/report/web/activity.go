@@ -19,7 +19,8 @@ type Activity struct {
 const maxSteps = 2000
 
 // activityOf is nil for a case with no dated record.
-func activityOf(ctx context.Context, snapshot casefile.Snapshot, coverage *casefile.Coverage, contents *report.Contents) (*Activity, error) {
+func activityOf(ctx context.Context, snapshot casefile.Snapshot, coverage *casefile.Coverage,
+	contents *report.Contents) (*Activity, error) {
 	period := periodOf(coverage, contents)
 	if period.First.IsZero() {
 		return nil, nil
@@ -46,7 +47,9 @@ func periodOf(coverage *casefile.Coverage, contents *report.Contents) (period ca
 	for _, event := range contents.Timeline {
 		period.Widen(1, event.Time, event.Time)
 	}
-	for _, wanted := range []func(casefile.Span) bool{func(s casefile.Span) bool { return s.Channel != "" }, func(casefile.Span) bool { return true }} {
+	isLog := func(s casefile.Span) bool { return s.Channel != "" }
+	isAny := func(casefile.Span) bool { return true }
+	for _, wanted := range []func(casefile.Span) bool{isLog, isAny} {
 		if !period.First.IsZero() {
 			break
 		}

@@ -55,7 +55,8 @@ func TestFromTheSummaryToTheBytesOfTheAttackedHost(t *testing.T) {
 	if got := b.markedText("CommandLine"); got != f.Claims[0].Fields["CommandLine"][0] {
 		t.Errorf("the highlighted bytes spell %q", got)
 	}
-	b.shows("#drawer", cited.Source.Path, cited.Source.SHA256, fmt.Sprint(cited.Offset), "fidelity", "evidence.sealed", fmt.Sprintf("Line %d: finding.status", judgedAt(f)))
+	b.shows("#drawer", cited.Source.Path, cited.Source.SHA256, fmt.Sprint(cited.Offset), "fidelity", "evidence.sealed",
+		fmt.Sprintf("Line %d: finding.status", judgedAt(f)))
 
 	b.do(chromedp.Reload()) // the address alone brings back the finding and the record
 	b.shows("#drawer", cited.ID())
@@ -79,7 +80,8 @@ func TestFromTheSummaryToTheBytesOfTheAttackedHost(t *testing.T) {
 	b.wait("getComputedStyle(document.body).backgroundColor !== '" + before + "'")
 	b.tour()
 	b.shows("#audit", must(ledger.ReadCheckpoint(c.folder)).Head, r.Head.Signer())
-	if missing := b.eval(`[...document.querySelectorAll('a[data-record]')].map((a) => new URLSearchParams(a.hash.slice(2)).get('record')).filter((id) => !data.exhibits[id])`); missing != "" {
+	if missing := b.eval(`[...document.querySelectorAll('a[data-record]')].map((a) => new ` +
+		`URLSearchParams(a.hash.slice(2)).get('record')).filter((id) => !data.exhibits[id])`); missing != "" {
 		t.Errorf("these links open nothing: %s", missing)
 	}
 	c.run("verify", c.folder)
@@ -122,7 +124,8 @@ func TestSearchReviewAndApproveInTheLiveExplorer(t *testing.T) {
 	signNow("our installer")
 	b.shows("#reviews", "our installer")
 	contents := must(report.Gather(c.open(), "test"))
-	if len(contents.Reviews) != 4 || contents.Assessments[findings[0].ID].Review.State != review.Approved || contents.Assessments[findings[1].ID].Review.State != review.Rejected {
+	if len(contents.Reviews) != 4 || contents.Assessments[findings[0].ID].Review.State != review.Approved ||
+		contents.Assessments[findings[1].ID].Review.State != review.Rejected {
 		t.Errorf("the case holds the reviews %+v", contents.Reviews)
 	}
 
@@ -133,7 +136,8 @@ func TestSearchReviewAndApproveInTheLiveExplorer(t *testing.T) {
 	for _, approve := range []bool{true, false} {
 		verdict, opened := make(chan approval.Verdict), c.open()
 		go func() {
-			v, _ := approval.Ask(t.Context(), opened, approval.Request{Call: "call", Command: fmt.Sprint("echo \u202e", approve), Reasons: []string{"it is unusual"}})
+			v, _ := approval.Ask(t.Context(), opened,
+				approval.Request{Call: "call", Command: fmt.Sprint("echo \u202e", approve), Reasons: []string{"it is unusual"}})
 			verdict <- v
 		}()
 		b.shows("#waiting", fmt.Sprint("echo <U+202E>", approve), "it is unusual")
@@ -148,11 +152,15 @@ func TestSearchReviewAndApproveInTheLiveExplorer(t *testing.T) {
 }
 
 func TestEvidenceStaysText(t *testing.T) {
-	const hostile = "</script><script>window.owned=1</script><img src=x onerror=window.owned=1><!--\"'\u202eexe.txt\x1b[2J\u200b\U000E0041<ledger-head/>"
-	c := newBench(t).triage("<img src=x onerror=window.owned=1>\u202egpj.evtx", hostile, start("WS"+hostile, morning, 7, `C:\`+hostile+".exe", "marker "+hostile))
+	const hostile = "</script><script>window.owned=1</script><img src=x " +
+		"onerror=window.owned=1><!--\"'\u202eexe.txt\x1b[2J\u200b\U000E0041<ledger-head/>"
+	c := newBench(t).triage("<img src=x onerror=window.owned=1>\u202egpj.evtx", hostile,
+		start("WS"+hostile, morning, 7, `C:\`+hostile+".exe", "marker "+hostile))
 	submission := filepath.Join(t.TempDir(), "finding.json")
-	check(t, os.WriteFile(submission, []byte(`{"title":"PROSE <script>window.owned=1</script>","summary":"PROSE \u202e","severity":"critical","claims":[{"says":"recorded","record":"`+
-		c.explore().Findings[0].Claims[0].Record+`","fields":{"ProcessId":7}}]}`), 0o644))
+	check(t, os.WriteFile(submission,
+		[]byte(`{"title":"PROSE <script>window.owned=1</script>","summary":"PROSE `+
+			`\u202e","severity":"critical","claims":[{"says":"recorded","record":"`+
+			c.explore().Findings[0].Claims[0].Record+`","fields":{"ProcessId":7}}]}`), 0o644))
 	c.run("verify", c.folder)
 	c.run("submit", c.folder, submission)
 	exported := filepath.Join(t.TempDir(), "report.json")
@@ -175,8 +183,10 @@ func TestEvidenceStaysText(t *testing.T) {
 				t.Errorf("the highlighted bytes spell %q", got)
 			}
 			for _, harm := range []string{
-				"window.owned", "document.images.length", "document.scripts.length !== 3", `/[\p{Cf}\x1b]/u.test(document.documentElement.outerHTML)`,
-				"[...document.querySelectorAll('#summary, #timeline, #response, h2')].find((e) => e.textContent.includes('PROSE'))?.outerHTML.slice(0, 40)",
+				"window.owned", "document.images.length", "document.scripts.length !== 3",
+				`/[\p{Cf}\x1b]/u.test(document.documentElement.outerHTML)`,
+				"[...document.querySelectorAll('#summary, #timeline, #response, " +
+					"h2')].find((e) => e.textContent.includes('PROSE'))?.outerHTML.slice(0, 40)",
 			} {
 				if got := b.eval("(" + harm + ") || ''"); got != "" {
 					t.Errorf("%s gives %s", harm, got)
@@ -190,7 +200,9 @@ func TestThousandsOfFindingsGiveAUsablePage(t *testing.T) {
 	const hosts, each = 200, 10
 	var events []evtx.Draft
 	for i := range hosts * each {
-		events = append(events, start(fmt.Sprintf("WS%03d", i%hosts), morning.Add(time.Duration(i)*time.Hour), i, fmt.Sprintf(`C:\tool%d.exe`, i), fmt.Sprintf("marker job%dx", i)))
+		events = append(events,
+			start(fmt.Sprintf("WS%03d", i%hosts), morning.Add(time.Duration(i)*time.Hour), i, fmt.Sprintf(`C:\tool%d.exe`, i),
+				fmt.Sprintf("marker job%dx", i)))
 	}
 	c := newBench(t).triage("ForwardedEvents.evtx", "Marked", events...)
 	if size := must(os.Stat(c.page())).Size(); size > 20<<20 {

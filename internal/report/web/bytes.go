@@ -45,7 +45,8 @@ func (e *Exhibit) readBytes(open *source.Open, quotes record.Fields) error {
 	var data io.ReaderAt = open.Input.Data
 	size := open.Input.Data.Size()
 	if len(r.Layers) > 0 {
-		e.Note = "The offset counts bytes after " + strings.Join(r.Layers, " and ") + ", so it is not a place in the sealed file as it lies on disk."
+		e.Note = "The offset counts bytes after " + strings.Join(r.Layers, " and ") +
+			", so it is not a place in the sealed file as it lies on disk."
 		if r.Kind != "prefetch" {
 			return nil
 		}
@@ -103,7 +104,8 @@ func excerpts(whole Window, marks []Mark) []Window {
 	runs := [][2]int{{0, excerptBytes / 2}}
 	for _, mark := range marks[:min(len(marks), maxExcerpts)] {
 		at := int(mark.Offset - whole.Offset)
-		start, end := max(0, at-marginBytes)/rowBytes*rowBytes, min(len(whole.Data), (at+min(mark.Length, excerptBytes)+marginBytes)/rowBytes*rowBytes)
+		start := max(0, at-marginBytes) / rowBytes * rowBytes
+		end := min(len(whole.Data), (at+min(mark.Length, excerptBytes)+marginBytes)/rowBytes*rowBytes)
 		if last := &runs[len(runs)-1]; start <= last[1] {
 			last[1] = max(last[1], end)
 		} else {

@@ -33,7 +33,9 @@ type logBar struct {
 // stretch is a part of a bar's width, in percent. It is empty if there is nothing to draw.
 type stretch struct{ Left, Width string }
 
-var mainLogs = []string{"Security", "System", "Sysmon", "PowerShell", "Windows PowerShell", "Windows Defender", "TaskScheduler", "Application"}
+var mainLogs = []string{
+	"Security", "System", "Sysmon", "PowerShell", "Windows PowerShell", "Windows Defender", "TaskScheduler", "Application",
+}
 
 const (
 	mainBars     = 14
@@ -57,7 +59,8 @@ func (h *hostCoverage) stretchOf(first, last time.Time) stretch {
 func (v *view) Hosts() (hosts []hostCoverage) {
 	found := map[string]*casefile.Span{}
 	for _, f := range v.Ranked {
-		if found[f.Host] = cmp.Or(found[f.Host], &casefile.Span{}); f.Assessment.Counts {
+		found[f.Host] = cmp.Or(found[f.Host], &casefile.Span{})
+		if f.Assessment.Counts {
 			found[f.Host].Widen(1, f.Time, f.Time)
 		}
 	}
@@ -66,7 +69,8 @@ func (v *view) Hosts() (hosts []hostCoverage) {
 		var main, whole casefile.Span
 		for _, log := range host.Logs {
 			bars = append(bars, logBar{Span: log, Name: cmp.Or(artifact.ShortChannel(log.Channel), log.Kind)})
-			if whole.Widen(log.Count, log.First, log.Last); slices.Contains(mainLogs, bars[len(bars)-1].Name) {
+			whole.Widen(log.Count, log.First, log.Last)
+			if slices.Contains(mainLogs, bars[len(bars)-1].Name) {
 				main.Widen(log.Count, log.First, log.Last)
 			}
 		}
@@ -139,7 +143,9 @@ func (v *view) Inventory() (inv inventory) {
 			name = parser.Title
 		}
 		totals[name] = cmp.Or(totals[name], &artifactTotal{Name: name})
-		if totals[name].Files, totals[name].Records = totals[name].Files+1, totals[name].Records+file.Records; isLost(file) {
+		totals[name].Files++
+		totals[name].Records += file.Records
+		if isLost(file) {
 			totals[name].Unreadable++
 		}
 	}

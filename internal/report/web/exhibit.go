@@ -94,7 +94,8 @@ func citationsOf(findings []*finding.Finding) (uses map[string][]Citation, order
 }
 
 func claimCitation(claim finding.Claim) Citation {
-	use := Citation{Role: "claim", Statement: claim.Statement, Verdict: claim.Verdict, Checks: claim.Checks, Fields: slices.Sorted(maps.Keys(claim.Fields))}
+	use := Citation{Role: "claim", Statement: claim.Statement, Verdict: claim.Verdict, Checks: claim.Checks,
+		Fields: slices.Sorted(maps.Keys(claim.Fields))}
 	for _, name := range use.Fields {
 		for _, text := range claim.Fields[name] {
 			use.quotes.AddText(name, text)
@@ -131,7 +132,8 @@ func (r *reader) exhibit(ctx context.Context, id string, withBytes bool) (*Exhib
 		stored = cmp.Or(stored, use.stored)
 	}
 	var err error
-	if e.whole = stored; withBytes || stored == nil {
+	e.whole = stored
+	if withBytes || stored == nil {
 		e.whole, err = r.gate.Record(ctx, id)
 	}
 	switch {
@@ -145,7 +147,8 @@ func (r *reader) exhibit(ctx context.Context, id string, withBytes bool) (*Exhib
 		e.Note = "This file holds the bytes of the most severe findings only. `daubert serve` shows those of every record."
 	}
 	if err != nil {
-		e.Windows, e.Marks, e.Note = nil, nil, "These fields are as the case stored them. The evidence could not be read just now: "+err.Error()
+		e.Windows, e.Marks = nil, nil
+		e.Note = "These fields are as the case stored them. The evidence could not be read just now: " + err.Error()
 	}
 	e.Label, e.Ledger = artifact.Label(e.whole), r.custody(e)
 	if kind := artifact.KindNamed(e.whole.Kind); kind != nil {

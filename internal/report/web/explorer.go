@@ -137,7 +137,8 @@ func drawable(part graph.Part, centre string) (kept graph.Part) {
 	within, others := map[string]bool{}, 0
 	for _, n := range part.Nodes {
 		if n.Type == graph.Finding && n.Key != centre {
-			if others++; others > maxCitations {
+			others++
+			if others > maxCitations {
 				continue
 			}
 		}

@@ -93,11 +93,12 @@ func (b *bench) serve(path string) string {
 var morning = time.Date(2024, 5, 17, 9, 0, 0, 0, time.UTC)
 
 func start(host string, at time.Time, pid int, image, command string) evtx.Draft {
-	return evtx.Draft{Time: at, Provider: artifact.Sysmon, Channel: artifact.Sysmon + "/Operational", Computer: host, EventID: 1, Data: []evtx.Data{
-		{Name: "ProcessGuid", Value: fmt.Sprintf("{%d}", pid)}, {Name: "ProcessId", Value: pid}, {Name: "Image", Value: image},
-		{Name: "CommandLine", Value: command}, {Name: "User", Value: `CORP\kim`}, {Name: "Large", Value: uint64(133908455300649391)},
-		{Name: "ParentProcessGuid", Value: fmt.Sprintf("{parent of %d}", pid)}, {Name: "ParentImage", Value: `C:\Windows\explorer.exe`},
-	}}
+	return evtx.Draft{Time: at, Provider: artifact.Sysmon, Channel: artifact.Sysmon + "/Operational", Computer: host, EventID: 1,
+		Data: []evtx.Data{
+			{Name: "ProcessGuid", Value: fmt.Sprintf("{%d}", pid)}, {Name: "ProcessId", Value: pid}, {Name: "Image", Value: image},
+			{Name: "CommandLine", Value: command}, {Name: "User", Value: `CORP\kim`}, {Name: "Large", Value: uint64(133908455300649391)},
+			{Name: "ParentProcessGuid", Value: fmt.Sprintf("{parent of %d}", pid)}, {Name: "ParentImage", Value: `C:\Windows\explorer.exe`},
+		}}
 }
 
 const markerRule = `title: %q
@@ -126,8 +127,10 @@ type browser struct {
 }
 
 func newBrowser(t *testing.T, address string) *browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(corpus.Tool(t, "chromium")), chromedp.WindowSize(1400, 900),
-		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(corpus.Tool(t, "chromium")),
+		chromedp.WindowSize(1400, 900),
+		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, closeTab := chromedp.NewContext(allocator)
 	b := &browser{t, ctx}
@@ -155,7 +158,8 @@ func newBrowser(t *testing.T, address string) *browser {
 	t.Cleanup(func() {
 		closeTab()
 		stop()
-		if watching.Wait(); !sawPage {
+		watching.Wait()
+		if !sawPage {
 			t.Error("no request was seen, so the watch on the network does not work")
 		}
 	})
@@ -210,7 +214,8 @@ func (b *browser) wait(condition string) {
 func (b *browser) shows(selector string, texts ...string) {
 	b.t.Helper()
 	for _, text := range texts {
-		b.wait(fmt.Sprintf("[...document.querySelectorAll(%q)].some((e) => e.checkVisibility() && e.innerText.includes(%+q))", selector, text))
+		b.wait(fmt.Sprintf("[...document.querySelectorAll(%q)].some((e) => e.checkVisibility() && e.innerText.includes(%+q))", selector,
+			text))
 	}
 }
 

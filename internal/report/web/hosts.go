@@ -41,7 +41,8 @@ func (v *view) PathDrawing() *pathDrawing {
 	if len(hops) == 0 {
 		return nil
 	}
-	d := &pathDrawing{Left: laneLeft, Width: max(minDrawingWidth, laneLeft+40+minStep*len(hops)), More: len(v.Contents.Hosts.Path) - len(hops)}
+	d := &pathDrawing{Left: laneLeft, Width: max(minDrawingWidth, laneLeft+40+minStep*len(hops)),
+		More: len(v.Contents.Hosts.Path) - len(hops)}
 	place := func(name string, collected bool, held int) int {
 		i := slices.IndexFunc(d.Lanes, func(l lane) bool { return l.Name == name && l.Collected == collected })
 		if i < 0 {

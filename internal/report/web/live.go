@@ -102,7 +102,8 @@ func (l *Live) refresh() error {
 	defer now.Close()
 	current := *l.c
 	current.Manifest = now.Manifest
-	if l.contents, err = report.Gather(&current, l.version); err == nil {
+	l.contents, err = report.Gather(&current, l.version)
+	if err == nil {
 		l.reader, err = newReader(&current, l.places, byImportance(l.contents))
 	}
 	return err

@@ -13,7 +13,8 @@ import (
 
 // tacticOrder is ATT&CK's. Rules of different ages name the same stage defense-evasion, or stealth and defense-impairment.
 var tacticOrder = strings.Fields("reconnaissance resource-development initial-access execution persistence privilege-escalation " +
-	"defense-evasion stealth defense-impairment credential-access discovery lateral-movement collection command-and-control exfiltration impact")
+	"defense-evasion stealth defense-impairment credential-access discovery lateral-movement collection command-and-control " +
+	"exfiltration impact")
 
 // otherTactic takes the techniques that no rule places.
 const otherTactic = "other"
@@ -53,7 +54,8 @@ func (v *view) placeTechnique(t answers.Technique) (tactics []string, title stri
 	if len(known) == 0 {
 		known = tacticOrder
 	}
-	if tactics = slice.Filter(known, func(tactic string) bool { return slices.Contains(tagged, tactic) }); len(tactics) == 0 {
+	tactics = slice.Filter(known, func(tactic string) bool { return slices.Contains(tagged, tactic) })
+	if len(tactics) == 0 {
 		tactics = attack.Tactics(t.ID)
 	}
 	if len(tactics) == 0 {

@@ -65,7 +65,8 @@ func policy(live bool) string {
 		sum := sha256.Sum256([]byte(text))
 		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	}
-	text := "default-src 'none'; script-src " + hash(opening) + " " + hash(loadAssets().script) + "; style-src " + hash(loadAssets().style) +
+	text := "default-src 'none'; script-src " + hash(opening) + " " + hash(loadAssets().script) +
+		"; style-src " + hash(loadAssets().style) +
 		"; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
 	if live {
 		text += "; connect-src 'self'"
@@ -134,7 +135,8 @@ func respell(text []byte, spell func(dst []byte, c rune) []byte) []byte {
 			continue
 		}
 		c, size := utf8.DecodeRune(text)
-		if text = text[size:]; terminal.Steers(c) || unicode.Is(unicode.Cf, c) {
+		text = text[size:]
+		if terminal.Steers(c) || unicode.Is(unicode.Cf, c) {
 			out = spell(out, c)
 		} else {
 			out = utf8.AppendRune(out, c)

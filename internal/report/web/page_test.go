@@ -27,7 +27,8 @@ func checkBytes(t *testing.T, r *Report, evidence string) {
 	files, unpacked := map[string][]byte{}, 0
 	sealed := r.Evidence[0].Files
 	for id, e := range r.Explorer.Exhibits {
-		path := filepath.Join(evidence, sealed[slices.IndexFunc(sealed, func(f casefile.SealedFile) bool { return f.SHA256 == e.Record.Source.SHA256 })].Path)
+		path := filepath.Join(evidence,
+			sealed[slices.IndexFunc(sealed, func(f casefile.SealedFile) bool { return f.SHA256 == e.Record.Source.SHA256 })].Path)
 		if files[path] == nil {
 			files[path] = must(os.ReadFile(path))
 		}
@@ -35,7 +36,8 @@ func checkBytes(t *testing.T, r *Report, evidence string) {
 			t.Errorf("%s has the ledger entries %v, and %d windows", id, e.Ledger, len(e.Windows))
 		}
 		if len(e.Record.Layers) > 0 {
-			if unpacked++; !strings.Contains(e.Note, e.Record.Layers[0]) || e.Record.Kind == "prefetch" && string(e.Windows[0].Data[4:8]) != "SCCA" {
+			unpacked++
+			if !strings.Contains(e.Note, e.Record.Layers[0]) || e.Record.Kind == "prefetch" && string(e.Windows[0].Data[4:8]) != "SCCA" {
 				t.Errorf("%s is not shown as unpacked: %q", id, e.Note)
 			}
 			continue
@@ -74,12 +76,13 @@ func textOf(r *Report) string {
 
 func TestTheReportReadsWithoutScripts(t *testing.T) {
 	r := newBench(t).demo().explore()
-	wanted := []string{"Synthetic demo", r.Head.Head, r.Head.Signer(), "Confirmed findings", "Open hypotheses", "Eliminated findings", "Coverage gaps", "Validator activity"}
+	wanted := []string{"Synthetic demo", r.Head.Head, r.Head.Signer(), "Confirmed findings", "Open hypotheses", "Eliminated findings",
+		"Coverage gaps", "Validator activity"}
 	for _, q := range r.Questions {
-		wanted = append(append(wanted, q.Question, q.Short, apart(q.Answer.Text, q.Answer.Quote)), q.Settle...)
+		wanted = append(append(wanted, q.Question, q.Short, q.Answer.Text), q.Settle...)
 	}
 	for _, action := range r.Remediation {
-		wanted = append(wanted, apart(action.Text, action.Quote))
+		wanted = append(wanted, action.Text)
 	}
 	for _, f := range r.Findings {
 		wanted = append(wanted, f.Summary, f.Records[0].ID(), f.Records[0].Source.SHA256, f.Rules[0].Title+" by "+f.Rules[0].Author)
@@ -118,7 +121,8 @@ func TestChangedEvidenceIsNotShownAsTheRecordsBytes(t *testing.T) {
 	log := filepath.Join(c.open().Evidence[0].Location, "Sysmon.evtx")
 	check(t, os.WriteFile(log, bytes.Replace(must(os.ReadFile(log)), []byte("m\x00a\x00r\x00k"), []byte("d\x00a\x00r\x00k"), 1), 0o644))
 	r := c.explore()
-	if e := r.Explorer.Exhibits[r.Findings[0].Claims[0].Record]; e.Windows != nil || !strings.Contains(e.Note, "could not be read") || !strings.Contains(e.Note, "changed") {
+	if e := r.Explorer.Exhibits[r.Findings[0].Claims[0].Record]; e.Windows != nil || !strings.Contains(e.Note, "could not be read") ||
+		!strings.Contains(e.Note, "changed") {
 		t.Errorf("the exhibit has %d windows and the note %q", len(e.Windows), e.Note)
 	}
 }

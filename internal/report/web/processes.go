@@ -29,7 +29,9 @@ type Process struct {
 
 // startOf reads a process and its parent from the record of a start. Both are nil for any other record.
 func startOf(r *record.Record) (child, parent *Process) {
-	child, parent = &Process{Host: r.Host, Started: r.Time, Record: r.ID(), CommandLine: r.Get("CommandLine")}, &Process{Host: r.Host, Record: r.ID()}
+	child, parent = &Process{
+		Host: r.Host, Started: r.Time, Record: r.ID(), CommandLine: r.Get("CommandLine"),
+	}, &Process{Host: r.Host, Record: r.ID()}
 	switch {
 	case !record.Plausible(r.Time):
 		return nil, nil
@@ -38,13 +40,15 @@ func startOf(r *record.Record) (child, parent *Process) {
 		parent.Image, parent.User, parent.PID, parent.key = r.Get("ParentImage"), r.Get("ParentUser"), r.Get("ParentProcessId"), r.Get("ParentProcessGuid")
 		parent.CommandLine = r.Get("ParentCommandLine")
 	case artifact.IsEvent(r, artifact.Auditing, 4688):
-		child.Image, child.User, child.PID = r.Get("NewProcessName"), cmp.Or(strings.Trim(r.Get("TargetUserName"), "-"), r.Get("SubjectUserName")), decimal(r.Get("NewProcessId"))
+		child.Image, child.User, child.PID = r.Get("NewProcessName"), cmp.Or(strings.Trim(r.Get("TargetUserName"), "-"),
+			r.Get("SubjectUserName")), decimal(r.Get("NewProcessId"))
 		parent.Image, parent.PID = r.Get("ParentProcessName"), decimal(r.Get("ProcessId"))
 	default:
 		return nil, nil
 	}
 	// Sysmon writes a GUID of zeros for a parent that it did not see.
-	if parent.Image = strings.Trim(parent.Image, "-"); strings.Trim(parent.key, "{0-}") == "" {
+	parent.Image = strings.Trim(parent.Image, "-")
+	if strings.Trim(parent.key, "{0-}") == "" {
 		parent.key = ""
 	}
 	return child, parent
@@ -70,7 +74,8 @@ const sameStart = 2 * time.Second
 func (p *Process) byID() [3]string { return [3]string{p.Host, p.PID, strings.ToLower(p.Image)} }
 
 func (f *forest) note(p *Process) {
-	if f.known[p.byID()] = p; p.key != "" {
+	f.known[p.byID()] = p
+	if p.key != "" {
 		f.known[[3]string{p.Host, p.key}] = p
 	}
 }

@@ -42,7 +42,8 @@ func newReader(c *casefile.Case, places []string, findings []*finding.Finding) (
 func (r *reader) custody(e *Exhibit) []int64 {
 	numbers := []int64{}
 	if s := r.gate.Source(e.whole.Source.ID); s != nil {
-		numbers = append(numbers, r.vouched[[2]string{casefile.TypeSealed, s.Root + "/" + s.Address[0]}], r.vouched[[2]string{casefile.TypeParsed, s.ID}])
+		numbers = append(numbers, r.vouched[[2]string{casefile.TypeSealed, s.Root + "/" + s.Address[0]}],
+			r.vouched[[2]string{casefile.TypeParsed, s.ID}])
 	}
 	for _, use := range e.Citations {
 		numbers = append(numbers, use.judged)

@@ -49,7 +49,8 @@ func (l *Live) searchable() (casefile.Snapshot, *casefile.Coverage, error) {
 }
 
 func queryOf(form url.Values, coverage *casefile.Coverage) (q casefile.Query, limit int, err error) {
-	if limit, err = strconv.Atoi(cmp.Or(form.Get("limit"), "100")); err != nil || limit < 1 || limit > maxHits {
+	limit, err = strconv.Atoi(cmp.Or(form.Get("limit"), "100"))
+	if err != nil || limit < 1 || limit > maxHits {
 		return q, 0, fmt.Errorf("the limit must be a number from 1 to %d", maxHits)
 	}
 	if text := strings.ToValidUTF8(strings.TrimSpace(form.Get("q")), "\uFFFD"); len(text) > maxSearchText {
@@ -58,7 +59,8 @@ func queryOf(form url.Values, coverage *casefile.Coverage) (q casefile.Query, li
 		q.AnyOf = []string{text}
 	}
 	if kind := strings.ToLower(form.Get("kind")); kind != "" {
-		if q.Kinds = []string{kind}; artifact.KindNamed(kind) == nil {
+		q.Kinds = []string{kind}
+		if artifact.KindNamed(kind) == nil {
 			return q, 0, fmt.Errorf("there is no kind of record named %q", kind)
 		}
 	}

@@ -40,14 +40,17 @@ func largeCase(b *testing.B, size int) string {
 	builder, copies := casefile.NewBlockBuilder(), size/len(events)+1
 	for n := range copies {
 		host := fmt.Sprintf("WS%03d", n)
-		s := &casefile.Source{Source: &source.Source{Source: *events[0].Source, Host: host}, Spans: []casefile.Span{{Host: host, Kind: "evtx"}}}
+		s := &casefile.Source{
+			Source: &source.Source{Source: *events[0].Source, Host: host}, Spans: []casefile.Span{{Host: host, Kind: "evtx"}},
+		}
 		s.ID, s.Status = fmt.Sprintf("%012x", n), source.Parsed
 		must(c.Commit("", func(tx *casefile.Tx) error {
 			blocks := 0
 			for i, event := range events {
 				r, last := *event, i == len(events)-1
 				r.Source, r.Host, r.Time = &s.Source.Source, host, r.Time.Add(time.Duration(n)*time.Hour)
-				if s.Spans[0].Widen(1, r.Time, r.Time); last && n == copies-1 {
+				s.Spans[0].Widen(1, r.Time, r.Time)
+				if last && n == copies-1 {
 					r.Fields.AddText("Note", "needle-7731")
 				}
 				if builder.Add(&r) || last {
@@ -74,14 +77,17 @@ func BenchmarkLiveSearch(b *testing.B) {
 		name, text string
 		hits       int
 	}{
-		{"every", "", 100}, {"common", "svchost", 100}, {"uncommon", "mimikatz", 100}, {"rare", "needle-7731", 1}, {"absent", "cobaltstrike", 0},
-		{"absent-address", "192.168.10.23", 0}, {"absent-hash", "9e107d9d372bb6826bd81d3542a419d6", 0}, {"absent-4-letters", "evil", 0}, {"absent-3-letters", "qzx", 0},
+		{"every", "", 100}, {"common", "svchost", 100}, {"uncommon", "mimikatz", 100}, {"rare", "needle-7731", 1},
+		{"absent", "cobaltstrike", 0},
+		{"absent-address", "192.168.10.23", 0}, {"absent-hash", "9e107d9d372bb6826bd81d3542a419d6", 0}, {"absent-4-letters", "evil", 0},
+		{"absent-3-letters", "qzx", 0},
 	} {
 		b.Run(search.name, func(b *testing.B) {
 			before := cpuTime()
 			for b.Loop() {
 				var page searchPage
-				if _, body := call(address, "/api/search?q="+search.text, ""); json.Unmarshal([]byte(body), &page) != nil || len(page.Hits) != search.hits {
+				if _, body := call(address, "/api/search?q="+search.text, ""); json.Unmarshal([]byte(body), &page) != nil ||
+					len(page.Hits) != search.hits {
 					b.Fatalf("%d hits: %.200s", len(page.Hits), body)
 				}
 			}

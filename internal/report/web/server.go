@@ -59,8 +59,9 @@ func (s *Server) Close() error { return s.http.Close() }
 // guard takes the token from the address or a header, never from a cookie, which a browser would also send to other local ports.
 func (s *Server) guard(routes http.Handler) http.Handler {
 	headers := map[string]string{
-		"Content-Security-Policy": policy(true) + "; frame-ancestors 'none'", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer",
-		"Cache-Control": "no-store", "Cross-Origin-Resource-Policy": "same-origin", "Cross-Origin-Opener-Policy": "same-origin",
+		"Content-Security-Policy": policy(true) + "; frame-ancestors 'none'", "X-Content-Type-Options": "nosniff",
+		"Referrer-Policy": "no-referrer",
+		"Cache-Control":   "no-store", "Cross-Origin-Resource-Policy": "same-origin", "Cross-Origin-Opener-Policy": "same-origin",
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range headers {

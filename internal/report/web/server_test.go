@@ -64,7 +64,8 @@ func TestTheServerRefusesWhatItShould(t *testing.T) {
 		if response.StatusCode != test.status || !strings.Contains(body, test.says) {
 			t.Errorf("%s %v: %d %.200s", test.path, test.headers, response.StatusCode, body)
 		}
-		if policy := response.Header.Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+		if policy := response.Header.Get("Content-Security-Policy"); !strings.HasPrefix(policy, "default-src 'none'") ||
+			strings.Contains(policy, "unsafe") {
 			t.Errorf("%s has the policy %q", test.path, policy)
 		}
 	}

@@ -59,7 +59,10 @@ func newView(c *report.Contents) *view {
 		}
 	}
 	for i, f := range byImportance(c) {
-		shown := &findingView{Finding: f, Assessment: c.Assessments[f.ID], Headline: f.Headline, Full: i < fullFindings, InForce: c.Assessments[f.ID].InForce(f)}
+		shown := &findingView{
+			Finding: f, Assessment: c.Assessments[f.ID], Headline: f.Headline, Full: i < fullFindings,
+			InForce: c.Assessments[f.ID].InForce(f),
+		}
 		if len(f.Claims) > 0 && tainted[f.Claims[0].Record] {
 			shown.Headline = "A record of " + f.Host + " holds quarantined text"
 		} else if len(f.Claims) > 0 && f.Claims[0].Command() != "" {
@@ -109,7 +112,8 @@ type findingGroup struct {
 // Groups sorts the findings by how well they are proved.
 func (v *view) Groups() []findingGroup {
 	groups := []findingGroup{
-		{Name: "Confirmed findings", About: "Every claim was re-read from the evidence, and an independent artifact agrees with the main one."},
+		{Name: "Confirmed findings",
+			About: "Every claim was re-read from the evidence, and an independent artifact agrees with the main one."},
 		{Name: "Inferred findings", About: "Every claim was re-read from the evidence. Each finding rests on one artifact."},
 		{Name: "Open hypotheses", About: "Not proved. These are leads, and feed none of the answers."},
 		{Name: "Eliminated findings", About: "The evidence contradicts these, or the records that they cite do not exist."},

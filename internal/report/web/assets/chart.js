@@ -33,7 +33,10 @@ function drawAxis(scale, bottom) {
   return axis;
 }
 
-/** Draws the count of all records. Heights go by the square root, so that one burst does not flatten the rest. @param {Scale} scale @param {number} bottom */
+/**
+ * Draws the count of all records. Heights go by the square root, so that one burst does not flatten the rest.
+ * @param {Scale} scale @param {number} bottom
+ */
 function drawVolume(scale, bottom) {
   const bars = svg('g', { class: 'volume' });
   if (!data.activity) return bars;
@@ -53,7 +56,10 @@ function drawVolume(scale, bottom) {
   return bars;
 }
 
-/** Draws one lane of findings. Those that would overlap share a mark, which zooms in on them. @param {Scale} scale @param {FindingRow[]} members @param {number} y */
+/**
+ * Draws one lane of findings. Those that would overlap share a mark, which zooms in on them.
+ * @param {Scale} scale @param {FindingRow[]} members @param {number} y
+ */
 function drawMarks(scale, members, y) {
   /** @type {FindingRow[][]} */
   const groups = [];
@@ -66,7 +72,8 @@ function drawMarks(scale, members, y) {
     const worst = group.reduce((a, b) => (severities.indexOf(b.severity) > severities.indexOf(a.severity) ? b : a));
     const first = group[0].time, last = group[group.length - 1].time, margin = Math.max((last - first) / 4, 2 * second), x = scale.x(first);
     const label = group.slice(0, 8).map((f) => `${f.id}  ${shortTime(f.time)}  ${f.reading}`).join('\n');
-    const href = group.length === 1 ? `#${worst.id}` : `#timeline?${new URLSearchParams(periodParams({ from: first - margin, to: last + margin }))}`;
+    const href = group.length === 1 ? `#${worst.id}` :
+      `#timeline?${new URLSearchParams(periodParams({ from: first - margin, to: last + margin }))}`;
     return svg('a', { href, class: `mark ${worst.severity}`, 'aria-label': label }, svg('title', {}, label),
       svg('circle', { cx: x, cy: y, r: group.length === 1 ? 6.5 : 9.5 }),
       group.length > 1 && svg('text', { x, y: y + 3.5 }, group.length > 99 ? '99+' : String(group.length)));

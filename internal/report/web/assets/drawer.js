@@ -6,16 +6,21 @@ function fieldKey(name) {
   return name.toLowerCase().replaceAll(' ', '');
 }
 
-/** One row of the hex view. Neighbouring bytes of one sort share a span. @param {string} bytes @param {number} offset @param {Exhibit} exhibit */
+/**
+ * One row of the hex view. Neighbouring bytes of one sort share a span.
+ * @param {string} bytes @param {number} offset @param {Exhibit} exhibit
+ */
 function hexRow(bytes, offset, exhibit) {
   const { offset: start, length } = exhibit.record.source;
   const hex = el('span', { class: 'codes' }), text = el('span', { class: 'letters' });
-  const sortOf = (/** @type {number} */ at) => exhibit.marks?.find((m) => at >= m.offset && at < m.offset + m.length) ?? (at >= start && at < start + length);
+  const sortOf = (/** @type {number} */ at) => exhibit.marks?.find((m) => at >= m.offset && at < m.offset + m.length)
+    ?? (at >= start && at < start + length);
   for (let from = 0, to = 1; from < bytes.length; from = to++) {
     const sort = sortOf(offset + from);
     while (to < bytes.length && sortOf(offset + to) === sort) to++;
     const run = bytes.slice(from, to), tag = typeof sort === 'object' ? 'mark' : 'span';
-    const attributes = typeof sort === 'object' ? { title: sort.field, 'data-field': fieldKey(sort.field) } : { class: sort ? 'inside' : 'outside' };
+    const attributes = typeof sort === 'object'
+      ? { title: sort.field, 'data-field': fieldKey(sort.field) } : { class: sort ? 'inside' : 'outside' };
     hex.append(el(tag, attributes, [...run].map((c) => `${c.charCodeAt(0).toString(16).padStart(2, '0')} `).join('')));
     text.append(el(tag, attributes, run.replaceAll('\0', ' ').replace(/[^ -~]/g, '·')));
   }
@@ -45,7 +50,8 @@ function revealBytes(key) {
 
 /** @param {[string, Child][]} rows */
 function factList(rows) {
-  return el('dl', { class: 'facts' }, ...rows.filter(([, value]) => value).flatMap(([name, value]) => [el('dt', {}, name), el('dd', {}, value)]));
+  return el('dl', { class: 'facts' }, ...rows.filter(([, value]) => value)
+    .flatMap(([name, value]) => [el('dt', {}, name), el('dd', {}, value)]));
 }
 
 /** @param {EvidenceRecord} record */
@@ -64,7 +70,8 @@ function provenance({ id, source }) {
 function fieldTable(exhibit) {
   const marked = new Set(exhibit.marks?.map((mark) => fieldKey(mark.field)));
   const quoted = new Set([...marked, ...(exhibit.citations ?? []).flatMap((c) => c.fields ?? []).map(fieldKey)]);
-  const rows = exhibit.fields.toSorted(([a], [b]) => Number(quoted.has(fieldKey(b))) - Number(quoted.has(fieldKey(a)))).map(([name, text]) => {
+  const rows = exhibit.fields.toSorted(([a], [b]) => Number(quoted.has(fieldKey(b))) - Number(quoted.has(fieldKey(a))))
+    .map(([name, text]) => {
     const label = marked.has(fieldKey(name)) ? el('button', { class: 'link', title: 'Show its bytes' }, name) : el('span', {}, name);
     if (marked.has(fieldKey(name))) {
       label.onclick = () => {
@@ -72,7 +79,8 @@ function fieldTable(exhibit) {
         one('.hex', drawer).scrollIntoView({ block: 'nearest' });
       };
     }
-    return el('tr', { class: quoted.has(fieldKey(name)) ? 'quoted' : undefined }, el('th', { scope: 'row' }, label), el('td', {}, el('code', {}, text)));
+    return el('tr', { class: quoted.has(fieldKey(name)) ? 'quoted' : undefined },
+      el('th', { scope: 'row' }, label), el('td', {}, el('code', {}, text)));
   });
   return el('table', { class: 'fields' }, el('tbody', {}, ...rows));
 }
@@ -80,14 +88,17 @@ function fieldTable(exhibit) {
 /** @param {Citation} citation */
 function citationBlock(citation) {
   return el('div', { class: 'citation' },
-    el('p', {}, findingLink(citation.finding), ' ', citation.statement, ' ', citation.verdict && el('span', { class: `badge ${citation.verdict}` }, citation.verdict)),
+    el('p', {}, findingLink(citation.finding), ' ', citation.statement, ' ',
+      citation.verdict && el('span', { class: `badge ${citation.verdict}` }, citation.verdict)),
     citation.checks && el('table', { class: 'checks' }, el('tbody', {}, ...citation.checks.map((check) => el('tr', {},
-      el('th', { scope: 'row' }, check.validator.replaceAll('_', ' ')), el('td', { class: check.result }, check.result.replaceAll('_', ' ')), el('td', {}, check.reason))))));
+      el('th', { scope: 'row' }, check.validator.replaceAll('_', ' ')),
+        el('td', { class: check.result }, check.result.replaceAll('_', ' ')), el('td', {}, check.reason))))));
 }
 
 /** @param {LedgerEntry} entry */
 function ledgerBlock(entry) {
-  return el('details', { class: 'entry' }, el('summary', {}, `Line ${entry.seq}: ${entry.type}, ${shortTime(entry.time)} UTC `, el('code', { class: 'muted' }, `${entry.hash.slice(0, 16)}…`)),
+  return el('details', { class: 'entry' }, el('summary', {}, `Line ${entry.seq}: ${entry.type}, ${shortTime(entry.time)} UTC `,
+    el('code', { class: 'muted' }, `${entry.hash.slice(0, 16)}…`)),
     el('pre', {}, JSON.stringify(entry, null, 2)));
 }
 
@@ -101,7 +112,8 @@ function exhibitParts(exhibit) {
     heading('Bytes'),
     exhibit.note && el('p', { class: 'notice' }, exhibit.note),
     exhibit.windows && hexView(exhibit),
-    exhibit.windows && el('p', { class: 'legend' }, el('span', { class: 'swatch inside' }, 'the record'), exhibit.marks && el('span', { class: 'swatch quoted' }, 'text of the highlighted fields')),
+    exhibit.windows && el('p', { class: 'legend' }, el('span', { class: 'swatch inside' }, 'the record'),
+      exhibit.marks && el('span', { class: 'swatch quoted' }, 'text of the highlighted fields')),
     exhibit.citations && heading('Validator results'),
     ...(exhibit.citations ?? []).map(citationBlock),
     heading('Fields'),
@@ -116,7 +128,9 @@ function exhibitParts(exhibit) {
 async function exhibitOf(id) {
   /** @type {ExplorerData} */
   const from = live ? await ask(`record?${new URLSearchParams({ id })}`) : data;
-  if (!Object.hasOwn(from.exhibits, id)) throw new Error(`This file does not hold record ${id}. Open the case with “daubert serve” to see any record.`);
+  if (!Object.hasOwn(from.exhibits, id)) {
+    throw new Error(`This file does not hold record ${id}. Open the case with “daubert serve” to see any record.`);
+  }
   Object.assign(data.ledger, from.ledger);
   return from.exhibits[id];
 }

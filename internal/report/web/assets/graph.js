@@ -1,6 +1,7 @@
 /** Where each type of node goes: its column, and what it is called. @type {Record<string, [number, string]>} */
 const nodePlaces = {
-  host: [0, 'Host'], account: [0, 'Account'], finding: [1, 'Finding'], timeline_event: [2, 'Record'], evidence: [3, 'Sealed file'], ioc: [3, 'Indicator'],
+  host: [0, 'Host'], account: [0, 'Account'], finding: [1, 'Finding'], timeline_event: [2, 'Record'],
+  evidence: [3, 'Sealed file'], ioc: [3, 'Indicator'],
 };
 /** The left edge and width of each column, in hundredths. */
 const graphColumns = [[0, 15], [19, 13], [38, 31], [76, 24]];
@@ -11,7 +12,8 @@ function graphBox(node, centre) {
   const detail = node.attributes?.mechanism ?? node.attributes?.type;
   const name = node.type === 'evidence' || detail === 'path' ? baseName(node.label) : node.label;
   const attributes = { class: `node ${node.type}${node.key === centre ? ' centre' : ''}`, title: node.label };
-  const parts = [el('small', {}, [nodePlaces[node.type][1], detail].filter(Boolean).join(' · ')), el('span', {}, node.type === 'finding' ? node.key : name)];
+  const parts = [el('small', {}, [nodePlaces[node.type][1], detail].filter(Boolean).join(' · ')),
+    el('span', {}, node.type === 'finding' ? node.key : name)];
   if (node.type === 'timeline_event') return recordLink(node.key, attributes, ...parts);
   const query = `#findings?${new URLSearchParams(node.type === 'host' ? { host: node.key } : { q: name })}`;
   return el('a', { ...attributes, href: node.type === 'finding' ? `#${encodeURIComponent(node.key)}` : query }, ...parts);
@@ -30,7 +32,8 @@ function drawGraph(graph, centre) {
   /** @type {Map<string, {left: number, right: number, y: number, box: HTMLElement}>} */
   const placed = new Map();
   columns.forEach((column, i) => column.forEach((node, row) => {
-    const [left, width] = graphColumns[i], y = (height - column.length * nodeHeight) / 2 + (row + 0.5) * nodeHeight, box = graphBox(node, centre);
+    const [left, width] = graphColumns[i], y = (height - column.length * nodeHeight) / 2 + (row + 0.5) * nodeHeight;
+    const box = graphBox(node, centre);
     Object.assign(box.style, { left: `${left}%`, width: `${width}%`, top: `${y}px` });
     placed.set(node.id, { left, right: left + width, y, box });
     canvas.append(box);

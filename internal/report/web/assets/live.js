@@ -48,7 +48,8 @@ function waitingCard(call) {
     return made;
   };
   return el('section', { class: 'card' },
-    el('div', { class: 'heading' }, el('p', { class: 'muted' }, `Asked at ${shortTime(call.asked)} UTC. Unanswered, it is denied at ${shortTime(call.expires)}.`),
+    el('div', { class: 'heading' },
+      el('p', { class: 'muted' }, `Asked at ${shortTime(call.asked)} UTC. Unanswered, it is denied at ${shortTime(call.expires)}.`),
       el('p', { class: 'buttons' }, button('Deny', false), button('Approve', true))),
     el('code', { class: 'quote' }, call.command), el('ul', { class: 'points' }, ...call.reasons.map((reason) => el('li', {}, reason))));
 }
@@ -63,7 +64,9 @@ async function showApprovals() {
   one('#waiting-count').textContent = answer.waiting.length ? String(answer.waiting.length) : '';
   one('#waiting').replaceChildren(...answer.waiting.map(waitingCard));
   one('#no-broker').hidden = answer.broker !== false;
-  if (!answer.waiting.length && answer.broker !== false) one('#waiting').append(el('p', { class: 'card empty' }, answer.note ?? 'No command is waiting.'));
+  if (!answer.waiting.length && answer.broker !== false) {
+    one('#waiting').append(el('p', { class: 'card empty' }, answer.note ?? 'No command is waiting.'));
+  }
 }
 
 /**
@@ -77,7 +80,8 @@ async function sign(title, subject, action, send) {
   one('#signing-title').textContent = title;
   one('#signing-subject').textContent = visible(subject);
   one('#signing-subject').hidden = !subject;
-  one('#signing-key').textContent = key.name ? `Signed with the key of ${key.name}, and written to the ledger.` : 'You have no examiner’s key yet. Choose a passphrase to make one.';
+  one('#signing-key').textContent = key.name ? `Signed with the key of ${key.name}, and written to the ledger.`
+    : 'You have no examiner’s key yet. Choose a passphrase to make one.';
   one('#signing-name').hidden = one('#signing-again').hidden = Boolean(key.name);
   for (const label of all('[data-for]', form)) label.hidden = label.dataset.for !== action;
   one('#signing-note').hidden = action === 'broker';
@@ -103,7 +107,8 @@ async function sign(title, subject, action, send) {
 
 /** @param {HTMLElement} button */
 function signReview(button) {
-  const action = button.dataset.review ?? '', { target = '', digest = '' } = button.parentElement?.dataset ?? {}, isMark = action === 'known_good';
+  const action = button.dataset.review ?? '', { target = '', digest = '' } = button.parentElement?.dataset ?? {};
+  const isMark = action === 'known_good';
   const title = isMark ? 'Mark as known good' : `${button.textContent?.split(' ')[0]} ${target}`;
   sign(title, isMark ? '' : button.closest('article')?.querySelector('h2')?.textContent ?? '', action, async (form) => {
     await ask('reviews', { ...form, action, ...(isMark ? { target: form.value } : { target, digest }) });

@@ -1,5 +1,7 @@
 /** @type {Record<string, (params: URLSearchParams) => void>} */
-const views = { summary: showActivity, timeline: showTimeline, findings: showFindings, processes: showProcesses, search: showSearch, approvals: showApprovals };
+const views = {
+  summary: showActivity, timeline: showTimeline, findings: showFindings, processes: showProcesses, search: showSearch, approvals: showApprovals,
+};
 const tabs = /** @type {HTMLAnchorElement[]} */ (all('#tabs a'));
 
 /** @type {HTMLElement | undefined} */
@@ -46,7 +48,10 @@ function toggleTheme() {
   remembering(() => localStorage.setItem('daubert-theme', dark ? 'light' : 'dark'));
 }
 
-/** A mail client's preview, or a browser's setting, may forbid storage; the theme then lasts until the page closes. @param {() => void} use */
+/**
+ * A mail client's preview, or a browser's setting, may forbid storage; the theme then lasts until the page closes.
+ * @param {() => void} use
+ */
 function remembering(use) {
   try {
     use();

@@ -15,7 +15,8 @@ function showTimeline(params) {
     drawAxis(scale, bottom), drawVolume(scale, volume), svg('text', { class: 'lane', x: 0, y: volume - 4 }, 'All records'));
   lanes.forEach((lane, i) => {
     const y = volume + 6 + (i + 0.5) * laneHeight;
-    chart.append(svg('line', { class: 'track', x1: scale.left, x2: scale.right, y1: y, y2: y }), svg('text', { class: 'lane', x: 0, y: y + 4 }, lane),
+    chart.append(svg('line', { class: 'track', x1: scale.left, x2: scale.right, y1: y, y2: y }),
+      svg('text', { class: 'lane', x: 0, y: y + 4 }, lane),
       drawMarks(scale, charted.filter((f) => f.tactic === lane), y));
   });
   host.replaceChildren(chart);
@@ -32,7 +33,8 @@ function showEvents(period) {
   }
   for (const note of all('#timeline-note')) {
     note.hidden = within > 0 && within <= rowsPerPage;
-    note.textContent = within ? `These are the first ${rowsPerPage} of ${count(within, 'event')}. Zoom in to see the others.` : 'No event lies in this period.';
+    note.textContent = within ? `These are the first ${rowsPerPage} of ${count(within, 'event')}. Zoom in to see the others.`
+      : 'No event lies in this period.';
   }
 }
 
@@ -71,7 +73,10 @@ const timelineKeys = {
   ArrowRight: () => panTimeline(0.25),
 };
 
-/** Dragging across the chart zooms to that stretch, and so does the wheel with Ctrl, which is also what a pinch sends. @param {HTMLElement} host */
+/**
+ * Dragging across the chart zooms to that stretch, and so does the wheel with Ctrl, which is also what a pinch sends.
+ * @param {HTMLElement} host
+ */
 function steerTimeline(host) {
   const offset = (/** @type {MouseEvent} */ event) => event.clientX - host.getBoundingClientRect().left;
   const timeAt = (/** @type {number} */ x, s = timelineScale) => (s ? s.from + (x - s.left) / (s.right - s.left) * (s.to - s.from) : 0);

@@ -1,7 +1,12 @@
-/** Keeps the processes of one finding, with their ancestors and children. @param {ProcessNode[]} nodes @param {string} id @returns {ProcessNode[]} */
+/**
+ * Keeps the processes of one finding, with their ancestors and children.
+ * @param {ProcessNode[]} nodes @param {string} id @returns {ProcessNode[]}
+ */
 function branchesOf(nodes, id) {
   return nodes.flatMap((node) => {
-    if (node.findings?.includes(id)) return [{ ...node, children: node.children?.map((child) => branchesOf([child], id)[0] ?? { ...child, children: [] }) }];
+    if (node.findings?.includes(id)) {
+      return [{ ...node, children: node.children?.map((child) => branchesOf([child], id)[0] ?? { ...child, children: [] }) }];
+    }
     const children = branchesOf(node.children ?? [], id);
     return children.length ? [{ ...node, children }] : [];
   });
@@ -9,7 +14,8 @@ function branchesOf(nodes, id) {
 
 /** @param {ProcessNode} node */
 function processRow(node) {
-  const facts = [node.pid && `PID ${node.pid}`, node.user, node.started ? shortTime(node.started) : 'named as the parent in its child’s record'];
+  const facts = [node.pid && `PID ${node.pid}`, node.user,
+    node.started ? shortTime(node.started) : 'named as the parent in its child’s record'];
   return el('div', { class: node.findings ? 'process cited' : 'process' },
     el('div', {}, recordLink(node.record, { class: 'name', title: node.image }, baseName(node.image) || 'unknown program'),
       ...(node.findings ?? []).map(findingLink), el('span', { class: 'muted' }, facts.filter(Boolean).join(' · '))),
