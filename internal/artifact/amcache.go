@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/format/hive"
 )
 
@@ -43,7 +44,15 @@ var amcacheKind = &Kind{
 		{"target", "What a shortcut points to."},
 	}),
 	Summary: []string{"path", "product", "sha1"},
-	Proves:  []Proof{{Says: Present, Subjects: []string{"path", "name", "sha1"}}},
+	Nature:  State,
+	Shows: []event.Mapping{
+		{Action: event.FilePresent, Timing: event.AtOrBefore, Fields: bind(
+			event.FilePath.From("path"), event.FileName.From("name"), event.FileHash.From("sha1"),
+		)},
+		{Action: event.ProgramInstalled, Timing: event.AtOrBefore, When: fieldIs("entry_type", "program"), Fields: bind(
+			event.Name.From("product"), event.FilePath.From("install_folder"),
+		)},
+	},
 }
 
 // Amcache is a hive like any other. It is an artifact of its own so that coverage can tell when it is missing.

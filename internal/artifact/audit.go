@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/auditd"
 	"github.com/daubert-dfir/daubert/internal/format/rotated"
@@ -50,10 +51,31 @@ var auditKind = &Kind{
 		{"details", "Every field of those lines, decoded, as `TYPE.name=value`"},
 	},
 	Summary: []string{"type", "user", "command", "operation", "executable"},
-	Proves: []Proof{
-		{Says: Executed, Subjects: []string{"program"}, When: auditWorked("EXECVE")},
-		{Says: LoggedOn, Subjects: []string{"user"}, When: auditWorked("USER_LOGIN")},
-		{Says: Connected, Subjects: []string{"source_ip"}},
+	Nature:  Log,
+	Shows: []event.Mapping{
+		{Action: event.ProcessStarted, When: fieldIs("type", "EXECVE"), Outcome: event.Failure, Worked: fieldIs("success", "true"), Fields: bind(
+			event.Executable.From("program"), event.CommandLine.From("command"), event.PID.From("pid"), event.ParentPID.From("ppid"),
+			event.Directory.From("directory"), event.UserName.From("user"), event.SessionID.From("session"),
+		)},
+		{Action: event.Logon, When: fieldIs("type", "USER_LOGIN"), Outcome: event.Failure, Worked: fieldIs("success", "true"), Fields: bind(
+			event.UserName.From("user"), event.SourceIP.From("source_ip"), event.SessionID.From("session"), event.PID.From("pid"),
+			event.LogonType.By(linuxLogonType, "source_ip"),
+		)},
+		{Action: event.Logoff, When: fieldIs("type", "USER_LOGOUT"), Fields: bind(
+			event.UserName.From("user"), event.SessionID.From("session"),
+		)},
+		{Action: event.AccountCreated, When: fieldIs("type", "ADD_USER"), Outcome: event.Failure, Worked: fieldIs("success", "true"), Fields: bind(
+			event.TargetUserName.From("user"), event.UserName.From("login_user"), event.SessionID.From("session"), event.PID.From("pid"),
+		)},
+		{Action: event.CommandEntered, When: fieldIs("type", "USER_CMD"), Fields: bind(
+			event.CommandLine.From("command"), event.UserName.From("user"), event.SessionID.From("session"), event.PID.From("pid"),
+		)},
+		{Action: event.Connection, When: has("source_ip"), Fields: bind(event.SourceIP.From("source_ip"), event.Direction.Is(event.Inbound))},
+		{Action: event.Connection, When: has("socket_ip"), Outcome: event.Unknown, Fields: bind(
+			event.DestinationIP.From("socket_ip"), event.DestinationPort.From("socket_port"), event.Executable.From("executable"),
+			event.PID.From("pid"), event.SessionID.From("session"),
+		)},
+		{Action: event.Boot, When: fieldIs("type", "SYSTEM_BOOT"), Fields: bind()},
 	},
 }
 
@@ -82,10 +104,6 @@ var _ = register(&Artifact{
 		return textLogParser(auditParse).near(ctx, in, locator, auditd.MaxGap, func(*record.Record) bool { return true })
 	},
 })
-
-func auditWorked(eventType string) func(*record.Record) bool {
-	return func(r *record.Record) bool { return r.Get("type") == eventType && r.Get("success") == "true" }
-}
 
 func auditParse(_ context.Context, in *Input, log textLog, emit Emit) error {
 	strays, firstStray := 0, 0

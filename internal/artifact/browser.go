@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/ese"
 	"github.com/daubert-dfir/daubert/internal/format/sqlite"
@@ -49,7 +50,15 @@ var browserKind = &Kind{
 		{"url_chain", "Every address in the chain of redirects"},
 	},
 	Summary: []string{"type", "url", "path", "title"},
-	Proves:  []Proof{{Says: Present, Subjects: []string{"path"}, When: func(r *record.Record) bool { return r.Get("state") == "complete" }}},
+	Nature:  Log,
+	Shows: []event.Mapping{
+		{Action: event.FileDownloaded, When: fieldIs("type", "download"), Outcome: event.Failure, Worked: fieldIs("state", "complete"), Fields: bind(
+			event.FilePath.From("path"), event.URL.From("url"), event.Referrer.From("referrer", "tab_url"), event.UserName.From("user"),
+		)},
+		{Action: event.PageVisited, When: fieldIs("type", "visit"), Fields: bind(
+			event.URL.From("url"), event.Referrer.From("referrer"), event.UserName.From("user"),
+		)},
+	},
 }
 
 var browserArtifact = register(&Artifact{

@@ -5,26 +5,30 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
 // Entry is a Kind as people and scripts are shown it.
 type Entry struct {
-	Kind      string     `json:"kind"`
-	Platform  Platform   `json:"platform,omitempty"`
-	From      []string   `json:"from"`
-	About     string     `json:"about"`
-	Time      string     `json:"time"`
-	Proves    []Verb     `json:"proves"`
-	Caveat    string     `json:"caveat"`
-	Mechanism string     `json:"mechanism,omitempty"`
-	Fields    []FieldDoc `json:"fields"`
+	Kind      string         `json:"kind"`
+	Platform  Platform       `json:"platform,omitempty"`
+	From      []string       `json:"from"`
+	About     string         `json:"about"`
+	Time      string         `json:"time"`
+	Events    []event.Action `json:"events,omitempty"`
+	Proves    []event.Verb   `json:"proves"`
+	Caveat    string         `json:"caveat"`
+	Mechanism string         `json:"mechanism,omitempty"`
+	Fields    []FieldDoc     `json:"fields"`
 }
 
 // Catalogue describes every kind of record, by name.
 func Catalogue() (entries []Entry) {
 	for _, kind := range kinds {
 		e := Entry{
-			Kind: kind.Name, About: kind.About, Time: kind.Time, Proves: []Verb{Recorded},
+			Kind: kind.Name, About: kind.About, Time: kind.Time, Proves: []event.Verb{event.Recorded},
 			Caveat: kind.Caveat, Mechanism: kind.Mechanism, Fields: kind.Fields,
 		}
 		for _, a := range registry {
@@ -32,10 +36,9 @@ func Catalogue() (entries []Entry) {
 				e.From, e.Platform = append(e.From, a.Title), cmp.Or(e.Platform, a.Platform) // an importer has none
 			}
 		}
-		for _, proof := range kind.Proves {
-			if !slices.Contains(e.Proves, proof.Says) {
-				e.Proves = append(e.Proves, proof.Says)
-			}
+		for _, m := range kind.Shows {
+			e.Events = slice.With(e.Events, m.Action)
+			e.Proves = slice.With(e.Proves, m.Verbs()...)
 		}
 		entries = append(entries, e)
 	}

@@ -61,8 +61,11 @@ func TestEveryKindIsExplained(t *testing.T) {
 		}
 		kind := KindNamed(e.Kind)
 		used := slices.Clone(kind.Summary)
-		for _, proof := range kind.Proves {
-			used = slices.Concat(used, proof.Subjects, proof.Times)
+		for _, m := range kind.Shows {
+			used = append(used, m.Times...)
+			for _, binding := range m.Fields {
+				used = append(used, binding.Origins...)
+			}
 		}
 		for _, name := range used {
 			if kind != Event && !slices.ContainsFunc(e.Fields, func(f FieldDoc) bool { return record.Key(f.Name) == record.Key(name) }) {

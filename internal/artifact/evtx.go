@@ -14,7 +14,7 @@ import (
 
 // Event is the kind of record that Windows event logs hold.
 var Event = &Kind{
-	Name:  "evtx",
+	Name:  windowsKind,
 	About: "One Windows event, with its System fields and its payload under their Windows names.",
 	Time:  "TimeCreated: when the event was logged, by the host's own clock.",
 	Caveat: "An event proves what its provider saw. A command line that names a program does not prove that the program ran, " +
@@ -33,7 +33,9 @@ var Event = &Kind{
 		"TargetUserName", "MemberName", "MemberSid", "ShareName", "RelativeTargetName", "ObjectDN", "AttributeLDAPDisplayName", "ObjectName",
 		"IpAddress", "LogonType", "Data_Channel", "SubjectUserName", "User", "Payload", "Data",
 	},
-	Proves: evtxProofs,
+	Nature:      Telemetry,
+	Shows:       windowsMappings(),
+	MechanismOf: func(r *record.Record) string { return providerMechanism(r.Get("Provider_Name")) },
 }
 
 var _ = register(&Artifact{

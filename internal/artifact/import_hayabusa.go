@@ -168,7 +168,7 @@ func hayabusaProvider(channel string, id uint64, given string) string {
 	case channel == "Security" && id >= 4608:
 		return Auditing
 	case channel == "System" && id >= 7000 && id <= 7045 && id != 7001 && id != 7002:
-		return evtxServices
+		return serviceManager.name
 	case hasOwnLog && strings.HasPrefix(provider, "Microsoft-Windows-"):
 		return provider
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/jumplist"
 	"github.com/daubert-dfir/daubert/internal/format/lnk"
@@ -36,7 +37,9 @@ var jumplistKind = &Kind{
 		{"listed_path", "What the list's index calls the item, if that differs from path."},
 	}, lnkFields),
 	Summary: []string{"path", "arguments", "application", "user"},
-	Proves:  []Proof{{Says: Present, Subjects: []string{"path", "name"}, When: lnkSawTarget}},
+	Shows: []event.Mapping{{Action: event.FileOpened, Outcome: event.Unknown, Worked: lnkSawTarget, Fields: bind(
+		event.FilePath.From("path"), event.FileName.From("name"), event.UserName.From("user"), event.ProcessName.From("application"),
+	)}},
 }
 
 var (

@@ -1,9 +1,9 @@
 package artifact
 
 import (
-	"strings"
-	"time"
+	"slices"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 )
 
@@ -23,8 +23,46 @@ type Kind struct {
 	Fields      []FieldDoc
 	// Summary names the few fields that tell a reader what a record is about, most telling first.
 	Summary []string
-	// Proves lists the verbs that a record can support. Every record supports "recorded".
-	Proves []Proof
+	Nature  Nature
+	// Shows declares the events that its records show, the main one first. What they can prove follows from that.
+	Shows []event.Mapping
+}
+
+// Nature is how a kind's records relate to time.
+type Nature int
+
+// The natures.
+const (
+	// Trace is what some use left behind, such as an entry in a list of recent files.
+	Trace Nature = iota
+	// State is how things stood when they were collected, so a record's own time does not say whether it bears on a claim.
+	State
+	// Log has an entry for each thing as it happens.
+	Log
+	// Telemetry is a log of actions with who did them, as a sensor or an audit policy writes it.
+	Telemetry
+)
+
+// IsLog reports whether a record's time is when the thing that it records happened.
+func (k *Kind) IsLog() bool { return k.Nature >= Log }
+
+// NatureOf gives the nature of the kind with this name.
+func NatureOf(kind string) Nature {
+	if k := KindNamed(kind); k != nil {
+		return k.Nature
+	}
+	return Trace
+}
+
+// KindsOf names the kinds of one nature.
+func KindsOf(nature Nature) (names []string) {
+	for name, k := range kinds {
+		if k.Nature == nature {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // FieldDoc describes one field.
@@ -33,114 +71,11 @@ type FieldDoc struct {
 	Meaning string `json:"meaning"`
 }
 
-// Verb is what a claim says about its subject.
-type Verb string
-
-// The verbs that a single record can support.
-const (
-	Recorded  Verb = "recorded"
-	Present   Verb = "present"
-	Executed  Verb = "executed"
-	Blocked   Verb = "blocked"
-	Persisted Verb = "persisted"
-	Deleted   Verb = "deleted"
-	LoggedOn  Verb = "logged_on"
-	Connected Verb = "connected"
-)
-
-// Proof says that a record supports a verb. List the strongest first.
-type Proof struct {
-	Says Verb
-	// Subjects names the fields that hold the subject, best first. Any item of a list will do.
-	Subjects []string
-	// When, if set, limits the proof to some records.
-	When func(*record.Record) bool
-	// Extract, if set, picks the subjects out of a field that holds more than that.
-	Extract func(text string) []string
-	// Untimed is set when the record's time is not the time at which this happened.
-	Untimed bool
-	// Times names fields that hold further times at which this happened.
-	Times []string
-}
-
-// Fact is one thing that a record proves.
-type Fact struct {
-	Says    Verb
-	Subject string
-	Field   string
-	// Times lists when it happened. It is empty if the record does not tell.
-	Times []time.Time
-}
-
-// Facts lists what a record proves, strongest first.
-func Facts(r *record.Record) (facts []Fact) {
-	view := r.View()
-	for _, proof := range KindNamed(r.Kind).Proves {
-		if proof.When != nil && !proof.When(r) {
-			continue
-		}
-		for _, name := range proof.Subjects {
-			for _, subject := range proof.subjects(view, name) {
-				if subject != "" && subject != "-" {
-					facts = append(facts, Fact{proof.Says, subject, name, proof.times(r)})
-				}
-			}
-		}
-	}
-	return facts
-}
-
-func (p *Proof) times(r *record.Record) (times []time.Time) {
-	if !p.Untimed && record.Plausible(r.Time) {
-		times = append(times, r.Time)
-	}
-	for _, name := range p.Times {
-		for _, text := range (&Proof{}).subjects(r.View(), name) {
-			if moment, err := record.ParseMoment(text); err == nil {
-				times = append(times, moment.Start)
-			}
-		}
-	}
-	return times
-}
-
 // Mechanism names what wrote a record. Only records of different mechanisms corroborate each other.
 func Mechanism(r *record.Record) string {
-	switch kind := KindNamed(r.Kind); {
-	case kind.MechanismOf != nil:
+	kind := KindNamed(r.Kind)
+	if kind.MechanismOf != nil {
 		return kind.MechanismOf(r)
-	case r.Kind != "evtx":
-		return kind.Mechanism
 	}
-	return providerMechanism(r.Get("Provider_Name"))
-}
-
-// providerMechanism is the mechanism of an event provider's records.
-func providerMechanism(provider string) string {
-	switch provider {
-	case Auditing:
-		return "Security auditing"
-	case Defender:
-		return "Defender"
-	case evtxTasks:
-		return "Task Scheduler"
-	case "Microsoft-Windows-WMI-Activity":
-		return "WMI activity log"
-	default:
-		return strings.TrimPrefix(provider, "Microsoft-Windows-")
-	}
-}
-
-func (p *Proof) subjects(view record.View, field string) (subjects []string) {
-	i := record.Index(view, field)
-	if i < 0 {
-		return nil
-	}
-	if p.Extract == nil {
-		return record.Items(view, i)
-	}
-	for _, text := range record.Items(view, i) {
-		subjects = append(subjects, p.Extract(text)...)
-	}
-	return subjects
+	return kind.Mechanism
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/lnk"
 	"github.com/daubert-dfir/daubert/internal/format/shellitem"
@@ -62,7 +63,7 @@ var lnkFields = []FieldDoc{
 }
 
 // lnkSawTarget reports whether the shortcut's writer found the target. One can be made for any path.
-var lnkSawTarget = registryHas("target_modified")
+var lnkSawTarget = has("target_modified")
 
 var lnkKind = &Kind{
 	Name:  "lnk",
@@ -76,9 +77,13 @@ var lnkKind = &Kind{
 		{"appended_bytes", "How many bytes follow the shortcut's end. Malicious ones carry payloads there."},
 	}),
 	Summary: []string{"path", "arguments", "shell_path"},
-	Proves: []Proof{
-		{Says: Persisted, Subjects: []string{"path", "name"}, Untimed: true, When: registryHas("startup")},
-		{Says: Present, Subjects: []string{"path", "name"}, Untimed: true, When: lnkSawTarget},
+	Shows: []event.Mapping{
+		{Action: event.AutostartSet, Timing: event.Untimed, When: has("startup"), Fields: bind(
+			event.Program.From("path", "name"), event.Command.From("command"), event.UserName.From("user"),
+		)},
+		{Action: event.FilePresent, Timing: event.Untimed, When: lnkSawTarget, Fields: bind(
+			event.FilePath.From("path"), event.FileName.From("name"), event.UserName.From("user"),
+		)},
 	},
 }
 

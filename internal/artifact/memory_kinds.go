@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 )
 
@@ -33,7 +34,10 @@ var (
 			{"listed", "From psxview: whether the kernel's list has it"}, memoryAddress,
 		},
 		Summary: []string{"name", "pid", "ppid", "command", "path"},
-		Proves:  []Proof{{Says: Executed, Subjects: []string{"path", "name"}}},
+		Shows: []event.Mapping{{Action: event.ProcessStarted, Fields: bind(
+			event.Executable.From("path"), event.ProcessName.From("name"), event.CommandLine.From("command"), event.PID.From("pid"),
+			event.ParentPID.From("ppid"),
+		)}},
 	}
 	MemoryCommand = &Kind{
 		Name: "memory_command", Mechanism: memoryMechanism,
@@ -42,6 +46,9 @@ var (
 		Caveat:  "A process can rewrite its command line. A program that the line names may never have run.",
 		Fields:  []FieldDoc{memoryPlugin, memoryPID, {"ppid", "The parent's id"}, memoryName, {"command", "The command line, unless it was paged out"}},
 		Summary: []string{"command", "name", "pid"},
+		Shows: []event.Mapping{{Action: event.CommandEntered, Timing: event.AtOrBefore, Fields: bind(
+			event.CommandLine.From("command"), event.PID.From("pid"), event.ParentPID.From("ppid"), event.ProcessName.From("name"),
+		)}},
 	}
 	MemoryConnection = &Kind{
 		Name: "memory_connection", Mechanism: memoryMechanism,
@@ -53,10 +60,10 @@ var (
 			{"remote_ip", "The other end, if there is one"}, {"remote_port", "Its port"}, {"state", "Such as `ESTABLISHED`"}, {"fd", "On Linux, the file descriptor"}, memoryAddress,
 		},
 		Summary: []string{"remote_ip", "remote_port", "name", "pid", "local_port", "state"},
-		Proves: []Proof{{Says: Connected, Subjects: []string{"remote_ip"}, When: func(r *record.Record) bool {
-			_, err := netip.ParseAddr(r.Get("remote_ip"))
-			return err == nil && !strings.HasPrefix(r.Get("state"), "SYN_") && r.Get("state") != "CLOSED" // these may never have been answered
-		}}},
+		Shows: []event.Mapping{{Action: event.Connection, When: has("remote_ip"), Outcome: event.Unknown, Worked: socketWasAnswered, Fields: bind(
+			event.DestinationIP.From("remote_ip"), event.DestinationPort.From("remote_port"), event.SourceIP.From("local_ip"),
+			event.SourcePort.From("local_port"), event.PID.From("pid"), event.ProcessName.From("name"),
+		)}},
 	}
 	MemoryModule = &Kind{
 		Name: "memory_module", Mechanism: memoryMechanism, NoPeriod: true,
@@ -65,7 +72,9 @@ var (
 		Caveat:  "The list lies in the process's own memory. Injected code is not on it.",
 		Fields:  []FieldDoc{memoryPlugin, memoryPID, memoryName, {"module", "The module's name"}, {"path", "Its file"}, {"size", "Its size in memory"}, memoryAddress},
 		Summary: []string{"path", "name", "pid"},
-		Proves:  []Proof{{Says: Present, Subjects: []string{"path"}}},
+		Shows: []event.Mapping{{Action: event.ModuleLoaded, Fields: bind(
+			event.FilePath.From("path"), event.PID.From("pid"), event.ProcessName.From("name"),
+		)}},
 	}
 	MemoryRegion = &Kind{
 		Name: "memory_region", Mechanism: memoryMechanism,
@@ -89,7 +98,9 @@ var (
 			{"type", "Such as `SERVICE_KERNEL_DRIVER`"}, {"pid", "Its process, if it runs"}, {"command", "What it runs"}, {"service_dll", "The library that svchost loads for it"},
 		},
 		Summary: []string{"service", "command", "service_dll", "state"},
-		Proves:  []Proof{{Says: Persisted, Subjects: []string{"service"}, When: func(r *record.Record) bool { return r.Get("start") == "SERVICE_AUTO_START" }}},
+		Shows: []event.Mapping{{Action: event.ServiceInstalled, Timing: event.Untimed, When: fieldIs("start", "SERVICE_AUTO_START"), Fields: bind(
+			event.Name.From("service"), event.Command.From("command"), event.Module.From("service_dll"), event.State.Is(event.Automatic),
+		)}},
 	}
 	MemoryAutostart = &Kind{
 		Name: "memory_autostart", NoPeriod: true,
@@ -98,7 +109,9 @@ var (
 		Caveat:  "Memory holds only parts of the registry. The hives on disk are the same data, so these records corroborate nothing.",
 		Fields:  []FieldDoc{memoryPlugin, {"entry", "The task's or value's name"}, {"key", "The registry key"}, {"command", "What it runs"}, {"enabled", "Whether the task is on"}},
 		Summary: []string{"entry", "command"},
-		Proves:  []Proof{{Says: Persisted, Subjects: []string{"entry"}, Untimed: true, When: func(r *record.Record) bool { return r.Get("command") != "" && r.Get("enabled") != "false" }}},
+		Shows: []event.Mapping{{Action: event.AutostartSet, Timing: event.Untimed, When: has("command"), Fields: bind(
+			event.Name.From("entry"), event.Command.From("command"), event.State.Via(disabledIfFalse, "enabled"),
+		)}},
 	}
 	MemoryInfo = &Kind{
 		Name: "memory_info", Mechanism: memoryMechanism,
@@ -116,3 +129,9 @@ var (
 		Fields: []FieldDoc{{"pid", "The process id, if the plugin gives one"}},
 	}
 )
+
+// socketWasAnswered leaves out the states in which the other end may never have replied.
+func socketWasAnswered(r *record.Record) bool {
+	_, err := netip.ParseAddr(r.Get("remote_ip"))
+	return err == nil && !strings.HasPrefix(r.Get("state"), "SYN_") && r.Get("state") != "CLOSED"
+}

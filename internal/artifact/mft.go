@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/mft"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
@@ -53,9 +54,15 @@ var mftKind = &Kind{
 		{"extension_entries", "The further slots that hold the file's attributes. Some fields may come from them."},
 	},
 	Summary: []string{"path", "partial_path", "size", "deleted"},
-	Proves: []Proof{
-		{Says: Deleted, Subjects: []string{"path", "name"}, Untimed: true, When: func(r *record.Record) bool { return r.Get("deleted") == "true" }},
-		{Says: Present, Subjects: []string{"path", "name"}},
+	Nature:  State,
+	Shows: []event.Mapping{
+		{Action: event.FileDeleted, Timing: event.Untimed, When: fieldIs("deleted", "true"), Fields: bind(
+			event.FilePath.From("path"), event.FileName.From("name"),
+		)},
+		{Action: event.FilePresent, Timing: event.Claimed, Fields: bind(event.FilePath.From("path"), event.FileName.From("name"))},
+		{Action: event.FileDownloaded, Timing: event.Claimed, When: has("zone_id"), Fields: bind(
+			event.FilePath.From("path"), event.FileName.From("name"), event.URL.From("url"), event.Referrer.From("referrer_url"),
+		)},
 	},
 }
 

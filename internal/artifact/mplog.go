@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/mplog"
 	"github.com/daubert-dfir/daubert/internal/format/textlines"
@@ -57,15 +58,23 @@ var mplogKind = &Kind{
 		{"time_assumed", "What was assumed about a stamp that has no time zone"},
 	},
 	Summary: []string{"event", "threat", "command", "path", "key_path", "exclusion", "name"},
-	Proves: []Proof{
-		{Says: Executed, Subjects: []string{"path", "name"}, When: textLogEvent(mplog.Behaviour)},
-		{Says: Executed, Subjects: []string{"path", "name"}, Untimed: true, When: textLogEvent(mplog.Process)},
-		{Says: Blocked, Subjects: []string{"path", "command", "program", "key_path"}, When: func(r *record.Record) bool {
-			return textLogEvent(mplog.Blocked, mplog.Denied)(r) || mplogWorked(r, "quarantine", "remove", "clean", "block")
-		}},
-		{Says: Deleted, Subjects: []string{"path"}, When: func(r *record.Record) bool { return mplogWorked(r, "quarantine", "remove") }},
-		{Says: Present, Subjects: []string{"path"}, When: textLogEvent(
-			mplog.Detection, mplog.Remediation, mplog.Blocked, mplog.Behaviour, mplog.Flagged, mplog.CloudQuery, mplog.Renamed)},
+	Nature:  Log,
+	Shows: []event.Mapping{
+		{Action: event.ProcessStarted, When: textLogEvent(mplog.Behaviour), Fields: bind(
+			event.Executable.From("path"), event.ProcessName.From("name"), event.PID.From("pid"),
+		)},
+		{Action: event.ProcessRan, Timing: event.Untimed, When: textLogEvent(mplog.Process), Fields: bind(
+			event.Executable.From("path"), event.ProcessName.From("name"),
+		)},
+		{Action: event.ThreatStopped, When: mplogStopped, Fields: bind(event.Resource.From("path", "command", "program", "key_path"))},
+		{Action: event.FileDeleted, When: mplogRemoved, Fields: bind(event.FilePath.From("path"))},
+		{Action: event.ThreatDetected, When: textLogEvent(mplog.Detection, mplog.Remediation, mplog.Blocked), Fields: bind(
+			event.FilePath.From("path"), event.Threat.From("threat"), event.URL.From("url"),
+		)},
+		{Action: event.FilePresent, When: textLogEvent(mplog.Flagged, mplog.CloudQuery, mplog.Renamed), Fields: bind(
+			event.FilePath.From("path"),
+		)},
+		{Action: event.CommandEntered, When: textLogEvent(mplog.CommandLine), Fields: bind(event.CommandLine.From("command"))},
 	},
 }
 
@@ -95,6 +104,12 @@ var _ = register(&Artifact{
 func mplogWorked(r *record.Record, actions ...string) bool {
 	result := r.Get("result")
 	return (result == "0x0" || result == "0" || result == "successful") && slices.Contains(actions, r.Get("action"))
+}
+
+func mplogRemoved(r *record.Record) bool { return mplogWorked(r, "quarantine", "remove") }
+
+func mplogStopped(r *record.Record) bool {
+	return textLogEvent(mplog.Blocked, mplog.Denied)(r) || mplogWorked(r, "quarantine", "remove", "clean", "block")
 }
 
 var mplogNumbers = map[string]bool{"pid": true, "files_scanned": true, "impact": true}

@@ -6,6 +6,7 @@ import (
 	"path"
 	"strconv"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/mft"
 	"github.com/daubert-dfir/daubert/internal/format/ntfslog"
@@ -37,7 +38,9 @@ var ntfsLogKind = &Kind{
 		{"modified", "The time of the last write that it carries."},
 	},
 	Summary: []string{"name", "change", "path", "lsn"},
-	Proves:  []Proof{{Says: Present, Subjects: []string{"path", "name"}, Untimed: true}},
+	Shows: []event.Mapping{{Action: event.FilePresent, Timing: event.Untimed, Fields: bind(
+		event.FilePath.From("path"), event.FileName.From("name"),
+	)}},
 }
 
 var _ = register(&Artifact{

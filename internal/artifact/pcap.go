@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/pcap"
 )
@@ -36,6 +37,10 @@ var pcapFlowKind = &Kind{
 		{"last_seen", "The time of the last packet."},
 	}...),
 	Summary: []string{"destination_ip", "destination_port", "source_ip", "state", "bytes_sent"},
+	Shows: []event.Mapping{{Action: event.Connection, Outcome: event.Unknown, Fields: bind(
+		event.SourceIP.From("source_ip"), event.SourcePort.From("source_port"), event.DestinationIP.From("destination_ip"),
+		event.DestinationPort.From("destination_port"), event.Transport.From("protocol"),
+	)}},
 }
 
 var pcapDNSKind = &Kind{
@@ -52,6 +57,9 @@ var pcapDNSKind = &Kind{
 		{"answers", "The addresses, names or texts in the response."},
 	}, pcapEndpoints...),
 	Summary: []string{"query_name", "query_type", "answers", "source_ip"},
+	Shows: []event.Mapping{{Action: event.DNSQuery, Fields: bind(
+		event.DNSName.From("query_name"), event.DNSAnswers.From("answers"), event.SourceIP.From("source_ip"),
+	)}},
 }
 
 var _ = register(&Artifact{

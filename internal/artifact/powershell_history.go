@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/history"
 )
@@ -22,6 +23,9 @@ var powershellHistoryKind = &Kind{
 		{"line", "The line on which the command starts"},
 	},
 	Summary: []string{"command", "user"},
+	Shows: []event.Mapping{{Action: event.CommandEntered, Timing: event.Untimed, Fields: bind(
+		event.CommandLine.From("command"), event.UserName.From("user"),
+	)}},
 }
 
 const powershellHistorySuffix = "_history.txt"

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/prefetch"
 )
@@ -35,10 +36,10 @@ var prefetchKind = &Kind{
 		{"filenames", "The files that the program opened."},
 	},
 	Summary: []string{"executable", "path", "run_count"},
-	Proves: []Proof{
-		{Says: Executed, Subjects: []string{"path", "name", "executable"}, Times: []string{"run_times"}, When: prefetchIsOfProgram},
-		{Says: Present, Subjects: []string{"path", "name", "executable"}, Times: []string{"run_times"}, When: prefetchIsOfProgram},
-	},
+	Nature:  State,
+	Shows: []event.Mapping{{Action: event.ProcessStarted, When: prefetchIsOfProgram, Times: []string{"run_times"}, Fields: bind(
+		event.Executable.From("path"), event.ProcessName.From("name", "executable"),
+	)}},
 }
 
 var _ = register(&Artifact{

@@ -103,7 +103,7 @@ func TestPrefetchProvesOnlyProgramsStarts(t *testing.T) {
 			t.Fatal(err)
 		}
 		a, in := inputOf(t, "a.pf", b.Bytes())
-		if got := prefetchKind.Proves[0].When(parseAll(t, a, in)[0]); got != want {
+		if got := prefetchKind.Shows[0].When(parseAll(t, a, in)[0]); got != want {
 			t.Errorf("%s proves execution: %v", executable, got)
 		}
 	}

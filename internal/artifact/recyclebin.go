@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/recyclebin"
 )
@@ -34,7 +35,9 @@ var recyclebinKind = &Kind{
 		{"removed", "Whether INFO2 marks the item as since restored or purged."},
 	},
 	Summary: []string{"path", "size", "sid"},
-	Proves:  []Proof{{Says: Deleted, Subjects: []string{"path", "name"}}, {Says: Present, Subjects: []string{"path", "name"}}},
+	Shows: []event.Mapping{{Action: event.FileDeleted, Fields: bind(
+		event.FilePath.From("path"), event.FileName.From("name"), event.UserID.From("sid"),
+	)}},
 }
 
 var _ = register(&Artifact{

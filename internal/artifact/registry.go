@@ -250,7 +250,4 @@ func registryAddPath(f *record.Fields, file string) {
 
 func registryLastPart(file string) string { return file[strings.LastIndexByte(file, '\\')+1:] }
 
-// registryHas limits a proof to records that have a field.
-func registryHas(field string) func(*record.Record) bool {
-	return func(r *record.Record) bool { return r.Get(field) != "" }
-}
+func registryValuePath(r *record.Record) string { return r.Get("key_path") + `\` + r.Get("value_name") }

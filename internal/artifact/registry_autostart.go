@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/format/hive"
 )
 
@@ -25,7 +25,11 @@ var registryAutostartKind = &Kind{
 		{"value_data", "The whole value, if it differs from command and is under 4,096 bytes."},
 	}),
 	Summary: []string{"mechanism", "value_name", "command"},
-	Proves:  []Proof{{Says: Persisted, Subjects: []string{"program", "command"}}},
+	Nature:  State,
+	Shows: []event.Mapping{{Action: event.AutostartSet, Timing: event.AtOrBefore, Fields: bind(
+		event.Program.From("program"), event.Command.From("command"), event.RegistryPath.By(registryValuePath, "key_path"),
+		event.Trigger.From("mechanism"), event.UserName.From("user"), event.UserID.From("sid"),
+	)}},
 }
 
 // registryForm is what an autostart's value holds.
@@ -215,10 +219,11 @@ var registryServiceKind = &Kind{
 		{"description", "The service's description."},
 	}),
 	Summary: []string{"service_name", "command", "service_dll"},
-	Proves: []Proof{{
-		Says: Persisted, Subjects: []string{"service_dll", "program", "service_name"}, Untimed: true,
-		When: func(r *record.Record) bool { return r.Get("start") != "disabled" },
-	}},
+	Nature:  State,
+	Shows: []event.Mapping{{Action: event.ServiceInstalled, Timing: event.Untimed, Fields: bind(
+		event.Module.From("service_dll"), event.Program.From("program"), event.Name.From("service_name"), event.Command.From("command"),
+		event.State.Via(serviceState, "start"),
+	)}},
 }
 
 var (

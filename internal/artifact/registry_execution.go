@@ -3,6 +3,7 @@ package artifact
 import (
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/cursor"
 	"github.com/daubert-dfir/daubert/internal/format/hive"
@@ -24,10 +25,9 @@ var registryBAMKind = &Kind{
 		{"sid", "The account that ran it."},
 	}),
 	Summary: []string{"path", "package", "sid"},
-	Proves: []Proof{
-		{Says: Executed, Subjects: []string{"path", "name", "package"}},
-		{Says: Present, Subjects: []string{"path", "name"}},
-	},
+	Shows: []event.Mapping{{Action: event.ProcessStarted, Timing: event.AtOrBefore, Fields: bind(
+		event.Executable.From("path"), event.ProcessName.From("name"), event.Package.From("package"), event.UserID.From("sid"),
+	)}},
 }
 
 func registryBAM(s *registryScan) {
@@ -72,10 +72,10 @@ var registryUserAssistKind = &Kind{
 		{"focus_ms", "How long it had the focus, in milliseconds."},
 	}),
 	Summary: []string{"path", "app_id", "run_count", "user"},
-	Proves: []Proof{
-		{Says: Executed, Subjects: []string{"path", "name", "app_id"}, When: registryHas("last_run")},
-		{Says: Present, Subjects: []string{"path", "name"}, When: registryHas("last_run")},
-	},
+	Shows: []event.Mapping{{Action: event.ProcessStarted, When: has("last_run"), Fields: bind(
+		event.Executable.From("path"), event.ProcessName.From("name"), event.Package.From("app_id"), event.UserName.From("user"),
+		event.UserID.From("sid"),
+	)}},
 }
 
 func registryROT13(r rune) rune {
@@ -132,7 +132,10 @@ var registryShimCacheKind = &Kind{
 		{"insert_flag", "Whether the flag that process creation usually sets is on (Vista to 8.1). It is a hint only."},
 	}),
 	Summary: []string{"path", "package", "position"},
-	Proves:  []Proof{{Says: Present, Subjects: []string{"path", "name"}, Untimed: true}},
+	Nature:  State,
+	Shows: []event.Mapping{{Action: event.FilePresent, Timing: event.Untimed, Fields: bind(
+		event.FilePath.From("path"), event.FileName.From("name"),
+	)}},
 }
 
 func registryShimCache(s *registryScan) {

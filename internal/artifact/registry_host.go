@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/hive"
 )
@@ -23,6 +24,7 @@ var registryHostKind = &Kind{
 		{"value_data", "What that value holds, if it differs from value."},
 	}),
 	Summary: []string{"name", "value"},
+	Shows:   []event.Mapping{{Action: event.Setting, Timing: event.AtOrBefore, Fields: bind(event.Name.From("name"), event.Value.From("value"))}},
 }
 
 const (

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/format/hive"
 )
 
@@ -27,6 +28,9 @@ var registryKeyKind = &Kind{
 		{"value_count", "How many values it holds."},
 	}),
 	Summary: []string{"key_path"},
+	Shows: []event.Mapping{{Action: event.RegistryChanged, Fields: bind(
+		event.RegistryPath.From("key_path"), event.UserName.From("user"), event.UserID.From("sid"),
+	)}},
 }
 
 var registryValueKind = &Kind{
@@ -45,6 +49,10 @@ var registryValueKind = &Kind{
 		{"withheld", "True if the data is left out because it can hold a password, a hash or a key."},
 	}),
 	Summary: []string{"key_path", "value_name", "value_data"},
+	Shows: []event.Mapping{{Action: event.RegistrySet, Timing: event.AtOrBefore, Fields: bind(
+		event.RegistryPath.By(registryValuePath, "key_path"), event.RegistryData.From("details"), event.UserName.From("user"),
+		event.UserID.From("sid"),
+	)}},
 }
 
 const (

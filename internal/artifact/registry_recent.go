@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/format/cursor"
 	"github.com/daubert-dfir/daubert/internal/format/hive"
 	"github.com/daubert-dfir/daubert/internal/format/shellitem"
@@ -85,7 +86,10 @@ var registryRecentKind = &Kind{
 		{"macros_enabled", "For office_trusted, whether the user enabled the document's macros and not only editing."},
 	}, registryMRUFields, registryItemFields)),
 	Summary: []string{"path", "name", "list", "user"},
-	Proves:  []Proof{{Says: Present, Subjects: []string{"path", "name"}}},
+	Shows: []event.Mapping{{Action: event.FileOpened, Fields: bind(
+		event.FilePath.From("path"), event.FileName.From("name"), event.ProcessName.From("application"), event.UserName.From("user"),
+		event.UserID.From("sid"),
+	)}},
 }
 
 func registryRecentDocuments(s *registryScan) {
@@ -171,6 +175,9 @@ var registryRunKind = &Kind{
 		{"program", "The program that command names."},
 	}, registryMRUFields...)),
 	Summary: []string{"command", "user"},
+	Shows: []event.Mapping{{Action: event.CommandEntered, Fields: bind(
+		event.CommandLine.From("command"), event.UserName.From("user"), event.UserID.From("sid"),
+	)}},
 }
 
 func registryRunCommands(s *registryScan) {
@@ -193,6 +200,9 @@ var registryTypedKind = &Kind{
 		{"url", "What was entered in Internet Explorer."},
 	}, registryMRUFields...)),
 	Summary: []string{"path", "url", "user"},
+	Shows: []event.Mapping{{Action: event.PageVisited, Outcome: event.Unknown, Fields: bind(
+		event.URL.From("url"), event.FilePath.From("path"), event.UserName.From("user"), event.UserID.From("sid"),
+	)}},
 }
 
 func registryTypedPaths(s *registryScan) {
@@ -226,6 +236,10 @@ var registryRDPKind = &Kind{
 		{"user_hint", "The account that was last offered to it."},
 	}, registryMRUFields...)),
 	Summary: []string{"destination", "user_hint", "user"},
+	Shows: []event.Mapping{{Action: event.RemoteDesktopStarted, Timing: event.AtOrBefore, Fields: bind(
+		event.DestinationName.From("destination"), event.DestinationIP.From("destination"), event.TargetUserName.From("user_hint"),
+		event.UserName.From("user"), event.UserID.From("sid"),
+	)}},
 }
 
 func registryRDPDestinations(s *registryScan) {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/format/hive"
 	"github.com/daubert-dfir/daubert/internal/format/sam"
 )
@@ -37,6 +38,9 @@ var registryAccountKind = &Kind{
 		{"failed_logon_count", "How many wrong passwords were given since the last logon."},
 	}),
 	Summary: []string{"user", "groups", "last_logon"},
+	Shows: []event.Mapping{{Action: event.AccountPresent, Timing: event.AtOrBefore, Fields: bind(
+		event.TargetUserName.From("user"), event.TargetUserID.From("sid"),
+	)}},
 }
 
 var registryGroupKind = &Kind{

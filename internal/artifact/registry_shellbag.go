@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/hive"
 	"github.com/daubert-dfir/daubert/internal/format/shellitem"
@@ -29,7 +30,9 @@ var registryShellbagKind = &Kind{
 		{"last_interacted", "For the most recent among its siblings, when their key was last written."},
 	}, registryItemFields)),
 	Summary: []string{"shell_path", "user"},
-	Proves:  []Proof{{Says: Present, Subjects: []string{"path"}}},
+	Shows: []event.Mapping{{Action: event.FilePresent, Fields: bind(
+		event.FilePath.From("path"), event.UserName.From("user"), event.UserID.From("sid"),
+	)}},
 }
 
 var registryItemFields = []FieldDoc{

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/format/hive"
 	"github.com/daubert-dfir/daubert/internal/format/taskcache"
 )
@@ -37,7 +38,11 @@ var registryTaskKind = &Kind{
 		{"index", "The Tree key's Index value. Zero hides the task."},
 	}),
 	Summary: []string{"task_name", "command_line", "classid"},
-	Proves:  []Proof{{Says: Persisted, Subjects: []string{"program", "task_name", "classid"}}},
+	Nature:  State,
+	Shows: []event.Mapping{{Action: event.TaskRegistered, Timing: event.AtOrBefore, Fields: bind(
+		event.Program.From("program"), event.Name.From("task_name"), event.Module.From("classid"), event.Command.From("command_line"),
+		event.Trigger.From("trigger_types"),
+	)}},
 }
 
 func registryTasks(s *registryScan) {

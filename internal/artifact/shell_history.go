@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/history"
 	"github.com/daubert-dfir/daubert/internal/format/rotated"
@@ -27,6 +28,8 @@ var shellHistoryKind = &Kind{
 		{"line", "The line on which the entry starts"},
 	},
 	Summary: []string{"command", "user"},
+	Nature:  Log,
+	Shows:   []event.Mapping{{Action: event.CommandEntered, Fields: bind(event.CommandLine.From("command"), event.UserName.From("user"))}},
 }
 
 var (

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/format/ese"
@@ -49,9 +50,9 @@ var srumKind = &Kind{
 		{"duration_ms", "Its length"},
 	},
 	Summary: []string{"provider", "app", "sid", "bytes_sent"},
-	Proves: []Proof{{Says: Executed, Subjects: []string{"path", "name"}, Untimed: true, When: func(r *record.Record) bool {
-		return slices.Contains([]string{"app_resources", "network_usage", "app_timeline"}, r.Get("provider"))
-	}}},
+	Shows: []event.Mapping{{Action: event.ProcessRan, Timing: event.Untimed, When: fieldIs("provider", "app_resources", "network_usage", "app_timeline"), Fields: bind(
+		event.Executable.From("path"), event.ProcessName.From("name"), event.UserName.From("user"), event.UserID.From("sid"),
+	)}},
 }
 
 const srumIDTable = "SruDbIdMapTable"

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/rotated"
 	"github.com/daubert-dfir/daubert/internal/format/syslog"
@@ -52,12 +53,30 @@ var syslogKind = &Kind{
 		{"repeated", "How many further times the message came, where the daemon folded them into this line"},
 	},
 	Summary: []string{"process", "message"},
-	Proves: []Proof{
-		{Says: LoggedOn, Subjects: []string{"user"}, When: textLogEvent(syslog.Logon)},
-		{Says: Executed, Subjects: []string{"program"}, When: textLogEvent(syslog.Sudo)},
-		{Says: Blocked, Subjects: []string{"program"}, When: textLogEvent(syslog.SudoDenied)},
-		{Says: Connected, Subjects: []string{"source_ip", "source_host"}, When: textLogEvent(
-			syslog.Logon, syslog.LogonFailed, syslog.InvalidUser, syslog.Connection, syslog.Disconnection)},
+	Nature:  Log,
+	Shows: []event.Mapping{
+		{Action: event.Logon, When: textLogEvent(syslog.Logon), Fields: syslogLogon},
+		{Action: event.Logon, When: textLogEvent(syslog.LogonFailed), Outcome: event.Failure, Fields: syslogLogon},
+		{Action: event.Logoff, When: textLogEvent(syslog.SessionClosed), Fields: bind(event.UserName.From("user"), event.PID.From("pid"))},
+		{Action: event.ProcessStarted, When: textLogEvent(syslog.Sudo), Fields: syslogSudo},
+		{Action: event.ProcessStarted, When: textLogEvent(syslog.SudoDenied), Outcome: event.Blocked, Fields: syslogSudo},
+		{Action: event.CredentialsUsed, When: textLogEvent(syslog.Su, syslog.SuFailed), Outcome: event.Failure, Worked: textLogEvent(syslog.Su), Fields: bind(
+			event.UserName.From("user"), event.TargetUserName.From("target_user"),
+		)},
+		{Action: event.CommandEntered, When: textLogEvent(syslog.CronCommand), Fields: bind(
+			event.CommandLine.From("command"), event.UserName.From("user"), event.PID.From("pid"),
+		)},
+		{Action: event.AccountCreated, When: textLogEvent(syslog.UserAdded), Fields: bind(event.TargetUserName.From("user"))},
+		{Action: event.AccountChanged, When: textLogEvent(syslog.UserChanged), Fields: bind(event.TargetUserName.From("user"))},
+		{Action: event.AccountDeleted, When: textLogEvent(syslog.UserDeleted), Fields: bind(event.TargetUserName.From("user"))},
+		{Action: event.PasswordSet, When: textLogEvent(syslog.PasswordChanged), Fields: bind(event.TargetUserName.From("user"))},
+		{Action: event.MemberAdded, When: textLogEvent(syslog.MemberAdded), Fields: bind(
+			event.TargetUserName.From("user"), event.GroupName.From("group"),
+		)},
+		{Action: event.Connection, When: syslogIsFromClient, Fields: bind(
+			event.SourceIP.From("source_ip"), event.SourceName.From("source_host"), event.SourcePort.From("source_port"),
+			event.Direction.Is(event.Inbound),
+		)},
 	},
 }
 
@@ -68,6 +87,25 @@ var (
 	}
 	syslogNumbers = map[string]bool{"pid": true, "priority": true, "source_port": true, "uid": true, "gid": true, "repeated": true}
 )
+
+var (
+	syslogLogon = bind(
+		event.UserName.From("user"), event.SourceIP.From("source_ip"), event.SourceName.From("source_host"), event.PID.From("pid"),
+		event.LogonMethod.From("method"), event.LogonType.By(linuxLogonType, "source_ip"),
+	)
+	syslogSudo = bind(
+		event.Executable.From("program"), event.CommandLine.From("command"), event.Directory.From("directory"),
+		event.UserName.From("user"), event.TargetUserName.From("target_user"),
+	)
+	syslogIsFromClient = textLogEvent(syslog.Logon, syslog.LogonFailed, syslog.InvalidUser, syslog.Connection, syslog.Disconnection)
+)
+
+func linuxLogonType(r *record.Record) string {
+	if r.Get("source_ip") != "" || r.Kind == "syslog" && r.Get("source_host") != "" {
+		return event.SSH
+	}
+	return event.Console
+}
 
 var _ = register(&Artifact{
 	Name:     "syslog",

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"errors"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -59,12 +60,11 @@ func textLogWant(t *testing.T, records []*record.Record, want ...string) {
 
 func textLogProofs(r *record.Record) string {
 	var proofs []string
-	for _, proof := range KindNamed(r.Kind).Proves {
-		for _, subject := range proof.Subjects {
-			if r.Get(subject) != "" && (proof.When == nil || proof.When(r)) {
-				proofs = append(proofs, string(proof.Says)+" "+r.Get(subject))
-				break
-			}
+	var said []Verb
+	for _, fact := range Facts(r) {
+		if !slices.Contains(said, fact.Says) {
+			said = append(said, fact.Says)
+			proofs = append(proofs, string(fact.Says)+" "+fact.Subject)
 		}
 	}
 	return strings.Join(proofs, ", ")

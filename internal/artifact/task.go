@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/task"
 )
@@ -53,10 +54,11 @@ var taskKind = &Kind{
 		{"outside_task_folder", "True for a file on a volume that lies where Windows does not run tasks from, such as an export or a template."},
 	},
 	Summary: []string{"task_name", "command_line", "classid"},
-	Proves: []Proof{{
-		Says: Persisted, Subjects: []string{"program", "task_name", "classid"},
-		When: func(r *record.Record) bool { return r.Get("outside_task_folder") == "" },
-	}},
+	Nature:  State,
+	Shows: []event.Mapping{{Action: event.TaskRegistered, Timing: event.Claimed, When: fieldIs("outside_task_folder", ""), Fields: bind(
+		event.Program.From("program"), event.Name.From("task_name"), event.Module.From("classid"), event.Command.From("command_line"),
+		event.Trigger.From("trigger_types"), event.State.Via(disabledIfFalse, "enabled"),
+	)}},
 }
 
 var _ = register(&Artifact{

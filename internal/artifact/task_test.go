@@ -54,7 +54,7 @@ func TestTaskInEveryEncoding(t *testing.T) {
 func TestTaskPersistsOnlyWhereWindowsRunsIt(t *testing.T) {
 	for name, want := range map[string]bool{"C/Windows/System32/Tasks/a": true, "loose.xml": true, "C/Users/a/Desktop/export.xml": false} {
 		a, in := inputOf(t, name, []byte(taskSample))
-		if got := taskKind.Proves[0].When(parseAll(t, a, in)[0]); got != want {
+		if got := taskKind.Shows[0].When(parseAll(t, a, in)[0]); got != want {
 			t.Errorf("%s proves persistence: %v", name, got)
 		}
 	}
@@ -85,7 +85,7 @@ func TestTasksOfAWholeHost(t *testing.T) {
 	for _, file := range corpus.Files(t, host+"/C/Windows/System32/Tasks", "") {
 		a, in := inputFrom(t, file, strings.TrimPrefix(file, corpus.Path(t, host)+"/"))
 		for _, r := range parseAll(t, a, in) {
-			if r.Get("command")+r.Get("classid") == "" || !taskKind.Proves[0].When(r) {
+			if r.Get("command")+r.Get("classid") == "" || !taskKind.Shows[0].When(r) {
 				t.Errorf("%s: %+v", in.Path, r.Fields)
 			}
 		}

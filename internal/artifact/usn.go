@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/mft"
 	"github.com/daubert-dfir/daubert/internal/format/usn"
@@ -44,9 +45,11 @@ var usnKind = &Kind{
 		{"version", "The record's version: 2, 3 or 4."},
 	},
 	Summary: []string{"name", "reasons", "path"},
-	Proves: []Proof{
-		{Says: Deleted, Subjects: []string{"path", "name"}, When: usnIsDeletion},
-		{Says: Present, Subjects: []string{"path", "name"}},
+	Nature:  Log,
+	Shows: []event.Mapping{
+		{Action: event.FileDeleted, When: usnHas("FILE_DELETE"), Fields: bind(event.FilePath.From("path"), event.FileName.From("name"))},
+		{Action: event.FileCreated, When: usnHas("FILE_CREATE"), Fields: bind(event.FilePath.From("path"), event.FileName.From("name"))},
+		{Action: event.FileChanged, When: usnIsChange, Fields: bind(event.FilePath.From("path"), event.FileName.From("name"))},
 	},
 }
 
@@ -59,10 +62,14 @@ var _ = register(&Artifact{
 	Reread:     usnReread,
 })
 
-func usnIsDeletion(r *record.Record) bool {
-	i := r.View().Find("reasons")
-	return i >= 0 && slices.Contains(record.Items(r.View(), i), "FILE_DELETE")
+func usnHas(reasons ...string) func(*record.Record) bool {
+	return func(r *record.Record) bool {
+		given := record.Items(r.View(), r.View().Find("reasons"))
+		return slices.ContainsFunc(reasons, func(reason string) bool { return slices.Contains(given, reason) })
+	}
 }
+
+func usnIsChange(r *record.Record) bool { return !usnHas("FILE_CREATE", "FILE_DELETE")(r) }
 
 // usnTablePath places the $MFT above $Extend, or else beside the journal.
 func usnTablePath(journal string) string {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/rotated"
 	"github.com/daubert-dfir/daubert/internal/format/utmp"
@@ -32,11 +33,15 @@ var utmpKind = &Kind{
 		{"source_ip", "The client's address"},
 	},
 	Summary: []string{"type", "user", "source_host", "terminal"},
-	Proves: []Proof{
-		{Says: LoggedOn, Subjects: []string{"user"}, When: func(r *record.Record) bool {
-			return r.Get("type") == utmp.UserProcess.String() && r.Get("failed") == ""
-		}},
-		{Says: Connected, Subjects: []string{"source_ip"}},
+	Nature:  Log,
+	Shows: []event.Mapping{
+		{Action: event.Logon, When: utmpIsLogon, Outcome: event.Failure, Worked: fieldIs("failed", ""), Fields: bind(
+			event.UserName.From("user"), event.SourceIP.From("source_ip"), event.PID.From("pid"),
+			event.LogonType.By(linuxLogonType, "source_ip"),
+		)},
+		{Action: event.Logoff, When: fieldIs("type", "dead_process"), Fields: bind(event.PID.From("pid"))},
+		{Action: event.Boot, When: fieldIs("type", "boot"), Fields: bind()},
+		{Action: event.Connection, When: has("source_ip"), Fields: bind(event.SourceIP.From("source_ip"), event.Direction.Is(event.Inbound))},
 	},
 }
 
@@ -141,4 +146,8 @@ func utmpParse(ctx context.Context, in *Input, from int64, emit Emit) error {
 		}
 	}
 	return ctx.Err()
+}
+
+func utmpIsLogon(r *record.Record) bool {
+	return r.Get("type") == utmp.UserProcess.String() || r.Get("failed") != ""
 }

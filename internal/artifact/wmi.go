@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/wmi"
 )
@@ -45,10 +46,11 @@ var wmiKind = &Kind{
 		{"truncated", "True for an object longer than a page whose later pages could not be found."},
 	},
 	Summary: []string{"type", "consumer_name", "filter_name", "command", "query"},
-	Proves: []Proof{{
-		Says: Persisted, Subjects: []string{"program", "script_file", "consumer_name", "filter_name"},
-		When: func(r *record.Record) bool { return r.Get("type") == string(wmi.Binding) && !r.Recovered },
-	}},
+	Nature:  State,
+	Shows: []event.Mapping{{Action: event.WMISubscribed, When: wmiIsInForce, Fields: bind(
+		event.Program.From("program"), event.Module.From("script_file"), event.Name.From("consumer_name"), event.Trigger.From("filter_name"),
+		event.Command.From("command"), event.Script.From("script"), event.UserID.From("sid"),
+	)}},
 }
 
 var _ = register(&Artifact{
@@ -215,3 +217,6 @@ func wmiIsDefault(consumer, filter *wmi.Object) bool {
 	}
 	return false
 }
+
+// wmiIsInForce wants a live binding: a filter or consumer alone does nothing.
+func wmiIsInForce(r *record.Record) bool { return r.Get("type") == string(wmi.Binding) && !r.Recovered }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 )
@@ -151,3 +152,8 @@ func (tx *Tx) PutRun(run *Run) {
 
 // Runs lists the runs, oldest first.
 func (s Snapshot) Runs() ([]*Run, error) { return All[Run](s, kindRun) }
+
+// MayShow reports whether the span's records can show one of these actions.
+func (s Span) MayShow(actions ...event.Action) bool {
+	return artifact.MayShow(s.Kind, s.Channel, s.EventID, actions...)
+}

@@ -32,16 +32,21 @@ func Get(v View, name string) string {
 	if i < 0 || v.Count(i) == 0 {
 		return ""
 	}
+	return Item(v, i, 0)
+}
+
+// Item is the text of one item of field i.
+func Item(v View, i, item int) string {
 	switch v := v.(type) {
 	case *Fields:
 		if v.IsList(i) {
-			return (*v)[i].Items[0]
+			return (*v)[i].Items[item]
 		}
 		return (*v)[i].Text
 	case quickView:
-		return v.Text(i, 0)
+		return v.Text(i, item)
 	}
-	return string(v.Append(nil, i, 0))
+	return string(v.Append(nil, i, item))
 }
 
 // quickView is a View that can spare Index and Get their allocations.
@@ -80,7 +85,7 @@ func Items(v View, i int) []string {
 	}
 	items := make([]string, v.Count(i))
 	for item := range items {
-		items[item] = string(v.Append(nil, i, item))
+		items[item] = Item(v, i, item)
 	}
 	return items
 }

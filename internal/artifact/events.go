@@ -1,0 +1,74 @@
+package artifact
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+)
+
+// Events lists what a record shows, the main thing first.
+func Events(r *record.Record) []event.Event { return AppendEvents(nil, r) }
+
+// AppendEvents is Events for a pass over many records.
+func AppendEvents(events []event.Event, r *record.Record) []event.Event {
+	if r.Kind == windowsKind {
+		return appendWindowsEvents(events, r)
+	}
+	if kind := KindNamed(r.Kind); kind != nil {
+		for i := range kind.Shows {
+			events = kind.Shows[i].Append(events, r)
+		}
+	}
+	return events
+}
+
+// EventOf gives a record's first event of one of these actions, or its main event if none is named.
+// If it has none, the result is the zero Event, whose fields are all empty.
+func EventOf(r *record.Record, actions ...event.Action) (e event.Event, found bool) {
+	for _, e := range Events(r) {
+		if len(actions) == 0 || e.Is(actions...) {
+			return e, true
+		}
+	}
+	return event.Event{}, false
+}
+
+// Facts lists what a record proves, strongest first.
+func Facts(r *record.Record) []event.Fact { return event.Facts(Events(r)) }
+
+// MayShow reports whether records of a kind can show one of these actions. A Windows event's log and id narrow that.
+func MayShow(kind, channel, id string, actions ...event.Action) bool {
+	wanted := func(m event.Mapping) bool { return slices.Contains(actions, m.Action) }
+	if kind != windowsKind {
+		k := KindNamed(kind)
+		return k != nil && slices.ContainsFunc(k.Shows, wanted)
+	}
+	return slices.ContainsFunc(windowsByID[id], func(w *windowsEvent) bool { return w.provider.writesTo(channel) && wanted(w.Mapping) })
+}
+
+func bind(bindings ...event.Binding) []event.Binding { return bindings }
+
+func has(field string) func(*record.Record) bool {
+	return func(r *record.Record) bool { return r.Get(field) != "" }
+}
+
+func fieldIs(field string, values ...string) func(*record.Record) bool {
+	return func(r *record.Record) bool { return slices.Contains(values, r.Get(field)) }
+}
+
+// lookUp converts by a table, whose keys are in lower case.
+func lookUp(table map[string]string) func(string) string {
+	return func(text string) string { return table[strings.ToLower(text)] }
+}
+
+var (
+	disabledIfFalse = lookUp(map[string]string{"false": event.Disabled})
+	// serviceState reads a start type as the registry's reader, the System log and the Security log spell it.
+	serviceState = lookUp(map[string]string{
+		"boot": event.Automatic, "system": event.Automatic, "automatic": event.Automatic, "manual": event.Manual, "disabled": event.Disabled,
+		"boot start": event.Automatic, "system start": event.Automatic, "auto start": event.Automatic, "demand start": event.Manual,
+		"0": event.Automatic, "1": event.Automatic, "2": event.Automatic, "3": event.Manual, "4": event.Disabled,
+	})
+)

@@ -1,0 +1,171 @@
+package artifact
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+)
+
+const windowsKind = "evtx"
+
+// provider writes Windows events. One that has a channel of its own is believed only there, since anyone can write to Application.
+type provider struct{ name, channel, mechanism string }
+
+func (p *provider) writesTo(channel string) bool { return p.channel == "" || p.channel == channel }
+
+const windowsPrefix = "Microsoft-Windows-"
+
+// The providers that are named outside this package.
+const (
+	Sysmon   = windowsPrefix + "Sysmon"
+	Auditing = windowsPrefix + "Security-Auditing"
+	Defender = windowsPrefix + "Windows Defender"
+
+	evtxTasks = windowsPrefix + "TaskScheduler"
+)
+
+var (
+	sysmon         = &provider{Sysmon, Sysmon + "/Operational", ""}
+	auditing       = &provider{Auditing, "Security", "Security auditing"}
+	defender       = &provider{Defender, Defender + "/Operational", "Defender"}
+	serviceManager = &provider{"Service Control Manager", "System", ""}
+	taskScheduler  = &provider{evtxTasks, evtxTasks + "/Operational", "Task Scheduler"}
+	wmiActivity    = &provider{windowsPrefix + "WMI-Activity", "", "WMI activity log"}
+)
+
+func anyChannel(name string) *provider { return &provider{name: name} }
+
+// providerMechanism is the mechanism of a provider's records.
+func providerMechanism(name string) string {
+	for _, p := range []*provider{auditing, defender, taskScheduler, wmiActivity} {
+		if p.name == name {
+			return p.mechanism
+		}
+	}
+	return strings.TrimPrefix(name, windowsPrefix)
+}
+
+// windowsEvent declares what some of a provider's events show. With no ids it is for those that nothing else declares.
+type windowsEvent struct {
+	provider *provider
+	ids      []int
+	event.Mapping
+}
+
+// shows starts a declaration.
+func (p *provider) shows(action event.Action, ids ...int) *windowsEvent {
+	return &windowsEvent{p, ids, event.Mapping{Action: action}}
+}
+
+func (w *windowsEvent) with(bindings ...event.Binding) *windowsEvent {
+	w.Fields = append(w.Fields, bindings...)
+	return w
+}
+
+func (w *windowsEvent) when(holds func(*record.Record) bool) *windowsEvent {
+	w.When = holds
+	return w
+}
+
+func (w *windowsEvent) ending(outcome event.Outcome) *windowsEvent { return w.unless(nil, outcome) }
+
+func (w *windowsEvent) unless(worked func(*record.Record) bool, outcome event.Outcome) *windowsEvent {
+	w.Worked, w.Outcome = worked, outcome
+	return w
+}
+
+func (w *windowsEvent) untimed() *windowsEvent {
+	w.Timing = event.Untimed
+	return w
+}
+
+func (w *windowsEvent) alsoAt(fields ...string) *windowsEvent {
+	w.Times = fields
+	return w
+}
+
+var windowsEvents = slices.Concat(sysmonEvents, securityEvents, systemEvents)
+
+// windowsByID holds the declarations by event id, and under "" those for any other id.
+var windowsByID = func() map[string][]*windowsEvent {
+	byID := map[string][]*windowsEvent{}
+	for _, w := range windowsEvents {
+		if w.ids == nil {
+			byID[""] = append(byID[""], w)
+		}
+		for _, id := range w.ids {
+			byID[strconv.Itoa(id)] = append(byID[strconv.Itoa(id)], w)
+		}
+	}
+	return byID
+}()
+
+func windowsMappings() (mappings []event.Mapping) {
+	for _, w := range windowsEvents {
+		mappings = append(mappings, w.Mapping)
+	}
+	return mappings
+}
+
+func appendWindowsEvents(events []event.Event, r *record.Record) []event.Event {
+	name, before := r.Get("Provider_Name"), len(events)
+	for _, id := range [...]string{r.Get("EventID"), ""} {
+		for _, w := range windowsByID[id] {
+			if w.provider.name == name && w.provider.writesTo(r.Get("Channel")) {
+				events = w.Append(events, r)
+			}
+		}
+		if len(events) > before {
+			break
+		}
+	}
+	return events
+}
+
+// IsEvent reports whether r is one of these events, from this provider, in the provider's own channel.
+func IsEvent(r *record.Record, name string, ids ...int) bool {
+	id, err := strconv.Atoi(r.Get("EventID"))
+	own := slices.IndexFunc(windowsEvents, func(w *windowsEvent) bool { return w.provider.name == name })
+	return err == nil && r.Kind == windowsKind && slices.Contains(ids, id) && r.Get("Provider_Name") == name &&
+		(own < 0 || windowsEvents[own].provider.writesTo(r.Get("Channel")))
+}
+
+// accountIn binds the fields of the user to one that holds DOMAIN\name.
+func accountIn(fields ...string) []event.Binding {
+	return bind(event.UserName.From(fields...), event.UserDomain.Via(event.DomainOf, fields...))
+}
+
+var autostartKey = regexp.MustCompile(`(?i)\\CurrentVersion\\(Policies\\Explorer\\)?Run(Once|OnceEx|Services)?\\|` +
+	`\\Winlogon\\(Shell|Userinit)$|\\Image File Execution Options\\[^\\]+\\Debugger$|\\SilentProcessExit\\[^\\]+\\MonitorProcess$|` +
+	`\\Services\\[^\\]+\\(ImagePath|Parameters\\ServiceDll)$|\\UserInitMprLogonScript$|\\AppInit_DLLs$`)
+
+// autostartHints are in every such key, and spare most keys the expression.
+var autostartHints = []string{`\run`, `\winlogon\`, `debugger`, `monitorprocess`, `imagepath`, `servicedll`, `logonscript`, `appinit`}
+
+// isAutostart reports whether Windows starts by itself what the registry value at path names.
+func isAutostart(path string) bool {
+	lower := strings.ToLower(path)
+	return slices.ContainsFunc(autostartHints, func(hint string) bool { return strings.Contains(lower, hint) }) && autostartKey.MatchString(path)
+}
+
+// between gives the text from the first opening to the next closing, or "".
+func between(text, opening, closing string) string {
+	_, rest, _ := strings.Cut(text, opening)
+	inner, _, _ := strings.Cut(rest, closing)
+	return inner
+}
+
+// EventIDs gives a field of each Windows event that can show one of these actions, for a search of the store.
+func EventIDs(actions ...event.Action) (fields []record.Field) {
+	for _, id := range slices.Sorted(maps.Keys(windowsByID)) {
+		if id != "" && slices.ContainsFunc(windowsByID[id], func(w *windowsEvent) bool { return slices.Contains(actions, w.Action) }) {
+			fields = append(fields, record.Field{Name: "EventID", Text: id, Bare: true})
+		}
+	}
+	return fields
+}

@@ -1,0 +1,70 @@
+package query
+
+import (
+	"context"
+	"slices"
+
+	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/casefile"
+)
+
+// Narrow limits q to the sources, and as far as a prefilter can to the records, that may show one of these actions.
+// A q that seeks some text already has its prefilter.
+func Narrow(q casefile.Query, sources []*casefile.Source, actions ...event.Action) casefile.Query {
+	wanted := func(span casefile.Span) bool {
+		return (q.Host == "" || span.Host == q.Host) && span.MayShow(actions...)
+	}
+	earlier := q.Sources
+	q.Sources = func(s *casefile.Source) bool {
+		// Spans leave out the records that were recovered, as from a log that was cleared.
+		return (earlier == nil || earlier(s)) && (slices.ContainsFunc(s.Spans, wanted) || s.Recovered > 0 && isWindowsLog(s))
+	}
+	unnumbered := func(s *casefile.Source) bool { return q.Sources(s) && !isWindowsLog(s) }
+	if q.AnyOf == nil && q.OrFields == nil && q.OrHaving == nil && !slices.ContainsFunc(sources, unnumbered) {
+		q.OrFields = artifact.EventIDs(actions...)
+	}
+	return q
+}
+
+func isWindowsLog(s *casefile.Source) bool {
+	return !slices.ContainsFunc(s.Spans, func(span casefile.Span) bool { return span.Kind != artifact.Event.Name }) &&
+		(len(s.Spans) > 0 || s.Artifact == artifact.Event.Name)
+}
+
+// Scan visits the stored events of these actions whose records q selects, in an order that is fixed but only roughly that of time.
+func Scan(ctx context.Context, store casefile.Snapshot, sources []*casefile.Source, q casefile.Query, actions []event.Action,
+	visit func(event.Event) error) error {
+	// Each sort of source gets its own prefilter.
+	for _, numbered := range []bool{true, false} {
+		some := slice.Filter(sources, func(s *casefile.Source) bool { return isWindowsLog(s) == numbered })
+		err := store.Scan(ctx, some, Narrow(q, some, actions...), func(r *record.Record) error {
+			for _, e := range artifact.Events(r) {
+				if !e.Is(actions...) {
+					continue
+				}
+				if err := visit(e); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Load resolves the processes and sessions in the stored records that q selects.
+func Load(ctx context.Context, store casefile.Snapshot, sources []*casefile.Source, q casefile.Query) (*History, error) {
+	h := &History{}
+	err := Scan(ctx, store, sources, q, Actions, func(e event.Event) error {
+		h.Add(e)
+		return nil
+	})
+	h.Resolve()
+	return h, err
+}

@@ -1,0 +1,233 @@
+package query
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/daubert-dfir/daubert/internal/artifact/account"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/format/winpath"
+)
+
+// ProcessRef is how a record names a process at some time.
+type ProcessRef struct {
+	Host, GUID, PID string
+	// Executable is a path, or only a name, which memory cuts short.
+	Executable string
+	At         time.Time
+	// Record is the id of the record that names it.
+	Record string
+}
+
+func refIn(e event.Event, guid, pid event.Field, executable string) ProcessRef {
+	return ProcessRef{e.Record.Host, e.Get(guid), e.Get(pid), executable, e.Record.Time, e.Record.ID()}
+}
+
+// ActorOf names the process that an event is about, or that did it.
+func ActorOf(e event.Event) ProcessRef {
+	return refIn(e, event.ProcessGUID, event.PID, cmp.Or(e.Get(event.Executable), e.Get(event.ProcessName)))
+}
+
+// ParentOf names the parent of a process that starts.
+func ParentOf(e event.Event) ProcessRef {
+	return refIn(e, event.ParentGUID, event.ParentPID, e.Get(event.ParentExecutable))
+}
+
+// TargetOf names the process that was opened or injected into.
+func TargetOf(e event.Event) ProcessRef {
+	return refIn(e, event.TargetGUID, event.TargetPID, e.Get(event.TargetExecutable))
+}
+
+// IsZero reports whether the record names no process by an id.
+func (ref ProcessRef) IsZero() bool { return ref.GUID == "" && ref.PID == "" }
+
+// Process is one run of a program. It is its GUID, or else its host, boot, id and start.
+type Process struct {
+	Host, GUID, PID         string
+	Executable, CommandLine string
+	User                    account.Account
+	// Started is zero for a process that records only name, and Ended if its end was not logged.
+	Started, Ended time.Time
+	// Records holds the ids of its starts, one for each log, or else of the first record that was seen to name it.
+	Records []string
+
+	Parent   *Process
+	Children []*Process
+	// Session is nil if its start names none, or one of Windows' own.
+	Session *Session
+
+	parent        ProcessRef
+	parentCommand string
+	session       SessionRef
+}
+
+// StartOf gives the process whose start an event is, not yet joined with any other. It is nil if the event gives it no id.
+func StartOf(e event.Event) *Process {
+	ref := ActorOf(e)
+	if e.Action != event.ProcessStarted || ref.IsZero() {
+		return nil
+	}
+	return &Process{
+		Host: ref.Host, GUID: ref.GUID, PID: ref.PID, Executable: ref.Executable, CommandLine: e.Get(event.CommandLine),
+		User: account.Of(e), Started: ref.At, Records: []string{ref.Record},
+		parent: ParentOf(e), parentCommand: e.Get(event.ParentCommandLine), session: SessionOf(e),
+	}
+}
+
+// Name is the program's file name in lower case.
+func (p *Process) Name() string { return nameOf(p.Executable) }
+
+func nameOf(executable string) string { return strings.ToLower(winpath.Base(executable)) }
+
+// shortestCutName is the length to which the kernel cuts a process's name.
+const shortestCutName = 14
+
+// SameProgram reports whether two records may name one program. A name that is missing, or in 8.3 form, rules out nothing.
+func SameProgram(a, b string) bool {
+	a, b = nameOf(a), nameOf(b)
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	return a == b || a == "" || len(a) >= shortestCutName && strings.HasPrefix(b, a) || strings.Contains(a+b, "~")
+}
+
+// fits reports whether nothing but time rules out that ref names p.
+func (p *Process) fits(ref ProcessRef) bool {
+	return (p.GUID == "" || ref.GUID == "" || p.GUID == ref.GUID) && SameProgram(p.Executable, ref.Executable)
+}
+
+// Process gives the process that a record names, or nil if it names none. One whose start is not known is made on first sight.
+func (h *History) Process(ref ProcessRef) *Process { return h.host(ref.Host).process(ref, nil) }
+
+func (h *hostHistory) process(ref ProcessRef, child *Process) *Process {
+	if ref.IsZero() {
+		return nil
+	}
+	if p := h.byGUID[ref.GUID]; p != nil {
+		return p
+	}
+	uses := h.byPID[ref.PID]
+	next := sort.Search(len(uses), func(i int) bool { return uses[i].Started.After(ref.At) })
+	if next > 0 && uses[next-1] == child {
+		next--
+	}
+	if next > 0 && h.isRunning(uses[next-1], ref) {
+		return uses[next-1]
+	}
+	// A sensor can log a start a moment after another log has recorded what the process did.
+	if next < len(uses) && uses[next] != child && ref.Executable != "" && uses[next].Started.Sub(ref.At) <= logDelay && uses[next].fits(ref) {
+		return uses[next]
+	}
+	return h.unloggedProcess(ref, unloggedKey{ref.PID, h.boot(ref.At), next})
+}
+
+func (h *hostHistory) isRunning(p *Process, ref ProcessRef) bool {
+	ended := !p.Ended.IsZero() && ref.At.Sub(p.Ended) > logDelay
+	return !ended && h.boot(p.Started) == h.boot(ref.At) && p.fits(ref)
+}
+
+func (h *hostHistory) unloggedProcess(ref ProcessRef, key unloggedKey) *Process {
+	i := slices.IndexFunc(h.unlogged[key], func(p *Process) bool { return ref.PID != "" && p.fits(ref) })
+	if i < 0 {
+		i = len(h.unlogged[key])
+		h.unlogged[key] = append(h.unlogged[key], &Process{Host: ref.Host, PID: ref.PID, Records: []string{ref.Record}})
+	}
+	p := h.unlogged[key][i]
+	p.GUID = cmp.Or(p.GUID, ref.GUID)
+	p.Executable = fullerPath(p.Executable, ref.Executable)
+	if p.GUID != "" {
+		h.byGUID[p.GUID] = p
+	}
+	return p
+}
+
+// fullerPath prefers a path with a drive to a device's path or a bare name.
+func fullerPath(known, other string) string {
+	if known == "" || !strings.Contains(known, `:\`) && strings.Contains(other, `:\`) {
+		return other
+	}
+	return known
+}
+
+func (h *hostHistory) resolveProcesses() (processes []*Process) {
+	slices.SortStableFunc(h.starts, func(a, b *Process) int { return a.Started.Compare(b.Started) })
+	for _, start := range h.starts {
+		p := h.twinOf(start)
+		if p == nil {
+			p = start
+			processes = append(processes, p)
+			if p.PID != "" {
+				h.byPID[p.PID] = append(h.byPID[p.PID], p)
+			}
+		} else {
+			p.absorb(start)
+		}
+		if p.GUID != "" {
+			h.byGUID[p.GUID] = p
+		}
+	}
+	for _, end := range h.ends {
+		if p := h.process(end, nil); p != nil && !p.Started.IsZero() && p.Ended.IsZero() {
+			p.Ended = end.At
+		}
+	}
+	for _, p := range processes {
+		p.Session = h.session(p.session)
+		p.adopt(h.process(p.parent, p))
+	}
+	h.starts, h.ends = nil, nil
+	return processes
+}
+
+// twinOf finds the process of which another log has already given this start.
+func (h *hostHistory) twinOf(start *Process) *Process {
+	if p := h.byGUID[start.GUID]; p != nil {
+		return p
+	}
+	uses := h.byPID[start.PID]
+	if len(uses) == 0 {
+		return nil
+	}
+	latest := uses[len(uses)-1]
+	otherParent := latest.parent.PID != "" && start.parent.PID != "" && latest.parent.PID != start.parent.PID
+	if start.Started.Sub(latest.Started) > logDelay || otherParent || !latest.fits(ProcessRef{GUID: start.GUID, Executable: start.Executable}) {
+		return nil
+	}
+	return latest
+}
+
+func (p *Process) absorb(twin *Process) {
+	p.Records = append(p.Records, twin.Records...)
+	p.GUID = cmp.Or(p.GUID, twin.GUID)
+	p.Executable = fullerPath(p.Executable, twin.Executable)
+	p.CommandLine = cmp.Or(p.CommandLine, twin.CommandLine)
+	if p.parent.IsZero() || p.parent.GUID == "" && twin.parent.GUID != "" {
+		p.parent, p.parentCommand = twin.parent, twin.parentCommand
+	}
+	// A sensor that gives GUIDs names the process's own account and session. An old audit log names only its creator's.
+	if p.User.IsZero() || twin.GUID != "" {
+		p.User = cmp.Or(twin.User, p.User)
+	}
+	if p.session.ID == "" || twin.GUID != "" && twin.session.ID != "" {
+		p.session = twin.session
+	}
+}
+
+// adopt sets the parent, unless forged or damaged records would close a circle.
+func (p *Process) adopt(parent *Process) {
+	// Parents are set in order of time, so only a process that already has children can be an ancestor.
+	for ancestor := parent; ancestor != nil && (ancestor == p || len(p.Children) > 0); ancestor = ancestor.Parent {
+		if ancestor == p {
+			return
+		}
+	}
+	if parent == nil {
+		return
+	}
+	p.Parent = parent
+	parent.Children = append(parent.Children, p)
+	parent.CommandLine = cmp.Or(parent.CommandLine, p.parentCommand)
+}
