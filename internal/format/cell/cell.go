@@ -38,9 +38,43 @@ var (
 	noFraction = regexp.MustCompile(`[.,]00?$`)
 )
 
+// How Windows' languages mark the halves of the day, before the time or after it, and write a date or a time with dots.
+var (
+	morning     = regexp.MustCompile(`(?i)\ba\. ?m\.|오전|上午|午前|π\.?μ\.?|ص|\bSA$|\bdop\.`)
+	afternoon   = regexp.MustCompile(`(?i)\bp\. ?m\.|오후|下午|午後|μ\.?μ\.?|م|\bCH$|\bodp\.`)
+	dottedClock = regexp.MustCompile(` (\d\d?)\.(\d\d)\.(\d\d)$`)
+	dateEnding  = regexp.MustCompile(`(\d)(?:\.| г\.) (\d\d?:)`)
+	oddSpaces   = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u200e", "", "\u200f", "")
+)
+
+func timeParts(text string) []string {
+	const longest = 80
+	if text = strings.TrimSpace(text); len(text) > longest {
+		return nil
+	}
+	if parts := timeForm.FindStringSubmatch(text); parts != nil {
+		return parts
+	}
+	text = oddSpaces.Replace(text)
+	if morning.MatchString(text) {
+		text = morning.ReplaceAllString(text, "") + " AM"
+	} else if afternoon.MatchString(text) {
+		text = afternoon.ReplaceAllString(text, "") + " PM"
+	}
+	text = dottedClock.ReplaceAllString(strings.Join(strings.Fields(text), " "), " $1:$2:$3")
+	return timeForm.FindStringSubmatch(dateEnding.ReplaceAllString(text, "$1 $2"))
+}
+
+// HasZone reports whether a time says how far it is from UTC.
+func HasZone(text string) bool {
+	text = strings.ToUpper(strings.TrimSpace(text))
+	_, clock, _ := strings.Cut(text, ":")
+	return strings.ContainsAny(clock, "Z+-") || strings.HasSuffix(clock, "UTC") || strings.HasSuffix(clock, "GMT")
+}
+
 // OrderOf gives the order that one date proves, as 25/12/2024 does.
 func OrderOf(text string) Order {
-	parts := timeForm.FindStringSubmatch(strings.TrimSpace(text))
+	parts := timeParts(text)
 	if parts == nil || len(parts[1]) > 2 {
 		return Unknown
 	}
@@ -71,10 +105,14 @@ func monthNamed(name string) int {
 // coarse is set if the text has no seconds.
 func Time(text string, order func() Order) (t time.Time, coarse bool, err error) {
 	text = strings.TrimSpace(text)
-	if t, err := time.Parse(time.DateTime, text); err == nil {
-		return t, false, nil
+	layout := time.DateTime
+	if strings.Contains(text, "T") {
+		layout = time.RFC3339
 	}
-	parts := timeForm.FindStringSubmatch(text)
+	if t, err := time.Parse(layout, text); err == nil {
+		return t.UTC(), false, nil
+	}
+	parts := timeParts(text)
 	if clockOnly.MatchString(text) {
 		return t, false, ErrNoDate
 	} else if parts == nil {

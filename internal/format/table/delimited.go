@@ -19,6 +19,7 @@ type delimited struct {
 	columns   Columns
 	buffer    *bufio.Reader // shared by the rows, since csv.NewReader would make one for each
 
+	long   textlines.Line // the pieces so far of a long line
 	row    Row
 	text   strings.Builder
 	quoted bool // the last line ended inside quotes
@@ -75,12 +76,34 @@ func (d *delimited) endsQuoted(line string) bool {
 	return quoted
 }
 
-func (d *delimited) add(line textlines.Line) error {
+// join gives a line once it has all its pieces.
+func (d *delimited) join(piece textlines.Line) (line textlines.Line, whole bool) {
+	if !piece.More && !d.long.More {
+		return piece, true
+	}
+	if !d.long.More {
+		d.long = textlines.Line{Offset: piece.Offset, Number: piece.Number}
+	}
+	d.long.Text += exactText(piece)
+	d.long.Length += piece.Length
+	d.long.More = piece.More
+	if piece.More && d.long.Length <= MaxRow {
+		return line, false
+	}
+	d.long.Text = asUTF8(d.long.Text)
+	return d.long, true
+}
+
+func (d *delimited) add(piece textlines.Line) error {
+	line, whole := d.join(piece)
+	if !whole {
+		return nil
+	}
 	if d.quoted {
 		d.text.WriteByte('\n')
 	} else {
 		d.text.Reset()
-		d.row = Row{Columns: d.columns, Offset: line.Offset, Line: line.Number}
+		d.row = Row{Columns: d.columns, Delimited: true, Offset: line.Offset, Line: line.Number}
 	}
 	d.text.WriteString(line.Text)
 	if d.row.Length = line.Offset + line.Length - d.row.Offset; d.row.Length > MaxRow {

@@ -1,21 +1,27 @@
 package table
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode/utf16"
+
+	"github.com/valyala/fastjson"
 
 	"github.com/daubert-dfir/daubert/internal/format/textlines"
 )
 
-// maxDepth bounds how deeply objects may nest.
-const maxDepth = 256
+var (
+	jsonStart = regexp.MustCompile(`^\s*(\[\s*)?(\{\s*("|$)|\]?\s*$)`)
+	// jsonTail is what is left of a line of JSON whose start is gone.
+	jsonTail = regexp.MustCompile(`":.*\}\s*$`)
+	// caption is what evtx_dump prints above each row.
+	caption = regexp.MustCompile(`^Record \d+$`)
 
-var jsonStart = regexp.MustCompile(`^\s*(\[\s*)?(\{\s*("|$)|\]?\s*$)`)
+	errCut     = errors.New("the JSON object is cut short")
+	errNotJSON = errors.New("it is not JSON")
+)
 
 func startsJSON(line string) bool {
 	line = strings.TrimSpace(line)
@@ -23,22 +29,23 @@ func startsJSON(line string) bool {
 }
 
 // firstKeys gives the keys of the first object, as far as text goes.
-func firstKeys(text string) (keys Columns) {
+func firstKeys(text string) (keys Columns, whole bool) {
 	decoder := json.NewDecoder(strings.NewReader(strings.TrimLeft(text, " \t\n[")))
 	if opening, _ := decoder.Token(); opening != json.Delim('{') {
-		return nil
+		return nil, true
 	}
 	for decoder.More() {
 		key, err := decoder.Token()
 		if err != nil {
-			break
+			return keys, false
 		}
 		keys = append(keys, fmt.Sprint(key))
 		if decoder.Decode(new(json.RawMessage)) != nil {
-			break
+			return keys, false
 		}
 	}
-	return keys
+	_, err := decoder.Token()
+	return keys, err == nil
 }
 
 // objects finds the outermost objects, however they are spread over lines, and where each lies in the file.
@@ -47,74 +54,111 @@ type objects struct {
 	visit func(Row) error
 
 	text   []byte
-	open   []int        // where in text the unclosed objects start
-	places map[int]*Row // by that start
+	places []Row // of the object at hand and those inside it, in the order in which they open
+	open   []int // which of those are not yet closed
+	indent int   // of the line on which it started
+
+	midLine, quoted, escaped bool
+	lineLost                 bool
+
+	parser fastjson.Parser
+	cells  []byte
+	ends   []int
 }
 
-var errCut = errors.New("the JSON object is cut short")
-
 func (o *objects) add(line textlines.Line) error {
-	// An object at the margin is a new row, so that one damaged line does not cost the next.
-	if strings.HasPrefix(line.Text, "{") {
-		if err := o.end(); err != nil {
+	text, startsLine := exactText(line), !o.midLine
+	o.midLine = line.More
+	if startsLine {
+		o.quoted, o.escaped, o.lineLost = false, false, false
+		if done, err := o.startLine(line, text); done || err != nil {
 			return err
 		}
 	}
-	text, wide := line.Text, isWide(line)
-	if !wide {
-		text = string(line.Raw) // bytes that are not UTF-8 must keep their length
+	if o.lineLost {
+		return nil
 	}
+	return o.scan(line, text)
+}
+
+// startLine deals with a line that can be judged by itself, as nearly all can.
+func (o *objects) startLine(line textlines.Line, text string) (done bool, err error) {
+	indent := len(text) - len(strings.TrimLeft(text, " \t"))
+	// An object that is indented no further than the last is a new row, so that one damaged line does not cost the next.
+	if strings.HasPrefix(text[indent:], "{") && indent <= o.indent {
+		if err := o.end(); err != nil {
+			return true, err
+		}
+	}
+	if len(o.open) > 0 {
+		return false, nil
+	}
+	o.indent = indent
+	if line.More || o.Children != "" || !strings.HasPrefix(text, "{") || !strings.HasSuffix(text, "}") {
+		return caption.MatchString(text), nil
+	}
+	object, err := o.parser.Parse(line.Text)
+	if err != nil {
+		return false, nil //nolint:nilerr // it may be several objects
+	}
+	o.places = append(o.places[:0], Row{Offset: line.Offset, Length: line.Length, Line: line.Number})
+	return true, o.emit(object, 0)
+}
+
+func (o *objects) scan(line textlines.Line, text string) error {
 	measured, offset := 0, line.Offset
 	offsetOf := func(i int) int64 {
-		if !wide {
-			return line.Offset + int64(i)
-		}
-		for _, r := range text[measured:i] {
-			offset += 2 * int64(utf16.RuneLen(r))
-		}
+		offset += fileLength(text[measured:i], line.Wide)
 		measured = i
 		return offset
 	}
-	from, quoted := 0, false // text[from:] is not yet in o.text
+	from := 0 // text[from:] is not yet in o.text
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
-		case quoted && c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted && len(o.open) > 0
-		case quoted:
+		case o.escaped:
+			o.escaped = false
+		case o.quoted:
+			o.quoted, o.escaped = c != '"', c == '\\'
 		case c == '{':
 			if len(o.open) == 0 {
-				from, o.text, o.places = i, o.text[:0], map[int]*Row{}
-			} else if len(o.open) == maxDepth {
-				return fmt.Errorf("line %d: its objects nest deeper than the limit of %d", line.Number, maxDepth)
+				from, o.text, o.places = i, o.text[:0], o.places[:0]
+			} else if len(o.open) == fastjson.MaxDepth {
+				return o.loseLine(line.Number, fmt.Errorf("its objects nest deeper than the limit of %d", fastjson.MaxDepth))
 			}
-			start := len(o.text) + i - from
-			o.open = append(o.open, start)
-			o.places[start] = &Row{Offset: offsetOf(i), Line: line.Number}
-		case c == '}' && len(o.open) > 0:
-			place := o.places[o.open[len(o.open)-1]]
+			o.open = append(o.open, len(o.places))
+			o.places = append(o.places, Row{Offset: offsetOf(i), Line: line.Number})
+		case len(o.open) == 0:
+			if o.Strict && strings.IndexByte(" \t\r,[]", c) < 0 {
+				return o.loseLine(line.Number, errNotJSON)
+			}
+		case c == '"':
+			o.quoted = true
+		case c == '}':
+			place := &o.places[o.open[len(o.open)-1]]
 			place.Length = offsetOf(i+1) - place.Offset
-			if o.open = o.open[:len(o.open)-1]; len(o.open) == 0 {
-				o.text = append(o.text, text[from:i+1]...)
-				if err := o.decode(0); err != nil {
-					return err
-				}
+			o.open = o.open[:len(o.open)-1]
+			if len(o.open) > 0 {
+				continue
+			}
+			o.text = append(o.text, text[from:i+1]...)
+			if err := o.decode(); err != nil {
+				return err
 			}
 		}
 	}
 	if len(o.open) == 0 {
 		return nil
 	}
-	if o.text = append(append(o.text, text[from:]...), '\n'); len(o.text) > MaxRow {
-		return fmt.Errorf("line %d: %w", o.places[0].Line, errLongRow)
+	o.text = append(append(o.text, text[from:]...), line.Ending...)
+	if len(o.text) > MaxRow {
+		return o.loseLine(o.places[0].Line, errLongRow)
 	}
 	return nil
 }
 
-// isWide tells UTF-16 by the NUL that comes with each of JSON's own characters.
-func isWide(line textlines.Line) bool {
-	return strings.ContainsRune(string(line.Raw[:min(len(line.Raw), 2)]), 0)
+func (o *objects) loseLine(number int, cause error) error {
+	o.open, o.lineLost = o.open[:0], true
+	return o.skip(number, cause)
 }
 
 func (o *objects) end() error {
@@ -125,63 +169,71 @@ func (o *objects) end() error {
 	return o.skip(o.places[0].Line, errCut)
 }
 
-// decode visits the object that starts at this place in the text, and then its children.
-func (o *objects) decode(start int) error {
-	row := *o.places[start]
-	children, err := o.fill(&row, start)
+func (o *objects) decode() error {
+	object, err := o.parser.Parse(asUTF8(string(o.text)))
 	if err != nil {
-		return o.skip(row.Line, fmt.Errorf("it is not JSON: %w", err))
+		return o.skip(o.places[0].Line, errNotJSON)
 	}
-	err = o.visit(row)
-	for i := 0; err == nil && i < len(children); i++ {
-		err = o.decode(children[i])
+	return o.emit(object, 0)
+}
+
+// emit visits the object that opened at this place, and then its children.
+func (o *objects) emit(object *fastjson.Value, place int) error {
+	row := o.places[place]
+	o.fill(&row, object.GetObject())
+	err := o.visit(row)
+	if o.Children == "" {
+		return err
 	}
+	place++
+	object.GetObject().Visit(func(key []byte, member *fastjson.Value) {
+		if string(key) != o.Children || member.Type() != fastjson.TypeArray {
+			place += countObjects(member)
+			return
+		}
+		for _, child := range member.GetArray() {
+			if err == nil && child.Type() == fastjson.TypeObject {
+				err = o.emit(child, place)
+			}
+			place += countObjects(child)
+		}
+	})
 	return err
 }
 
-func (o *objects) fill(row *Row, start int) (children []int, err error) {
-	decoder := json.NewDecoder(bytes.NewReader(o.text[start:]))
-	if _, err := decoder.Token(); err != nil {
-		return nil, err
+func countObjects(value *fastjson.Value) (count int) {
+	if object := value.GetObject(); object != nil {
+		count++
+		object.Visit(func(_ []byte, member *fastjson.Value) { count += countObjects(member) })
 	}
-	for decoder.More() {
-		key, err := decoder.Token()
-		if err != nil {
-			return nil, err
-		}
-		var raw json.RawMessage
-		if err := decoder.Decode(&raw); err != nil {
-			return nil, err
-		}
-		var cell string
-		switch {
-		case key == o.Children && o.Children != "":
-			children = o.members(raw, start+int(decoder.InputOffset())-len(raw))
-			continue
-		case raw[0] == '"':
-			if err := json.Unmarshal(raw, &cell); err != nil {
-				return nil, err
-			}
-		case string(raw) != "null":
-			cell = string(raw)
-		}
-		row.Columns = append(row.Columns, fmt.Sprint(key))
-		row.Cells = append(row.Cells, cell)
+	for _, item := range value.GetArray() {
+		count += countObjects(item)
 	}
-	_, err = decoder.Token()
-	return children, err
+	return count
 }
 
-// members gives the starts of the objects in a list that is known to be valid JSON.
-func (o *objects) members(list json.RawMessage, start int) (starts []int) {
-	decoder := json.NewDecoder(bytes.NewReader(list))
-	if opening, _ := decoder.Token(); opening != json.Delim('[') {
-		return nil
-	}
-	for raw := json.RawMessage(nil); decoder.More() && decoder.Decode(&raw) == nil; {
-		if at := start + int(decoder.InputOffset()) - len(raw); o.places[at] != nil {
-			starts = append(starts, at)
+// fill cuts all of a row's keys and cells from one string.
+func (o *objects) fill(row *Row, object *fastjson.Object) {
+	o.cells, o.ends = o.cells[:0], o.ends[:0]
+	object.Visit(func(key []byte, value *fastjson.Value) {
+		if o.Children != "" && string(key) == o.Children {
+			return
 		}
+		o.cells = append(o.cells, key...)
+		o.ends = append(o.ends, len(o.cells))
+		switch value.Type() {
+		case fastjson.TypeNull:
+		case fastjson.TypeString:
+			o.cells = append(o.cells, value.GetStringBytes()...)
+		default:
+			o.cells = value.MarshalTo(o.cells)
+		}
+		o.ends = append(o.ends, len(o.cells))
+	})
+	all, start, count := string(o.cells), 0, len(o.ends)/2
+	row.Columns, row.Cells = make(Columns, count), make([]string, count)
+	for i := range count {
+		middle, end := o.ends[2*i], o.ends[2*i+1]
+		row.Columns[i], row.Cells[i], start = all[start:middle], all[middle:end], end
 	}
-	return starts
 }

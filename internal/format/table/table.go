@@ -1,6 +1,6 @@
 // Package table reads a table that a program or a person saved, and tells where each row lies in
-// the file's bytes. It reads CSV with commas, semicolons or tabs, JSON lines and JSON arrays, in
-// UTF-8 or BOM-marked UTF-16, below any banner.
+// the file's bytes. It reads CSV with commas, semicolons or tabs, JSON lines, JSON arrays and
+// runs of one XML element, in UTF-8 or BOM-marked UTF-16, below any banner.
 package table
 
 import (
@@ -10,6 +10,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/daubert-dfir/daubert/internal/format/textlines"
 )
@@ -44,12 +46,14 @@ type Row struct {
 	Cells          []string // one for each column
 	Offset, Length int64    // in the file's bytes, without the line ending
 	Line           int      // on which it starts, from 1
+	// Delimited marks a row of CSV. Text inside a cell can look like one, so only reading from above tells where rows start.
+	Delimited bool
 }
 
 // Get gives the cell of the first of these columns that the row has, or "".
 func (r Row) Get(names ...string) string {
 	for _, name := range names {
-		if i := r.Columns.Index(name); i >= 0 {
+		if i := r.Columns.Index(name); i >= 0 && i < len(r.Cells) {
 			return r.Cells[i]
 		}
 	}
@@ -65,6 +69,10 @@ type Reader struct {
 	// Ragged, if set, accepts a row of CSV with more or fewer cells than the header, as in a table that was typed.
 	// Its cells are then not one for each column.
 	Ragged bool
+	// Element, if set, asks for XML and nothing else. Each element of this name is a row, whose one cell is the element as it is written.
+	Element string
+	// Strict counts text between JSON objects or XML elements as damage.
+	Strict bool
 	// Damaged, if set, is told of each row that cannot be read, which is then skipped. Without it
 	// such a row is an error.
 	Damaged func(line int, cause error)
@@ -79,33 +87,38 @@ type rows interface {
 // Each visits every row that is not empty, and gives the columns, even of a table without rows.
 // A header that is repeated, as in files that were joined, is not a row.
 func (r Reader) Each(file io.Reader, visit func(Row) error) (header Columns, err error) {
+	checked := func(row Row) error {
+		if header == nil {
+			if !r.IsHeader(row.Columns) {
+				return ErrNoHeader
+			}
+			header = row.Columns
+		}
+		return visit(row)
+	}
 	var body rows
-	err = textlines.Each(file, func(line textlines.Line) error {
-		if body != nil {
+	if r.Element != "" {
+		body = &elements{Reader: r, visit: checked}
+	}
+	err = textlines.Pieces(file, func(line textlines.Line) error {
+		switch {
+		case body != nil:
 			return body.add(line)
-		}
-		if line.Number > MaxBanner {
+		case line.Number > MaxBanner:
 			return ErrNoHeader
-		}
-		if startsJSON(line.Text) {
-			body = &objects{Reader: r, visit: func(row Row) error {
-				if header == nil {
-					if !r.IsHeader(row.Columns) {
-						return ErrNoHeader
-					}
-					header = row.Columns
-				}
-				return visit(row)
-			}}
+		case startsJSON(line.Text):
+			body = &objects{Reader: r, visit: checked}
 			return body.add(line)
 		}
 		if found := r.headerIn(line.Text, visit); found != nil {
 			body, header = found, found.columns
+		} else if r.Strict && jsonTail.MatchString(line.Text) {
+			return r.skip(line.Number, errCut)
 		}
 		return nil
 	})
-	if body != nil && (err == nil || errors.Is(err, textlines.ErrTooLong)) {
-		err = errors.Join(err, body.end())
+	if body != nil && err == nil {
+		err = body.end()
 	}
 	if err == nil && header == nil {
 		err = ErrNoHeader
@@ -121,9 +134,12 @@ func (r Reader) Header(head []byte) Columns {
 		return nil
 	}
 	lines := textlines.Head(head)
+	if r.Element != "" {
+		return r.elementHeader(strings.Join(lines, "\n"))
+	}
 	for i, line := range lines {
 		if startsJSON(line) {
-			if keys := firstKeys(strings.Join(lines[i:], "\n")); r.IsHeader(keys) {
+			if keys, _ := firstKeys(strings.Join(lines[i:], "\n")); r.IsHeader(keys) {
 				return keys
 			}
 			return nil
@@ -136,6 +152,47 @@ func (r Reader) Header(head []byte) Columns {
 		}
 	}
 	return nil
+}
+
+// NeedsMore reports whether head may end inside a table's first JSON object or its header, so that Header could tell more from more.
+func NeedsMore(head []byte) bool {
+	lines := textlines.Head(head)
+	for i, line := range lines {
+		if strings.ContainsRune(line, 0) {
+			return false
+		}
+		if startsJSON(line) {
+			_, whole := firstKeys(strings.Join(lines[i:], "\n"))
+			return !whole
+		}
+	}
+	return len(lines) == 1 && strings.ContainsAny(lines[0], ",;\t")
+}
+
+// exactText is a line's text, in which bytes that are not UTF-8 keep their length.
+func exactText(line textlines.Line) string {
+	if line.Wide || line.Text == string(line.Raw) {
+		return line.Text
+	}
+	return string(line.Raw)
+}
+
+// fileLength is how many bytes some of exactText takes up in the file.
+func fileLength(text string, wide bool) (length int64) {
+	if !wide {
+		return int64(len(text))
+	}
+	for _, r := range text {
+		length += 2 * int64(utf16.RuneLen(r))
+	}
+	return length
+}
+
+func asUTF8(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	return string([]rune(text))
 }
 
 func (r Reader) skip(line int, cause error) error {

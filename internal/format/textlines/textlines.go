@@ -28,6 +28,12 @@ type Line struct {
 	Number         int   // from 1
 	// Raw is the bytes that Text was decoded from. It is valid only during the visit.
 	Raw []byte
+	// Ending is the line ending that followed: LF, CRLF or none.
+	Ending string
+	// More marks a piece of a line that the next visit continues. A piece of UTF-8 may end inside a character: join Raw, not Text.
+	More bool
+	// Wide is set when the file is UTF-16.
+	Wide bool
 }
 
 // Each visits every line of UTF-8 or BOM-marked UTF-16 text, empty ones too. Lines end in LF or CRLF.
@@ -35,8 +41,16 @@ type Line struct {
 //
 // A line past MaxLength must not hide those after it: it is visited cut short, and once the last
 // line has been visited Each returns ErrTooLong.
-func Each(r io.Reader, visit func(Line) error) error {
-	s := &splitter{in: bufio.NewReaderSize(r, 32<<10), unit: func(c byte) []byte { return []byte{c} }}
+func Each(r io.Reader, visit func(Line) error) error { return each(r, false, visit) }
+
+// pieceLength is the least that Pieces gives of a line that goes on.
+const pieceLength = 128 << 10
+
+// Pieces is Each for a file whose lines may have any length. It visits a long line in pieces, which share its number.
+func Pieces(r io.Reader, visit func(Line) error) error { return each(r, true, visit) }
+
+func each(r io.Reader, inPieces bool, visit func(Line) error) error {
+	s := &splitter{in: bufio.NewReaderSize(r, 32<<10), inPieces: inPieces, unit: func(c byte) []byte { return []byte{c} }}
 	decoder := unicode.UTF8.NewDecoder()
 	head, err := s.in.Peek(3)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -56,7 +70,7 @@ func Each(r io.Reader, visit func(Line) error) error {
 	}
 	s.lf, s.cr, s.nul = s.unit('\n'), s.unit('\r'), s.unit(0)
 	var tooLong error
-	for number := 1; ; number++ {
+	for number := 1; ; {
 		line, err := s.next()
 		if errors.Is(err, io.EOF) {
 			return tooLong
@@ -76,9 +90,12 @@ func Each(r io.Reader, visit func(Line) error) error {
 				return err
 			}
 		}
-		line.Text, line.Number = string(text), number
+		line.Text, line.Number, line.Wide = string(text), number, len(s.lf) > 1
 		if err := visit(line); err != nil {
 			return err
+		}
+		if !line.More {
+			number++
 		}
 	}
 }
@@ -102,6 +119,8 @@ type splitter struct {
 	lf, cr, nul []byte
 	raw         []byte
 	unended     bool // the last line had no line feed
+	inPieces    bool
+	midLine     bool // the last piece did not end its line
 }
 
 func (s *splitter) skip(n int) {
@@ -125,13 +144,13 @@ func (s *splitter) next() (Line, error) {
 	s.raw = s.raw[:0]
 	for ended := false; !ended; {
 		window, err := s.window()
-		if errors.Is(err, io.EOF) && line.Length > 0 {
+		if errors.Is(err, io.EOF) && (line.Length > 0 || s.midLine) {
 			s.unended = true
 			break
 		} else if err != nil {
 			return Line{}, err
 		}
-		if line.Length == 0 && bytes.HasPrefix(window, s.nul) {
+		if line.Length == 0 && !s.midLine && bytes.HasPrefix(window, s.nul) {
 			s.skip((len(window) - len(bytes.TrimLeft(window, "\x00"))) / len(s.nul) * len(s.nul))
 			line.Offset = s.offset
 			continue
@@ -145,13 +164,26 @@ func (s *splitter) next() (Line, error) {
 		s.skip(len(window))
 		if ended {
 			s.skip(len(s.lf))
+			line.Ending = "\n"
+		} else if s.inPieces && len(s.raw) >= pieceLength && s.mayPart() {
+			line.More = true
+			break
 		}
 	}
+	s.midLine = line.More
 	if line.Length == int64(len(s.raw)) && len(s.raw)%len(s.cr) == 0 && bytes.HasSuffix(s.raw, s.cr) {
 		line.Length -= int64(len(s.cr))
+		line.Ending = "\r" + line.Ending
 	}
 	line.Raw = s.raw[:min(line.Length, MaxLength)]
 	return line, nil
+}
+
+// mayPart keeps together a CRLF, and the two halves of a UTF-16 pair.
+func (s *splitter) mayPart() bool {
+	last := s.raw[len(s.raw)-len(s.lf):]
+	startsPair := len(last) == 2 && last[bytes.IndexByte(s.lf, 0)]&0xfc == 0xd8
+	return !startsPair && !bytes.Equal(last, s.cr)
 }
 
 func alignedIndex(window, unit []byte) int {
