@@ -87,6 +87,10 @@ type HostNames struct {
 	Own bool
 	// MachineGUID is the installation's id, which a SOFTWARE hive gives in place of a name.
 	MachineGUID string
+	// Several lists the names in a table of several hosts, in place of Latest.
+	Several []string
+	// Clock is what an export shows of its local times, if it has those.
+	Clock *Clock
 }
 
 // ErrNoRecord means that a locator names no record in its file.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/cell"
 	"github.com/daubert-dfir/daubert/internal/format/table"
+	"github.com/daubert-dfir/daubert/internal/format/textlines"
 )
 
 // importer declares a table that another tool wrote. Its rows become second-hand records, each cited by its bytes.
@@ -24,8 +24,13 @@ type importer struct {
 	isHeader    func(table.Columns) bool
 	// needs lists columns of which a row must fill one. A line of totals or a remark fills none.
 	needs []string
-	// computer, if set, names the column that tells a row's host.
-	computer string
+	// element and ragged are those of table.Reader.
+	element string
+	ragged  bool
+	// confirm, if set, looks at the start of a file whose header alone is too common to go by.
+	confirm func(head string) bool
+	// stamp, if set, tells a row's host and its local time. It should be quick.
+	stamp func(*importRow) stamp
 	// records gives a row's records, with their Kind, Time, Host and Fields.
 	records func(*importRow) []*record.Record
 }
@@ -36,7 +41,7 @@ func registerImport(m importer) *Artifact {
 		Recognise: m.recognise,
 		Parse:     m.parse, Reread: m.reread,
 	}
-	if m.computer != "" {
+	if m.stamp != nil {
 		a.Names = m.names
 	}
 	return register(a)
@@ -47,11 +52,32 @@ func (m importer) recognise(_ string, head []byte) bool {
 	if !bytes.Contains(head, []byte("\n")) {
 		head = bytes.ReplaceAll(head, []byte("\r"), []byte("\n"))
 	}
-	return table.Reader{IsHeader: m.isHeader}.Header(head) != nil
+	return m.reader(nil).Header(head) != nil && (m.confirm == nil || m.confirm(strings.Join(textlines.Head(head), "\n")))
+}
+
+// longHeadSize has room for a first row with a long script in it.
+const longHeadSize = 256 << 10
+
+// IdentifyTable gives the artifact that should read a file whose first row is too long for Identify to judge, or nil.
+func IdentifyTable(path string, head []byte, data Data) *Artifact {
+	if data.Size() <= int64(len(head)) || !table.NeedsMore(head) {
+		return nil
+	}
+	head, _ = io.ReadAll(io.NewSectionReader(data, 0, longHeadSize)) // what could be read decides
+	for _, a := range registry {
+		if a.Imported && a.Recognise(path, head) {
+			return a
+		}
+	}
+	return nil
+}
+
+func (m importer) reader(damaged func(int, error)) table.Reader {
+	return table.Reader{IsHeader: m.isHeader, Element: m.element, Ragged: m.ragged, Strict: true, Damaged: damaged}
 }
 
 func (m importer) each(ctx context.Context, file io.Reader, damaged func(int, error), visit func(table.Row) error) error {
-	_, err := table.Reader{IsHeader: m.isHeader, Damaged: damaged}.Each(file, func(row table.Row) error {
+	_, err := m.reader(damaged).Each(file, func(row table.Row) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -70,6 +96,9 @@ func (m importer) survey(ctx context.Context, in *Input, visit func(table.Row)) 
 
 func (m importer) parse(ctx context.Context, in *Input, emit Emit) error {
 	row, rows := m.newRow(ctx, in), 0
+	if in.Clock != nil {
+		in.Note("%s", in.Clock)
+	}
 	damaged := func(line int, cause error) { in.Damaged("line %d was left out: %v", line, cause) }
 	err := m.each(ctx, io.NewSectionReader(in.Data, 0, in.Data.Size()), damaged, func(next table.Row) error {
 		rows++
@@ -101,89 +130,39 @@ func (m importer) read(row *importRow, next table.Row) []*record.Record {
 	return records
 }
 
-// reread first learns where rows start, once, since a cell can hold text that looks like a row.
-func (m importer) reread(ctx context.Context, in *Input, locator string) (found *record.Record, err error) {
-	if in.rows == nil {
-		rows := [][2]int64{}
-		err := m.survey(ctx, in, func(row table.Row) { rows = append(rows, [2]int64{row.Offset, row.Length}) })
-		if err != nil && (len(rows) == 0 || ctx.Err() != nil) {
-			return nil, err
-		}
-		in.rows = rows
-	}
-	start, _, _ := strings.Cut(locator, ".")
-	offset, _ := strconv.ParseInt(start, 10, 64) // other text fails the comparison below
-	i, exists := slices.BinarySearchFunc(in.rows, offset, func(row [2]int64, offset int64) int { return int(row[0] - offset) })
-	if !exists {
-		return nil, ErrNoRecord
-	}
-	headerAndRow := io.MultiReader(io.NewSectionReader(in.Data, 0, in.rows[0][0]), io.NewSectionReader(in.Data, offset, in.rows[i][1]))
-	err = m.each(ctx, headerAndRow, func(int, error) {}, func(row table.Row) error {
-		row.Offset = offset
-		for _, r := range m.read(m.newRow(ctx, in), row) {
-			if r.Place() == locator {
-				found = r
-			}
-		}
-		return nil
-	})
-	if err == nil && found == nil {
-		err = ErrNoRecord
-	}
-	return found, err
-}
-
-// names gives the one host that a table is about, if it is about one. The names that Windows has during setup are not other hosts.
-func (m importer) names(ctx context.Context, in *Input) (names HostNames, err error) {
-	seen := map[string]bool{}
-	err = m.survey(ctx, in, func(row table.Row) {
-		if name := strings.TrimSpace(row.Get(m.computer)); name != "" && name != "-" && len(seen) < 100 {
-			seen[name] = true
-		}
-	})
-	for _, name := range slices.Sorted(maps.Keys(seen)) {
-		isSetup := len(name) == len("WIN-0123456789A") && strings.HasPrefix(name, "WIN-") || strings.EqualFold(name, "MINWINPC")
-		switch {
-		case isSetup && len(seen) > 1:
-			names.Earlier = append(names.Earlier, name)
-		case names.Latest == "":
-			names.Latest = name
-		case strings.HasPrefix(strings.ToLower(name), strings.ToLower(names.Latest)+"."): // it joined a domain
-			names.Latest, names.Earlier = name, append(names.Earlier, names.Latest)
-		default:
-			return HostNames{}, err
-		}
-	}
-	// Among several such names, some are likely hosts that were never renamed.
-	if names.Latest == "" || len(names.Earlier) > 3 {
-		return HostNames{}, err
-	}
-	return names, err
-}
-
 // importRow reads the cells of the row at hand. A cell that cannot be read is left out, and the file counts as partial.
 type importRow struct {
 	table.Row
 	in        *Input
 	order     func() cell.Order
+	zone      *time.Location // the examiner's
 	complaint map[string]bool
 }
 
 func (m importer) newRow(ctx context.Context, in *Input) *importRow {
-	return &importRow{in: in, complaint: map[string]bool{}, order: func() cell.Order {
-		if in.dateOrder == nil {
-			var order cell.Order
-			_ = m.survey(ctx, in, func(row table.Row) { // what it could read decides
-				for i, text := range row.Cells {
-					if isTimeColumn(row.Columns[i]) {
-						order |= cell.OrderOf(text)
-					}
+	row := &importRow{in: in, complaint: map[string]bool{}, order: func() cell.Order { return m.dateOrder(ctx, in) }}
+	if in.Clock != nil {
+		row.zone, _ = ParseZone(in.Clock.Zone) // it was checked when it was given
+	}
+	return row
+}
+
+func (m importer) dateOrder(ctx context.Context, in *Input) cell.Order {
+	if in.Clock != nil {
+		return in.Clock.Order
+	}
+	if in.dateOrder == nil {
+		var order cell.Order
+		_ = m.survey(ctx, in, func(row table.Row) { // what it could read decides
+			for i, text := range row.Cells[:min(len(row.Cells), len(row.Columns))] {
+				if isTimeColumn(row.Columns[i]) {
+					order |= cell.OrderOf(text)
 				}
-			})
-			in.dateOrder = &order
-		}
-		return *in.dateOrder
-	}}
+			}
+		})
+		in.dateOrder = &order
+	}
+	return *in.dateOrder
 }
 
 func isTimeColumn(name string) bool {
@@ -192,10 +171,11 @@ func isTimeColumn(name string) bool {
 }
 
 // complain names the first row of each sort of fault.
-func (row *importRow) complain(column string, cause error) {
+func (row *importRow) complain(column, text string, cause error) {
 	if key := cause.Error(); !row.complaint[key] {
 		row.complaint[key] = true
-		row.in.Damaged("line %d, %s %.60q, and any like it: %v; use the file as the tool wrote it, with the year first in dates", row.Line, column, row.Get(column), cause)
+		row.in.Damaged("line %d, %s %.60q, and any like it: %v; use the file as the tool wrote it, with the year first in dates",
+			row.Line, column, text, cause)
 	}
 }
 
@@ -203,15 +183,17 @@ func (row *importRow) text(columns ...string) string { return strings.TrimSpace(
 
 var errNoSeconds = errors.New("the time has lost its seconds, so it is only right to the minute or day")
 
-func (row *importRow) time(column string) time.Time {
-	if row.text(column) == "" {
+func (row *importRow) time(column string) time.Time { return row.parseTime(column, row.text(column)) }
+
+func (row *importRow) parseTime(column, text string) time.Time {
+	if text == "" {
 		return time.Time{}
 	}
-	t, coarse, err := cell.Time(row.Get(column), row.order)
+	t, coarse, err := cell.Time(text, row.order)
 	if err != nil {
-		row.complain(column, err)
+		row.complain(column, text, err)
 	} else if coarse {
-		row.complain(column, errNoSeconds)
+		row.complain(column, text, errNoSeconds)
 	}
 	// FILETIME zero stands for no time.
 	if err != nil || t.Year() <= 1601 {
@@ -226,7 +208,7 @@ func (row *importRow) whole(column string) (n uint64, found bool) {
 	}
 	n, err := cell.Whole(row.Get(column))
 	if err != nil {
-		row.complain(column, err)
+		row.complain(column, row.Get(column), err)
 	}
 	return n, err == nil
 }
@@ -237,7 +219,7 @@ func (row *importRow) flag(column string) (on, found bool) {
 	}
 	on, err := cell.Flag(row.Get(column))
 	if err != nil {
-		row.complain(column, err)
+		row.complain(column, row.Get(column), err)
 	}
 	return on, err == nil
 }
@@ -246,7 +228,7 @@ func (row *importRow) flag(column string) (on, found bool) {
 func (row *importRow) hash(column string, digits int) string {
 	text := strings.ToLower(row.text(column))
 	if cell.IsRounded(text) {
-		row.complain(column, cell.ErrRounded)
+		row.complain(column, row.Get(column), cell.ErrRounded)
 	}
 	if text == "" || strings.Trim(text, "0123456789abcdef") != "" {
 		return ""

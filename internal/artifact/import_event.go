@@ -23,6 +23,21 @@ func newImportedEvent(at time.Time, computer, channel, provider string) imported
 	return e
 }
 
+// providerOf gives the provider of an event in a log, where only one can have written it.
+func providerOf(channel string, id uint64) string {
+	switch provider, _, hasOwnLog := strings.Cut(channel, "/"); {
+	case channel == "Security" && id >= 1100 && id <= 1108, channel == "System" && id == 104:
+		return "Microsoft-Windows-Eventlog"
+	case channel == "Security" && id >= 4608:
+		return Auditing
+	case channel == "System" && id >= 7000 && id <= 7045 && id != 7001 && id != 7002:
+		return serviceManager.name
+	case hasOwnLog && strings.HasPrefix(provider, "Microsoft-Windows-"):
+		return provider
+	}
+	return ""
+}
+
 // maxPayloadFields is far above what any provider writes.
 const maxPayloadFields = 1000
 

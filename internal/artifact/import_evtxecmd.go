@@ -10,7 +10,7 @@ import (
 )
 
 var _ = registerImport(importer{
-	name: "evtxecmd", title: "EvtxECmd's CSV", platform: Windows, kinds: []*Kind{Event}, computer: "Computer",
+	name: "evtxecmd", title: "EvtxECmd's CSV", platform: Windows, kinds: []*Kind{Event}, stamp: computerIn("Computer"),
 	needs: []string{"EventId"},
 	isHeader: func(c table.Columns) bool {
 		return c.Has("EventRecordId", "TimeCreated", "EventId", "Provider", "Channel", "Computer")
@@ -33,13 +33,13 @@ func evtxecmdRecords(row *importRow) []*record.Record {
 	row.copyText(&e.Fields, "Security_UserID", "UserId")
 	switch payload := row.text("Payload"); {
 	case !row.Columns.Has("Payload"):
-		row.complain("Payload", errNoPayload)
+		row.complain("Payload", row.Get("Payload"), errNoPayload)
 		row.copyText(&e.Fields, "UserName", "UserName", "RemoteHost", "RemoteHost", "ExecutableInfo", "ExecutableInfo")
 		for _, n := range "123456" {
 			row.copyText(&e.Fields, "PayloadData"+string(n), "PayloadData"+string(n))
 		}
 	case payload != "" && !json.Valid([]byte(payload)):
-		row.complain("Payload", errPayload)
+		row.complain("Payload", row.Get("Payload"), errPayload)
 		e.payload("", payload)
 	default:
 		evtxecmdPayload(e, "", json.RawMessage(payload), 0)

@@ -32,7 +32,7 @@ var hayabusaKind = &Kind{
 }
 
 var _ = registerImport(importer{
-	name: "hayabusa", title: "Hayabusa's timeline, as CSV or JSON", platform: Windows, kinds: []*Kind{hayabusaKind, Event}, computer: "Computer",
+	name: "hayabusa", title: "Hayabusa's timeline, as CSV or JSON", platform: Windows, kinds: []*Kind{hayabusaKind, Event}, stamp: computerIn("Computer"),
 	needs: []string{"Level"},
 	isHeader: func(c table.Columns) bool {
 		return c.Has("Level", "Computer", "Channel", "EventID") && (c.Has("Timestamp", "RuleTitle") || c.Has("datetime", "message", "timestamp_desc"))
@@ -159,20 +159,10 @@ func hayabusaPayload(e importedEvent, abbreviated bool, details, extra record.Fi
 
 // hayabusaProvider goes by the log, since most profiles leave the provider out and the rest abbreviate it.
 func hayabusaProvider(channel string, id uint64, given string) string {
-	const eventlog = "Microsoft-Windows-Eventlog"
-	switch provider, _, hasOwnLog := strings.Cut(channel, "/"); {
-	case strings.HasPrefix(given, "Microsoft-"):
+	if strings.HasPrefix(given, "Microsoft-") {
 		return given
-	case channel == "Security" && id >= 1100 && id <= 1108, channel == "System" && id == 104:
-		return eventlog
-	case channel == "Security" && id >= 4608:
-		return Auditing
-	case channel == "System" && id >= 7000 && id <= 7045 && id != 7001 && id != 7002:
-		return serviceManager.name
-	case hasOwnLog && strings.HasPrefix(provider, "Microsoft-Windows-"):
-		return provider
 	}
-	return ""
+	return providerOf(channel, id)
 }
 
 var hayabusaChannels = map[string]string{

@@ -37,7 +37,7 @@ var plasoKind = &Kind{
 }
 
 var _ = registerImport(importer{
-	name: "plaso", title: "Plaso's JSON lines", kinds: []*Kind{plasoKind, Event, prefetchKind, amcacheKind, mftKind, usnKind}, computer: "hostname",
+	name: "plaso", title: "Plaso's JSON lines", kinds: []*Kind{plasoKind, Event, prefetchKind, amcacheKind, mftKind, usnKind}, stamp: computerIn("hostname"),
 	needs: []string{"data_type"},
 	isHeader: func(c table.Columns) bool {
 		return c.Has("data_type") && (c.Has("__container_type__") || c.Has("timestamp_desc"))
@@ -78,7 +78,7 @@ func plasoRecords(row *importRow) []*record.Record {
 func plasoTime(row *importRow) (at time.Time) {
 	micros, err := strconv.ParseInt(row.text("timestamp"), 10, 64)
 	if err != nil {
-		row.complain("timestamp", errors.New("it is not a whole number of microseconds"))
+		row.complain("timestamp", row.Get("timestamp"), errors.New("it is not a whole number of microseconds"))
 	}
 	if at = time.UnixMicro(micros).UTC(); err != nil || micros == 0 || at.Year() <= 1601 || !record.Plausible(at) {
 		return time.Time{}

@@ -36,8 +36,11 @@ type Input struct {
 	// Modified is the file's modification time when it was sealed, if the artifact needs it and the container keeps one.
 	Modified time.Time
 
-	// An imported table keeps here what only a pass over all of it can tell: each row's offset and length, and how it writes dates.
-	rows      [][2]int64
+	// Clock is set for an export whose times are local.
+	Clock *Clock
+
+	// An imported table keeps here what only a pass over it can tell: where some of its rows start, and how it writes dates.
+	rows      *rowIndex
 	dateOrder *cell.Order
 	// capture is kept once a record of it has been read again.
 	capture *pcap.Summary

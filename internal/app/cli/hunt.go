@@ -28,6 +28,7 @@ func huntCommand(a *app) *cobra.Command {
 	var rules ruleFlags
 	var asJSON bool
 	var minLevel string
+	var given givenFlags
 	cmd := &cobra.Command{
 		Use: "hunt PATH...", Short: "Print the records that match rules, without a case", Args: arguments("PATH..."),
 		Example: "  daubert hunt KAPE_FOLDER --min-level high\n  daubert hunt Logs --rules sigma/rules --json",
@@ -40,7 +41,7 @@ func huntCommand(a *app) *cobra.Command {
 				a.yieldTerminal()
 			}
 			loading := rules.loadMeanwhile()
-			in, err := a.openEvidence(cmd.Context(), paths)
+			in, err := a.openEvidence(cmd.Context(), paths, given)
 			if err != nil {
 				return err
 			}
@@ -56,6 +57,7 @@ func huntCommand(a *app) *cobra.Command {
 		},
 	}
 	rules.register(cmd)
+	given.register(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a match")
 	cmd.Flags().StringVar(&minLevel, "min-level", severity.Levels[0], "leave out rules below this `LEVEL`")
 	return cmd

@@ -20,7 +20,7 @@ type intake struct {
 	read, lost         int
 }
 
-func (a *app) openEvidence(ctx context.Context, paths []string) (*intake, error) {
+func (a *app) openEvidence(ctx context.Context, paths []string, given givenFlags) (*intake, error) {
 	resolved, err := source.Resolve(paths)
 	if err != nil {
 		return nil, err
@@ -35,6 +35,9 @@ func (a *app) openEvidence(ctx context.Context, paths []string) (*intake, error)
 	inventory, err := source.Discover(ctx, in.files, roots, nil, a.progress)
 	if err == nil {
 		a.sayProblems(inventory.Problems)
+		for _, note := range given.apply(inventory) {
+			a.say("%s", note)
+		}
 		in.sources, in.lost, err = inventory.Sources, len(inventory.Problems), inventory.Check(paths)
 	}
 	if err != nil {

@@ -20,12 +20,13 @@ func init() { commands = append(commands, parseCommand) }
 
 func parseCommand(a *app) *cobra.Command {
 	var key string
+	var given givenFlags
 	cmd := &cobra.Command{
 		Use: "parse PATH...", Short: "Print every record as a JSON line, without a case", Args: arguments("PATH..."),
 		Example: "  daubert parse Security.evtx\n  daubert parse SYSTEM --key 'HKLM\\SYSTEM\\CurrentControlSet\\Control\\Lsa'",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			a.yieldTerminal()
-			in, err := a.openEvidence(cmd.Context(), paths)
+			in, err := a.openEvidence(cmd.Context(), paths, given)
 			if err != nil {
 				return err
 			}
@@ -36,6 +37,7 @@ func parseCommand(a *app) *cobra.Command {
 			return in.parse(cmd.Context())
 		},
 	}
+	given.register(cmd)
 	cmd.Flags().StringVar(&key, "key", "", "print only this registry `KEY`, with its values and subkeys")
 	cmd.Flags().Bool("json", true, "accepted for symmetry: the output is always JSON")
 	return cmd

@@ -56,6 +56,7 @@ func triageOn(a *app, joinFleet func(context.Context) (triage.Fleet, error)) *co
 	}
 	rules.register(cmd)
 	memoryFlags(cmd, &options.Memory)
+	registerZone(cmd, &options.Zone)
 	models.register(cmd)
 	registerEvidence(cmd, &options.Evidence)
 	cmd.Flags().Var(yaraFlag{&rules.yara}, "yara", "also scan every file with the file or folder of YARA `RULES`")

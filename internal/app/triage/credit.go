@@ -30,23 +30,23 @@ func (r *run) creditHosts() error {
 	for _, c := range inventory.Collections {
 		switch stored := earlier[c.Place()]; {
 		case stored != nil && slices.Contains(stored.Notes, source.NamedByExaminer):
-			credit(inventory, c, stored.Host, source.NamedByExaminer)
+			inventory.Credit(c, stored.Host, source.NamedByExaminer)
 		case stored != nil && !stored.Unnamed && c.Unnamed && len(c.Hosts) == 0 && !slices.ContainsFunc(inventory.Sources, isMemory):
 			// Files are given one by one, and others in their folder have named the host.
 			c.Aliases = stored.Aliases
-			credit(inventory, c, stored.Host,
+			inventory.Credit(c, stored.Host,
 				"loose files that name no host are credited to "+stored.Host+", the one host that this folder names")
-		case host == nil || c.Host == host.Name && !c.Unnamed || !hasSources(inventory, c):
+		case host == nil || c.Host == host.Name && !c.Unnamed || !inventory.HasSources(c):
 		case stored != nil && stored.Host != host.Name:
 			r.sayOfHosts("%s was not credited to %s, since the case already has it under %s; only a new case can change that", c.Place(),
 				host.Name, stored.Host)
 		case stored == nil && r.mayBeFrom(c, host):
-			credit(inventory, c, host.Name, source.NamedByExaminer)
+			inventory.Credit(c, host.Name, source.NamedByExaminer)
 		case stored == nil:
 			r.sayOfHosts("%s was not credited to %s, since its files name %s", c.Place(), host.Name,
 				cmp.Or(strings.Join(c.Hosts, ", "), c.Host))
 		}
-		if c.Volume && c.Unnamed && earlier[c.Place()] == nil && len(earlier)+len(inventory.Collections) > 1 && hasSources(inventory, c) {
+		if c.Volume && c.Unnamed && earlier[c.Place()] == nil && len(earlier)+len(inventory.Collections) > 1 && inventory.HasSources(c) {
 			r.sayOfHosts("nothing in %s names its host, so it counts as a host of its own; "+
 				"--host NAME credits evidence to another as it is added", c.Place())
 		}
@@ -94,8 +94,8 @@ func (r *run) hostNamed(name string) (*casefile.Host, error) {
 
 // mayBeFrom is false for a collection whose own files name another host.
 func (r *run) mayBeFrom(c *source.Collection, host *casefile.Host) bool {
-	if c.Unnamed {
-		return len(c.Hosts) == 0
+	if c.Unnamed || c.NamesNoHost() {
+		return c.NamesNoHost()
 	}
 	if c.Identity != nil && slices.ContainsFunc(c.Identity.Names, host.Answers) {
 		return true
@@ -107,34 +107,32 @@ func (r *run) mayBeFrom(c *source.Collection, host *casefile.Host) bool {
 		})
 }
 
-func isIn(c *source.Collection, s *source.Source) bool {
-	return s.Root == c.Root && s.Collection == c.Name
-}
-
-func hasSources(inventory *source.Inventory, c *source.Collection) bool {
-	return slices.ContainsFunc(inventory.Sources, func(s *source.Source) bool { return isIn(c, s) })
-}
-
-func credit(inventory *source.Inventory, c *source.Collection, host, why string) {
-	for _, s := range inventory.Sources {
-		if !isIn(c, s) {
-			continue
+// assumeZone applies --zone, except to the exports that the case has already read.
+func (r *run) assumeZone() error {
+	inventory := r.intake.inventory
+	r.hostNotes = append(r.hostNotes, inventory.ApplyZone(r.Zone)...)
+	if r.c != nil {
+		snapshot, err := r.c.Snapshot()
+		if err != nil {
+			return err
 		}
-		if s.Host == c.Host {
-			s.Host = host
-		}
-		for name, owner := range s.Aliases {
-			if owner == c.Host {
-				s.Aliases[name] = host
+		for _, s := range inventory.Sources {
+			if s.Clock == nil {
+				continue
 			}
+			stored, err := snapshot.Source(s.ID)
+			if err != nil {
+				return err
+			}
+			if stored == nil || stored.Clock == nil {
+				continue
+			}
+			if s.Clock.Zone != "" && s.Clock.Zone != stored.Clock.Zone {
+				r.sayOfHosts("--zone was not applied to %s: the case has it already, and %s; only a new case can change that", s.Place(), stored.Clock)
+			}
+			s.Clock = stored.Clock
 		}
 	}
-	if own := strings.TrimSuffix(c.Host, " ("+c.Place()+")"); !c.Unnamed && !strings.EqualFold(own, host) {
-		c.Aliases = append(c.Aliases, own)
-	}
-	c.Aliases = slices.DeleteFunc(c.Aliases, func(name string) bool { return strings.EqualFold(name, host) })
-	// What the evidence could not tell about its machine no longer holds.
-	undecided := c.IdentityNotes()
-	c.Notes = append(slices.DeleteFunc(c.Notes, func(note string) bool { return slices.Contains(undecided, note) }), why)
-	c.Host, c.Unnamed = host, false
+	r.hostNotes = append(r.hostNotes, inventory.Unsaid()...)
+	return nil
 }

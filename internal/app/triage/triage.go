@@ -44,6 +44,8 @@ type Options struct {
 	// Investigate, if set, works on the case once its findings and report are stored.
 	Investigate Investigate
 	Memory      MemoryOptions
+	// Zone is that of exports that do not show theirs.
+	Zone string
 	// Fleet, if set, has other machines parse.
 	Fleet Fleet
 }
@@ -148,6 +150,9 @@ func (r *run) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	if err := r.creditHosts(); err != nil {
+		return err
+	}
+	if err := r.assumeZone(); err != nil {
 		return err
 	}
 	if r.rules, err = r.Rules(); err != nil {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -131,7 +132,9 @@ func Discover(ctx context.Context, files Files, roots []*Root, known []*Collecti
 	}
 	aliases, hosts := nameHosts(files.Opener, known, inventory.Collections, groups)
 	for i, c := range inventory.Collections {
+		first := len(inventory.Sources)
 		inventory.add(c, groups[i], aliases[i])
+		shareClock(inventory.Sources[first:])
 	}
 	for _, s := range inventory.Sources {
 		if s.Artifact == artifact.Event.Name && strings.Contains(strings.ToLower(path.Base(s.Inner)), "forwarded") {
@@ -163,7 +166,7 @@ func (c *candidate) identify(opener *evidence.Opener, selective bool) {
 		return
 	}
 	if c.parser = artifact.Identify(lower, head); c.parser == nil {
-		c.parser = artifact.IdentifyDatabase(head, r)
+		c.parser = cmp.Or(artifact.IdentifyDatabase(head, r), artifact.IdentifyTable(lower, head, r))
 	} else if c.Deleted && !c.parser.Recognise(lower, head) {
 		c.parser = nil // what a deleted file's clusters hold now may be anything, so its name promises nothing
 	}
@@ -259,7 +262,7 @@ func (c *candidate) source(collection *Collection, shown string, aliases map[str
 		Artifact: c.parser.Name, Version: c.parser.Version, Size: c.Size, Root: collection.Root, Collection: collection.Name,
 		Inner: c.Path, Address: c.Address, Volume: collection.Volume, Deleted: c.Deleted, Host: collection.Host, Aliases: aliases,
 	}
-	s.Path, s.SHA256, s.Layers = shown, c.sha256, c.Layers
+	s.Path, s.SHA256, s.Layers, s.Clock = shown, c.sha256, c.Layers, c.names.Clock
 	if c.parser.NeedsModified && record.Plausible(c.Modified) {
 		s.Modified = c.Modified.UTC()
 	}

@@ -72,6 +72,7 @@ func nameHosts(opener *evidence.Opener, known, collections []*Collection, groups
 	for _, one := range loose {
 		n.nameLoose(one)
 	}
+	n.nameByFolders(loose)
 	return aliases, n.spellings
 }
 
@@ -102,6 +103,11 @@ func (n *hostNamer) begin(c *Collection, group []*candidate) *naming {
 		if file.names.Latest != "" {
 			one.statements = append(one.statements, file.names)
 		}
+		if !c.Volume { // a table that lies on a volume says nothing of that volume's host
+			for _, name := range file.names.Several {
+				one.statements = append(one.statements, artifact.HostNames{Latest: name})
+			}
+		}
 	}
 	// On a tie the name with a domain wins over the short one.
 	slices.SortStableFunc(one.statements, func(a, b artifact.HostNames) int { return cmp.Or(b.At.Compare(a.At), len(b.Latest)-len(a.Latest)) })
@@ -127,7 +133,7 @@ func (n *hostNamer) nameLoose(one *naming) {
 		return
 	}
 	c.Host, c.Aliases = hosts[0], otherNames(one.statements, one.aliases, hosts[0])
-	if slices.ContainsFunc(one.group, func(file *candidate) bool { return file.parser != nil && file.parser.Names == nil }) {
+	if slices.ContainsFunc(one.group, func(file *candidate) bool { return file.parser != nil && file.parser.Names == nil || file.isHostless() }) {
 		c.Notes = append(c.Notes, fmt.Sprintf("loose files that name no host are credited to %s, the one host that this folder names", c.Host))
 	}
 }

@@ -36,6 +36,8 @@ type Source struct {
 
 	// Modified is kept for a parser that needs it, so that a record reads the same from a later copy of the file.
 	Modified time.Time `json:"modified,omitzero"`
+	// Clock is kept for an export whose times are local.
+	Clock *artifact.Clock `json:"clock,omitempty"`
 
 	// Host is credited with records that name no host. Aliases maps the names in records, in lower
 	// case, to their host; any other name is a host of its own.
@@ -95,7 +97,7 @@ func (f Files) Open(s *Source) (*Open, error) {
 		return nil, err
 	}
 	open.readers = append(open.readers, data)
-	open.Input = &artifact.Input{Path: s.Inner, Data: data, Modified: s.Modified, Companions: map[string]artifact.Data{}}
+	open.Input = &artifact.Input{Path: s.Inner, Data: data, Modified: s.Modified, Clock: s.Clock, Companions: map[string]artifact.Data{}}
 	for _, companion := range s.Companions {
 		if data, err = f.Opener.Open(base, companion.Address); err != nil {
 			return nil, errors.Join(err, open.Close())

@@ -1,0 +1,239 @@
+package artifact
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // Windows has no zone files
+
+	"github.com/daubert-dfir/daubert/internal/format/cell"
+)
+
+// Clock says how an export's local times become UTC. It is stored with the source, so that a record reads the same again.
+// With neither Zone nor Shifts, they are taken as UTC.
+type Clock struct {
+	// Zone is the examiner's word.
+	Zone string `json:"zone,omitempty"`
+	// Shifts is what rows show that give one moment both in local time and in UTC.
+	// The key is "", or the name in lower case of a computer whose clock differs from the rest.
+	Shifts map[string][]Shift `json:"shifts,omitempty"`
+	// Beside names the file that Shifts are taken from, if it is another.
+	Beside string `json:"beside,omitempty"`
+	// Marked is set when the times are marked as UTC by a collector that is known to mark local times so.
+	Marked bool `json:"marked,omitempty"`
+	// Order is how its dates are written, if any shows that.
+	Order cell.Order `json:"order,omitempty"`
+}
+
+// Shift is how many minutes local time is ahead of UTC, from a local hour on.
+type Shift struct {
+	From    time.Time `json:"from"`
+	Minutes int       `json:"minutes"`
+}
+
+// ParseZone reads a name such as Asia/Tokyo, or an offset such as +09:00.
+func ParseZone(name string) (*time.Location, error) {
+	for _, layout := range []string{"-07:00", "-0700", "-07"} {
+		if t, err := time.Parse(layout, strings.TrimPrefix(strings.ToUpper(name), "UTC")); err == nil {
+			_, seconds := t.Zone()
+			return time.FixedZone(name, seconds), nil
+		}
+	}
+	zone, err := time.LoadLocation(name)
+	if err != nil || name == "" || name == "Local" { // which would differ where the case is verified
+		return nil, fmt.Errorf("%s is neither a zone's name, such as Asia/Tokyo, nor an offset, such as +09:00", name)
+	}
+	return zone, nil
+}
+
+// localTo reads the digits of a time in a zone.
+func localTo(zone *time.Location, t time.Time) time.Time {
+	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone).UTC()
+}
+
+// Allows reports whether zone fits all that the file itself shows.
+func (c *Clock) Allows(zone *time.Location) bool {
+	if c.Marked {
+		return false
+	}
+	for _, shifts := range c.Shifts {
+		for _, s := range shifts {
+			if s.From.Sub(localTo(zone, s.From)) != time.Duration(s.Minutes)*time.Minute {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// IsUnknown reports whether nothing tells the zone.
+func (c *Clock) IsUnknown() bool { return c != nil && c.Zone == "" && c.Shifts == nil && !c.Marked }
+
+// Assumed says what the times rest on, or "" if that is the file itself.
+func (c *Clock) Assumed() string {
+	switch {
+	case c.Zone != "" && c.Shifts == nil:
+		return "the zone " + c.Zone + ", which the examiner gave"
+	case c.Beside != "":
+		return c.offsets() + ", as in " + c.Beside
+	case c.Shifts != nil:
+		return ""
+	case c.Marked:
+		return "UTC, as marked, though this collector may mark local time so"
+	}
+	return "UTC, since the export names no zone"
+}
+
+func (c *Clock) String() string {
+	if assumed := c.Assumed(); assumed != "" {
+		return "its times are taken to be in " + assumed
+	}
+	return "its times are in " + c.offsets() + ", as the rows show that also give a time in UTC"
+}
+
+func (c *Clock) offsets() string {
+	offsets := map[string]bool{}
+	for _, shifts := range c.Shifts {
+		for _, s := range shifts {
+			offsets[s.From.In(time.FixedZone("", s.Minutes*60)).Format("UTC-07:00")] = true
+		}
+	}
+	return strings.Join(slices.Sorted(maps.Keys(offsets)), " and ")
+}
+
+func (c *Clock) shift(computer string, local time.Time) time.Duration {
+	shifts := c.Shifts[""]
+	if len(c.Shifts) > 1 && c.Shifts[strings.ToLower(computer)] != nil {
+		shifts = c.Shifts[strings.ToLower(computer)]
+	}
+	return time.Duration(minutesAt(shifts, local)) * time.Minute
+}
+
+func minutesAt(shifts []Shift, local time.Time) int {
+	if len(shifts) == 0 {
+		return 0
+	}
+	i, exact := slices.BinarySearchFunc(shifts, local, func(s Shift, t time.Time) int { return s.From.Compare(t) })
+	if !exact && i > 0 {
+		i--
+	}
+	return shifts[i].Minutes
+}
+
+// stamp is what a row says of its host and its time, as it is written.
+type stamp struct {
+	computer string
+	// local is the row's time, if that may be a local one, and column its name.
+	local, column string
+	// utc is the same moment in UTC or, if other is set, that moment of the same clock.
+	utc, other string
+}
+
+// measure gives how far the row shows its clock to be ahead of UTC. That also settles which of day and month comes first.
+func (s stamp) measure() (local time.Time, shift time.Duration, order cell.Order, ok bool) {
+	const (
+		zoneStep = 15 * time.Minute
+		// An event is logged a little after it happens.
+		maxDelay = 2 * time.Minute
+		// The widest zones, and a clock of 12 hours that has lost its AM or PM.
+		maxShift = 24 * time.Hour
+	)
+	if s.utc == "" {
+		return local, 0, cell.Unknown, false
+	}
+	utc, _, err := cell.Time(s.utc, func() cell.Order { return cell.Unknown })
+	for _, tried := range []cell.Order{cell.DayFirst, cell.MonthFirst} {
+		order = cell.Unknown
+		twin, _, twinErr := cell.Time(cmp.Or(s.other, s.local), func() cell.Order { order = tried; return tried })
+		shift = twin.Sub(utc).Round(zoneStep)
+		if err == nil && twinErr == nil && shift.Abs() <= maxShift && (twin.Sub(utc)-shift).Abs() <= maxDelay {
+			return twin, shift, order, true
+		}
+	}
+	return local, 0, cell.Unknown, false
+}
+
+// clockSurvey works out a file's Clock from its rows.
+type clockSurvey struct {
+	clock *Clock
+	votes map[clockVote]int
+}
+
+type clockVote struct {
+	computer string
+	Shift
+}
+
+// maxClockVotes is years of one computer's hours, or days of a thousand's. Later rows only add to the votes that there are.
+const maxClockVotes = 100_000
+
+func (c *clockSurvey) add(s stamp) {
+	if s.local == "" {
+		return
+	}
+	if c.clock == nil {
+		c.clock, c.votes = &Clock{Marked: cell.HasZone(s.local)}, map[clockVote]int{}
+	}
+	local, shift, order, measured := s.measure()
+	if c.clock.Order |= order; c.clock.Order == cell.Unknown && strings.IndexAny(s.local, "/-") < len("2006") {
+		c.clock.Order = cell.OrderOf(s.local)
+	}
+	if !measured {
+		return
+	}
+	for _, computer := range []string{"", strings.ToLower(s.computer)} {
+		vote := clockVote{computer, Shift{local.Truncate(time.Hour), int(shift.Minutes())}}
+		if c.votes[vote] > 0 || len(c.votes) < maxClockVotes {
+			vote.computer = strings.Clone(computer) // or the map would keep the whole row
+			c.votes[vote]++
+		}
+	}
+}
+
+// result takes the commonest shift of each hour, since summer time may start or end in the file.
+func (c *clockSurvey) result() *Clock {
+	if len(c.votes) == 0 {
+		return c.clock
+	}
+	votes := slices.SortedFunc(maps.Keys(c.votes), func(a, b clockVote) int {
+		return cmp.Or(cmp.Compare(a.computer, b.computer), a.From.Compare(b.From), c.votes[b]-c.votes[a], a.Minutes-b.Minutes)
+	})
+	votes = slices.CompactFunc(votes, func(a, b clockVote) bool { return a.computer == b.computer && a.From.Equal(b.From) })
+	shifts, differs := map[string][]Shift{}, map[string]bool{"": true}
+	for _, vote := range votes {
+		if own := shifts[vote.computer]; len(own) == 0 || own[len(own)-1].Minutes != vote.Minutes {
+			shifts[vote.computer] = append(own, vote.Shift)
+		}
+		differs[vote.computer] = differs[vote.computer] || minutesAt(shifts[""], vote.From) != vote.Minutes
+	}
+	maps.DeleteFunc(shifts, func(computer string, _ []Shift) bool { return !differs[computer] })
+	c.clock.Shifts = shifts
+	return c.clock
+}
+
+// localTime turns a row's local time into UTC, and says what it assumed to do so.
+func (row *importRow) localTime(s stamp) (t time.Time, assumed string) {
+	clock, local := cmp.Or(row.in.Clock, &Clock{}), row.parseTime(s.column, s.local)
+	switch {
+	case local.IsZero():
+		return local, ""
+	case row.zone != nil:
+		t = localTo(row.zone, local)
+	default:
+		t = local.Add(-clock.shift(s.computer, local))
+	}
+	if s.utc == "" || s.other != "" {
+		return t, clock.Assumed()
+	}
+	// Its own time in UTC tells the half of the day, and the part of the second that the local one lacks.
+	if _, shift, _, measured := s.measure(); measured && (local.Sub(t)-shift)%(12*time.Hour) == 0 {
+		t = local.Add(-shift)
+	}
+	if utc, _, err := cell.Time(s.utc, row.order); err == nil && utc.Truncate(time.Second).Equal(t) {
+		t = utc
+	}
+	return t, clock.Assumed()
+}
