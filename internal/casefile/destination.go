@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/daubert-dfir/daubert/internal/base/fspath"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
 
@@ -77,7 +78,7 @@ func (c *Case) evidencePlaces(hints []string) (places []string, err error) {
 	for _, root := range c.Evidence {
 		now, lost := c.Locate(root, hints)
 		for _, path := range given {
-			if inner, err := filepath.Rel(root.Location, path); lost == nil && err == nil && filepath.IsLocal(inner) {
+			if inner, within := fspath.Inner(path, root.Location); within && lost == nil {
 				places = append(places, filepath.Join(now, inner))
 			}
 		}

@@ -14,8 +14,8 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/durable"
+	"github.com/daubert-dfir/daubert/internal/base/fspath"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
@@ -101,7 +101,7 @@ func (r *Run) repeatedBy(later *Run) bool {
 		return len(later.Paths) == 0
 	}
 	return !slices.ContainsFunc(r.Paths, func(path string) bool {
-		return !slices.ContainsFunc(later.Paths, func(again string) bool { return source.Within(path, again) })
+		return !slices.ContainsFunc(later.Paths, func(again string) bool { return fspath.Within(path, again) })
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/base/attack"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
@@ -81,7 +82,7 @@ func moreDirect(a, b *Hit) int {
 // related says how surely other is part of what lead shows: 0 if not at all. Most of other must be,
 // or a rule that fires all day would be swallowed by whatever happened beside one of its matches.
 func related(lead, other *cluster) int {
-	technique, tactic := shareTag(lead.rule, other.rule, isTechnique), shareTag(lead.rule, other.rule, isTactic)
+	technique, tactic := shareTag(lead.rule, other.rule, attack.TaggedTechnique), shareTag(lead.rule, other.rule, attack.TaggedTactic)
 	leads, others := sample(lead.hits), sample(other.hits)
 	if aimElsewhere(leads, others) {
 		return 0
@@ -161,21 +162,14 @@ func link(a, b *Hit, technique, tactic bool) int {
 	return 0
 }
 
-func isTechnique(tag string) bool {
-	return len(tag) >= len("attack.t0000") && strings.HasPrefix(tag, "attack.t") && tag[8] >= '0' && tag[8] <= '9'
-}
-
-func isTactic(tag string) bool {
-	return strings.HasPrefix(tag, "attack.") && !strings.ContainsAny(tag, "0123456789")
-}
-
-// shareTag compares techniques without their sub-technique.
-func shareTag(a, b *sigma.Rule, ofSort func(string) bool) bool {
+// shareTag reports whether two rules have a tactic or technique in common, as read by tagged. Sub-techniques count as their parent.
+func shareTag(a, b *sigma.Rule, tagged func(string) string) bool {
 	stem := func(tag string) string {
-		stem, _, _ := strings.Cut(strings.TrimPrefix(tag, "attack."), ".")
-		return strings.ReplaceAll(stem, "_", "-")
+		stem, _, _ := strings.Cut(tagged(tag), ".")
+		return stem
 	}
 	return slices.ContainsFunc(a.Tags, func(tag string) bool {
-		return ofSort(tag) && slices.ContainsFunc(b.Tags, func(other string) bool { return stem(other) == stem(tag) })
+		own := stem(tag)
+		return own != "" && slices.ContainsFunc(b.Tags, func(other string) bool { return stem(other) == own })
 	})
 }

@@ -83,7 +83,7 @@ func imageOf(command string) string {
 	program := winpath.Program(command)
 	switch stem := stemOf(program); {
 	case strings.ContainsAny(program, `\/`):
-		return either(strings.HasSuffix(strings.ToLower(program), ".exe"), drivePath(program), "")
+		return either(strings.HasSuffix(strings.ToLower(program), ".exe"), winpath.OnDrive(program), "")
 	case stem == "powershell":
 		return `C:\Windows\System32\WindowsPowerShell\v1.0\powershell.exe`
 	case stem == "wmic":

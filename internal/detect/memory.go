@@ -9,6 +9,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
+	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
 
 func isWindowsRow(v record.View) bool { return strings.HasPrefix(record.Get(v, "plugin"), "windows.") }
@@ -23,8 +24,8 @@ func memoryTargets() (targets []*sigma.Target) {
 		}})
 	}
 	add(artifact.MemoryProcess, "process_creation", derivedFields{
-		"Image": derive("path", drivePath), "CommandLine": sigma.From("command"), "ProcessId": sigma.From("pid"), "ParentProcessId": sigma.From("ppid"),
-		"ParentImage": derive("parent_path", drivePath), "ParentCommandLine": sigma.From("parent_command"),
+		"Image": derive("path", winpath.OnDrive), "CommandLine": sigma.From("command"), "ProcessId": sigma.From("pid"), "ParentProcessId": sigma.From("ppid"),
+		"ParentImage": derive("parent_path", winpath.OnDrive), "ParentCommandLine": sigma.From("parent_command"),
 	})
 	add(artifact.MemoryCommand, "process_creation", derivedFields{"CommandLine": sigma.From("command"), "Image": derive("command", imageOf), "ProcessId": sigma.From("pid")})
 	return targets

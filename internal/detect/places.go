@@ -8,42 +8,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
 
-var (
-	volumePrefix = regexp.MustCompile(`(?i)^(?:\\\\[?.]\\|\\\?\?\\|\\)?(?:globalroot\\)?(?:device\\harddiskvolume\d+|volume\{[^}]*\}|sysvol)\\`)
-	// An artifact does not say whose profile a variable stood for.
-	folderVariables = map[string]string{
-		`%systemroot%`: `C:\Windows`, `%windir%`: `C:\Windows`, `\systemroot`: `C:\Windows`, `system32`: `C:\Windows\System32`, `%systemdrive%`: `C:`,
-		`%programfiles%`: `C:\Program Files`, `%programfiles(x86)%`: `C:\Program Files (x86)`, `%programw6432%`: `C:\Program Files`,
-		`%commonprogramfiles%`: `C:\Program Files\Common Files`, `%commonprogramfiles(x86)%`: `C:\Program Files (x86)\Common Files`,
-		`%programdata%`: `C:\ProgramData`, `%allusersprofile%`: `C:\ProgramData`, `%public%`: `C:\Users\Public`,
-		`%userprofile%`: `C:\Users\-`, `%appdata%`: `C:\Users\-\AppData\Roaming`, `%localappdata%`: `C:\Users\-\AppData\Local`,
-		`%temp%`: `C:\Users\-\AppData\Local\Temp`, `%tmp%`: `C:\Users\-\AppData\Local\Temp`,
-	}
-)
-
-// drivePath spells a path as Sysmon would, or gives "" if its folder is not known. Rules assume that a volume with no letter is C.
-func drivePath(path string) string {
-	path = strings.Trim(path, `" `)
-	for _, prefix := range []string{`\??\`, `\\?\`, ""} {
-		if rest, found := strings.CutPrefix(path, prefix); found && len(rest) > 2 && rest[1:3] == `:\` {
-			return rest
-		}
-	}
-	if prefix := volumePrefix.FindString(path); prefix != "" {
-		return `C:\` + path[len(prefix):]
-	}
-	cut := strings.IndexByte(path[min(1, len(path)):], '\\') + 1
-	switch folder := folderVariables[strings.ToLower(path[:cut])]; {
-	case folder != "":
-		return folder + path[cut:]
-	case strings.HasPrefix(path, `\\`):
-		return path
-	case strings.HasPrefix(path, `\`) && !strings.EqualFold(path[:cut], `\device`):
-		return "C:" + path
-	}
-	return ""
-}
-
 // The places where a file can lie, as rules name them.
 const (
 	staging   = "staging"   // writable by all, and used by no installer
@@ -65,7 +29,7 @@ var (
 
 // placeOf says what sort of folder holds a file, or gives "" if the path does not tell.
 func placeOf(path string) string {
-	path = strings.ToLower(drivePath(path))
+	path = strings.ToLower(winpath.OnDrive(path))
 	switch {
 	case path == "":
 		return ""
@@ -159,6 +123,6 @@ func masquerades(path string) bool {
 	if !slices.Contains(coreNames, name) {
 		return false
 	}
-	path = strings.ToLower(drivePath(path))
+	path = strings.ToLower(winpath.OnDrive(path))
 	return path != "" && !homesOfCoreNames.MatchString(path)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/attack"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
@@ -147,8 +148,8 @@ func (a *action) credit(f *finding.Finding) {
 			ID: rule.ID, Title: rule.Title, Level: rule.Level, Author: rule.Author, Tags: rule.Tags, FalsePositives: rule.FalsePositives, NextStep: rule.NextStep,
 		})
 		for _, tag := range rule.Tags {
-			id := strings.ToUpper(strings.TrimPrefix(tag, "attack."))
-			if slices.Contains(leaders, rule) && finding.IsTechnique(id) && !slices.Contains(f.Techniques, id) {
+			id := attack.TaggedTechnique(tag)
+			if slices.Contains(leaders, rule) && id != "" && !slices.Contains(f.Techniques, id) {
 				f.Techniques = append(f.Techniques, id)
 			}
 		}

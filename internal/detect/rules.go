@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/daubert-dfir/daubert/internal/base/fspath"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
 
@@ -30,7 +31,7 @@ func Folder(path string) (sigma.Origin, error) {
 	parent := filepath.Dir(path)
 	// Part of a Hayabusa folder still needs the field aliases that lie at its top.
 	for top := parent; ; top = filepath.Dir(top) {
-		if inner, err := filepath.Rel(top, path); err == nil && filepath.IsLocal(inner) && sigma.HasHayabusaConfig(os.DirFS(top)) {
+		if inner, within := fspath.Inner(path, top); within && sigma.HasHayabusaConfig(os.DirFS(top)) {
 			return sigma.Origin{Name: filepath.ToSlash(top), FS: os.DirFS(top), Path: filepath.ToSlash(inner)}, nil
 		}
 		if top == filepath.Dir(top) {

@@ -9,6 +9,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
+	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
 
 type (
@@ -128,9 +129,9 @@ func sigmaTargets() (targets []*sigma.Target) {
 	add("defender_mplog", fieldIs("event", "command_line"), typed, "process_creation")
 	add("run_command", func(v record.View) bool { return strings.Contains(record.Get(v, "command"), " ") }, typed, "process_creation")
 	add("powershell_history", func(v record.View) bool { return startsProgram(record.Get(v, "command")) }, typed, "process_creation")
-	add("defender_mplog", fieldIs("event", "detection", "remediation"), derivedFields{"Signature": sigma.From("threat"), "Filename": derive("path", drivePath)}, "antivirus")
+	add("defender_mplog", fieldIs("event", "detection", "remediation"), derivedFields{"Signature": sigma.From("threat"), "Filename": derive("path", winpath.OnDrive)}, "antivirus")
 
-	file := derivedFields{"TargetFilename": derive("path", drivePath)}
+	file := derivedFields{"TargetFilename": derive("path", winpath.OnDrive)}
 	add("usn", isUsersFile(closedAfter("FILE_CREATE")), file, "file_event")
 	add("mft", isUsersFile(fieldIs("directory", "false")), file, "file_event")
 	add("usn", isUsersFile(closedAfter("FILE_DELETE")), file, "file_delete")
@@ -150,7 +151,7 @@ func historyAsScriptBlock() *sigma.Target {
 }
 
 func programPath(path string) string {
-	return either(strings.HasSuffix(strings.ToLower(path), ".exe"), drivePath(path), "")
+	return either(strings.HasSuffix(strings.ToLower(path), ".exe"), winpath.OnDrive(path), "")
 }
 
 // startsProgram tells a command line from PowerShell's own statements.

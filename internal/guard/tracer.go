@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/fspath"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/guard/sandbox"
@@ -97,7 +97,7 @@ func (t *Tracer) weigh(e sandbox.Event) {
 	case e.Action == sandbox.Unseen:
 		t.spoil("some of what it opened could not be observed (%s)", e.Target)
 	case e.Action == sandbox.Connect || e.Action == sandbox.Write:
-	case source.Within(e.Target, t.work):
+	case fspath.Within(e.Target, t.work):
 		// A database that the command itself creates holds nothing from before.
 		if e.Action == sandbox.Update && e.Missing {
 			t.created[e.Target] = true
@@ -105,7 +105,7 @@ func (t *Tracer) weigh(e sandbox.Event) {
 			inner, _ := filepath.Rel(filepath.Dir(t.work), e.Target)
 			t.spoil("the command read %s, and anything can be written there; pipe from the evidence instead", words.Clip(inner, 200))
 		}
-	case t.copies != nil && source.Within(e.Target, t.copies.Folder):
+	case t.copies != nil && fspath.Within(e.Target, t.copies.Folder):
 		for i := len(t.read); i < min(len(t.copies.Files), maxNamedReads); i++ {
 			t.read = append(t.read, t.copies.Files[i].Root+"/"+t.copies.Files[i].Place())
 		}
@@ -119,7 +119,7 @@ func (t *Tracer) weighRead(e sandbox.Event) {
 	// A root's folder may hold more than the evidence that is shown.
 	if root == nil || file == nil && !slices.ContainsFunc(t.evidence, func(shown string) bool {
 		shown, _ = filepath.EvalSymlinks(shown)
-		return source.Within(e.Target, shown)
+		return fspath.Within(e.Target, shown)
 	}) {
 		return
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/fspath"
 	"github.com/daubert-dfir/daubert/internal/base/home"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/guard/sandbox"
@@ -81,7 +81,7 @@ func (v *view) place(root *casefile.Root, place string, whole bool) {
 		return
 	}
 	// Whatever a case's manifest says, the keys are not evidence.
-	if source.Within(base, v.keys) {
+	if fspath.Within(base, v.keys) {
 		return
 	}
 	v.roots = append(v.roots, placedRoot{root, base})
@@ -91,7 +91,7 @@ func (v *view) place(root *casefile.Root, place string, whole bool) {
 	}
 	for _, file := range root.Files {
 		path := filepath.Join(place, filepath.FromSlash(file.Path))
-		if resolved, err := filepath.EvalSymlinks(path); err == nil && source.Within(resolved, base) && !source.Within(resolved, v.keys) {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil && fspath.Within(resolved, base) && !fspath.Within(resolved, v.keys) {
 			v.evidence = append(v.evidence, path)
 		}
 	}
@@ -100,7 +100,7 @@ func (v *view) place(root *casefile.Root, place string, whole bool) {
 // locate finds the root that holds a path, and the sealed file there if it is one.
 func (v *view) locate(path string) (root *placedRoot, file *casefile.SealedFile) {
 	for i := range v.roots {
-		if r := &v.roots[i]; source.Within(path, r.base) {
+		if r := &v.roots[i]; fspath.Within(path, r.base) {
 			inner, _ := filepath.Rel(r.base, path)
 			byPath := func(f casefile.SealedFile, name string) int { return strings.Compare(f.Path, name) }
 			at, found := slices.BinarySearchFunc(r.Files, filepath.ToSlash(inner), byPath)

@@ -263,7 +263,7 @@ func (d *document) story() {
 		if i.File != "" {
 			value = append(value, "of "+i.File)
 		}
-		t.row(i.Type, value, i.SeenInWords(), plainCitation(i.Findings))
+		t.row(string(i.Type), value, i.SeenInWords(), plainCitation(i.Findings))
 	}
 	d.tabulate(t, "The findings give no indicators.")
 

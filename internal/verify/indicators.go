@@ -8,6 +8,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
@@ -15,11 +16,11 @@ import (
 const maxIndicators = 40
 
 // indicatorFields gives the type of indicator that a whole field is.
-var indicatorFields = map[string]string{
-	"IpAddress": "ip", "DestinationIp": "ip", "DestAddress": "ip", "source_ip": "ip", "remote_ip": "ip", "QueryName": "domain",
-	"DestinationHostname": "domain",
-	"url":                 "url", "sha1": "sha1", "sha256": "sha256", "TargetObject": "registry", "TaskName": "task", "task_name": "task",
-	"service_name": "service",
+var indicatorFields = map[string]indicator.Type{
+	"IpAddress": indicator.IP, "DestinationIp": indicator.IP, "DestAddress": indicator.IP,
+	"source_ip": indicator.IP, "remote_ip": indicator.IP, "QueryName": indicator.Domain, "DestinationHostname": indicator.Domain,
+	"url": indicator.URL, "sha1": indicator.SHA1, "sha256": indicator.SHA256,
+	"TargetObject": indicator.Registry, "TaskName": indicator.Task, "task_name": indicator.Task, "service_name": indicator.Service,
 }
 
 var (
@@ -63,7 +64,7 @@ func accountIn(r *record.Record) string {
 	return ""
 }
 
-func indicators(r *record.Record, sort string, values ...string) (found []finding.Indicator) {
+func indicators(r *record.Record, sort indicator.Type, values ...string) (found []finding.Indicator) {
 	for _, value := range values {
 		if worthSeeking(sort, value) {
 			found = append(found, finding.Indicator{Type: sort, Value: value, Record: r.ID()})
@@ -78,14 +79,14 @@ func subjectIndicators(c *claimCheck) (found []finding.Indicator) {
 	case len(c.facts) == 0 || c.Says == artifact.Blocked || indicatorFields[c.facts[0].Field] != "":
 		return nil
 	case c.facts[0].Field == "ServiceName":
-		return indicators(c.record, "service", c.facts[0].Subject)
-	case !winpath.Parse(c.facts[0].Subject).IsFull() || !worthSeeking("path", c.facts[0].Subject):
+		return indicators(c.record, indicator.Service, c.facts[0].Subject)
+	case !winpath.Parse(c.facts[0].Subject).IsFull() || !worthSeeking(indicator.Path, c.facts[0].Subject):
 		return nil
 	}
-	found = indicators(c.record, "path", c.facts[0].Subject)
+	found = indicators(c.record, indicator.Path, c.facts[0].Subject)
 	for _, match := range hashInText.FindAllStringSubmatch(c.record.Get("Hashes"), -1) {
 		if !strings.HasPrefix(c.facts[0].Field, "Parent") {
-			found = append(found, indicators(c.record, strings.ToLower(match[1]), strings.ToLower(match[2]))...)
+			found = append(found, indicators(c.record, indicator.Type(strings.ToLower(match[1])), strings.ToLower(match[2]))...)
 		}
 	}
 	return found
@@ -97,10 +98,10 @@ func IndicatorsIn(r *record.Record) (found []finding.Indicator) {
 		if sort := indicatorFields[field.Name]; sort != "" {
 			found = append(found, indicators(r, sort, strings.TrimPrefix(field.Text, "::ffff:"))...)
 		} else if slices.Contains(commandFields, field.Name) {
-			found = append(found, indicators(r, "url", urlInText.FindAllString(field.Text, maxIndicators)...)...)
-			found = append(found, indicators(r, "path", fileInText.FindAllString(field.Text, maxIndicators)...)...)
+			found = append(found, indicators(r, indicator.URL, urlInText.FindAllString(field.Text, maxIndicators)...)...)
+			found = append(found, indicators(r, indicator.Path, fileInText.FindAllString(field.Text, maxIndicators)...)...)
 			for _, match := range addressInText.FindAllStringSubmatch(field.Text, maxIndicators) {
-				found = append(found, indicators(r, "ip", match[1])...)
+				found = append(found, indicators(r, indicator.IP, match[1])...)
 			}
 		}
 	}
@@ -108,12 +109,12 @@ func IndicatorsIn(r *record.Record) (found []finding.Indicator) {
 }
 
 // worthSeeking leaves out what every host has.
-func worthSeeking(sort, value string) bool {
+func worthSeeking(sort indicator.Type, value string) bool {
 	switch sort {
-	case "ip":
+	case indicator.IP:
 		address, err := netip.ParseAddr(value)
 		return err == nil && address.IsGlobalUnicast()
-	case "path":
+	case indicator.Path:
 		path := winpath.Parse(value).Rest
 		return !strings.HasPrefix(path, `\windows\system32\`) && !strings.HasPrefix(path, `\windows\syswow64\`) &&
 			path != `\windows\explorer.exe`

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/base/durable"
+	"github.com/daubert-dfir/daubert/internal/base/fspath"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
@@ -140,19 +141,14 @@ func open(h *Harness, o Options) (k *keeper, err error) {
 // OutOfReach refuses a file that guards the agent and lies where the agent may write.
 func (o Options) OutOfReach(paths ...string) error {
 	for _, path := range paths {
-		if path != "" && within(filepath.Join(o.Case, casefile.WorkName), path) {
+		if path != "" && fspath.Within(resolve(path), resolve(filepath.Join(o.Case, casefile.WorkName))) {
 			return fmt.Errorf("%s is in the case's work folder, where the agent could change it; keep it elsewhere", path)
 		}
 	}
 	return nil
 }
 
-// within reports whether path is folder or lies under it, with links followed as far as they exist.
-func within(folder, path string) bool {
-	relative, err := filepath.Rel(resolve(folder), resolve(path))
-	return err == nil && filepath.IsLocal(relative)
-}
-
+// resolve follows links as far as they exist.
 func resolve(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path, _ = filepath.Abs(resolved)

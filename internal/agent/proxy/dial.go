@@ -19,7 +19,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/agent/proxy/backend"
 	"github.com/daubert-dfir/daubert/internal/agent/proxy/config"
 	"github.com/daubert-dfir/daubert/internal/agent/proxy/container"
-	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/fspath"
 	"github.com/daubert-dfir/daubert/internal/guard"
 	"github.com/daubert-dfir/daubert/internal/guard/sandbox"
 )
@@ -152,7 +152,7 @@ func (m *member) dialRemote(conn *backend.Conn, started func(BackendStarted) err
 func holds(folder, path string) bool {
 	folder, noFolder := filepath.EvalSymlinks(folder)
 	path, noPath := filepath.EvalSymlinks(path)
-	return noFolder == nil && noPath == nil && source.Within(path, folder)
+	return noFolder == nil && noPath == nil && fspath.Within(path, folder)
 }
 
 // checkMounts refuses a configuration that would undo the confinement.

@@ -19,6 +19,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/app/audit"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/durable"
+	"github.com/daubert-dfir/daubert/internal/base/fspath"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
@@ -78,7 +79,7 @@ func Verify(ctx context.Context, path string, pins audit.Pins, progress source.P
 	}
 	// The scratch folder is about to go, so name the place in the bundle.
 	for i, place := range result.Places {
-		if inside, err := filepath.Rel(o.scratch, place); err == nil && filepath.IsLocal(inside) {
+		if inside, within := fspath.Inner(place, o.scratch); within {
 			result.Places[i] = filepath.Join(path, inside)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/durable"
+	"github.com/daubert-dfir/daubert/internal/base/fspath"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 	"github.com/daubert-dfir/daubert/internal/evidence"
@@ -63,7 +64,7 @@ func (r *run) checkShared() error {
 	}
 	shared, err := ResolveNew(r.Fleet.Folder())
 	for _, path := range r.record.Paths {
-		if err == nil && source.Within(shared, path) {
+		if err == nil && fspath.Within(shared, path) {
 			return fmt.Errorf("the shared folder %s is inside the evidence %s, and %w; choose a --shared outside it", r.Fleet.Folder(),
 				path, ErrMisplaced)
 		}

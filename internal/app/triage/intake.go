@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/fspath"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 )
@@ -29,12 +30,12 @@ func checkPlaces(folder string, paths []string) error {
 	}
 	for _, path := range paths {
 		switch {
-		case source.Within(resolved, path):
+		case fspath.Within(resolved, path):
 			return fmt.Errorf("the case folder %s is inside the evidence %s, and %w; choose a --case outside it", folder, path,
 				ErrMisplaced)
-		case source.Within(path, filepath.Join(resolved, casefile.WorkName)):
+		case fspath.Within(path, filepath.Join(resolved, casefile.WorkName)):
 			return fmt.Errorf("%s is in the case's %s folder, where commands may write, and %w", path, casefile.WorkName, ErrMisplaced)
-		case err == nil && source.Within(keyPath, path):
+		case err == nil && fspath.Within(keyPath, path):
 			return fmt.Errorf("the signing key %s is inside the evidence %s, and %w; set DAUBERT_HOME to a folder outside it", keyPath,
 				path, ErrMisplaced)
 		}
@@ -195,7 +196,7 @@ func isSameRoot(root *source.Root, sealed *casefile.Root) bool {
 func (in *intake) dropSealedElsewhere(root *source.Root, c *casefile.Case) {
 	onVolume := sync.OnceValue(func() map[string]bool { return itemsOnVolumes(root) })
 	for _, other := range c.Evidence {
-		if other.Name == root.Name || !source.Within(other.Location, root.Base) && !source.Within(root.Base, other.Location) {
+		if other.Name == root.Name || !fspath.Within(other.Location, root.Base) && !fspath.Within(root.Base, other.Location) {
 			continue
 		}
 		loose := !slices.ContainsFunc(in.known, func(known *source.Collection) bool { return known.Root == other.Name && known.Volume })

@@ -9,6 +9,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
@@ -165,7 +166,7 @@ func (r *run) searchImage(ctx context.Context, gate *verify.Gate, image *source.
 	for _, f := range findings {
 		for _, cited := range f.Records {
 			for _, i := range verify.IndicatorsIn(cited) {
-				if i.Type != "ip" || severity.Rank(f.Severity) < severity.Rank("medium") || slices.Contains(naming[i.Value], f) {
+				if i.Type != indicator.IP || severity.Rank(f.Severity) < severity.Rank("medium") || slices.Contains(naming[i.Value], f) {
 					continue
 				}
 				naming[i.Value] = append(naming[i.Value], f)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
@@ -128,7 +129,7 @@ func followNames(r *record.Record) (next []followUp) {
 
 func followAddresses(r *record.Record) (next []followUp) {
 	for _, i := range verify.IndicatorsIn(r) {
-		if i.Type == "ip" || i.Type == "domain" {
+		if i.Type == indicator.IP || i.Type == indicator.Domain {
 			next = append(next, followUp{Relation: "address", Why: "other traces of an address that it names", Value: i.Value,
 				accept: when("address", func(other *record.Record) bool { return verify.Mentions(other, i.Value) })})
 		}

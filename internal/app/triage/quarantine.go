@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/base/injection"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/detect"
@@ -52,7 +53,7 @@ func proposeQuarantine(ctx context.Context, gate *verify.Gate, host string, foun
 		if len(f.Claims) == 1 {
 			f.Time = r.Time
 		}
-		f.Quarantined = append(f.Quarantined, finding.Indicator{Type: "prompt_injection", Value: i.Text, Record: i.Record, Field: i.Field})
+		f.Quarantined = append(f.Quarantined, finding.Indicator{Type: indicator.PromptInjection, Value: i.Text, Record: i.Record, Field: i.Field})
 	}
 	return []*finding.Finding{f}, nil
 }

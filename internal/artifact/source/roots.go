@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/fspath"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 )
@@ -50,14 +51,8 @@ func Resolve(paths []string) ([]string, error) {
 		return err == nil && info.IsDir()
 	})
 	return slices.DeleteFunc(resolved, func(path string) bool {
-		return slices.ContainsFunc(folders, func(folder string) bool { return folder != path && Within(path, folder) })
+		return slices.ContainsFunc(folders, func(folder string) bool { return folder != path && fspath.Within(path, folder) })
 	}), nil
-}
-
-// Within reports whether path is folder or lies under it. Both must be resolved.
-func Within(path, folder string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
 }
 
 // ScanRoots lists what resolved paths hold.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 )
 
 // Submission is a finding as it is put to the gate. Title, Summary and Severity are the submitter's
@@ -211,11 +212,10 @@ type Lead struct {
 
 // Indicator is a value worth searching other hosts for.
 type Indicator struct {
-	// Type is ip, domain, url, path, md5, sha1, sha256, registry, service, task or prompt_injection.
-	Type   string `json:"type"`
-	Value  string `json:"value"`
-	Record string `json:"record"`
-	Field  string `json:"field,omitempty"`
+	Type   indicator.Type `json:"type"`
+	Value  string         `json:"value"`
+	Record string         `json:"record"`
+	Field  string         `json:"field,omitempty"`
 }
 
 // Change is one step in a finding's history.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/base/attack"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 )
@@ -25,8 +25,7 @@ const (
 )
 
 var (
-	errQuote    = errors.New("a value in fields must be text, a number, a boolean or a list of those")
-	techniqueID = regexp.MustCompile(`^T\d{4}(\.\d{3})?$`)
+	errQuote = errors.New("a value in fields must be text, a number, a boolean or a list of those")
 )
 
 // Parse reads one submission. An error means that it is no finding at all; whether it is true is for the gate.
@@ -89,7 +88,7 @@ func (s *Submission) Normalise() error {
 	tidy := func(text string) string { return strings.ToUpper(strings.TrimSpace(text)) }
 	for i, technique := range s.Techniques {
 		s.Techniques[i] = strings.TrimPrefix(tidy(technique), "ATTACK.")
-		if !techniqueID.MatchString(s.Techniques[i]) {
+		if !attack.IsTechnique(s.Techniques[i]) {
 			return fmt.Errorf("technique %q is not an ATT&CK id such as T1053.005", technique)
 		}
 	}
@@ -104,6 +103,3 @@ func (s *Submission) Normalise() error {
 	}
 	return nil
 }
-
-// IsTechnique reports whether id is an ATT&CK technique's, such as T1053.005.
-func IsTechnique(id string) bool { return techniqueID.MatchString(id) }

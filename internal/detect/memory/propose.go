@@ -7,6 +7,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/attack"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/detect"
@@ -153,8 +154,8 @@ func credit(f *finding.Finding, t *test) {
 	}
 	f.Rules = append(f.Rules, t.Rule)
 	for _, tag := range t.Tags {
-		id := strings.ToUpper(strings.TrimPrefix(tag, "attack."))
-		if finding.IsTechnique(id) && !slices.Contains(f.Techniques, id) && (len(f.Rules) == 1 || t.rank() >= medium) {
+		id := attack.TaggedTechnique(tag)
+		if id != "" && !slices.Contains(f.Techniques, id) && (len(f.Rules) == 1 || t.rank() >= medium) {
 			f.Techniques = append(f.Techniques, id)
 		}
 	}

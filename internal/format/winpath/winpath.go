@@ -46,15 +46,7 @@ type Path struct {
 	Rest string
 }
 
-var (
-	volumeName = regexp.MustCompile(`^\\+(?:[?.]\\)?(?:globalroot\\)?(?:device\\harddiskvolume\d+|volume\{[^}]*\})`)
-	variables  = map[string]string{
-		`%systemroot%`: `\windows`, `%windir%`: `\windows`, `\systemroot`: `\windows`, `%systemdrive%`: ``, `%osdrive%`: ``,
-		`%system32%`: `\windows\system32`, `system32`: `\windows\system32`, `%comspec%`: `\windows\system32\cmd.exe`,
-		`%programfiles%`: `\program files`, `%programfiles(x86)%`: `\program files (x86)`,
-		`%programdata%`: `\programdata`, `%allusersprofile%`: `\programdata`, `%public%`: `\users\public`,
-	}
-)
+var volumeName = regexp.MustCompile(`^\\+(?:[?.]\\)?(?:globalroot\\)?(?:device\\harddiskvolume\d+|volume\{[^}]*\})`)
 
 // Parse reads a path written with a drive, a device or volume name, a \??\ prefix or a common variable.
 func Parse(text string) Path {
@@ -71,8 +63,8 @@ func Parse(text string) Path {
 		p.Drive, text = text[:1], `\`+strings.TrimLeft(text[2:], `\`)
 	} else if len(text) > 1 {
 		head, _, _ := strings.Cut(text[1:], `\`)
-		if folder, known := variables[text[:1]+head]; known && text != "system32" {
-			text = folder + text[1+len(head):]
+		if folder, known := machineFolders[text[:1]+head]; known && text != "system32" {
+			text = strings.ToLower(folder) + text[1+len(head):]
 		}
 	}
 	for len(text) > 1 && strings.Contains(text[1:], `\\`) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/fspath"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/guard/shell"
 )
@@ -70,11 +71,6 @@ func (r resolver) resolve(path string, followLast bool) string {
 	return done
 }
 
-func within(path, folder string) bool {
-	rest, found := strings.CutPrefix(path, folder)
-	return found && folder != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(folder[len(folder)-1]))
-}
-
 // layout is a scope with its links resolved.
 type layout struct {
 	resolver
@@ -98,11 +94,11 @@ func (p *Policy) survey(scope Scope) *layout {
 }
 
 func (l *layout) zone(path string, changes bool) string {
-	holds := func(folder string) bool { return within(path, folder) }
+	holds := func(folder string) bool { return fspath.Within(path, folder) }
 	// A case may be kept inside a protected folder, whose other contents stay protected.
 	guards := func(folder string) bool {
-		return holds(folder) && (!within(l.work, folder) || !holds(l.work)) &&
-			!slices.ContainsFunc(l.evidence, func(root string) bool { return holds(root) && within(root, folder) })
+		return holds(folder) && (!fspath.Within(l.work, folder) || !holds(l.work)) &&
+			!slices.ContainsFunc(l.evidence, func(root string) bool { return holds(root) && fspath.Within(root, folder) })
 	}
 	switch {
 	case slices.ContainsFunc(l.protected, guards), changes && slices.Contains(l.policies, path):
@@ -123,7 +119,7 @@ func (l *layout) held(folder string, mode shell.Mode) string {
 	switch {
 	case mode == shell.List:
 	case mode == shell.Read:
-		precious = slice.Filter(l.protected, func(path string) bool { return within(path, folder) && l.stat(path).exists })
+		precious = slice.Filter(l.protected, func(path string) bool { return fspath.Within(path, folder) && l.stat(path).exists })
 	case mode == shell.Remove && folder == l.work:
 		return "the work folder itself"
 	case folder == l.work:
@@ -132,7 +128,7 @@ func (l *layout) held(folder string, mode shell.Mode) string {
 		precious = slices.Concat(l.evidence, []string{l.caseFolder}, l.policies, l.protected)
 	}
 	for _, path := range precious {
-		if path != folder && within(path, folder) {
+		if path != folder && fspath.Within(path, folder) {
 			return path
 		}
 	}

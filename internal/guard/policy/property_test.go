@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/daubert-dfir/daubert/internal/base/fspath"
 )
 
 func singleQuoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
@@ -93,7 +95,7 @@ func FuzzCommand(fuzz *testing.F) {
 			t.Fatalf("%+v", d)
 		}
 		for _, path := range d.Writes {
-			if d.Allow && !within(path, f.scope.Work) {
+			if d.Allow && !fspath.Within(path, f.scope.Work) {
 				t.Fatalf("a write to %s is allowed", path)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/daubert-dfir/daubert/internal/base/fspath"
 	"golang.org/x/sys/unix"
 )
 
@@ -36,7 +37,7 @@ func (p *plan) enterRoot() error {
 	// Some programs ignore TMPDIR. Where /tmp holds grants it stays read-only, so that nothing can be put beside them.
 	scratches := []string{"/dev/shm", "/tmp"}
 	scratches = slices.DeleteFunc(scratches, func(folder string) bool {
-		return within(p.Dir, folder) || slices.ContainsFunc(p.Grants, func(g grant) bool { return within(g.Path, folder) })
+		return fspath.Within(p.Dir, folder) || slices.ContainsFunc(p.Grants, func(g grant) bool { return fspath.Within(g.Path, folder) })
 	})
 	if err := p.makeRoot(); err != nil {
 		return err

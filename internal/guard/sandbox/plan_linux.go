@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/fspath"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
@@ -120,8 +121,8 @@ func (p *plan) keepLinks(path string) {
 			continue
 		}
 		target, err := filepath.EvalSymlinks(at)
-		if err != nil || within(at, "/proc") || within(at, "/dev") ||
-			!slices.ContainsFunc(p.Grants, func(g grant) bool { return within(target, g.Path) || within(g.Path, target) }) {
+		if err != nil || fspath.Within(at, "/proc", "/dev") ||
+			!slices.ContainsFunc(p.Grants, func(g grant) bool { return fspath.Within(target, g.Path) || fspath.Within(g.Path, target) }) {
 			return
 		}
 		p.Links[at], at = target, target
@@ -151,7 +152,7 @@ func (p *plan) add(path string, access access) error {
 		p.Links[path], err = os.Readlink(path)
 		return err
 	}
-	if !slices.ContainsFunc(p.hidden, func(hidden string) bool { return hidden != path && within(hidden, path) }) {
+	if !slices.ContainsFunc(p.hidden, func(hidden string) bool { return hidden != path && fspath.Within(hidden, path) }) {
 		p.Grants = append(p.Grants, grant{path, access, info.IsDir(), info.Mode()&fs.ModeDevice != 0})
 		return nil
 	}
@@ -169,7 +170,7 @@ func (p *plan) settle() error {
 	slices.SortStableFunc(p.Grants, func(a, b grant) int { return strings.Compare(a.Path, b.Path) })
 	var kept, folders []grant
 	for _, g := range p.Grants {
-		if slices.ContainsFunc(folders, func(above grant) bool { return above.Access == g.Access && within(g.Path, above.Path) }) {
+		if slices.ContainsFunc(folders, func(above grant) bool { return above.Access == g.Access && fspath.Within(g.Path, above.Path) }) {
 			continue
 		}
 		kept = append(kept, g)
@@ -180,7 +181,7 @@ func (p *plan) settle() error {
 	p.Grants = kept
 	for _, open := range kept {
 		for i := 0; i < len(kept) && open.Access == writable; i++ {
-			if kept[i].Access < writable && within(kept[i].Path, open.Path) {
+			if kept[i].Access < writable && fspath.Within(kept[i].Path, open.Path) {
 				return fmt.Errorf("%s cannot be kept read-only, because it lies in %s, where commands may write; move it out", kept[i].Path, open.Path)
 			}
 		}

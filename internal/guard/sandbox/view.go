@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/daubert-dfir/daubert/internal/base/fspath"
 )
 
 // HolderPath is where a proxied container sees this binary. Started by that name, it is the container's first process.
@@ -34,7 +36,7 @@ func systemPaths() []string {
 }
 
 // IsSystem reports whether a resolved path lies among the programs and libraries that every sandbox shows.
-func IsSystem(path string) bool { return withinAny(path, systemFolders) }
+func IsSystem(path string) bool { return fspath.Within(path, systemFolders...) }
 
 // SearchPath is the PATH in a sandbox: the usual folders, and those of the user's PATH that it shows.
 func SearchPath() []string {
@@ -46,14 +48,4 @@ func SearchPath() []string {
 		}
 	}
 	return folders
-}
-
-// within reports whether a clean path is folder or lies under it.
-func within(path, folder string) bool {
-	rest, found := strings.CutPrefix(path, folder)
-	return found && (rest == "" || rest[0] == '/' || folder == "/")
-}
-
-func withinAny(path string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return within(path, folder) })
 }

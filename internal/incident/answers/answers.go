@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
@@ -133,9 +134,8 @@ type Event struct {
 
 // Indicator is a value to search other hosts for.
 type Indicator struct {
-	// Type is ip, domain, url, path, md5, sha1, sha256, registry, service or task.
-	Type  string `json:"type"`
-	Value string `json:"value"`
+	Type  indicator.Type `json:"type"`
+	Value string         `json:"value"`
 	// Seen is the most that the claims show of it: executed, connected, persisted, blocked, present or named.
 	Seen string `json:"seen"`
 	// File is the path that a hash belongs to.

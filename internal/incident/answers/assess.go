@@ -9,6 +9,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/attack"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
@@ -67,30 +68,19 @@ func assess(f *finding.Finding, standing review.Standing) Assessment {
 	a.Severity = f.Severity
 	for i, rule := range f.Rules {
 		for _, tag := range rule.Tags {
-			name, isAttack := strings.CutPrefix(strings.ReplaceAll(strings.ToLower(tag), "_", "-"), "attack.")
-			if isAttack && !strings.ContainsAny(name, "0123456789") && (i == 0 || severity.Rank(rule.Level) >= severity.Rank("medium")) {
+			if name := attack.TaggedTactic(tag); name != "" && (i == 0 || severity.Rank(rule.Level) >= severity.Rank("medium")) {
 				a.Tactics = with(a.Tactics, name)
 			}
 		}
 	}
 	for _, id := range f.Techniques {
-		for tactic, ids := range tacticsAsked {
-			if len(f.Rules) == 0 && slices.Contains(ids, strings.Split(id, ".")[0]) {
-				a.Tactics = with(a.Tactics, tactic)
-			}
+		if len(f.Rules) == 0 {
+			a.Tactics = with(a.Tactics, attack.Shown(id)...)
 		}
 	}
 	a.Counts = f.Stands() && len(f.Quarantined) == 0 && severity.Rank(a.Severity) >= severity.Rank("medium") &&
 		(standing.State.Pending() || standing.State == review.Approved)
 	return a
-}
-
-// tacticsAsked gives the techniques of the tactics that the client asks about, for approved findings that have no rule.
-var tacticsAsked = map[string][]string{
-	"initial-access":    strings.Fields("T1091 T1133 T1189 T1190 T1195 T1199 T1200 T1566 T1659"),
-	"persistence":       strings.Fields("T1037 T1053 T1098 T1136 T1137 T1176 T1197 T1505 T1543 T1546 T1547 T1574"),
-	"credential-access": strings.Fields("T1003 T1110 T1552 T1555 T1557 T1558 T1649"),
-	"exfiltration":      strings.Fields("T1011 T1020 T1029 T1030 T1041 T1048 T1052 T1537 T1567"),
 }
 
 func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {

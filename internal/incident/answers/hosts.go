@@ -101,8 +101,8 @@ func (a *analysis) picture(survey *hosts.Survey) *hosts.Picture {
 		for _, lead := range logonsOf(byID[s.id]) {
 			made.Logons = append(made.Logons, lead.Record)
 		}
-		for _, indicator := range s.indicators {
-			made.Values = append(made.Values, indicator.Value)
+		for _, i := range s.indicators {
+			made.Values = append(made.Values, i.Value)
 		}
 		signs = append(signs, made)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
@@ -18,7 +19,10 @@ import (
 const Named = "named"
 
 var (
-	typeOrder = []string{"ip", "domain", "url", "path", "sha256", "sha1", "md5", "service", "task", "registry"}
+	typeOrder = []indicator.Type{
+		indicator.IP, indicator.Domain, indicator.URL, indicator.Path, indicator.SHA256, indicator.SHA1, indicator.MD5,
+		indicator.Service, indicator.Task, indicator.Registry,
+	}
 	seenOrder = []string{"executed", "connected", "persisted", "blocked", "present", Named}
 )
 
@@ -37,8 +41,8 @@ func (a *analysis) indicators() (all []Indicator) {
 		if good || !worthSharing(found) || strings.Contains(found.Value, Withheld) || a.IsQuarantined(found.Value) {
 			return
 		}
-		key := found.Type + " " + strings.ToLower(strings.TrimLeft(found.Value, `\`))
-		if found.Type == "path" {
+		key := string(found.Type) + " " + strings.ToLower(strings.TrimLeft(found.Value, `\`))
+		if found.Type == indicator.Path {
 			key = "path " + winpath.Parse(found.Value).Rest
 		}
 		if _, known := places[key]; !known {
@@ -48,7 +52,7 @@ func (a *analysis) indicators() (all []Indicator) {
 		if slices.Index(seenOrder, found.Seen) < slices.Index(seenOrder, i.Seen) {
 			i.Seen, i.Record = found.Seen, found.Record
 		}
-		if i.Type == "path" && winpath.Parse(i.Value).Drive == "" && winpath.Parse(found.Value).Drive != "" {
+		if i.Type == indicator.Path && winpath.Parse(i.Value).Drive == "" && winpath.Parse(found.Value).Drive != "" {
 			i.Value = found.Value
 		}
 		if i.First.IsZero() || !found.First.IsZero() && found.First.Before(i.First) {
@@ -64,7 +68,7 @@ func (a *analysis) indicators() (all []Indicator) {
 		}
 	}
 	for _, f := range a.footholds {
-		if sort := map[string]string{kindTask: "task", kindService: "service", kindValue: "registry"}[f.kind]; sort != "" {
+		if sort := map[string]indicator.Type{kindTask: indicator.Task, kindService: indicator.Service, kindValue: indicator.Registry}[f.kind]; sort != "" {
 			seen := map[proof]string{recorded: "persisted", commanded: Named, removed: "blocked"}[f.proof]
 			add(f.host, f.findings, Indicator{Type: sort, Value: f.name, Seen: seen, Record: f.records[0]})
 		}
@@ -79,7 +83,7 @@ var remark = regexp.MustCompile(`(?m)^[ \t]*(?:#|'|//).*$`)
 func (s *sign) inRemark(found finding.Indicator) bool {
 	return slices.ContainsFunc(s.facts, func(f fact) bool {
 		script := f.Get("ScriptBlockText")
-		return f.ID() == found.Record && found.Type == "url" && strings.Contains(script, found.Value) && !strings.Contains(remark.ReplaceAllString(script, ""), found.Value)
+		return f.ID() == found.Record && found.Type == indicator.URL && strings.Contains(script, found.Value) && !strings.Contains(remark.ReplaceAllString(script, ""), found.Value)
 	})
 }
 
@@ -87,19 +91,19 @@ var doubledSlash = regexp.MustCompile(`([^\\])\\{2,}`)
 
 func (s *sign) indicator(found finding.Indicator) Indicator {
 	i := Indicator{Type: found.Type, Value: found.Value, Seen: Named, Record: found.Record}
-	if i.Type == "path" {
+	if i.Type == indicator.Path {
 		i.Value = doubledSlash.ReplaceAllString(i.Value, `$1\`)
 	}
 	for _, f := range s.facts {
 		if f.ID() == found.Record {
-			if i.First = f.time; slices.Contains([]string{"md5", "sha1", "sha256"}, i.Type) {
+			if i.First = f.time; i.Type.IsHash() {
 				i.File = cmp.Or(f.subject, f.Get("path"))
 			}
 		}
 	}
 	for _, f := range s.facts {
 		seen := string(f.says)
-		if i.Type == "ip" && f.origin() == i.Value {
+		if i.Type == indicator.IP && f.origin() == i.Value {
 			seen = "connected"
 		} else if thing := cmp.Or(i.File, i.Value); f.subject == "" || !sameThing(f.subject, thing) && (f.says != artifact.Blocked || !sameThing(winpath.Program(f.subject), thing)) {
 			continue
@@ -124,11 +128,11 @@ func (s *sign) namesRequested() (found []finding.Indicator) {
 	for _, f := range s.facts {
 		words := arguments(f.command())
 		for _, name := range webName.FindAllStringSubmatch(f.command(), 10) {
-			found = append(found, finding.Indicator{Type: "domain", Value: strings.ToLower(name[1]), Record: f.ID()})
+			found = append(found, finding.Indicator{Type: indicator.Domain, Value: strings.ToLower(name[1]), Record: f.ID()})
 		}
 		for i := 1; i < len(words) && slices.Contains(webClients, programOf(f.subject)); i++ {
 			if name, _, _ := strings.Cut(words[i], "/"); hostName.MatchString(name) && !slices.Contains(takesValue, words[i-1]) {
-				found = append(found, finding.Indicator{Type: "domain", Value: strings.ToLower(name), Record: f.ID()})
+				found = append(found, finding.Indicator{Type: indicator.Domain, Value: strings.ToLower(name), Record: f.ID()})
 			}
 		}
 	}
@@ -145,12 +149,12 @@ var (
 // worthSharing leaves out what would match on every network: private addresses and Windows' own files.
 func worthSharing(i Indicator) bool {
 	switch i.Type {
-	case "ip", "domain":
+	case indicator.IP, indicator.Domain:
 		return isPublic(i.Value)
-	case "url":
+	case indicator.URL:
 		address, err := url.Parse(i.Value)
 		return err != nil || isPublic(address.Hostname())
-	case "path", "md5", "sha1", "sha256":
+	case indicator.Path, indicator.MD5, indicator.SHA1, indicator.SHA256:
 		return !windowsOwn.MatchString(winpath.Parse(cmp.Or(i.File, i.Value)).Rest)
 	}
 	return slices.Contains(typeOrder, i.Type)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
@@ -88,7 +89,7 @@ func (p *plan) cleanUp(host string, signs []*sign, indicators []Indicator) {
 	}
 	var files, findings []string
 	for _, i := range indicators {
-		if i.Type == "path" && slices.Contains(i.Hosts, host) && i.Seen != string(artifact.Blocked) {
+		if i.Type == indicator.Path && slices.Contains(i.Hosts, host) && i.Seen != string(artifact.Blocked) {
 			files, findings = append(files, i.Value), append(findings, i.Findings...)
 		}
 	}

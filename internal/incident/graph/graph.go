@@ -174,7 +174,7 @@ func (g *Graph) addFinding(f *finding.Finding) {
 	}
 	for _, i := range f.Indicators {
 		ioc := g.add(IOC, strings.ToLower(i.Value), i.Value)
-		ioc.Attributes = map[string]string{"type": i.Type}
+		ioc.Attributes = map[string]string{"type": string(i.Type)}
 		g.join(ioc, ExtractedFrom, g.nodes[TimelineEvent+":"+i.Record])
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
+	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
 
 // stock counts on which hosts each item is.
@@ -27,18 +28,14 @@ type stocked struct {
 
 var (
 	// varying matches what differs between hosts that have the same thing: ids, profile folders and per-user services' suffixes.
-	varying = regexp.MustCompile(`\{?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\}?|s-1-(5-21|12-1)(-\d+)+`)
-	profile = regexp.MustCompile(`\\users\\[^\\]+\\appdata\\`)
-	perUser = regexp.MustCompile(`_[0-9a-f]{4,8}$`)
-	folders = strings.NewReplacer(`"`, "", `\??\`, "", `%systemroot%`, `c:\windows`, `%windir%`, `c:\windows`, `\systemroot`, `c:\windows`,
-		`%programfiles%`, `c:\program files`, `%programfiles(x86)%`, `c:\program files (x86)`, `%programdata%`, `c:\programdata`)
+	varying    = regexp.MustCompile(`\{?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\}?|s-1-(5-21|12-1)(-\d+)+`)
+	profile    = regexp.MustCompile(`\\users\\[^\\]+\\appdata\\`)
+	perUser    = regexp.MustCompile(`_[0-9a-f]{4,8}$`)
+	decoration = strings.NewReplacer(`"`, "", `\??\`, "")
 )
 
 func common(text string) string {
-	text = folders.Replace(strings.ToLower(text))
-	if strings.HasPrefix(text, `system32\`) {
-		text = `c:\windows\` + text
-	}
+	text = winpath.Expand(decoration.Replace(strings.ToLower(text)), "c:")
 	if strings.Count(text, "-") >= 3 {
 		text = varying.ReplaceAllLiteralString(text, "*")
 	}

@@ -15,29 +15,9 @@ import (
 	"golang.org/x/net/idna"
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/format/cell"
 )
-
-// Type decides how an indicator is matched.
-type Type string
-
-// The types. A network is an IP with a prefix length.
-const (
-	IP       Type = "ip"
-	Domain   Type = "domain"
-	URL      Type = "url"
-	Email    Type = "email"
-	MD5      Type = "md5"
-	SHA1     Type = "sha1"
-	SHA256   Type = "sha256"
-	File     Type = "file"
-	Path     Type = "path"
-	Registry Type = "registry"
-	Text     Type = "text"
-)
-
-// IsHash reports whether t is one of the three hashes.
-func (t Type) IsHash() bool { return t == MD5 || t == SHA1 || t == SHA256 }
 
 // The bounds on an indicator's length, in characters.
 const (
@@ -47,7 +27,7 @@ const (
 
 // Indicator is one thing to look for.
 type Indicator struct {
-	Type Type `json:"type"`
+	Type indicator.Type `json:"type"`
 	// Value is refanged. Given is the list's spelling, where that differs.
 	Value string `json:"value"`
 	Given string `json:"given,omitempty"`
@@ -102,7 +82,7 @@ const sentenceEnds = ".!?:"
 
 // Parse makes an indicator of one value. declared is the type that the list gives it, if any: it
 // settles what could be read two ways, and a value that is plainly of another type is taken as that.
-func Parse(given string, declared Type) (Indicator, error) {
+func Parse(given string, declared indicator.Type) (Indicator, error) {
 	given, _ = unwrap(given)
 	text := strings.TrimSpace(refang(given))
 	switch length := utf8.RuneCountInString(text); {
@@ -115,12 +95,12 @@ func Parse(given string, declared Type) (Indicator, error) {
 	}
 	i, err := recognise(text, declared)
 	// What ends a sentence is no part of an address or a name.
-	if bare := strings.TrimRight(text, sentenceEnds); bare != text && declared != Text && !strings.HasSuffix(text, "..") {
-		if without, cause := recognise(bare, declared); cause == nil && without.Type != Text {
+	if bare := strings.TrimRight(text, sentenceEnds); bare != text && declared != indicator.Text && !strings.HasSuffix(text, "..") {
+		if without, cause := recognise(bare, declared); cause == nil && without.Type != indicator.Text {
 			i, err = without, nil
 		}
 	}
-	if err == nil && i.Type == Text && declared != "" && !slices.Contains([]Type{Text, File, Path, URL, Domain}, declared) {
+	if err == nil && i.Type == indicator.Text && declared != "" && !slices.Contains([]indicator.Type{indicator.Text, indicator.File, indicator.Path, indicator.URL, indicator.Domain}, declared) {
 		err = fmt.Errorf("the list gives its type as %s, which it is not", declared)
 	}
 	if i.Value != given {
@@ -131,52 +111,52 @@ func Parse(given string, declared Type) (Indicator, error) {
 
 var (
 	hexadecimal = regexp.MustCompile(`^(?:0x)?([0-9a-f]{24,80})$`)
-	hashTypes   = map[int]Type{32: MD5, 40: SHA1, 64: SHA256}
+	hashTypes   = map[int]indicator.Type{32: indicator.MD5, 40: indicator.SHA1, 64: indicator.SHA256}
 	urlShape    = regexp.MustCompile(`^(?i:[a-z][a-z0-9+.-]*://)?(?:[^/@\s]*@)?(\[[0-9a-fA-F:.]+\]|[^/:?#\s\\]+)(:\d{1,5})?([/?#].*)?$`)
 	domainShape = regexp.MustCompile(`^(?:[\pL\pN_-]+\.)+(\pL[\pL\pN-]+)$`)
 	fileShape   = regexp.MustCompile(`^[^\\/:"<>|]*\.(?:[0-9]?[a-z][a-z0-9_-]{0,11})$`)
 	rootedPath  = regexp.MustCompile(`^(?:[a-z]:[\\/]|\\|%[^%\s]+%[\\/]|~?/[^/\s]+/)`)
 )
 
-func recognise(text string, declared Type) (Indicator, error) {
+func recognise(text string, declared indicator.Type) (Indicator, error) {
 	lower := strings.ToLower(text)
 	if digits := hexadecimal.FindStringSubmatch(lower); digits != nil {
 		if sort, known := hashTypes[len(digits[1])]; known {
 			return Indicator{Type: sort, Value: digits[1]}, nil
-		} else if declared != Text {
+		} else if declared != indicator.Text {
 			return Indicator{}, fmt.Errorf("it has %d hexadecimal digits, and MD5 has 32, SHA-1 40 and SHA-256 64", len(digits[1]))
 		}
 	}
-	if i, err := address(strings.ReplaceAll(lower, `\.`, ".")); i.Type != "" || err != nil && declared != Text {
+	if i, err := address(strings.ReplaceAll(lower, `\.`, ".")); i.Type != "" || err != nil && declared != indicator.Text {
 		return i, err
 	}
 	switch {
 	case cell.IsRounded(text):
 		return Indicator{}, errors.New("a spreadsheet has rounded it to a number; format the column as text and paste it again")
-	case declared == Text && !rootedPath.MatchString(lower):
-		return Indicator{Type: Text, Value: text}, nil
-	case declared == Text:
-		return Indicator{Type: Text, Value: strings.TrimLeft(text, `\`)}, nil // a task or pipe, which is logged with and without it
+	case declared == indicator.Text && !rootedPath.MatchString(lower):
+		return Indicator{Type: indicator.Text, Value: text}, nil
+	case declared == indicator.Text:
+		return Indicator{Type: indicator.Text, Value: strings.TrimLeft(text, `\`)}, nil // a task or pipe, which is logged with and without it
 	case registryRoot.MatchString(lower):
-		return place(Registry, text)
+		return place(indicator.Registry, text)
 	case rootedPath.MatchString(lower):
-		return place(Path, text)
+		return place(indicator.Path, text)
 	}
-	if declared != File && declared != Path || strings.Contains(text, "://") {
+	if declared != indicator.File && declared != indicator.Path || strings.Contains(text, "://") {
 		if i, found := networkName(text, declared); found {
 			return i, nil
 		}
 	}
 	switch {
-	case strings.Contains(text, `\`) && (declared != "" || !strings.Contains(text, " ")) || declared == Path && strings.Contains(text, "/"):
-		return place(Path, text)
-	case fileShape.MatchString(lower) || declared == File || declared == Path:
-		return place(File, text)
+	case strings.Contains(text, `\`) && (declared != "" || !strings.Contains(text, " ")) || declared == indicator.Path && strings.Contains(text, "/"):
+		return place(indicator.Path, text)
+	case fileShape.MatchString(lower) || declared == indicator.File || declared == indicator.Path:
+		return place(indicator.File, text)
 	}
-	return Indicator{Type: Text, Value: text}, nil
+	return Indicator{Type: indicator.Text, Value: text}, nil
 }
 
-func place(sort Type, text string) (Indicator, error) {
+func place(sort indicator.Type, text string) (Indicator, error) {
 	p, err := placeOf(sort, text)
 	i := Indicator{Type: sort, Value: text}
 	if p.shortened {
@@ -194,7 +174,7 @@ const portNote = "on any port"
 
 // address gives no type and no error for text that does not look like one.
 func address(text string) (Indicator, error) {
-	i := Indicator{Type: IP}
+	i := Indicator{Type: indicator.IP}
 	if parts := dottedShape.FindStringSubmatch(text); parts != nil {
 		if text = decimalOctets(parts[1]); parts[2] != "" {
 			i.Note = portNote
@@ -266,7 +246,7 @@ func isDomain(name string, declared bool) bool {
 }
 
 // networkName recognises a domain, an e-mail address or a URL.
-func networkName(text string, declared Type) (Indicator, bool) {
+func networkName(text string, declared indicator.Type) (Indicator, bool) {
 	text = fangedScheme.ReplaceAllString(strings.ReplaceAll(text, `\.`, "."), "http$1:/")
 	if rest, fanged := strings.CutPrefix(strings.ToLower(text), "fxp://"); fanged {
 		text = "ftp://" + text[len(text)-len(rest):]
@@ -274,9 +254,9 @@ func networkName(text string, declared Type) (Indicator, bool) {
 	lower := strings.TrimPrefix(strings.ToLower(text), "mailto:")
 	if user, host, found := strings.Cut(lower, "@"); found && !strings.ContainsAny(user, " /:") && isDomain(host, true) {
 		if strings.Trim(user, "*") == "" {
-			return Indicator{Type: Domain, Value: host}, true
+			return Indicator{Type: indicator.Domain, Value: host}, true
 		}
-		return Indicator{Type: Email, Value: lower}, true
+		return Indicator{Type: indicator.Email, Value: lower}, true
 	}
 	parts := urlShape.FindStringSubmatch(text)
 	if parts == nil {
@@ -284,13 +264,13 @@ func networkName(text string, declared Type) (Indicator, bool) {
 	}
 	host := strings.Trim(strings.TrimPrefix(strings.ToLower(parts[1]), "*."), ".[]")
 	_, notAddress := netip.ParseAddr(host)
-	switch named := isDomain(host, declared == Domain || declared == URL); {
+	switch named := isDomain(host, declared == indicator.Domain || declared == indicator.URL); {
 	case strings.Contains(text, "://") || len(parts[3]) > 1 && named || parts[3] != "" && notAddress == nil:
-		return Indicator{Type: URL, Value: text}, true
+		return Indicator{Type: indicator.URL, Value: text}, true
 	case named && parts[2] != "":
-		return Indicator{Type: Domain, Value: host, Note: portNote}, true
+		return Indicator{Type: indicator.Domain, Value: host, Note: portNote}, true
 	default:
-		return Indicator{Type: Domain, Value: host}, named
+		return Indicator{Type: indicator.Domain, Value: host}, named
 	}
 }
 

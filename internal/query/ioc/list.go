@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/format/textlines"
 )
@@ -93,7 +94,7 @@ func (l *List) leave(line int, text, cause string) {
 type entry struct {
 	line              int
 	value             string
-	declared          Type
+	declared          indicator.Type
 	description, note string
 }
 
@@ -113,8 +114,8 @@ func (l *List) add(e entry) {
 		l.known[key], l.Indicators = true, append(l.Indicators, i)
 	}
 	// STIX has no object for a task but its key, which few collections hold.
-	if task := taskKey.FindStringSubmatch(i.Value); i.Type == Registry && task != nil {
-		l.add(entry{e.line, task[1], Text, e.description, "the task that a registry key names"})
+	if task := taskKey.FindStringSubmatch(i.Value); i.Type == indicator.Registry && task != nil {
+		l.add(entry{e.line, task[1], indicator.Text, e.description, "the task that a registry key names"})
 	}
 }
 
@@ -139,7 +140,7 @@ func (l *List) addCell(e entry) {
 	for e.value = range strings.SplitSeq(e.value, "\n") {
 		switch parts := splitWords(e.value); {
 		case strings.TrimSpace(e.value) == "":
-		case len(parts) > 1 && isUnmistakable(parts[0]) && !slices.Contains([]Type{Text, File, Path}, e.declared):
+		case len(parts) > 1 && isUnmistakable(parts[0]) && !slices.Contains([]indicator.Type{indicator.Text, indicator.File, indicator.Path}, e.declared):
 			l.readWords(e, parts)
 		default:
 			l.add(e)
@@ -148,12 +149,12 @@ func (l *List) addCell(e entry) {
 }
 
 // shapeOf gives the type that a value has by itself. One that is a faulty address or hash is meant as an indicator too, and has none.
-func shapeOf(value string) (sort Type, meant bool) {
+func shapeOf(value string) (sort indicator.Type, meant bool) {
 	if len(value) < len("a.b") || !strings.ContainsAny(value, `.:\/`) && len(value) < 24 {
-		return Text, false
+		return indicator.Text, false
 	}
 	i, err := Parse(value, "")
-	return i.Type, err != nil && strings.ContainsFunc(value, isAlphanumeric) || err == nil && i.Type != Text
+	return i.Type, err != nil && strings.ContainsFunc(value, isAlphanumeric) || err == nil && i.Type != indicator.Text
 }
 
 func isMeant(value string) bool {
@@ -164,7 +165,7 @@ func isMeant(value string) bool {
 // isUnmistakable is true of what cannot be one word of a longer name.
 func isUnmistakable(value string) bool {
 	sort, _ := shapeOf(value)
-	return sort.IsHash() || sort == IP || sort == Domain || sort == URL || sort == Email
+	return sort.IsHash() || sort == indicator.IP || sort == indicator.Domain || sort == indicator.URL || sort == indicator.Email
 }
 
 // plainName is a column's or type's name without case, spaces and punctuation.
@@ -178,20 +179,20 @@ func plainName(name string) string {
 }
 
 // anyHash is declared by a list that does not say which.
-const anyHash Type = "hash"
+const anyHash indicator.Type = "hash"
 
-var typeNames = func() map[string]Type {
-	names := map[string]Type{}
-	for sort, words := range map[Type]string{
-		IP:       "ip ipv4 ipv6 ipaddress ipv4address ipv6address ipaddr ipv4addr ipv6addr ipdst ipsrc dstip srcip sourceip destinationip cidr ipport",
-		Domain:   "domain domainname hostname fqdn dns",
-		URL:      "url uri",
-		Email:    "email emailaddress emailaddr emailsrc emaildst sender",
-		anyHash:  "hash filehash md5 sha1 sha256 md5hash sha1hash sha256hash filehashmd5 filehashsha1 filehashsha256 filemd5 filesha1 filesha256 imphash",
-		File:     "file filename",
-		Path:     "path filepath fullpath directory folder",
-		Registry: "registry registrykey regkey registrypath windowsregistrykey",
-		Text: "text string keyword mutex pipe namedpipe service servicename windowsservicename task taskname scheduledtask windowsscheduledtask " +
+var typeNames = func() map[string]indicator.Type {
+	names := map[string]indicator.Type{}
+	for sort, words := range map[indicator.Type]string{
+		indicator.IP:       "ip ipv4 ipv6 ipaddress ipv4address ipv6address ipaddr ipv4addr ipv6addr ipdst ipsrc dstip srcip sourceip destinationip cidr ipport",
+		indicator.Domain:   "domain domainname hostname fqdn dns",
+		indicator.URL:      "url uri",
+		indicator.Email:    "email emailaddress emailaddr emailsrc emaildst sender",
+		anyHash:            "hash filehash md5 sha1 sha256 md5hash sha1hash sha256hash filehashmd5 filehashsha1 filehashsha256 filemd5 filesha1 filesha256 imphash",
+		indicator.File:     "file filename",
+		indicator.Path:     "path filepath fullpath directory folder",
+		indicator.Registry: "registry registrykey regkey registrypath windowsregistrykey",
+		indicator.Text: "text string keyword mutex pipe namedpipe service servicename windowsservicename task taskname scheduledtask windowsscheduledtask " +
 			"useragent user username account command commandline",
 	} {
 		for word := range strings.FieldsSeq(words) {
@@ -202,7 +203,7 @@ var typeNames = func() map[string]Type {
 }()
 
 // typeNamed gives the type that lists mean by a word, or none.
-func typeNamed(word string) Type {
+func typeNamed(word string) indicator.Type {
 	if len(word) > 40 || strings.ContainsAny(word, `.\`) {
 		return ""
 	}

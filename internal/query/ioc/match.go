@@ -6,12 +6,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"golang.org/x/net/idna"
 )
 
 // Matcher finds one indicator. It is safe for concurrent use.
 type Matcher struct {
-	sort    Type
+	sort    indicator.Type
 	network netip.Prefix
 	// spellings are in lower case, and for a path or key in the plain notation.
 	spellings []string
@@ -23,13 +24,13 @@ func (i Indicator) Matcher() *Matcher {
 	lower := strings.ToLower(i.Value)
 	m := &Matcher{sort: i.Type, spellings: []string{lower}}
 	switch i.Type {
-	case IP:
+	case indicator.IP:
 		m.network, _ = networkOf(lower) // Parse has accepted it
-	case Domain:
+	case indicator.Domain:
 		m.spellings = hostSpellings(lower)
-	case URL:
+	case indicator.URL:
 		m.spellings = urlSpellings(lower)
-	case Path, Registry:
+	case indicator.Path, indicator.Registry:
 		p, _ := placeOf(i.Type, lower) // Parse has accepted it
 		m.spellings, m.drive = []string{p.text}, p.drive
 	}
@@ -69,12 +70,12 @@ func urlSpellings(url string) (spellings []string) {
 // In reports whether a value, which must be in lower case, holds the indicator as a whole token.
 func (m *Matcher) In(value string) bool {
 	switch m.sort {
-	case IP:
+	case indicator.IP:
 		return m.addressIn(value) >= 0
-	case Path, Registry:
+	case indicator.Path, indicator.Registry:
 		if !strings.Contains(value, m.Name()) && !slices.Contains(respelled, m.Name()) {
 			return false
-		} else if m.sort == Path {
+		} else if m.sort == indicator.Path {
 			value = plainPaths(value)
 		} else {
 			value = plainKeys(value)
@@ -86,9 +87,9 @@ func (m *Matcher) In(value string) bool {
 // Near gives the place in a value, for which In holds, around which to quote it.
 func (m *Matcher) Near(value string) int {
 	switch m.sort {
-	case IP:
+	case indicator.IP:
 		return m.addressIn(value)
-	case Path, Registry:
+	case indicator.Path, indicator.Registry:
 		return max(0, strings.Index(value, m.Name()))
 	}
 	return m.spellingIn(value)
@@ -106,8 +107,8 @@ func (m *Matcher) IsFile(path string) bool {
 
 // respelled lists the parts that the evidence may write another way, as it does Windows with %windir%.
 var respelled = []string{
-	"windows", "system32", "cmd.exe", "program files", "program files (x86)", "programdata", "users", "public", "appdata", "roaming", "local", "temp",
-	"hklm", "hkcu", "software", "classes", "currentcontrolset",
+	"windows", "system32", "cmd.exe", "program files", "program files (x86)", "common files", "programdata", "users", "public",
+	"appdata", "roaming", "local", "temp", "hklm", "hkcu", "software", "classes", "currentcontrolset",
 }
 
 func (m *Matcher) spellingIn(value string) int {
@@ -145,20 +146,20 @@ func endsInEscape(before string) bool {
 func (m *Matcher) opens(before, sought string) bool {
 	last := lastRune(before)
 	switch {
-	case m.sort == Path && sought[0] == '\\':
+	case m.sort == indicator.Path && sought[0] == '\\':
 		return startsAtRoot(before, m.drive)
 	case endsInEscape(before):
 		return true
 	case m.sort.IsHash():
 		// Amcache puts four zeros before a SHA-1.
 		return !isAlphanumeric(lastRune(strings.TrimSuffix(strings.TrimSuffix(before, "0000"), "0x")))
-	case m.sort == Text:
+	case m.sort == indicator.Text:
 		return !isAlphanumeric(firstRune(sought)) || !isAlphanumeric(last) && last != '_'
 	case isAlphanumeric(last):
 		return false
 	case last == '.':
-		return m.sort == Domain || !isAlphanumeric(lastRune(before[:len(before)-1]))
-	case last == '-' || last == '_' || last == '+' && m.sort == Email:
+		return m.sort == indicator.Domain || !isAlphanumeric(lastRune(before[:len(before)-1]))
+	case last == '-' || last == '_' || last == '+' && m.sort == indicator.Email:
 		// Only between letters do these join: Defender writes file:_name.
 		return !isAlphanumeric(lastRune(before[:len(before)-1]))
 	}
@@ -175,9 +176,9 @@ func (m *Matcher) closes(sought, after string) bool {
 		return true
 	case isAlphanumeric(next):
 		return false
-	case m.sort == Text:
+	case m.sort == indicator.Text:
 		return next != '_'
-	case next == '-' && (m.sort == File || m.sort == Path) && strings.Contains(m.Name(), "."):
+	case next == '-' && (m.sort == indicator.File || m.sort == indicator.Path) && strings.Contains(m.Name(), "."):
 		return true // as in the name of a Prefetch file
 	case next == '.' || next == '-' || next == '_':
 		return !isAlphanumeric(firstRune(after[1:]))

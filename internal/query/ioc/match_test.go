@@ -10,7 +10,7 @@ import (
 
 func TestTokenBoundariesAndNotations(t *testing.T) {
 	for _, test := range []struct {
-		indicator string
+		given     string
 		in, notIn []string
 	}{
 		{"10.0.0.1",
@@ -49,15 +49,15 @@ func TestTokenBoundariesAndNotations(t *testing.T) {
 		{`HKCR\evilfile\shell`, []string{`HKLM\SOFTWARE\Classes\evilfile\shell`, `HKU\S-1-5_Classes\evilfile\shell`, `HKCR\evilfile\shell`}, []string{`HKLM\evilfile\shell`}},
 		{`say "PsExec"`, []string{`SAY "psexec"x`}, []string{`essay "psexec"`}},
 	} {
-		i, err := Parse(test.indicator, "")
+		i, err := Parse(test.given, "")
 		if err != nil {
-			t.Fatal(test.indicator, err)
+			t.Fatal(test.given, err)
 		}
 		m := i.Matcher()
 		for _, value := range slices.Concat(test.in, test.notIn) {
 			want := slices.Contains(test.in, value)
 			if m.In(strings.ToLower(value)) != want {
-				t.Errorf("%s in %q: want %v", test.indicator, value, want)
+				t.Errorf("%s in %q: want %v", test.given, value, want)
 			}
 			line, _ := (&record.Record{Source: &record.Source{}, Fields: record.Fields{{Name: "f", Text: value}}}).MarshalJSON()
 			folded := strings.Map(func(r rune) rune {
@@ -67,7 +67,7 @@ func TestTokenBoundariesAndNotations(t *testing.T) {
 				return r
 			}, string(line))
 			if want && !slices.ContainsFunc(m.Needles(), func(needle string) bool { return strings.Contains(folded, needle) }) {
-				t.Errorf("%s: none of %q is in %q", test.indicator, m.Needles(), value)
+				t.Errorf("%s: none of %q is in %q", test.given, m.Needles(), value)
 			}
 		}
 	}

@@ -5,19 +5,21 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 )
 
 // Needles gives texts of which a record's JSON, with its ASCII letters in lower case, holds at least
 // one if a value holds the indicator. They let a search pass over nearly all records without decoding them.
 func (m *Matcher) Needles() (needles []string) {
 	switch {
-	case m.sort == IP && m.network.Addr().Is4():
+	case m.sort == indicator.IP && m.network.Addr().Is4():
 		needles = m.needlesOfIPv4()
-	case m.sort == IP:
+	case m.sort == indicator.IP:
 		needles = m.needlesOfIPv6()
-	case m.sort == Path:
+	case m.sort == indicator.Path:
 		needles = m.needlesOfPath()
-	case m.sort == Registry:
+	case m.sort == indicator.Registry:
 		needles = m.needlesOfKey()
 	default:
 		for _, spelling := range m.spellings {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
 
@@ -15,10 +16,11 @@ import (
 const classesRoot = `hk*\software\classes`
 
 var (
-	separators   = regexp.MustCompile(`[\\/]{2,}|/`)
-	variable     = regexp.MustCompile(`%[a-z0-9()]+%|\\systemroot\b|^system32\b`)
-	placeholder  = regexp.MustCompile(`[*?]|^(?:<.*>|\[.*\]|%.*%|~|\.\.\.|…)$`)
-	userFolders  = map[string]string{"%appdata%": `\*\appdata\roaming`, "%localappdata%": `\*\appdata\local`, "%temp%": `\*\temp`, "%tmp%": `\*\temp`}
+	separators  = regexp.MustCompile(`[\\/]{2,}|/`)
+	placeholder = regexp.MustCompile(`[*?]|^(?:<.*>|\[.*\]|%.*%|~|\.\.\.|…)$`)
+	// A variable of a profile stands for any account's, and %TEMP% also for Windows' own.
+	userFolders = strings.NewReplacer("%appdata%", `\*\appdata\roaming`, "%localappdata%", `\*\appdata\local`,
+		"%temp%", `\*\temp`, "%tmp%", `\*\temp`)
 	volumeBefore = regexp.MustCompile(`(?:harddiskvolume(?:shadowcopy)?\d+|volume\{[^}]*\})$`)
 	registryRoot = regexp.MustCompile(`^(?:computer\\|registry::)?(?:hk(?:lm|cu|cr|u|cc|ey_[a-z_]+):?|\\registry)\\`)
 	// valueOption stands between a key and a value's name in reg.exe and in PowerShell.
@@ -38,15 +40,7 @@ var (
 
 // plainPaths rewrites the paths in a text that is in lower case.
 func plainPaths(text string) string {
-	if strings.Contains(text, "%") || strings.Contains(text, "systemroot") || strings.HasPrefix(text, "system32") {
-		text = variable.ReplaceAllStringFunc(text, func(name string) string {
-			if folder, known := userFolders[name]; known {
-				return folder
-			}
-			return strings.TrimSuffix(winpath.Parse(name+`\x`).Rest, `\x`)
-		})
-	}
-	return singleSeparators(text)
+	return singleSeparators(winpath.Expand(userFolders.Replace(text), ""))
 }
 
 func singleSeparators(text string) string {
@@ -73,10 +67,10 @@ type location struct {
 	shortened bool
 }
 
-func placeOf(sort Type, text string) (p location, err error) {
-	if text = strings.ToLower(text); sort == Registry {
+func placeOf(sort indicator.Type, text string) (p location, err error) {
+	if text = strings.ToLower(text); sort == indicator.Registry {
 		text = plainKeys(strings.TrimPrefix(strings.TrimPrefix(text, `computer\`), "registry::"))
-	} else if sort == Path {
+	} else if sort == indicator.Path {
 		parsed := winpath.Parse(text)
 		text, p.drive = plainPaths(parsed.Rest), parsed.Drive
 		if strings.HasPrefix(parsed.Rest, `\\`) {
@@ -93,7 +87,7 @@ func placeOf(sort Type, text string) (p location, err error) {
 	switch p.text = strings.Join(parts, `\`); {
 	case len(parts) == 0:
 		err = errors.New("a wildcard in the last part of a name is not supported")
-	case len(p.text) < MinLength || sort == Registry && len(parts) == 1 && !p.shortened:
+	case len(p.text) < MinLength || sort == indicator.Registry && len(parts) == 1 && !p.shortened:
 		err = errors.New("it names a whole drive or hive")
 	}
 	return p, err

@@ -4,10 +4,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 )
 
 // stixType gives the type of a STIX property, which is in lower case and without quotes, and whether it is worth seeking by itself.
-func stixType(property string) (Type, bool) {
+func stixType(property string) (indicator.Type, bool) {
 	sort, path, _ := strings.Cut(property, ":")
 	_, algorithm, isHash := strings.Cut(path, "hashes.")
 	last := path[strings.LastIndexByte(path, '.')+1:]
@@ -19,13 +21,13 @@ func stixType(property string) (Type, bool) {
 	case last == "value":
 		return "", true // of a reference, such as a connection's dst_ref
 	case last == "name" && (sort == "file" || sort == "process"):
-		return File, true
+		return indicator.File, true
 	case last == "path":
-		return Path, true
+		return indicator.Path, true
 	case path == "key":
-		return Registry, true
+		return indicator.Registry, true
 	}
-	return Text, property == "mutex:name" || slices.Contains([]string{"command_line", "service_name", "account_login", "subject", "user-agent", "data"}, last)
+	return indicator.Text, property == "mutex:name" || slices.Contains([]string{"command_line", "service_name", "account_login", "subject", "user-agent", "data"}, last)
 }
 
 const stixString = `'(?:[^'\\]|\\.)*'`

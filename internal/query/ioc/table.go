@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/format/table"
 )
@@ -42,7 +43,7 @@ func layoutOf(columns table.Columns) *layout {
 		t.values[value], t.label = "", columnNamed(columns, typeColumns, value)
 	}
 	for i, name := range columns {
-		if sort := typeNamed(name); sort == anyHash || value < 0 && sort != "" && sort != Text {
+		if sort := typeNamed(name); sort == anyHash || value < 0 && sort != "" && sort != indicator.Text {
 			t.values[i] = name
 		}
 	}
@@ -146,7 +147,7 @@ func columnsIn(lines []string) (first int, t *layout) {
 // isValue is false for a description that happens to end in a file's name.
 func isValue(cell string) bool {
 	sort, meant := shapeOf(cell)
-	return meant && (sort != File || !strings.Contains(cell, " "))
+	return meant && (sort != indicator.File || !strings.Contains(cell, " "))
 }
 
 func isLabelledRow(line string) bool {

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 )
 
 var (
@@ -133,7 +135,7 @@ func (l *List) readLine(number int, line string, mayBeTitle bool) {
 	switch e.value = line; {
 	case quoted && mayBeTitle && isHeading(inner, false):
 		l.leave(number, inner, "it was taken for the name of the column")
-	case quoted || e.declared == Text || len(parts) == 0 || rangeShape.MatchString(refang(line)):
+	case quoted || e.declared == indicator.Text || len(parts) == 0 || rangeShape.MatchString(refang(line)):
 		l.add(e)
 	case rootedPath.MatchString(lower) || registryRoot.MatchString(lower):
 		l.readPath(e)
@@ -155,7 +157,7 @@ func (l *List) leaveWithin(number int, line string, parts []string) {
 	whole, _ := shapeOf(line)
 	for _, part := range parts {
 		// A file's name or path may hold spaces.
-		if sort, meant := shapeOf(part); meant && (whole == Text || whole == File && (sort != File || len(parts) > longestName)) {
+		if sort, meant := shapeOf(part); meant && (whole == indicator.Text || whole == indicator.File && (sort != indicator.File || len(parts) > longestName)) {
 			l.leave(number, part, withinCause)
 		}
 	}
@@ -198,7 +200,7 @@ func (l *List) readWords(e entry, parts []string) {
 		l.add(e)
 	}
 	for _, part := range parts[end:] {
-		if sort, _ := shapeOf(part); isUnmistakable(part) || sort == Registry || sort == Path && rootedPath.MatchString(strings.ToLower(part)) {
+		if sort, _ := shapeOf(part); isUnmistakable(part) || sort == indicator.Registry || sort == indicator.Path && rootedPath.MatchString(strings.ToLower(part)) {
 			l.leave(e.line, part, describesCause)
 		}
 	}

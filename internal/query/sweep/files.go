@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/query/ioc"
 )
 
 // searchFiles compares hashes and names with those of the evidence's own files, parsed or not.
@@ -16,7 +16,7 @@ func searchFiles(roots []*casefile.Root, coverage *casefile.Coverage, targets []
 	sought := map[string][]*target{}
 	for _, t := range targets {
 		// loot.zip and run.sh read as domains.
-		if slices.Contains([]ioc.Type{ioc.SHA256, ioc.File, ioc.Path, ioc.Domain}, t.Type) {
+		if slices.Contains([]indicator.Type{indicator.SHA256, indicator.File, indicator.Path, indicator.Domain}, t.Type) {
 			sought[t.matcher.Name()] = append(sought[t.matcher.Name()], t)
 		}
 	}

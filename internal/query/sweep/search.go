@@ -14,6 +14,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/query/ioc"
@@ -76,7 +77,7 @@ func search(ctx context.Context, snapshot casefile.Snapshot, coverage *casefile.
 		}
 		slices.Sort(candidates)
 		// A registry value is spelt by two fields.
-		if slices.ContainsFunc(candidates, func(i int) bool { return targets[i].Type == ioc.Registry }) {
+		if slices.ContainsFunc(candidates, func(i int) bool { return targets[i].Type == indicator.Registry }) {
 			if found.Part, err = found.Whole(); err != nil {
 				return err
 			}
@@ -127,7 +128,7 @@ func valuesOf(r *record.Record) []value {
 }
 
 func (t *target) holder(values []value) *value {
-	if i := slices.IndexFunc(values, func(v value) bool { return (!v.joined || t.Type == ioc.Registry) && t.matcher.In(v.lower) }); i >= 0 {
+	if i := slices.IndexFunc(values, func(v value) bool { return (!v.joined || t.Type == indicator.Registry) && t.matcher.In(v.lower) }); i >= 0 {
 		return &values[i]
 	}
 	return nil

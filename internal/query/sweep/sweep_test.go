@@ -20,6 +20,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/evidence"
@@ -111,7 +112,7 @@ func TestAgreesWithComparingEveryToken(t *testing.T) {
 	holds := func(r sweep.Result, token string) bool {
 		address, _ := netip.ParseAddr(token)
 		network, err := netip.ParsePrefix(r.Value)
-		return token == r.Value || err == nil && network.Contains(address) || r.Type == ioc.Domain && strings.HasSuffix(token, "."+r.Value)
+		return token == r.Value || err == nil && network.Contains(address) || r.Type == indicator.Domain && strings.HasSuffix(token, "."+r.Value)
 	}
 	// Short lists let the search take long strides, and long ones make it take short ones.
 	for _, size := range []int{1, 1, 1, 2, 3, 5, 10, 100} {

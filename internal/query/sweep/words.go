@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/base/injection"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/query/ioc"
 )
 
 // Every sentence here is plain text that may hold values from the evidence or the list.
@@ -92,7 +92,7 @@ func limitsOf(s *Sweep, c *casefile.Coverage) (limits []string) {
 			limits = append(limits, fmt.Sprintf(format, args...))
 		}
 	}
-	missed := func(types ...ioc.Type) bool {
+	missed := func(types ...indicator.Type) bool {
 		return slices.ContainsFunc(s.Results, func(r Result) bool { return !r.Seen && slices.Contains(types, r.Type) })
 	}
 	var lost, skipped []string
@@ -115,13 +115,13 @@ func limitsOf(s *Sweep, c *casefile.Coverage) (limits []string) {
 	say(len(skipped) > 0, "Triage left out %s: %s.", words.Count(len(skipped), "file"), few(skipped, mostNamed))
 	say(unread > 0, "No parser reads %s, whose contents were not searched.", words.Count(unread, "file"))
 	limits = append(limits, notCollected(c)...)
-	say(missed(ioc.MD5, ioc.SHA1, ioc.SHA256), "A hash is seen only where something logged it, as Sysmon, Defender and Amcache (SHA-1) do, or as the SHA-256 of a sealed or parsed file.")
-	if missed(ioc.IP, ioc.Domain, ioc.URL) {
+	say(missed(indicator.MD5, indicator.SHA1, indicator.SHA256), "A hash is seen only where something logged it, as Sysmon, Defender and Amcache (SHA-1) do, or as the SHA-256 of a sealed or parsed file.")
+	if missed(indicator.IP, indicator.Domain, indicator.URL) {
 		blind := withoutConnections(c)
 		say(len(blind) > 0, "No connections or name lookups were logged (Sysmon 3 or 22, Security 5156, DNS Client 3008) on %s.", few(blind, mostNamed))
 	}
-	say(missed(ioc.URL), "A URL is seen only where its path was logged too. To find lookups and connections, list its host as well.")
-	say(missed(ioc.Registry), "Of a registry hive, only the keys that triage extracts are searched.")
+	say(missed(indicator.URL), "A URL is seen only where its path was logged too. To find lookups and connections, list its host as well.")
+	say(missed(indicator.Registry), "Of a registry hive, only the keys that triage extracts are searched.")
 	say(slices.ContainsFunc(s.Results, func(r Result) bool {
 		return slices.ContainsFunc(r.Records, func(shown Sighting) bool { return !shown.Reread })
 	}), "The evidence was not at hand, so some records are shown as the case stored them, and were not read again.")

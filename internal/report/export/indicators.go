@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
@@ -25,7 +26,7 @@ func IOCs(w io.Writer, c *report.Contents) error {
 	}
 	for _, i := range c.Indicators {
 		hosts, findings := strings.Join(i.Hosts, " "), strings.Join(i.Findings, " ")
-		if err := sheet.row(i.Type, i.Value, i.Seen, i.File, record.FormatTime(i.First), hosts, findings, i.Record); err != nil {
+		if err := sheet.row(string(i.Type), i.Value, i.Seen, i.File, record.FormatTime(i.First), hosts, findings, i.Record); err != nil {
 			return err
 		}
 	}
@@ -53,19 +54,18 @@ func actionable(c *report.Contents, i answers.Indicator) bool {
 
 // MISP writes one event that is neither published nor shared.
 func MISP(w io.Writer, c *report.Contents) error {
-	types := map[string][2]string{
-		"ip": {"ip-dst", "Network activity"}, "domain": {"domain", "Network activity"}, "url": {"url", "Network activity"},
-		"path": {"filename", "Artifacts dropped"}, "md5": {"md5", "Artifacts dropped"}, "sha1": {"sha1", "Artifacts dropped"},
-		"sha256":   {"sha256", "Artifacts dropped"},
-		"registry": {"regkey", "Persistence mechanism"}, "service": {"windows-service-name", "Artifacts dropped"},
-		"task": {"windows-scheduled-task", "Artifacts dropped"},
+	const network, dropped = "Network activity", "Artifacts dropped"
+	types := map[indicator.Type][2]string{
+		indicator.IP: {"ip-dst", network}, indicator.Domain: {"domain", network}, indicator.URL: {"url", network},
+		indicator.MD5: {"md5", dropped}, indicator.SHA1: {"sha1", dropped}, indicator.SHA256: {"sha256", dropped},
+		indicator.Path: {"filename", dropped}, indicator.Registry: {"regkey", "Persistence mechanism"},
+		indicator.Service: {"windows-service-name", dropped}, indicator.Task: {"windows-scheduled-task", dropped},
 	}
 	changed, attributes, tags := strconv.FormatInt(c.Audit.Last.Unix(), 10), []object{}, []object{}
 	for _, i := range c.Indicators {
 		attribute := object{
-			"uuid": uuid(c, "attribute", i.Type, i.Value), "type": types[i.Type][0], "category": types[i.Type][1],
-			"value":  terminal.Safe(i.Value),
-			"to_ids": actionable(c, i), "comment": describe(c, i), "timestamp": changed, "distribution": "5",
+			"uuid": uuid(c, "attribute", string(i.Type), i.Value), "type": types[i.Type][0], "category": types[i.Type][1],
+			"value": terminal.Safe(i.Value), "to_ids": actionable(c, i), "comment": describe(c, i), "timestamp": changed, "distribution": "5",
 		}
 		if i.First.Unix() > 0 {
 			attribute["first_seen"] = i.First.UTC().Format("2006-01-02T15:04:05.000000-07:00")

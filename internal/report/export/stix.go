@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
@@ -36,7 +37,7 @@ func STIX(w io.Writer, c *report.Contents) error {
 		if !actionable(c, i) {
 			sort = "anomalous-activity"
 		}
-		add("indicator", i.Type+" "+i.Value, object{
+		add("indicator", string(i.Type)+" "+i.Value, object{
 			"name": terminal.Safe(words.Clip(i.Value, 200)), "description": describe(c, i), "indicator_types": []string{sort},
 			"pattern": pattern(i), "pattern_type": "stix", "valid_from": stixTime(from),
 		})
@@ -68,20 +69,20 @@ var hiveNames = map[string]string{
 
 func pattern(i answers.Indicator) string {
 	value, last := i.Value, strings.LastIndexAny(i.Value, `\/`)
-	property := map[string]string{
-		"ip": "ipv4-addr:value", "domain": "domain-name:value", "url": "url:value", "path": "file:name",
-		"registry": "windows-registry-key:key",
-		"md5":      "file:hashes.MD5", "sha1": "file:hashes.'SHA-1'", "sha256": "file:hashes.'SHA-256'",
-		"service": "process:extensions.'windows-service-ext'.service_name", "task": "windows-registry-key:key",
+	property := map[indicator.Type]string{
+		indicator.IP: "ipv4-addr:value", indicator.Domain: "domain-name:value", indicator.URL: "url:value", indicator.Path: "file:name",
+		indicator.Registry: "windows-registry-key:key",
+		indicator.MD5:      "file:hashes.MD5", indicator.SHA1: "file:hashes.'SHA-1'", indicator.SHA256: "file:hashes.'SHA-256'",
+		indicator.Service: "process:extensions.'windows-service-ext'.service_name", indicator.Task: "windows-registry-key:key",
 	}[i.Type]
 	switch {
-	case i.Type == "ip" && strings.Contains(value, ":"):
+	case i.Type == indicator.IP && strings.Contains(value, ":"):
 		property = "ipv6-addr:value"
-	case i.Type == "task":
+	case i.Type == indicator.Task:
 		value = taskTree + strings.TrimLeft(value, `\`)
-	case i.Type == "path" && last >= 0:
+	case i.Type == indicator.Path && last >= 0:
 		return fmt.Sprintf("[file:name = %s AND file:parent_directory_ref.path = %s]", literal(value[last+1:]), literal(value[:last]))
-	case i.Type == "registry" && strings.Contains(value, `\`):
+	case i.Type == indicator.Registry && strings.Contains(value, `\`):
 		// The last part may name a key or a value.
 		if hive, rest, _ := strings.Cut(value, `\`); hiveNames[strings.ToUpper(hive)] != "" {
 			value = hiveNames[strings.ToUpper(hive)] + `\` + rest

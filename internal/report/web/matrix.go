@@ -11,11 +11,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 )
 
-// tacticOrder is ATT&CK's. Rules of different ages name the same stage defense-evasion, or stealth and defense-impairment.
-var tacticOrder = strings.Fields("reconnaissance resource-development initial-access execution persistence privilege-escalation " +
-	"defense-evasion stealth defense-impairment credential-access discovery lateral-movement collection command-and-control " +
-	"exfiltration impact")
-
 // otherTactic takes the techniques that no rule places.
 const otherTactic = "other"
 
@@ -52,7 +47,7 @@ func (v *view) placeTechnique(t answers.Technique) (tactics []string, title stri
 	}
 	known := attack.Tactics(t.ID)
 	if len(known) == 0 {
-		known = tacticOrder
+		known = attack.Order
 	}
 	tactics = slice.Filter(known, func(tactic string) bool { return slices.Contains(tagged, tactic) })
 	if len(tactics) == 0 {
@@ -73,8 +68,8 @@ func (v *view) Tactics() (columns []tacticColumn) {
 			cells[tactic] = append(cells[tactic], techniqueCell{t, title})
 		}
 	}
-	for _, tactic := range append(slices.Clone(tacticOrder), otherTactic) {
-		if rare := tactic == otherTactic || tactic == "defense-evasion"; !rare || cells[tactic] != nil {
+	for _, tactic := range append(slices.Clone(attack.Order), otherTactic) {
+		if rare := tactic == otherTactic || tactic == attack.DefenseEvasion; !rare || cells[tactic] != nil {
 			columns = append(columns, tacticColumn{tactic, tacticName(tactic), cells[tactic]})
 		}
 	}
@@ -99,7 +94,7 @@ func (v *view) TacticsOf(f *findingView) string {
 
 // Lane is the finding's row in the timeline: its leading rule's first tactic.
 func (f *findingView) Lane() string {
-	if i := slices.IndexFunc(f.Assessment.Tactics, func(t string) bool { return slices.Contains(tacticOrder, t) }); i >= 0 {
+	if i := slices.IndexFunc(f.Assessment.Tactics, func(t string) bool { return slices.Contains(attack.Order, t) }); i >= 0 {
 		return tacticName(f.Assessment.Tactics[i])
 	}
 	return tacticName(otherTactic)
