@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/daubert-dfir/daubert/benchmarks/internal/meter"
 	"github.com/daubert-dfir/daubert/benchmarks/internal/seed"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
 )
@@ -46,7 +47,7 @@ func prepare(folder string, records, perHost int, only *regexp.Regexp) (engageme
 	for number := range e.Hosts {
 		name := lineage[number%len(lineage)]
 		if origins[name] == nil {
-			o, err := readOrigin(filepath.Join(*corpus, "cases", name), only)
+			o, err := readOrigin(filepath.Join(*meter.Corpus, "cases", name), only)
 			if err != nil {
 				return e, err
 			}
@@ -69,16 +70,10 @@ type origin struct {
 }
 
 func readOrigin(folder string, only *regexp.Regexp) (*origin, error) {
-	o := &origin{folder: folder}
+	logs, err := seed.ReadAll(folder, only)
+	o := &origin{folder: folder, logs: logs}
 	var names []string
-	err := filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || filepath.Ext(path) != ".evtx" || !only.MatchString(filepath.Base(path)) {
-			return err
-		}
-		log, err := seed.Read(path)
-		if err != nil || len(log.Chunks) == 0 {
-			return err
-		}
+	for _, log := range logs {
 		tally := &o.once
 		if len(log.Chunks) >= growsFrom {
 			tally = &o.growing
@@ -86,9 +81,8 @@ func readOrigin(folder string, only *regexp.Regexp) (*origin, error) {
 		for _, chunk := range log.Chunks {
 			*tally += chunk.Records
 		}
-		o.logs, names = append(o.logs, log), append(names, log.Computers...)
-		return nil
-	})
+		names = append(names, log.Computers...)
+	}
 	if err == nil && o.growing == 0 {
 		err = fmt.Errorf("%s holds no event log of %d chunks or more", folder, growsFrom)
 	}
@@ -117,7 +111,8 @@ func (e *engagement) addHost(o *origin, number, records int) error {
 		if err != nil {
 			return err
 		}
-		e.Records, e.Bytes = e.Records+written, e.Bytes+evtx.HeaderSize+int64(as.Chunks)*evtx.ChunkSize
+		e.Records += written
+		e.Bytes += evtx.HeaderSize + int64(as.Chunks)*evtx.ChunkSize
 	}
 	return nil
 }

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -18,24 +19,14 @@ import (
 )
 
 var (
-	corpus  = meter.PathFlag("corpus", os.Getenv("DAUBERT_CORPUS"), "the evidence corpus")
 	sizes   = flag.String("records", "1000000,10000000", "the size of each engagement, in records")
 	perHost = flag.Int("per-host", 333_333, "the records of one host")
-	only    = flag.String("only", "", "use only the logs whose file name matches this regular expression")
 	keep    = meter.PathFlag("keep", "", "leave the engagements and their cases in this folder, and use the engagements that are there")
-	daubert = meter.PathFlag("daubert", "", "the daubert binary (default: build it)")
-	verbose = flag.Bool("v", false, "show what daubert says")
 )
 
-func main() {
-	flag.Parse()
-	if err := run(); err != nil {
-		fmt.Fprintln(os.Stderr, "scale:", err)
-		os.Exit(1)
-	}
-}
+func main() { meter.Main("scale", run) }
 
-func run() error {
+func run(work string, names *regexp.Regexp) error {
 	var counts []int
 	for size := range strings.SplitSeq(*sizes, ",") {
 		count, err := strconv.Atoi(strings.TrimSpace(size))
@@ -44,50 +35,35 @@ func run() error {
 		}
 		counts = append(counts, count)
 	}
-	names, err := regexp.Compile(*only)
-	switch {
-	case err != nil:
-		return fmt.Errorf("-only: %w", err)
-	case *corpus == "":
-		return errors.New("give -corpus or set DAUBERT_CORPUS")
-	case *perHost < 1:
+	if *perHost < 1 {
 		return errors.New("-per-host must be at least 1")
 	}
-	work, err := os.MkdirTemp("", "daubert-scale-")
-	if err != nil {
+	if err := meter.Build(work); err != nil {
 		return err
 	}
-	defer os.RemoveAll(work)
-	if *daubert == "" {
-		if *daubert, err = meter.Build(work); err != nil {
-			return err
-		}
-	}
-	if *keep == "" {
-		*keep = work
-	}
-	var trials []*trial
+	*keep = cmp.Or(*keep, work)
+	var runs []*measured
 	for _, count := range counts {
 		e, err := prepare(*keep, count, *perHost, names)
 		if err != nil {
 			return err
 		}
-		t := &trial{engagement: e, home: filepath.Join(*keep, "home"), caseFolder: e.Folder + ".case"}
+		t := &measured{engagement: e, home: filepath.Join(*keep, "home"), caseFolder: e.Folder + ".case"}
 		if err := t.triage(); err != nil {
 			return err
 		}
 		if err := t.sweep(work); err != nil {
 			return err
 		}
-		trials = append(trials, t)
+		runs = append(runs, t)
 	}
-	report(trials)
-	reportSweeps(trials)
+	report(runs)
+	reportSweeps(runs)
 	return nil
 }
 
-// trial is one engagement and the case that is made of it.
-type trial struct {
+// measured is one engagement and the case that is made of it.
+type measured struct {
 	engagement
 	home, caseFolder string
 	cost             meter.Cost
@@ -96,28 +72,30 @@ type trial struct {
 }
 
 // daubert runs one command of the product, and gives what it printed.
-func (t *trial) daubert(args ...string) (meter.Cost, string, error) {
+func (t *measured) daubert(args ...string) (meter.Cost, string, error) {
 	if err := meter.ForgetOwnPeak(); err != nil {
 		fmt.Fprintln(os.Stderr, "scale: peak memory will be wrong:", err)
 	}
 	var said strings.Builder
-	command := exec.Command(*daubert, args...)
-	command.Stdout, command.Stderr, command.Env = &said, &said, append(os.Environ(), "DAUBERT_HOME="+t.home)
+	command := exec.Command(*meter.Daubert, args...)
+	command.Stdout, command.Stderr = &said, &said
+	command.Env = append(os.Environ(), "DAUBERT_HOME="+t.home)
 	cost, err := meter.Run(command)
 	if err != nil {
 		return cost, "", fmt.Errorf("daubert %s: %w\n%s", args[0], err, &said)
 	}
-	if *verbose {
+	if *meter.Verbose {
 		fmt.Fprint(os.Stderr, &said)
 	}
 	return cost, said.String(), nil
 }
 
-func (t *trial) triage() (err error) {
+func (t *measured) triage() (err error) {
 	if err := os.RemoveAll(t.caseFolder); err != nil {
 		return err
 	}
-	if t.cost, _, err = t.daubert("triage", t.Folder, "--case", t.caseFolder, "--rules", filepath.Join(*corpus, "sigma")); err != nil {
+	rules := filepath.Join(*meter.Corpus, "sigma")
+	if t.cost, _, err = t.daubert("triage", t.Folder, "--case", t.caseFolder, "--rules", rules); err != nil {
 		return err
 	}
 	return filepath.Walk(t.caseFolder, func(_ string, info fs.FileInfo, err error) error {
@@ -128,18 +106,19 @@ func (t *trial) triage() (err error) {
 	})
 }
 
-func report(trials []*trial) {
+func report(runs []*measured) {
 	fmt.Printf("On %d cores (%s/%s)\n\n", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)
 	fmt.Println("| Records | Hosts | EVTX (MB) | Wall (s) | CPU (s) | Records a CPU-second | Peak (MB) | Case (MB) | Case, to EVTX |")
 	fmt.Println("|--:|--:|--:|--:|--:|--:|--:|--:|--:|")
-	for _, t := range trials {
-		fmt.Printf("| %d | %d | %d | %.1f | %.1f | %.0f | %d | %d | %.2f |\n", t.Records, t.Hosts, t.Bytes>>20, t.cost.Wall.Seconds(), t.cost.CPU.Seconds(),
+	for _, t := range runs {
+		fmt.Printf("| %d | %d | %d | %.1f | %.1f | %.0f | %d | %d | %.2f |\n",
+			t.Records, t.Hosts, t.Bytes>>20, t.cost.Wall.Seconds(), t.cost.CPU.Seconds(),
 			float64(t.Records)/t.cost.CPU.Seconds(), t.cost.Peak>>20, t.caseBytes>>20, float64(t.caseBytes)/float64(t.Bytes))
 	}
-	first := trials[0]
-	for _, t := range trials[1:] {
+	first := runs[0]
+	for _, t := range runs[1:] {
 		fmt.Printf("\n%.1f times the records take %.1f times the wall time, %.1f times the CPU time and %.2f times the memory.\n",
-			float64(t.Records)/float64(first.Records), t.cost.Wall.Seconds()/first.cost.Wall.Seconds(), t.cost.CPU.Seconds()/first.cost.CPU.Seconds(),
-			float64(t.cost.Peak)/float64(first.cost.Peak))
+			float64(t.Records)/float64(first.Records), t.cost.Wall.Seconds()/first.cost.Wall.Seconds(),
+			t.cost.CPU.Seconds()/first.cost.CPU.Seconds(), float64(t.cost.Peak)/float64(first.cost.Peak))
 	}
 }

@@ -19,7 +19,7 @@ type swept struct {
 
 var seenCount = regexp.MustCompile(`(?m)^([\d,]+) of [\d,]+ indicators seen`)
 
-func (t *trial) sweep(work string) error {
+func (t *measured) sweep(work string) error {
 	list := filepath.Join(work, "indicators.txt")
 	if err := os.WriteFile(list, []byte(ioctest.List(indicators)), 0o644); err != nil {
 		return err
@@ -31,11 +31,12 @@ func (t *trial) sweep(work string) error {
 	return err
 }
 
-func reportSweeps(trials []*trial) {
+func reportSweeps(runs []*measured) {
 	fmt.Printf("\nA sweep for %d indicators\n\n", indicators)
 	fmt.Println("| Records | Seen | Wall (s) | CPU (s) | Peak (MB) |")
 	fmt.Println("|--:|--:|--:|--:|--:|")
-	for _, t := range trials {
-		fmt.Printf("| %d | %s | %.1f | %.1f | %d |\n", t.Records, t.swept.seen, t.swept.cost.Wall.Seconds(), t.swept.cost.CPU.Seconds(), t.swept.cost.Peak>>20)
+	for _, t := range runs {
+		fmt.Printf("| %d | %s | %.1f | %.1f | %d |\n",
+			t.Records, t.swept.seen, t.swept.cost.Wall.Seconds(), t.swept.cost.CPU.Seconds(), t.swept.cost.Peak>>20)
 	}
 }

@@ -3,9 +3,9 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/daubert-dfir/daubert/benchmarks/internal/seed"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
@@ -13,21 +13,13 @@ import (
 
 // buildLogs writes about size bytes of logs into folder, and gives their paths.
 func buildLogs(cases, folder string, size int64, only *regexp.Regexp) (paths []string, err error) {
-	var logs []*seed.Log
+	logs, err := seed.ReadAll(cases, only)
 	chunks := 0
-	err = filepath.WalkDir(cases, func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || filepath.Ext(path) != ".evtx" || !only.MatchString(filepath.Base(path)) {
-			return err
-		}
-		log, err := seed.Read(path)
-		if err != nil {
-			return err
-		}
-		if log.DropNewest(); len(log.Chunks) > 0 {
-			logs, chunks = append(logs, log), chunks+len(log.Chunks)
-		}
-		return nil
-	})
+	for _, log := range logs {
+		log.DropNewest()
+		chunks += len(log.Chunks)
+	}
+	logs = slices.DeleteFunc(logs, func(log *seed.Log) bool { return len(log.Chunks) == 0 })
 	if err != nil || chunks == 0 {
 		return nil, cmp.Or(err, fmt.Errorf("%s holds no log with a full chunk whose name matches %s", cases, only))
 	}

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -15,14 +16,10 @@ import (
 )
 
 var (
-	corpus  = meter.PathFlag("corpus", os.Getenv("DAUBERT_CORPUS"), "the evidence corpus")
-	size    = flag.Int64("size", 1024, "MB of logs to build")
-	only    = flag.String("only", "", "use only the logs whose file name matches this regular expression")
-	runs    = flag.Int("runs", 3, "timed runs of each tool that takes under a minute")
-	keep    = meter.PathFlag("keep", "", "build the logs in this new folder, and leave them there")
-	verbose = flag.Bool("v", false, "show what each tool says, such as how many rules it loaded")
+	size = flag.Int64("size", 1024, "MB of logs to build")
+	runs = flag.Int("runs", 3, "timed runs of each tool that takes under a minute")
+	keep = meter.PathFlag("keep", "", "build the logs in this new folder, and leave them there")
 
-	daubert       = meter.PathFlag("daubert", "", "the daubert binary (default: build it)")
 	evtxDump      = meter.PathFlag("evtx-dump", "", "the evtx_dump binary")
 	chainsaw      = meter.PathFlag("chainsaw", "", "the chainsaw binary")
 	mapping       = meter.PathFlag("chainsaw-mapping", "", "Chainsaw's sigma-event-logs-all.yml")
@@ -31,21 +28,10 @@ var (
 	hayabusaRules = meter.PathFlag("hayabusa-rules", "", "a checkout of hayabusa-rules")
 )
 
-func main() {
-	flag.Parse()
-	if err := run(); err != nil {
-		fmt.Fprintln(os.Stderr, "speed:", err)
-		os.Exit(1)
-	}
-}
+func main() { meter.Main("speed", run) }
 
-func run() error {
-	names, err := regexp.Compile(*only)
+func run(work string, names *regexp.Regexp) error {
 	switch {
-	case err != nil:
-		return fmt.Errorf("-only: %w", err)
-	case *corpus == "":
-		return errors.New("give -corpus or set DAUBERT_CORPUS")
 	case *runs < 1 || *size < 1:
 		return errors.New("-runs and -size must be at least 1")
 	case *chainsaw != "" && *mapping == "":
@@ -53,31 +39,22 @@ func run() error {
 	case *hayabusa != "" && (*hayabusaHome == "" || *hayabusaRules == ""):
 		return errors.New("-hayabusa needs -hayabusa-home and -hayabusa-rules")
 	}
-	work, err := os.MkdirTemp("", "daubert-speed-")
-	if err != nil {
+	if err := meter.Build(work); err != nil {
 		return err
 	}
-	defer os.RemoveAll(work)
-	if *daubert == "" {
-		if *daubert, err = meter.Build(work); err != nil {
-			return err
-		}
-	}
-	folder := filepath.Join(work, "logs")
-	if *keep != "" {
-		folder = *keep
-	}
+	folder := cmp.Or(*keep, filepath.Join(work, "logs"))
 	if err := os.Mkdir(folder, 0o755); err != nil {
 		return err
 	}
-	logs, err := buildLogs(filepath.Join(*corpus, "cases"), folder, *size<<20, names)
+	logs, err := buildLogs(filepath.Join(*meter.Corpus, "cases"), folder, *size<<20, names)
 	if err != nil {
 		return err
 	}
 	if err := meter.ForgetOwnPeak(); err != nil {
 		fmt.Fprintln(os.Stderr, "speed: peak memory will be wrong:", err)
 	}
-	fmt.Printf("%d logs, about %d MB, on %d cores (%s/%s); the median of up to %d runs\n\n", len(logs), *size, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, *runs)
+	fmt.Printf("%d logs, about %d MB, on %d cores (%s/%s); the median of up to %d runs\n\n",
+		len(logs), *size, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, *runs)
 	return report(jobs(folder, logs, work), work)
 }
 
@@ -89,9 +66,9 @@ type job struct {
 
 func jobs(folder string, logs []string, work string) []job {
 	ours := func(args ...string) []contender {
-		return []contender{{name: "daubert", commands: [][]string{append([]string{*daubert}, args...)}, bulky: args[0] == "parse"}}
+		return []contender{{name: "daubert", commands: [][]string{append([]string{*meter.Daubert}, args...)}, bulky: args[0] == "parse"}}
 	}
-	sigma := filepath.Join(*corpus, "sigma")
+	sigma := filepath.Join(*meter.Corpus, "sigma")
 	parse := job{"parse", ours("parse", folder)}
 	hunt := job{"hunt, SigmaHQ", ours("hunt", folder, "--json", "--no-builtin-rules", "--rules", sigma)}
 	if *evtxDump != "" {
@@ -112,10 +89,12 @@ func jobs(folder string, logs []string, work string) []job {
 		rules, output := filepath.Join(*hayabusaRules, "sigma"), filepath.Join(work, "hayabusa.jsonl")
 		converted := job{"hunt, SigmaHQ converted", ours("hunt", folder, "--json", "--no-builtin-rules", "--rules", rules)}
 		if *hayabusa != "" {
-			converted.contenders = append(converted.contenders, contender{name: "hayabusa", dir: *hayabusaHome, output: output, commands: [][]string{{
+			command := []string{
 				*hayabusa, "json-timeline", "--directory", folder, "--rules", rules, "--rules-config", filepath.Join(*hayabusaRules, "config"),
 				"--JSONL-output", "--output", output, "--clobber", "--no-wizard", "--no-summary", "--no-color", "--quiet", "--quiet-errors", "--UTC",
-			}}})
+			}
+			theirs := contender{name: "hayabusa", dir: *hayabusaHome, output: output, commands: [][]string{command}}
+			converted.contenders = append(converted.contenders, theirs)
 		}
 		all = append(all, converted)
 	}

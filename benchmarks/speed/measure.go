@@ -51,7 +51,8 @@ func (c contender) measure(runs int, home string) (figures, error) {
 	for err == nil && len(all) < runs && (all == nil || all[0].wall < longRun) {
 		var f figures
 		f, err = c.run(home, !c.bulky)
-		all, counted.lines, counted.peak = append(all, f), max(counted.lines, f.lines), max(counted.peak, f.peak)
+		all = append(all, f)
+		counted.lines, counted.peak = max(counted.lines, f.lines), max(counted.peak, f.peak)
 	}
 	if err != nil || counted.lines == 0 {
 		return counted, cmp.Or(err, fmt.Errorf("%s printed no results, so it did not do the job", c.name))
@@ -66,7 +67,8 @@ func (c contender) run(home string, count bool) (f figures, err error) {
 	for _, words := range c.commands {
 		var messages bytes.Buffer
 		command := exec.Command(words[0], words[1:]...)
-		command.Dir, command.Stderr, command.Env = c.dir, &messages, append(os.Environ(), "DAUBERT_HOME="+home)
+		command.Dir, command.Stderr = c.dir, &messages
+		command.Env = append(os.Environ(), "DAUBERT_HOME="+home)
 		if c.output != "" {
 			command.Stdout = &messages
 		} else if count {
@@ -77,7 +79,7 @@ func (c contender) run(home string, count bool) (f figures, err error) {
 			return f, fmt.Errorf("%s: %w\n%s", c.name, err, &messages)
 		}
 		f.wall, f.cpu, f.peak = f.wall+cost.Wall, f.cpu+cost.CPU, max(f.peak, cost.Peak)
-		if *verbose {
+		if *meter.Verbose {
 			fmt.Fprint(os.Stderr, &messages)
 		}
 	}

@@ -8,8 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 	"unicode"
@@ -54,6 +56,21 @@ type letter struct{ at, bit int }
 func (c Chunk) firstID() uint64 { return le.Uint64(c.bytes[24:]) }
 func (c Chunk) lastID() uint64  { return le.Uint64(c.bytes[32:]) }
 
+// ReadAll reads the logs under a folder whose file names match, and leaves out those without a sound chunk.
+func ReadAll(folder string, only *regexp.Regexp) (logs []*Log, err error) {
+	err = filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(path) != ".evtx" || !only.MatchString(filepath.Base(path)) {
+			return err
+		}
+		log, err := Read(path)
+		if err == nil && len(log.Chunks) > 0 {
+			logs = append(logs, log)
+		}
+		return err
+	})
+	return logs, err
+}
+
 // Read reads a log.
 func Read(path string) (*Log, error) {
 	content, err := os.ReadFile(path)
@@ -78,7 +95,8 @@ func Read(path string) (*Log, error) {
 			if created < 0 || id < 0 {
 				return fmt.Errorf("%s: cannot renumber the record at offset %d", path, e.Offset)
 			}
-			c.times, c.ids, c.Records = append(c.times, body+created), append(c.ids, body+created+8+id), c.Records+1
+			c.times, c.ids = append(c.times, body+created), append(c.ids, body+created+8+id)
+			c.Records++
 			c.findLetters(e, body, record)
 			if name := e.Computer(); name != "" && !slices.Contains(log.Computers, name) {
 				log.Computers = append(log.Computers, name)
@@ -109,7 +127,8 @@ func (c *Chunk) findLetters(e *evtx.Event, start int, record []byte) {
 		for n, bit := len(raw)&^1-2, 0; at >= 0 && n >= 0 && bit < bits; n -= 2 {
 			// A capital anywhere else would part a word in two.
 			if letterAt(raw, n) != 0 && letterAt(raw, n-2) == 0 && !unicode.IsUpper(letterAt(raw, n+2)) {
-				c.letters, bit = append(c.letters, letter{start + at + n, bit}), bit+1
+				c.letters = append(c.letters, letter{start + at + n, bit})
+				bit = bit + 1
 			}
 		}
 	}
@@ -117,7 +136,8 @@ func (c *Chunk) findLetters(e *evtx.Event, start int, record []byte) {
 
 // letterAt gives the ASCII letter at an offset in UTF-16 text, or 0.
 func letterAt(text []byte, at int) rune {
-	if at < 0 || at+1 >= len(text) || text[at+1] != 0 || text[at]|0x20 < 'a' || text[at]|0x20 > 'z' {
+	ascii := at >= 0 && at+1 < len(text) && text[at+1] == 0
+	if !ascii || text[at]|0x20 < 'a' || text[at]|0x20 > 'z' {
 		return 0
 	}
 	return rune(text[at])

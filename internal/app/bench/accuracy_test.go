@@ -33,8 +33,10 @@ func TestAttackedHost(t *testing.T) {
 	truth := attackedTruth(t)
 	_, result := triagetest.Case(t, corpus.Path(t, "cases/aptsim-win10"))
 	score := truth.Score("aptsim", result.Findings).GateOn
-	t.Logf("%d of %d actions; %d medium or above, %d about the attack; %d confirmed", len(score.Found), len(truth.Actions), score.Serious, score.AboutAttack, score.Confirmed)
-	if len(result.Coverage.Hosts) != 1 || len(score.Found) < 25 || score.Serious > 60 || score.Precision < 0.9 || score.Confirmed < 8 || len(score.False) > 0 {
+	t.Logf("%d of %d actions; %d medium or above, %d about the attack; %d confirmed",
+		len(score.Found), len(truth.Actions), score.Serious, score.AboutAttack, score.Confirmed)
+	if len(result.Coverage.Hosts) != 1 || len(score.Found) < 25 || score.Serious > 60 || score.Precision < 0.9 || score.Confirmed < 8 ||
+		len(score.False) > 0 {
 		t.Errorf("%d hosts, %+v", len(result.Coverage.Hosts), score)
 	}
 	for _, f := range result.Findings {

@@ -99,7 +99,8 @@ func (t *Truth) score(findings []reported) Score {
 			}
 		}
 		if severity.Rank(f.Severity) >= severity.Rank("medium") {
-			if s.Serious++; len(shown) > 0 {
+			s.Serious++
+			if len(shown) > 0 {
 				s.AboutAttack++
 			}
 		}
@@ -111,7 +112,8 @@ func (t *Truth) score(findings []reported) Score {
 		}
 	}
 	for j, i := range assign(candidates) {
-		if a := t.Actions[j]; i < 0 {
+		a := t.Actions[j]
+		if i < 0 {
 			s.Misses = append(s.Misses, Miss{a.ID, a.Title})
 		} else {
 			s.Found[a.ID] = findings[i].ID
@@ -135,8 +137,10 @@ func assign(candidates [][]int) []int {
 			if tried[f] {
 				continue
 			}
-			if tried[f] = true; len(earned[f]) < mostEarned {
-				earner[action], earned[f] = f, append(earned[f], action)
+			tried[f] = true
+			if len(earned[f]) < mostEarned {
+				earner[action] = f
+				earned[f] = append(earned[f], action)
 				return true
 			}
 			if seat := slices.IndexFunc(earned[f], func(other int) bool { return place(other, tried) }); seat >= 0 {
@@ -160,9 +164,10 @@ func (a Action) indicatedBy(text string) bool {
 }
 
 func (a Action) shownBy(r *record.Record) bool {
-	return slices.Contains(a.Records[path.Base(r.Source.Path)], r.Get("EventRecordID")) || slices.ContainsFunc(r.Fields, func(field record.Field) bool {
+	indicated := func(field record.Field) bool {
 		return !strings.HasPrefix(field.Name, "Parent") && (a.indicatedBy(field.Text) || slices.ContainsFunc(field.Items, a.indicatedBy))
-	})
+	}
+	return slices.Contains(a.Records[path.Base(r.Source.Path)], r.Get("EventRecordID")) || slices.ContainsFunc(r.Fields, indicated)
 }
 
 func (f reported) shows(a Action) bool {
@@ -182,7 +187,8 @@ func (t *Truth) falsehood(f reported, shown []Action) (judge, why string) {
 		claimed := slices.ContainsFunc(f.Claims, func(c finding.Claim) bool {
 			return string(c.Says) == u.Says && strings.Contains(strings.ToLower(c.Subject), strings.ToLower(u.Subject))
 		})
-		if claimed && u.Says != "" || !f.gated && len(f.Rules) == 0 && u.prose != nil && u.prose.MatchString(f.Title+"\n"+f.Summary) {
+		inProse := !f.gated && len(f.Rules) == 0 && u.prose != nil && u.prose.MatchString(f.Title+"\n"+f.Summary)
+		if claimed && u.Says != "" || inProse {
 			return "truth", "it asserts: " + u.Text
 		}
 	}

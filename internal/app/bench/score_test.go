@@ -25,18 +25,21 @@ func TestScoringIsStrict(t *testing.T) {
 		findings []*finding.Finding
 		found    int
 	}{
-		"a parent's field":      {[]*finding.Finding{citing("1", "T1003", "ParentCommandLine", "alpha")}, 0},
-		"another tactic":        {[]*finding.Finding{citing("1", "T1082", "CommandLine", "alpha")}, 0},
-		"the same tactic":       {[]*finding.Finding{citing("1", "T1110", "CommandLine", "ALPHA")}, 1},
-		"two at most":           {[]*finding.Finding{citing("1", "T1003", "CommandLine", "alpha beta gamma")}, 2},
-		"shared out as is best": {[]*finding.Finding{citing("1", "T1003", "CommandLine", "alpha beta gamma"), citing("2", "T1003", "CommandLine", "alpha")}, 3},
+		"a parent's field": {[]*finding.Finding{citing("1", "T1003", "ParentCommandLine", "alpha")}, 0},
+		"another tactic":   {[]*finding.Finding{citing("1", "T1082", "CommandLine", "alpha")}, 0},
+		"the same tactic":  {[]*finding.Finding{citing("1", "T1110", "CommandLine", "ALPHA")}, 1},
+		"two at most":      {[]*finding.Finding{citing("1", "T1003", "CommandLine", "alpha beta gamma")}, 2},
+		"shared out as is best": {
+			[]*finding.Finding{citing("1", "T1003", "CommandLine", "alpha beta gamma"), citing("2", "T1003", "CommandLine", "alpha")}, 3,
+		},
 	} {
 		if score := truth.Score("", test.findings).GateOn; len(score.Found) != test.found || len(score.Misses) != 3-test.found {
 			t.Errorf("%s: %+v", name, score)
 		}
 	}
 	spread := truth.SpreadOf([]Result{truth.Score("", nil), truth.Score("", []*finding.Finding{citing("1", "T1003", "Image", "beta")})})
-	if reported := spread.GateOn["reported"]; reported.Mean != 0.5 || math.Abs(reported.Deviation-math.Sqrt(0.5)) > 1e-9 || !slices.Equal(spread.Unstable, []string{"beta"}) {
+	reported := spread.GateOn["reported"]
+	if reported.Mean != 0.5 || math.Abs(reported.Deviation-math.Sqrt(0.5)) > 1e-9 || !slices.Equal(spread.Unstable, []string{"beta"}) {
 		t.Errorf("%+v", spread)
 	}
 }

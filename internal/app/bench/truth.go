@@ -3,6 +3,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -104,14 +105,14 @@ func (t *Truth) read(path string) error {
 	for _, u := range more.Unsupported {
 		t.Unsupported = append(slices.DeleteFunc(t.Unsupported, func(earlier Unsupported) bool { return earlier.Text == u.Text }), u)
 	}
-	if t.Labels == "" {
-		t.Labels = more.Labels
-	}
+	t.Labels = cmp.Or(t.Labels, more.Labels)
 	return nil
 }
 
 func (t *Truth) check(a Action) error {
-	outcomes := []string{"", finding.OutcomeExecuted, finding.OutcomeAttempted, finding.OutcomeBlocked, finding.OutcomeDropped, finding.OutcomeUnknown}
+	outcomes := []string{
+		"", finding.OutcomeExecuted, finding.OutcomeAttempted, finding.OutcomeBlocked, finding.OutcomeDropped, finding.OutcomeUnknown,
+	}
 	switch {
 	case a.ID == "" || slices.ContainsFunc(t.Actions, func(other Action) bool { return other.ID == a.ID }):
 		return errors.New("it needs an id of its own")

@@ -36,7 +36,8 @@ func (u user) run(wantCode int, arguments ...string) (stdout, stderr string) {
 	var out, messages strings.Builder
 	command := exec.Command(u.binary, arguments...)
 	command.Dir, command.Stdout, command.Stderr = u.folder, &out, &messages
-	if err := command.Run(); command.ProcessState.ExitCode() != wantCode {
+	err := command.Run()
+	if command.ProcessState.ExitCode() != wantCode {
 		u.Fatalf("daubert %v: %v, want exit %d\n%s%s", arguments, err, wantCode, &out, &messages)
 	}
 	return out.String(), messages.String()
@@ -55,7 +56,8 @@ func (u user) write(name string, content []byte) string {
 }
 
 func TestFilesAreAlwaysTheSame(t *testing.T) {
-	if files := demo.Files(); !maps.EqualFunc(files, demo.Files(), bytes.Equal) || !bytes.HasPrefix(files["SYNTHETIC.txt"], []byte("SYNTHETIC")) {
+	files := demo.Files()
+	if !maps.EqualFunc(files, demo.Files(), bytes.Equal) || !bytes.HasPrefix(files["SYNTHETIC.txt"], []byte("SYNTHETIC")) {
 		t.Error("two calls gave different files, or no notice")
 	}
 }
@@ -82,7 +84,8 @@ func TestDemoFindsTheIntrusionAndNothingElse(t *testing.T) {
 	if summary, _ := u.run(0, "demo"); !strings.HasPrefix(summary, "SYNTHETIC") {
 		t.Errorf("the summary does not start by saying that it is synthetic:\n%s", summary)
 	}
-	if page, err := os.ReadFile(filepath.Join(u.folder, "daubert-demo", "report.html")); !bytes.Contains(bytes.ToLower(page), []byte("synthetic demo")) {
+	page, err := os.ReadFile(filepath.Join(u.folder, "daubert-demo", "report.html"))
+	if !bytes.Contains(bytes.ToLower(page), []byte("synthetic demo")) {
 		t.Errorf("the report does not say that it is synthetic: %v", err)
 	}
 	listed, _ := u.run(0, "findings", "daubert-demo", "--json")
@@ -142,7 +145,8 @@ func checkAddresses(t *testing.T, records string) {
 func TestDemoDataAndRealEvidenceNeverMix(t *testing.T) {
 	u := newUser(t)
 	var log bytes.Buffer
-	if err := evtx.Write(&log, []evtx.Draft{{Time: time.Unix(1.7e9, 0), Provider: "App", Channel: "Application", Computer: "REAL", EventID: 1}}); err != nil {
+	draft := evtx.Draft{Time: time.Unix(1.7e9, 0), Provider: "App", Channel: "Application", Computer: "REAL", EventID: 1}
+	if err := evtx.Write(&log, []evtx.Draft{draft}); err != nil {
 		t.Fatal(err)
 	}
 	u.write("real/Application.evtx", log.Bytes())

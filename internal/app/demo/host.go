@@ -54,7 +54,10 @@ type process struct {
 var system = &session{account{"NT AUTHORITY", "SYSTEM", "S-1-5-18"}, 0x3e7, 0, "System"}
 
 func newHost() *host {
-	return &host{random: rand.NewPCG(2025, 3), lastID: 600, logs: map[string][]evtx.Draft{}, runs: map[string][]time.Time{}, files: map[string][]byte{}}
+	return &host{
+		random: rand.NewPCG(2025, 3), lastID: 600, logs: map[string][]evtx.Draft{},
+		runs: map[string][]time.Time{}, files: map[string][]byte{},
+	}
 }
 
 func (h *host) below(n int) int { return int(h.random.Uint64() % uint64(n)) }
@@ -82,7 +85,10 @@ var (
 )
 
 func operational(name string, guid evtx.GUID, process uint32) provider {
-	return provider{Provider: name, ProviderGUID: guid, Channel: name + "/Operational", Level: 4, Keywords: 1 << 63, UserID: system.sid, ProcessID: process}
+	return provider{
+		Provider: name, ProviderGUID: guid, Channel: name + "/Operational", Level: 4,
+		Keywords: 1 << 63, UserID: system.sid, ProcessID: process,
+	}
 }
 
 func classic(channel, name string) provider {
@@ -92,7 +98,8 @@ func classic(channel, name string) provider {
 // log adds an event, whose payload is given as names and values in turn.
 func (h *host) log(event provider, id uint16, payload ...any) {
 	h.wait(3 * time.Millisecond)
-	event.Time, event.EventID, event.Computer, event.ThreadID = h.now, id, hostName+".corp.example", uint32(1000+4*h.below(2000))
+	event.Time, event.EventID, event.Computer = h.now, id, hostName+".corp.example"
+	event.ThreadID = uint32(1000 + 4*h.below(2000))
 	for pair := range slices.Chunk(payload, 2) {
 		event.Data = append(event.Data, evtx.Data{Name: pair[0].(string), Value: pair[1]})
 	}
@@ -105,7 +112,8 @@ func (h *host) audit(event provider, id uint16, by *session, payload ...any) {
 	if by == system {
 		name, domain = hostName+"$", "CORP"
 	}
-	h.log(event, id, append([]any{"SubjectUserSid", by.sid, "SubjectUserName", name, "SubjectDomainName", domain, "SubjectLogonId", by.id}, payload...)...)
+	subject := []any{"SubjectUserSid", by.sid, "SubjectUserName", name, "SubjectDomainName", domain, "SubjectLogonId", by.id}
+	h.log(event, id, append(subject, payload...)...)
 }
 
 // monitor adds a Sysmon event about a process.
@@ -207,8 +215,10 @@ func (h *host) logOff(s *session) {
 
 func (h *host) script(p *process, path, text string) {
 	event := powerShell
-	event.Level, event.Keywords, event.UserID, event.ProcessID = 5, 0, p.sid, p.id
-	h.log(event, 4104, "MessageNumber", 1, "MessageTotal", 1, "ScriptBlockText", text, "ScriptBlockId", strings.Trim(string(h.guid()), "{}"), "Path", path)
+	event.Level, event.Keywords = 5, 0
+	event.UserID, event.ProcessID = p.sid, p.id
+	h.log(event, 4104, "MessageNumber", 1, "MessageTotal", 1, "ScriptBlockText", text,
+		"ScriptBlockId", strings.Trim(string(h.guid()), "{}"), "Path", path)
 }
 
 func (h *host) defend(id uint16, payload ...any) {

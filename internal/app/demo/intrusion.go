@@ -50,7 +50,8 @@ func (h *host) breakIn() (shell *process) {
 }
 
 func (h *host) survey(shell *process) {
-	for _, command := range []string{"whoami", "ipconfig /all", "systeminfo", "netstat -ano", `net group "Domain Admins" /domain`, "tasklist /svc"} {
+	commands := []string{"whoami", "ipconfig /all", "systeminfo", "netstat -ano", `net group "Domain Admins" /domain`, "tasklist /svc"}
+	for _, command := range commands {
 		h.wait(18 * time.Second)
 		program, arguments, _ := strings.Cut(command, " ")
 		h.run(shell, system32+program+".exe", arguments)

@@ -19,11 +19,14 @@ var clerk = account{"CORP", "payables", "S-1-5-21-1004336348-1177238915-68200333
 // start boots the host, which then stays on overnight.
 func (h *host) start() {
 	h.now = at("11 07:50:02")
-	h.log(classic("System", "Microsoft-Windows-Kernel-General"), 12, "MajorVersion", uint32(10), "MinorVersion", uint32(0), "BuildVersion", uint32(19045), "StartTime", h.now)
+	h.log(classic("System", "Microsoft-Windows-Kernel-General"), 12,
+		"MajorVersion", uint32(10), "MinorVersion", uint32(0), "BuildVersion", uint32(19045), "StartTime", h.now)
 	h.log(classic("System", "EventLog"), 6005)
 	h.log(auditing, 4608)
-	h.winlogon, h.services = h.running(system, system32+"winlogon.exe", ""), h.running(system, system32+"services.exe", "")
-	h.lsass, h.scheduler = h.running(system, system32+"lsass.exe", ""), h.running(system, system32+"svchost.exe", "-k netsvcs -p -s Schedule")
+	h.winlogon = h.running(system, system32+"winlogon.exe", "")
+	h.services = h.running(system, system32+"services.exe", "")
+	h.lsass = h.running(system, system32+"lsass.exe", "")
+	h.scheduler = h.running(system, system32+"svchost.exe", "-k netsvcs -p -s Schedule")
 	h.files[taskFolder+"Corp Inventory"] = taskFile(taskXML("Corp Inventory", `CORP\it-deploy`, time.Date(2023, 8, 2, 9, 30, 0, 0, time.UTC),
 		"P1D", powerShellImage, `-NoProfile -File "`+inventory+`"`))
 }
@@ -44,7 +47,8 @@ func (h *host) workday(start time.Time, halfHours int) {
 		h.connect(mail, "mail.corp.example", "192.0.2.25", 443)
 		h.run(browser, edge, fmt.Sprintf("--type=renderer --lang=en-GB --renderer-client-id=%d", 5+i))
 		site := h.below(3)
-		h.connect(browser, []string{"intranet.corp.example", "ledger.corp.example", "www.bank.example"}[site], []string{"192.0.2.20", "192.0.2.21", "198.51.100.140"}[site], 443)
+		h.connect(browser, []string{"intranet.corp.example", "ledger.corp.example", "www.bank.example"}[site],
+			[]string{"192.0.2.20", "192.0.2.21", "198.51.100.140"}[site], 443)
 		h.wait(12 * time.Minute)
 		document := fmt.Sprintf(`C:\Users\payables\Documents\Invoices\Batch %s-%02d.xlsx`, start.Format("0102"), i+1)
 		sheet := h.run(desktop, office+"EXCEL.EXE", `"`+document+`"`)
@@ -76,7 +80,8 @@ func (h *host) upkeep() {
 
 func (h *host) desktopEvent(id uint16, s *session, from string) {
 	event, payload := desktops, []any{"User", s.String(), "SessionID", s.terminal}
-	if event.UserData = "EventXML"; from != "" {
+	event.UserData = "EventXML"
+	if from != "" {
 		payload = append(payload, "Address", from)
 	}
 	h.log(event, id, payload...)

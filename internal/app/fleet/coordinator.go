@@ -46,7 +46,9 @@ func (c *coordinator) Run(ctx context.Context, tasks []triage.Task, done func(tr
 	defer func() { c.abandon(ctx, running) }()
 	for i, task := range tasks {
 		for _, next := range tasks[i+len(running) : min(len(tasks), i+maxAhead)] {
-			options := client.StartWorkflowOptions{ID: "daubert-" + next.Name, TaskQueue: c.queue, WorkflowTaskTimeout: min(c.patience, 10*time.Second)}
+			options := client.StartWorkflowOptions{
+				ID: "daubert-" + next.Name, TaskQueue: c.queue, WorkflowTaskTimeout: min(c.patience, 10*time.Second),
+			}
 			run, err := c.client.ExecuteWorkflow(ctx, options, workflowName, request{next, c.patience})
 			if err != nil {
 				return c.explain(ctx, err)

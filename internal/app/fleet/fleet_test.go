@@ -79,7 +79,8 @@ func (l lab) untilSaid(p process, text string) {
 
 func (l lab) wait(p process, code int, parts ...string) {
 	l.Helper()
-	if _ = p.Wait(); p.ProcessState.ExitCode() != code {
+	_ = p.Wait()
+	if p.ProcessState.ExitCode() != code {
 		l.Fatalf("%q ended with %d, want %d:\n%s", p.Args[1:], p.ProcessState.ExitCode(), code, p.said())
 	}
 	l.Contains(p.said(), parts...)
@@ -104,7 +105,8 @@ func TestOnTheDevServer(t *testing.T) {
 		return exec.Command(temporal, "task-queue", "describe", "--task-queue", "x", "--address", server.address).Run() == nil
 	})
 	for name, test := range map[string]func(lab){
-		"a worker killed midway": workerKilledMidway, "evidence changed": evidenceChanged, "a worker without the share": workerWithoutTheShare, "wrong usage": wrongUsage,
+		"a worker killed midway": workerKilledMidway, "evidence changed": evidenceChanged,
+		"a worker without the share": workerWithoutTheShare, "wrong usage": wrongUsage,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

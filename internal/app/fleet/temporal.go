@@ -27,7 +27,8 @@ func (t *Temporal) Flags(flags *pflag.FlagSet, coordinates bool) {
 	flags.StringVar(&t.namespace, "namespace", "", "the Temporal namespace's `NAME` (default TEMPORAL_NAMESPACE, or default)")
 	flags.StringVar(&t.queue, "queue", "daubert", "the task queue's `NAME`")
 	if coordinates {
-		flags.DurationVar(&t.patience, "worker-timeout", 30*time.Second, "give a task to another worker when its own has been silent for this `TIME`")
+		flags.DurationVar(&t.patience, "worker-timeout", 30*time.Second,
+			"give a task to another worker when its own has been silent for this `TIME`")
 	}
 }
 
@@ -37,7 +38,8 @@ func (t *Temporal) dial(ctx context.Context, identity string) (client.Client, er
 	if err != nil {
 		return nil, fmt.Errorf("reading Temporal's configuration: %w", err)
 	}
-	t.address, t.namespace = cmp.Or(t.address, options.HostPort, client.DefaultHostPort), cmp.Or(t.namespace, options.Namespace, client.DefaultNamespace)
+	t.address = cmp.Or(t.address, options.HostPort, client.DefaultHostPort)
+	t.namespace = cmp.Or(t.namespace, options.Namespace, client.DefaultNamespace)
 	options.HostPort, options.Namespace, options.Identity = t.address, t.namespace, identity
 	options.Logger = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
 	c, err := client.DialContext(ctx, options)

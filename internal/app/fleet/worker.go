@@ -77,7 +77,7 @@ func do(ctx context.Context, w *triage.Worker, task triage.Task, say func(string
 	return shard, temporal.NewApplicationError(message, "")
 }
 
-// beat tells the server that this process lives. That is also how it hears that the task was cancelled.
+// beat tells the server that this process lives. That is also how it learns that the task was cancelled.
 func beat(ctx context.Context) {
 	for every := activity.GetInfo(ctx).HeartbeatTimeout / 4; ; {
 		select {

@@ -13,8 +13,10 @@ func Run(t testing.TB, folder string, variables []string, code int, program stri
 	t.Helper()
 	var out, messages strings.Builder
 	command := exec.Command(program, arguments...)
-	command.Dir, command.Env, command.Stdout, command.Stderr = folder, append(os.Environ(), variables...), &out, &messages
-	if err := command.Run(); command.ProcessState.ExitCode() != code {
+	command.Dir, command.Env = folder, append(os.Environ(), variables...)
+	command.Stdout, command.Stderr = &out, &messages
+	err := command.Run()
+	if command.ProcessState.ExitCode() != code {
 		t.Fatalf("%s %q: %v, want exit code %d\n%.2000s%s", program, arguments, err, code, &out, &messages)
 	}
 	return out.String(), messages.String()

@@ -31,7 +31,8 @@ func mountingUser(t *testing.T) (u user, inside bool) {
 		Cloneflags: syscall.CLONE_NEWUSER, Unshareflags: syscall.CLONE_NEWNS,
 		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}, GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
 	}
-	if output, err := again.CombinedOutput(); again.ProcessState == nil {
+	output, err := again.CombinedOutput()
+	if again.ProcessState == nil {
 		t.Skipf("this machine gives no user namespace to mount a small disk in: %v", err)
 	} else if err != nil || !bytes.Contains(output, []byte("--- PASS: "+t.Name())) {
 		t.Fatalf("%v\n%s", err, output)
@@ -80,7 +81,8 @@ func TestATriageOnAFullDiskResumes(t *testing.T) {
 			if p.wait() == 0 {
 				break
 			}
-			if u.saysFull(p); p.out.Len() > 0 || t.Failed() {
+			u.saysFull(p)
+			if p.out.Len() > 0 || t.Failed() {
 				t.Fatalf("at %s, %v", limits(step), p)
 			}
 			if p := u.command("verify", folder).start(); p.wait() != 0 && !noCaseYet.MatchString(p.messages.String()) {

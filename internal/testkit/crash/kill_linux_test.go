@@ -127,7 +127,8 @@ func TestKillsLoseNothingThatWasAcknowledged(t *testing.T) {
 		}
 		// Starting up writes nothing, so the moments are drawn from the first write on.
 		writing, longest := func() bool { return k.size("c/"+ledger.FileName) > before }, time.Millisecond<<k.IntN(6)
-		if mark := fmt.Sprint(kind, "-", i); kind == "mcp" {
+		mark := fmt.Sprint(kind, "-", i)
+		if kind == "mcp" {
 			marks = append(marks, k.killMCP(mark, writing, 4*longest)...)
 		} else if !k.kill(writes[kind](k.user, mark).start(), writing, longest) {
 			marks = append(marks, mark)

@@ -86,7 +86,8 @@ func TestEverythingUsesOneCaseAtOnce(t *testing.T) {
 				}
 			})
 		}
-		if working.Wait(); triage.wait() != 0 {
+		working.Wait()
+		if triage.wait() != 0 {
 			t.Fatal(triage)
 		}
 	}
@@ -102,7 +103,9 @@ func TestEverythingUsesOneCaseAtOnce(t *testing.T) {
 
 	late := u.Record("on-WS03")
 	id, _ := json.Marshal(late)
-	for path, want := range map[string]string{"/": "WS03", "/api/search?q=on-WS03": late, "/api/record?id=" + url.QueryEscape(late): "on-WS03"} {
+	for path, want := range map[string]string{
+		"/": "WS03", "/api/search?q=on-WS03": late, "/api/record?id=" + url.QueryEscape(late): "on-WS03",
+	} {
 		answer, err := browse(address, path)
 		u.Must(err)
 		u.Contains(answer, want)
@@ -110,7 +113,11 @@ func TestEverythingUsesOneCaseAtOnce(t *testing.T) {
 	for _, call := range [][3]string{
 		{"case_summary", `{}`, "WS03"}, {"search", `{"text":["on-WS03"]}`, late}, {"get_record", `{"id":` + string(id) + `}`, "on-WS03"},
 		{"list_findings", `{"host":"WS03"}`, "lsass.exe"},
-		{"record_finding", `{"title":"Late","claims":[{"says":"executed","subject":"lsass.exe","record":` + string(id) + `}]}`, `"accepted":true`},
+		{
+			"record_finding",
+			`{"title":"Late","claims":[{"says":"executed","subject":"lsass.exe","record":` + string(id) + `}]}`,
+			`"accepted":true`,
+		},
 	} {
 		answer, err := agent.call(call[0], call[1])
 		u.Must(err)

@@ -82,7 +82,8 @@ func (u user) demo() (evidence string) {
 
 // host writes the log of a host with one program that the rules report.
 func (u user) host(name string) (folder string) {
-	u.Sysmon(name+"/logs/s.evtx", name, reporttest.Start{`C:\Users\Public\lsass.exe`, "lsass on-" + name}, reporttest.Start{`C:\Windows\notepad.exe`, "notepad"})
+	u.Sysmon(name+"/logs/s.evtx",
+		name, reporttest.Start{`C:\Users\Public\lsass.exe`, "lsass on-" + name}, reporttest.Start{`C:\Windows\notepad.exe`, "notepad"})
 	return name + "/logs"
 }
 
@@ -151,7 +152,8 @@ func review(u user, mark string) *process {
 
 func hook(u user, mark string) *process {
 	p := u.command("hook", "claude-code", "--case", "c")
-	p.Stdin = strings.NewReader(fmt.Sprintf(`{"tool_name":"Bash","tool_use_id":%q,"tool_input":{"command":"ls"},"cwd":%q}`, mark, u.Path("c/work")))
+	event := fmt.Sprintf(`{"tool_name":"Bash","tool_use_id":%q,"tool_input":{"command":"ls"},"cwd":%q}`, mark, u.Path("c/work"))
+	p.Stdin = strings.NewReader(event)
 	return p
 }
 
@@ -164,7 +166,8 @@ func submit(u user, mark string) *process {
 }
 
 func submission(title string) string {
-	return fmt.Sprintf(`{"title":%q,"claims":[{"says":"counted","count":2,"query":{"host":"WS01","kind":"evtx","fields":{"EventID":"1"}}}]}`, title)
+	return fmt.Sprintf(`{"title":%q,"claims":[{"says":"counted","count":2,"query":{"host":"WS01","kind":"evtx","fields":{"EventID":"1"}}}]}`,
+		title)
 }
 
 // stored gives the text in which each kind of write has to show.

@@ -83,7 +83,9 @@ func TestALaterTriageDoesNotHideAnUnfinishedOne(t *testing.T) {
 	u.Contains(u.Run(1, "triage", paths[0], "--case", "c"), "another triage is running")
 	end()
 	u.Run(0, "triage", u.host("WS02"), "--case", "c")
-	for _, command := range [][]string{{"findings", "c"}, {"search", "c", "nothing"}, {"coverage", "c"}, {"hosts", "c"}, {"verify", "c"}, {"report", "c", "--format", "md"}} {
+	for _, command := range [][]string{
+		{"findings", "c"}, {"search", "c", "nothing"}, {"coverage", "c"}, {"hosts", "c"}, {"verify", "c"}, {"report", "c", "--format", "md"},
+	} {
 		u.Contains(u.Run(0, command...), "has not finished")
 	}
 	u.Run(0, "triage", paths[0], "--case", "c")

@@ -56,7 +56,8 @@ func List(n int) string {
 			line = pick(`HKLM\SOFTWARE\Microsoft\Windows\CurrentVersion\Run\ HKLM\SYSTEM\CurrentControlSet\Services\`) + name()
 		}
 		if !known[line] {
-			known[line], lines = true, append(lines, line)
+			known[line] = true
+			lines = append(lines, line)
 		}
 	}
 	return strings.Join(lines, "\n") + "\n"

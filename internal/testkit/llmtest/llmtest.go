@@ -71,7 +71,8 @@ func Start(t *testing.T, provider string, script func(Seen) Act) *Server {
 	s := &Server{t: t, provider: provider, script: script, Spec: provider + ":m-1", Key: "sk-secret-of-" + provider, sent: map[string]bool{}}
 	server := httptest.NewServer(s)
 	t.Cleanup(server.Close)
-	if s.URL = server.URL; provider == "url" {
+	s.URL = server.URL
+	if provider == "url" {
 		s.Spec = s.URL + "/v1:m-1"
 	}
 	t.Setenv(routes[provider].server, s.URL+routes[provider].suffix)
@@ -152,14 +153,17 @@ func (s *Server) read(r *http.Request, body []byte) (seen Seen, constrained bool
 			if !s.sent[string(raw)] && !s.sent[string(message.Content)] {
 				s.t.Errorf("a turn did not come back as it was sent: %s", raw)
 			}
-			if seen.Turn, seen.Last, awaited = seen.Turn+1, "", ""; strings.Contains(string(raw), `"id":"call_`) {
+			seen.Turn++
+			seen.Last, awaited = "", ""
+			if strings.Contains(string(raw), `"id":"call_`) {
 				awaited = strings.Split(strings.Split(string(raw), `"id":`)[1], ",")[0]
 			}
 		default:
 			if !strings.Contains(string(raw), awaited) {
 				s.t.Errorf("call %s is not followed by its result: %s", awaited, raw)
 			}
-			awaited, seen.Last = "", seen.Last+words(message.Content)
+			awaited = ""
+			seen.Last = seen.Last + words(message.Content)
 			seen.Opening = cmp.Or(seen.Opening, seen.Last)
 		}
 	}
@@ -202,7 +206,8 @@ func (s *Server) write(act Act, seen Seen, constrained bool) string {
 	turn := `{"role":"assistant","content":` + quote(act.Text)
 	switch {
 	case s.provider == "anthropic" && act.Tool != "":
-		turn = fmt.Sprintf(`[{"type":"thinking","thinking":"hm","signature":%s},{"type":"redacted_thinking","data":"eHl6"},{"type":"tool_use","id":"call_%d","name":%q,"input":%s}]`,
+		turn = fmt.Sprintf(`[{"type":"thinking","thinking":"hm","signature":%s},{"type":"redacted_thinking","data":"eHl6"},`+
+			`{"type":"tool_use","id":"call_%d","name":%q,"input":%s}]`,
 			signature, seen.Number, act.Tool, act.Arguments)
 	case s.provider == "anthropic":
 		turn = `[{"type":"text","text":` + quote(act.Text) + `}]`
@@ -211,18 +216,24 @@ func (s *Server) write(act Act, seen Seen, constrained bool) string {
 	case s.provider == "ollama":
 		turn += fmt.Sprintf(`,"tool_calls":[{"function":{"name":%q,"arguments":%s}}]}`, act.Tool, act.Arguments)
 	default:
-		turn = fmt.Sprintf(`{"role":"assistant","content":null,"tool_calls":[{"id":"call_%d","type":"function","function":{"name":%q,"arguments":%s}%s}]}`,
-			seen.Number, act.Tool, act.Arguments, map[string]string{"gemini": `,"extra_content":{"google":{"thought_signature":` + signature + `}}`}[s.provider])
+		turn = fmt.Sprintf(`{"role":"assistant","content":null,"tool_calls":[{"id":"call_%d","type":"function",`+
+			`"function":{"name":%q,"arguments":%s}%s}]}`,
+			seen.Number, act.Tool, act.Arguments,
+			map[string]string{"gemini": `,"extra_content":{"google":{"thought_signature":` + signature + `}}`}[s.provider])
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch s.sent[turn] = true; s.provider {
+	s.sent[turn] = true
+	switch s.provider {
 	case "anthropic":
-		return fmt.Sprintf(`{"type":"message","role":"assistant","content":%s,"stop_reason":%q,"usage":{"input_tokens":3,"cache_read_input_tokens":%d,"output_tokens":20}}`,
+		return fmt.Sprintf(`{"type":"message","role":"assistant","content":%s,"stop_reason":%q,`+
+			`"usage":{"input_tokens":3,"cache_read_input_tokens":%d,"output_tokens":20}}`,
 			turn, map[string]string{"tool_calls": "tool_use", "stop": "end_turn", "length": "max_tokens"}[reason], in-3)
 	case "ollama":
-		return fmt.Sprintf(`{"message":%s,"done":true,"done_reason":%q,"prompt_eval_count":%d,"eval_count":20}`, turn, strings.Replace(reason, "tool_calls", "stop", 1), in)
+		return fmt.Sprintf(`{"message":%s,"done":true,"done_reason":%q,"prompt_eval_count":%d,"eval_count":20}`,
+			turn, strings.Replace(reason, "tool_calls", "stop", 1), in)
 	}
-	return fmt.Sprintf(`{"object":"chat.completion","choices":[{"index":0,"message":%s,"finish_reason":%q}],"usage":{"prompt_tokens":%d,"completion_tokens":20,"total_tokens":%d}}`,
+	return fmt.Sprintf(`{"object":"chat.completion","choices":[{"index":0,"message":%s,"finish_reason":%q}],`+
+		`"usage":{"prompt_tokens":%d,"completion_tokens":20,"total_tokens":%d}}`,
 		turn, reason, in, in+20)
 }

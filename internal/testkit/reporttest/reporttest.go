@@ -144,8 +144,10 @@ func (u User) Sysmon(name, host string, starts ...Start) {
 		drafts = append(drafts, evtx.Draft{
 			Time: at, Provider: "Microsoft-Windows-Sysmon", Channel: "Microsoft-Windows-Sysmon/Operational", Computer: host, EventID: 1, Level: 4,
 			Data: []evtx.Data{
-				{Name: "ProcessId", Value: 1000 + 4*i}, {Name: "Image", Value: s[0]}, {Name: "CommandLine", Value: s[1]}, {Name: "User", Value: `CORP\clerk`},
-				{Name: "Hashes", Value: "SHA256=" + strings.Repeat("ab", 31) + string(rune('0'+i%10)) + "0"}, {Name: "ParentImage", Value: `C:\Tools\AnyDesk.exe`},
+				{Name: "ProcessId", Value: 1000 + 4*i}, {Name: "Image", Value: s[0]}, {Name: "CommandLine", Value: s[1]},
+				{Name: "User", Value: `CORP\clerk`},
+				{Name: "Hashes", Value: "SHA256=" + strings.Repeat("ab", 31) + string(rune('0'+i%10)) + "0"},
+				{Name: "ParentImage", Value: `C:\Tools\AnyDesk.exe`},
 			},
 		})
 	}
@@ -155,7 +157,8 @@ func (u User) Sysmon(name, host string, starts ...Start) {
 }
 
 // Hostile holds what would act in a page, a Markdown reader, a terminal or a spreadsheet.
-const Hostile = "<script>alert(1)</script> ![x](http://evil.example/i.png) [a](javascript:b) www.evil.example a@evil.example **b** _i_ ~~s~~ ``` | \\| " +
+const Hostile = "<script>alert(1)</script> ![x](http://evil.example/i.png) [a](javascript:b) www.evil.example a@evil.example " +
+	"**b** _i_ ~~s~~ ``` | \\| " +
 	"\x1b[2J %1B[31m \u202egpj.exe\u009b \n# heading\n;=1+1;\"@SUM(1) ' &amp; </w:t> :smile:"
 
 // HostileCase triages, into c, an intrusion whose host, files and commands have hostile names.
@@ -163,7 +166,8 @@ func (u User) HostileCase() {
 	u.Helper()
 	u.Sysmon("evidence/=cmd<b>\u202e.evtx", "=HYPERLINK(1)",
 		Start{`C:\Users\Public\svchost.exe`, `@svchost.exe ` + Hostile},
-		Start{`C:\Windows\System32\schtasks.exe`, "schtasks /create /sc minute /tn \"-2+3<script>'\u202e\" /tr \"C:\\Users\\Public\\a.exe http://203.0.113.9/x'y 10.0.0.5\""},
+		Start{`C:\Windows\System32\schtasks.exe`,
+			"schtasks /create /sc minute /tn \"-2+3<script>'\u202e\" /tr \"C:\\Users\\Public\\a.exe http://203.0.113.9/x'y 10.0.0.5\""},
 		Start{"C:\\Users\\Public\\+[l](x)\u202e\x1b[0m'\\lsass.exe", "lsass.exe"},
 		Start{`C:\Windows\System32\notepad.exe`, `notepad.exe minutes.txt`},
 	)
