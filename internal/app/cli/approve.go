@@ -16,8 +16,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/guard/approval"
 )
 
-func init() { commands = append(commands, approveCommand) }
-
 // shortID is how much of a request's id is shown, and the least that may be typed: 64 bits, too many to collide on purpose in time.
 const shortID = 16
 
@@ -33,7 +31,8 @@ func approveCommand(a *app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
 			deciding := cmd.Flags().Changed("allow") || cmd.Flags().Changed("deny")
-			if asJSON && !list && !history || reason != "" && !deciding {
+			strayJSON := asJSON && !list && !history
+			if strayJSON || reason != "" && !deciding {
 				return usage("--json goes with --list or --history, and --reason with --allow or --deny")
 			}
 			examiner.ShieldProcess()
@@ -82,13 +81,7 @@ func (a *app) listWaiting(ctx context.Context, c *casefile.Case, asJSON bool) er
 	if err == nil && len(waiting) == 0 {
 		a.say("no call is waiting")
 	}
-	for _, w := range waiting {
-		if asJSON {
-			a.printJSON(w)
-		} else {
-			a.showWaiting(w)
-		}
-	}
+	printEach(a, waiting, asJSON, a.showWaiting)
 	return err
 }
 
@@ -118,7 +111,8 @@ func (a *app) listApprovals(c *casefile.Case, asJSON bool) error {
 		if d := o.Decision; d != nil {
 			verdict, by = decided(d.Approved), fmt.Sprintf("%s (%s)", d.Examiner.Name, d.Examiner.Fingerprint()[:shortID])
 		}
-		if rows = append(rows, []string{words.TimeCell(o.Asked), o.Call, verdict, by, words.Clip(o.Command, 200)}); asJSON {
+		rows = append(rows, []string{words.TimeCell(o.Asked), o.Call, verdict, by, words.Clip(o.Command, 200)})
+		if asJSON {
 			a.printJSON(o)
 		}
 	}
@@ -165,7 +159,8 @@ func (a *app) decideOne(ctx context.Context, c *casefile.Case, keys keyOptions, 
 	}
 	waiting = slices.DeleteFunc(waiting, func(w approval.Waiting) bool { return !strings.HasPrefix(w.ID, id) })
 	if len(waiting) != 1 {
-		return hinted(fmt.Errorf("%s have the id %s", words.Count(len(waiting), "waiting call"), id), "--list shows what waits now, and --list --json the whole ids")
+		return hinted(fmt.Errorf("%s have the id %s", words.Count(len(waiting), "waiting call"), id),
+			"--list shows what waits now, and --list --json the whole ids")
 	}
 	a.showWaiting(waiting[0])
 	if err := a.out.Flush(); err != nil {

@@ -127,7 +127,8 @@ func (p approver) answer(ctx context.Context, id string) (approve bool, reason s
 			continue
 		}
 		word, reason, _ := strings.Cut(strings.TrimSpace(line), " ")
-		switch word = strings.ToLower(strings.TrimRight(word, ",.:")); {
+		word = strings.ToLower(strings.TrimRight(word, ",.:"))
+		switch {
 		case time.Since(asked) < readingTime:
 			p.say("that was typed before this call could be read, and is ignored")
 		case word == "y" || word == "yes":

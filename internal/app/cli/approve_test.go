@@ -40,7 +40,8 @@ func TestApproveAtATerminal(t *testing.T) {
 		t.Helper()
 		for chunk := make([]byte, 4096); !bytes.Contains(shown[read:], []byte(text)); {
 			n, err := screen.Read(chunk)
-			if shown = append(shown, chunk[:n]...); err != nil {
+			shown = append(shown, chunk[:n]...)
+			if err != nil {
 				t.Fatalf("%q never came:\n%s", text, shown)
 			}
 		}

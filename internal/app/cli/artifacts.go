@@ -9,8 +9,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 )
 
-func init() { commands = append(commands, artifactsCommand) }
-
 func artifactsCommand(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
@@ -25,9 +23,7 @@ func artifactsCommand(a *app) *cobra.Command {
 			}
 			switch {
 			case asJSON:
-				for _, e := range entries {
-					a.printJSON(e)
-				}
+				printJSONLines(a, entries)
 			case len(args) > 0:
 				a.printKind(entries[0])
 			default:

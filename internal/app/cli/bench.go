@@ -9,12 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/daubert-dfir/daubert/internal/app/bench"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
-
-func init() { commands = append(commands, benchCommand) }
 
 type benchRun struct {
 	*app
@@ -40,7 +39,8 @@ func benchCommand(a *app) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringArrayVar(&b.truths, "truth", nil, "what happened, as a YAML `FILE` (repeatable: the files are read as one)")
-	cmd.Flags().StringArrayVar(&b.files, "findings", nil, "score the JSON findings in `FILE` in place of the case's own; nothing is stored (repeatable)")
+	cmd.Flags().StringArrayVar(&b.files, "findings", nil,
+		"score the JSON findings in `FILE` in place of the case's own; nothing is stored (repeatable)")
 	cmd.Flags().StringVar(&b.author, "author", "", "score only the findings of the author whose name starts with `NAME`")
 	cmd.Flags().BoolVar(&b.asJSON, "json", false, "print one JSON object a run, and one for the spread")
 	registerEvidence(cmd, &b.places)
@@ -82,12 +82,7 @@ func (b *benchRun) findings(ctx context.Context, c *casefile.Case, run string) (
 	defer gate.Close()
 	if len(b.files) == 0 {
 		all, err := gate.Snapshot().Findings()
-		for _, f := range all {
-			if strings.HasPrefix(f.Author, b.author) {
-				findings = append(findings, f)
-			}
-		}
-		return findings, err
+		return slice.Filter(all, func(f *finding.Finding) bool { return strings.HasPrefix(f.Author, b.author) }), err
 	}
 	file, err := os.Open(run)
 	if err != nil {

@@ -68,28 +68,26 @@ func (a *app) print(format string, args ...any) {
 	fmt.Fprintln(a.out, terminal.Safe(fmt.Sprintf(format, args...)))
 }
 
-// commands is filled by each command's file.
-var commands []func(*app) *cobra.Command
-
 // Main runs the command in os.Args and returns its exit code.
 func Main() int {
-	return execute(withGroups(&cobra.Command{
+	return execute(&cobra.Command{
 		Use:   "daubert",
 		Short: "Triage forensic evidence, and report only what was re-read from the original bytes",
 		Long: "Daubert triages forensic evidence and reports only what it has re-read from the original bytes.\n" +
 			"Start with `daubert demo`, or with `daubert triage EVIDENCE --case FOLDER`.\n\n" +
 			"Exit codes: 0 done, 1 failed, 2 wrong usage, 3 some evidence could not be read or a model did not finish, 4 verification failed.",
-	}), commands)
+	}, addCommands)
 }
 
-func execute(root *cobra.Command, commands []func(*app) *cobra.Command) int {
+func execute(root *cobra.Command, addCommands func(*cobra.Command, *app)) int {
 	defer tuneRuntime()()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
 	a := &app{out: bufio.NewWriterSize(os.Stdout, 64<<10), messages: os.Stderr, progress: terminal.NewProgress(os.Stderr)}
 	started := false
-	root.Version, root.SilenceErrors, root.SilenceUsage = VersionLine(), true, true
+	root.Version = VersionLine()
+	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := cmd.ValidateRequiredFlags()
 		started = err == nil
@@ -98,9 +96,7 @@ func execute(root *cobra.Command, commands []func(*app) *cobra.Command) int {
 	// The flag library marks every switch with [=true|false], which nobody types.
 	cobra.AddTemplateFunc("plain", strings.NewReplacer("[=true|false]", strings.Repeat(" ", len("[=true|false]"))).Replace)
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), "FlagUsages |", "FlagUsages | plain |"))
-	for _, command := range commands {
-		addGrouped(root, command(a))
-	}
+	addCommands(root, a)
 	addCompletions(root)
 	command, err := root.ExecuteContextC(ctx)
 	a.progress.Clear()

@@ -61,7 +61,9 @@ func TestShellsComplete(t *testing.T) {
 }
 
 func TestNamesThatAShellWouldExpandAreNotOffered(t *testing.T) {
-	for name, offered := range map[string]bool{"WS-01.corp_a": true, "a$(id)b": false, "a`id`b": false, "a b": false, "a\n:1": false, "--help": false, "": false} {
+	for name, offered := range map[string]bool{
+		"WS-01.corp_a": true, "a$(id)b": false, "a`id`b": false, "a b": false, "a\n:1": false, "--help": false, "": false,
+	} {
 		if isShellWord(name) != offered {
 			t.Errorf("%q: offered is %v", name, !offered)
 		}
@@ -81,5 +83,6 @@ func TestVersionNamesItsSource(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
-	desk{t, t.TempDir()}.expect(0, fmt.Sprintf(`^daubert version %s \(commit \w+, case format %d, go.+\)\n$`, Version, casefile.Format), "--version")
+	want := fmt.Sprintf(`^daubert version %s \(commit \w+, case format %d, go.+\)\n$`, Version, casefile.Format)
+	desk{t, t.TempDir()}.expect(0, want, "--version")
 }

@@ -8,11 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
-
-func init() { commands = append(commands, coverageCommand) }
 
 func coverageCommand(a *app) *cobra.Command {
 	var asJSON, files bool
@@ -26,9 +25,7 @@ func coverageCommand(a *app) *cobra.Command {
 				case files:
 					a.printFiles(coverage.Files(), asJSON)
 				case asJSON:
-					for _, h := range coverage.Hosts {
-						a.printJSON(h)
-					}
+					printJSONLines(a, coverage.Hosts)
 				default:
 					a.printCoverage(coverage)
 				}
@@ -42,21 +39,14 @@ func coverageCommand(a *app) *cobra.Command {
 }
 
 func (a *app) printFiles(files []casefile.File, asJSON bool) {
-	var rows [][]string
-	for _, f := range files {
-		if asJSON {
-			a.printJSON(f)
-			continue
-		}
+	header := []string{"HOST", "STATUS", "ARTIFACT", "RECORDS", "FIRST (UTC)", "LAST (UTC)", "FILE"}
+	printList(a, files, asJSON, header, func(f casefile.File) []string {
 		place := f.Path
 		if len(f.Remarks) > 0 && f.Status != source.Parsed {
 			place += ": " + f.Remarks[0]
 		}
-		rows = append(rows, []string{f.Host, string(f.Status), f.Artifact, words.Number(f.Records), words.TimeCell(f.First), words.TimeCell(f.Last), place})
-	}
-	if len(rows) > 0 {
-		a.printTable([]string{"HOST", "STATUS", "ARTIFACT", "RECORDS", "FIRST (UTC)", "LAST (UTC)", "FILE"}, rows)
-	}
+		return []string{f.Host, string(f.Status), f.Artifact, words.Number(f.Records), words.TimeCell(f.First), words.TimeCell(f.Last), place}
+	})
 }
 
 func hostHeading(h *casefile.Host) string {
@@ -111,15 +101,21 @@ func (a *app) printCoverage(coverage *casefile.Coverage) {
 		counts[f.Status]++
 	}
 	var parts []string
-	for _, status := range []source.Status{source.Parsed, source.Partial, source.Failed, casefile.Companion, casefile.Unread, casefile.Skipped} {
+	for _, status := range []source.Status{
+		source.Parsed, source.Partial, source.Failed, casefile.Companion, casefile.Unread, casefile.Skipped,
+	} {
 		parts = append(parts, fmt.Sprintf("%s %s", words.Number(counts[status]), status))
 	}
 	a.print("Files: %s. --files lists them.", strings.Join(parts, ", "))
-	a.printFiles(slices.DeleteFunc(files, func(f casefile.File) bool { return f.Status != source.Partial && f.Status != source.Failed }), false)
+	a.printFiles(slice.Filter(files, func(f casefile.File) bool { return f.Status == source.Partial || f.Status == source.Failed }), false)
 	for _, sentence := range casefile.Unfinished(coverage.Runs) {
 		a.print("%s Run it again.", sentence)
 	}
-	if last := coverage.Runs[max(0, len(coverage.Runs)-1):]; len(last) > 0 && last[0].NeedSysmon > 0 && slices.ContainsFunc(coverage.Hosts, auditsWithoutSysmon) {
-		a.print("Without Sysmon, %d of the %d rules about new processes cannot apply: event 4688 lacks their fields.", last[0].NeedSysmon, last[0].ProcessRules)
+	if len(coverage.Runs) == 0 {
+		return
+	}
+	if last := coverage.Runs[len(coverage.Runs)-1]; last.NeedSysmon > 0 && slices.ContainsFunc(coverage.Hosts, auditsWithoutSysmon) {
+		a.print("Without Sysmon, %d of the %d rules about new processes cannot apply: event 4688 lacks their fields.",
+			last.NeedSysmon, last.ProcessRules)
 	}
 }

@@ -10,22 +10,15 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
-func init() { commands = append(commands, crossChecksCommand) }
-
 func crossChecksCommand(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use: "crosschecks CASE", Short: "Show where each host's artifacts agree, and each contradiction with its resolution", Args: arguments("CASE"),
+		Use: "crosschecks CASE", Args: arguments("CASE"),
+		Short: "Show where each host's artifacts agree, and each contradiction with its resolution",
 		RunE: func(_ *cobra.Command, args []string) error {
 			return withSnapshot(args[0], func(snapshot casefile.Snapshot) error {
 				all, err := snapshot.CrossChecks()
-				for _, checks := range all {
-					if asJSON {
-						a.printJSON(checks)
-					} else {
-						a.printCrossChecks(checks)
-					}
-				}
+				printEach(a, all, asJSON, a.printCrossChecks)
 				return err
 			})
 		},
@@ -37,7 +30,9 @@ func crossChecksCommand(a *app) *cobra.Command {
 func (a *app) printCrossChecks(checks *finding.CrossChecks) {
 	var rows [][]string
 	for _, t := range checks.Tallies {
-		rows = append(rows, []string{t.Title, strconv.Itoa(t.Agrees), strconv.Itoa(t.Conflicts), strconv.Itoa(t.AbsenceExpected), strconv.Itoa(t.CannotTell), t.Lacks})
+		rows = append(rows, []string{
+			t.Title, strconv.Itoa(t.Agrees), strconv.Itoa(t.Conflicts), strconv.Itoa(t.AbsenceExpected), strconv.Itoa(t.CannotTell), t.Lacks,
+		})
 	}
 	a.printTable([]string{checks.Host, "AGREES", "CONFLICTS", "EXPECTED", "CANNOT TELL", "LACKS"}, rows)
 	for _, c := range checks.Contradictions {

@@ -14,8 +14,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
-func init() { commands = append(commands, demoCommand) }
-
 // demoEvidence is where the demo's files go in its case, so that the two move together.
 const demoEvidence = "synthetic-evidence"
 

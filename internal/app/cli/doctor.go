@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,8 +23,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/guard/sandbox"
 )
 
-func init() { commands = append(commands, doctorCommand) }
-
 // diagnosis is one line of the doctor's report.
 type diagnosis struct {
 	Check  string `json:"check"`
@@ -31,6 +30,8 @@ type diagnosis struct {
 	Detail string `json:"detail"`
 	Fix    string `json:"fix,omitempty"`
 }
+
+func passed(check, detail string) diagnosis { return diagnosis{check, healthy, detail, ""} }
 
 // The statuses of a diagnosis. Only "failed" keeps commands from running.
 const (
@@ -43,7 +44,8 @@ func doctorCommand(a *app) *cobra.Command {
 	var call, policyFile, engine string
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use: "doctor [CASE]", Short: "Say which sandbox layers and tools work here, or why a call was denied, with the fix", Args: cobra.MaximumNArgs(1),
+		Use: "doctor [CASE]", Args: cobra.MaximumNArgs(1),
+		Short: "Say which sandbox layers and tools work here, or why a call was denied, with the fix",
 		Long: "Say which sandbox layers and tools work here, with the fix for each that does not. With a CASE, check that too.\n" +
 			"With --call, explain from the ledger what became of that call. It exits 1 if commands cannot run.",
 		Example: "  daubert doctor\n  daubert doctor c --call toolu_01A09q90qw90lq917835lq9",
@@ -54,8 +56,8 @@ func doctorCommand(a *app) *cobra.Command {
 				}
 				return withCase(args[0], func(c *casefile.Case) error { return a.explainCall(c, call, asJSON) })
 			}
-			found := append(append(diagnoseSandbox(sandbox.Probe(cmd.Context())), diagnosePolicy(policyFile)), diagnoseTools()...)
-			found = append(found, diagnoseProxy(cmd.Context(), engine)...)
+			found := append(diagnoseSandbox(sandbox.Probe(cmd.Context())), diagnosePolicy(policyFile))
+			found = slices.Concat(found, diagnoseTools(), diagnoseProxy(cmd.Context(), engine))
 			if len(args) == 0 {
 				return a.printDiagnoses(found, asJSON)
 			}
@@ -77,32 +79,34 @@ func (a *app) printDiagnoses(found []diagnosis, asJSON bool) (err error) {
 		if d.Status == broken {
 			err = exit(exitFailed)
 		}
-		if asJSON {
-			a.printJSON(d)
-		} else if rows = append(rows, []string{d.Check, d.Status, d.Detail}); d.Fix != "" {
+		rows = append(rows, []string{d.Check, d.Status, d.Detail})
+		if d.Fix != "" {
 			rows = append(rows, []string{"", "", "fix: " + d.Fix})
 		}
 	}
-	if !asJSON {
+	if asJSON {
+		printJSONLines(a, found)
+	} else {
 		a.printTable([]string{"CHECK", "STATUS", "DETAIL"}, rows)
 	}
 	return err
 }
 
 func diagnoseSandbox(layers sandbox.Layers, err error) []diagnosis {
-	verdict := diagnosis{Check: "sandbox", Status: healthy, Detail: "the canary could not write, read a secret or connect, under: " + layers.String()}
+	verdict := passed("sandbox", "the canary could not write, read a secret or connect, under: "+layers.String())
+	failed := func(fix string) diagnosis { return diagnosis{"sandbox", broken, err.Error(), fix} }
 	var tooLittle *sandbox.TooLittle
 	switch {
 	case runtime.GOOS != "linux":
-		return []diagnosis{{"sandbox", broken, err.Error(), "run outside commands on Linux, in a virtual machine or WSL 2; triage needs no sandbox"}}
+		return []diagnosis{failed("run outside commands on Linux, in a virtual machine or WSL 2; triage needs no sandbox")}
 	case errors.As(err, &tooLittle):
-		layers, verdict = tooLittle.Layers, diagnosis{"sandbox", broken, err.Error(), "it needs seccomp, and either namespaces or Landlock ABI 3"}
+		layers, verdict = tooLittle.Layers, failed("it needs seccomp, and either namespaces or Landlock ABI 3")
 	case err != nil:
-		return []diagnosis{{"sandbox", broken, err.Error(), "check that TMPDIR is a writable folder, and that this user may execute the daubert binary"}}
+		return []diagnosis{failed("check that TMPDIR is a writable folder, and that this user may execute the daubert binary")}
 	}
 	layer := func(name string, held bool, gives, without, fix string) diagnosis {
 		if held {
-			return diagnosis{Check: name, Status: healthy, Detail: gives}
+			return passed(name, gives)
 		}
 		return diagnosis{name, limited, fmt.Sprintf("refused (%s): %s", layers.Refused[name], without), fix}
 	}
@@ -117,9 +121,11 @@ func diagnoseSandbox(layers sandbox.Layers, err error) []diagnosis {
 		layer("namespaces", layers.Namespaces, "user, mount, PID, network, IPC and UTS: the evidence is mounted read-only",
 			"modes and times cannot be set even in work/, and the names of other files and processes can be seen", namespacesFix()),
 		landlock,
-		layer("seccomp", layers.Seccomp, "no connections, mounts or tracing", "nothing would block sockets", "use a kernel with CONFIG_SECCOMP_FILTER, on amd64 or arm64"),
+		layer("seccomp", layers.Seccomp, "no connections, mounts or tracing", "nothing would block sockets",
+			"use a kernel with CONFIG_SECCOMP_FILTER, on amd64 or arm64"),
 		layer("observer", layers.Observer, "programs, files and connections are ledgered",
-			"what commands do is not ledgered, and their output cannot be cited", "run daubert outside any other sandbox that uses seccomp notification"),
+			"what commands do is not ledgered, and their output cannot be cited",
+			"run daubert outside any other sandbox that uses seccomp notification"),
 	}
 }
 
@@ -144,34 +150,35 @@ func diagnosePolicy(file string) diagnosis {
 	if err != nil {
 		return diagnosis{"policy", broken, err.Error(), "correct it, or leave --policy out"}
 	}
-	return diagnosis{Check: "policy", Status: healthy, Detail: cmp.Or(file, "built in") + ", " + p.Digest()}
+	return passed("policy", cmp.Or(file, "built in")+", "+p.Digest())
 }
 
 func diagnoseCase(ctx context.Context, c *casefile.Case) (found []diagnosis) {
+	add := func(check, status, detail, fix string) { found = append(found, diagnosis{check, status, detail, fix}) }
 	unwritten := errors.New("a commit was begun, and is dropped")
 	chain, err := ledger.Read(c.Folder, func(ledger.Entry) error { return nil })
 	if err != nil {
-		found = append(found, diagnosis{"ledger", broken, err.Error(), "restore the case from a copy; `daubert verify` checks the rest"})
+		add("ledger", broken, err.Error(), "restore the case from a copy; `daubert verify` checks the rest")
 	} else if _, err := c.Commit("", func(*casefile.Tx) error { return unwritten }); !errors.Is(err, unwritten) {
-		found = append(found, diagnosis{"ledger", broken, err.Error(), "no command runs until this user can write the case folder and read the signing key"})
+		add("ledger", broken, err.Error(), "no command runs until this user can write the case folder and read the signing key")
 	} else {
-		found = append(found, diagnosis{Check: "ledger", Status: healthy, Detail: words.Count(chain.Entries, "entry") + ", sound and writable"})
+		add("ledger", healthy, words.Count(chain.Entries, "entry")+", sound and writable", "")
 	}
 	for _, root := range c.Evidence {
 		if place, err := c.Locate(root, nil); err != nil {
-			found = append(found, diagnosis{"evidence", limited, root.Name + " is not at " + root.Location, "mount it there, or triage it at its new place with the same --case"})
+			add("evidence", limited, root.Name+" is not at "+root.Location, "mount it there, or triage it at its new place with the same --case")
 		} else {
-			found = append(found, diagnosis{Check: "evidence", Status: healthy, Detail: fmt.Sprintf("%s in %s", words.Count(len(root.Files), "sealed file"), place)})
+			add("evidence", healthy, words.Count(len(root.Files), "sealed file")+" in "+place, "")
 		}
 	}
 	work := filepath.Join(c.Folder, casefile.WorkName)
 	if _, err := guard.Confine(c, sandbox.Spec{}); err != nil && !errors.Is(err, os.ErrNotExist) {
-		found = append(found, diagnosis{"work", broken, err.Error(), "make " + work + " a plain folder"})
+		add("work", broken, err.Error(), "make "+work+" a plain folder")
 	}
 	if waiting, err := approval.Pending(ctx, c); err != nil {
-		found = append(found, diagnosis{"approvals", limited, err.Error() + ", so calls that need a person are denied", "keep `daubert approve " + c.Folder + "` running"})
+		add("approvals", limited, err.Error()+", so calls that need a person are denied", "keep `daubert approve "+c.Folder+"` running")
 	} else {
-		found = append(found, diagnosis{Check: "approvals", Status: healthy, Detail: "a broker is running, with " + words.Count(len(waiting), "waiting call")})
+		add("approvals", healthy, "a broker is running, with "+words.Count(len(waiting), "waiting call"), "")
 	}
 	return found
 }
@@ -226,9 +233,11 @@ func diagnoseTools() []diagnosis {
 			installed++
 		}
 	}
-	found := []diagnosis{{Check: "tools", Status: healthy, Detail: fmt.Sprintf("%d of the %d that `daubert tools` lists are installed where the sandbox shows them", installed, len(tools))}}
+	detail := fmt.Sprintf("%d of the %d that `daubert tools` lists are installed where the sandbox shows them", installed, len(tools))
+	found := []diagnosis{passed("tools", detail)}
 	if len(unseen) > 0 {
-		found = append(found, diagnosis{"tools", limited, "out of the sandbox's sight: " + words.Clip(strings.Join(unseen, ", "), 300), "install them under /usr/local or /opt"})
+		hidden := "out of the sandbox's sight: " + words.Clip(strings.Join(unseen, ", "), 300)
+		found = append(found, diagnosis{"tools", limited, hidden, "install them under /usr/local or /opt"})
 	}
 	for _, name := range staples {
 		if tool, known := catalogue.Find(name); known && !tool.Installed {

@@ -22,7 +22,8 @@ import (
 type keyOptions struct{ passphraseFile, name string }
 
 func (o *keyOptions) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&o.passphraseFile, "passphrase-file", "", "read the passphrase from the first line of `FILE`, and not at the terminal")
+	cmd.Flags().StringVar(&o.passphraseFile, "passphrase-file", "",
+		"read the passphrase from the first line of `FILE`, and not at the terminal")
 	cmd.Flags().StringVar(&o.name, "examiner", "", "your `NAME`, for a key that is made now (default: the account's name)")
 }
 
@@ -81,7 +82,8 @@ func (a *app) passphrase(ctx context.Context, o keyOptions, prompt string) (stri
 	input := int(os.Stdin.Fd())
 	state, err := term.GetState(input)
 	if err != nil {
-		return "", hinted(errors.New("the examiner's passphrase is needed, and there is no terminal to ask at"), "run this at a terminal, or pass --passphrase-file FILE")
+		return "", hinted(errors.New("the examiner's passphrase is needed, and there is no terminal to ask at"),
+			"run this at a terminal, or pass --passphrase-file FILE")
 	}
 	a.ask(prompt + ": ")
 	defer fmt.Fprintln(a.messages)

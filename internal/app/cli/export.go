@@ -17,8 +17,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/report/export"
 )
 
-func init() { commands = append(commands, exportCommand) }
-
 var (
 	exportFormats = []string{"csv", "timesketch", "bodyfile", "iocs", "stix", "misp", "navigator", "bundle"}
 	recordExports = map[string]func(*export.Records, io.Writer) error{
@@ -44,7 +42,8 @@ func exportCommand(a *app) *cobra.Command {
 			"  iocs, stix, misp            the report's indicators\n" +
 			"  navigator                   its ATT&CK techniques\n" +
 			"  bundle                      the case and its reports in a signed zip file, for `daubert verify`",
-		Example: "  daubert export c --format csv --from 2024-05-17 -o timeline.csv\n  daubert export c --format bundle --with-evidence -o case.zip",
+		Example: "  daubert export c --format csv --from 2024-05-17 -o timeline.csv\n" +
+			"  daubert export c --format bundle --with-evidence -o case.zip",
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if flags.format, err = chooseFormat(flags.format, exportFormats); err != nil {
 				return err

@@ -15,8 +15,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 )
 
-func init() { commands = append(commands, findingsCommand) }
-
 // withCase opens a case for the length of one command.
 func withCase(folder string, use func(*casefile.Case) error) error {
 	c, err := casefile.Open(folder)
@@ -134,7 +132,8 @@ func (a *app) printFindings(findings []*finding.Finding, withHost bool, book *re
 		if withHost {
 			row = append(row, host)
 		}
-		if row = append(row, words.Clip(title, 70)); book != nil {
+		row = append(row, words.Clip(title, 70))
+		if book != nil {
 			row = append(row, words.Clip(headline, 160))
 		}
 		return row
@@ -183,7 +182,8 @@ func (a *app) printFinding(f *finding.Finding, book *review.Book, dissent ...*ca
 		a.print("  Indicator, %s: %s", i.Type, words.Clip(i.Value, 300))
 	}
 	for i, rule := range f.Rules {
-		if a.print("  Rule: %s (%s), by %s", rule.Title, rule.Level, rule.Author); i == 0 && len(rule.FalsePositives) > 0 {
+		a.print("  Rule: %s (%s), by %s", rule.Title, rule.Level, rule.Author)
+		if i == 0 && len(rule.FalsePositives) > 0 {
 			a.print("    Benign causes: %s", strings.Join(rule.FalsePositives, "; "))
 		}
 		if i == 0 && rule.NextStep != "" {

@@ -28,9 +28,8 @@ func FleetMain(scheduler Scheduler) int {
 		Long: "Triage with the parsing spread over many machines. It needs a Temporal server, a folder that all the machines share,\n" +
 			"and the evidence at the same path on each. The result is an ordinary case, for `daubert`.",
 		Example: "  daubert-fleet worker --shared /mnt/shards\n  daubert-fleet triage /mnt/evidence --case c --shared /mnt/shards",
-	}, []func(*app) *cobra.Command{
-		func(a *app) *cobra.Command { return fleetTriage(a, scheduler) },
-		func(a *app) *cobra.Command { return fleetWorker(a, scheduler) },
+	}, func(root *cobra.Command, a *app) {
+		root.AddCommand(fleetTriage(a, scheduler), fleetWorker(a, scheduler))
 	})
 }
 
@@ -56,7 +55,8 @@ func fleetTriage(a *app, scheduler Scheduler) *cobra.Command {
 		return scheduler.Join(ctx, shared, a.say)
 	})
 	cmd.Use += " --shared DIR"
-	cmd.Long = strings.Replace(cmd.Long, ", and nothing leaves the machine", "", 1) + " The workers parse; this machine seals, judges and signs."
+	cmd.Long = strings.Replace(cmd.Long, ", and nothing leaves the machine", "", 1) +
+		" The workers parse; this machine seals, judges and signs."
 	cmd.Example = "  daubert-fleet triage /mnt/evidence --case c --shared /mnt/shards --temporal temporal.lab:7233"
 	registerShared(cmd, &shared)
 	scheduler.Flags(cmd.Flags(), true)

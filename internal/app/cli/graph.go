@@ -15,8 +15,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/incident/graph"
 )
 
-func init() { commands = append(commands, graphCommand) }
-
 // graphQueries holds the flags of `daubert graph`.
 type graphQueries struct {
 	*app
@@ -64,12 +62,8 @@ func graphCommand(a *app) *cobra.Command {
 
 // show prints results as JSON, or as text says.
 func show[T any](q *graphQueries, text func(T), err error, results ...T) error {
-	for i := 0; i < len(results) && err == nil; i++ {
-		if q.asJSON {
-			q.printJSON(results[i])
-		} else {
-			text(results[i])
-		}
+	if err == nil {
+		printEach(q.app, results, q.asJSON, text)
 	}
 	return err
 }
@@ -79,7 +73,8 @@ func (q *graphQueries) chain(_ context.Context, g *graph.Graph, id string) error
 	return show(q, func(chain *graph.Chain) {
 		q.print("%s (%s): %s, %s", chain.Finding, chain.Status, words.Count(len(chain.Links), "link"), words.Count(len(chain.Gaps), "gap"))
 		for _, l := range chain.Links {
-			if q.print("Claim %d, %s", l.Claim, l.Verdict); l.Record != "" {
+			q.print("Claim %d, %s", l.Claim, l.Verdict)
+			if l.Record != "" {
 				q.print("  record %s, %d bytes at offset %d %s", l.Record, l.Length, l.Offset, strings.Join(l.Layers, ", "))
 			}
 			q.print("  read by %s (ledger line %d) from %s", l.Parser, l.ParsedAt, l.Path)
@@ -117,7 +112,8 @@ func (q *graphQueries) neighbours(ctx context.Context, g *graph.Graph, centre st
 	near, err := g.TemporalNeighbours(ctx, centre, q.window, q.limit)
 	return show(q, func(near *graph.Neighbours) {
 		q.printMentions(near.Findings)
-		q.print("The nearest %d of %s within %s of %s UTC:", len(near.Records), words.Count(near.Total, "record"), q.window, words.TimeCell(near.Time))
+		q.print("The nearest %d of %s within %s of %s UTC:",
+			len(near.Records), words.Count(near.Total, "record"), q.window, words.TimeCell(near.Time))
 		for _, r := range near.Records {
 			q.print("%s  %s  %s", words.TimeCell(r.Time), r.Record, r.Gist)
 		}
@@ -129,7 +125,8 @@ func (q *graphQueries) corroboration(_ context.Context, g *graph.Graph, id strin
 	return show(q, func(c graph.Corroboration) {
 		q.print("%s  %s, %s; cites %s", c.Finding, c.Status, c.Corroboration, strings.Join(c.Mechanisms, ", "))
 		for _, w := range c.Corroborators {
-			q.print("  claim %d: %s %s in %s: %s", w.Claim, w.Mechanism, map[bool]string{true: "agrees", false: "conflicts"}[w.Agrees], w.Record, w.Note)
+			stance := map[bool]string{true: "agrees", false: "conflicts"}[w.Agrees]
+			q.print("  claim %d: %s %s in %s: %s", w.Claim, w.Mechanism, stance, w.Record, w.Note)
 		}
 	}, err, all...)
 }

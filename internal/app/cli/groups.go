@@ -1,33 +1,24 @@
 package cli
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/spf13/cobra"
 )
 
-// groups orders the help as the work goes.
-var groups = []struct{ title, commands string }{
-	{"Start:", "demo triage"},
-	{"Examine a case:", "findings hosts coverage search sweep serve crosschecks graph submit"},
-	{"Hand over:", "review report export verify ledger"},
-	{"Without a case:", "hunt parse rules artifacts symbols"},
-	{"Agents and outside commands:", "setup mcp hook proxy run policy approve tools doctor transcript bench"},
-}
-
-func withGroups(root *cobra.Command) *cobra.Command {
-	for _, group := range groups {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
-	}
-	return root
-}
-
-func addGrouped(root, cmd *cobra.Command) {
-	for _, group := range groups {
-		if root.ContainsGroup(group.title) && slices.Contains(strings.Fields(group.commands), cmd.Name()) {
-			cmd.GroupID = group.title
+// addCommands adds every command, grouped in the help as the work goes.
+func addCommands(root *cobra.Command, a *app) {
+	group := func(title string, commands ...func(*app) *cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, command := range commands {
+			cmd := command(a)
+			cmd.GroupID = title
+			root.AddCommand(cmd)
 		}
 	}
-	root.AddCommand(cmd)
+	group("Start:", demoCommand, triageCommand)
+	group("Examine a case:", findingsCommand, hostsCommand, coverageCommand, searchCommand, sweepCommand, serveCommand,
+		crossChecksCommand, graphCommand, submitCommand)
+	group("Hand over:", reviewCommand, reportCommand, exportCommand, verifyCommand, ledgerCommand)
+	group("Without a case:", huntCommand, parseCommand, rulesCommand, artifactsCommand, symbolsCommand)
+	group("Agents and outside commands:", setupCommand, mcpCommand, hookCommand, proxyCommand, runCommand, policyCommand,
+		approveCommand, toolsCommand, doctorCommand, transcriptCommand, benchCommand)
 }

@@ -10,8 +10,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/agent/hook"
 )
 
-func init() { commands = append(commands, hookCommand) }
-
 // exitBlocked is the one code at which Claude Code blocks a call. Wrong usage and a panic give it too.
 const exitBlocked = 2
 

@@ -15,8 +15,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 )
 
-func init() { commands = append(commands, hostsCommand) }
-
 func hostsCommand(a *app) *cobra.Command {
 	var asJSON, logons, rare bool
 	cmd := &cobra.Command{
@@ -135,7 +133,10 @@ func (a *app) printHosts(p *hosts.Picture) {
 	a.print("")
 	var rows [][]string
 	for _, h := range p.Ranked {
-		rows = append(rows, []string{strconv.Itoa(h.Rank), h.Name, answers.StateInWords(h.State), strconv.Itoa(h.Findings), words.TimeCell(h.Earliest), cmp.Or(h.Zone, "-")})
+		rows = append(rows, []string{
+			strconv.Itoa(h.Rank), h.Name, answers.StateInWords(h.State),
+			strconv.Itoa(h.Findings), words.TimeCell(h.Earliest), cmp.Or(h.Zone, "-"),
+		})
 	}
 	a.printTable([]string{"RANK", "HOST", "STATE", "FINDINGS", "EARLIEST SIGN (UTC)", "TIME ZONE"}, rows)
 	for _, h := range p.Ranked {
@@ -162,37 +163,26 @@ func (a *app) printHost(h hosts.Host) {
 }
 
 func (a *app) printLogons(logons []hosts.Logon, asJSON bool) {
-	var rows [][]string
-	for _, l := range logons {
-		if asJSON {
-			a.printJSON(l)
-			continue
-		}
+	if len(logons) == 0 {
+		a.say("the evidence shows no logon from one machine to another")
+	}
+	header := []string{"HOP", "FROM", "TO", "ACCOUNT", "LOGON TYPE", "RECORDS", "FIRST (UTC)", "LAST (UTC)", "FIRST RECORD"}
+	printList(a, logons, asJSON, header, func(l hosts.Logon) []string {
 		hop := "-"
 		if l.Hop > 0 {
 			hop = strconv.Itoa(l.Hop)
 		}
-		rows = append(rows, []string{hop, l.From, l.To, cmp.Or(l.Account, "-"), hosts.InWords(l.Way), words.Number(l.Count), words.TimeCell(l.First), words.TimeCell(l.Last), l.Record})
-	}
-	if len(logons) == 0 {
-		a.say("the evidence shows no logon from one machine to another")
-	} else if !asJSON {
-		a.printTable([]string{"HOP", "FROM", "TO", "ACCOUNT", "WAY", "RECORDS", "FIRST (UTC)", "LAST (UTC)", "FIRST RECORD"}, rows)
-	}
+		first, last := words.TimeCell(l.First), words.TimeCell(l.Last)
+		return []string{hop, l.From, l.To, cmp.Or(l.Account, "-"), hosts.InWords(l.Way), words.Number(l.Count), first, last, l.Record}
+	})
 }
 
 func (a *app) printRare(items []hosts.Rare, asJSON bool) {
-	var rows [][]string
-	for _, r := range items {
-		if asJSON {
-			a.printJSON(r)
-			continue
-		}
-		rows = append(rows, []string{fmt.Sprintf("%d of %d", r.On, r.Of), r.Hosts[0], r.Kind, r.Record, strings.TrimSpace(r.Name + "  " + r.Value + "  " + strings.Join(r.Findings, " "))})
-	}
 	if len(items) == 0 {
 		a.say("the evidence shows no service, task, autostart or hash")
-	} else if !asJSON {
-		a.printTable([]string{"HOSTS", "SUCH AS", "KIND", "RECORD", "ITEM"}, rows)
 	}
+	printList(a, items, asJSON, []string{"HOSTS", "SUCH AS", "KIND", "RECORD", "ITEM"}, func(r hosts.Rare) []string {
+		item := strings.TrimSpace(r.Name + "  " + r.Value + "  " + strings.Join(r.Findings, " "))
+		return []string{fmt.Sprintf("%d of %d", r.On, r.Of), r.Hosts[0], r.Kind, r.Record, item}
+	})
 }

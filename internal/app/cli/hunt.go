@@ -20,8 +20,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
 
-func init() { commands = append(commands, huntCommand) }
-
 type episode = sigma.Episode[*detect.Hit]
 
 func huntCommand(a *app) *cobra.Command {

@@ -38,7 +38,8 @@ func (a *app) openEvidence(ctx context.Context, paths []string, given givenFlags
 		for _, note := range given.apply(inventory) {
 			a.say("%s", note)
 		}
-		in.sources, in.lost, err = inventory.Sources, len(inventory.Problems), inventory.Check(paths)
+		in.sources, in.lost = inventory.Sources, len(inventory.Problems)
+		err = inventory.Check(paths)
 	}
 	if err != nil {
 		return nil, errors.Join(explained(err), opener.Close())
@@ -73,7 +74,8 @@ func (a *app) sayProblems(problems []evidence.Problem) {
 		if named < run {
 			a.say("and %d more like these; in a case, `daubert coverage --files` lists them", run-named)
 		}
-		if problems = problems[run:]; hint != "" {
+		problems = problems[run:]
+		if hint != "" {
 			a.say("hint: %s", hint)
 		}
 	}

@@ -13,8 +13,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
 
-func init() { commands = append(commands, ledgerCommand) }
-
 func ledgerCommand(a *app) *cobra.Command {
 	var asJSON bool
 	var entryType, call, findingID string
@@ -53,7 +51,8 @@ func ledgerCommand(a *app) *cobra.Command {
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object an entry")
 	cmd.Flags().StringVar(&entryType, "type", "", "only entries whose type starts with `PREFIX`")
 	cmd.Flags().StringVar(&call, "call", "", "only the entries of the run or call with this `ID`")
-	cmd.Flags().StringVar(&findingID, "finding", "", "walk from the finding with this `ID` to its calls, decisions, approvals, kernel events and evidence")
+	cmd.Flags().StringVar(&findingID, "finding", "",
+		"walk from the finding with this `ID` to its calls, decisions, approvals, kernel events and evidence")
 	return cmd
 }
 
@@ -80,7 +79,8 @@ func (a *app) printTrail(c *casefile.Case, id string, asJSON bool) error {
 		}
 		row := []string{step.Role, strconv.FormatInt(step.Seq, 10), words.TimeCell(step.Time), step.Call}
 		for _, line := range step.Summary() {
-			rows, row = append(rows, append(row, words.Clip(line, 200))), make([]string, len(row))
+			rows = append(rows, append(row, words.Clip(line, 200)))
+			row = make([]string, len(row))
 		}
 	}
 	if !asJSON {

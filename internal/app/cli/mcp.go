@@ -15,8 +15,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
-func init() { commands = append(commands, mcpCommand) }
-
 func mcpCommand(a *app) *cobra.Command {
 	var options tool.Options
 	var web mcpserver.HTTPOptions
@@ -108,7 +106,8 @@ func (a *app) listenMCP(web mcpserver.HTTPOptions) (*mcpserver.Endpoint, error) 
 		return nil, err
 	}
 	a.say("serving MCP to clients that send the header Authorization: Bearer TOKEN; Ctrl-C stops the server")
-	if a.print("%s", endpoint.URL); web.Token == "" {
+	a.print("%s", endpoint.URL)
+	if web.Token == "" {
 		a.print("%s", endpoint.Token)
 	}
 	return endpoint, a.out.Flush()

@@ -29,7 +29,8 @@ const maxQuestion = 1000
 
 func (m *modelFlags) register(cmd *cobra.Command) {
 	flags, limits := cmd.Flags(), agent.DefaultLimits
-	flags.StringVar(&m.investigator, "llm", "", "have the model `SPEC` investigate after the rules: PROVIDER:MODEL, with anthropic, openai, gemini, groq, ollama or a URL")
+	flags.StringVar(&m.investigator, "llm", "",
+		"have the model `SPEC` investigate after the rules: PROVIDER:MODEL, with anthropic, openai, gemini, groq, ollama or a URL")
 	flags.StringVar(&m.skeptic, "skeptic", "", "have the model `SPEC` test the findings against other artifacts")
 	flags.StringVar(&m.question, "question", "", "what the client asked, as `TEXT` for the investigator")
 	flags.IntVar(&m.limits.Iterations, "max-iterations", limits.Iterations, "how often a model may submit one finding")
@@ -38,7 +39,8 @@ func (m *modelFlags) register(cmd *cobra.Command) {
 	flags.DurationVar(&m.limits.Time, "max-time", limits.Time, "the time that the models may take in this run, such as 90s or 2h")
 	flags.DurationVar(&m.backEnd.Timeout, "llm-timeout", llm.DefaultTimeout, "the time that one reply may take")
 	flags.IntVar(&m.backEnd.Context, "llm-context", 0, "the models' context in `TOKENS` (default 8192 for ollama or a URL, else 128000)")
-	flags.BoolVar(&m.backEnd.NativeTools, "llm-native-tools", false, "with ollama or a URL, use the server's tool calling in place of schema-constrained replies")
+	flags.BoolVar(&m.backEnd.NativeTools, "llm-native-tools", false,
+		"with ollama or a URL, use the server's tool calling in place of schema-constrained replies")
 }
 
 // open checks the flags before any evidence is read. It gives nil if no model is named.
@@ -47,7 +49,10 @@ func (m *modelFlags) open(a *app, cmd *cobra.Command, yara *external.YaraRules) 
 	for _, role := range []struct {
 		flag, spec, key string
 		model           **llm.Model
-	}{{"llm", m.investigator, "DAUBERT_LLM_API_KEY", &options.Investigator}, {"skeptic", m.skeptic, "DAUBERT_SKEPTIC_API_KEY", &options.Skeptic}} {
+	}{
+		{"llm", m.investigator, "DAUBERT_LLM_API_KEY", &options.Investigator},
+		{"skeptic", m.skeptic, "DAUBERT_SKEPTIC_API_KEY", &options.Skeptic},
+	} {
 		if spec := strings.TrimSpace(role.spec); spec == "" || strings.EqualFold(spec, "none") {
 			continue
 		}
@@ -92,7 +97,8 @@ func (a *app) summariseModels(work casefile.ModelWork, findings []*finding.Findi
 			continue
 		}
 		a.print("%s", run.Sentence())
-		told, unfinished = true, unfinished || run.Unfinished() != ""
+		told = true
+		unfinished = unfinished || run.Unfinished() != ""
 		submitted := among(run.Findings)
 		for _, f := range submitted[:min(len(submitted), summaryFindings)] {
 			a.print("  %s  %s: %s", f.ID, statusOf(f), words.Clip(f.Headline, 160))

@@ -32,6 +32,26 @@ func marshal(value any) []byte {
 // printJSON adds one object to the results. A failed write shows when they are flushed.
 func (a *app) printJSON(value any) { _, _ = a.out.Write(append(marshal(value), '\n')) }
 
+// printEach prints each item as JSON, or else with text.
+func printEach[T any](a *app, items []T, asJSON bool, text func(T)) {
+	for _, item := range items {
+		if asJSON {
+			a.printJSON(item)
+		} else {
+			text(item)
+		}
+	}
+}
+
+// printList prints each item as JSON, or else as a row of a table. Without items it prints nothing.
+func printList[T any](a *app, items []T, asJSON bool, header []string, row func(T) []string) {
+	var rows [][]string
+	printEach(a, items, asJSON, func(item T) { rows = append(rows, row(item)) })
+	if len(rows) > 0 {
+		a.printTable(header, rows)
+	}
+}
+
 // printTable aligns rows under a header. The last column is not padded.
 func (a *app) printTable(header []string, rows [][]string) {
 	widths := make([]int, len(header))
@@ -49,3 +69,5 @@ func (a *app) printTable(header []string, rows [][]string) {
 		fmt.Fprintln(a.out, row[len(row)-1])
 	}
 }
+
+func printJSONLines[T any](a *app, items []T) { printEach(a, items, true, nil) }

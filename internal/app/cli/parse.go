@@ -16,8 +16,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
-func init() { commands = append(commands, parseCommand) }
-
 func parseCommand(a *app) *cobra.Command {
 	var key string
 	var given givenFlags
@@ -110,7 +108,8 @@ func (in *intake) lookUp(ctx context.Context, key string) error {
 			in.lost++
 		}
 	}
-	if in.read = hives; found == 0 {
+	in.read = hives
+	if found == 0 {
 		return fmt.Errorf("the key %s is in none of the %s", key, words.Count(hives, "registry hive"))
 	}
 	return in.verdict()

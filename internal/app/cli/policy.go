@@ -11,8 +11,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/guard/policy"
 )
 
-func init() { commands = append(commands, policyCommand) }
-
 func policyCommand(a *app) *cobra.Command {
 	var file string
 	cmd := &cobra.Command{

@@ -22,20 +22,20 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
-func init() { commands = append(commands, proxyCommand) }
-
 func proxyCommand(a *app) *cobra.Command {
 	var file, engine, policyFile string
 	var check bool
 	var web mcpserver.HTTPOptions
 	options := proxy.Options{Version: Version}
 	cmd := &cobra.Command{
-		Use: "proxy CASE --config FILE", Short: "Put the case's policy, sandbox and ledger in front of other MCP servers", Args: arguments("CASE"),
+		Use: "proxy CASE --config FILE", Args: arguments("CASE"),
+		Short: "Put the case's policy, sandbox and ledger in front of other MCP servers",
 		Long: "Serve the tools of other MCP servers as one, on standard input and output unless --http is given.\n" +
 			"Every call is judged and ledgered first, local servers are confined, and results are stored so that findings can cite them.\n" +
 			"FILE is Daubert's own YAML, Valhuntir's gateway.yaml, or agentcontainer.json.\n\n" +
 			"With --http it prints the URL and a new bearer token, or uses the one in " + mcpserver.TokenVariable + ".",
-		Example: "  daubert proxy c --config proxy.yaml\n  daubert proxy c --config agentcontainer.json --engine /var/run/docker.sock --http 8766",
+		Example: "  daubert proxy c --config proxy.yaml\n" +
+			"  daubert proxy c --config agentcontainer.json --engine /var/run/docker.sock --http 8766",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := checkHTTPFlags(cmd, web); err != nil {
 				return err
@@ -86,8 +86,8 @@ func (a *app) printBackends(c *config.Config) {
 	}
 	for _, b := range c.Backends {
 		rows = append(rows, []string{
-			b.Name, string(b.Kind), list(b.Tools, "all"), list(b.Ask, "none"), strconv.Itoa(int(b.Concurrency)), time.Duration(b.Timeout).String(), list(b.Allow, "none"),
-			strings.TrimSpace(b.Image + b.Address() + " " + strings.Join(b.Command, " ")),
+			b.Name, string(b.Kind), list(b.Tools, "all"), list(b.Ask, "none"), strconv.Itoa(int(b.Concurrency)),
+			time.Duration(b.Timeout).String(), list(b.Allow, "none"), strings.TrimSpace(b.Image + b.Address() + " " + strings.Join(b.Command, " ")),
 		})
 	}
 	a.printTable([]string{"BACK END", "KIND", "TOOLS", "ASK", "AT ONCE", "TIMEOUT", "EGRESS", "RUNS"}, rows)
@@ -108,7 +108,8 @@ func (a *app) serveProxy(ctx context.Context, c *casefile.Case, options proxy.Op
 	}
 	p, err := proxy.Start(ctx, c, options)
 	if errors.Is(err, proxy.ErrNoBackend) {
-		return hinted(err, "a local server sees only system folders, the evidence and what `read` lists; `daubert doctor` checks the sandbox and containers")
+		return hinted(err, "a local server sees only system folders, the evidence and what `read` lists; "+
+			"`daubert doctor` checks the sandbox and containers")
 	} else if err != nil {
 		return err
 	}
@@ -121,17 +122,20 @@ func (a *app) serveProxy(ctx context.Context, c *casefile.Case, options proxy.Op
 
 // diagnoseProxy calls only an engine that was named.
 func diagnoseProxy(ctx context.Context, engine string) []diagnosis {
-	network := diagnosis{Check: "enforcer", Status: healthy, Detail: "eBPF can hold a proxied container to its list of destinations"}
+	network := passed("enforcer", "eBPF can hold a proxied container to its list of destinations")
 	if err := enforcer.Probe(); err != nil {
-		network = diagnosis{"enforcer", limited, err.Error() + ", so a proxied container with a port or an allow list is refused, and the others get no network",
-			"run `daubert proxy` as root, on Linux 5.11 or later with cgroup2"}
+		detail := err.Error() + ", so a proxied container with a port or an allow list is refused, and the others get no network"
+		network = diagnosis{"enforcer", limited, detail, "run `daubert proxy` as root, on Linux 5.11 or later with cgroup2"}
 	}
 	name, err := container.Describe(ctx, engine)
+	containers := diagnosis{Check: "containers", Status: limited}
 	switch {
 	case errors.Is(err, container.ErrNoEngine):
-		return []diagnosis{network, {"containers", limited, "not checked, since no engine was named; only `daubert proxy` uses one", "give --engine SOCKET"}}
+		containers.Detail, containers.Fix = "not checked, since no engine was named; only `daubert proxy` uses one", "give --engine SOCKET"
 	case err != nil:
-		return []diagnosis{network, {"containers", limited, err.Error(), "start Docker Engine or `podman system service`, and let this user open its socket"}}
+		containers.Detail, containers.Fix = err.Error(), "start Docker Engine or `podman system service`, and let this user open its socket"
+	default:
+		containers = passed("containers", name+"; the files that a container opens are not observed")
 	}
-	return []diagnosis{network, {Check: "containers", Status: healthy, Detail: name + "; the files that a container opens are not observed"}}
+	return []diagnosis{network, containers}
 }

@@ -38,7 +38,8 @@ func keeps(now, then any) bool {
 	return reflect.DeepEqual(now, then)
 }
 
-// Each archive holds the demo's case and its findings as a release wrote them, and may hold parts of its JSON report. They are never made again.
+// Each archive holds the demo's case and its findings as a release wrote them, and may hold parts of its JSON report. They are never
+// made again.
 func TestReleasedCasesOpenWhole(t *testing.T) {
 	for format := 1; format <= casefile.Format; format++ {
 		archives, _ := filepath.Glob(fmt.Sprintf("testdata/cases/format-%d[^0-9]*", format))

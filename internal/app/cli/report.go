@@ -22,8 +22,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/report/web"
 )
 
-func init() { commands = append(commands, reportCommand) }
-
 var reportFormats = []string{"html", "md", "docx", "json"}
 
 func reportCommand(a *app) *cobra.Command {
@@ -33,7 +31,8 @@ func reportCommand(a *app) *cobra.Command {
 		Use: "report CASE", Short: "Write the report as HTML, Markdown, DOCX or JSON", Args: arguments("CASE"),
 		Example: "  daubert report c --format docx -o report.docx\n  daubert report c --format md",
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(output), ".")); format == "" && slices.Contains(reportFormats, extension) {
+			extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(output), "."))
+			if format == "" && slices.Contains(reportFormats, extension) {
 				format = extension
 			}
 			if format, err = chooseFormat(format, reportFormats); err != nil {
@@ -56,7 +55,8 @@ func reportCommand(a *app) *cobra.Command {
 					write = map[string]func(io.Writer) error{"html": explored.HTML, "json": explored.JSON}[format]
 				}
 				if err = a.writeOutput(c, output, format == "docx", write, places...); err == nil && len(contents.Pending()) > 0 {
-					a.say("no examiner has reviewed %s, and the report says so; see `daubert review --help`", words.Count(len(contents.Pending()), "finding"))
+					a.say("no examiner has reviewed %s, and the report says so; see `daubert review --help`",
+						words.Count(len(contents.Pending()), "finding"))
 				}
 				return err
 			})

@@ -14,8 +14,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 )
 
-func init() { commands = append(commands, reviewCommand) }
-
 var reviewActions = map[string]review.Action{
 	"approve": review.Approve, "reject": review.Reject, "note": review.Annotate, "annotate": review.Annotate,
 	"known-good": review.KnownGood, "withdraw": review.Withdraw,
@@ -134,17 +132,10 @@ func (a *app) signReviews(ctx context.Context, c *casefile.Case, keys keyOptions
 }
 
 func (a *app) printReviews(reviews []*review.Review, asJSON bool) {
-	var rows [][]string
-	for _, r := range reviews {
-		if asJSON {
-			a.printJSON(r)
-		} else {
-			rows = append(rows, []string{r.ID, words.TimeCell(r.Time), r.Examiner.Name, string(r.Action), r.Target, r.Host, r.Note})
-		}
-	}
-	if len(rows) > 0 {
-		a.printTable([]string{"ID", "TIME (UTC)", "EXAMINER", "ACTION", "TARGET", "HOST", "NOTE"}, rows)
-	}
+	header := []string{"ID", "TIME (UTC)", "EXAMINER", "ACTION", "TARGET", "HOST", "NOTE"}
+	printList(a, reviews, asJSON, header, func(r *review.Review) []string {
+		return []string{r.ID, words.TimeCell(r.Time), r.Examiner.Name, string(r.Action), r.Target, r.Host, r.Note}
+	})
 }
 
 func (a *app) listReviews(c *casefile.Case, asJSON bool) error {

@@ -14,8 +14,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/guard/external"
 )
 
-func init() { commands = append(commands, rulesCommand) }
-
 // ruleFlags chooses the rules for a run.
 type ruleFlags struct {
 	folders                []string
@@ -151,7 +149,8 @@ func (a *app) listRules(set *sigma.Set, asJSON bool) error {
 		if r.Silent {
 			level = "(correlated)"
 		}
-		if rows = append(rows, []string{r.ID, level, words.Clip(r.Title, 80), r.Author}); asJSON {
+		rows = append(rows, []string{r.ID, level, words.Clip(r.Title, 80), r.Author})
+		if asJSON {
 			a.printJSON(struct {
 				*sigma.Rule
 				Description    string   `json:"description,omitempty"`
@@ -211,7 +210,8 @@ func rulesUpdate(a *app) *cobra.Command {
 				err = errors.New("it holds no rule that can be loaded")
 			}
 			if err != nil {
-				return hinted(fmt.Errorf("%s: %w", from, err), "the installed rules are unchanged; offline, give the path of a downloaded sigma_all_rules.zip")
+				return hinted(fmt.Errorf("%s: %w", from, err),
+					"the installed rules are unchanged; offline, give the path of a downloaded sigma_all_rules.zip")
 			}
 			path, err := rulepack.Install(content)
 			if err == nil {

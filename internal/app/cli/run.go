@@ -21,8 +21,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/guard/sandbox"
 )
 
-func init() { commands = append(commands, runCommand) }
-
 // byteSize is a flag such as 512MiB or 2G.
 type byteSize struct {
 	bytes *int64
@@ -57,7 +55,8 @@ func runCommand(a *app) *cobra.Command {
 			return arguments("CASE", "COMMAND")(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if command.Text = args[1]; command.Limits.Time <= 0 {
+			command.Text = args[1]
+			if command.Limits.Time <= 0 {
 				return usage("--timeout must be more than zero")
 			}
 			if command.Policy, err = policy.Load(command.PolicyFile); err == nil && command.PolicyFile != "" {

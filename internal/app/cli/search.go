@@ -13,8 +13,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
-func init() { commands = append(commands, searchCommand) }
-
 type searchFlags struct {
 	host, kind, from, to string
 	limit                int
@@ -93,17 +91,9 @@ func (a *app) search(ctx context.Context, snapshot casefile.Snapshot, q casefile
 	if err != nil {
 		return err
 	}
-	var rows [][]string
-	for _, r := range found {
-		if flags.asJSON {
-			a.printJSON(r)
-		} else {
-			rows = append(rows, []string{words.TimeCell(r.Time), r.Host, r.ID(), artifact.Gist(r)})
-		}
-	}
-	if len(rows) > 0 {
-		a.printTable([]string{"TIME (UTC)", "HOST", "ID", "RECORD"}, rows)
-	}
+	printList(a, found, flags.asJSON, []string{"TIME (UTC)", "HOST", "ID", "RECORD"}, func(r *record.Record) []string {
+		return []string{words.TimeCell(r.Time), r.Host, r.ID(), artifact.Gist(r)}
+	})
 	if err := a.out.Flush(); err != nil {
 		return err
 	}

@@ -12,8 +12,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/report/web"
 )
 
-func init() { commands = append(commands, serveCommand) }
-
 func serveCommand(a *app) *cobra.Command {
 	var port int
 	var places []string
@@ -60,7 +58,8 @@ func (a *app) serveReport(ctx context.Context, path string, port int) error {
 	defer file.Close()
 	exported, err := web.Load(file)
 	if err != nil {
-		return hinted(fmt.Errorf("%s: %w", path, err), "give a case folder, or the file from `daubert report CASE --format json`; an HTML report opens in a browser as it is")
+		return hinted(fmt.Errorf("%s: %w", path, err),
+			"give a case folder, or the file from `daubert report CASE --format json`; an HTML report opens in a browser as it is")
 	}
 	routes, err := exported.Routes()
 	if err != nil {

@@ -14,8 +14,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/guard/policy"
 )
 
-func init() { commands = append(commands, setupCommand) }
-
 func setupCommand(a *app) *cobra.Command {
 	var o setup.Options
 	var dryRun bool
@@ -23,7 +21,8 @@ func setupCommand(a *app) *cobra.Command {
 		Use: "setup HARNESS", Short: "Install Daubert into an agent harness, keeping its other settings", Args: arguments("HARNESS"),
 		Long: "Install Daubert into an agent harness, keeping its other settings. Running it again replaces what it installed.\n" +
 			"HARNESS is one of " + strings.Join(setup.Names(), ", ") + ".",
-		Example: "  daubert setup claude-code --case c\n  daubert setup codex --case c\n  daubert setup pi --user --case c --policy security.yaml\n  daubert setup claude-code --remove",
+		Example: "  daubert setup claude-code --case c\n  daubert setup codex --case c\n" +
+			"  daubert setup pi --user --case c --policy security.yaml\n  daubert setup claude-code --remove",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			harness, err := setup.Find(args[0])
 			if err != nil {

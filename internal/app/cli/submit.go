@@ -14,8 +14,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
-func init() { commands = append(commands, submitCommand) }
-
 func registerEvidence(cmd *cobra.Command, places *[]string) {
 	cmd.Flags().StringArrayVar(places, "evidence", nil, "look for evidence that has moved at or in `DIR` (repeatable)")
 }

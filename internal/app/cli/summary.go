@@ -48,7 +48,8 @@ func (a *app) summarise(result *triage.Result, folder string, started time.Time)
 	if len(named) < len(coverage.Hosts) {
 		hosts = strings.TrimPrefix(hosts+" and ", "0 hosts and ") + "loose files that name no host"
 	}
-	a.print("Read %s in %s from %s in %.1f s.", words.Count(records, "record"), words.Count(len(coverage.Sources), "file"), hosts, took.Seconds())
+	a.print("Read %s in %s from %s in %.1f s.",
+		words.Count(records, "record"), words.Count(len(coverage.Sources), "file"), hosts, took.Seconds())
 	if earlier := len(coverage.Sources) - result.Parsed; earlier > 0 {
 		a.print("The case already had %s of these files, which were not parsed again.", words.Number(earlier))
 	}
@@ -87,7 +88,7 @@ func shellWord(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
-// summariseFindings shows the gravest findings in the order in which they happened, and returns the one to start with.
+// summariseFindings shows the most severe findings in the order in which they happened, and returns the one to start with.
 func (a *app) summariseFindings(all []*finding.Finding, withHost bool) (top *finding.Finding) {
 	standing := slice.Filter(all, func(f *finding.Finding) bool { return f.Stands() })
 	if len(standing) == 0 {
@@ -104,7 +105,8 @@ func (a *app) summariseFindings(all []*finding.Finding, withHost bool) (top *fin
 	slices.SortStableFunc(standing, func(x, y *finding.Finding) int { return weight(y) - weight(x) })
 	counts, confirmed := map[string]int{}, 0
 	for _, f := range standing {
-		if counts[f.Severity]++; f.Status == finding.Confirmed {
+		counts[f.Severity]++
+		if f.Status == finding.Confirmed {
 			confirmed++
 		}
 	}
@@ -119,7 +121,8 @@ func (a *app) summariseFindings(all []*finding.Finding, withHost bool) (top *fin
 	slices.SortStableFunc(shown, finding.InStoryOrder)
 	a.printFindings(shown, withHost, nil)
 	if len(standing) > len(shown) {
-		a.print("and %d more that are no graver%s", len(standing)-len(shown), map[bool]string{true: ", or are a model's"}[weight(standing[len(standing)-1]) < 0])
+		orModel := map[bool]string{true: ", or are a model's"}[weight(standing[len(standing)-1]) < 0]
+		a.print("and %d more that are no more severe%s", len(standing)-len(shown), orModel)
 	}
 	return top
 }
@@ -141,7 +144,8 @@ func (a *app) summariseGaps(coverage *casefile.Coverage) {
 		a.print("  %s", name)
 	}
 	if len(coverage.Skipped) > 0 {
-		a.print("Left alone: %s, such as %s (%s).", words.Count(len(coverage.Skipped), "item"), coverage.Skipped[0].Path, coverage.Skipped[0].Cause)
+		a.print("Left alone: %s, such as %s (%s).",
+			words.Count(len(coverage.Skipped), "item"), coverage.Skipped[0].Path, coverage.Skipped[0].Cause)
 	}
 	if len(coverage.Hosts) > summaryHosts {
 		return

@@ -15,8 +15,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
-func init() { commands = append(commands, sweepCommand) }
-
 func sweepCommand(a *app) *cobra.Command {
 	request := sweep.Request{Author: "examiner"}
 	var places []string
@@ -65,7 +63,8 @@ func sweepCommand(a *app) *cobra.Command {
 
 func (a *app) readIndicators(path string) (list *ioc.List, name string, err error) {
 	var input io.Reader = os.Stdin
-	if name = "standard input"; path != "-" {
+	name = "standard input"
+	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
 			return nil, "", err
@@ -102,7 +101,9 @@ func (a *app) printSweep(s *sweep.Sweep, all bool) {
 	a.print("%s", s.Summary())
 	var rows [][]string
 	for _, r := range s.Seen() {
-		rows = append(rows, []string{string(r.Type), ends(r.Value, widest), r.Amount(), words.TimeCell(r.First), words.TimeCell(r.Last), r.HostNames(3)})
+		rows = append(rows, []string{
+			string(r.Type), ends(r.Value, widest), r.Amount(), words.TimeCell(r.First), words.TimeCell(r.Last), r.HostNames(3),
+		})
 	}
 	if len(rows) > 0 {
 		a.print("")

@@ -15,8 +15,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/guard/external/volatility"
 )
 
-func init() { commands = append(commands, symbolsCommand) }
-
 type symbolFlags struct {
 	folder, server, program string
 	list                    bool
@@ -34,7 +32,7 @@ func symbolsCommand(a *app) *cobra.Command {
 				return usage("--symbols DIR is missing: the folder for the symbols, outside the evidence")
 			}
 			err := a.symbols(cmd.Context(), args[0], flags)
-			if gap := new(volatility.Failure); errors.As(err, &gap) {
+			if gap, ok := errors.AsType[*volatility.Failure](err); ok {
 				return hinted(errors.New(gap.Cause), gap.Fix)
 			}
 			return err

@@ -66,8 +66,10 @@ func (d desk) copy(t *testing.T) desk {
 func newDesk(t *testing.T) (d desk, head, key string) {
 	d = desk{t, t.TempDir()}
 	d.must(os.Mkdir(d.path("evidence"), 0o755))
-	d.must(os.WriteFile(d.path("evidence/System.evtx"), corpus.Read(t, "cases/aptsim-win10/C/Windows/System32/winevt/Logs/System.evtx"), 0o644))
-	d.must(os.WriteFile(d.path("finding.json"), []byte(`{"title":"x","claims":[{"says":"counted","count":7,"query":{"fields":{"ServiceName":"PsExec"}}}]}`), 0o644))
+	system := corpus.Read(t, "cases/aptsim-win10/C/Windows/System32/winevt/Logs/System.evtx")
+	d.must(os.WriteFile(d.path("evidence/System.evtx"), system, 0o644))
+	submission := `{"title":"x","claims":[{"says":"counted","count":7,"query":{"fields":{"ServiceName":"PsExec"}}}]}`
+	d.must(os.WriteFile(d.path("finding.json"), []byte(submission), 0o644))
 	pins := regexp.MustCompile(`[0-9a-f]{64}`).FindAllString(d.expect(0, "finding", "triage", "evidence", "--case", "c"), -1)
 	return d, pins[0], pins[1]
 }
@@ -178,8 +180,9 @@ func TestTriageAgainChangesNoFinding(t *testing.T) {
 	if after := d.expect(0, "F-001", "findings", "c", "--json"); after != before {
 		t.Errorf("before:\n%s\nafter:\n%s", before, after)
 	}
-	d.must(os.WriteFile(d.path("evidence/Sysmon.evtx"), corpus.Read(t, "cases/aptsim-win10/C/Windows/System32/winevt/Logs/Microsoft-Windows-Sysmon%4Operational.evtx"), 0o644))
-	d.expect(0, "Scheduled task|more that are no graver", "triage", "evidence", "--case", "c")
+	sysmon := corpus.Read(t, "cases/aptsim-win10/C/Windows/System32/winevt/Logs/Microsoft-Windows-Sysmon%4Operational.evtx")
+	d.must(os.WriteFile(d.path("evidence/Sysmon.evtx"), sysmon, 0o644))
+	d.expect(0, "Scheduled task|more that are no more severe", "triage", "evidence", "--case", "c")
 	d.expect(0, "F-001 .*PsExec|F-001 .*PSEXESVC", "findings", "c")
 	d.expect(0, "^Verified: 2 evidence files", "verify", "c", "--key", key)
 }

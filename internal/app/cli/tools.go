@@ -12,15 +12,14 @@ import (
 	"github.com/daubert-dfir/daubert/internal/guard/external/catalogue"
 )
 
-func init() { commands = append(commands, toolsCommand) }
-
 const notPermission = "Listing is not permission: `daubert policy check` says whether a command may run."
 
 func toolsCommand(a *app) *cobra.Command {
 	var asJSON, installedOnly bool
 	cmd := &cobra.Command{
 		Use: "tools [NAME]", Short: "List outside forensic commands and which are installed, or explain one", Args: cobra.MaximumNArgs(1),
-		Long:    "List outside forensic commands and which are installed, or explain one.\nA NAME that is no command is looked for in names, packages, categories and purposes.",
+		Long: "List outside forensic commands and which are installed, or explain one.\n" +
+			"A NAME that is no command is looked for in names, packages, categories and purposes.",
 		Example: "  daubert tools --installed\n  daubert tools fls\n  daubert tools registry",
 		RunE: func(_ *cobra.Command, args []string) error {
 			word := strings.TrimSpace(strings.Join(args, ""))
@@ -54,7 +53,8 @@ func (a *app) listTools(tools []catalogue.Tool, installedOnly, asJSON bool) {
 		} else if installedOnly {
 			continue
 		}
-		if rows = append(rows, []string{t.Name, t.Category, state, t.Package, cmp.Or(t.Purpose, "-")}); asJSON {
+		rows = append(rows, []string{t.Name, t.Category, state, t.Package, cmp.Or(t.Purpose, "-")})
+		if asJSON {
 			a.printJSON(t)
 		}
 	}

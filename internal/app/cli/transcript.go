@@ -8,8 +8,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
-func init() { commands = append(commands, transcriptCommand) }
-
 func transcriptCommand(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
@@ -23,9 +21,7 @@ func transcriptCommand(a *app) *cobra.Command {
 				case len(traffic) == 0:
 					a.say("nothing of this case was sent to a model by triage")
 				case asJSON:
-					for _, exchange := range traffic {
-						a.printJSON(exchange)
-					}
+					printJSONLines(a, traffic)
 				default:
 					a.printTraffic(traffic)
 				}
@@ -40,7 +36,8 @@ func transcriptCommand(a *app) *cobra.Command {
 func (a *app) printTraffic(traffic []agent.Exchange) {
 	var rows [][]string
 	for _, exchange := range traffic {
-		request, in, out, result := exchange.Request, "", "", "no reply was kept"
+		request := exchange.Request
+		in, out, result := "", "", "no reply was kept"
 		if reply := exchange.Reply; reply != nil && reply.Error != "" {
 			result = words.Clip(reply.Error, 120)
 		} else if reply != nil {

@@ -18,8 +18,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
 
-func init() { commands = append(commands, triageCommand) }
-
 func triageCommand(a *app) *cobra.Command { return triageOn(a, nil) }
 
 // triageOn makes the triage command. With joinFleet set, other machines parse.
@@ -37,7 +35,8 @@ func triageOn(a *app, joinFleet func(context.Context) (triage.Fleet, error)) *co
 			"  daubert triage --case c --rules new-rules\n" +
 			`  daubert triage KAPE_FOLDER --case c --llm ollama:qwen3:8b --question "How did they get in?"`,
 		RunE: func(cmd *cobra.Command, paths []string) (err error) {
-			switch options.Paths = paths; {
+			options.Paths = paths
+			switch {
 			case len(paths) == 0 && (options.Case == "" || !casefile.Exists(options.Case)):
 				return usage("PATH... is missing")
 			case options.Case == "":
@@ -73,8 +72,10 @@ var demoHashes = sync.OnceValue(func() map[string]bool {
 })
 
 func (a *app) triage(ctx context.Context, options triage.Options, rules *ruleFlags) error {
-	started, loading, folder := time.Now(), rules.loadMeanwhile(), options.Case
-	options.Version, options.Build, options.Progress, options.Yara = Version, buildName(), a.progress, rules.yara
+	started, folder := time.Now(), options.Case
+	loading := rules.loadMeanwhile()
+	options.Version, options.Build = Version, buildName()
+	options.Progress, options.Yara = a.progress, rules.yara
 	options.IsDemo = func(sha256 string) bool { return demoHashes()[sha256] }
 	options.Rules = func() (triage.Rules, error) {
 		loaded, err := loading.wait(a)
@@ -103,7 +104,8 @@ func (a *app) triage(ctx context.Context, options triage.Options, rules *ruleFla
 	return nil
 }
 
-// sayLeftAsItWas names the hosts whose findings this run could not or did not bring up to date, and reports whether any waits for its evidence.
+// sayLeftAsItWas names the hosts whose findings this run could not or did not bring up to date, and reports whether any waits for its
+// evidence.
 func (a *app) sayLeftAsItWas(result *triage.Result, folder string) (waiting bool) {
 	for i, away := range result.Away {
 		effect := "its findings were made from the rest"
@@ -124,7 +126,8 @@ func (a *app) sayLeftAsItWas(result *triage.Result, folder string) (waiting bool
 		a.say("the last run on this case also had the rules %s, and this one has not", strings.Join(result.LeftOut, ", "))
 	}
 	if result.OtherRules > 0 {
-		a.say("the findings of %s come from other rules or another build; to apply this run's to all, run `daubert triage --case %s` with the same rule flags",
+		a.say("the findings of %s come from other rules or another build; "+
+			"to apply this run's to all, run `daubert triage --case %s` with the same rule flags",
 			words.Count(result.OtherRules, "earlier host"), shellWord(folder))
 	}
 	return waiting

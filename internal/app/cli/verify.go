@@ -12,8 +12,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
-func init() { commands = append(commands, verifyCommand) }
-
 func verifyCommand(a *app) *cobra.Command {
 	var pins audit.Pins
 	var asJSON bool
@@ -30,7 +28,8 @@ func verifyCommand(a *app) *cobra.Command {
 				check = bundle.Verify
 			}
 			result, err := check(cmd.Context(), args[0], pins, a.progress)
-			if a.progress.Clear(); err != nil {
+			a.progress.Clear()
+			if err != nil {
 				return err
 			}
 			if asJSON {
@@ -46,7 +45,8 @@ func verifyCommand(a *app) *cobra.Command {
 	}
 	registerEvidence(cmd, &pins.Evidence)
 	cmd.Flags().StringArrayVar(&pins.Keys, "key", nil, "accept only a ledger signed by the key with this `FINGERPRINT` (repeatable)")
-	cmd.Flags().StringArrayVar(&pins.Examiners, "examiner-key", nil, "accept only reviews and approvals signed by the key with this `FINGERPRINT` (repeatable)")
+	cmd.Flags().StringArrayVar(&pins.Examiners, "examiner-key", nil,
+		"accept only reviews and approvals signed by the key with this `FINGERPRINT` (repeatable)")
 	cmd.Flags().StringVar(&pins.Head, "head", "", "accept only a ledger that contains the entry with this `HASH`")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as one JSON object")
 	return cmd

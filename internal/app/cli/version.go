@@ -19,7 +19,8 @@ var commit string
 
 // VersionLine is what --version prints after the program's name. It starts with the version that reports and the ledger bear.
 func VersionLine() string {
-	return fmt.Sprintf("%s (commit %s, case format %d, %s %s/%s)", Version, ownCommit(), casefile.Format, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%s (commit %s, case format %d, %s %s/%s)",
+		Version, ownCommit(), casefile.Format, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 func ownCommit() string {
