@@ -74,7 +74,8 @@ func diskFacts(t *testing.T, image string) map[string]string {
 func TestDisksAgreeWithTheReferenceTools(t *testing.T) {
 	known := map[string]map[string]string{}
 	for _, row := range corpus.Expected(t, "disk") {
-		if image := corpus.Path(t, row.Path); known[row.Path] == nil {
+		image := corpus.Path(t, row.Path)
+		if known[row.Path] == nil {
 			if strings.HasSuffix(image, ".qcow2") {
 				// qcow2 is not supported: its rows are checked after the conversion that the hint gives.
 				wantMessage(t, scanned(t, image).Problems, filepath.Base(image), "qcow2 images are not supported")

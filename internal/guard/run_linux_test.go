@@ -209,7 +209,8 @@ func TestOneApprovalCoversACommandAndARefusalEndsIt(t *testing.T) {
 			t.Errorf("it did not wait, or the examiner saw %q", waiting[0].Command)
 		}
 		must(t, approval.Decide(t.Context(), c, key, waiting[0].ID, approve, "out of scope"))
-		if o := <-ended; approve {
+		o := <-ended
+		if approve {
 			s.expect(o, 0, "1 true")
 		} else {
 			s.expect(o, 126, "out of scope")

@@ -81,8 +81,9 @@ func registerHTTP(cmd *cobra.Command, web *mcpserver.HTTPOptions) {
 }
 
 func checkHTTPFlags(cmd *cobra.Command, web mcpserver.HTTPOptions) error {
+	asksForHTTP := cmd.Flags().Changed("http") || web.CertFile != "" || web.KeyFile != "" || web.Origins != nil
 	switch {
-	case web.Address == "" && (cmd.Flags().Changed("http") || web.CertFile != "" || web.KeyFile != "" || web.Origins != nil):
+	case web.Address == "" && asksForHTTP:
 		return usage("--http needs an address, and --tls-cert, --tls-key and --allow-origin need --http")
 	case (web.CertFile == "") != (web.KeyFile == ""):
 		return usage("give both --tls-cert and --tls-key")

@@ -158,7 +158,8 @@ func (d *Decoder) outline(c *cursor, inTemplate, leftover bool) error {
 			if token == tokenText {
 				c.take(1)
 			}
-			if text := c.text(); inTemplate || naming || c.err != nil {
+			text := c.text()
+			if inTemplate || naming || c.err != nil {
 				out = appendStep(out, tokenText, text)
 			} else {
 				out = appendValueStep(out, len(d.values)-base)

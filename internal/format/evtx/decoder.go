@@ -169,7 +169,8 @@ func (d *Decoder) fragment(start, end int, at scope, depth int) error {
 	c, base := cursor{chunk: d.chunk, position: start, end: end}, len(d.values)
 	var t *template
 	var err error
-	if id, definition, templated := d.instance(&c); c.err != nil {
+	id, definition, templated := d.instance(&c)
+	if c.err != nil {
 		return c.err
 	} else if templated {
 		t, err = d.templateAt(id, definition, at)

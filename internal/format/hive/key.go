@@ -112,7 +112,8 @@ func (k *Key) readList(offset uint32, top bool) error {
 	}
 	for i := range count {
 		var subkey *Key
-		if target := le.Uint32(cell[4+i*step:]); form == "ri" {
+		target := le.Uint32(cell[4+i*step:])
+		if form == "ri" {
 			err = k.readList(target, false)
 		} else if subkey, err = k.hive.readKey(target, k); err == nil {
 			k.subkeys = append(k.subkeys, subkey)

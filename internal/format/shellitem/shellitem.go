@@ -195,7 +195,8 @@ func (item *Item) extend(c *cursor.Cursor) {
 		c.Bytes(8)
 	}
 	c.Bytes(2 + 4*min(max(version-7, 0), 2))
-	if name := c.UTF16Z(); c.Err() == nil {
+	name := c.UTF16Z()
+	if c.Err() == nil {
 		item.Name = cmp.Or(name, item.Name)
 		item.Created, item.Accessed = fatTime(created), fatTime(accessed)
 		// On FAT the reference is a place on the disk, and has no sequence number.

@@ -171,7 +171,8 @@ func (inst instance) decode(l layout) (map[string]string, bool) {
 	texts, room := map[string]string{}, 4*len(inst.heap)+pageSize
 	for i := range int64(len(l.properties)) {
 		// Properties that share one long string could otherwise multiply it.
-		if p := l.properties[i]; nullBits[i/4]>>(i%4*2)&3 == 0 && room > 0 {
+		p := l.properties[i]
+		if nullBits[i/4]>>(i%4*2)&3 == 0 && room > 0 {
 			if text := inst.value(p, &cursor{b: values[p.offset:]}); text != "" {
 				texts[p.name], room = text, room-len(text)
 			}

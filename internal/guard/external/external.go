@@ -155,7 +155,8 @@ func (j Job) run(ctx context.Context, p Program, files *stage, tool guard.Tool) 
 	if files != nil {
 		tool.Copies = &files.Copies
 	}
-	if result, err = guard.RunTool(ctx, j.Case, tool); ctx.Err() != nil {
+	result, err = guard.RunTool(ctx, j.Case, tool)
+	if ctx.Err() != nil {
 		return nil, "", ctx.Err()
 	} else if err != nil {
 		return nil, "", &Gap{p.Title + " was not run: " + err.Error(), "`daubert doctor` tells what the sandbox lacks"}

@@ -119,7 +119,8 @@ func (p *plan) apply(answer *confinement) (listener int, err error) {
 func (p *plan) setLimits() error {
 	var data unix.Rlimit
 	err := errors.Join(unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{}), unix.Getrlimit(unix.RLIMIT_DATA, &data))
-	if limit := min(uint64(p.Memory), data.Max); err == nil && p.Memory > 0 {
+	limit := min(uint64(p.Memory), data.Max)
+	if err == nil && p.Memory > 0 {
 		err = unix.Setrlimit(unix.RLIMIT_DATA, &unix.Rlimit{Cur: limit, Max: limit})
 	}
 	return os.NewSyscallError("setrlimit", err)

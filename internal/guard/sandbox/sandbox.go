@@ -201,7 +201,8 @@ func (b budgeted) Write(data []byte) (int, error) {
 	if err == nil && len(allowed) < len(data) {
 		err = fmt.Errorf("%w: its output passed the limit of %d bytes", ErrLimit, b.limit)
 	}
-	if b.failure = err; err != nil {
+	b.failure = err
+	if err != nil {
 		b.stop(err)
 	}
 	return n, err

@@ -207,7 +207,8 @@ func (image *Image) readVolume(segment disk.Media, start, end int64) error {
 	sectors := uint64(le.Uint32(body[16:]))
 	if length == fullSize {
 		sectors = le.Uint64(body[16:])
-		if id := body[64:80]; image.setID == nil {
+		id := body[64:80]
+		if image.setID == nil {
 			image.setID = id
 		} else if !isZero(id) && !isZero(image.setID) && !bytes.Equal(id, image.setID) {
 			return errForeign
