@@ -12,9 +12,10 @@ import (
 )
 
 var amcacheKind = &Kind{
-	Name:  "amcache",
-	About: "A program file, driver, installed program or shortcut that Windows took into its inventory.",
-	Time:  "When the entry was last written, which is often a scheduled scan and not a first run.",
+	Name:      "amcache",
+	About:     "A program file, driver, installed program or shortcut that Windows took into its inventory.",
+	Time:      "When the entry was last written, which is often a scheduled scan and not a first run.",
+	TimeLabel: "entry written, not a run",
 	Caveat: "It does not prove that the file ran, and most programs that ran are not in it. sha1 covers only the first 31,457,280 bytes. " +
 		"The file's author chooses its publisher, product and link date.",
 	Mechanism: "Application compatibility",

@@ -16,10 +16,12 @@ import (
 )
 
 var browserKind = &Kind{
-	Name:  "browser",
-	About: "One visit, download or known address in the history of a Chromium browser (Chrome, Edge, Brave, Opera) or of Firefox.",
-	Time:  "When the visit or download began; for a `url`, its last visit, if it has had one.",
-	Caveat: "A visit may be a redirect or a frame, come from the cache, or be synced from another device. A `url` may be only a bookmark. " +
+	Name:      "browser",
+	About:     "One visit, download or known address in the history of a Chromium browser (Chrome, Edge, Brave, Opera) or of Firefox.",
+	Time:      "When the visit or download began; for a `url`, its last visit, if it has had one.",
+	TimeLabel: "visit or download",
+	Caveat: "A visit may be a redirect or a frame, come from the cache, or be synced from another device. " +
+		"A `url` may be only a bookmark. " +
 		"A download does not show that the file ran. Deleted rows are not recovered.",
 	Mechanism: "Browser history",
 	Fields: []FieldDoc{
@@ -52,9 +54,11 @@ var browserKind = &Kind{
 	Summary: []string{"type", "url", "path", "title"},
 	Nature:  Log,
 	Shows: []event.Mapping{
-		{Action: event.FileDownloaded, When: fieldIs("type", "download"), Outcome: event.Failure, Worked: fieldIs("state", "complete"), Fields: bind(
-			event.FilePath.From("path"), event.URL.From("url"), event.Referrer.From("referrer", "tab_url"), event.UserName.From("user"),
-		)},
+		{Action: event.FileDownloaded, When: fieldIs("type", "download"), Outcome: event.Failure, Worked: fieldIs("state", "complete"),
+			Fields: bind(
+				event.FilePath.From("path"), event.URL.From("url"), event.Referrer.From("referrer", "tab_url"), event.UserName.From("user"),
+				event.FileHash.From("sha256"),
+			)},
 		{Action: event.PageVisited, When: fieldIs("type", "visit"), Fields: bind(
 			event.URL.From("url"), event.Referrer.From("referrer"), event.UserName.From("user"),
 		)},
@@ -69,7 +73,8 @@ var browserArtifact = register(&Artifact{
 	// The schema seldom lies in a database's first bytes. Under any other name, IdentifyDatabase finds it.
 	Recognise: func(file string, head []byte) bool {
 		return sqlite.HasSignature(head) && (browserNamed(file) ||
-			bytes.Contains(head, []byte("CREATE TABLE moz_historyvisits")) || bytes.Contains(head, []byte("CREATE TABLE visits(id INTEGER PRIMARY KEY")) && bytes.Contains(head, []byte("from_visit")))
+			bytes.Contains(head, []byte("CREATE TABLE moz_historyvisits")) ||
+			bytes.Contains(head, []byte("CREATE TABLE visits(id INTEGER PRIMARY KEY")) && bytes.Contains(head, []byte("from_visit")))
 	},
 	Promised: func(file string) bool {
 		return path.Base(file) == "places.sqlite" || path.Base(file) == "history" && path.Base(path.Dir(path.Dir(file))) == "user data"
@@ -180,7 +185,8 @@ func browserReread(_ context.Context, in *Input, locator string) (*record.Record
 }
 
 func (t browserTable) record(in *Input, row sqlite.Row) (*record.Record, error) {
-	r := &record.Record{Kind: browserKind.Name, Offset: row.Offset, Length: row.Length, Locator: t.Name + "." + strconv.FormatInt(row.ID, 10)}
+	r := &record.Record{Kind: browserKind.Name, Offset: row.Offset, Length: row.Length,
+		Locator: t.Name + "." + strconv.FormatInt(row.ID, 10)}
 	if row.Logged {
 		r.Layers = []string{"write-ahead log replay"}
 	}

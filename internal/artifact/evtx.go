@@ -14,9 +14,10 @@ import (
 
 // Event is the kind of record that Windows event logs hold.
 var Event = &Kind{
-	Name:  windowsKind,
-	About: "One Windows event, with its System fields and its payload under their Windows names.",
-	Time:  "TimeCreated: when the event was logged, by the host's own clock.",
+	Name:      windowsKind,
+	About:     "One Windows event, with its System fields and its payload under their Windows names.",
+	Time:      "TimeCreated: when the event was logged, by the host's own clock.",
+	TimeLabel: "event logged",
 	Caveat: "An event proves what its provider saw. A command line that names a program does not prove that the program ran, " +
 		"a new service need not have started, and anyone on the host can write to the Application and System logs.",
 	Mechanism: "the event's provider",
@@ -30,7 +31,8 @@ var Event = &Kind{
 		"Threat Name", "CommandLine", "ScriptBlockText", "ServiceName", "ImagePath", "ServiceFileName", "TaskName", "CONSUMER",
 		"TargetObject", "Details", "TargetFilename", "ImageLoaded", "PipeName", "QueryName", "SourceImage", "TargetImage",
 		"DestinationIp", "DestinationPort", "DestAddress", "DestPort", "NewProcessName", "Image", "Path", "New Value",
-		"TargetUserName", "MemberName", "MemberSid", "ShareName", "RelativeTargetName", "ObjectDN", "AttributeLDAPDisplayName", "ObjectName",
+		"TargetUserName", "MemberName", "MemberSid", "ShareName", "RelativeTargetName", "ObjectDN", "AttributeLDAPDisplayName",
+		"ObjectName",
 		"IpAddress", "LogonType", "Data_Channel", "SubjectUserName", "User", "Payload", "Data",
 	},
 	Nature:      Telemetry,

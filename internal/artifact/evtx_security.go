@@ -19,6 +19,7 @@ var (
 	// In the events of authentication, the account that is weighed is the target.
 	auditLogon = bind(
 		event.UserName.From("TargetUserName"), event.UserDomain.From("TargetDomainName"), event.UserID.From("TargetUserSid", "TargetSid"),
+		event.UserDomain.Via(event.DomainOf, "TargetUserName"),
 		event.SessionID.From("TargetLogonId"), event.LogonType.Via(logonTypes, "LogonType"),
 		event.SourceIP.From("IpAddress"), event.SourcePort.From("IpPort"), event.SourceName.From("WorkstationName", "Workstation"),
 		event.LogonMethod.From("AuthenticationPackageName"))
@@ -134,5 +135,6 @@ func taskProgram(xml string) string {
 }
 
 func taskCommand(xml string) string {
-	return strings.TrimSpace(html.UnescapeString(between(xml, "<Command>", "</Command>") + " " + between(xml, "<Arguments>", "</Arguments>")))
+	return strings.TrimSpace(html.UnescapeString(between(xml, "<Command>", "</Command>") + " " +
+		between(xml, "<Arguments>", "</Arguments>")))
 }

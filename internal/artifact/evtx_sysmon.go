@@ -17,7 +17,7 @@ var (
 		event.Executable.From("SourceImage"), event.PID.From("SourceProcessId"), event.ProcessGUID.From("SourceProcessGuid"),
 		event.TargetExecutable.From("TargetImage"), event.TargetPID.From("TargetProcessId"), event.TargetGUID.From("TargetProcessGuid"),
 	), accountIn("SourceUser"))
-	sysmonFile     = slices.Concat(bind(event.FilePath.From("TargetFilename")), sysmonActor)
+	sysmonFile     = slices.Concat(bind(event.FilePath.From("TargetFilename"), event.FileHash.Within(sysmonHashes, "Hashes")), sysmonActor)
 	sysmonRegistry = slices.Concat(bind(event.RegistryPath.From("TargetObject"), event.RegistryData.From("Details")), sysmonActor)
 )
 
@@ -58,7 +58,8 @@ var sysmonEvents = []*windowsEvent{
 	sysmon.shows(event.WMISubscribed, 20, 21).when(func(r *record.Record) bool { return r.Get("Operation") != "Deleted" }).with(
 		event.Name.From("Name", "Consumer"), event.Command.From("Destination")).with(accountIn("User")...),
 	sysmon.shows(event.DNSQuery, 22).with(
-		event.DNSName.From("QueryName"), event.DNSAnswers.Within(func(text string) []string { return strings.Split(text, ";") }, "QueryResults"),
+		event.DNSName.From("QueryName"),
+		event.DNSAnswers.Within(func(text string) []string { return strings.Split(text, ";") }, "QueryResults"),
 	).with(sysmonActor...),
 	sysmon.shows(event.FileDeleted, 23, 26).with(sysmonFile...),
 	sysmon.shows(event.FileCreated, 27).ending(event.Blocked).with(sysmonFile...),

@@ -22,13 +22,15 @@ var (
 	powerShell        = anyChannel(windowsPrefix + "PowerShell")
 	classicPowerShell = anyChannel("PowerShell")
 	appLocker         = anyChannel(windowsPrefix + "AppLocker")
+	bits              = anyChannel(windowsPrefix + "Bits-Client")
 	installer         = anyChannel("MsiInstaller")
 
 	// A provider that runs inside the process that acts logs under that process and its account.
 	loggingUser    = event.UserID.From("Security_UserID")
 	loggingProcess = event.PID.From("Execution_ProcessID")
 
-	defenderThreat = slices.Concat(bind(event.Threat.From("Threat Name"), event.DetectionID.From("Detection ID")), accountIn("Detection User"))
+	defenderThreat = slices.Concat(bind(event.Threat.From("Threat Name"), event.DetectionID.From("Detection ID")),
+		accountIn("Detection User"))
 )
 
 var systemEvents = []*windowsEvent{
@@ -55,6 +57,7 @@ var systemEvents = []*windowsEvent{
 	taskScheduler.shows(event.ProcessStarted, 129).with(
 		event.Executable.From("Path"), event.PID.From("ProcessID"), event.Name.From("TaskName")),
 	wmiActivity.shows(event.WMISubscribed, 5861).with(event.Name.Within(wmiConsumerNames, "CONSUMER")),
+	bits.shows(event.FileDownloaded, 59, 60, 61).ending(event.Unknown).with(event.URL.From("url"), loggingUser),
 	installer.shows(event.ProgramInstalled, 1033).with(event.Name.By(dataItem(0), "Data"), loggingUser),
 
 	desktopSessions.shows(event.Logon, 21, 25).with(accountIn("User")...).with(
@@ -62,7 +65,8 @@ var systemEvents = []*windowsEvent{
 	desktopSessions.shows(event.Logoff, 23).with(accountIn("User")...),
 	// With Network Level Authentication this follows the password's check; without it, any name can be given.
 	desktopListener.shows(event.CredentialsChecked, 1149).ending(event.Unknown).with(
-		event.UserName.From("Param1"), event.UserDomain.From("Param2"), event.SourceIP.From("Param3"), event.LogonType.Is(event.RemoteDesktop)),
+		event.UserName.From("Param1"), event.UserDomain.From("Param2"), event.SourceIP.From("Param3"),
+		event.LogonType.Is(event.RemoteDesktop)),
 	desktopCore.shows(event.Connection, 131).with(
 		event.SourceIP.Via(withoutPort, "ClientIP"), event.Direction.Is(event.Inbound), event.LogonType.Is(event.RemoteDesktop)),
 	desktopCore.shows(event.CredentialsChecked, 140).ending(event.Failure).with(

@@ -11,7 +11,7 @@ import (
 )
 
 var _ = registerImport(importer{
-	name: "mftecmd", title: "MFTECmd's CSV of $MFT", platform: Windows, kinds: []*Kind{mftKind},
+	name: "mftecmd", title: "MFTECmd's CSV of $MFT", platform: Windows, kinds: []*Kind{MFT},
 	needs: []string{"FileName"},
 	isHeader: func(c table.Columns) bool {
 		return c.Has("EntryNumber", "InUse", "ParentPath", "FileName", "Created0x10")
@@ -41,7 +41,7 @@ func mftecmdPath(row *importRow, name string) (path string, rooted bool) {
 }
 
 func mftecmdEntry(row *importRow) []*record.Record {
-	r := &record.Record{Kind: mftKind.Name, Time: row.time("Created0x10")}
+	r := &record.Record{Kind: MFT.Name, Time: row.time("Created0x10")}
 	f, name, stream := &r.Fields, row.text("FileName"), ""
 	if isStream, _ := row.flag("IsAds"); isStream {
 		name, stream, _ = strings.Cut(name, ":")
@@ -53,7 +53,8 @@ func mftecmdEntry(row *importRow) []*record.Record {
 		f.AddText("partial_path", path)
 	}
 	f.AddText("name", name)
-	row.copyWhole(f, "entry", "EntryNumber", "sequence", "SequenceNumber", "parent_entry", "ParentEntryNumber", "parent_sequence", "ParentSequenceNumber")
+	row.copyWhole(f, "entry", "EntryNumber", "sequence", "SequenceNumber", "parent_entry", "ParentEntryNumber", "parent_sequence",
+		"ParentSequenceNumber")
 	if inUse, found := row.flag("InUse"); found {
 		f.AddBool("deleted", !inUse)
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 var _ = registerImport(importer{
-	name: "pecmd", title: "PECmd's CSV", platform: Windows, kinds: []*Kind{prefetchKind},
+	name: "pecmd", title: "PECmd's CSV", platform: Windows, kinds: []*Kind{Prefetch},
 	needs: []string{"ExecutableName"},
 	isHeader: func(c table.Columns) bool {
 		return c.Has("ExecutableName", "RunCount", "LastRun") || c.Has("RunTime", "ExecutableName")
@@ -42,7 +42,8 @@ func pecmdRecords(row *importRow) []*record.Record {
 	row.copyWhole(&r.Fields, "run_count", "RunCount")
 	r.Fields.AddTime("last_run", r.Time)
 	var runs []string
-	for _, column := range strings.Fields("LastRun PreviousRun0 PreviousRun1 PreviousRun2 PreviousRun3 PreviousRun4 PreviousRun5 PreviousRun6") {
+	for _, column := range strings.Fields("LastRun PreviousRun0 PreviousRun1 PreviousRun2 PreviousRun3 PreviousRun4 " +
+		"PreviousRun5 PreviousRun6") {
 		if at := row.time(column); !at.IsZero() {
 			runs = append(runs, record.FormatTime(at))
 		}
@@ -61,14 +62,15 @@ func pecmdTimeline(row *importRow) []*record.Record {
 		paths = []string{name}
 	}
 	r := importedPrefetch(winpath.Base(row.text("ExecutableName")), paths)
-	if r.Time = row.time("RunTime"); !r.Time.IsZero() {
+	r.Time = row.time("RunTime")
+	if !r.Time.IsZero() {
 		r.Fields.AddList("run_times", []string{record.FormatTime(r.Time)})
 	}
 	return []*record.Record{r}
 }
 
 func importedPrefetch(executable string, paths []string) *record.Record {
-	r := &record.Record{Kind: prefetchKind.Name}
+	r := &record.Record{Kind: Prefetch.Name}
 	r.Fields.AddText("executable", executable)
 	if len(paths) == 1 {
 		registryAddPath(&r.Fields, paths[0])

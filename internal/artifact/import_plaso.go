@@ -24,7 +24,8 @@ var plasoKind = &Kind{
 	About:    "One line of a Plaso timeline that is of none of the other kinds, with the fields that Plaso's parser gave it.",
 	Time:     "As timestamp_desc says. It may be a link date, an expiry or the time at which the evidence was copied.",
 	NoPeriod: true,
-	Caveat:   "It is Plaso's word, and proves only what it records. Plaso writes a line for each timestamp, so one thing can appear many times.",
+	Caveat: "It is Plaso's word, and proves only what it records. Plaso writes a line for each timestamp, " +
+		"so one thing can appear many times.",
 	Fields: []FieldDoc{
 		{"message", "Plaso's sentence."},
 		{"timestamp_desc", "What the time means."},
@@ -37,7 +38,8 @@ var plasoKind = &Kind{
 }
 
 var _ = registerImport(importer{
-	name: "plaso", title: "Plaso's JSON lines", kinds: []*Kind{plasoKind, Event, prefetchKind, amcacheKind, mftKind, usnKind}, stamp: computerIn("hostname"),
+	name: "plaso", title: "Plaso's JSON lines", kinds: []*Kind{plasoKind, Event, Prefetch, amcacheKind, MFT, usnKind},
+	stamp: computerIn("hostname"),
 	needs: []string{"data_type"},
 	isHeader: func(c table.Columns) bool {
 		return c.Has("data_type") && (c.Has("__container_type__") || c.Has("timestamp_desc"))
@@ -80,7 +82,8 @@ func plasoTime(row *importRow) (at time.Time) {
 	if err != nil {
 		row.complain("timestamp", row.Get("timestamp"), errors.New("it is not a whole number of microseconds"))
 	}
-	if at = time.UnixMicro(micros).UTC(); err != nil || micros == 0 || at.Year() <= 1601 || !record.Plausible(at) {
+	at = time.UnixMicro(micros).UTC()
+	if err != nil || micros == 0 || at.Year() <= 1601 || !record.Plausible(at) {
 		return time.Time{}
 	}
 	var own struct{ Timestamp uint64 }
@@ -93,7 +96,8 @@ func plasoTime(row *importRow) (at time.Time) {
 func plasoOther(row *importRow, at time.Time) *record.Record {
 	r := &record.Record{Kind: plasoKind.Name, Time: at}
 	for i, name := range row.Columns[:min(len(row.Columns), maxPayloadFields)] {
-		if strings.HasPrefix(name, "__") || slices.Contains([]string{"date_time", "timestamp", "pathspec", "xml_string"}, name) || r.Fields.Find(record.Key(name)) >= 0 {
+		if strings.HasPrefix(name, "__") || slices.Contains([]string{"date_time", "timestamp", "pathspec", "xml_string"}, name) ||
+			r.Fields.Find(record.Key(name)) >= 0 {
 			continue
 		}
 		if text := row.Cells[i]; strings.HasPrefix(text, "[") && json.Valid([]byte(text)) {
@@ -157,7 +161,8 @@ func plasoElement(e importedEvent, section string, element *xml.StartElement, te
 			name = element.Attr[0].Value
 		}
 		// Plaso pads the hex numbers of these providers with zeros, which rules do not expect.
-		if n, err := strconv.ParseUint(text, 0, 64); err == nil && strings.HasPrefix(text, "0x0") && slices.Contains([]string{Auditing, Sysmon}, e.Get("Provider_Name")) {
+		if n, err := strconv.ParseUint(text, 0, 64); err == nil && strings.HasPrefix(text, "0x0") &&
+			slices.Contains([]string{Auditing, Sysmon}, e.Get("Provider_Name")) {
 			text = "0x" + strconv.FormatUint(n, 16)
 		}
 		e.payload(name, text)
@@ -171,7 +176,8 @@ func plasoPrefetch(row *importRow, at time.Time) *record.Record {
 	}
 	r := importedPrefetch(row.text("executable"), paths)
 	row.copyWhole(&r.Fields, "run_count", "run_count", "version", "version")
-	if r.Time = at; row.text("timestamp_desc") == "Last Time Executed" {
+	r.Time = at
+	if row.text("timestamp_desc") == "Last Time Executed" {
 		r.Fields.AddTime("last_run", at)
 	}
 	r.Fields.AddList("run_times", strings.Fields(record.FormatTime(at)))
@@ -188,7 +194,8 @@ func plasoAmcache(row *importRow, at time.Time) *record.Record {
 		r.Fields.AddText("sha1", strings.ToLower(id[len(id)-40:]))
 	}
 	row.copyWhole(&r.Fields, "size", "file_size")
-	row.copyText(&r.Fields, "product", "product_name", "publisher", "company_name", "version", "file_version", "program_id", "program_identifier")
+	row.copyText(&r.Fields, "product", "product_name", "publisher", "company_name", "version", "file_version", "program_id",
+		"program_identifier")
 	r.Fields.AddTime("link_date", at)
 	return r
 }
@@ -205,7 +212,7 @@ func plasoEntry(row *importRow, at time.Time) *record.Record {
 	if len(paths) == 0 {
 		return nil
 	}
-	r := &record.Record{Kind: mftKind.Name, Time: at}
+	r := &record.Record{Kind: MFT.Name, Time: at}
 	// The long name comes after the 8.3 one, or is the only one.
 	path := paths[max(0, slices.IndexFunc(paths, func(p string) bool { return !strings.Contains(winpath.Base(p), "~") }))]
 	if known, isOrphan := strings.CutPrefix(path, `$Orphan\`); isOrphan {

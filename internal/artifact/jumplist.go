@@ -18,9 +18,10 @@ import (
 const jumplistMaxSize = 64 << 20
 
 var jumplistKind = &Kind{
-	Name:  "jumplist",
-	About: "One item of a program's jump list: a file, folder or address that it opened for a user, or a task that it offers.",
-	Time:  "When the item was last used. Custom lists keep no such time.",
+	Name:      "jumplist",
+	About:     "One item of a program's jump list: a file, folder or address that it opened for a user, or a task that it offers.",
+	Time:      "When the item was last used. Custom lists keep no such time.",
+	TimeLabel: "last used",
 	Caveat: "It does not prove that the item ran. A program writes its own custom list, and Windows fills Explorer's list with the " +
 		"standard folders when it makes a profile.",
 	Mechanism: "Explorer",

@@ -12,6 +12,9 @@ type Kind struct {
 	Name string
 	// About says in a sentence what one record is, and Time what its time means.
 	About, Time string
+	// TimeLabel says that in a few words, for a timeline. TimeFields, if set, names the fields that hold all of its times.
+	TimeLabel  string
+	TimeFields []string
 	// NoPeriod is set when that time is another file's, or its author's choice, and so does not show which period the evidence covers.
 	NoPeriod bool
 	// Caveat says what the record does not prove, though it may seem to.

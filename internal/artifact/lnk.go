@@ -66,9 +66,10 @@ var lnkFields = []FieldDoc{
 var lnkSawTarget = has("target_modified")
 
 var lnkKind = &Kind{
-	Name:  "lnk",
-	About: "A Windows shortcut. Windows makes one in the Recent folder for each file that a user opens.",
-	Time:  "The target's modification time. When it was opened is told by the shortcut's own times in the file system.",
+	Name:      "lnk",
+	About:     "A Windows shortcut. Windows makes one in the Recent folder for each file that a user opens.",
+	Time:      "The target's modification time. When it was opened is told by the shortcut's own times in the file system.",
+	TimeLabel: "target modified",
 	Caveat: "It does not prove that the target ran. A shortcut that was downloaded or installed describes the host where it was made, " +
 		"and any of its fields can be forged.",
 	Mechanism: "Explorer", NoPeriod: true,

@@ -15,10 +15,14 @@ import (
 
 const mftSlotsPerPart = 32768
 
-var mftKind = &Kind{
-	Name:  "mft",
-	About: "One name of a file or folder in an NTFS volume's master file table, deleted or not. A file with several hard links has a record for each.",
-	Time:  "When the file was created, by $STANDARD_INFORMATION. For a deleted file too: the table does not keep the time of deletion.",
+// MFT is the kind of record that the master file table holds.
+var MFT = &Kind{
+	Name: "mft",
+	About: "One name of a file or folder in an NTFS volume's master file table, deleted or not. " +
+		"A file with several hard links has a record for each.",
+	Time: "When the file was created, by $STANDARD_INFORMATION. For a deleted file too: " +
+		"the table does not keep the time of deletion.",
+	TimeFields: strings.Fields("si_created si_modified si_changed si_accessed fn_created fn_modified fn_changed fn_accessed"),
 	Caveat: "It does not prove that the file was run or opened. Any program can set the si_ times, and installers and copies routinely " +
 		"leave them earlier than the fn_ times. A deleted entry lasts only until its slot is reused.",
 	Mechanism: "NTFS file table",
@@ -67,7 +71,7 @@ var mftKind = &Kind{
 }
 
 var _ = register(&Artifact{
-	Name: "mft", Title: "$MFT", Version: 1, Platform: Windows, Kinds: []*Kind{mftKind},
+	Name: "mft", Title: "$MFT", Version: 1, Platform: Windows, Kinds: []*Kind{MFT},
 	// $MFTMirr only repeats the table's first entries.
 	Recognise: func(name string, head []byte) bool { return mft.Is(head) && path.Base(name) != "$mftmirr" },
 	Promised:  func(name string) bool { return path.Base(name) == "$mft" },
@@ -146,7 +150,7 @@ func mftReread(ctx context.Context, in *Input, locator string) (*record.Record, 
 
 func mftFill(ctx context.Context, r *record.Record, in *Input, table *mft.Table, e *mft.Entry, link int) error {
 	*r = record.Record{
-		Kind: mftKind.Name, Offset: e.Number * table.EntrySize, Length: table.EntrySize,
+		Kind: MFT.Name, Offset: e.Number * table.EntrySize, Length: table.EntrySize,
 		Locator: mftLocator(e.Number, link), Fields: r.Fields[:0],
 	}
 	if created := wintype.Filetime(e.Times.Created); record.Plausible(created) {
@@ -189,7 +193,9 @@ func mftFill(ctx context.Context, r *record.Record, in *Input, table *mft.Table,
 	return nil
 }
 
-var mftTimeFields = [...]string{"si_created", "si_modified", "si_changed", "si_accessed", "fn_created", "fn_modified", "fn_changed", "fn_accessed"}
+var mftTimeFields = [...]string{
+	"si_created", "si_modified", "si_changed", "si_accessed", "fn_created", "fn_modified", "fn_changed", "fn_accessed",
+}
 
 // mftAddTimes formats each distinct time once, since most of a file's eight are equal.
 func mftAddTimes(f *record.Fields, si, fn mft.Times) {

@@ -17,12 +17,16 @@ import (
 var mplogKind = &Kind{
 	Name:  "defender_mplog",
 	About: "One entry of Microsoft Defender's support log about one file, process, command line, registry key or exclusion.",
-	Time:  "When Defender wrote the line; for `behaviour`, when the process started. A line with no stamp has no time, and gives `logged_after`.",
-	Caveat: "Microsoft does not document this log. `flagged_file`, `cloud_query`, `behaviour` and a `lowfi` command line are no detections: ordinary programs cause them. " +
+	Time: "When Defender wrote the line; for `behaviour`, when the process started. A line with no stamp has no time, " +
+		"and gives `logged_after`.",
+	Caveat: "Microsoft does not document this log. `flagged_file`, `cloud_query`, " +
+		"`behaviour` and a `lowfi` command line are no detections: ordinary programs cause them. " +
 		"A `process` line is written some time after the program ran. A file that was blocked or removed may have run before.",
 	Mechanism: "Defender", // as for its events, so that the two never corroborate each other
 	Fields: []FieldDoc{
-		{"event", "`detection`, `remediation` (the action on a threat), `removal` (its outcome for one resource), `blocked`, `denied` (by Defender's self-protection), `exclusion`, `process`, `behaviour`, `command_line`, `flagged_file`, `cloud_query` or `original_name`"},
+		{"event", "`detection`, `remediation` (the action on a threat), `removal` (its outcome for one resource), `blocked`, " +
+			"`denied` (by Defender's self-protection), `exclusion`, `process`, `behaviour`, `command_line`, `flagged_file`, " +
+			"`cloud_query` or `original_name`"},
 		{"threat", "Defender's name for the threat"},
 		{"source", "What found it, such as `realtime` or `system`"},
 		{"action", "What Defender did, such as `quarantine`, `remove` or `allow`"},
@@ -69,10 +73,10 @@ var mplogKind = &Kind{
 		{Action: event.ThreatStopped, When: mplogStopped, Fields: bind(event.Resource.From("path", "command", "program", "key_path"))},
 		{Action: event.FileDeleted, When: mplogRemoved, Fields: bind(event.FilePath.From("path"))},
 		{Action: event.ThreatDetected, When: textLogEvent(mplog.Detection, mplog.Remediation, mplog.Blocked), Fields: bind(
-			event.FilePath.From("path"), event.Threat.From("threat"), event.URL.From("url"),
+			event.FilePath.From("path"), event.Threat.From("threat"), event.URL.From("url"), event.FileHash.From("sha1", "sha256"),
 		)},
 		{Action: event.FilePresent, When: textLogEvent(mplog.Flagged, mplog.CloudQuery, mplog.Renamed), Fields: bind(
-			event.FilePath.From("path"),
+			event.FilePath.From("path"), event.FileHash.From("sha1", "sha256"),
 		)},
 		{Action: event.CommandEntered, When: textLogEvent(mplog.CommandLine), Fields: bind(event.CommandLine.From("command"))},
 	},
@@ -87,7 +91,8 @@ var _ = register(&Artifact{
 	Recognise: func(_ string, head []byte) bool {
 		lines := textlines.Head(head[:min(len(head), 1024)])
 		banner := slices.IndexFunc(lines, func(line string) bool { return strings.HasSuffix(strings.TrimSpace(line), " Service Log") })
-		return banner > 0 && banner+1 < len(lines) && strings.HasPrefix(lines[banner-1], "----") && strings.HasPrefix(lines[banner+1], "Started On ")
+		return banner > 0 && banner+1 < len(lines) && strings.HasPrefix(lines[banner-1], "----") &&
+			strings.HasPrefix(lines[banner+1], "Started On ")
 	},
 	Promised: func(file string) bool {
 		return strings.HasPrefix(path.Base(file), "mplog") && strings.HasSuffix(file, ".log")

@@ -14,14 +14,16 @@ import (
 )
 
 var ntfsLogKind = &Kind{
-	Name:     "ntfs_log",
-	About:    "One operation in NTFS's $LogFile that adds or removes a file's name. Operations on content and on other attributes are not read.",
+	Name: "ntfs_log",
+	About: "One operation in NTFS's $LogFile that adds or removes a file's name. " +
+		"Operations on content and on other attributes are not read.",
 	Time:     "The last change to the file's entry, as the name carries it. The log has no clock: lsn gives the order.",
 	NoPeriod: true,
-	Caveat: "A name is also removed and added by a rename, a move, or NTFS balancing a folder's index, so a removal does not prove a deletion. " +
+	Caveat: "A name is also removed and added by a rename, a move, or NTFS balancing a folder's index, " +
+		"so a removal does not prove a deletion. " +
 		"The log keeps only the last minutes or hours of a busy volume.",
 	// It holds copies of the table's own structures, and so is no second witness.
-	Mechanism: mftKind.Mechanism,
+	Mechanism: MFT.Mechanism,
 	Fields: []FieldDoc{
 		{"path", "The full path, if the volume's $MFT was collected and still holds the same folder."},
 		{"name", "The file's name at the time."},

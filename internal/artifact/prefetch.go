@@ -11,16 +11,19 @@ import (
 	"github.com/daubert-dfir/daubert/internal/format/prefetch"
 )
 
-var prefetchKind = &Kind{
-	Name:  "prefetch",
-	About: "One Prefetch file: a program that Windows started, and the files that it touched in its first seconds.",
-	Time:  "When the program last started.",
+// Prefetch is the kind of record that a Prefetch file holds.
+var Prefetch = &Kind{
+	Name:       "prefetch",
+	About:      "One Prefetch file: a program that Windows started, and the files that it touched in its first seconds.",
+	Time:       "When the program last started.",
+	TimeFields: []string{"run_times"},
 	Caveat: "It does not say who ran the program, with what arguments, or whether it succeeded. The files in filenames were opened, " +
 		"not necessarily run. Prefetch is off on most servers and keeps a limited number of files, so a missing one proves nothing.",
 	Mechanism: "Prefetch",
 	Fields: []FieldDoc{
 		{"executable", "The program's name, which Windows cuts to 29 characters."},
-		{"path", "The program's full path, from the list of loaded files, or hashed_name where that names another. It starts with a volume's device name, not a drive letter."},
+		{"path", "The program's full path, from the list of loaded files, or hashed_name where that names another. " +
+			"It starts with a volume's device name, not a drive letter."},
 		{"name", "The last part of path, or executable if there is no path."},
 		{"path_candidates", "In place of path, when several loaded files bear the name and the hash does not tell which one ran."},
 		{"run_count", "How many starts Windows has counted."},
@@ -43,7 +46,7 @@ var prefetchKind = &Kind{
 }
 
 var _ = register(&Artifact{
-	Name: "prefetch", Title: "Prefetch", Version: 1, Platform: Windows, Kinds: []*Kind{prefetchKind},
+	Name: "prefetch", Title: "Prefetch", Version: 1, Platform: Windows, Kinds: []*Kind{Prefetch},
 	Recognise: func(_ string, head []byte) bool { return prefetch.Is(head) },
 	// Java ships colour profiles that end in .pf, so on a volume only the Prefetch folder promises.
 	Promised: func(path string) bool {
@@ -67,7 +70,7 @@ func prefetchParse(_ context.Context, in *Input, emit Emit) error {
 	if err != nil {
 		in.Damaged("%v", err)
 	}
-	r := &record.Record{Kind: prefetchKind.Name, Length: int64(file.Size), Fields: prefetchFields(file)}
+	r := &record.Record{Kind: Prefetch.Name, Length: int64(file.Size), Fields: prefetchFields(file)}
 	if file.Compressed {
 		r.Layers = []string{"LZXPRESS Huffman"}
 	}

@@ -89,7 +89,9 @@ func TestPrefetchFakeFailsAloud(t *testing.T) {
 	if err := a.Each(t.Context(), in, nil); err == nil || !strings.Contains(err.Error(), "not a Prefetch file") {
 		t.Errorf("got %v", err)
 	}
-	for name, head := range map[string]string{"c/program files/java/lib/cmm/srgb.pf": "colours", "c/windows/prefetch/dynrespri.7db": "MAM\x84........"} {
+	for name, head := range map[string]string{
+		"c/program files/java/lib/cmm/srgb.pf": "colours", "c/windows/prefetch/dynrespri.7db": "MAM\x84........",
+	} {
 		if a := Identify(name, []byte(head)); a != nil {
 			t.Errorf("%s is claimed by %s", path.Base(name), a.Name)
 		}
@@ -103,7 +105,7 @@ func TestPrefetchProvesOnlyProgramsStarts(t *testing.T) {
 			t.Fatal(err)
 		}
 		a, in := inputOf(t, "a.pf", b.Bytes())
-		if got := prefetchKind.Shows[0].When(parseAll(t, a, in)[0]); got != want {
+		if got := Prefetch.Shows[0].When(parseAll(t, a, in)[0]); got != want {
 			t.Errorf("%s proves execution: %v", executable, got)
 		}
 	}

@@ -22,7 +22,9 @@ var recyclebinKind = &Kind{
 	Name:      "recycle_bin",
 	About:     "One file or folder that was moved to the recycle bin.",
 	Time:      "When it was moved there.",
-	Caveat:    "The content may still be in the bin, or may have been restored. Files deleted from a command line or by most programs never pass through the bin.",
+	TimeLabel: "moved to the recycle bin",
+	Caveat: "The content may still be in the bin, or may have been restored. " +
+		"Files deleted from a command line or by most programs never pass through the bin.",
 	Mechanism: "Recycle bin",
 	Fields: []FieldDoc{
 		{"path", "Where the file was."},

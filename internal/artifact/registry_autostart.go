@@ -14,10 +14,12 @@ var registryAutostartKind = &Kind{
 	Name:      "autostart",
 	About:     "A registry value that makes Windows start a program or load a library by itself. Windows' own entries are included.",
 	Time:      registryKeyTime,
+	TimeLabel: "key last written",
 	Caveat:    "It does not prove that the program exists or ever ran, or say who added it.",
 	Mechanism: "Registry",
 	Fields: registryFields([]FieldDoc{
-		{"mechanism", "How it starts, such as run, run_once, winlogon, ifeo, silent_process_exit, appinit, lsa_package, logon_script or com_server."},
+		{"mechanism", "How it starts, such as run, run_once, winlogon, ifeo, silent_process_exit, appinit, lsa_package, " +
+			"logon_script or com_server."},
 		{"value_name", "The value's name, or (Default)."},
 		{"command", "The command line or library. A value that lists several gives a record for each."},
 		{"program", "The program that command starts, or the library."},
@@ -76,7 +78,8 @@ var registryAutostartPlaces = []registryAutostart{
 	{"ifeo", registryLibraries, registryIFEO, []string{"VerifierDlls"}},
 	{"silent_process_exit", registryCommand, registryNT + `SilentProcessExit\*`, []string{"MonitorProcess"}},
 	{"crash_debugger", registryCommand, registryNT + `AeDebug`, []string{"Debugger"}},
-	{"crash_debugger", registryCommand, `Software\Microsoft\Windows\Windows Error Reporting\Hangs`, []string{"Debugger", "ReflectDebugger"}},
+	{"crash_debugger", registryCommand, `Software\Microsoft\Windows\Windows Error Reporting\Hangs`,
+		[]string{"Debugger", "ReflectDebugger"}},
 	{"appinit", registryLibraries, registryNT + `Windows`, []string{"AppInit_DLLs"}},
 	{"appcert", registryLibrary, registrySession + `\AppCertDlls`, nil},
 	{"shim_database", registryLibrary, registryNT + `AppCompatFlags\InstalledSDB\*`, []string{"DatabasePath"}},
@@ -169,7 +172,8 @@ func (form registryForm) split(v *hive.Value) (items []string) {
 			quoted = quoted != (r == '"')
 			return !quoted && (r == ',' && form == registryCommands || form == registryLibraries && (r == ',' || r == ' '))
 		}) {
-			if item = strings.TrimSpace(item); strings.Trim(item, `"`) != "" {
+			item = strings.TrimSpace(item)
+			if strings.Trim(item, `"`) != "" {
 				items = append(items, item)
 			}
 		}
@@ -179,8 +183,9 @@ func (form registryForm) split(v *hive.Value) (items []string) {
 
 var (
 	// registryUnquoted finds a program whose path holds spaces but no quotes. It stops at anything that starts an argument.
-	registryUnquoted = regexp.MustCompile(`(?i)^(\S*?(?: +[^-/"%\s:][^\s:"]*?| - [^\s:"]*?)*?\.(?:exe|com|bat|cmd|scr|pif|dll|sys|cpl|vbs|vbe|js|jse|wsf|hta|ps1|lnk|msi))(?:[\s,]|$)`)
-	registryIsPath   = regexp.MustCompile(`^\S*[\\%]`)
+	registryUnquoted = regexp.MustCompile(`(?i)^(\S*?(?: +[^-/"%\s:][^\s:"]*?| - ` +
+		`[^\s:"]*?)*?\.(?:exe|com|bat|cmd|scr|pif|dll|sys|cpl|vbs|vbe|js|jse|wsf|hta|ps1|lnk|msi))(?:[\s,]|$)`)
+	registryIsPath = regexp.MustCompile(`^\S*[\\%]`)
 )
 
 // registryProgram gives the program that a command line starts.
@@ -203,6 +208,7 @@ var registryServiceKind = &Kind{
 	Name:      "service",
 	About:     "A service or driver in the current control set.",
 	Time:      "When the service's key was last written: at its installation or at any later change.",
+	TimeLabel: "key last written",
 	Caveat:    "It does not prove that the service ever started or that its program exists.",
 	Mechanism: "Registry",
 	Fields: registryFields([]FieldDoc{
@@ -213,7 +219,8 @@ var registryServiceKind = &Kind{
 		{"service_dll", "The library that svchost.exe loads for the service."},
 		{"service_dll_written", "When the key that names service_dll was last written."},
 		{"start", "boot, system, automatic, manual or disabled."},
-		{"type", "kernel_driver, file_system_driver, own_process, shared_process, user_own_process or user_shared_process; else the number."},
+		{"type", "kernel_driver, file_system_driver, own_process, shared_process, user_own_process or user_shared_process; " +
+			"else the number."},
 		{"account", "The account that the service runs as."},
 		{"failure_command", "What is run when the service fails."},
 		{"description", "The service's description."},

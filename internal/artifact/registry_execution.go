@@ -16,6 +16,7 @@ var registryBAMKind = &Kind{
 	Name:      "bam",
 	About:     "A program that the Background Activity Moderator saw running for a user.",
 	Time:      "When the program last started or ended.",
+	TimeLabel: "last started or ended",
 	Caveat:    "It keeps about a week, and leaves out most console programs and those on shares and removable drives.",
 	Mechanism: "Background Activity Moderator",
 	Fields: registryFields([]FieldDoc{
@@ -55,9 +56,10 @@ func (r registryRecord) addPathOr(name, text string) {
 }
 
 var registryUserAssistKind = &Kind{
-	Name:  "userassist",
-	About: "A program or shortcut that Explorer counted for a user.",
-	Time:  "When it was last started from Explorer.",
+	Name:      "userassist",
+	About:     "A program or shortcut that Explorer counted for a user.",
+	Time:      "When it was last started from Explorer.",
+	TimeLabel: "last started",
 	Caveat: "An entry with no time shows at most that a window had the focus. Windows gives a new profile some entries for programs " +
 		"that nobody ran, and opening a shortcut's location can also count as a run.",
 	Mechanism: "Explorer",
@@ -91,7 +93,8 @@ func registryUserAssist(s *registryScan) {
 		entry, data := strings.Map(registryROT13, v.Name), v.Data()
 		name := entry
 		if strings.HasPrefix(entry, "UEME_") { // Explorer's own counters, and before Windows 7 a prefix to each path
-			if _, name, _ = strings.Cut(entry, ":"); !strings.HasPrefix(entry, "UEME_RUN") {
+			_, name, _ = strings.Cut(entry, ":")
+			if !strings.HasPrefix(entry, "UEME_RUN") {
 				continue
 			}
 		}
@@ -119,6 +122,7 @@ var registryShimCacheKind = &Kind{
 	Name:      "shimcache",
 	About:     "A file that the application compatibility cache has seen. Windows saves the cache at shutdown.",
 	Time:      "The file's modification time. It is not when the file was seen or run.",
+	TimeLabel: "file modified, not a run",
 	Caveat:    "It does not prove that the file ran: showing its folder in Explorer is enough.",
 	Mechanism: "Application compatibility", NoPeriod: true,
 	Fields: registryFields([]FieldDoc{

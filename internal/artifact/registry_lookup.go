@@ -14,12 +14,14 @@ import (
 // registryMaxShown bounds the text of one value's data.
 const registryMaxShown = 1 << 20
 
-const registryKeyTime = "When the key was last written. Any of its values may have changed then, so this one was set at or before that time."
+const registryKeyTime = "When the key was last written. Any of its values may have changed then, " +
+	"so this one was set at or before that time."
 
 var registryKeyKind = &Kind{
 	Name:      "registry_key",
 	About:     "A registry key. Any key can be looked up by its path; a few whose names matter are always recorded.",
 	Time:      "When the key, any of its values or its list of subkeys last changed.",
+	TimeLabel: "key last written",
 	Caveat:    "The time does not say what changed, and a program can set it.",
 	Mechanism: "Registry",
 	Fields: registryFields([]FieldDoc{
@@ -34,9 +36,11 @@ var registryKeyKind = &Kind{
 }
 
 var registryValueKind = &Kind{
-	Name:      "registry_value",
-	About:     "A registry value. Any value can be looked up by its key's path; security settings that intruders change are always recorded.",
+	Name: "registry_value",
+	About: "A registry value. Any value can be looked up by its key's path; " +
+		"security settings that intruders change are always recorded.",
 	Time:      registryKeyTime,
+	TimeLabel: "key last written",
 	Caveat:    "It does not say who set the value, or that Windows obeyed it.",
 	Mechanism: "Registry",
 	Fields: registryFields([]FieldDoc{
@@ -80,7 +84,8 @@ var registryWatched = [][]string{
 	{`Software\Microsoft\Windows Script\Settings`, "AmsiEnable"},
 	{`Software\Microsoft\Office\*\*\Security`, "VBAWarnings", "AccessVBOM"},
 	{`Software\Sysinternals\*`, "EulaAccepted"},
-	{registryWindows + `Policies\System`, "EnableLUA", "ConsentPromptBehaviorAdmin", "PromptOnSecureDesktop", "LocalAccountTokenFilterPolicy",
+	{registryWindows + `Policies\System`, "EnableLUA", "ConsentPromptBehaviorAdmin", "PromptOnSecureDesktop",
+		"LocalAccountTokenFilterPolicy",
 		"FilterAdministratorToken", "DisableTaskMgr", "DisableRegistryTools", "LegalNoticeCaption", "LegalNoticeText"},
 	{registryExplorer + `User Shell Folders`, "Startup", "Common Startup"},
 	{registryWindows + `Internet Settings`, "ProxyEnable", "ProxyServer", "AutoConfigURL"},
@@ -153,7 +158,8 @@ func (s *registryScan) lookUp(typed string) (found bool) {
 			}
 		}
 		var name string
-		if name, path, ok = strings.Cut(path, `\`); !ok {
+		name, path, ok = strings.Cut(path, `\`)
+		if !ok {
 			break
 		}
 		k = k.Key(name)
@@ -200,13 +206,15 @@ func (s *registryScan) sendValue(v *hive.Value) {
 	switch n, isNumber := v.Number(); {
 	case isNumber:
 		r.Fields.AddUint("value_data", n)
-		if details = fmt.Sprintf("DWORD (0x%08x)", n); v.Type == hive.Qword {
+		details = fmt.Sprintf("DWORD (0x%08x)", n)
+		if v.Type == hive.Qword {
 			details = fmt.Sprintf("QWORD (0x%08x-0x%08x)", n>>32, uint32(n))
 		}
 	case v.Type == hive.MultiString && !truncated:
 		r.Fields.AddList("value_data", v.Strings())
 	default:
-		if r.Fields.AddText("value_data", text); v.IsText() && v.Type != hive.MultiString {
+		r.Fields.AddText("value_data", text)
+		if v.IsText() && v.Type != hive.MultiString {
 			details = cmp.Or(text, "(Empty)")
 		}
 	}

@@ -24,12 +24,15 @@ var srumKind = &Kind{
 	Name: "srum",
 	About: "One row of the System Resource Usage Monitor's database: what one application used, for one user, in about an hour. " +
 		"Every column that has a value is a field, under its own name in snake_case; the most useful are listed here.",
-	Time: "When the row was written, about once an hour and at shutdown. The activity came before that. An `id_map` row has no time.",
-	Caveat: "The time is not when a program started, and the network rows name no addresses. The last hour is often still in the registry or in the database's logs, which are not read. " +
+	Time:      "When the row was written, about once an hour and at shutdown. The activity came before that. An `id_map` row has no time.",
+	TimeLabel: "hourly row written",
+	Caveat: "The time is not when a program started, and the network rows name no addresses. " +
+		"The last hour is often still in the registry or in the database's logs, which are not read. " +
 		"The application and SID come from the `id_map` rows that `app_id` and `user_id` point to.",
 	Mechanism: "SRUM",
 	Fields: []FieldDoc{
-		{"provider", "`app_resources`, `network_usage`, `connectivity`, `app_timeline`, `push_notifications`, `energy_usage`, `energy_usage_long_term`, `energy_estimate`, `virtual_fuel`, `id_map` or `other`"},
+		{"provider", "`app_resources`, `network_usage`, `connectivity`, `app_timeline`, `push_notifications`, `energy_usage`, " +
+			"`energy_usage_long_term`, `energy_estimate`, `virtual_fuel`, `id_map` or `other`"},
 		{"table", "The table's name in the database"},
 		{"app", "The application as SRUM spells it: a path, a service, a package or a timeline entry"},
 		{"path", "The program's path, if `app` is one"},
@@ -50,9 +53,10 @@ var srumKind = &Kind{
 		{"duration_ms", "Its length"},
 	},
 	Summary: []string{"provider", "app", "sid", "bytes_sent"},
-	Shows: []event.Mapping{{Action: event.ProcessRan, Timing: event.Untimed, When: fieldIs("provider", "app_resources", "network_usage", "app_timeline"), Fields: bind(
-		event.Executable.From("path"), event.ProcessName.From("name"), event.UserName.From("user"), event.UserID.From("sid"),
-	)}},
+	Shows: []event.Mapping{{Action: event.ProcessRan, Timing: event.Untimed,
+		When: fieldIs("provider", "app_resources", "network_usage", "app_timeline"), Fields: bind(
+			event.Executable.From("path"), event.ProcessName.From("name"), event.UserName.From("user"), event.UserID.From("sid"),
+		)}},
 }
 
 const srumIDTable = "SruDbIdMapTable"

@@ -21,9 +21,10 @@ const taskMaxSize = 4 << 20
 var taskStore = regexp.MustCompile(`(?i)^(?:./)?(?:windows|winnt)/(?:(?:system32|syswow64)/tasks(/.+)|tasks(/[^/]+)\.job)$`)
 
 var taskKind = &Kind{
-	Name:  "scheduled_task",
-	About: "One action of a scheduled task, from its XML or .job file.",
-	Time:  "The registration date that the task's author gave, if it names a time zone. Most do not, and then the record has no time.",
+	Name:      "scheduled_task",
+	About:     "One action of a scheduled task, from its XML or .job file.",
+	Time:      "The registration date that the task's author gave, if it names a time zone. Most do not, and then the record has no time.",
+	TimeLabel: "registered, by its author's word",
 	Caveat: "It does not prove that the task ran or that its program exists. Whoever makes a task chooses its author and date. " +
 		"Windows runs XML tasks from the registry's TaskCache, which can differ from the file.",
 	Mechanism: "Task Scheduler", NoPeriod: true,
@@ -51,7 +52,8 @@ var taskKind = &Kind{
 		{"security_descriptor", "Who may see and change the task."},
 		{"enabled", "Whether the task may run."},
 		{"hidden", "Whether Task Scheduler's window hides the task."},
-		{"outside_task_folder", "True for a file on a volume that lies where Windows does not run tasks from, such as an export or a template."},
+		{"outside_task_folder",
+			"True for a file on a volume that lies where Windows does not run tasks from, such as an export or a template."},
 	},
 	Summary: []string{"task_name", "command_line", "classid"},
 	Nature:  State,

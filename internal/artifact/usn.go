@@ -22,10 +22,12 @@ const usnBytesPerPart = 8 << 20
 var usnName = regexp.MustCompile(`(?:^|/)(?:\$?usnjrnl(?:[:_.-]|%3a)?)?\$j(?:\.bin|\.raw)?$`)
 
 var usnKind = &Kind{
-	Name:  "usn",
-	About: "One change to a file or folder, from an NTFS volume's change journal.",
-	Time:  "When the change was made. Version 4 records have no time.",
-	Caveat: "It does not say which program or user made the change. Reasons add up until a file is closed, so one change spans several records. " +
+	Name:      "usn",
+	About:     "One change to a file or folder, from an NTFS volume's change journal.",
+	Time:      "When the change was made. Version 4 records have no time.",
+	TimeLabel: "file changed",
+	Caveat: "It does not say which program or user made the change. Reasons add up until a file is closed, " +
+		"so one change spans several records. " +
 		"The folders in path bear the names that they had when the $MFT was collected. The journal keeps only recent changes.",
 	Mechanism: "NTFS change journal",
 	Fields: []FieldDoc{

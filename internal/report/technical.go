@@ -282,7 +282,7 @@ func (d *document) coverage() {
 		t, minor := newTable("Log or artifact|Records|First (UTC)|Last (UTC)", 44, 12, 22, 22), 0
 		for _, log := range h.Logs {
 			name := log.Name()
-			if log.Channel == "" || len(h.Logs) <= maxFilesListed || isMainLog(name) {
+			if log.Channel == "" || len(h.Logs) <= maxFilesListed || artifact.IsNotableLog(name) {
 				t.row(name, words.Number(log.Count), words.TimeCell(log.First), words.TimeCell(log.Last))
 			} else {
 				minor++
@@ -293,14 +293,6 @@ func (d *document) coverage() {
 			d.add(body, "The JSON report gives the periods of "+words.Count(minor, "more event log")+".")
 		}
 	}
-}
-
-func isMainLog(name string) bool {
-	return slices.Contains([]string{
-		"Security", "System", "Application", "Sysmon", "PowerShell", "Windows PowerShell", "Windows Defender", "TaskScheduler",
-		"WMI-Activity", "WinRM",
-	}, name) ||
-		strings.HasPrefix(name, "TerminalServices-")
 }
 
 func (d *document) audit() {

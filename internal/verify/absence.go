@@ -11,16 +11,8 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
-// alwaysLogged gives the log of the events that Windows writes whatever the audit policy says.
-// For any other event, only having seen one shows that the host would have logged it.
-var alwaysLogged = map[string]string{
-	"1100": "Security", "1102": "Security", "4616": "Security",
-	"104": "System", "6005": "System", "6006": "System", "7040": "System", "7045": "System",
-	"1116": artifact.Defender + "/Operational", "1117": artifact.Defender + "/Operational", "5001": artifact.Defender + "/Operational",
-}
-
 // checkCoverage decides whether finding nothing means that there was nothing.
-func (q *query) checkCoverage(c *claimCheck, found *tally) {
+func (q *claimQuery) checkCoverage(c *claimCheck, found *tally) {
 	unsure := func(format string, args ...any) { c.fail(coverage, finding.Unconfirmed, format, args...) }
 	switch {
 	case q.Kinds == nil:
@@ -69,7 +61,7 @@ func outside(bound time.Time, covered casefile.Span) bool {
 }
 
 // covered gives the period for which a host's evidence would show what the query seeks, or says why there is none.
-func (q *query) covered(host *casefile.Host) (period casefile.Span, gap string) {
+func (q *claimQuery) covered(host *casefile.Host) (period casefile.Span, gap string) {
 	kind := q.Kinds[0]
 	if kind != artifact.Event.Name {
 		period = host.Period(func(s casefile.Span) bool { return s.Kind == kind })
@@ -78,13 +70,13 @@ func (q *query) covered(host *casefile.Host) (period casefile.Span, gap string) 
 		}
 		return period, gap
 	}
-	channel, named := q.field("Channel")
-	id, numbered := q.field("EventID")
+	channel, named := q.field(artifact.ChannelField)
+	id, numbered := q.field(artifact.EventIDField)
 	if !named && !numbered {
 		return period, "keeps many logs for different periods, and the query names neither a Channel nor an EventID"
 	}
 	inChannel := func(s casefile.Span) bool { return !named || HoldsToken(tidy(s.Channel), tidy(channel)) }
-	if always := alwaysLogged[id]; always != "" && (!named || strings.EqualFold(channel, always)) {
+	if always := artifact.AlwaysLogged[id]; always != "" && (!named || strings.EqualFold(channel, always)) {
 		named, channel, numbered = true, always, false
 	}
 	period = host.Period(func(s casefile.Span) bool { return s.Kind == kind && inChannel(s) })

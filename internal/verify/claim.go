@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/account"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
@@ -218,8 +220,7 @@ func isSubject(r *record.Record, fact artifact.Fact, claimed string) bool {
 	if sameValue(r, fact.Subject, claimed) {
 		return true
 	}
-	if fact.Says == artifact.LoggedOn && fact.Field == "TargetUserName" &&
-		tidy(r.Get("TargetDomainName")+`\`+fact.Subject) == tidy(claimed) {
+	if fact.Role == event.UserName && tidy(account.Of(fact.Event).String()) == tidy(claimed) {
 		return true
 	}
 	isCommand := strings.Contains(fact.Subject, " ") && fact.Says == artifact.Blocked && winpath.Program(fact.Subject) != fact.Subject

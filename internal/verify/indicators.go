@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/account"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
@@ -15,19 +17,9 @@ import (
 
 const maxIndicators = 40
 
-// indicatorFields gives the type of indicator that a whole field is.
-var indicatorFields = map[string]indicator.Type{
-	"IpAddress": indicator.IP, "DestinationIp": indicator.IP, "DestAddress": indicator.IP,
-	"source_ip": indicator.IP, "remote_ip": indicator.IP, "QueryName": indicator.Domain, "DestinationHostname": indicator.Domain,
-	"url": indicator.URL, "sha1": indicator.SHA1, "sha256": indicator.SHA256,
-	"TargetObject": indicator.Registry, "TaskName": indicator.Task, "task_name": indicator.Task, "service_name": indicator.Service,
-}
-
 var (
-	commandFields = []string{"CommandLine", "ScriptBlockText", "ImagePath", "ServiceFileName", "Details", "Path", "command", "command_line"}
 	urlInText     = regexp.MustCompile(`(?i)\b(?:https?|ftp)://[^\s"'<>()|;,]+`)
 	addressInText = regexp.MustCompile(`(?:^|[^\w.])((?:\d{1,3}\.){3}\d{1,3})(?:$|[^\w.])`)
-	hashInText    = regexp.MustCompile(`(?i)\b(md5|sha1|sha256)=([0-9a-f]{32,64})`)
 	fileInText    = regexp.MustCompile(`(?i)\b[a-z]:\\[^\s"'<>|;*?]+\.(?:exe|dll|ps1|bat|cmd|vbs|js|hta|sys|scr|dmp|aspx?|jsp|php)\b`)
 )
 
@@ -52,16 +44,15 @@ func particularsOf(f *finding.Finding, claims []*claimCheck) (accounts []string,
 
 // accountIn names the account that acted, or for a logon the one that logged on or tried to.
 func accountIn(r *record.Record) string {
-	pairs := [][2]string{{"", "User"}, {"SubjectDomainName", "SubjectUserName"}, {"", "Detection User"}}
-	if artifact.IsEvent(r, artifact.Auditing, 4624, 4625, 4648, 4768, 4769, 4771, 4776) {
-		pairs = [][2]string{{"TargetDomainName", "TargetUserName"}}
+	e, _ := artifact.EventOf(r)
+	who := account.Of(e)
+	if e.Is(event.CredentialsUsed) {
+		who = account.TargetOf(e)
 	}
-	for _, pair := range pairs {
-		if name := r.Get(pair[1]); name != "" && name != "-" {
-			return strings.TrimLeft(r.Get(pair[0])+`\`+name, `-\`)
-		}
+	if who.Name == "" {
+		return ""
 	}
-	return ""
+	return who.String()
 }
 
 func indicators(r *record.Record, sort indicator.Type, values ...string) (found []finding.Indicator) {
@@ -73,37 +64,83 @@ func indicators(r *record.Record, sort indicator.Type, values ...string) (found 
 	return found
 }
 
-// subjectIndicators gives the file that a claim is about, with its hashes, or the service.
-func subjectIndicators(c *claimCheck) (found []finding.Indicator) {
-	switch {
-	case len(c.facts) == 0 || c.Says == artifact.Blocked || indicatorFields[c.facts[0].Field] != "":
-		return nil
-	case c.facts[0].Field == "ServiceName":
-		return indicators(c.record, indicator.Service, c.facts[0].Subject)
-	case !winpath.Parse(c.facts[0].Subject).IsFull() || !worthSeeking(indicator.Path, c.facts[0].Subject):
+// subjectIndicators gives the file that a claim is about, with its hashes.
+func subjectIndicators(c *claimCheck) []finding.Indicator {
+	if len(c.facts) == 0 || c.Says == artifact.Blocked {
 		return nil
 	}
-	found = indicators(c.record, indicator.Path, c.facts[0].Subject)
-	for _, match := range hashInText.FindAllStringSubmatch(c.record.Get("Hashes"), -1) {
-		if !strings.HasPrefix(c.facts[0].Field, "Parent") {
-			found = append(found, indicators(c.record, indicator.Type(strings.ToLower(match[1])), strings.ToLower(match[2]))...)
+	fact := c.facts[0]
+	if fact.Role == event.Name || !winpath.Parse(fact.Subject).IsFull() || !worthSeeking(indicator.Path, fact.Subject) {
+		return nil
+	}
+	found := indicators(c.record, indicator.Path, fact.Subject)
+	switch fact.Role {
+	case event.Executable:
+		return append(found, hashes(fact.Event, event.ProcessHash)...)
+	case event.FilePath:
+		return append(found, hashes(fact.Event, event.FileHash)...)
+	}
+	return found
+}
+
+func hashes(e event.Event, field event.Field) (found []finding.Indicator) {
+	for _, hash := range e.All(field) {
+		if sort := indicator.OfHash(hash); sort != "" {
+			found = append(found, indicators(e.Record, sort, hash)...)
 		}
 	}
 	return found
 }
 
-// IndicatorsIn gives the addresses, paths and names in a record that are worth seeking elsewhere.
+// IndicatorsIn gives the addresses, paths and names in a record that are worth seeking elsewhere. One may come twice.
 func IndicatorsIn(r *record.Record) (found []finding.Indicator) {
-	for _, field := range r.Fields {
-		if sort := indicatorFields[field.Name]; sort != "" {
-			found = append(found, indicators(r, sort, strings.TrimPrefix(field.Text, "::ffff:"))...)
-		} else if slices.Contains(commandFields, field.Name) {
-			found = append(found, indicators(r, indicator.URL, urlInText.FindAllString(field.Text, maxIndicators)...)...)
-			found = append(found, indicators(r, indicator.Path, fileInText.FindAllString(field.Text, maxIndicators)...)...)
-			for _, match := range addressInText.FindAllStringSubmatch(field.Text, maxIndicators) {
-				found = append(found, indicators(r, indicator.IP, match[1])...)
+	for _, e := range artifact.Events(r) {
+		found = append(found, namedBy(e)...)
+		for _, field := range []event.Field{event.CommandLine, event.Script, event.Command, event.RegistryData, event.Resource} {
+			for _, text := range e.All(field) {
+				found = append(found, indicatorsInText(r, text)...)
 			}
 		}
+		if e.Is(event.ScriptRan) {
+			found = append(found, indicatorsInText(r, e.Get(event.FilePath))...)
+		}
+	}
+	return found
+}
+
+// namedBy gives the indicators that are whole fields of an event.
+func namedBy(e event.Event) (found []finding.Indicator) {
+	add := func(sort indicator.Type, field event.Field) {
+		found = append(found, indicators(e.Record, sort, e.Get(field))...)
+	}
+	// The source of what a host sends is that host.
+	if !e.Is(event.Connection, event.DNSQuery) || e.Get(event.Direction) == event.Inbound {
+		add(indicator.IP, event.SourceIP)
+	}
+	add(indicator.IP, event.DestinationIP)
+	add(indicator.Domain, event.DNSName)
+	add(indicator.URL, event.URL)
+	switch {
+	case e.Is(event.Connection):
+		add(indicator.Domain, event.DestinationName)
+	case e.Is(event.ServiceInstalled):
+		add(indicator.Service, event.Name)
+	case e.Is(event.TaskRegistered, event.TaskDeleted, event.ProcessStarted): // a start has a name only if a task made it
+		add(indicator.Task, event.Name)
+	}
+	// A sensor names the key that was written, but hashes every file that it sees, Windows' own too.
+	if artifact.NatureOf(e.Record.Kind) == artifact.Telemetry {
+		add(indicator.Registry, event.RegistryPath)
+		return found
+	}
+	return append(found, hashes(e, event.FileHash)...)
+}
+
+func indicatorsInText(r *record.Record, text string) []finding.Indicator {
+	found := indicators(r, indicator.URL, urlInText.FindAllString(text, maxIndicators)...)
+	found = append(found, indicators(r, indicator.Path, fileInText.FindAllString(text, maxIndicators)...)...)
+	for _, match := range addressInText.FindAllStringSubmatch(text, maxIndicators) {
+		found = append(found, indicators(r, indicator.IP, match[1])...)
 	}
 	return found
 }

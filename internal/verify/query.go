@@ -2,7 +2,6 @@ package verify
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -18,8 +17,8 @@ import (
 
 const membersShown = 20
 
-// query is a claim's query, resolved against the case.
-type query struct {
+// claimQuery is a claim's query, resolved against the case.
+type claimQuery struct {
 	// ownKinds holds each host and kind of which Daubert has read records itself.
 	ownKinds map[[2]string]bool
 	casefile.Query
@@ -84,9 +83,9 @@ func (g *Gate) checkQuery(ctx context.Context, c *claimCheck, bound []string) er
 	return nil
 }
 
-func (g *Gate) resolve(c *claimCheck, bound []string) *query {
+func (g *Gate) resolve(c *claimCheck, bound []string) *claimQuery {
 	asked := c.Query
-	q := &query{fields: asked.Fields, hosts: g.coverage.Hosts, countsCopies: c.CountsCopies}
+	q := &claimQuery{fields: asked.Fields, hosts: g.coverage.Hosts, countsCopies: c.CountsCopies}
 	var err error
 	if q.From, q.To, err = record.ParsePeriod(asked.From, asked.To); err != nil {
 		c.fail(timing, finding.Unconfirmed, "%v", err)
@@ -122,7 +121,7 @@ func (g *Gate) resolve(c *claimCheck, bound []string) *query {
 	return q
 }
 
-func (q *query) checkKind(c *claimCheck) {
+func (q *claimQuery) checkKind(c *claimCheck) {
 	owners := slices.DeleteFunc(artifact.All(), func(a *artifact.Artifact) bool { return !yields(a, q.Kinds[0]) })
 	switch {
 	case len(owners) == 0:
@@ -145,20 +144,20 @@ func yields(a *artifact.Artifact, kind string) bool {
 }
 
 // needs reports whether a source has, or but for damage might have, records that the query is about.
-func (q *query) needs(s *casefile.Source) bool {
+func (q *claimQuery) needs(s *casefile.Source) bool {
 	if q.Kinds != nil && !yields(artifact.Named(s.Artifact), q.Kinds[0]) {
 		return false
 	}
 	ofHost := q.Host == "" || s.Host == q.Host || !s.Volume && (s.Status != source.Parsed || s.Recovered > 0) ||
 		slices.ContainsFunc(s.Spans, func(span casefile.Span) bool { return span.Host == q.Host })
-	channel, routed := q.field("Channel")
+	channel, routed := q.field(artifact.ChannelField)
 	if !ofHost || !routed || s.Recovered > 0 || len(s.Spans) == 0 {
 		return ofHost
 	}
 	return slices.ContainsFunc(s.Spans, func(span casefile.Span) bool { return HoldsToken(tidy(span.Channel), tidy(channel)) })
 }
 
-func (q *query) field(name string) (string, bool) {
+func (q *claimQuery) field(name string) (string, bool) {
 	for own, quotes := range q.fields {
 		if record.Key(own) == record.Key(name) && len(quotes) > 0 {
 			return quotes[0], true
@@ -168,7 +167,7 @@ func (q *query) field(name string) (string, bool) {
 }
 
 type queryWorker struct {
-	*query
+	*claimQuery
 	found tally
 }
 
@@ -204,14 +203,14 @@ func (w *queryWorker) Flush() (found tally) {
 }
 
 // run parses the sources again. Copies of one record count once.
-func (g *Gate) run(ctx context.Context, q *query) (*tally, error) {
+func (g *Gate) run(ctx context.Context, q *claimQuery) (*tally, error) {
 	all, sources := &tally{}, make([]*source.Source, len(q.sources))
 	for i, s := range q.sources {
 		sources[i] = s.Source
 	}
 	err := source.Parse[tally]{
 		Files: g.evidence.Files, Progress: source.Quiet{},
-		NewWorker: func() source.Worker[tally] { return &queryWorker{query: q} },
+		NewWorker: func() source.Worker[tally] { return &queryWorker{claimQuery: q} },
 		Batch: func(_ *source.Source, found tally) error {
 			all.members, all.comparable = append(all.members, found.members...), all.comparable+found.comparable
 			return nil
@@ -240,7 +239,7 @@ func (g *Gate) run(ctx context.Context, q *query) (*tally, error) {
 	return all, err
 }
 
-func (found *tally) describe(c *claimCheck, q *query) {
+func (found *tally) describe(c *claimCheck, q *claimQuery) {
 	c.Sources = []string{}
 	for _, s := range q.sources {
 		c.Sources = append(c.Sources, s.ID)
@@ -257,15 +256,18 @@ func (found *tally) describe(c *claimCheck, q *query) {
 	c.MembersDigest = ledger.Digest([]byte(strings.Join(ids, "\n") + "\n"))
 }
 
-func (q *query) establish(c *claimCheck, from, to time.Time) {
+func (q *claimQuery) establish(c *claimCheck, from, to time.Time) {
 	c.Established = c.OnQuery()
 	c.Established.Host = q.Host
 	c.Established.From, c.Established.To = toSecond(from), toSecond(to)
 }
 
 // routingOnly reports whether the query asks about nothing but which log and which event.
-func (q *query) routingOnly() bool {
-	return !slices.ContainsFunc(slices.Collect(maps.Keys(q.fields)), func(name string) bool {
-		return !slices.Contains([]string{"channel", "eventid", "provider_name"}, record.Key(name))
-	})
+func (q *claimQuery) routingOnly() bool {
+	for name := range q.fields {
+		if !artifact.IsRoutingField(name) {
+			return false
+		}
+	}
+	return true
 }

@@ -8,11 +8,13 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
+	"github.com/daubert-dfir/daubert/internal/query"
 )
 
 // The skeptic sees claims and never the reasoning around them. It looks for each in the records of
@@ -23,11 +25,6 @@ const (
 	// Within this time a process id is not used twice by one parent.
 	sameLaunchWindow = time.Second
 )
-
-// stateKinds describe how things stood, so a record's own time does not say whether it bears on a claim.
-var stateKinds = []string{
-	"prefetch", "mft", "amcache", "shimcache", "scheduled_task", "task_cache", "service", "autostart", "wmi_subscription",
-}
 
 // challenge is the skeptic's work on one claim.
 type challenge struct {
@@ -77,7 +74,7 @@ func (ch *challenge) consider(r *record.Record) {
 }
 
 func (g *Gate) gatherStates(ctx context.Context, host string, challenges []*challenge) error {
-	q, byName := casefile.Query{Host: host, Kinds: stateKinds}, map[string][]*challenge{}
+	q, byName := casefile.Query{Host: host, Kinds: artifact.KindsOf(artifact.State)}, map[string][]*challenge{}
 	for _, ch := range challenges {
 		byName[ch.name] = append(byName[ch.name], ch)
 		if len(byName[ch.name]) == 1 {
@@ -89,7 +86,7 @@ func (g *Gate) gatherStates(ctx context.Context, host string, challenges []*chal
 		for _, fact := range artifact.Facts(r) {
 			name := strings.ToLower(winpath.Base(fact.Subject))
 			for _, ch := range byName[name] {
-				ch.onDisk = ch.onDisk || r.Kind == "mft" && sameSubject(ch.facts[0], fact)
+				ch.onDisk = ch.onDisk || r.Kind == artifact.MFT.Name && sameSubject(ch.facts[0], fact)
 				if !seen[name] {
 					ch.consider(r)
 				}
@@ -113,14 +110,13 @@ func (g *Gate) gatherEvents(ctx context.Context, host string, challenges []*chal
 		q := casefile.Query{Host: host, From: group[0].at.Add(-agreementWindow), To: group[n-1].at.Add(agreementWindow)}
 		for _, ch := range group {
 			q.AnyOf = append(q.AnyOf, ch.name)
-			if l, ok := launchIn(ch.record); ok {
-				q.OrFields = append(q.OrFields, record.Field{Name: "NewProcessId", Text: fmt.Sprintf("%#x", l.pid)},
-					record.Field{Name: "ProcessId", Text: fmt.Sprint(l.pid)})
+			if start, found := launchIn(ch.record); found {
+				q.OrFields = append(q.OrFields, artifact.StartsOf(start.Get(event.PID))...)
 			}
 		}
 		err := g.snapshot.Scan(ctx, g.coverage.SourcesFor(host), q, func(r *record.Record) error {
 			for _, ch := range group {
-				if within(r.Time, ch.at, agreementWindow) && !slices.Contains(stateKinds, r.Kind) {
+				if within(r.Time, ch.at, agreementWindow) && artifact.NatureOf(r.Kind) != artifact.State {
 					ch.consider(r)
 				}
 			}
@@ -187,8 +183,9 @@ func (c *claimCheck) concludeChallenge() {
 // bearing says whether a record speaks independently for or against a claim.
 func bearing(c *claimCheck, r *record.Record) (w finding.Corroborator, relevant bool) {
 	w = finding.Corroborator{Record: r.ID(), Mechanism: artifact.Mechanism(r)}
-	if r.Host != c.host || w.Mechanism == "" || w.Mechanism == artifact.Mechanism(c.record) ||
-		r.Source.SHA256 == c.record.Source.SHA256 && r.Kind != artifact.Event.Name {
+	// One log of events can hold those of many sensors.
+	sameFile := r.Source.SHA256 == c.record.Source.SHA256 && artifact.NatureOf(r.Kind) != artifact.Telemetry
+	if r.Host != c.host || w.Mechanism == "" || w.Mechanism == artifact.Mechanism(c.record) || sameFile {
 		return w, false
 	}
 	own := c.facts[0]
@@ -203,7 +200,8 @@ func bearing(c *claimCheck, r *record.Record) (w finding.Corroborator, relevant 
 			return w, true
 		}
 		// Being present or persistent lasts, so a record of how things stood can agree without a time.
-		if (own.Says == artifact.Present || own.Says == artifact.Persisted) && c.Time == "" && slices.Contains(stateKinds, r.Kind) {
+		lasts := own.Says == artifact.Present || own.Says == artifact.Persisted
+		if lasts && c.Time == "" && artifact.NatureOf(r.Kind) == artifact.State {
 			w.Note = "the same subject, as the host stood when it was collected; the time is not corroborated"
 			return w, true
 		}
@@ -226,40 +224,32 @@ func sameSubject(a, b artifact.Fact) bool {
 		p.Drive == q.Drive
 }
 
-// launch is a process start as Sysmon or Security auditing gives it.
-type launch struct {
-	pid, parent  uint64
-	field, image string
+// launchIn gives a process start that a sensor or audit policy logged with its process id.
+func launchIn(r *record.Record) (start event.Event, found bool) {
+	start, _ = artifact.EventOf(r, event.ProcessStarted)
+	return start, artifact.NatureOf(r.Kind) == artifact.Telemetry && start.Get(event.PID) != ""
 }
 
-func launchIn(r *record.Record) (l launch, ok bool) {
-	pid, parent := "ProcessId", "ParentProcessId"
-	l.field = "Image"
-	if artifact.IsEvent(r, artifact.Auditing, 4688) {
-		l.field, pid, parent = "NewProcessName", "NewProcessId", "ProcessId"
-	} else if !artifact.IsEvent(r, artifact.Sysmon, 1) {
-		return l, false
-	}
-	l.parent, _ = number(tidy(r.Get(parent)))
-	l.pid, ok = number(tidy(r.Get(pid)))
-	l.image = r.Get(l.field)
-	return l, ok
+// isOfLaunch reports whether the claim is that the program of such a start ran, and not its parent.
+func (c *claimCheck) isOfLaunch() bool {
+	_, isLaunch := launchIn(c.record)
+	return isLaunch && c.Says == artifact.Executed && c.facts[0].Role == event.Executable
 }
 
 // conflict finds the one disagreement that code can be sure of: two logs of one launch that name different programs.
 func conflict(c *claimCheck, r *record.Record, w finding.Corroborator) (finding.Corroborator, bool) {
-	if c.Says != artifact.Executed || !within(r.Time, c.record.Time, sameLaunchWindow) {
+	if !within(r.Time, c.record.Time, sameLaunchWindow) || !c.isOfLaunch() {
 		return w, false
 	}
-	own, isLaunch := launchIn(c.record)
-	other, alsoLaunch := launchIn(r)
-	ownName, otherName := winpath.Parse(own.image).Name(), winpath.Parse(other.image).Name()
-	if !isLaunch || !alsoLaunch || c.facts[0].Field != own.field || own.pid != other.pid || own.parent != other.parent ||
-		ownName == otherName || strings.Contains(ownName+otherName, "~") {
+	own := c.facts[0].Event
+	other, isLaunch := launchIn(r)
+	same := func(field event.Field) bool { return own.Get(field) != "" && own.Get(field) == other.Get(field) }
+	program := other.Get(event.Executable)
+	if !isLaunch || !same(event.PID) || !same(event.ParentPID) || query.SameProgram(own.Get(event.Executable), program) {
 		return w, false
 	}
-	w.Fields = map[string]string{other.field: other.image, "time": record.FormatTime(r.Time)}
-	w.Note = fmt.Sprintf("it gives process %d, from the same parent in the same second, as %s", own.pid, finding.Shown(other.image))
+	w.Fields = map[string]string{other.Origins(event.Executable)[0]: program, "time": record.FormatTime(r.Time)}
+	w.Note = fmt.Sprintf("it gives process %s, from the same parent in the same second, as %s", own.Get(event.PID), finding.Shown(program))
 	return w, true
 }
 
@@ -267,8 +257,8 @@ func conflict(c *claimCheck, r *record.Record, w finding.Corroborator) (finding.
 func (g *Gate) checkExistence(ch *challenge) {
 	path := winpath.Parse(ch.facts[0].Subject)
 	host, err := g.coverage.Host(ch.host)
-	if err != nil || path.Drive == "" && path.Volume == "" || ch.Says != artifact.Executed && ch.Says != artifact.Present ||
-		host.Period(func(s casefile.Span) bool { return s.Kind == "mft" }).Count == 0 {
+	isOfFile := (ch.Says == artifact.Executed || ch.Says == artifact.Present) && (path.Drive != "" || path.Volume != "")
+	if err != nil || !isOfFile || host.Period(func(s casefile.Span) bool { return s.Kind == artifact.MFT.Name }).Count == 0 {
 		return
 	}
 	if ch.onDisk {

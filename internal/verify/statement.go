@@ -2,11 +2,11 @@ package verify
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
@@ -28,15 +28,18 @@ func toSecond(at time.Time) time.Time { return at.UTC().Truncate(time.Second) }
 
 // commandOf gives the command line of a start, if the claim quotes from it. "cmd.exe ran" alone says little.
 func commandOf(c *claimCheck) *string {
-	if c.record.Kind == artifact.MemoryProcess.Name && len(c.Fields["command"]) > 0 {
-		return new(finding.Screen(c.record.Get("command")))
-	}
-	quoted := slices.ContainsFunc(slices.Collect(maps.Keys(c.Fields)), func(name string) bool { return record.Key(name) == "commandline" })
-	l, isLaunch := launchIn(c.record)
-	if !quoted || !isLaunch || c.Says != artifact.Executed || c.facts[0].Field != l.field {
+	inMemory := c.record.Kind == artifact.MemoryProcess.Name
+	if !inMemory && !c.isOfLaunch() {
 		return nil
 	}
-	return new(finding.Screen(c.record.Get("CommandLine")))
+	for _, origin := range c.facts[0].Event.Origins(event.CommandLine) {
+		for name := range c.Fields {
+			if name == origin || !inMemory && record.Key(name) == record.Key(origin) {
+				return new(finding.Screen(c.record.Get(origin)))
+			}
+		}
+	}
+	return nil
 }
 
 // refusal says what became of a claim without repeating it as if it were so.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
@@ -84,7 +85,7 @@ func corroboration(f *finding.Finding) string {
 	return "weak"
 }
 
-var auditedOutcomes = map[string]string{"0x8020000000000000": finding.OutcomeExecuted, "0x8010000000000000": finding.OutcomeAttempted}
+var auditedOutcomes = map[event.Outcome]string{event.Success: finding.OutcomeExecuted, event.Failure: finding.OutcomeAttempted}
 
 // outcome says what came of it, as far as the confirmed claims show.
 func outcome(f *finding.Finding, claims []*claimCheck) string {
@@ -99,11 +100,11 @@ func outcome(f *finding.Finding, claims []*claimCheck) string {
 		return f.Expected
 	}
 	// What a rule found in the audit log was done, or only tried, as the event itself says.
-	if r := claims[0].record; len(f.Rules) > 0 && claims[0].Says == artifact.Recorded && r.Get("Provider_Name") == artifact.Auditing {
+	if r := claims[0].record; len(f.Rules) > 0 && claims[0].Says == artifact.Recorded && artifact.AuditResult(r) != "" {
 		if slices.ContainsFunc(claims, func(c *claimCheck) bool { return c.Says == artifact.LoggedOn && c.Verdict == finding.Supported }) {
 			return finding.OutcomeExecuted // failures that end in a logon were more than an attempt
 		}
-		return cmp.Or(auditedOutcomes[r.Get("Keywords")], finding.OutcomeUnknown)
+		return cmp.Or(auditedOutcomes[artifact.AuditResult(r)], finding.OutcomeUnknown)
 	}
 	switch claims[0].Says {
 	case artifact.Present:

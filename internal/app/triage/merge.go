@@ -204,7 +204,7 @@ func isTraceOf(f *finding.Finding, r *record.Record) bool {
 			return atOnce && own.Kind != r.Kind // Defender writes a detection to its events and to its text log
 		}
 		mentioned := detect.Mentions(own)
-		return atOnce || r.Kind != artifact.Event.Name &&
-			slices.ContainsFunc(names, func(name string) bool { return slices.Contains(mentioned, name) })
+		sameFile := slices.ContainsFunc(names, func(name string) bool { return slices.Contains(mentioned, name) })
+		return atOnce || sameFile && artifact.NatureOf(r.Kind) != artifact.Telemetry
 	})
 }

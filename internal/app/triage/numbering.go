@@ -3,7 +3,6 @@ package triage
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
@@ -16,10 +15,7 @@ type numbering [][2]casefile.Numbered
 const maxGapsKept = 20
 
 func (n *numbering) add(r *record.Record) {
-	if r.Kind != artifact.Event.Name || r.Recovered {
-		return
-	}
-	if number, err := strconv.ParseUint(r.Get("EventRecordID"), 10, 64); err == nil {
+	if number, found := artifact.EventNumber(r); found && !r.Recovered {
 		here := casefile.Numbered{Number: number, Offset: r.Offset}
 		n.extend([2]casefile.Numbered{here, here})
 	}

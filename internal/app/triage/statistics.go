@@ -4,30 +4,34 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/account"
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
 
 // statistics notes what a source covers, as its records go by.
 type statistics struct {
-	spans    map[string]*casefile.Span
+	spans    map[string]*openSpan
 	accounts map[string]bool
 	settings map[string]string
 	activity activity.Collector
 	key      []byte
 }
 
-const maxAccounts = 5000
+// openSpan is a span with what its records may show, which spares most records being read as events.
+type openSpan struct {
+	casefile.Span
+	hasStarts, hasAccounts, hasSettings bool
+}
 
-// startUpPrograms are logged as event 4688 on every boot, before the audit policy is read.
-var startUpPrograms = strings.Fields("registry smss.exe autochk.exe csrss.exe wininit.exe winlogon.exe services.exe lsass.exe " +
-	"lsm.exe lsaiso.exe poqexec.exe setupcl.exe ngciso.exe wpbbin.exe")
+var accountActions = []event.Action{event.Logon, event.AccountCreated, event.AccountPresent}
+
+const maxAccounts = 5000
 
 func (st *statistics) add(r *record.Record) {
 	st.activity.Add(r)
@@ -35,23 +39,18 @@ func (st *statistics) add(r *record.Record) {
 		return // leftovers say nothing of which period is covered
 	}
 	if st.spans == nil {
-		st.spans, st.accounts, st.settings = map[string]*casefile.Span{}, map[string]bool{}, map[string]string{}
+		st.spans, st.accounts, st.settings = map[string]*openSpan{}, map[string]bool{}, map[string]string{}
 	}
 	span := st.spanOf(r, false)
-	switch {
-	case span.Channel == "Security" && span.EventID == "4688":
-		if name := strings.ToLower(winpath.Base(r.Get("NewProcessName"))); name == "" || slices.Contains(startUpPrograms, name) {
-			span = st.spanOf(r, true)
-		}
-	case span.Channel == "Security" && (span.EventID == "4624" || span.EventID == "4720"):
-		if !strings.HasPrefix(r.Get("TargetUserSid"), "S-1-5-21-") && span.EventID == "4624" {
-			break
-		}
-		st.noteAccount(r.Get("TargetUserName"))
-	case r.Kind == "sam_account":
-		st.noteAccount(r.Get("user"))
-	case r.Kind == "host_setting":
-		st.settings[r.Get("name")] = r.Get("value")
+	if span.hasStarts && artifact.IsLoggedAtBoot(r) {
+		span = st.spanOf(r, true)
+	}
+	if span.hasAccounts {
+		st.noteAccountIn(r)
+	}
+	if span.hasSettings {
+		setting, _ := artifact.EventOf(r, event.Setting)
+		st.settings[setting.Get(event.Name)] = setting.Get(event.Value)
 	}
 	at := r.Time
 	if !record.Plausible(at) {
@@ -60,31 +59,38 @@ func (st *statistics) add(r *record.Record) {
 	span.Widen(1, at, at)
 }
 
+// noteAccountIn notes an account that was made, is on file, or is a person's and logged on.
+func (st *statistics) noteAccountIn(r *record.Record) {
+	e, found := artifact.EventOf(r, accountActions...)
+	switch {
+	case !found || !e.Succeeded():
+	case !e.Is(event.Logon):
+		st.noteAccount(e.Get(event.TargetUserName))
+	case account.Of(e).IsPerson():
+		st.noteAccount(e.Get(event.UserName))
+	}
+}
+
 func (st *statistics) noteAccount(name string) {
 	if name != "" && len(st.accounts) < maxAccounts {
 		st.accounts[name] = true
 	}
 }
 
-func (st *statistics) spanOf(r *record.Record, atBoot bool) *casefile.Span {
+func (st *statistics) spanOf(r *record.Record, atBoot bool) *openSpan {
 	st.key = append(append(append(append(st.key[:0], r.Host...), 0xff), r.Kind...), 0xff)
-	if view := r.View(); r.Kind == artifact.Event.Name {
-		for _, name := range [...]string{"channel", "eventid"} {
-			if i := view.Find(name); i >= 0 {
-				st.key = view.Append(st.key, i, 0)
-			}
-			st.key = append(st.key, 0xff)
-		}
-	}
+	st.key = artifact.AppendLog(st.key, r)
 	if atBoot {
 		st.key = append(st.key, 1)
 	}
 	span := st.spans[string(st.key)]
 	if span == nil {
-		span = &casefile.Span{Host: r.Host, Kind: r.Kind, AtBoot: atBoot}
-		if r.Kind == artifact.Event.Name {
-			span.Channel, span.EventID = r.Get("Channel"), r.Get("EventID")
-		}
+		span = &openSpan{Span: casefile.Span{Host: r.Host, Kind: r.Kind, AtBoot: atBoot}}
+		span.Channel, span.EventID = artifact.LogOf(r)
+		span.hasStarts = span.MayShow(event.ProcessStarted)
+		span.hasAccounts = span.MayShow(accountActions...)
+		// A log tells of settings as they once were.
+		span.hasSettings = span.MayShow(event.Setting) && !artifact.KindNamed(r.Kind).IsLog()
 		st.spans[string(st.key)] = span
 	}
 	return span
@@ -112,7 +118,7 @@ func (st *statistics) merge(other statistics) {
 func (st *statistics) describe(s *casefile.Source) {
 	for _, key := range slices.SortedFunc(maps.Keys(st.spans), cmp.Compare) {
 		if st.spans[key].Count > 0 {
-			s.Spans = append(s.Spans, *st.spans[key])
+			s.Spans = append(s.Spans, st.spans[key].Span)
 		}
 	}
 	s.Accounts, s.Settings, s.Activity = slices.Sorted(maps.Keys(st.accounts)), st.settings, st.activity.Summary()

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/attack"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
@@ -37,6 +38,8 @@ type fact struct {
 	says    artifact.Verb
 	subject string
 	time    time.Time
+	// event is the one that proves the claim, or else the record's main one.
+	event event.Event
 	*record.Record
 }
 
@@ -128,37 +131,24 @@ func holds(r *record.Record, value string) bool {
 	return slices.ContainsFunc(r.Fields, func(f record.Field) bool { return strings.Contains(strings.ToLower(f.Text), strings.ToLower(value)) })
 }
 
-// logs are the kinds of record whose time is when the thing recorded happened.
-var logs = []string{artifact.Event.Name, "usn", "defender_mplog", "syslog", "linux_audit", "utmp", "browser", "shell_history"}
-
 // factOf takes the subject from the record, and a time only if the record says that it happened then.
 func factOf(claim finding.Claim, r *record.Record) fact {
 	made := fact{says: claim.Says, Record: r}
+	made.event, _ = artifact.EventOf(r)
+	isLog := artifact.NatureOf(r.Kind) >= artifact.Log
 	proofs := slices.DeleteFunc(artifact.Facts(r), func(p artifact.Fact) bool { return p.Says != claim.Says })
 	if len(proofs) > 0 {
 		proof := proofs[max(0, slices.IndexFunc(proofs, func(p artifact.Fact) bool {
 			return strings.HasSuffix(strings.ToLower(p.Subject), strings.ToLower(claim.Subject))
 		}))]
-		if made.subject = proof.Subject; len(proof.Times) > 0 && (claim.Says != artifact.Present || slices.Contains(logs, r.Kind)) {
+		made.subject, made.event = proof.Subject, proof.Event
+		if len(proof.Times) > 0 && (claim.Says != artifact.Present || isLog) {
 			made.time = proof.Times[0]
 		}
-	} else if slices.Contains(logs, r.Kind) && record.Plausible(r.Time) {
+	} else if isLog && record.Plausible(r.Time) {
 		made.time = r.Time
 	}
 	return made
-}
-
-func (f fact) first(names ...string) string {
-	for _, name := range names {
-		if text := f.Get(name); text != "" && text != "-" {
-			return text
-		}
-	}
-	return ""
-}
-
-func (f fact) command() string {
-	return f.first("CommandLine", "command_line", "command", "ImagePath", "ServiceFileName")
 }
 
 func (s *sign) is(tactic string) bool { return slices.Contains(s.Tactics, tactic) }
@@ -179,7 +169,7 @@ func (s *sign) quote() string {
 	if len(s.facts) == 0 {
 		return ""
 	}
-	return words.Clip(s.facts[0].command(), 400)
+	return words.Clip(CommandOf(s.facts[0].Record), 400)
 }
 
 // story is the main claim, and then what became of it where that is less than it sounds.
@@ -255,5 +245,12 @@ func (a *analysis) techniques() (all []Technique) {
 	return slices.SortedFunc(maps.Values(byID), func(a, b Technique) int { return cmp.Compare(a.ID, b.ID) })
 }
 
-// CommandOf gives the command that a record shows.
-func CommandOf(r *record.Record) string { return fact{Record: r}.command() }
+// CommandOf gives the command that a record shows being run, or being set to run.
+func CommandOf(r *record.Record) string {
+	for _, e := range artifact.Events(r) {
+		if command := cmp.Or(e.Get(event.CommandLine), e.Get(event.Command)); command != "" {
+			return command
+		}
+	}
+	return ""
+}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/account"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
@@ -42,9 +44,9 @@ type foothold struct {
 }
 
 func footholds(signs []*sign) (all []*foothold) {
-	names := accountNames(signs)
+	known := accountsIn(signs)
 	for _, s := range signs {
-		found := s.footholds(names)
+		found := s.footholds(known)
 		for _, f := range found {
 			f.host, f.findings = s.host, []string{s.id}
 			if i := slices.IndexFunc(all, f.same); i >= 0 {
@@ -58,11 +60,11 @@ func footholds(signs []*sign) (all []*foothold) {
 	return all
 }
 
-func (s *sign) footholds(accounts map[string]string) (found []*foothold) {
+func (s *sign) footholds(accounts *account.Directory) (found []*foothold) {
 	for _, f := range s.facts {
 		made := cmp.Or(persisted(f), accountChange(f, accounts))
 		if made == nil && f.says == artifact.Executed && s.is("persistence") {
-			made = fromCommand(f.command())
+			made = fromCommand(CommandOf(f.Record))
 		}
 		if made != nil {
 			if made.records = []string{f.ID()}; made.proof == commanded && s.outcome == finding.OutcomeBlocked {
@@ -99,48 +101,47 @@ func persisted(f fact) *foothold {
 	if f.says != artifact.Persisted {
 		return nil
 	}
-	runs := cmp.Or(f.command(), f.first("Details", "Destination", "script_file", "program"))
-	if name := f.first("ServiceName", "service_name"); name != "" {
-		return &foothold{kind: kindService, name: name, runs: cmp.Or(f.Get("service_dll"), runs)}
-	} else if name := f.first("TaskName", "task_name"); name != "" {
+	e := f.event
+	name, runs := e.Get(event.Name), cmp.Or(e.Get(event.Command), e.Get(event.Program))
+	switch {
+	case e.Is(event.ServiceInstalled) && name != "":
+		return &foothold{kind: kindService, name: name, runs: cmp.Or(e.Get(event.Module), runs)}
+	case e.Is(event.TaskRegistered) && name != "":
 		return &foothold{kind: kindTask, name: name, runs: runs}
-	} else if name := f.first("consumer_name", "CONSUMER", "filter_name"); name != "" || artifact.IsEvent(f.Record, artifact.Sysmon, 20, 21) {
+	case e.Is(event.WMISubscribed):
 		name = cmp.Or(name, f.subject)
-		return &foothold{kind: kindWMI, name: strings.Trim(name[strings.LastIndex(name, "=")+1:], `\" `), runs: runs}
-	} else if name := f.first("TargetObject", "key_path"); name != "" {
-		return &foothold{kind: kindValue, name: strings.TrimSuffix(name+`\`+f.Get("value_name"), `\`), runs: runs}
+		name = strings.Trim(name[strings.LastIndex(name, "=")+1:], `\" `)
+		return &foothold{kind: kindWMI, name: name, runs: cmp.Or(runs, e.Get(event.Module))}
+	case e.Get(event.RegistryPath) != "":
+		return &foothold{kind: kindValue, name: strings.TrimSuffix(e.Get(event.RegistryPath), `\`), runs: runs}
 	}
-	return &foothold{kind: kindEntry, name: f.subject, runs: f.Get("arguments")}
+	return &foothold{kind: kindEntry, name: f.subject, runs: e.Get(event.Command)}
 }
 
-// accountNames gives the name of each SID that a cited record names, since a group's event often has only the SID.
-func accountNames(signs []*sign) map[string]string {
-	names := map[string]string{}
+// accountsIn learns the accounts that cited records name, since a group's event often has only the SID.
+func accountsIn(signs []*sign) *account.Directory {
+	known := &account.Directory{}
 	for _, s := range signs {
 		for _, f := range s.facts {
-			for _, role := range [][2]string{{"TargetSid", "TargetUserName"}, {"TargetUserSid", "TargetUserName"}, {"SubjectUserSid", "SubjectUserName"}} {
-				if sid := f.first(role[0]); sid != "" {
-					names[sid] = f.first(role[1])
-				}
-			}
+			known.Learn(account.TargetOf(f.event))
+			known.Learn(account.Of(f.event))
 		}
 	}
-	return names
+	return known
 }
 
-func accountChange(f fact, names map[string]string) *foothold {
-	name, change := f.Get("TargetUserName"), ""
-	switch {
-	case artifact.IsEvent(f.Record, artifact.Auditing, 4720):
-		change = "created"
-	case artifact.IsEvent(f.Record, artifact.Auditing, 4722):
-		change = "enabled"
-	case artifact.IsEvent(f.Record, artifact.Auditing, 4728, 4732, 4756):
-		name, change = cmp.Or(names[f.Get("MemberSid")], f.first("MemberName", "MemberSid")), "added to "+name
-	default:
+func accountChange(f fact, known *account.Directory) *foothold {
+	change := map[event.Action]string{
+		event.AccountCreated: "created", event.AccountEnabled: "enabled", event.MemberAdded: "added to " + f.event.Get(event.GroupName),
+	}[f.event.Action]
+	if change == "" || !f.event.Succeeded() {
 		return nil
 	}
-	return &foothold{kind: kindAccount, name: name, changes: []string{change}}
+	changed := account.TargetOf(f.event)
+	if f.event.Is(event.MemberAdded) {
+		changed = known.Resolve(changed)
+	}
+	return &foothold{kind: kindAccount, name: cmp.Or(changed.Name, changed.SID), changes: []string{change}}
 }
 
 var argument = regexp.MustCompile(`(?:"(?:\\"[^\s]|[^"])*"|[^\s"])+`)

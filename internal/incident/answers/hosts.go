@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/injection"
 	"github.com/daubert-dfir/daubert/internal/casefile"
@@ -79,7 +81,7 @@ func logonsOf(f *finding.Finding) (logons []finding.Lead) {
 		}
 	}
 	for _, r := range f.Records {
-		if r.Get("TargetLogonId") != "" && r.Get("IpAddress") != "" && record.Plausible(r.Time) {
+		if logon, _ := artifact.EventOf(r, event.Logon); logon.Get(event.SessionID) != "" && record.Plausible(r.Time) {
 			logons = append(logons, finding.Lead{Record: r.ID(), Time: r.Time})
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
@@ -82,7 +83,7 @@ var remark = regexp.MustCompile(`(?m)^[ \t]*(?:#|'|//).*$`)
 // inRemark reports whether only a script's comments name the value, as they do its author's site.
 func (s *sign) inRemark(found finding.Indicator) bool {
 	return slices.ContainsFunc(s.facts, func(f fact) bool {
-		script := f.Get("ScriptBlockText")
+		script := f.event.Get(event.Script)
 		return f.ID() == found.Record && found.Type == indicator.URL && strings.Contains(script, found.Value) && !strings.Contains(remark.ReplaceAllString(script, ""), found.Value)
 	})
 }
@@ -97,7 +98,7 @@ func (s *sign) indicator(found finding.Indicator) Indicator {
 	for _, f := range s.facts {
 		if f.ID() == found.Record {
 			if i.First = f.time; i.Type.IsHash() {
-				i.File = cmp.Or(f.subject, f.Get("path"))
+				i.File = cmp.Or(f.subject, f.event.Get(event.FilePath))
 			}
 		}
 	}
@@ -126,8 +127,8 @@ var (
 // namesRequested finds the bare host names that a web client was given, and those in any command that begin with www.
 func (s *sign) namesRequested() (found []finding.Indicator) {
 	for _, f := range s.facts {
-		words := arguments(f.command())
-		for _, name := range webName.FindAllStringSubmatch(f.command(), 10) {
+		words := arguments(CommandOf(f.Record))
+		for _, name := range webName.FindAllStringSubmatch(CommandOf(f.Record), 10) {
 			found = append(found, finding.Indicator{Type: indicator.Domain, Value: strings.ToLower(name[1]), Record: f.ID()})
 		}
 		for i := 1; i < len(words) && slices.Contains(webClients, programOf(f.subject)); i++ {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
@@ -68,7 +69,7 @@ func (a *analysis) compromise() Question {
 	if q.Certainty != Answered {
 		elsewhere := "A memory image, and network and endpoint logs kept off the host."
 		if slices.ContainsFunc(a.Coverage.Hosts, func(h *casefile.Host) bool {
-			return h.Period(func(s casefile.Span) bool { return s.Kind == "memory_process" }).Count > 0
+			return h.Period(func(s casefile.Span) bool { return s.Kind == artifact.MemoryProcess.Name }).Count > 0
 		}) {
 			elsewhere = "Network and endpoint logs kept off the host."
 		}
@@ -139,10 +140,7 @@ func (a *analysis) unreadable() (n int) {
 func reach(h *casefile.Host) string {
 	var periods []string
 	for _, log := range h.Logs {
-		name := map[string]string{"Security": "Security log", "System": "System log", casefile.SysmonChannel: "Sysmon log"}[log.Channel]
-		if log.Channel == "" {
-			name = map[string]string{"syslog": "system log", "linux_audit": "audit log"}[log.Kind]
-		}
+		name := artifact.CoreLogTitle(log.Kind, log.Channel)
 		if name != "" && !log.First.IsZero() && !log.Imported {
 			periods = append(periods, fmt.Sprintf("the %s covers %s to %s", name, words.TimeCell(log.First), words.Time(log.Last)))
 		}
@@ -273,12 +271,16 @@ func (a *analysis) entry() Question {
 	return q
 }
 
+// origin is the other machine from which it was done, if any.
 func (f fact) origin() string {
-	origin := strings.TrimPrefix(f.first("IpAddress", "Address", "source_ip", "source_host"), "::ffff:")
-	if slices.Contains([]string{"127.0.0.1", "::1", "LOCAL", "0.0.0.0"}, origin) {
-		return ""
+	address := f.event.Get(event.SourceIP)
+	switch {
+	case event.IsRemote(address):
+		return address
+	case address == "" && f.event.Get(event.LogonType) == event.SSH:
+		return f.event.Get(event.SourceName) // the server looked it up, where a Windows client gives what name it likes
 	}
-	return origin
+	return ""
 }
 
 func (s *sign) remoteLogon() *fact {

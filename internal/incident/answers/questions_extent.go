@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/account"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
@@ -14,11 +16,7 @@ import (
 
 // people leaves out Windows' own accounts and those of machines, which have no password to reset.
 func people(accounts []string) []string {
-	return slice.Filter(accounts, func(name string) bool {
-		domain, _, _ := strings.Cut(strings.ToUpper(name), `\`)
-		builtIn := strings.HasPrefix(domain, "NT ") || strings.HasPrefix(domain, "NT-") || strings.HasSuffix(domain, " NT") || domain == "SYSTEM"
-		return !builtIn && !strings.HasSuffix(name, "$") && name != Withheld
-	})
+	return slice.Filter(accounts, func(name string) bool { return name != Withheld && account.Parse(name).IsPerson() })
 }
 
 // actor is an account under which something was done.
@@ -44,14 +42,15 @@ func actors(signs []*sign) (all []*actor) {
 	return all
 }
 
-func (s *sign) used(account string) bool {
-	name := account[strings.LastIndex(account, `\`)+1:]
+// onlyName lists the actions that name an account without showing that anything was done under it.
+var onlyName = []event.Action{
+	event.CredentialsUsed, event.CredentialsChecked, event.TicketRequested, event.ThreatDetected, event.ThreatStopped,
+}
+
+func (s *sign) used(name string) bool {
 	return slices.ContainsFunc(s.facts, func(f fact) bool {
-		if artifact.IsEvent(f.Record, artifact.Auditing, 4625, 4648, 4768, 4769, 4771, 4776) {
-			return false
-		}
-		return strings.EqualFold(f.Get("User"), account) || strings.EqualFold(f.Get("SubjectUserName"), name) ||
-			f.says == artifact.LoggedOn && strings.EqualFold(f.subject, name)
+		guessed := f.event.Is(event.Logon) && !f.event.Succeeded()
+		return !guessed && !f.event.Is(onlyName...) && account.Of(f.event).Same(account.Parse(name))
 	})
 }
 
@@ -97,7 +96,7 @@ func (a *analysis) scope() Question {
 
 func (s *sign) ranAsSystem() bool {
 	return slices.ContainsFunc(s.facts, func(f fact) bool {
-		return f.says == artifact.Executed && (f.Get("IntegrityLevel") == "System" || f.Get("MandatoryLabel") == "S-1-16-16384")
+		return f.says == artifact.Executed && f.event.Get(event.Integrity) == "system"
 	})
 }
 

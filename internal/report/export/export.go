@@ -2,9 +2,9 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
@@ -55,25 +55,9 @@ type moment struct {
 	meaning string
 }
 
-// timeFields names the fields that give a record a row for each time in them.
-var timeFields = map[string][]string{
-	"mft":      strings.Fields("si_created si_modified si_changed si_accessed fn_created fn_modified fn_changed fn_accessed"),
-	"prefetch": {"run_times"},
-}
-
-// timeMeanings says what a record's own time is, where it is not when the record was written.
-var timeMeanings = map[string]string{
-	"evtx": "event logged", "amcache": "entry written, not a run", "shimcache": "file modified, not a run", "lnk": "target modified",
-	"jumplist": "last used", "bam": "last started or ended", "userassist": "last started", "recycle_bin": "moved to the recycle bin",
-	"usn": "file changed", "srum": "hourly row written", "scheduled_task": "registered, by its author's word",
-	"browser":   "visit or download",
-	"autostart": "key last written", "service": "key last written", "registry_key": "key last written",
-	"registry_value": "key last written",
-}
-
 func moments(r *record.Record) (all []moment) {
-	view := r.View()
-	for _, name := range timeFields[r.Kind] {
+	kind, view := artifact.KindNamed(r.Kind), r.View()
+	for _, name := range kind.TimeFields {
 		for _, text := range record.Items(view, view.Find(name)) {
 			t, err := time.Parse(time.RFC3339Nano, text)
 			if err != nil || !record.Plausible(t) {
@@ -89,10 +73,7 @@ func moments(r *record.Record) (all []moment) {
 	if len(all) > 0 || !record.Plausible(r.Time) {
 		return all
 	}
-	if meaning := timeMeanings[r.Kind]; meaning != "" {
-		return []moment{{r.Time, meaning}}
-	}
-	return []moment{{r.Time, r.Kind + " time"}}
+	return []moment{{r.Time, cmp.Or(kind.TimeLabel, r.Kind+" time")}}
 }
 
 // details is every field on one line.
@@ -112,11 +93,4 @@ func details(r *record.Record) string {
 		}
 	}
 	return string(text)
-}
-
-func eventOf(r *record.Record) (channel, id string) {
-	if r.Kind != artifact.Event.Name {
-		return "", ""
-	}
-	return r.Get("Channel"), r.Get("EventID")
 }

@@ -26,7 +26,7 @@ func (all *Records) CSV(w io.Writer) error {
 		if len(times) == 0 {
 			times = []moment{{}}
 		}
-		channel, id := eventOf(r)
+		channel, id := artifact.LogOf(r)
 		row := []string{"", "", r.Host, r.Kind, channel, id, artifact.Gist(r), strings.Join(all.citing[r.ID()], " "),
 			strconv.FormatBool(r.Recovered), r.ID(), r.Source.Path, strconv.FormatInt(r.Offset, 10), details(r)}
 		for _, m := range times {
@@ -58,7 +58,7 @@ func (all *Records) Timesketch(w io.Writer) error {
 		for _, name := range artifact.KindNamed(r.Kind).Summary {
 			put(strings.ReplaceAll(name, " ", "_"), strings.Join(record.Items(view, view.Find(record.Key(name))), ", "))
 		}
-		channel, id := eventOf(r)
+		channel, id := artifact.LogOf(r)
 		put("channel", channel)
 		put("event_identifier", id)
 		put("message", artifact.Gist(r))
@@ -98,7 +98,7 @@ func (all *Records) Bodyfile(w io.Writer) error {
 	}
 	return all.scan(func(r *record.Record) (err error) {
 		before := all.Rows
-		if r.Kind == "mft" {
+		if r.Kind == artifact.MFT.Name {
 			for _, set := range [][2]string{{"si_", ""}, {"fn_", " ($FILE_NAME)"}} {
 				if times := fileTimes(r, set[0]); times != [4]int64{} && err == nil {
 					name, mode := fileName(r, set[1])

@@ -47,7 +47,7 @@ func (e *Exhibit) readBytes(open *source.Open, quotes record.Fields) error {
 	if len(r.Layers) > 0 {
 		e.Note = "The offset counts bytes after " + strings.Join(r.Layers, " and ") +
 			", so it is not a place in the sealed file as it lies on disk."
-		if r.Kind != "prefetch" {
+		if r.Kind != artifact.Prefetch.Name {
 			return nil
 		}
 		content, err := artifact.ReadAll(open.Input.Data, prefetch.MaxSize)

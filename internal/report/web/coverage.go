@@ -33,10 +33,6 @@ type logBar struct {
 // stretch is a part of a bar's width, in percent. It is empty if there is nothing to draw.
 type stretch struct{ Left, Width string }
 
-var mainLogs = []string{
-	"Security", "System", "Sysmon", "PowerShell", "Windows PowerShell", "Windows Defender", "TaskScheduler", "Application",
-}
-
 const (
 	mainBars     = 14
 	maxBars      = 3000
@@ -70,7 +66,7 @@ func (v *view) Hosts() (hosts []hostCoverage) {
 		for _, log := range host.Logs {
 			bars = append(bars, logBar{Span: log, Name: cmp.Or(artifact.ShortChannel(log.Channel), log.Kind)})
 			whole.Widen(log.Count, log.First, log.Last)
-			if slices.Contains(mainLogs, bars[len(bars)-1].Name) {
+			if slices.Contains(artifact.MainLogs, bars[len(bars)-1].Name) {
 				main.Widen(log.Count, log.First, log.Last)
 			}
 		}
@@ -89,12 +85,12 @@ func (v *view) Hosts() (hosts []hostCoverage) {
 
 // rank puts the main logs first, then the other artifacts, then the other event logs.
 func (b logBar) rank() int {
-	if i := slices.Index(mainLogs, b.Name); i >= 0 {
+	if i := slices.Index(artifact.MainLogs, b.Name); i >= 0 {
 		return i
 	} else if b.Channel == "" {
-		return len(mainLogs)
+		return len(artifact.MainLogs)
 	}
-	return len(mainLogs) + 1
+	return len(artifact.MainLogs) + 1
 }
 
 func isLost(file casefile.File) bool {

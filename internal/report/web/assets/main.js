@@ -1,6 +1,7 @@
 /** @type {Record<string, (params: URLSearchParams) => void>} */
 const views = {
-  summary: showActivity, timeline: showTimeline, findings: showFindings, processes: showProcesses, search: showSearch, approvals: showApprovals,
+  summary: showActivity, timeline: showTimeline, findings: showFindings, processes: showProcesses,
+  search: showSearch, approvals: showApprovals,
 };
 const tabs = /** @type {HTMLAnchorElement[]} */ (all('#tabs a'));
 
