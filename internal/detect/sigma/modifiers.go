@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/daubert-dfir/daubert/internal/detect/lists"
 )
 
 // modifiers is what follows a field's name.
@@ -77,6 +79,10 @@ func parseModifiers(words []string) (m modifiers, err error) {
 
 // field compiles one "Name|modifiers: values" entry.
 func (s *search) field(key string, values []*yaml.Node) (*expr, error) {
+	key, values, err := expandLists(key, values)
+	if err != nil {
+		return nil, err
+	}
 	words := strings.Split(key, "|")
 	m, err := parseModifiers(words[1:])
 	if err != nil {
@@ -123,6 +129,27 @@ func (s *search) field(key string, values []*yaml.Node) (*expr, error) {
 		e = e.not()
 	}
 	return e, nil
+}
+
+// expandLists writes out an entry such as "Image_program: shell", and gives any other as it is.
+func expandLists(key string, values []*yaml.Node) (string, []*yaml.Node, error) {
+	field, modifiers, modified := strings.Cut(key, "|")
+	names := make([]string, len(values))
+	for i, value := range values {
+		names[i] = value.Value
+	}
+	plainKey, items, err := lists.Expand(strings.TrimSpace(field), names)
+	if items == nil {
+		return key, values, err
+	}
+	if modified {
+		return "", nil, fmt.Errorf("a field that names lists takes no modifier, and this has %s", modifiers)
+	}
+	values = make([]*yaml.Node, len(items))
+	for i, item := range items {
+		values[i] = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: item}
+	}
+	return plainKey, values, nil
 }
 
 var placeholder = regexp.MustCompile(`(?:^|[^\\])(%[^%\\]+%)`)
@@ -193,6 +220,8 @@ func (s *search) special(t *test, m modifiers, value *yaml.Node) (e *expr, err e
 		t.compare = map[string]func(text, other []byte) bool{
 			"": bytes.Equal, "contains": bytes.Contains, "startswith": bytes.HasPrefix, "endswith": bytes.HasSuffix,
 		}[m.position]
+	case m.kind == "re" && m.expand:
+		err = s.addRegex(t, m, lists.Fill(text))
 	case m.kind == "re":
 		err = s.addRegex(t, m, text)
 	case m.kind == "cidr":

@@ -36,9 +36,7 @@ detection:
       CommandLine|re|i: '\s-?c\w*f\s'
     - Image|endswith: '\makecab.exe'
   place:
-    CommandLine|contains:
-      ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-       '\Windows\Help\', '\Windows\Tracing\', '%public%']
+    CommandLine_under: [staging, scratch]
   condition: pack and place
 falsepositives:
   - Support staff bundling logs

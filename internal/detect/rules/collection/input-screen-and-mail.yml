@@ -8,9 +8,7 @@ logsource: {product: windows, category: registry_set}
 detection:
   value:
     TargetObject|contains: '\DirectInput\MostRecentApplication\'
-    Image|contains:
-      ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-       '\Windows\Tracing\', '\Desktop\', '\AppData\Local\Temp\']
+    Image_under: [staging, scratch, '\Desktop\', '\AppData\Local\Temp\']
   condition: value
 falsepositives:
   - Portable games
@@ -55,8 +53,8 @@ detection:
       CommandLine|contains: '/FILE'
     - Image|endswith: '\ffmpeg.exe'
       CommandLine|contains: 'gdigrab'
-      Image|contains: ['\Users\', '\ProgramData\', '\Temp\', '\TMP\', ':\PerfLogs\', '\Windows\Tasks\']
-    - Image|endswith: ['\cmd.exe', '\xcopy.exe', '\esentutl.exe', '\powershell.exe']
+      Image_under: writable
+    - Image_program: [shell, xcopy.exe, esentutl.exe]
       CommandLine|contains: ['.pst', '.ost']
       CommandLine|re|i: '(copy|esentutl)\b.*\.[po]st\b'
     - Image|endswith: '\nmcap.exe'
@@ -93,7 +91,7 @@ logsource: {product: windows, category: process_creation}
 detection:
   browser:
     Image|endswith: ['\chrome.exe', '\msedge.exe', '\brave.exe', '\opera.exe', '\vivaldi.exe']
-    ParentImage|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe']
+    ParentImage_program: [shell, script_host]
   option:
     - CommandLine|contains: '--load-extension='
     - CommandLine|contains|all: ['--headless', '--dump-dom']

@@ -10,9 +10,7 @@ detection:
     Image|endswith: ['\curl.exe', '\wget.exe']
     CommandLine|re|i: '\.(exe|dll|ps1|bat|vbs|hta|msi)\b.*\.(exe|dll|ps1|bat|vbs|hta|msi)\b'
   odd:
-    - CommandLine|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Help\', '\Windows\Tracing\', '%public%', '\ProgramData\', '\Windows\Temp\']
+    - CommandLine_under: [staging, scratch, '\ProgramData\', '\Windows\Temp\']
     - CommandLine|re|i: '://\d+\.\d+\.\d+\.\d+'
   condition: client and odd
 falsepositives:
@@ -74,14 +72,10 @@ detection:
   transfer:
     EventID: 59
   address:
-    - url|contains:
-        ['pastebin.com', 'paste.ee', 'hastebin.com', 'rentry.co', 'transfer.sh', 'anonfiles.com', 'temp.sh', 'gofile.io', '0x0.st',
-         'catbox.moe', 'bashupload.com', 'webhook.site', 'api.telegram.org', 'cdn.discordapp.com', 'mega.nz', 'mega.co.nz', '.ngrok.io',
-         '.ngrok-free.app', '.ngrok.app', '.trycloudflare.com', '.duckdns.org', '.ddns.net', '.hopto.org', '.zapto.org', '.no-ip.org',
-         '.no-ip.biz', '.serveo.net', '.portmap.io', '.localtunnel.me', '.oast.fun', '.oastify.com', '.burpcollaborator.net', '.dnslog.cn',
-         '.onion.ws', 'githubusercontent.com', '/wp-content/']
+    - url_mentions: throwaway_site
+    - url|contains: ['githubusercontent.com', '/wp-content/']
     - url|re|i: '^[a-z]:\\.*\.exe$'
-    - url|endswith: ['.ps1', '.bat', '.vbs', '.hta', '.scr', '.sct']
+    - url_extension: [script, '.scr', '.sct']
   condition: transfer and address
 falsepositives:
   - Deployment scripts that fetch from code-sharing sites
@@ -102,7 +96,7 @@ detection:
       CommandLine|contains: [' get ', ' put ']
     - Image|endswith: '\ftp.exe'
       CommandLine|contains|windash: '-s:'
-      CommandLine|contains: ['\Users\', '\ProgramData\', '\Temp\', '\TMP\', ':\PerfLogs\', '\Windows\Tasks\']
+      CommandLine_under: writable
     - CommandLine|contains|all: ['echo', 'ftp', '-s:']
     - CommandLine|contains|all: ['/dev/tcp/']
       Image|endswith: ['\bash.exe', '\wsl.exe']
@@ -115,7 +109,8 @@ next_step: Search for the server and collect what was fetched.
 ---
 title: Windows tool with no need of the web given an address
 id: b7fa782f-f39f-4536-ad21-0ff36f338d54
-description: A Microsoft program that works on local files was handed a web address. Many of them fetch it, which hides the download behind a trusted name.
+description: A Microsoft program that works on local files was handed a web address. Many of them fetch it, which hides the download behind
+  a trusted name.
 author: Daubert
 level: medium
 tags: [attack.command-and-control, attack.t1105, attack.t1218]
@@ -133,7 +128,8 @@ detection:
       CommandLine|contains: 'TRANSFORMS='
   address:
     CommandLine|contains: ['http://', 'https://', 'ftp://']
-    CommandLine|re|i: '(\.exe"?|^\w+|-url|fullscreen|typelib)\s+"?(https?|ftp)://|(/z|/uri:|transforms="?|-i |/open |\sopen )(https?|ftp)://'
+    CommandLine|re|i:
+      - '(\.exe"?|^\w+|-url|fullscreen|typelib)\s+"?(https?|ftp)://|(/z|/uri:|transforms="?|-i |/open |\sopen )(https?|ftp)://'
   condition: tool and address
 falsepositives:
   - Developer tools pointed at a web service
@@ -148,10 +144,8 @@ tags: [attack.command-and-control, attack.t1105, attack.t1221]
 logsource: {product: windows, category: process_creation}
 detection:
   command:
-    Image|endswith:
-      ['\winword.exe', '\excel.exe', '\powerpnt.exe', '\msaccess.exe', '\mspub.exe', '\visio.exe', '\winproj.exe', '\outlook.exe',
-       '\protocolhandler.exe', '\msohtmed.exe']
-    ParentImage|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe']
+    Image_program: [macro_host, msaccess.exe, mspub.exe, visio.exe, winproj.exe, outlook.exe, protocolhandler.exe, msohtmed.exe]
+    ParentImage_program: [shell, script_host]
     CommandLine|contains: ['http://', 'https://', 'ftp://']
   filter_sharepoint:
     CommandLine|contains: '.sharepoint.com/'

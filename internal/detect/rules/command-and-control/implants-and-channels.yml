@@ -19,7 +19,8 @@ next_step: Find the process that wrote the file and look for outbound connection
 ---
 title: Web client run with a made-up browser identity
 id: f1d71cf8-808b-45a2-8694-f156b630e36f
-description: A command-line web client was told to present itself as something else, as malware does to blend in or to be recognised by its server.
+description: A command-line web client was told to present itself as something else, as malware does to blend in or to be recognised by its
+  server.
 author: Daubert
 level: medium
 tags: [attack.command-and-control, attack.t1071.001]
@@ -30,7 +31,7 @@ detection:
   agent:
     CommandLine|re: '\s(-A|-U|--user-agent)[\s="]'
   filter_installed:
-    ParentImage|contains: [':\Program Files\', ':\Program Files (x86)\', ':\ProgramData\Microsoft\Windows Defender']
+    ParentImage_under: installed
   condition: client and agent and not filter_installed
 falsepositives:
   - Developers testing a site
@@ -47,9 +48,7 @@ logsource: {product: windows, category: process_creation}
 detection:
   client:
     Image|endswith: ['\curl.exe', '\wget.exe']
-    Image|contains:
-      ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-       '\Windows\Help\', '\Windows\Tracing\', '%public%', '\Downloads\', '\Desktop\', '\Temp\']
+    Image_under: [staging, scratch, download, '\Temp\']
   filter_git:
     Image|contains: ['\mingw64\', '\usr\bin\']
   condition: client and not filter_git
@@ -67,13 +66,11 @@ logsource: {product: windows, category: network_connection}
 detection:
   connection:
     Initiated: 'true'
-    Image|endswith:
-      ['\mshta.exe', '\regsvr32.exe', '\wscript.exe', '\cscript.exe', '\certutil.exe', '\msbuild.exe', '\installutil.exe', '\regasm.exe',
-       '\regsvcs.exe', '\cmstp.exe', '\wmic.exe', '\eqnedt32.exe', '\calc.exe', '\hh.exe', '\msxsl.exe']
+    Image_program:
+      [script_host, regsvr32.exe, certutil.exe, msbuild.exe, installutil.exe, regasm.exe, regsvcs.exe, cmstp.exe, wmic.exe, eqnedt32.exe,
+       calc.exe, hh.exe, msxsl.exe]
   filter_private:
-    DestinationIp|cidr:
-      ['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '127.0.0.0/8', '169.254.0.0/16', '100.64.0.0/10', '224.0.0.0/4', '::1/128',
-       'fe80::/10', 'fc00::/7']
+    DestinationIp_network: internal
   condition: connection and not filter_private
 falsepositives:
   - Certificate revocation checks
@@ -89,7 +86,7 @@ tags: [attack.command-and-control, attack.t1071.004, attack.t1048.003]
 logsource: {product: windows, category: dns_query}
 detection:
   query:
-    Image|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\nslookup.exe', '\ping.exe']
+    Image_program: [shell, script_host, nslookup.exe, ping.exe]
     QueryName|re|i: '^[a-z0-9+=_-]{45,}\.'
   condition: query
 falsepositives:
@@ -105,7 +102,9 @@ tags: [attack.command-and-control, attack.lateral-movement, attack.t1071, attack
 logsource: {product: windows, category: pipe_created}
 detection:
   name:
-    PipeName|re|i: '^\\(msagent_[0-9a-f]{2,4}|MSSE-\d+-server|postex_(ssh_)?[0-9a-f]{4}|status_[0-9a-f]{2}|gruntsvc|lsadump|cachedump|wceservicepipe|kekeo_.*|RoguePotato.*|.+\\pipe\\(spoolss|srvsvc|epmapper))$'
+    PipeName|re|i:
+      - '^\\(msagent_[0-9a-f]{2,4}|MSSE-\d+-server|postex_(ssh_)?[0-9a-f]{4}|status_[0-9a-f]{2}|gruntsvc)$'
+      - '^\\(lsadump|cachedump|wceservicepipe|kekeo_.*|RoguePotato.*|.+\\pipe\\(spoolss|srvsvc|epmapper))$'
   condition: name
 falsepositives:
   - An authorised red team exercise
@@ -150,11 +149,9 @@ detection:
   inbound:
     Initiated: 'false'
     Protocol: 'tcp'
-    Image|endswith:
-      ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\rundll32.exe', '\regsvr32.exe',
-       '\explorer.exe', '\mmc.exe', '\excel.exe']
+    Image_program: [shell, script_host, loader, explorer.exe, mmc.exe, excel.exe]
   filter_loopback:
-    SourceIp: ['127.0.0.1', '::1', '0:0:0:0:0:0:0:1']
+    SourceIp_network: loopback
   condition: inbound and not filter_loopback
 falsepositives:
   - Test scripts that serve a port
@@ -172,12 +169,8 @@ detection:
     Initiated: 'true'
     DestinationPort: [1337, 4443, 4444, 4445, 5555, 6666, 9001, 9050, 31337, 50050]
   by:
-    - Image|endswith:
-        ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\rundll32.exe', '\regsvr32.exe',
-         '\msbuild.exe']
-    - Image|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Tracing\', '\Desktop\', '\Downloads\', '\Windows\Temp\']
+    - Image_program: [shell, script_host, loader, msbuild.exe]
+    - Image_under: [staging, scratch, download, '\Windows\Temp\']
   condition: connection and by
 falsepositives:
   - Developers' test servers

@@ -27,7 +27,7 @@ detection:
     Image|endswith:
       ['\sqlservr.exe', '\lsass.exe', '\dns.exe', '\finger.exe', '\esentutl.exe', '\desktopimgdownldr.exe', '\certoc.exe', '\ftp.exe',
        '\tftp.exe', '\wmic.exe']
-    TargetFilename|endswith: ['.exe', '.dll', '.ps1', '.vbs', '.hta', '.bat', '.scr']
+    TargetFilename_extension: [binary, script]
   filter_native_code:
     TargetFilename|contains: '\xtp\'
   condition: write and not filter_native_code
@@ -45,12 +45,10 @@ outcome: dropped
 logsource: {product: windows, category: file_event}
 detection:
   writer:
-    Image|endswith:
-      ['\winword.exe', '\excel.exe', '\powerpnt.exe', '\eqnedt32.exe', '\mshta.exe', '\wscript.exe', '\cscript.exe', '\certutil.exe',
-       '\regsvr32.exe', '\acrord32.exe', '\hh.exe']
+    Image_program: [script_host, macro_host, eqnedt32.exe, certutil.exe, regsvr32.exe, acrord32.exe, hh.exe]
   file:
-    TargetFilename|endswith: ['.exe', '.dll', '.scr', '.hta', '.vbs', '.ps1', '.bat', '.sct']
-    TargetFilename|contains: ['\Users\', '\ProgramData\', '\Temp\', '\TMP\', ':\PerfLogs\', '\$Recycle.Bin\', '\Windows\Tasks\']
+    TargetFilename_extension: [binary, script, '.sct']
+    TargetFilename_under: writable
   filter_cache:
     TargetFilename|contains: '\assembly\'
   condition: writer and file and not filter_cache
@@ -86,10 +84,10 @@ logsource: {product: daubert, category: browser}
 detection:
   download:
     type: 'download'
-    name|endswith: ['.exe', '.dll', '.scr', '.msi', '.ps1', '.bat', '.cmd', '.vbs', '.js', '.hta', '.lnk', '.iso']
+    name_extension: [binary, script, '.msi', '.js', '.lnk', '.iso']
   site:
     - url|re: '^\w+://\d+\.\d+\.\d+\.\d+[:/]'
-    - url|re|i: '^\w+://([^/]*\.)?(pastebin\.com|transfer\.sh|temp\.sh|file\.io|gofile\.io|anonfiles\.com|catbox\.moe|ngrok(-free)?\.(io|app)|trycloudflare\.com|duckdns\.org|cdn\.discordapp\.com)[:/]'
+    - url|re|i|expand: '^\w+://([^/]*%throwaway_site%|([^/]*\.)?file\.io)[:/]'
   filter_private:
     url|re: '^\w+://(10|127|192\.168|169\.254|172\.(1[6-9]|2\d|3[01]))\.'
   condition: download and site and not filter_private
@@ -113,11 +111,11 @@ detection:
     - Payload|contains: *gate
     - Data|contains: *gate
   text:
-    - ScriptBlockText|re|i: &text
+    - ScriptBlockText|re|i|expand: &text
         ['(DownloadFile|Invoke-WebRequest|\biwr|\bwget|\bcurl)[^\n]*https?://\d+\.\d+\.\d+\.\d+[^\n]*\.(exe|dll|ps1|bat|vbs|hta)\b',
-         '(DownloadFile|-OutFile)[^\n]*(\\Users\\Public|\\PerfLogs|\$env:public|\\Windows\\Tasks)\\[^\n]*\.(exe|dll|ps1|bat|vbs|hta)\b']
-    - Payload|re|i: *text
-    - Data|re|i: *text
+         '(DownloadFile|-OutFile)[^\n]*(%staging%|\$env:public\\)[^\n]*\.(exe|dll|ps1|bat|vbs|hta)\b']
+    - Payload|re|i|expand: *text
+    - Data|re|i|expand: *text
   condition: powershell and gate and text
 falsepositives:
   - Administrators who fetch an installer

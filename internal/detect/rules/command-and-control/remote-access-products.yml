@@ -60,7 +60,8 @@ tags: [attack.command-and-control, attack.t1219]
 logsource: {product: daubert, category: any_execution}
 detection:
   tool:
-    name|startswith: ['anydesk', 'rustdesk', 'meshagent', 'client32', 'ammyy', 'aa_v3', 'rutserv', 'dwagent', 'screenconnect', 'teamviewer.', 'winvnc']
+    name|startswith:
+      ['anydesk', 'rustdesk', 'meshagent', 'client32', 'ammyy', 'aa_v3', 'rutserv', 'dwagent', 'screenconnect', 'teamviewer.', 'winvnc']
     path_place: ['staging', 'scratch']
   condition: tool
 falsepositives:

@@ -45,10 +45,8 @@ detection:
     - TargetObject|contains: '\ZoneMap\ProtocolDefaults\http'
       Details: ['DWORD (0x00000000)', '0']
   by:
-    - Image|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\reg.exe']
-    - Image|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Tracing\', '\Desktop\']
+    - Image_program: [shell, script_host, reg.exe]
+    - Image_under: [staging, scratch, '\Desktop\']
   condition: value and by
 falsepositives:
   - Logon scripts that set the company's proxy
@@ -82,14 +80,9 @@ tags: [attack.command-and-control, attack.t1102, attack.t1568]
 logsource: {product: windows, category: process_creation}
 detection:
   site:
-    CommandLine|contains:
-      ['pastebin.com', 'paste.ee', 'hastebin.com', 'rentry.co', 'transfer.sh', 'anonfiles.com', 'temp.sh', 'gofile.io', '0x0.st',
-       'catbox.moe', 'bashupload.com', 'webhook.site', 'api.telegram.org', 'cdn.discordapp.com', 'mega.nz', 'mega.co.nz', '.ngrok.io',
-       '.ngrok-free.app', '.ngrok.app', '.trycloudflare.com', '.duckdns.org', '.ddns.net', '.hopto.org', '.zapto.org', '.no-ip.org',
-       '.no-ip.biz', '.serveo.net', '.portmap.io', '.localtunnel.me', '.oast.fun', '.oastify.com', '.burpcollaborator.net', '.dnslog.cn',
-       '.onion.ws']
+    CommandLine_mentions: throwaway_site
   filter_browser:
-    Image|endswith: ['\chrome.exe', '\msedge.exe', '\firefox.exe', '\iexplore.exe', '\brave.exe', '\opera.exe']
+    Image_program: browser
   condition: site and not filter_browser
 falsepositives:
   - Developers sharing a local service
@@ -105,16 +98,9 @@ tags: [attack.command-and-control, attack.t1102, attack.t1568]
 logsource: {product: windows, category: dns_query}
 detection:
   site:
-    QueryName|endswith:
-      ['pastebin.com', 'paste.ee', 'hastebin.com', 'rentry.co', 'transfer.sh', 'anonfiles.com', 'temp.sh', 'gofile.io', '0x0.st',
-       'catbox.moe', 'bashupload.com', 'webhook.site', 'api.telegram.org', 'cdn.discordapp.com', 'mega.nz', 'mega.co.nz', '.ngrok.io',
-       '.ngrok-free.app', '.ngrok.app', '.trycloudflare.com', '.duckdns.org', '.ddns.net', '.hopto.org', '.zapto.org', '.no-ip.org',
-       '.no-ip.biz', '.serveo.net', '.portmap.io', '.localtunnel.me', '.oast.fun', '.oastify.com', '.burpcollaborator.net', '.dnslog.cn',
-       '.onion.ws']
+    QueryName_domain: throwaway_site
   filter_clients:
-    Image|endswith:
-      ['\chrome.exe', '\msedge.exe', '\msedgewebview2.exe', '\firefox.exe', '\iexplore.exe', '\brave.exe', '\opera.exe', '\discord.exe',
-       '\telegram.exe', '\megasync.exe', '\svchost.exe', '\msmpeng.exe']
+    Image_program: [browser, msedgewebview2.exe, discord.exe, telegram.exe, megasync.exe, svchost.exe, msmpeng.exe]
   condition: site and not filter_clients
 falsepositives:
   - Chat and file-sharing clients
@@ -154,7 +140,7 @@ logsource: {product: windows, category: network_connection}
 detection:
   connection:
     DestinationPort: 3389
-    DestinationIp: ['127.0.0.1', '127.0.0.2', '::1', '0:0:0:0:0:0:0:1']
+    DestinationIp_network: loopback
   condition: connection
 falsepositives:
   - Access gateways and monitoring checks

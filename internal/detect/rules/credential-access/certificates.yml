@@ -51,7 +51,8 @@ next_step: Compare the requester with the name in the request and revoke the cer
 ---
 title: Certification authority backed up or reconfigured
 id: 6dfa680b-cb8f-4452-b445-a092e079ebe5
-description: The certification authority's keys were backed up, or its permissions, auditing or responder settings changed. Its key can forge any logon.
+description: The certification authority's keys were backed up, or its permissions, auditing or responder settings changed. Its key can
+  forge any logon.
 author: Daubert
 level: medium
 tags: [attack.credential-access, attack.t1649]

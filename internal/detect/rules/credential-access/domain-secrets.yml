@@ -60,7 +60,8 @@ next_step: Find the source of the logon session and what else it read.
 ---
 title: Domain backup key service reached by a user
 id: 95990624-ac16-489d-8cf8-671459078c03
-description: A user asked the domain controller to unlock a protected-data master key. Windows does this after a password reset, and so do tools that decrypt saved secrets.
+description: A user asked the domain controller to unlock a protected-data master key. Windows does this after a password reset, and so do
+  tools that decrypt saved secrets.
 author: Daubert
 level: low
 tags: [attack.credential-access, attack.t1555]

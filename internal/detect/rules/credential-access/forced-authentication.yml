@@ -21,7 +21,8 @@ next_step: Identify the receiving host and reset the account.
 ---
 title: Management pipe opened with a tool's access mask
 id: 9fc0e9cc-4308-4741-8f61-afa519eb21ba
-description: A remote user opened a pipe for printing, accounts or services with bare read and write rights, as Impacket does and Windows does not.
+description: A remote user opened a pipe for printing, accounts or services with bare read and write rights, as Impacket does and Windows
+  does not.
 author: Daubert
 level: medium
 tags: [attack.credential-access, attack.t1187]
@@ -60,7 +61,8 @@ next_step: Check whether this host then authenticated to the source address.
 ---
 title: Administrator logged on with Kerberos over loopback
 id: a07c67fc-5dca-4cb9-8a96-faf7554741b1
-description: The built-in Administrator logged on with Kerberos over the loopback address from a network port, as local relay attacks arrange.
+description: The built-in Administrator logged on with Kerberos over the loopback address from a network port, as local relay attacks
+  arrange.
 author: Daubert
 level: medium
 tags: [attack.credential-access, attack.privilege-escalation, attack.t1557.001, attack.t1068]

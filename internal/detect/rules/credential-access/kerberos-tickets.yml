@@ -49,7 +49,8 @@ next_step: Check for a burst of service ticket requests from this host afterward
 ---
 title: Ticket issued to a tool, or delegated for the administrator
 id: 1d26ebfa-7fcd-4bd7-892b-447213957346
-description: A ticket was requested with the options that Impacket sets and Windows does not, or a service obtained one in the built-in administrator's name.
+description: A ticket was requested with the options that Impacket sets and Windows does not, or a service obtained one in the built-in
+  administrator's name.
 author: Daubert
 level: medium
 tags: [attack.credential-access, attack.t1558, attack.t1550.003]
@@ -63,7 +64,7 @@ detection:
     - EventID: 4769
       Status: '0x0'
       TransmittedServices|contains: '@'
-      TargetUserName|re|i: '^administrator@'
+      TargetUserName_account: Administrator
   condition: ticket
 falsepositives:
   - Scanners and Linux tools built on Impacket
@@ -109,7 +110,8 @@ detection:
 ---
 title: Crackable tickets requested for many services
 id: 122e8e72-e6b2-4fe4-bf1f-3249946f4760
-description: 'One address fetched RC4 tickets for many service accounts. This is Kerberoasting: the tickets are cracked offline for the passwords.'
+description: 'One address fetched RC4 tickets for many service accounts. This is Kerberoasting: the tickets are cracked offline for the
+  passwords.'
 author: Daubert
 level: high
 tags: [attack.credential-access, attack.t1558.003]
@@ -146,7 +148,8 @@ next_step: Check whether this user normally reaches the service and how strong i
 ---
 title: Ticket issued without pre-authentication
 id: 03bf85b8-5112-4306-bfd8-a84d7e45e60f
-description: The domain controller handed out material encrypted with an account's password to a caller who proved nothing. It can be cracked offline.
+description: The domain controller handed out material encrypted with an account's password to a caller who proved nothing. It can be
+  cracked offline.
 author: Daubert
 level: medium
 tags: [attack.credential-access, attack.t1558.004]

@@ -17,7 +17,7 @@ detection:
     - CallTrace|contains: ['\Microsoft.NET\', '\assembly\', 'coreclr.dll']
     - GrantedAccess: ['0x1410', '0x410']
   filter_installed:
-    - SourceImage|contains: [':\Program Files\', ':\Program Files (x86)\', ':\ProgramData\Microsoft\Windows Defender']
+    - SourceImage_under: installed
     - SourceImage|endswith: ['\werfault.exe', '\wermgr.exe']
   condition: target and (dump or (unbacked and not managed)) and not filter_installed
 falsepositives:
@@ -27,7 +27,8 @@ next_step: Examine the source process and reset the accounts that were logged on
 ---
 title: LSASS memory opened by an unexpected program
 id: 216bb254-95bd-4731-9e8d-d7039ccba61c
-description: A script host, or a program outside the system and installation folders, got the right to read the memory that holds logon secrets.
+description: A script host, or a program outside the system and installation folders, got the right to read the memory that holds logon
+  secrets.
 author: Daubert
 level: medium
 tags: [attack.credential-access, attack.t1003.001]
@@ -37,22 +38,16 @@ detection:
     TargetImage|endswith: '\lsass.exe'
     GrantedAccess|re|i: '[13579bdf][0-9a-f]$'
   script:
-    SourceImage|endswith:
-      ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\rundll32.exe',
-       '\regsvr32.exe', '\taskmgr.exe', '\rdrleakdiag.exe']
+    SourceImage_program: [shell, script_host, loader, taskmgr.exe, rdrleakdiag.exe]
   installed:
-    SourceImage|contains:
-      [':\Windows\System32\', ':\Windows\SysWOW64\', ':\Windows\WinSxS\', ':\Program Files\', ':\Program Files (x86)\',
-       ':\ProgramData\Microsoft\Windows Defender', ':\Windows\Sysmon', ':\WindowsAzure\']
+    SourceImage_under: [system, installed, ':\Windows\Sysmon', ':\WindowsAzure\']
   filter_listing:
     - GrantedAccess: ['0x1410', '0x410']
-      SourceImage|endswith: ['\taskmgr.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\procexp.exe', '\procexp64.exe']
+      SourceImage_program: [powershell, taskmgr.exe, procexp.exe, procexp64.exe]
     - GrantedAccess: ['0x1410', '0x410']
       SourceImage|contains: ['\AppData\', '\Windows\Temp\', '\Windows\Installer\', '\ProgramData\Package Cache\']
     - SourceImage|re|i: '(setup|install|update|upgrade|unins|redist)[^\\]*$|\.tmp$'
-    - SourceImage|contains:
-        ['\AppData\Local\Programs\', '\AppData\Local\Microsoft\OneDrive\', '\AppData\Local\Microsoft\Teams\', '\AppData\Local\Google\',
-         '\AppData\Roaming\Spotify\', '\AppData\Roaming\Zoom\']
+    - SourceImage_under: user_installed
   condition: target and (script or not installed) and not filter_listing
 falsepositives:
   - Process viewers and updaters that open every process
@@ -69,7 +64,7 @@ detection:
   target:
     TargetImage|endswith: '\lsass.exe'
   filter_installed:
-    - SourceImage|contains: [':\Program Files\', ':\Program Files (x86)\', ':\ProgramData\Microsoft\Windows Defender']
+    - SourceImage_under: installed
     - SourceImage|endswith: ['\csrss.exe', '\wininit.exe']
   condition: target and not filter_installed
 falsepositives:
@@ -90,20 +85,14 @@ detection:
     ObjectType: 'Process'
     AccessMask|re|i: '[13579bdf][0-9a-f]$'
   script:
-    ProcessName|endswith:
-      ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\rundll32.exe',
-       '\taskmgr.exe', '\rdrleakdiag.exe']
+    ProcessName_program: [shell, script_host, rundll32.exe, taskmgr.exe, rdrleakdiag.exe]
   installed:
-    ProcessName|contains:
-      [':\Windows\System32\', ':\Windows\SysWOW64\', ':\Windows\WinSxS\', ':\Program Files\', ':\Program Files (x86)\',
-       ':\ProgramData\Microsoft\Windows Defender', ':\Windows\Sysmon', ':\WindowsAzure\']
+    ProcessName_under: [system, installed, ':\Windows\Sysmon', ':\WindowsAzure\']
   filter_listing:
     - AccessMask: ['0x1410', '0x410']
-      ProcessName|endswith: ['\taskmgr.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\procexp.exe', '\procexp64.exe']
+      ProcessName_program: [powershell, taskmgr.exe, procexp.exe, procexp64.exe]
     - ProcessName|re|i: '(setup|install|update|upgrade|unins|redist)[^\\]*$|\.tmp$'
-    - ProcessName|contains:
-        ['\AppData\Local\Programs\', '\AppData\Local\Microsoft\OneDrive\', '\AppData\Local\Microsoft\Teams\', '\AppData\Local\Google\',
-         '\AppData\Roaming\Spotify\', '\AppData\Roaming\Zoom\']
+    - ProcessName_under: user_installed
   condition: target and (script or not installed) and not filter_listing
 falsepositives:
   - Process viewers and security agents in unusual folders
@@ -156,9 +145,7 @@ detection:
     ImageLoaded|endswith: ['\dbgcore.dll', '\vaultcli.dll', '\offreg.dll']
   by:
     - Image|endswith: ['\wscript.exe', '\cscript.exe', '\regsvr32.exe', '\installutil.exe']
-    - Image|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Tracing\']
+    - Image_under: [staging, scratch]
   filter_installer:
     Image|re|i: '(setup|install|update|upgrade|unins|redist)[^\\]*$|\.tmp$'
   condition: load and by and not filter_installer

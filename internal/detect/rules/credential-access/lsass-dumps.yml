@@ -11,7 +11,7 @@ detection:
         ['\findstr.exe', '\find.exe', '\tasklist.exe', '\adplus.exe', '\cdb.exe', '\ntsd.exe', '\windbg.exe', '\dump64.exe',
          '\dumpminitool.exe', '\createdump.exe', '\wmic.exe']
       CommandLine|contains: 'lsass'
-    - Image|endswith: ['\powershell.exe', '\pwsh.exe']
+    - Image_program: powershell
       CommandLine|contains: 'lsass'
       CommandLine|re|i: '(get-process|\bps|\bgps)\s+(-name\s+)?["\'']?lsass'
     - Image|endswith: '\dumpminitool.exe'
@@ -32,12 +32,12 @@ tags: [attack.credential-access, attack.t1003.002, attack.t1003.001]
 logsource: {product: windows, category: file_event}
 detection:
   file:
-    - Image|endswith: ['\rundll32.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\rdrleakdiag.exe']
+    - Image_program: [powershell, rundll32.exe, wscript.exe, cscript.exe, rdrleakdiag.exe]
       TargetFilename|endswith: ['.dmp', '.dump']
     - Image|endswith: ['\reg.exe', '\esentutl.exe']
       TargetFilename|endswith: ['.hiv', '.hive', '.save', '\SYSTEM', '\SECURITY']
   place:
-    TargetFilename|contains: ['\Users\', '\ProgramData\', '\Temp\', '\TMP\', ':\PerfLogs\', '\Windows\Tasks\']
+    TargetFilename_under: writable
   condition: file and place
 falsepositives:
   - Troubleshooting and backups by hand
@@ -127,7 +127,8 @@ next_step: Resolve the process id to a program and find the dump file.
 ---
 title: Dump of credentials was on the host
 id: c45cfba0-31a2-518c-b5cd-52f0ee8bb7fa
-description: A file is named like a dump of LSASS or an exported Kerberos ticket, or a copy of the directory database lay in a staging folder.
+description: A file is named like a dump of LSASS or an exported Kerberos ticket, or a copy of the directory database lay in a staging
+  folder.
 author: Daubert
 level: high
 tags: [attack.credential-access, attack.t1003.001, attack.t1003.003]

@@ -31,7 +31,8 @@ detection:
     Data|contains: 'ntds.dit'
   odd:
     - EventID: 325
-    - Data|contains: ['\Users\', '\ProgramData\', '\Temp\', '\TMP\', ':\PerfLogs\', '\$Recycle.Bin\', '\Windows\Tasks\', '$SNAP_']
+    - Data_under: writable
+    - Data|contains: '$SNAP_'
   condition: copy and odd
 falsepositives:
   - Preparing a new domain controller
@@ -127,11 +128,8 @@ detection:
     - EventID: [4656, 4663]
       ObjectName|contains: ['\SECURITY\Policy\Secrets', '\SECURITY\Cache', '\SAM\Domains\Account\Users']
   by:
-    - ProcessName|endswith:
-        ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\reg.exe', '\esentutl.exe']
-    - ProcessName|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Tracing\', '\Desktop\', '\Downloads\']
+    - ProcessName_program: [shell, script_host, reg.exe, esentutl.exe]
+    - ProcessName_under: [staging, scratch, download]
   condition: open and by
 falsepositives:
   - Backup and audit scripts

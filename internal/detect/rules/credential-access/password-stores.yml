@@ -10,7 +10,7 @@ detection:
     EventID: [4663, 4656]
     ObjectName|endswith: ['\Login Data', '\logins.json', '\key4.db', '\key3.db', '\cookies.sqlite', '\signons.sqlite']
   filter_owner:
-    - ProcessName|contains: [':\Program Files\', ':\Program Files (x86)\', ':\ProgramData\Microsoft\Windows Defender']
+    - ProcessName_under: installed
     - ProcessName|endswith:
         ['\chrome.exe', '\msedge.exe', '\firefox.exe', '\brave.exe', '\opera.exe', '\searchprotocolhost.exe', '\svchost.exe']
   condition: read and not filter_owner
@@ -45,11 +45,8 @@ detection:
     TargetImage|endswith: ['\keepass.exe', '\keepassxc.exe', '\1password.exe', '\bitwarden.exe', '\teamviewer.exe', '\mstsc.exe']
     GrantedAccess|re|i: '[2367abef][0-9a-f]$'
   by:
-    - SourceImage|endswith:
-        ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\rundll32.exe']
-    - SourceImage|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Help\', '\Windows\Tracing\', '%public%', '\Temp\', '\Desktop\', '\Downloads\']
+    - SourceImage_program: [shell, script_host, rundll32.exe]
+    - SourceImage_under: [staging, scratch, download, '\Temp\']
   condition: open and by
 falsepositives:
   - Process viewers and updaters

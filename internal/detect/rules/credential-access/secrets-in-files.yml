@@ -78,7 +78,8 @@ next_step: Repeat the search to see what it found, and rotate those secrets.
 ---
 title: Secrets or start-up folders reached over a share
 id: 904aa66f-0f6b-4341-bc95-74176db5e5ca
-description: A remote user opened another profile's credential files, or wrote into a Startup or task folder, through an administrative share.
+description: A remote user opened another profile's credential files, or wrote into a Startup or task folder, through an administrative
+  share.
 author: Daubert
 level: medium
 tags: [attack.credential-access, attack.t1552.001, attack.t1080, attack.t1039]

@@ -46,7 +46,10 @@ tags: [attack.credential-access, attack.t1003]
 logsource: {product: windows, category: process_creation}
 detection:
   tool:
-    - Image|re|i: '\\(mimikatz|mimidogz|safetykatz|sharpkatz|pypykatz|kekeo|rubeus|lazagne|nanodump|dumpert|outflank-dumpert|ppldump|sharpdump|sharpdpapi|sharpchrome|pwdump|fgdump|gsecdump|quarkspwdump|secretsdump|handlekatz|createminidump|inveigh|kerbrute|certipy|whisker|krbrelay|petitpotam|spoolsample|ntlmrelayx)[^\\]*\.exe$'
+    - Image|re|i:
+        - '\\(mimikatz|mimidogz|safetykatz|sharpkatz|pypykatz|kekeo|rubeus|lazagne|nanodump|dumpert|outflank-dumpert)[^\\]*\.exe$'
+        - '\\(ppldump|sharpdump|sharpdpapi|sharpchrome|pwdump|fgdump|gsecdump|quarkspwdump|secretsdump)[^\\]*\.exe$'
+        - '\\(handlekatz|createminidump|inveigh|kerbrute|certipy|whisker|krbrelay|petitpotam|spoolsample|ntlmrelayx)[^\\]*\.exe$'
     - Image|endswith: ['\wce.exe', '\wce64.exe']
     - OriginalFileName: ['mimikatz.exe', 'rubeus.exe', 'safetykatz.exe', 'sharpdpapi.exe', 'sharpdump.exe', 'inveigh.exe', 'kekeo.exe']
     - Company|contains: 'gentilkiwi'
@@ -84,9 +87,9 @@ logsource: {product: daubert, category: any_file}
 detection:
   tool:
     name|startswith:
-      ['mimikatz', 'mimidrv', 'mimilib', 'safetykatz', 'sharpkatz', 'pypykatz', 'kekeo', 'rubeus', 'lazagne', 'nanodump', 'outflank-dumpert',
-       'ppldump', 'sharpdpapi', 'pwdump', 'fgdump', 'gsecdump', 'quarkspwdump', 'secretsdump', 'inveigh', 'kerbrute', 'invoke-mimikatz',
-       'invoke-kerberoast', 'webbrowserpassview', 'mailpv', 'netpass']
+      ['mimikatz', 'mimidrv', 'mimilib', 'safetykatz', 'sharpkatz', 'pypykatz', 'kekeo', 'rubeus', 'lazagne', 'nanodump',
+       'outflank-dumpert', 'ppldump', 'sharpdpapi', 'pwdump', 'fgdump', 'gsecdump', 'quarkspwdump', 'secretsdump', 'inveigh', 'kerbrute',
+       'invoke-mimikatz', 'invoke-kerberoast', 'webbrowserpassview', 'mailpv', 'netpass']
     name|endswith: ['.exe', '.dll', '.sys', '.ps1', '.bat', '.zip', '.7z', '.rar']
   condition: tool
 falsepositives:

@@ -17,7 +17,8 @@ detection:
   failure:
     EventID: 4625
   filter_local:
-    IpAddress: ['-', '127.0.0.1', '::1', '']
+    - IpAddress_network: loopback
+    - IpAddress: ['-', '']
   filter_machine:
     TargetUserName|endswith: '$'
   condition: failure and not filter_local and not filter_machine
@@ -32,7 +33,8 @@ detection:
     EventID: 4624
     LogonType: [3, 8, 10]
   filter_local:
-    IpAddress: ['-', '127.0.0.1', '::1', '']
+    - IpAddress_network: loopback
+    - IpAddress: ['-', '']
   condition: success and not filter_local
 ---
 title: Logon with typed credentials

@@ -64,7 +64,9 @@ detection:
   excluded:
     event: 'exclusion'
   wide:
-    - exclusion|re|i: '^([a-z]:|[a-z]:\\(users(\\public)?|programdata|perflogs|te?mp|windows(\\temp|\\tasks)?)|%(temp|appdata|public|programdata)%)\\?\*?$'
+    - exclusion|re|i:
+        - '^([a-z]:|[a-z]:\\(users(\\public)?|programdata|perflogs|te?mp|windows(\\temp|\\tasks)?))\\?\*?$'
+        - '^(%(temp|appdata|public|programdata)%)\\?\*?$'
     - exclusion_type: 'extension'
       exclusion: ['exe', '.exe', 'dll', '.dll', 'ps1', '.ps1']
     - exclusion_type: 'process'

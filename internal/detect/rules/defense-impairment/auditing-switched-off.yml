@@ -82,7 +82,8 @@ next_step: Compare the setting with policy and note what is no longer recorded.
 ---
 title: DNS server logging or name blocking changed
 id: a0bd981d-92c4-45dc-9eb6-1509d6ea3652
-description: The DNS server's logging or block list changed, or a wildcard or wpad record appeared. These hide or enable traffic interception.
+description: The DNS server's logging or block list changed, or a wildcard or wpad record appeared. These hide or enable traffic
+  interception.
 author: Daubert
 level: medium
 tags: [attack.defense-impairment, attack.credential-access, attack.t1685, attack.t1557]

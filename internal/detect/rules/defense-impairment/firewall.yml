@@ -33,9 +33,7 @@ detection:
     EventID: [2004, 2071, 2097]
     Action: 3
   staged:
-    ApplicationPath|contains:
-      ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-       '\Windows\Help\', '\Windows\Tracing\', '%public%']
+    ApplicationPath_under: [staging, scratch]
   wide:
     Protocol: 256
     ModifyingApplication|endswith: ['\mmc.exe', '\netsh.exe', '\WmiPrvSE.exe', '\powershell.exe']

@@ -82,7 +82,7 @@ detection:
   value:
     TargetObject|contains: ['\Services\EventLog\', '\WINEVT\Channels\']
     TargetObject|endswith: ['\File', '\CustomSD', '\ChannelAccess', '\MaxSize']
-    Image|endswith: ['\reg.exe', '\powershell.exe', '\pwsh.exe', '\cmd.exe', '\wscript.exe', '\cscript.exe']
+    Image_program: [shell, reg.exe, wscript.exe, cscript.exe]
   filter_larger:
     TargetObject|endswith: '\MaxSize'
     Details|re: '0x(0[1-9a-f]|[1-9a-f])'

@@ -9,7 +9,11 @@ detection:
   change:
     Provider_Name: 'Service Control Manager'
     EventID: 7040
-    param3: 'disabled'
+    # The event has the start type only as a word in the host's language.
+    param3:
+      ['disabled', 'deaktiviert', 'désactivé*', 'deshabilitad?', 'disabilitat?', 'desativad?', 'desactivad?', 'desabilitad?', 'отключен*',
+       'вимкнен*', 'wyłączon?', 'uitgeschakeld', 'inaktivera?', 'deaktiveret', 'deaktivert', 'ei käytössä', 'poistettu käytöstä',
+       'letiltva', 'zakázáno', 'devre d*', '無効', '禁用', '已禁用', '停用', '已停用', '사용 안 함']
     param4: ['EventLog', 'WinDefend', 'MpsSvc', 'Sense', 'Sysmon', 'Sysmon64', 'wscsvc']
   condition: change
 falsepositives:
@@ -64,7 +68,9 @@ detection:
       - '\bsc(\.exe)?"?\s+config\s.*disabled'
       - 'taskkill|Stop-Service|Stop-Process|pskill|pssuspend'
   target:
-    CommandLine|re|i: '[\s"''](windefend|wdnissvc|wdfilter|sense|msmpeng|mpssvc|wscsvc|eventlog|sysmon(64|drv)?|csfalcon\w*|sentinelagent|cbdefense|savservice|sepmasterservice|mcshield|ekrn|mbamservice)\b'
+    CommandLine|re|i:
+      - '[\s"''](windefend|wdnissvc|wdfilter|sense|msmpeng|mpssvc|wscsvc|eventlog|sysmon(64|drv)?)\b'
+      - '[\s"''](csfalcon\w*|sentinelagent|cbdefense|savservice|sepmasterservice|mcshield|ekrn|mbamservice)\b'
   condition: action and target
 falsepositives:
   - An upgrade script for the product
@@ -100,9 +106,7 @@ detection:
     TargetImage|endswith: ['\msmpeng.exe', '\mssense.exe', '\sysmon.exe', '\sysmon64.exe']
     GrantedAccess: ['0x1fffff', '0x1f3fff', '0x800', '0x801', '0x1']
   by:
-    - SourceImage|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Tracing\', '\Desktop\']
+    - SourceImage_under: [staging, scratch, '\Desktop\']
     - SourceImage|endswith: '\werfaultsecure.exe'
   condition: open and by
 falsepositives:
@@ -120,7 +124,9 @@ detection:
   command:
     - Image|endswith: '\wmic.exe'
       CommandLine|contains: ['uninstall', 'terminate', 'stopservice', 'changestartmode', ' delete']
-      CommandLine|re|i: 'antivirus|defend|sophos|sentinel|crowdstrike|falcon|symantec|mcafee|\beset|kaspersky|carbon|cylance|malwarebytes|endpoint|security|sysmon|eventlog'
+      CommandLine|re|i:
+        - 'antivirus|defend|sophos|sentinel|crowdstrike|falcon|symantec|mcafee|\beset'
+        - 'kaspersky|carbon|cylance|malwarebytes|endpoint|security|sysmon|eventlog'
     - Image|endswith: '\schtasks.exe'
       CommandLine|contains: ['/disable', '/delete']
       CommandLine|re|i: '\\(Windows Defender|SystemRestore|WindowsBackup|BitLocker|ExploitGuard)\\'
@@ -145,7 +151,9 @@ logsource: {product: daubert, category: any_linux_command}
 detection:
   command:
     command|contains: ['auditd', 'auditctl', 'rsyslog']
-    command|re: 'systemctl\s+(disable|mask)\s+(--now\s+)?(auditd|rsyslog)|(systemctl\s+stop|killall|pkill)\s+auditd|service\s+auditd\s+stop|auditctl\s+-e\s*0'
+    command|re:
+      - 'systemctl\s+(disable|mask)\s+(--now\s+)?(auditd|rsyslog)'
+      - '(systemctl\s+stop|killall|pkill)\s+auditd|service\s+auditd\s+stop|auditctl\s+-e\s*0'
   condition: command
 falsepositives:
   - Troubleshooting

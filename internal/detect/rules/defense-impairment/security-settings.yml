@@ -48,9 +48,7 @@ detection:
     TargetObject|endswith: '\Microsoft.PowerShell\ExecutionPolicy'
     Details: ['Bypass', 'Unrestricted']
   filter_installed:
-    Image|contains:
-      [':\Windows\System32\', ':\Windows\SysWOW64\', ':\Windows\WinSxS\', ':\Program Files\', ':\Program Files (x86)\',
-       ':\ProgramData\Microsoft\Windows Defender']
+    Image_under: [system, installed]
   condition: lockdown or (policy and not filter_installed)
 falsepositives:
   - Deployment tools that set the policy
@@ -95,9 +93,10 @@ detection:
     - Data|contains: *gate
   text:
     - ScriptBlockText|re|i: &text
-        ['-ItemProperty\s[^\n]*(fDenyTSConnections|EnableLUA|EnableScriptBlockLogging|RunAsPPL|DisableRestrictedAdmin)["'']?\s[^\n]*-Value\s+["'']?0',
-         '-ItemProperty\s[^\n]*(UseLogonCredential|DisableAntiSpyware|AccessVBOM|VBAWarnings)["'']?\s[^\n]*-Value\s+["'']?1',
-         'Remove-Item\s[^\n]*\\AMSI\\Providers']
+        - '-ItemProperty\s[^\n]*(fDenyTSConnections|EnableLUA|EnableScriptBlockLogging)["'']?\s[^\n]*-Value\s+["'']?0'
+        - '-ItemProperty\s[^\n]*(RunAsPPL|DisableRestrictedAdmin)["'']?\s[^\n]*-Value\s+["'']?0'
+        - '-ItemProperty\s[^\n]*(UseLogonCredential|DisableAntiSpyware|AccessVBOM|VBAWarnings)["'']?\s[^\n]*-Value\s+["'']?1'
+        - 'Remove-Item\s[^\n]*\\AMSI\\Providers'
     - Payload|re|i: *text
     - Data|re|i: *text
   condition: powershell and gate and text
@@ -131,7 +130,8 @@ next_step: Look for a driver load or an LSASS read after the next restart.
 ---
 title: Protection switched off in the registry by a shell or tool
 id: eaf0e8b7-3e1f-42a9-a9ae-4c2a337a2c02
-description: The firewall, SmartScreen, System Restore, tamper protection or an event source was switched off by something other than policy or setup.
+description: The firewall, SmartScreen, System Restore, tamper protection or an event source was switched off by something other than policy
+  or setup.
 author: Daubert
 level: medium
 tags: [attack.defense-impairment, attack.t1685, attack.t1686.003, attack.t1490]
@@ -152,17 +152,17 @@ detection:
     - TargetObject|contains: ['\WMI\Autologger\EventLog-', '\WMI\Autologger\Defender']
       TargetObject|endswith: ['\Start', '\Enabled']
       Details: ['DWORD (0x00000000)', '0']
-      Image|endswith: ['\reg.exe', '\regedit.exe', '\powershell.exe', '\pwsh.exe', '\cmd.exe']
+      Image_program: [shell, reg.exe, regedit.exe]
     - TargetObject|contains: '\WINEVT\Channels\'
       TargetObject|endswith: '\Enabled'
       Details: ['DWORD (0x00000000)', '0']
-      Image|endswith: ['\reg.exe', '\regedit.exe', '\powershell.exe', '\pwsh.exe', '\cmd.exe']
+      Image_program: [shell, reg.exe, regedit.exe]
     - TargetObject|endswith:
         ['\Services\MpsSvc\Start', '\Services\Sense\Start', '\Services\WdFilter\Start', '\Services\WdNisSvc\Start',
          '\Services\WdBoot\Start', '\Services\SecurityHealthService\Start', '\Services\wscsvc\Start', '\Services\Sysmon\Start',
          '\Services\Sysmon64\Start']
       Details: ['DWORD (0x00000004)', '4']
-      Image|endswith: ['\reg.exe', '\regedit.exe', '\powershell.exe', '\pwsh.exe', '\cmd.exe']
+      Image_program: [shell, reg.exe, regedit.exe]
   filter_servicing:
     Image|endswith:
       ['\tiworker.exe', '\poqexec.exe', '\trustedinstaller.exe', '\msiexec.exe', '\svchost.exe', '\services.exe', '\drvinst.exe',

@@ -46,10 +46,8 @@ detection:
     TargetObject|contains:
       ['\CryptSIPDllVerifyIndirectData\', '\CryptSIPDllGetSignedDataMsg\', '\Providers\Trust\FinalPolicy\', '\AMSI\Providers\']
   by:
-    - Image|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\reg.exe']
-    - Image|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Tracing\', '\Desktop\']
+    - Image_program: [shell, script_host, reg.exe]
+    - Image_under: [staging, scratch, '\Desktop\']
   condition: value and by
 falsepositives:
   - Security products installed by script
@@ -67,10 +65,8 @@ detection:
     TargetObject|contains: '\SystemCertificates\Root\Certificates\'
     TargetObject|endswith: '\Blob'
   by:
-    - Image|endswith: ['\reg.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe']
-    - Image|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Tracing\', '\Desktop\']
+    - Image_program: [script_host, reg.exe]
+    - Image_under: [staging, scratch, '\Desktop\']
   condition: value and by
 falsepositives:
   - Scripts that deploy the company's authority

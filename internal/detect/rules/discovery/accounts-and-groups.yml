@@ -8,7 +8,7 @@ logsource: {product: windows, category: process_creation}
 detection:
   command:
     - Image|endswith: ['\net.exe', '\net1.exe']
-      CommandLine|contains: ['domain admins', 'enterprise admins', 'domain controllers', 'domain computers', 'schema admins']
+      CommandLine_names: [Domain Admins, Enterprise Admins, Schema Admins, Domain Controllers, Domain Computers]
     - Image|endswith: '\nltest.exe'
       CommandLine|contains: ['domain_trusts', '/dclist', 'all_trusts', 'trusted_domains']
     - Image|endswith: ['\net.exe', '\net1.exe']
@@ -50,9 +50,7 @@ detection:
     TargetSid: 'S-1-5-32-544'
   by:
     - CallerProcessName|endswith: ['\net1.exe', '\net.exe', '\powershell.exe']
-    - CallerProcessName|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Help\', '\Windows\Tracing\', '%public%']
+    - CallerProcessName_under: [staging, scratch]
     - CallerProcessName: '-'
   filter_machine:
     SubjectUserName|endswith: '$'
@@ -77,11 +75,11 @@ detection:
     - Payload|contains: *gate
     - Data|contains: *gate
   text:
-    - ScriptBlockText|re|i: &text
-        - '(?m)^\s*Get-(Local|AD)GroupMember\s[^\n$]*admin'
+    - ScriptBlockText|re|i|expand: &text
+        - '(?m)^\s*Get-(Local|AD)GroupMember\s[^\n$]*(admin|%Administrators%|%Domain Admins%|%Enterprise Admins%)'
         - '(?m)^\s*Get-AD(User|Computer|Trust)\s+-Filter\s+["'']?\*'
-    - Payload|re|i: *text
-    - Data|re|i: *text
+    - Payload|re|i|expand: *text
+    - Data|re|i|expand: *text
   condition: powershell and gate and text
 falsepositives:
   - Administrators' reports and compliance scripts

@@ -51,9 +51,11 @@ detection:
     - Data|contains: *gate
   text:
     - ScriptBlockText|re|i: &text
-        ['-(LDAP)?Filter\s[^\n]*(DoesNotRequirePreAuth|TrustedForDelegation|ServicePrincipalName\s+-(ne|like))',
-         '1\.2\.840\.113556\.1\.4\.803:=(4194304|524288|16777216)', 'CommandInvocation\(Get-ADTrust\)',
-         '\b(Get-(DomainGPO|NetGPO|NetSession|NetShare|NetDomain|ObjectAcl|DomainSPNTicket)|Find-(DomainShare|DomainUserLocation|InterestingDomain\w+))\b']
+        - '-(LDAP)?Filter\s[^\n]*(DoesNotRequirePreAuth|TrustedForDelegation|ServicePrincipalName\s+-(ne|like))'
+        - '1\.2\.840\.113556\.1\.4\.803:=(4194304|524288|16777216)'
+        - 'CommandInvocation\(Get-ADTrust\)'
+        - '\b(Get-(DomainGPO|NetGPO|NetSession|NetShare|NetDomain|ObjectAcl|DomainSPNTicket))\b'
+        - '\b(Find-(DomainShare|DomainUserLocation|InterestingDomain\w+))\b'
     - Payload|re|i: *text
     - Data|re|i: *text
   condition: powershell and gate and text

@@ -14,7 +14,7 @@ detection:
       CommandLine|contains:
         ['AlwaysInstallElevated', '\Windows Defender\Exclusions', '\Terminal Server Client\Servers', 'CachedLogonsCount']
     - Image|endswith: ['\accesschk.exe', '\accesschk64.exe']
-      CommandLine|contains: ['Everyone', 'Authenticated Users', ' Users']
+      CommandLine|re|i|expand: '[\s"](%Everyone%|%Users%)|Authenticated Users'
     - Image|endswith: ['\wevtutil.exe', '\powershell.exe', '\wmic.exe']
       CommandLine|contains: ['4624', '1149']
       CommandLine|re|i: '\sqe\s|Get-WinEvent|Get-EventLog|ntevent'
@@ -37,7 +37,8 @@ detection:
     RelativeTargetName: 'winreg'
   filter_machine:
     - SubjectUserName|endswith: '$'
-    - IpAddress: ['-', '127.0.0.1', '::1', '']
+    - IpAddress_network: loopback
+    - IpAddress: ['-', '']
   condition: pipe and not filter_machine
 falsepositives:
   - Remote administration, monitoring and vulnerability scans
@@ -95,7 +96,8 @@ next_step: Identify the parent shell and how that session began.
 ---
 title: Host or accounts surveyed with a built-in tool
 id: d5a91020-1e4e-4e30-94bf-0e074233f45a
-description: A command listed the system's details, patches, accounts, shares or sessions. Alone it is routine, but it shows what a session was after.
+description: A command listed the system's details, patches, accounts, shares or sessions. Alone it is routine, but it shows what a session
+  was after.
 author: Daubert
 level: low
 tags: [attack.discovery, attack.t1082, attack.t1087.001]
@@ -119,7 +121,9 @@ author: Daubert
 logsource: {product: daubert, category: prefetch}
 detection:
   tool:
-    name: ['whoami.exe', 'systeminfo.exe', 'nltest.exe', 'quser.exe', 'qwinsta.exe', 'net1.exe', 'wmic.exe', 'dsquery.exe', 'nbtstat.exe', 'tasklist.exe']
+    name:
+      ['whoami.exe', 'systeminfo.exe', 'nltest.exe', 'quser.exe', 'qwinsta.exe', 'net1.exe', 'wmic.exe', 'dsquery.exe', 'nbtstat.exe',
+       'tasklist.exe']
   condition: tool
 ---
 title: Several survey tools last ran within minutes

@@ -7,7 +7,9 @@ tags: [attack.discovery, attack.t1046, attack.t1018]
 logsource: {product: windows, category: process_creation}
 detection:
   tool:
-    - Image|re|i: '\\(nbtscan|nmap|zenmap|masscan|rustscan|naabu|fscan|kscan|netscan|advanced_(ip|port)_scanner|angryip|ipscan|portscan|kportscan|ladon)[^\\]*\.exe$'
+    - Image|re|i:
+        - '\\(nbtscan|nmap|zenmap|masscan|rustscan|naabu|fscan|kscan|netscan)[^\\]*\.exe$'
+        - '\\(advanced_(ip|port)_scanner|angryip|ipscan|portscan|kportscan|ladon)[^\\]*\.exe$'
     - Product|contains: ['Advanced IP Scanner', 'Advanced Port Scanner', 'SoftPerfect Network Scanner']
   condition: tool
 falsepositives:
@@ -144,11 +146,8 @@ detection:
       ['ipify.org', 'ipinfo.io', 'ip-api.com', 'icanhazip.com', 'ifconfig.me', 'checkip.amazonaws.com', 'checkip.dyndns.org',
        'wtfismyip.com', 'ipecho.net']
   by:
-    - Image|endswith:
-        ['\wscript.exe', '\cscript.exe', '\mshta.exe', '\rundll32.exe', '\regsvr32.exe', '\msbuild.exe', '\regasm.exe', '\installutil.exe']
-    - Image|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Tracing\']
+    - Image_program: [script_host, loader, msbuild.exe, regasm.exe, installutil.exe]
+    - Image_under: [staging, scratch]
   condition: query and by
 falsepositives:
   - Inventory scripts

@@ -94,8 +94,10 @@ logsource: {product: windows, service: applocker}
 detection:
   block:
     EventID: [8003, 8004, 8006, 8007]
-    FilePath|contains: ['\USERS\PUBLIC\', '\PERFLOGS\', '%OSDRIVE%\TEMP\', '\$RECYCLE.BIN\', '%WINDIR%\TASKS\', 'MIMIKATZ', 'PSEXE']
-  condition: block
+  suspect:
+    - FilePath_under: [staging, '%OSDRIVE%\TEMP\', '%WINDIR%\TASKS\']
+    - FilePath|contains: ['MIMIKATZ', 'PSEXE']
+  condition: block and suspect
 falsepositives:
   - Portable tools kept in a scratch folder
 next_step: Collect the file and find what wrote it.

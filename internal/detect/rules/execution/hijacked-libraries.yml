@@ -21,7 +21,8 @@ next_step: Collect the library and restart nothing until it is removed.
 ---
 title: Windows library's name written beside a user's files
 id: 62d8cc96-3253-4750-9396-e64eaece379f
-description: A shell or archiver wrote a library with the name of one of Windows' own into a writable folder, where a program beside it would load it first.
+description: A shell or archiver wrote a library with the name of one of Windows' own into a writable folder, where a program beside it
+  would load it first.
 author: Daubert
 level: medium
 tags: [attack.execution, attack.t1574.001]
@@ -32,11 +33,9 @@ detection:
       ['\version.dll', '\winmm.dll', '\wininet.dll', '\winhttp.dll', '\cryptbase.dll', '\cryptsp.dll', '\dwmapi.dll', '\uxtheme.dll',
        '\wtsapi32.dll', '\userenv.dll', '\secur32.dll', '\sspicli.dll', '\netutils.dll', '\propsys.dll', '\profapi.dll', '\mpsvc.dll',
        '\mpclient.dll', '\amsi.dll', '\mscoree.dll', '\wbemcomn.dll', '\edputil.dll']
-    TargetFilename|contains: ['\Users\', '\ProgramData\', '\Temp\', '\TMP\', ':\PerfLogs\', '\Windows\Tasks\']
+    TargetFilename_under: writable
   by:
-    - Image|endswith:
-        ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\certutil.exe', '\curl.exe',
-         '\winword.exe', '\excel.exe', '\xcopy.exe']
+    - Image_program: [shell, script_host, macro_host, certutil.exe, curl.exe, xcopy.exe]
     - Image: 'System'
   condition: file and by
 falsepositives:
@@ -45,7 +44,8 @@ next_step: Collect the library and the programs in its folder.
 ---
 title: Windows program copied out of its folder and run
 id: 59149be4-0047-4efb-9516-86908d41bc5f
-description: One of Windows' own programs ran from a writable folder. Intruders move them there to have them load a library planted beside them.
+description: One of Windows' own programs ran from a writable folder. Intruders move them there to have them load a library planted beside
+  them.
 author: Daubert
 level: medium
 tags: [attack.execution, attack.t1574.001, attack.t1036.005]
@@ -54,9 +54,7 @@ detection:
   program:
     Product|contains: 'Operating System'
     Company: 'Microsoft Corporation'
-    Image|contains:
-      ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-       '\Windows\Tracing\', '\AppData\Roaming\', '\Desktop\', '\Music\', '\Pictures\']
+    Image_under: [staging, scratch, '\AppData\Roaming\', '\Desktop\', '\Music\', '\Pictures\']
   filter_installer:
     - Image|re|i: '(setup|install|update|upgrade|unins|redist)[^\\]*$|\.tmp$'
     - Image|endswith: ['\dismhost.exe']
@@ -78,9 +76,7 @@ detection:
   load:
     Signed: 'false'
     ImageLoaded|endswith: ['.dll', '.cpl', '.ocx', '.xll', '.wll']
-    ImageLoaded|contains:
-      ['\Users\Public\', ':\PerfLogs\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\', '\Windows\Tracing\',
-       '\spool\drivers\color\']
+    ImageLoaded_under: staging
   condition: load
 falsepositives:
   - Portable tools kept in a scratch folder

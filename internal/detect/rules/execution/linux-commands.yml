@@ -69,7 +69,9 @@ tags: [attack.execution, attack.resource-development, attack.t1588.002, attack.t
 logsource: {product: daubert, category: any_linux_command}
 detection:
   command:
-    command|contains: ['linpeas', 'LinEnum', 'linux-exploit-suggester', 'pspy64', 'mimipenguin', 'dirtycow', 'dirtypipe', 'pwnkit', 'xmrig', 'stratum+tcp://']
+    command|contains:
+      ['linpeas', 'LinEnum', 'linux-exploit-suggester', 'pspy64', 'mimipenguin', 'dirtycow', 'dirtypipe', 'pwnkit', 'xmrig',
+       'stratum+tcp://']
   filter_search:
     command|startswith: ['grep ', 'ps ', 'pgrep ', 'find ', 'pkill ']
   condition: command and not filter_search

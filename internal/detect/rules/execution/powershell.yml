@@ -1,6 +1,7 @@
 title: Encoded PowerShell command with no parent recorded
 id: e6951739-8c27-4fa0-931d-1c77bb9e6356
-description: PowerShell was given its command in base64. Windows before 10 does not log the parent's name, so a management agent cannot be ruled out.
+description: PowerShell was given its command in base64. Windows before 10 does not log the parent's name, so a management agent cannot be
+  ruled out.
 author: Daubert
 level: medium
 tags: [attack.execution, attack.t1059.001, attack.t1027.010]
@@ -38,7 +39,8 @@ next_step: Decode the text as UTF-16 and read it.
 ---
 title: PowerShell command downloads and runs code
 id: e402352a-33e1-4704-983f-56e4e34b8aa3
-description: One command line fetches content and executes it, in a hidden window or from an unprotected address. The payload need never touch the disk.
+description: One command line fetches content and executes it, in a hidden window or from an unprotected address. The payload need never
+  touch the disk.
 author: Daubert
 level: high
 tags: [attack.execution, attack.command-and-control, attack.t1059.001, attack.t1105]
@@ -65,12 +67,10 @@ tags: [attack.execution, attack.t1059.001]
 logsource: {product: windows, category: process_creation}
 detection:
   command:
-    Image|endswith: ['\powershell.exe', '\pwsh.exe']
+    Image_program: powershell
     CommandLine|re|i: '\s[-/]e[xp]\w*\s+(bypass|unrestricted)'
   place:
-    CommandLine|contains:
-      ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-       '\Windows\Help\', '\Windows\Tracing\', '%public%']
+    CommandLine_under: [staging, scratch]
   condition: command and place
 falsepositives:
   - Administrators' ad hoc scripts
@@ -105,10 +105,7 @@ detection:
   engine:
     ImageLoaded|endswith: ['\System.Management.Automation.dll', '\System.Management.Automation.ni.dll']
   host:
-    - Image|endswith:
-        ['\rundll32.exe', '\regsvr32.exe', '\notepad.exe', '\explorer.exe', '\spoolsv.exe', '\mshta.exe', '\wscript.exe', '\cscript.exe',
-         '\msbuild.exe', '\installutil.exe', '\winword.exe', '\excel.exe', '\powerpnt.exe', '\outlook.exe', '\mspub.exe', '\msaccess.exe',
-         '\visio.exe', '\onenote.exe', '\eqnedt32.exe', '\wordpad.exe']
+    - Image_program: [script_host, loader, office, notepad.exe, explorer.exe, spoolsv.exe, msbuild.exe, installutil.exe]
     - Image|contains: ['\Users\', '\Temp\']
   filter_powershell:
     Image|endswith: '\pwsh.exe'
@@ -180,7 +177,8 @@ detection:
     - Data|contains: *gate
   text:
     - ScriptBlockText|re|i: &text
-        - '(\biex\b|Invoke-Expression).{0,120}(DownloadString|FromBase64String|\biwr\b|\birm\b|Invoke-WebRequest|Invoke-RestMethod|IO\.Compression)'
+        - '(\biex\b|Invoke-Expression).{0,120}(DownloadString|FromBase64String|\biwr\b|\birm\b)'
+        - '(\biex\b|Invoke-Expression).{0,120}(Invoke-WebRequest|Invoke-RestMethod|IO\.Compression)'
         - '(DownloadString|FromBase64String|\biwr\b|\birm\b|Invoke-WebRequest).{0,300}\|\s*(iex\b|Invoke-Expression)'
     - Payload|re|i: *text
     - Data|re|i: *text

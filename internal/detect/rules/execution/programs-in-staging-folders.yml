@@ -7,9 +7,7 @@ tags: [attack.execution, attack.stealth, attack.t1204.002, attack.t1036]
 logsource: {product: windows, category: process_creation}
 detection:
   place:
-    - Image|contains:
-        ['\Users\Public\', ':\PerfLogs\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\', '\Windows\Help\',
-         '\Windows\Tracing\', '\Windows\addins\', '\spool\drivers\color\', '\System32\Tasks\', '\\\\tsclient\']
+    - Image_under: staging
     - Image|re|i: '^[a-z]:\\(programdata|users\\[^\\]+\\appdata(\\roaming|\\local)?)\\[^\\]+$'
   condition: place
 falsepositives:
@@ -25,8 +23,7 @@ tags: [attack.execution, attack.t1204.002, attack.t1059]
 logsource: {product: windows, category: process_creation}
 detection:
   chain:
-    ParentImage|endswith:
-      ['\powershell.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\regsvr32.exe', '\rundll32.exe', '\winword.exe', '\excel.exe']
+    ParentImage_program: [script_host, loader, macro_host, powershell.exe]
     Image|contains: ['\AppData\Local\Temp\', '\AppData\Roaming\']
   filter_installers:
     Image|re|i: '(setup|install|update|dismhost)[^\\]*$'

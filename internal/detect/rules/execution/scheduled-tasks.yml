@@ -52,10 +52,10 @@ tags: [attack.execution, attack.persistence, attack.t1053.005]
 logsource: {product: windows, service: taskscheduler}
 detection:
   run:
-    EventID: 200
-    ActionName|contains:
-      ['mshta', 'wscript', 'regsvr32', '\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\',
-       '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\', '\Windows\Help\', '\Windows\Tracing\', '%public%']
+    - EventID: 200
+      ActionName_under: [staging, scratch]
+    - EventID: 200
+      ActionName|contains: ['mshta', 'wscript', 'regsvr32']
   filter_windows:
     TaskName|startswith: '\Microsoft\'
   condition: run and not filter_windows
@@ -94,10 +94,10 @@ detection:
     - ParentImage|endswith: '\taskeng.exe'
   child:
     - Image|endswith: ['\mshta.exe', '\regsvr32.exe', '\certutil.exe']
-    - Image|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\rundll32.exe']
-      CommandLine|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Tracing\', '\AppData\Local\Temp\', ' -enc ', 'http']
+    - Image_program: [shell, script_host, rundll32.exe]
+      CommandLine_under: [staging, scratch, '\AppData\Local\Temp\']
+    - Image_program: [shell, script_host, rundll32.exe]
+      CommandLine|contains: [' -enc ', 'http']
   condition: parent and child
 falsepositives:
   - Administrators' own jobs

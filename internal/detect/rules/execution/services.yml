@@ -111,7 +111,8 @@ next_step: Find the logon just before it to learn the source and the account.
 ---
 title: Service installed that runs a command or script
 id: 75edb25e-16bb-4700-b019-8c8f6debddbe
-description: A new service runs a one-off shell command, writes to a pipe or starts from an administrative share. Attack frameworks get SYSTEM this way.
+description: A new service runs a one-off shell command, writes to a pipe or starts from an administrative share. Attack frameworks get
+  SYSTEM this way.
 author: Daubert
 level: high
 tags: [attack.execution, attack.persistence, attack.privilege-escalation, attack.t1569.002, attack.t1543.003]
@@ -145,8 +146,7 @@ logsource: {product: windows, category: process_creation}
 detection:
   chain:
     ParentImage|endswith: '\services.exe'
-    Image|endswith:
-      ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\regsvr32.exe']
+    Image_program: [shell, script_host, regsvr32.exe]
   condition: chain
 falsepositives:
   - Scripts that an administrator wrapped as a service
@@ -168,8 +168,7 @@ detection:
     - EventID: 4670
       ObjectType: 'Key'
       ObjectName|contains: '\Services\'
-      ProcessName|endswith:
-        ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\regedit.exe', '\regini.exe']
+      ProcessName_program: [shell, script_host, regedit.exe, regini.exe]
   filter_machine:
     SubjectUserName|endswith: '$'
   condition: change and not filter_machine

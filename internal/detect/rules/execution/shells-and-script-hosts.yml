@@ -27,9 +27,7 @@ detection:
   host:
     Image|endswith: ['\wscript.exe', '\cscript.exe']
   place:
-    CommandLine|contains:
-      ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-       '\Windows\Help\', '\Windows\Tracing\', '%public%', '\Downloads\', '\AppData\', '\Desktop\', '\ProgramData\', '\Windows\Temp\']
+    CommandLine_under: [staging, scratch, download, '\AppData\', '\ProgramData\', '\Windows\Temp\']
   script:
     CommandLine|re|i: ['\.(js|jse|vbs|vbe|wsf|wsh)\b', '/e:(jscript|vbs)']
   condition: host and place and script
@@ -39,7 +37,8 @@ next_step: Read the script and review its child processes.
 ---
 title: Calculator started by a script or system program
 id: 06d3dadc-06f3-4ed9-8cbe-c7a1dc2c1746
-description: People start the calculator from the desktop. When a loader or service starts it, it is the usual stand-in for a payload in a test or an exploit.
+description: People start the calculator from the desktop. When a loader or service starts it, it is the usual stand-in for a payload in a
+  test or an exploit.
 author: Daubert
 level: medium
 tags: [attack.execution, attack.t1059, attack.t1218]
@@ -47,11 +46,9 @@ logsource: {product: windows, category: process_creation}
 detection:
   chain:
     Image|endswith: '\calc.exe'
-    ParentImage|endswith:
-      ['\rundll32.exe', '\regsvr32.exe', '\mshta.exe', '\wscript.exe', '\cscript.exe', '\wmiprvse.exe', '\wmic.exe', '\services.exe',
-       '\dllhost.exe', '\mmc.exe', '\msiexec.exe', '\msbuild.exe', '\forfiles.exe', '\pcalua.exe', '\ftp.exe', '\hh.exe', '\cmstp.exe',
-       '\winword.exe', '\excel.exe', '\powerpnt.exe', '\taskeng.exe', '\conhost.exe', '\spoolsv.exe', '\lsass.exe', '\winlogon.exe',
-       '\control.exe', '\bash.exe']
+    ParentImage_program:
+      [script_host, loader, macro_host, wmiprvse.exe, wmic.exe, services.exe, dllhost.exe, mmc.exe, msiexec.exe, msbuild.exe, forfiles.exe,
+       pcalua.exe, ftp.exe, hh.exe, cmstp.exe, taskeng.exe, conhost.exe, spoolsv.exe, lsass.exe, winlogon.exe, control.exe, bash.exe]
   condition: chain
 falsepositives:
   - An authorised test
@@ -59,21 +56,23 @@ next_step: Find what made the parent start it.
 ---
 title: Shell reads its commands from a pipe, file or the registry
 id: ad51a7af-f25c-4a95-a3a4-666d90ea46e2
-description: The commands are not on the command line. They come from a download, a hidden stream, the clipboard, a variable or the registry.
+description: The commands are not on the command line. They come from a download, a hidden stream, the clipboard, a variable or the
+  registry.
 author: Daubert
 level: medium
 tags: [attack.execution, attack.t1059.003, attack.t1027.011]
 logsource: {product: windows, category: process_creation}
 detection:
   shell:
-    Image|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe']
+    Image_program: [shell, script_host]
   source:
     - CommandLine|contains: ['curl', 'finger', 'nslookup', 'wget']
       CommandLine|re|i: '(curl|finger|nslookup|wget)\b.*\|\s*(cmd|powershell)(\.exe)?\s*(-|"|$)'
     - CommandLine|contains: '<'
       CommandLine|re|i: '(cmd|powershell)(\.exe)?"?\s+-\s*<'
     - CommandLine|contains: ['iex', 'Invoke-Expression']
-      CommandLine|re|i: '(\biex\b|Invoke-Expression).{0,60}(\bgp\s|Get-ItemProperty|\$env:\w+\s*\)?"?$|Get-Clipboard|-Stream\s|Resolve-DnsName|nslookup)'
+      CommandLine|re|i:
+        - '(\biex\b|Invoke-Expression).{0,60}(\bgp\s|Get-ItemProperty|\$env:\w+\s*\)?"?$|Get-Clipboard|-Stream\s|Resolve-DnsName|nslookup)'
     - CommandLine|contains: '.RegRead('
   condition: shell and source
 falsepositives:
@@ -108,10 +107,7 @@ logsource: {product: windows, category: process_creation}
 detection:
   chain:
     ParentImage|endswith: '\sqlservr.exe'
-    Image|endswith:
-      ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\whoami.exe',
-       '\net.exe', '\net1.exe', '\nltest.exe', '\systeminfo.exe', '\ipconfig.exe', '\tasklist.exe', '\quser.exe', '\hostname.exe',
-       '\netstat.exe', '\certutil.exe', '\bitsadmin.exe', '\rundll32.exe']
+    Image_program: [shell, script_host, downloader, survey, rundll32.exe]
   condition: chain
 falsepositives:
   - Maintenance jobs that rely on xp_cmdshell
@@ -128,14 +124,13 @@ logsource: {product: windows, category: process_creation}
 detection:
   chain:
     - ParentImage|endswith: ['\wscript.exe', '\cscript.exe', '\regsvr32.exe']
-      Image|endswith: ['\powershell.exe', '\pwsh.exe', '\mshta.exe', '\rundll32.exe', '\certutil.exe', '\bitsadmin.exe', '\schtasks.exe']
+      Image_program: [powershell, downloader, mshta.exe, rundll32.exe, schtasks.exe]
     - ParentImage|endswith: ['\mshta.exe', '\hh.exe', '\cmstp.exe', '\msxsl.exe', '\wmic.exe', '\odbcconf.exe']
-      Image|endswith:
-        ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\rundll32.exe',
-         '\regsvr32.exe', '\certutil.exe', '\bitsadmin.exe', '\msbuild.exe', '\installutil.exe', '\regasm.exe', '\regsvcs.exe',
-         '\wmic.exe', '\schtasks.exe', '\curl.exe', '\msxsl.exe', '\cmstp.exe', '\hh.exe', '\forfiles.exe']
-    - ParentImage|endswith: ['\rundll32.exe', '\regsvr32.exe']
-      Image|endswith: ['\cmd.exe', '\powershell.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\schtasks.exe']
+      Image_program:
+        [shell, script_host, loader, downloader, msbuild.exe, installutil.exe, regasm.exe, regsvcs.exe, wmic.exe, schtasks.exe, curl.exe,
+         msxsl.exe, cmstp.exe, hh.exe, forfiles.exe]
+    - ParentImage_program: loader
+      Image_program: [shell, script_host, schtasks.exe]
   condition: chain
 falsepositives:
   - Logon and installer scripts
@@ -168,7 +163,10 @@ tags: [attack.execution, attack.resource-development, attack.t1059, attack.t1588
 logsource: {product: windows, category: process_creation}
 detection:
   tool:
-    - Image|re|i: '\\(crackmapexec|netexec|sharpwmi|winpwnage|processherpaderping|sharpmove|sharprdp|sharpersist|sharpgpoabuse|sharpexec|evil-winrm|wmiexec|smbexec|atexec|dcomexec|meterpreter|gruntstager|akagi|uacme|winpeas|edrsandblast|phant0m|cve-20\d\d-)[^\\]*\.exe$'
+    - Image|re|i:
+        - '\\(crackmapexec|netexec|sharpwmi|winpwnage|processherpaderping|sharpmove|sharprdp)[^\\]*\.exe$'
+        - '\\(sharpersist|sharpgpoabuse|sharpexec|evil-winrm|wmiexec|smbexec|atexec|dcomexec)[^\\]*\.exe$'
+        - '\\(meterpreter|gruntstager|akagi|uacme|winpeas|edrsandblast|phant0m|cve-20\d\d-)[^\\]*\.exe$'
     - Image|endswith: '\sharpup.exe'
     - OriginalFileName:
         ['sharpwmi.exe', 'sharpmove.exe', 'sharprdp.exe', 'sharpersist.exe', 'sharpup.exe', 'akagi.exe', 'winpeas.exe', 'gruntstager.exe']
@@ -187,7 +185,9 @@ logsource: {product: daubert, category: prefetch}
 detection:
   host:
     name: ['powershell.exe', 'pwsh.exe', 'wscript.exe', 'cscript.exe', 'mshta.exe']
-    filenames|re|i: '^\\[^\\]+(\\harddiskvolume\d+)?\\(users\\public(\\[^\\]+)?|tmp|perflogs|programdata|windows\\tasks)\\[^\\]+\.(ps1|vbs|vbe|js|jse|wsf|hta)$'
+    filenames|re|i:
+      - '^\\[^\\]+(\\harddiskvolume\d+)?\\(users\\public(\\[^\\]+)?|tmp)\\[^\\]+\.(ps1|vbs|vbe|js|jse|wsf|hta)$'
+      - '^\\[^\\]+(\\harddiskvolume\d+)?\\(perflogs|programdata|windows\\tasks)\\[^\\]+\.(ps1|vbs|vbe|js|jse|wsf|hta)$'
   condition: host
 falsepositives:
   - An administrator's own script

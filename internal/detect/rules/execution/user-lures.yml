@@ -1,6 +1,7 @@
 title: Run box used to fetch or decode code
 id: 8004a5f1-0c79-4ca8-b45f-223b025573a0
-description: The history of the Run box holds a command that downloads or decodes code, as fake verification pages and remote keystrokes enter.
+description: The history of the Run box holds a command that downloads or decodes code, as fake verification pages and remote keystrokes
+  enter.
 author: Daubert
 level: medium
 tags: [attack.execution, attack.t1204.004]
@@ -18,7 +19,8 @@ next_step: Ask the user where the command came from.
 ---
 title: Lure command pasted into the Run box
 id: f8072a57-7a5b-41d4-8273-55d8f76bd261
-description: Explorer started a shell whose command ends in the words of a fake verification page, which hide the real command in the Run box.
+description: Explorer started a shell whose command ends in the words of a fake verification page, which hide the real command in the Run
+  box.
 author: Daubert
 level: high
 tags: [attack.execution, attack.t1204.004, attack.t1059.001]
@@ -26,9 +28,7 @@ logsource: {product: windows, category: process_creation}
 detection:
   command:
     ParentImage|endswith: '\explorer.exe'
-    Image|endswith:
-      ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\curl.exe', '\conhost.exe',
-       '\msiexec.exe']
+    Image_program: [shell, script_host, curl.exe, conhost.exe, msiexec.exe]
     CommandLine|contains: ['not a robot', 'captcha', 'Verification ID', 'verify you are', 'Ray ID']
   condition: command
 falsepositives:
@@ -44,7 +44,7 @@ tags: [attack.execution, attack.t1204.002, attack.t1566.001]
 logsource: {product: windows, category: process_creation}
 detection:
   command:
-    Image|endswith: ['\wscript.exe', '\cscript.exe', '\mshta.exe', '\powershell.exe']
+    Image_program: [script_host, powershell.exe]
     CommandLine|contains: ['\Temp\Temp1_', '\Temp\7zO', '\Temp\Rar$', '.zip\', '\Content.Outlook\']
   condition: command
 falsepositives:
@@ -60,17 +60,14 @@ tags: [attack.execution, attack.initial-access, attack.t1204.002, attack.t1566.0
 logsource: {product: windows, category: process_creation}
 detection:
   chain:
-    - ParentImage|endswith:
-        ['\winword.exe', '\excel.exe', '\powerpnt.exe', '\outlook.exe', '\mspub.exe', '\msaccess.exe', '\visio.exe', '\onenote.exe',
-         '\eqnedt32.exe', '\wordpad.exe', '\acrord32.exe', '\acrobat.exe', '\foxitreader.exe']
-      Image|endswith:
-        ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\regsvr32.exe',
-         '\certutil.exe', '\bitsadmin.exe', '\msbuild.exe', '\installutil.exe', '\regasm.exe', '\wmic.exe', '\schtasks.exe', '\curl.exe',
-         '\msdt.exe', '\cmstp.exe', '\forfiles.exe']
+    - ParentImage_program: [office, acrord32.exe, acrobat.exe, foxitreader.exe]
+      Image_program:
+        [shell, script_host, downloader, regsvr32.exe, msbuild.exe, installutil.exe, regasm.exe, wmic.exe, schtasks.exe, curl.exe,
+         msdt.exe, cmstp.exe, forfiles.exe]
     - ParentImage|endswith: '\eqnedt32.exe'
-    - ParentImage|endswith: ['\winword.exe', '\excel.exe', '\powerpnt.exe']
+    - ParentImage_program: macro_host
       Image|endswith: '\rundll32.exe'
-      CommandLine|contains: ['\Users\', '\ProgramData\', '\Temp\', '\TMP\', ':\PerfLogs\', '\$Recycle.Bin\', '\Windows\Tasks\']
+      CommandLine_under: writable
   filter_crash:
     Image|endswith: '\werfault.exe'
   condition: chain and not filter_crash

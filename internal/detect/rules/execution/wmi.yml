@@ -17,7 +17,8 @@ next_step: Check the value, service or account that the command names.
 ---
 title: Shell started through WMI
 id: 40e78887-c92d-4ab7-a4b9-b4ab2135fc2a
-description: The WMI provider host ran a shell or a program from a writable folder. Remote execution through WMI looks like this on the target.
+description: The WMI provider host ran a shell or a program from a writable folder. Remote execution through WMI looks like this on the
+  target.
 author: Daubert
 level: medium
 tags: [attack.execution, attack.lateral-movement, attack.t1047, attack.t1021.003]
@@ -26,11 +27,8 @@ detection:
   parent:
     ParentImage|endswith: ['\wmiprvse.exe', '\scrcons.exe']
   child:
-    - Image|endswith:
-        ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\whoami.exe',
-         '\net.exe', '\net1.exe', '\nltest.exe', '\systeminfo.exe', '\ipconfig.exe', '\tasklist.exe', '\quser.exe', '\hostname.exe',
-         '\netstat.exe', '\rundll32.exe', '\regsvr32.exe', '\msbuild.exe', '\schtasks.exe', '\reg.exe']
-    - Image|contains: ['\Users\', '\ProgramData\', '\Temp\', '\TMP\', ':\PerfLogs\', '\$Recycle.Bin\', '\Windows\Tasks\']
+    - Image_program: [shell, script_host, loader, survey, msbuild.exe, schtasks.exe, reg.exe]
+    - Image_under: writable
   filter_management:
     - CommandLine|contains: ['\CCM\', '\ccmcache\']
     - Image|endswith: '\dismhost.exe'
@@ -66,7 +64,7 @@ tags: [attack.execution, attack.t1047, attack.t1204.002]
 logsource: {product: windows, category: image_load}
 detection:
   load:
-    Image|endswith: ['\winword.exe', '\excel.exe', '\powerpnt.exe']
+    Image_program: macro_host
     ImageLoaded|endswith: ['\wbemdisp.dll', '\taskschd.dll']
   condition: load
 falsepositives:

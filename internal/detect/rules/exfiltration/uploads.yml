@@ -27,7 +27,8 @@ next_step: Identify the file and the receiver.
 ---
 title: Bulk transfer tool ran from a writable folder
 id: 48c8db22-ee51-5720-bb05-2a3c92231bbf
-description: A tool that copies whole folders to cloud storage ran from outside the installation folders. This does not show that anything was sent.
+description: A tool that copies whole folders to cloud storage ran from outside the installation folders. This does not show that anything
+  was sent.
 author: Daubert
 level: medium
 tags: [attack.exfiltration, attack.t1567.002]

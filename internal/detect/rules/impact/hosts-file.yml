@@ -43,7 +43,7 @@ detection:
   file:
     TargetFilename|endswith: '\drivers\etc\hosts'
   by:
-    - Image|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe']
+    - Image_program: [shell, script_host]
     - Image|contains: ['notepad', '\Users\']
   condition: file and by
 falsepositives:

@@ -14,7 +14,7 @@ detection:
       CommandLine|re|i: '\b(del|rd|rmdir)(\s+/\w)*\s+/s(\s+/\w)*\s+"?[a-z]:\\(\*(\.\w+|\.\*)?)?"?(\s|$)'
     - Image|endswith: '\format.com'
       CommandLine|contains|all: ['/y', '/q']
-    - Image|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe']
+    - Image_program: [shell, script_host]
       CommandLine|contains: 'PhysicalDrive0'
       CommandLine|re|i: 'write'
   condition: command
@@ -47,7 +47,9 @@ logsource: {product: windows, category: file_event}
 detection:
   note:
     TargetFilename|endswith: ['.txt', '.hta', '.html']
-    TargetFilename|re|i: '\\[^\\]*(how[ _-]?to[ _-]?(decrypt|recover|restore)|(decrypt|restore|recover)[ _-]?(my|your)?[ _-]?files|files[ _-]?(are[ _-]?)?encrypted|ransom[ _-]?note)[^\\]*$'
+    TargetFilename|re|i:
+      - '\\[^\\]*(how[ _-]?to[ _-]?(decrypt|recover|restore)|(decrypt|restore|recover)[ _-]?(my|your)?[ _-]?files)[^\\]*$'
+      - '\\[^\\]*(files[ _-]?(are[ _-]?)?encrypted|ransom[ _-]?note)[^\\]*$'
   condition: note
 ---
 title: Ransom notes written in many folders

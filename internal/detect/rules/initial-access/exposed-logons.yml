@@ -22,7 +22,8 @@ next_step: Reset the account and review the target host.
 ---
 title: Logon refused by an account restriction
 id: 00e924a7-484d-4ac8-9982-2897b2809823
-description: A logon was refused because the account is disabled, expired, or barred from this host or hour. The password may have been right.
+description: A logon was refused because the account is disabled, expired, or barred from this host or hour. The password may have been
+  right.
 author: Daubert
 level: low
 tags: [attack.initial-access, attack.t1078]
@@ -34,7 +35,7 @@ detection:
     - EventID: 4625
       Status: ['0xc000015b', '0xc0000413']
   filter_guest:
-    TargetUserName: 'Guest'
+    TargetUserName_account: Guest
   condition: refused and not filter_guest
 falsepositives:
   - A former employee's device
@@ -71,11 +72,9 @@ detection:
   logon:
     EventID: 4624
     LogonType: 10
-    IpAddress|contains: '.'
+    IpAddress_network: any
   filter_private:
-    IpAddress|cidr:
-      ['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '127.0.0.0/8', '169.254.0.0/16', '100.64.0.0/10', '224.0.0.0/4', '::1/128',
-       'fe80::/10', 'fc00::/7']
+    IpAddress_network: internal
   condition: logon and not filter_private
 falsepositives:
   - Cloud servers administered over the internet

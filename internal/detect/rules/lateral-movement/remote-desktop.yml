@@ -10,7 +10,7 @@ detection:
     - Channel: 'Security'
       EventID: 4624
       LogonType: 10
-      IpAddress: ['127.0.0.1', '::1']
+      IpAddress_network: loopback
     - Channel: 'Microsoft-Windows-TerminalServices-RemoteConnectionManager/Operational'
       EventID: 1149
       Param3: ['127.0.0.1', '::1', '::%16777216']
@@ -75,7 +75,10 @@ detection:
     - CommandLine|contains|all: ['RDP-Tcp', ' add ']
     - Image|endswith: '\netsh.exe'
       CommandLine|contains|all: ['firewall', 'enable']
-      CommandLine|contains: ['remote desktop', 'remotedesktop']
+      CommandLine|contains:
+        ['remote desktop', 'remotedesktop', 'bureau à distance', 'escritorio remoto', 'desktop remoto', 'de trabalho remot',
+         'рабочий стол', 'рабочим столом', 'pulpit zdalny', 'extern bureaublad', 'fjärrskrivbord', '远程桌面', '遠端桌面', 'リモート デスクトップ',
+         '원격 데스크톱']
     - Image|endswith: '\netsh.exe'
       CommandLine|contains|all: ['firewall', '3389']
   condition: command

@@ -31,7 +31,8 @@ detection:
     RelativeTargetName: ['svcctl', 'atsvc']
   filter_machine:
     - SubjectUserName|endswith: '$'
-    - IpAddress: ['-', '127.0.0.1', '::1', '']
+    - IpAddress_network: loopback
+    - IpAddress: ['-', '']
   condition: pipe and not filter_machine
 falsepositives:
   - Remote administration and monitoring
@@ -55,7 +56,8 @@ next_step: Match the time with a network logon to learn the source.
 ---
 title: Script host connected to an administration port
 id: 2c6b4740-b0f9-4584-b96b-22ad1275d4f1
-description: A script host or a program in a writable folder connected to another computer's file sharing, remote desktop, Kerberos or management port.
+description: A script host or a program in a writable folder connected to another computer's file sharing, remote desktop, Kerberos or
+  management port.
 author: Daubert
 level: medium
 tags: [attack.lateral-movement, attack.discovery, attack.t1021, attack.t1046]
@@ -65,10 +67,8 @@ detection:
     Initiated: 'true'
     DestinationPort: [88, 135, 445, 3389, 5985, 5986]
   by:
-    - Image|endswith: ['\wscript.exe', '\cscript.exe', '\mshta.exe', '\rundll32.exe', '\regsvr32.exe']
-    - Image|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Help\', '\Windows\Tracing\', '%public%', '\Desktop\', '\Downloads\']
+    - Image_program: [script_host, loader]
+    - Image_under: [staging, scratch, download]
     - Image|endswith: '\powershell.exe'
       DestinationPort: [88, 445, 3389]
   condition: connection and by
@@ -96,7 +96,8 @@ next_step: Find the network logon that opened the session.
 ---
 title: DCOM object used to run code
 id: 51775494-1331-4413-96e4-4382ec684088
-description: A management console or HTML application was activated through COM, or the console started a shell. This runs code remotely without a service.
+description: A management console or HTML application was activated through COM, or the console started a shell. This runs code remotely
+  without a service.
 author: Daubert
 level: medium
 tags: [attack.lateral-movement, attack.t1021.003]
@@ -104,8 +105,7 @@ logsource: {product: windows, category: process_creation}
 detection:
   chain:
     - ParentImage|endswith: '\mmc.exe'
-      Image|endswith:
-        ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe']
+      Image_program: [shell, script_host]
     - Image|endswith: ['\mshta.exe', '\mmc.exe']
       CommandLine|contains: '-Embedding'
   condition: chain

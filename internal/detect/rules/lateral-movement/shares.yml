@@ -48,7 +48,8 @@ detection:
     ShareName|re|i: '\\(admin|c)\$$'
   filter_machine:
     - SubjectUserName|endswith: '$'
-    - IpAddress: ['-', '127.0.0.1', '::1', '']
+    - IpAddress_network: loopback
+    - IpAddress: ['-', '']
   condition: share and not filter_machine
 falsepositives:
   - Administrators
@@ -74,7 +75,8 @@ next_step: Check which names were added and which process serves them.
 ---
 title: Administrative share refused to a user
 id: f28cb13e-c566-4038-b4b9-43bd88ca2ee5
-description: A user without the rights tried a hidden system share, as tools do when they hunt for hosts where an account is an administrator.
+description: A user without the rights tried a hidden system share, as tools do when they hunt for hosts where an account is an
+  administrator.
 author: Daubert
 level: medium
 tags: [attack.lateral-movement, attack.discovery, attack.t1021.002, attack.t1135]
@@ -93,7 +95,8 @@ next_step: Check whether the same source tried other hosts.
 ---
 title: Command output redirected to an administrative share
 id: b2bac1af-daf3-4401-ac9e-277e3c885cd6
-description: The command has the shape that Impacket's wmiexec, smbexec, dcomexec and atexec give it, with output sent to a file for remote pickup.
+description: The command has the shape that Impacket's wmiexec, smbexec, dcomexec and atexec give it, with output sent to a file for remote
+  pickup.
 author: Daubert
 level: high
 tags: [attack.lateral-movement, attack.execution, attack.t1021.002, attack.t1047]

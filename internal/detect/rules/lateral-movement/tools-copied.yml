@@ -27,7 +27,7 @@ detection:
   write:
     EventID: 5145
     ShareName|re|i: '\\(admin|[a-z])\$$'
-    RelativeTargetName|endswith: ['.exe', '.dll', '.bat', '.cmd', '.ps1', '.vbs', '.hta', '.sys', '.lnk']
+    RelativeTargetName_extension: [binary, script, '.sys', '.lnk']
     AccessList|contains: '%%4417'
   condition: write
 falsepositives:
@@ -37,7 +37,8 @@ next_step: Collect the file and look for a service or task that starts it.
 ---
 title: Executable written by a remote client
 id: 4a11f949-7751-44e7-b41c-fa1057227e98
-description: The kernel's file server or the remote desktop client wrote a program into a system or start-up folder on behalf of another host.
+description: The kernel's file server or the remote desktop client wrote a program into a system or start-up folder on behalf of another
+  host.
 author: Daubert
 level: medium
 tags: [attack.lateral-movement, attack.t1570]
@@ -46,7 +47,7 @@ logsource: {product: windows, category: file_event}
 detection:
   write:
     - Image: 'System'
-      TargetFilename|endswith: ['.exe', '.dll', '.bat', '.ps1', '.vbs']
+      TargetFilename_extension: [binary, script]
       TargetFilename|contains: [':\Windows\', '\Users\Public\', '\ProgramData\']
     - Image|endswith: '\mstsc.exe'
       TargetFilename|contains: '\Startup\'

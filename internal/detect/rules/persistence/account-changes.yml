@@ -35,7 +35,8 @@ next_step: Read the statement and confirm it with the database's owner.
 ---
 title: Account's SAM record edited directly
 id: dc81e664-3c9b-4e75-8bed-4bc27c3ddd9d
-description: A program other than LSASS wrote to an account's record in the SAM. This can give a harmless account the Administrator's identity.
+description: A program other than LSASS wrote to an account's record in the SAM. This can give a harmless account the Administrator's
+  identity.
 author: Daubert
 level: high
 tags: [attack.persistence, attack.privilege-escalation, attack.t1098, attack.t1078.003]
@@ -86,7 +87,8 @@ next_step: Check the change with the account's owner.
 ---
 title: Account's password protection weakened
 id: 73990fda-260d-4ecb-a667-58b0b2c8412b
-description: An account was set to skip pre-authentication, use DES, store a reversible password or need none. Each makes the password easy to get.
+description: An account was set to skip pre-authentication, use DES, store a reversible password or need none. Each makes the password easy
+  to get.
 author: Daubert
 level: medium
 tags: [attack.persistence, attack.credential-access, attack.t1098, attack.t1556.005]
@@ -122,7 +124,8 @@ next_step: Check that the account is a documented service account.
 ---
 title: Service name or logon script set on a user
 id: cf02257e-71b6-4f5e-ba91-7722a1b5c2c5
-description: A service principal name makes a user's password crackable, a mapped certificate logs on as them, and a logon script runs as them.
+description: A service principal name makes a user's password crackable, a mapped certificate logs on as them, and a logon script runs as
+  them.
 author: Daubert
 level: medium
 tags: [attack.persistence, attack.credential-access, attack.t1098, attack.t1558.003]

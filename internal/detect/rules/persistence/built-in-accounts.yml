@@ -25,7 +25,7 @@ detection:
   command:
     Image|endswith: ['\net.exe', '\net1.exe']
     CommandLine|contains|all: ['user', '/active:y']
-    CommandLine|contains: ['guest', 'administrator', 'defaultaccount']
+    CommandLine_names: [Guest, Administrator, DefaultAccount]
   condition: command
 falsepositives:
   - Deployment scripts that enable the local Administrator

@@ -72,9 +72,10 @@ detection:
   class:
     - TargetObject|contains: '\CLSID\'
       TargetObject|re|i: '\\(InprocServer32|LocalServer32)\\\(Default\)$'
-      Details|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Help\', '\Windows\Tracing\', '%public%', '\Temp\', 'scrobj.dll', '\Desktop\', '\Downloads\', 'powershell.exe']
+      Details_under: [staging, scratch, download, '\Temp\']
+    - TargetObject|contains: '\CLSID\'
+      TargetObject|re|i: '\\(InprocServer32|LocalServer32)\\\(Default\)$'
+      Details|contains: ['scrobj.dll', 'powershell.exe']
     - TargetObject|contains: '\CLSID\'
       Details|re|i: '\\(programdata|roaming)\\[^\\]+\.dll$'
     - TargetObject|contains: '\CLSID\'
@@ -99,9 +100,8 @@ detection:
     TargetObject|contains: '\shell\open\command'
     TargetObject|re|i: '\\(txtfile|exefile|comfile|lnkfile|piffile|htmlfile|inifile|regfile|https?|\.\w{2,4})\\shell\\open\\command'
   payload:
-    Details|contains:
-      ['powershell', 'cmd.exe', 'mshta', 'wscript', '.bat', '.vbs', '.ps1', '\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\',
-       '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\', '\Windows\Tracing\', '\AppData\Local\Temp\']
+    - Details_under: [staging, scratch, '\AppData\Local\Temp\']
+    - Details|contains: ['powershell', 'cmd.exe', 'mshta', 'wscript', '.bat', '.vbs', '.ps1']
   condition: key and payload
 falsepositives:
   - Power users who customise their editors
@@ -124,7 +124,7 @@ detection:
     - CommandLine|contains|all: ['\Print\Monitors', 'add']
     - CommandLine|contains: 'serverlevelplugindll'
     - Image|endswith: '\sdbinst.exe'
-      CommandLine|contains: ['\Users\', '\ProgramData\', '\Temp\', '\TMP\', ':\PerfLogs\', '\$Recycle.Bin\', '\Windows\Tasks\']
+      CommandLine_under: writable
   condition: command
 falsepositives:
   - Developers setting a debugger

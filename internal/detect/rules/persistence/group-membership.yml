@@ -10,7 +10,9 @@ detection:
     - CommandLine|contains|all: ['group', '/add']
     - CommandLine|contains: ['Add-LocalGroupMember', 'Add-ADGroupMember']
   group:
-    CommandLine|contains: ['admin', 'Remote Desktop', 'Remote Management', 'Backup Operators']
+    - CommandLine|contains: 'admin'
+    - CommandLine_names:
+        [Administrators, Domain Admins, Enterprise Admins, Schema Admins, Remote Desktop Users, Remote Management Users, Backup Operators]
   condition: command and group
 falsepositives:
   - Deployment scripts
@@ -40,7 +42,8 @@ next_step: Confirm the change and review the member's logons.
 ---
 title: Account added to local administrators by the system
 id: 93159f8c-f3ba-4642-aa62-5aa4f87689ae
-description: SYSTEM made an account an administrator. Windows setup and group policy do this, and so does an attacker who already runs as SYSTEM.
+description: SYSTEM made an account an administrator. Windows setup and group policy do this, and so does an attacker who already runs as
+  SYSTEM.
 author: Daubert
 level: low
 tags: [attack.persistence, attack.t1098.007]
@@ -76,7 +79,8 @@ next_step: Confirm the change and review the member's remote logons.
 ---
 title: Local administrators changed in the SAM
 id: 030a4d04-4d8e-40ff-8136-4926a66457eb
-description: The registry record of the Administrators group was rewritten, so its members changed. This shows even where account auditing is off.
+description: The registry record of the Administrators group was rewritten, so its members changed. This shows even where account auditing
+  is off.
 author: Daubert
 level: medium
 tags: [attack.persistence, attack.privilege-escalation, attack.t1098.007]

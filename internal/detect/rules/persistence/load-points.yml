@@ -10,7 +10,8 @@ detection:
     EventID: 4622
     SecurityPackageName|contains: '.dll'
   filter_windows:
-    SecurityPackageName|re|i: '\\system32\\(lsasrv|negoexts|kerberos|msv1_0|tspkg|pku2u|cloudap|wdigest|schannel|livessp|credssp|sfapm|pwdssp|wsauth)\.dll'
+    SecurityPackageName|re|i:
+      - '\\system32\\(lsasrv|negoexts|kerberos|msv1_0|tspkg|pku2u|cloudap|wdigest|schannel|livessp|credssp|sfapm|pwdssp|wsauth)\.dll'
   condition: load and not filter_windows
 falsepositives:
   - Smart card, single sign-on and virtualisation products
@@ -18,7 +19,8 @@ next_step: Check the named library's signature.
 ---
 title: Winlogon starts an added program
 id: f346011e-c881-5612-aea9-773f12d34c37
-description: The shell or the program that sets up each session has been replaced or added to with a script or a file outside the installation folders.
+description: The shell or the program that sets up each session has been replaced or added to with a script or a file outside the
+  installation folders.
 author: Daubert
 level: high
 tags: [attack.persistence, attack.privilege-escalation, attack.t1547.004]
@@ -91,10 +93,9 @@ detection:
          '\AppCompatFlags\InstalledSDB\']
     - TargetObject|re|i: ['\\Print\\Monitors\\.*\\Driver$', '\\TimeProviders\\.*\\DllName$']
     - TargetObject|endswith: ['\StubPath', '\SCRNSAVE.EXE']
-      Details|contains:
-        ['\Users\', '\ProgramData\', '\Temp\', '\TMP\', ':\PerfLogs\', '\$Recycle.Bin\', '\Windows\Tasks\', 'powershell', 'pwsh',
-         'cmd.exe', 'cmd /', '%comspec%', 'mshta', 'wscript', 'cscript', 'regsvr32', 'certutil', 'bitsadmin', '.vbs', '.ps1', '.hta',
-         '.bat', 'javascript:', 'http://', 'https://']
+      Details_under: writable
+    - TargetObject|endswith: ['\StubPath', '\SCRNSAVE.EXE']
+      Details_mentions: script
   filter_setup:
     - Image|endswith: ['\tiworker.exe', '\poqexec.exe', '\msiexec.exe']
     - Details: ['explorer.exe', '(Empty)', 'C:\Windows\system32\userinit.exe,']
@@ -129,12 +130,8 @@ detection:
       TargetObject|endswith: ['\InprocServer32\(Default)', '\LocalServer32\(Default)']
       TargetObject|startswith: 'HKU'
   by:
-    - Image|endswith:
-        ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\reg.exe', '\winword.exe',
-         '\excel.exe']
-    - Image|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Tracing\', '\Desktop\']
+    - Image_program: [shell, script_host, macro_host, reg.exe]
+    - Image_under: [staging, scratch, '\Desktop\']
   filter_installer:
     Image|re|i: '(setup|install|update|upgrade|unins|redist)[^\\]*$|\.tmp$'
   condition: value and by and not filter_installer

@@ -106,7 +106,9 @@ logsource: {product: windows, service: security}
 detection:
   create:
     EventID: 4720
-    TargetUserName|re|i: 'utility.?account|^default.?(account|user)|^(support_|help.?assistant|system|krbtgt|guest)[_\d]*$|^admin[il1]strat[o0]r.+'
+    TargetUserName|re|i|expand:
+      - 'utility.?account|^default.?(account|user)|^(support_|help.?assistant|krbtgt|%SYSTEM%|%Guest%)[_\d]*$'
+      - '^(admin[il1]strat[o0]r|%Administrator%).+'
   filter_setup:
     SubjectUserSid: 'S-1-5-18'
   condition: create and not filter_setup
@@ -144,7 +146,9 @@ detection:
     disabled: false
   name:
     - user|endswith: '$'
-    - user: ['DefaultAccount', 'DefaultAcount', 'WDAGUtilityAccount', 'WDAGUtilltyAccount', 'Administrat0r', 'Adminstrator', 'support_388945a0']
+    - user:
+        ['DefaultAccount', 'DefaultAcount', 'WDAGUtilityAccount', 'WDAGUtilltyAccount', 'Administrat0r', 'Adminstrator',
+         'support_388945a0']
       administrator: true
   filter_windows:
     user: 'HomeGroupUser$'
@@ -171,14 +175,15 @@ detection:
     - Payload|contains: *gate
     - Data|contains: *gate
   text:
-    - ScriptBlockText|re|i: &text
-        ['New-LocalUser\s+(-Name\s+)?["\'']?\w+["\'']?\s+-(No)?Password|CommandInvocation\(New-LocalUser\)',
-         'Add-(Local|AD)GroupMember\s[^\n]*(Administrators|Domain Admins|Enterprise Admins|Remote Desktop)',
-         'Set-ADAccountControl\s[^\n]*-(DoesNotRequirePreAuth|TrustedForDelegation|TrustedToAuthForDelegation|AllowReversiblePasswordEncryption|UseDESKeyOnly)[\s:]+\$true',
-         'Set-AD(Computer|User)\s[^\n]*-(PrincipalsAllowedToDelegateToAccount|ServicePrincipalNames)',
-         '(Set-DomainObject|Add-DomainObjectAcl)\s+-']
-    - Payload|re|i: *text
-    - Data|re|i: *text
+    - ScriptBlockText|re|i|expand: &text
+        - 'New-LocalUser\s+(-Name\s+)?["\'']?\w+["\'']?\s+-(No)?Password|CommandInvocation\(New-LocalUser\)'
+        - 'Add-(Local|AD)GroupMember\s[^\n]*(%Administrators%|%Domain Admins%|%Enterprise Admins%|%Remote Desktop Users%)'
+        - 'Set-ADAccountControl\s[^\n]*-(DoesNotRequirePreAuth|TrustedForDelegation|TrustedToAuthForDelegation)[\s:]+\$true'
+        - 'Set-ADAccountControl\s[^\n]*-(AllowReversiblePasswordEncryption|UseDESKeyOnly)[\s:]+\$true'
+        - 'Set-AD(Computer|User)\s[^\n]*-(PrincipalsAllowedToDelegateToAccount|ServicePrincipalNames)'
+        - '(Set-DomainObject|Add-DomainObjectAcl)\s+-'
+    - Payload|re|i|expand: *text
+    - Data|re|i|expand: *text
   condition: powershell and gate and text
 falsepositives:
   - Provisioning scripts

@@ -40,7 +40,8 @@ next_step: Collect the file, and check Prefetch for whether it has run.
 ---
 title: Run key starts a program from a user's folder
 id: 16d29354-5b3b-5984-b43c-5e0b85f7db90
-description: A program outside the usual installation folders starts at logon. Many chat and sync clients do, and so does malware that has no administrator's rights.
+description: A program outside the usual installation folders starts at logon. Many chat and sync clients do, and so does malware that has
+  no administrator's rights.
 author: Daubert
 level: low
 tags: [attack.persistence, attack.privilege-escalation, attack.t1547.001]
@@ -69,26 +70,17 @@ detection:
   key:
     TargetObject|contains: ['\CurrentVersion\Run', '\Policies\Explorer\Run']
   payload:
-    - Details|contains:
-        ['powershell', 'pwsh', 'cmd.exe', 'cmd /', '%comspec%', 'mshta', 'wscript', 'cscript', 'regsvr32', 'certutil', 'bitsadmin', '.vbs',
-         '.ps1', '.hta', '.bat', 'javascript:', 'http://', 'https://', 'rundll32', '\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\',
-         '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\', '\Windows\Help\', '\Windows\Tracing\', '%public%',
-         '\Temp\']
+    - Details_under: [staging, scratch, '\Temp\']
+    - Details_mentions: script
+    - Details|contains: 'rundll32'
     - Details|re|i: '\\(programdata|roaming)\\[^\\]+\.exe'
-    - Image|endswith:
-        ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\winword.exe',
-         '\excel.exe', '\powerpnt.exe', '\outlook.exe', '\mspub.exe', '\msaccess.exe', '\visio.exe', '\onenote.exe', '\eqnedt32.exe',
-         '\wordpad.exe', '\reg.exe', '\rundll32.exe', '\regsvr32.exe']
-    - Image|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Help\', '\Windows\Tracing\', '%public%', '\AppData\Roaming\', '\Desktop\']
+    - Image_program: [shell, script_host, loader, office, reg.exe]
+    - Image_under: [staging, scratch, '\AppData\Roaming\', '\Desktop\']
   filter_cleanup:
     TargetObject|contains: '\RunOnce\'
     Details|contains: [' /c del ', ' /c rmdir ', '\Package Cache\']
   filter_user_software:
-    - Details|contains:
-        ['\AppData\Local\Programs\', '\AppData\Local\Microsoft\OneDrive\', '\AppData\Local\Microsoft\Teams\', '\AppData\Local\Google\',
-         '\AppData\Roaming\Spotify\', '\AppData\Roaming\Zoom\']
+    - Details_under: user_installed
     - TargetObject|contains: '\RunOnce\'
       Details|contains: 'DelNodeRunDLL32'
     - TargetObject|contains: '\RunOnce\'
@@ -136,14 +128,16 @@ detection:
     - Payload|contains: *gate
     - Data|contains: *gate
   text:
-    - ScriptBlockText|re|i: &text
-        ['(Set|New)-ItemProperty\s[^\n]*(CurrentVersion\\Run|Image File Execution Options[^\n]*Debugger|Winlogon[^\n]*\b(Userinit|Shell)\b|UserInitMprLogonScript)',
-         'ParameterBinding\((Set|New)-ItemProperty\): name="(Literal)?Path"; value="[^"]*CurrentVersion\\Run',
-         'New-ScheduledTaskAction\s[^\n]*(mshta|regsvr32|rundll32|calc|cmd\.exe|-enc|hidden|\\Users\\Public\\|:\\Temp\\)',
-         'ParameterBinding\(New-ScheduledTaskAction\): name="Execute"; value="[^"]*(mshta|regsvr32|calc|cmd\.exe)',
-         'Copy-Item\s[^\n]*\\Programs\\Startup', 'New-Item\w*\s[^\n]*(ms-settings|mscfile)\\shell\\open']
-    - Payload|re|i: *text
-    - Data|re|i: *text
+    - ScriptBlockText|re|i|expand: &text
+        - '(Set|New)-ItemProperty\s[^\n]*(CurrentVersion\\Run|Image File Execution Options[^\n]*Debugger)'
+        - '(Set|New)-ItemProperty\s[^\n]*(Winlogon[^\n]*\b(Userinit|Shell)\b|UserInitMprLogonScript)'
+        - 'ParameterBinding\((Set|New)-ItemProperty\): name="(Literal)?Path"; value="[^"]*CurrentVersion\\Run'
+        - 'New-ScheduledTaskAction\s[^\n]*(mshta|regsvr32|rundll32|calc|cmd\.exe|-enc|hidden|%staging%|%scratch%)'
+        - 'ParameterBinding\(New-ScheduledTaskAction\): name="Execute"; value="[^"]*(mshta|regsvr32|calc|cmd\.exe)'
+        - 'Copy-Item\s[^\n]*\\Programs\\Startup'
+        - 'New-Item\w*\s[^\n]*(ms-settings|mscfile)\\shell\\open'
+    - Payload|re|i|expand: *text
+    - Data|re|i|expand: *text
   condition: powershell and gate and text
 falsepositives:
   - Deployment scripts

@@ -1,6 +1,7 @@
 title: Scheduled task holds an attacker's command
 id: 76515a11-fa14-58d6-a595-1191e34ee65c
-description: A task decodes or downloads code, steals credentials, or starts a program that poses as part of Windows. This does not show that the task ran.
+description: A task decodes or downloads code, steals credentials, or starts a program that poses as part of Windows. This does not show
+  that the task ran.
 author: Daubert
 level: high
 tags: [attack.persistence, attack.execution, attack.privilege-escalation, attack.t1053.005]
@@ -15,7 +16,8 @@ next_step: Decode the command, collect what it names and check the task's last r
 ---
 title: Scheduled task starts a script or a staged program
 id: d1911936-97ff-58d0-9629-9a6a6f38f46d
-description: A task names a file in a folder that anyone can write to, or a script in a user's profile. This does not show that the task ran.
+description: A task names a file in a folder that anyone can write to, or a script in a user's profile. This does not show that the task
+  ran.
 author: Daubert
 level: medium
 tags: [attack.persistence, attack.execution, attack.privilege-escalation, attack.t1053.005]
@@ -42,7 +44,8 @@ next_step: Collect the file, and check the task's author and last run.
 ---
 title: Task among Windows' own runs code from elsewhere
 id: ad81461b-faa5-5675-b048-879b754022a4
-description: A task lies in the folder of Windows' own tasks, yet runs something from a user's folder, a share or a script from outside Windows.
+description: A task lies in the folder of Windows' own tasks, yet runs something from a user's folder, a share or a script from outside
+  Windows.
 author: Daubert
 level: medium
 tags: [attack.persistence, attack.stealth, attack.t1053.005, attack.t1036.004]
@@ -62,7 +65,8 @@ next_step: Compare the task with that of a sound host, and collect the file.
 ---
 title: Scheduled task is hidden from Windows' own tools
 id: ab0c2ae9-2f00-5f04-be69-b0879ff2bf73
-description: The task's security descriptor has been deleted from the registry. It still runs, but no listing shows it. That takes SYSTEM's rights.
+description: The task's security descriptor has been deleted from the registry. It still runs, but no listing shows it. That takes SYSTEM's
+  rights.
 author: Daubert
 level: high
 tags: [attack.persistence, attack.stealth, attack.t1053.005, attack.t1564]
@@ -104,9 +108,13 @@ logsource: {product: windows, service: security}
 detection:
   task:
     - EventID: 4698
-      TaskContent|re|i: '<Command>[^<]*(cmd(\.exe)?"?<|powershell|pwsh|mshta|[wc]script|regsvr32|rundll32|certutil|%comspec%|\\te?mp\\|\\users\\public\\|\.(bat|vbs|ps1))'
+      TaskContent|re|i|expand:
+        - '<Command>[^<]*(cmd(\.exe)?"?<|powershell|pwsh|mshta|[wc]script|regsvr32)'
+        - '<Command>[^<]*(rundll32|certutil|%comspec%|\\te?mp\\|%staging%|\.(bat|vbs|ps1))'
     - EventID: 4702
-      TaskContentNew|re|i: '<Command>[^<]*(cmd(\.exe)?"?<|powershell|pwsh|mshta|[wc]script|regsvr32|rundll32|certutil|%comspec%|\\te?mp\\|\\users\\public\\|\.(bat|vbs|ps1))'
+      TaskContentNew|re|i|expand:
+        - '<Command>[^<]*(cmd(\.exe)?"?<|powershell|pwsh|mshta|[wc]script|regsvr32)'
+        - '<Command>[^<]*(rundll32|certutil|%comspec%|\\te?mp\\|%staging%|\.(bat|vbs|ps1))'
   filter_windows:
     TaskName|startswith: '\Microsoft\'
     SubjectUserName|endswith: '$'
@@ -129,12 +137,10 @@ detection:
     Image|endswith: '\schtasks.exe'
     CommandLine|contains|windash: ['-create', '-change']
   payload:
-    - CommandLine|contains:
-        ['powershell', 'pwsh', 'cmd.exe', 'cmd /', '%comspec%', 'mshta', 'wscript', 'cscript', 'regsvr32', 'certutil', 'bitsadmin', '.vbs',
-         '.ps1', '.hta', '.bat', 'javascript:', 'http://', 'https://', 'rundll32', '\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\',
-         '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\', '\Windows\Help\', '\Windows\Tracing\', '%public%',
-         '\AppData\Roaming\', '\AppData\Local\Temp\', '\Windows\Temp\']
-    - CommandLine|re|i: ['/sc\s+minute', '/ru\s+"?(nt authority\\)?system']
+    - CommandLine_under: [staging, scratch, '\AppData\Roaming\', '\AppData\Local\Temp\', '\Windows\Temp\']
+    - CommandLine_mentions: script
+    - CommandLine|contains: 'rundll32'
+    - CommandLine|re|i|expand: ['/sc\s+minute', '/ru\s+"?([^"\\/]+\\)?%SYSTEM%']
   filter_installed:
     CommandLine|re|i: '/tr\s+["''\\]*[a-z]:\\program files'
   condition: command and payload and not filter_installed
@@ -169,8 +175,7 @@ logsource: {product: windows, service: bits-client}
 detection:
   job:
     - EventID: 3
-      processPath|endswith:
-        ['\bitsadmin.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\rundll32.exe']
+      processPath_program: [powershell, script_host, bitsadmin.exe, rundll32.exe]
     - EventID: [3, 59]
       jobTitle: 'BITS Transfer'
     - EventID: 59

@@ -45,7 +45,7 @@ detection:
     EventID: 29
   change:
     - Configuration|contains: '/globalModules/add'
-      NewValue|contains: ['\Users\', '\ProgramData\', '\Temp\', '\TMP\', ':\PerfLogs\', '\Windows\Tasks\']
+      NewValue_under: writable
     - Configuration|endswith: '@dontLog'
       NewValue: 'true'
   condition: event and change

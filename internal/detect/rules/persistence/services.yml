@@ -8,11 +8,9 @@ logsource: {product: windows, category: process_creation}
 detection:
   chain:
     - ParentImage|endswith: '\services.exe'
-      Image|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Tracing\', '\Desktop\', '\Downloads\', '\AppData\Roaming\', '\ADMIN$\']
+      Image_under: [staging, scratch, download, '\AppData\Roaming\', '\ADMIN$\']
     - ParentImage|endswith: '\winlogon.exe'
-      Image|endswith: ['\cmd.exe', '\powershell.exe', '\mshta.exe']
+      Image_program: [shell, mshta.exe]
       IntegrityLevel: 'System'
   condition: chain
 falsepositives:
@@ -110,8 +108,12 @@ detection:
     - Channel: 'Security'
       EventID: 4697
   place:
-    - ImagePath|re|i: '\\(users|te?mp|perflogs)\\|^"?\\\\\w|^"?(%systemroot%|%windir%|[a-z]:\\windows|[a-z]:\\programdata|[a-z]:)\\[^\\]+\.exe|\\cmd\.exe|^[^\\]+\.exe$'
-    - ServiceFileName|re|i: '\\(users|te?mp|perflogs)\\|^"?\\\\\w|^"?(%systemroot%|%windir%|[a-z]:\\windows|[a-z]:\\programdata|[a-z]:)\\[^\\]+\.exe|\\cmd\.exe|^[^\\]+\.exe$'
+    - ImagePath|re|i:
+        - '\\(users|te?mp|perflogs)\\|^"?\\\\\w'
+        - '^"?(%systemroot%|%windir%|[a-z]:\\windows|[a-z]:\\programdata|[a-z]:)\\[^\\]+\.exe|\\cmd\.exe|^[^\\]+\.exe$'
+    - ServiceFileName|re|i:
+        - '\\(users|te?mp|perflogs)\\|^"?\\\\\w'
+        - '^"?(%systemroot%|%windir%|[a-z]:\\windows|[a-z]:\\programdata|[a-z]:)\\[^\\]+\.exe|\\cmd\.exe|^[^\\]+\.exe$'
   filter_sysmon:
     ServiceName: ['Sysmon', 'Sysmon64']
   condition: install and place and not filter_sysmon
@@ -131,10 +133,8 @@ detection:
     TargetObject|contains: '\Services\'
     TargetObject|endswith: ['\ImagePath', '\ServiceDll', '\FailureCommand']
   payload:
-    Details|contains:
-      ['powershell', 'pwsh', 'cmd.exe', 'cmd /', '%comspec%', 'mshta', 'wscript', 'cscript', 'regsvr32', 'certutil', 'bitsadmin', '.vbs',
-       '.ps1', '.hta', '.bat', 'javascript:', 'http://', 'https://', '\Users\', '\Temp\', '\TMP\', 'rundll32', '\ADMIN$\', '\pipe\',
-       'mimidrv', 'PSEXESVC']
+    - Details_mentions: script
+    - Details|contains: ['\Users\', '\Temp\', '\TMP\', 'rundll32', '\ADMIN$\', '\pipe\', 'mimidrv', 'PSEXESVC']
   condition: value and payload
 falsepositives:
   - Utilities that load a temporary driver
@@ -177,7 +177,9 @@ detection:
       CommandLine|contains|all: ['add', '\Services\']
       CommandLine|contains: ['ImagePath', 'ServiceDll', 'FailureCommand']
   filter_installed:
-    - CommandLine|re|i: '(binpath=|BinaryPathName)\s*["''\\]*([a-z]:\\program files|%programfiles|(%systemroot%|[a-z]:\\windows)?\\?system32\\(drivers\\|svchost))'
+    - CommandLine|re|i:
+        - '(binpath=|BinaryPathName)\s*["''\\]*([a-z]:\\program files|%programfiles)'
+        - '(binpath=|BinaryPathName)\s*["''\\]*((%systemroot%|[a-z]:\\windows)?\\?system32\\(drivers\\|svchost))'
   condition: command and not filter_installed
 falsepositives:
   - Administrators wrapping a script as a service
@@ -185,7 +187,8 @@ next_step: Collect the service's program and check whether it started.
 ---
 title: Persistence or remote access set up from PowerShell
 id: bf633c16-6290-4192-a28f-5b2fa9eedb3e
-description: A session created a service or transfer job, rewrote a service's settings, added a file printer port or installed an SSH server.
+description: A session created a service or transfer job, rewrote a service's settings, added a file printer port or installed an SSH
+  server.
 author: Daubert
 level: medium
 tags: [attack.persistence, attack.execution, attack.t1543.003, attack.t1197, attack.t1059.001]

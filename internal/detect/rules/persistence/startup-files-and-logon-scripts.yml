@@ -13,7 +13,7 @@ detection:
     - payload_place: ['staging', 'scratch', 'temporary']
     - path_masquerade: true
     - path|contains: '\AppData\'
-      name|endswith: ['.vbs', '.vbe', '.js', '.jse', '.wsf', '.hta', '.bat', '.cmd', '.ps1']
+      name_extension: [script, '.js']
     - conduct: ['script', 'launcher']
       payload_place: 'profile'
   condition: startup and odd
@@ -49,10 +49,8 @@ detection:
   place:
     TargetFilename|contains: '\Programs\Startup\'
   odd:
-    - TargetFilename|endswith: ['.exe', '.bat', '.cmd', '.vbs', '.vbe', '.js', '.hta', '.ps1', '.scr', '.dll', '.jar']
-    - Image|endswith:
-        ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\winword.exe',
-         '\excel.exe', '\winrar.exe']
+    - TargetFilename_extension: [binary, script, '.js', '.jar']
+    - Image_program: [shell, script_host, macro_host, winrar.exe]
     - Image: 'System'
   condition: place and odd
 falsepositives:
@@ -96,10 +94,8 @@ detection:
          '\System32\wbem\mof\']
     - TargetFilename|endswith: ['\.ssh\authorized_keys', '\sitecustomize.py']
   by:
-    - Image|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe']
-    - Image|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Tracing\', '\Desktop\']
+    - Image_program: [shell, script_host]
+    - Image_under: [staging, scratch, '\Desktop\']
     - Image: 'System'
   condition: file and by
 falsepositives:

@@ -18,7 +18,8 @@ next_step: Search the web server's logs for requests to the file and for the req
 ---
 title: Archive unpacked into a web server's folder
 id: 6184c9a2-b8b4-43b8-89da-ae9a8dc75463
-description: An archiver was told to put server-side scripts or password-protected content where the web server serves it. This is how web shells are planted.
+description: An archiver was told to put server-side scripts or password-protected content where the web server serves it. This is how web
+  shells are planted.
 author: Daubert
 level: high
 tags: [attack.persistence, attack.t1505.003]
@@ -46,13 +47,10 @@ tags: [attack.persistence, attack.initial-access, attack.t1505.003, attack.t1190
 logsource: {product: windows, category: process_creation}
 detection:
   server:
-    - ParentImage|endswith: ['\w3wp.exe', '\httpd.exe', '\nginx.exe', '\php-cgi.exe', '\umworkerprocess.exe', '\ws_tomcatservice.exe']
+    - ParentImage_program: web_server
     - ParentImage|re|i: '\\tomcat\d*w?\.exe$'
   child:
-    Image|endswith:
-      ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\whoami.exe',
-       '\net.exe', '\net1.exe', '\nltest.exe', '\systeminfo.exe', '\ipconfig.exe', '\tasklist.exe', '\quser.exe', '\hostname.exe',
-       '\netstat.exe', '\certutil.exe', '\bitsadmin.exe', '\wmic.exe', '\schtasks.exe']
+    Image_program: [shell, script_host, downloader, survey, wmic.exe, schtasks.exe]
   condition: server and child
 falsepositives:
   - Web applications that call command-line tools

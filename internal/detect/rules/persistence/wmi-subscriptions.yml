@@ -1,6 +1,7 @@
 title: WMI subscription runs a script or command
 id: 9d573165-dc23-5875-9314-e6709c577973
-description: A permanent subscription runs code as SYSTEM whenever its event occurs. Windows ships none that does this, and little software adds one.
+description: A permanent subscription runs code as SYSTEM whenever its event occurs. Windows ships none that does this, and little software
+  adds one.
 author: Daubert
 level: high
 tags: [attack.persistence, attack.privilege-escalation, attack.t1546.003]
@@ -91,9 +92,7 @@ detection:
     - CommandLine|contains: ['ActiveScriptEventConsumer', 'CommandLineEventConsumer', '__FilterToConsumerBinding']
       CommandLine|re|i: 'create|Set-WmiInstance|New-CimInstance'
     - Image|endswith: '\mofcomp.exe'
-      CommandLine|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Help\', '\Windows\Tracing\', '%public%']
+      CommandLine_under: [staging, scratch]
   condition: command
 falsepositives:
   - Monitoring software being installed

@@ -75,7 +75,8 @@ next_step: Check which SID was added and clear it if there is no migration.
 ---
 title: Sensitive group policy changed
 id: f2f00498-ba22-43ec-bbab-05137a35449f
-description: A default domain policy, or another policy's scripts, tasks or rights, changed. One policy can run code on every computer in the domain.
+description: A default domain policy, or another policy's scripts, tasks or rights, changed. One policy can run code on every computer in
+  the domain.
 author: Daubert
 level: medium
 tags: [attack.privilege-escalation, attack.defense-impairment, attack.t1484.001]

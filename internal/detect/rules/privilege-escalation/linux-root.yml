@@ -16,7 +16,8 @@ next_step: Review the server's own logs just before.
 ---
 title: Set-user-id shell or preloaded library set up
 id: 10eb7fa5-9ee7-5c88-9ec0-653a1e7cfb31
-description: The command leaves a shell that runs as root for anyone, has a library loaded into every program, or adds an account with user id 0.
+description: The command leaves a shell that runs as root for anyone, has a library loaded into every program, or adds an account with user
+  id 0.
 author: Daubert
 level: high
 tags: [attack.privilege-escalation, attack.persistence, attack.t1548.001, attack.t1574.006]

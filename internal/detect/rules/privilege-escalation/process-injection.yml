@@ -35,14 +35,9 @@ detection:
     - StartModule: ['', '-']
     - StartFunction|startswith: 'LoadLibrary'
   script:
-    SourceImage|endswith:
-      ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\winword.exe',
-       '\excel.exe', '\powerpnt.exe', '\outlook.exe', '\mspub.exe', '\msaccess.exe', '\visio.exe', '\onenote.exe', '\eqnedt32.exe',
-       '\wordpad.exe', '\rundll32.exe', '\regsvr32.exe', '\msbuild.exe']
+    SourceImage_program: [shell, script_host, loader, office, msbuild.exe]
   installed:
-    SourceImage|contains:
-      [':\Windows\System32\', ':\Windows\SysWOW64\', ':\Windows\WinSxS\', ':\Program Files\', ':\Program Files (x86)\',
-       ':\ProgramData\Microsoft\Windows Defender']
+    SourceImage_under: [system, installed]
   filter_console:
     - StartFunction: 'CtrlRoutine'
     - SourceImage: '<unknown process>'
@@ -64,12 +59,10 @@ detection:
     CallTrace|contains: 'UNKNOWN(0' # frames in the kernel start with F
   filter_runtime:
     - CallTrace|contains: ['\Microsoft.NET\', '\assembly\', 'coreclr.dll']
-    - SourceImage|contains: [':\Program Files\', ':\Program Files (x86)\', ':\ProgramData\Microsoft\Windows Defender']
+    - SourceImage_under: installed
   filter_user_software:
     - SourceImage|re|i: '(setup|install|update|upgrade|unins|redist)[^\\]*$|\.tmp$'
-    - SourceImage|contains:
-        ['\AppData\Local\Programs\', '\AppData\Local\Microsoft\OneDrive\', '\AppData\Local\Microsoft\Teams\', '\AppData\Local\Google\',
-         '\AppData\Roaming\Spotify\', '\AppData\Roaming\Zoom\']
+    - SourceImage_under: user_installed
     - SourceImage|endswith: ['\procexp.exe', '\procexp64.exe']
   condition: open and not filter_runtime and not filter_user_software
 falsepositives:
@@ -78,7 +71,8 @@ next_step: Capture the memory of both processes.
 ---
 title: Script host or Office program opened another process to write to it
 id: f9234a4f-87e2-4ca4-93ba-4f5c32b53dfe
-description: A script host, loader or Office program asked for the rights to write into a long-running Windows process and start a thread there.
+description: A script host, loader or Office program asked for the rights to write into a long-running Windows process and start a thread
+  there.
 author: Daubert
 level: medium
 tags: [attack.privilege-escalation, attack.t1055.001, attack.t1055.002]
@@ -88,9 +82,7 @@ detection:
     TargetImage|endswith:
       ['\explorer.exe', '\winlogon.exe', '\spoolsv.exe', '\services.exe', '\lsass.exe', '\svchost.exe', '\runtimebroker.exe']
     GrantedAccess: ['0x1fffff', '0x1f3fff', '0x1f1fff', '0x1f0fff', '0x143a', '0x147a', '0x43a', '0x2a']
-    SourceImage|endswith:
-      ['\wscript.exe', '\cscript.exe', '\mshta.exe', '\regsvr32.exe', '\msbuild.exe', '\installutil.exe', '\winword.exe', '\excel.exe',
-       '\powerpnt.exe']
+    SourceImage_program: [script_host, macro_host, regsvr32.exe, msbuild.exe, installutil.exe]
   filter_own_child:
     CallTrace|contains: ['shell32.dll', 'windows.storage.dll']
   condition: open and not filter_own_child

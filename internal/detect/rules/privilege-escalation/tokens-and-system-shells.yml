@@ -7,11 +7,12 @@ tags: [attack.privilege-escalation, attack.t1134.002, attack.t1134.004]
 logsource: {product: windows, category: process_creation}
 detection:
   shell:
-    Image|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\whoami.exe']
+    Image_program: [shell, whoami.exe]
     IntegrityLevel: 'System'
     ParentUser|contains: '\'
   filter_service:
-    ParentUser|re|i: '^(nt[ -]|autori|zarz|iis |window manager|font driver)|\\syst|\$$|[^\x00-\x7f]'
+    - ParentUser_account: [SYSTEM, LOCAL SERVICE, NETWORK SERVICE, ANONYMOUS LOGON]
+    - ParentUser|re|i: '^(nt[ -]|autori|zarz|iis |window manager|font driver)|\$$'
   condition: shell and not filter_service
 falsepositives:
   - Administration tools that run commands as SYSTEM
@@ -27,15 +28,13 @@ logsource: {product: windows, category: process_access}
 detection:
   open:
     TargetImage|endswith: ['\winlogon.exe', '\services.exe', '\wininit.exe', '\spoolsv.exe', '\svchost.exe']
-    SourceImage|contains: ['\Users\', '\ProgramData\', '\Temp\', '\TMP\', ':\PerfLogs\', '\$Recycle.Bin\', '\Windows\Tasks\']
+    SourceImage_under: writable
     GrantedAccess: ['0x1fffff', '0x1f3fff', '0x1f1fff', '0x143a', '0x1440', '0x40']
   filter_installed:
-    SourceImage|contains: [':\Program Files\', ':\Program Files (x86)\', ':\ProgramData\Microsoft\Windows Defender']
+    SourceImage_under: installed
   filter_user_software:
     - SourceImage|re|i: '(setup|install|update|upgrade|unins|redist)[^\\]*$|\.tmp$'
-    - SourceImage|contains:
-        ['\AppData\Local\Programs\', '\AppData\Local\Microsoft\OneDrive\', '\AppData\Local\Microsoft\Teams\', '\AppData\Local\Google\',
-         '\AppData\Roaming\Spotify\', '\AppData\Roaming\Zoom\']
+    - SourceImage_under: user_installed
     - SourceImage|endswith: ['\procexp.exe', '\procexp64.exe']
   condition: open and not filter_installed and not filter_user_software
 falsepositives:
@@ -51,7 +50,9 @@ tags: [attack.privilege-escalation, attack.t1134.001]
 logsource: {product: windows, category: process_creation}
 detection:
   tool:
-    - Image|re|i: '\\([^\\]*(juicy|rogue|rotten|sweet|god|bad|efs|hot|local|generic)potato|printspoofer|roguewinrm|tokenvator|incognito)[^\\]*\.exe$'
+    - Image|re|i:
+        - '\\([^\\]*(juicy|rogue|rotten|sweet|god|bad|efs|hot|local|generic)potato)[^\\]*\.exe$'
+        - '\\(printspoofer|roguewinrm|tokenvator|incognito)[^\\]*\.exe$'
     - OriginalFileName|endswith: ['Potato.exe', 'PotatoNG.exe', 'PrintSpoofer.exe']
     - CommandLine|re|i: 'echo\s+\S+\s*>\s*\\\\\.\\pipe\\'
   condition: tool
@@ -68,20 +69,23 @@ tags: [attack.privilege-escalation, attack.t1134.002]
 logsource: {product: windows, category: process_creation}
 detection:
   chain:
-    Image|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\whoami.exe']
+    Image_program: [shell, whoami.exe]
     IntegrityLevel: 'System'
-    User|endswith: '\SYSTEM'
-    ParentUser|contains: ['NETWORK SERVICE', 'LOCAL SERVICE', 'IIS APPPOOL', 'NT SERVICE\']
+    User_account: SYSTEM
+  service:
+    - ParentUser_account: [NETWORK SERVICE, LOCAL SERVICE]
+    - ParentUser|contains: ['IIS APPPOOL', 'NT SERVICE\']
   filter_brokers:
     ParentImage|endswith: ['\wmiprvse.exe', '\svchost.exe']
-  condition: chain and not filter_brokers
+  condition: chain and service and not filter_brokers
 falsepositives:
   - Security agents that launch helpers
 next_step: Examine the parent and how it was started.
 ---
 title: Interactive SYSTEM shell opened
 id: 6a8120f1-8387-4d56-a150-3d14e6103f2d
-description: A bare command prompt or PowerShell started as SYSTEM, or a user's program started one. It is the usual proof of a successful escalation.
+description: A bare command prompt or PowerShell started as SYSTEM, or a user's program started one. It is the usual proof of a successful
+  escalation.
 author: Daubert
 level: medium
 precedence: -2
@@ -89,13 +93,13 @@ tags: [attack.privilege-escalation, attack.t1134.002]
 logsource: {product: windows, category: process_creation}
 detection:
   shell:
-    Image|endswith: ['\cmd.exe', '\powershell.exe']
+    Image_program: shell
     IntegrityLevel: 'System'
   odd:
     - CommandLine|re|i: '^"?(\S*\\)?(cmd|powershell)(\.exe)?"?\s*$'
     - ParentImage|contains: '\Users\'
   filter_installed:
-    ParentImage|contains: [':\Program Files\', ':\Program Files (x86)\', ':\ProgramData\Microsoft\Windows Defender', '\AppData\Local\Temp\']
+    ParentImage_under: [installed, '\AppData\Local\Temp\']
   condition: shell and odd and not filter_installed
 falsepositives:
   - Administrators using PsExec or a remote support tool
@@ -117,14 +121,10 @@ detection:
     - EventID: 4673
       Service: 'LsaRegisterLogonProcess()'
   place:
-    ProcessName|contains:
-      ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-       '\Windows\Help\', '\Windows\Tracing\', '%public%', '\Downloads\', '\Desktop\', '\Device\Mup\']
+    ProcessName_under: [staging, scratch, download, '\Device\Mup\']
   filter_user_software:
     - ProcessName|re|i: '(setup|install|update|upgrade|unins|redist)[^\\]*$|\.tmp$'
-    - ProcessName|contains:
-        ['\AppData\Local\Programs\', '\AppData\Local\Microsoft\OneDrive\', '\AppData\Local\Microsoft\Teams\', '\AppData\Local\Google\',
-         '\AppData\Roaming\Spotify\', '\AppData\Roaming\Zoom\']
+    - ProcessName_under: user_installed
   condition: privilege and place and not filter_user_software
 falsepositives:
   - Debuggers and process viewers run from a user's folder

@@ -19,7 +19,8 @@ next_step: Identify the writing process and restore the value.
 ---
 title: Elevated file copy put a library into a Windows folder
 id: dcbf9846-ce00-4bf6-8133-4c48afba6b6b
-description: The COM helper that copies files with full rights wrote a library beside Windows' own programs, as bypasses of User Account Control do.
+description: The COM helper that copies files with full rights wrote a library beside Windows' own programs, as bypasses of User Account
+  Control do.
 author: Daubert
 level: medium
 tags: [attack.privilege-escalation, attack.t1548.002, attack.t1574.001]
@@ -59,7 +60,8 @@ next_step: Collect the library and find what wrote it.
 ---
 title: Handler hijacked to bypass User Account Control
 id: c8eb12c0-03b0-4e80-a3a4-2a18e59e47be
-description: A per-user registry key was set that self-elevating Windows programs consult, so they run the attacker's command without a prompt.
+description: A per-user registry key was set that self-elevating Windows programs consult, so they run the attacker's command without a
+  prompt.
 author: Daubert
 level: high
 tags: [attack.privilege-escalation, attack.t1548.002]
@@ -67,7 +69,9 @@ logsource: {product: windows, category: registry_event}
 detection:
   key:
     TargetObject|re|i:
-      - '(_Classes|\\Software\\Classes)\\(ms-settings|mscfile|exefile|Folder|Launcher\.SystemSettings|AppX82a6gwre4fdg3bt635tn5ctqjf8msdd2)\\(shell\\(open|runas)\\command|CurVer)'
+      - '(_Classes|\\Software\\Classes)\\(ms-settings|mscfile|exefile|Folder)\\(shell\\(open|runas)\\command|CurVer)'
+      - '(_Classes|\\Software\\Classes)\\(Launcher\.SystemSettings)\\(shell\\(open|runas)\\command|CurVer)'
+      - '(_Classes|\\Software\\Classes)\\(AppX82a6gwre4fdg3bt635tn5ctqjf8msdd2)\\(shell\\(open|runas)\\command|CurVer)'
       - '\\(Volatile )?Environment\\(windir|systemroot)$'
       - '\\App Paths\\control\.exe'
   user:
@@ -100,7 +104,8 @@ next_step: Find the elevated process that followed.
 ---
 title: Self-elevating program started an unexpected child
 id: 9220873e-8d05-40d5-930c-c7c3e2c08dd7
-description: A Windows program that elevates without a prompt started a shell or a user's program, which is how User Account Control is bypassed.
+description: A Windows program that elevates without a prompt started a shell or a user's program, which is how User Account Control is
+  bypassed.
 author: Daubert
 level: high
 tags: [attack.privilege-escalation, attack.t1548.002]
@@ -112,8 +117,7 @@ detection:
        '\compmgmtlauncher.exe', '\cliconfg.exe', '\migwiz.exe', '\mcx2prov.exe', '\pkgmgr.exe', '\dccw.exe',
        '\systempropertiesadvanced.exe', '\winsat.exe']
   child:
-    - Image|endswith:
-        ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\regsvr32.exe']
+    - Image_program: [shell, script_host, regsvr32.exe]
     - Image|contains: ['\Users\', '\Temp\']
   filter_servicing:
     Image|endswith: '\dismhost.exe'
@@ -124,7 +128,8 @@ next_step: Check the user's registry for hijacked handlers and review what the c
 ---
 title: Shell started by an elevated COM object or clean-up task
 id: 0622040d-9ad2-4a15-a4d1-02c6b3d471d6
-description: A COM surrogate or another elevation broker started a shell with high integrity, as several bypasses of User Account Control do.
+description: A COM surrogate or another elevation broker started a shell with high integrity, as several bypasses of User Account Control
+  do.
 author: Daubert
 level: medium
 tags: [attack.privilege-escalation, attack.t1548.002]
@@ -133,10 +138,10 @@ detection:
   chain:
     - ParentImage|endswith:
         ['\dllhost.exe', '\control.exe', '\taskhostw.exe', '\cleanmgr.exe', '\dism.exe', '\sysprep.exe', '\msconfig.exe']
-      Image|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\mshta.exe', '\wscript.exe']
+      Image_program: [shell, mshta.exe, wscript.exe]
       IntegrityLevel: 'High'
     - CommandLine|contains|all: ['cleanmgr.exe', '/autoclean']
-      Image|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe']
+      Image_program: [shell, script_host]
   condition: chain
 falsepositives:
   - Settings pages that launch scripts

@@ -17,7 +17,8 @@ next_step: Identify the account that wrote the file and look for signs that it r
 ---
 title: Intrusion tool was on the host
 id: d9835bb5-89bf-5c8c-9ce4-a7cac0a515bd
-description: A file bears the name of a tool for mapping, escalating, moving or tunnelling in a network. This shows that it was there, not that it ran.
+description: A file bears the name of a tool for mapping, escalating, moving or tunnelling in a network. This shows that it was there, not
+  that it ran.
 author: Daubert
 level: medium
 tags: [attack.resource-development, attack.t1588.002]
@@ -26,10 +27,10 @@ logsource: {product: daubert, category: any_file}
 detection:
   tool:
     name|startswith:
-      ['sharphound', 'bloodhound', 'adfind', 'powerview.', 'powersploit', 'powerup.', 'powercat', 'winpeas', 'seatbelt.', 'crackmapexec', 'netexec',
-       'wmiexec', 'smbexec', 'atexec', 'juicypotato', 'godpotato', 'sweetpotato', 'roguepotato', 'printspoofer', 'meterpreter', 'cobaltstrike',
-       'chisel.exe', 'ligolo', 'frpc.', 'revsocks', 'nbtscan', 'masscan', 'fscan.', 'fscan64', 'kportscan', 'nlbrute', 'xmrig', 'edrsandblast',
-       'defendercontrol', 'dcontrol.', 'pchunter']
+      ['sharphound', 'bloodhound', 'adfind', 'powerview.', 'powersploit', 'powerup.', 'powercat', 'winpeas', 'seatbelt.', 'crackmapexec',
+       'netexec', 'wmiexec', 'smbexec', 'atexec', 'juicypotato', 'godpotato', 'sweetpotato', 'roguepotato', 'printspoofer', 'meterpreter',
+       'cobaltstrike', 'chisel.exe', 'ligolo', 'frpc.', 'revsocks', 'nbtscan', 'masscan', 'fscan.', 'fscan64', 'kportscan', 'nlbrute',
+       'xmrig', 'edrsandblast', 'defendercontrol', 'dcontrol.', 'pchunter']
     name|endswith: ['.exe', '.dll', '.sys', '.ps1', '.bat', '.zip', '.7z', '.rar']
   filter_installed:
     path|contains: '\Program Files'

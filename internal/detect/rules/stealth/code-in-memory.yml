@@ -7,7 +7,7 @@ tags: [attack.stealth, attack.privilege-escalation, attack.t1055.012, attack.t10
 logsource: {product: windows, category: process_creation}
 detection:
   command:
-    Image|endswith: ['\rundll32.exe', '\regsvr32.exe', '\dllhost.exe', '\werfault.exe', '\regasm.exe', '\regsvcs.exe', '\svchost.exe']
+    Image_program: [loader, dllhost.exe, werfault.exe, regasm.exe, regsvcs.exe, svchost.exe]
     CommandLine|re|i: '^"?([a-z]:\\[^"]*\\)?(rundll32|regsvr32|dllhost|werfault|regasm|regsvcs|svchost)(\.exe)?"?\s*$'
   condition: command
 falsepositives:
@@ -68,7 +68,7 @@ detection:
   tamper:
     Type|contains: 'replaced'
   filter_installed:
-    Image|contains: [':\Program Files\', ':\Program Files (x86)\', ':\ProgramData\Microsoft\Windows Defender', '\AppData\Local\Programs\']
+    Image_under: [installed, '\AppData\Local\Programs\']
   condition: tamper and not filter_installed
 falsepositives:
   - Browsers and packed or self-updating programs
@@ -84,14 +84,12 @@ logsource: {product: windows, service: security}
 detection:
   transaction:
     EventID: 4985
-    ProcessName|contains: ['\Users\', '\ProgramData\', '\Temp\', '\TMP\', ':\PerfLogs\', '\$Recycle.Bin\', '\Windows\Tasks\']
+    ProcessName_under: writable
   filter_installed:
-    ProcessName|contains: [':\Program Files\', ':\Program Files (x86)\', ':\ProgramData\Microsoft\Windows Defender']
+    ProcessName_under: installed
   filter_user_software:
     - ProcessName|re|i: '(setup|install|update|upgrade|unins|redist)[^\\]*$|\.tmp$'
-    - ProcessName|contains:
-        ['\AppData\Local\Programs\', '\AppData\Local\Microsoft\OneDrive\', '\AppData\Local\Microsoft\Teams\', '\AppData\Local\Google\',
-         '\AppData\Roaming\Spotify\', '\AppData\Roaming\Zoom\']
+    - ProcessName_under: user_installed
   condition: transaction and not filter_installed and not filter_user_software
 falsepositives:
   - Installers run from a temporary folder
@@ -127,14 +125,15 @@ next_step: Extract the embedded bytes and identify them.
 ---
 title: Script host or loader took in the .NET runtime or a script engine
 id: 8b1b21fb-1c5a-4db8-aab3-fac57cc5095b
-description: A program that runs scripts loaded .NET, or a program that runs none loaded a script engine. Both are ways to run code that leaves no file.
+description: A program that runs scripts loaded .NET, or a program that runs none loaded a script engine. Both are ways to run code that
+  leaves no file.
 author: Daubert
 level: medium
 tags: [attack.stealth, attack.t1620, attack.t1220, attack.t1218.010]
 logsource: {product: windows, category: image_load}
 detection:
   load:
-    - Image|endswith: ['\mshta.exe', '\wscript.exe', '\cscript.exe', '\wmic.exe', '\msxsl.exe']
+    - Image_program: [script_host, wmic.exe, msxsl.exe]
       ImageLoaded|endswith: ['\clr.dll', '\mscorwks.dll']
     - Image|endswith: ['\regsvr32.exe', '\cmstp.exe']
       ImageLoaded|endswith: ['\scrobj.dll', '\jscript.dll', '\vbscript.dll']

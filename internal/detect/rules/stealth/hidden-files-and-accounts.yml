@@ -18,7 +18,8 @@ next_step: Check the named account's groups and logons.
 ---
 title: Hidden PowerShell started with every safeguard off
 id: c7bcc758-03cc-493b-a447-ba2ccfcd85df
-description: PowerShell was started without a window or profile and with its options cut short, as launchers of attack frameworks write them.
+description: PowerShell was started without a window or profile and with its options cut short, as launchers of attack frameworks write
+  them.
 author: Daubert
 level: medium
 tags: [attack.stealth, attack.t1564.003, attack.t1059.001]
@@ -76,10 +77,9 @@ tags: [attack.stealth, attack.t1564.004]
 logsource: {product: windows, category: process_creation}
 detection:
   tool:
-    Image|endswith:
-      ['\esentutl.exe', '\extrac32.exe', '\expand.exe', '\print.exe', '\diantz.exe', '\makecab.exe', '\printbrm.exe', '\findstr.exe',
-       '\reg.exe', '\regedit.exe', '\regini.exe', '\tar.exe', '\certutil.exe', '\wscript.exe', '\cscript.exe', '\rundll32.exe',
-       '\forfiles.exe', '\control.exe', '\mavinject.exe', '\sc.exe', '\bitsadmin.exe']
+    Image_program:
+      [downloader, esentutl.exe, extrac32.exe, expand.exe, print.exe, diantz.exe, makecab.exe, printbrm.exe, findstr.exe, reg.exe,
+       regedit.exe, regini.exe, tar.exe, wscript.exe, cscript.exe, rundll32.exe, forfiles.exe, control.exe, mavinject.exe, sc.exe]
     CommandLine|contains: ':'
   stream:
     CommandLine|re|i: '(\\[\w.$-]{2,}|[\s"][\w-]+\.\w{2,4}|\\\w):[\w-]+\.(exe|dll|vbs|js|ps1|bat|hta|cab|reg|ini|zip|tar|txt)\b'

@@ -44,7 +44,10 @@ tags: [attack.stealth, attack.execution, attack.t1574.001]
 logsource: {product: windows, category: image_load}
 detection:
   name:
-    ImageLoaded|re|i: '\\(version|winmm|wininet|winhttp|cryptbase|cryptsp|dwmapi|uxtheme|wtsapi32|userenv|secur32|sspicli|netutils|propsys|profapi|dbgcore|mpsvc|mpclient|dismcore|ntwdblib|wow64log|comctl32|elsext|shcore|oleacc|wwlib|msimg32|iphlpapi|edputil|mscoree|srrstr)\.dll$'
+    ImageLoaded|re|i:
+      - '\\(version|winmm|wininet|winhttp|cryptbase|cryptsp|dwmapi|uxtheme|wtsapi32|userenv)\.dll$'
+      - '\\(secur32|sspicli|netutils|propsys|profapi|dbgcore|mpsvc|mpclient|dismcore|ntwdblib)\.dll$'
+      - '\\(wow64log|comctl32|elsext|shcore|oleacc|wwlib|msimg32|iphlpapi|edputil|mscoree|srrstr)\.dll$'
     Signed: 'false'
   filter_home:
     ImageLoaded|re|i: '^[a-z]:\\windows\\((system32|syswow64)\\(dism\\)?[^\\]+$|winsxs\\)'
@@ -57,23 +60,24 @@ next_step: Collect the library and the program beside it.
 ---
 title: Windows program loaded an unsigned library from a writable place
 id: 3245459b-1288-42dd-b253-4da656326b6b
-description: A Windows service or helper loaded unsigned code from a user-writable folder, or under a name that Windows looks for and does not ship.
+description: A Windows service or helper loaded unsigned code from a user-writable folder, or under a name that Windows looks for and does
+  not ship.
 author: Daubert
 level: medium
 tags: [attack.stealth, attack.execution, attack.t1574.001]
 logsource: {product: windows, category: image_load}
 detection:
   load:
-    Image|contains: [':\Windows\System32\', ':\Windows\SysWOW64\', ':\Windows\WinSxS\']
+    Image_under: system
     Signed: 'false'
   place:
-    - ImageLoaded|contains: ['\Users\', '\ProgramData\', '\Temp\', '\TMP\', ':\PerfLogs\', '\$Recycle.Bin\', '\Windows\Tasks\']
+    - ImageLoaded_under: writable
     - ImageLoaded|endswith:
         ['\wlbsctrl.dll', '\TSMSISrv.dll', '\TSVIPSrv.dll', '\oci.dll', '\WptsExtensions.dll', '\ualapi.dll', '\phoneinfo.dll',
          '\WindowsCoreDeviceInfo.dll', '\SprintCSP.dll']
   filter_installer:
     - Image|endswith: ['\msiexec.exe', '\powershell.exe', '\sdiagnhost.exe']
-    - ImageLoaded|contains: [':\Program Files\', ':\Program Files (x86)\', ':\ProgramData\Microsoft\Windows Defender']
+    - ImageLoaded_under: installed
   condition: load and place and not filter_installer
 falsepositives:
   - Installers
@@ -104,9 +108,7 @@ tags: [attack.stealth, attack.t1014, attack.t1068]
 logsource: {product: windows, category: driver_load}
 detection:
   driver:
-    ImageLoaded|contains:
-      ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-       '\Windows\Tracing\', '\Desktop\', '\Downloads\', '\AppData\Roaming\']
+    ImageLoaded_under: [staging, scratch, download, '\AppData\Roaming\']
   condition: driver
 falsepositives:
   - Hardware monitors and firmware updaters
@@ -121,10 +123,8 @@ tags: [attack.stealth, attack.t1006, attack.t1003.002]
 logsource: {product: windows, category: raw_access_thread}
 detection:
   by:
-    - Image|endswith: ['\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\rundll32.exe', '\mshta.exe']
-    - Image|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Tracing\']
+    - Image_program: [powershell, script_host, rundll32.exe]
+    - Image_under: [staging, scratch]
   device:
     Device|contains: 'Harddisk'
   condition: by and device

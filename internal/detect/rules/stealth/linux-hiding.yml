@@ -12,7 +12,8 @@ detection:
       command|re: '(\b(rm|shred|ln|truncate)\s[^|;]*|[^>]>\s*\S*)\.(bash|zsh)_history'
   logs:
     command|contains: '/var/log/'
-    command|re: '(\b(rm|shred|truncate|sed\s+-i)\s[^|;]*|(^|[^>])>\s*)/var/log/(wtmp|btmp|lastlog|auth\.log|secure|audit/audit\.log)($|[\s;*])'
+    command|re:
+      - '(\b(rm|shred|truncate|sed\s+-i)\s[^|;]*|(^|[^>])>\s*)/var/log/(wtmp|btmp|lastlog|auth\.log|secure|audit/audit\.log)($|[\s;*])'
   condition: history or logs
 falsepositives:
   - A script that prepares a machine image

@@ -10,11 +10,8 @@ detection:
   file:
     TargetFilename|re|i: '^[a-z]:\\Windows\\(System32\\|SysWOW64\\)?[^\\]+\.(exe|dll)$'
   by:
-    - Image|endswith:
-        ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\wusa.exe']
-    - Image|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Help\', '\Windows\Tracing\', '%public%', '\Desktop\']
+    - Image_program: [shell, script_host, wusa.exe]
+    - Image_under: [staging, scratch, '\Desktop\']
   filter_sysmon:
     TargetFilename|contains: '\Sysmon'
   condition: file and by and not filter_sysmon
@@ -86,7 +83,8 @@ tags: [attack.stealth, attack.t1036.003]
 logsource: {product: daubert, category: any_original_name}
 detection:
   tool:
-    original_name|startswith: ['psexec', 'psexesvc', 'procdump', 'mimikatz', 'rubeus', 'adfind', 'rclone', 'plink', 'sdelete', 'nircmd', 'paexec']
+    original_name|startswith:
+      ['psexec', 'psexesvc', 'procdump', 'mimikatz', 'rubeus', 'adfind', 'rclone', 'plink', 'sdelete', 'nircmd', 'paexec']
   filter_same:
     name|contains: ['psexe', 'procdump', 'mimikatz', 'rubeus', 'adfind', 'rclone', 'plink', 'sdelete', 'nircmd', 'paexec']
   filter_installed:
@@ -132,7 +130,7 @@ detection:
     - TargetFilename|endswith:
         ['\svchost.exe', '\lsass.exe', '\csrss.exe', '\smss.exe', '\services.exe', '\winlogon.exe', '\wininit.exe', '\spoolsv.exe',
          '\taskhostw.exe', '\dllhost.exe', '\rundll32.exe', '\lsm.exe']
-      TargetFilename|contains: ['\Users\', '\ProgramData\', '\Temp\', '\TMP\', ':\PerfLogs\', '\Windows\Tasks\']
+      TargetFilename_under: writable
     - TargetFilename|endswith: ['.exe', '.scr', '.hta', '.js', '.vbs']
       TargetFilename|re|i: '\.(pdf|docx?|xlsx?|pptx?|rtf|jpe?g|png)\s*\.(exe|scr|hta|vbs)$'
     - TargetFilename|contains: ['[U+202E]']

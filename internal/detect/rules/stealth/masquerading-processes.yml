@@ -15,7 +15,7 @@ detection:
         ['\curl.exe', '\ftp.exe', '\reg.exe', '\sc.exe', '\netsh.exe', '\nltest.exe', '\msbuild.exe', '\installutil.exe', '\cmstp.exe',
          '\esentutl.exe', '\vssadmin.exe', '\wevtutil.exe', '\finger.exe', '\ntdsutil.exe', '\msdt.exe', '\plink.exe', '\autoit3.exe',
          '\autoit3_x64.exe']
-    - Image|contains: [':\Program Files\', ':\Program Files (x86)\', ':\ProgramData\Microsoft\Windows Defender']
+    - Image_under: installed
   condition: original and not filter_own_name
 falsepositives:
   - Products that bundle a tool under their own name
@@ -35,7 +35,8 @@ detection:
        '\taskhostw.exe', '\taskhost.exe', '\dllhost.exe', '\conhost.exe', '\rundll32.exe', '\lsm.exe', '\wmiprvse.exe',
        '\runtimebroker.exe', '\sihost.exe', '\dwm.exe', '\ctfmon.exe', '\wermgr.exe']
   filter_home:
-    - Image|re|i: '^(\\\\\?\\|\\\?\?\\)?([a-z]:\\win(dows|nt)|\\systemroot|\\device\\harddiskvolume\d+\\windows)\\(system32|syswow64|winsxs)\\'
+    - Image|re|i:
+        - '^(\\\\\?\\|\\\?\?\\)?([a-z]:\\win(dows|nt)|\\systemroot|\\device\\harddiskvolume\d+\\windows)\\(system32|syswow64|winsxs)\\'
     - Image|contains: ['\$WINDOWS.~BT\', '\SoftwareDistribution\', ':\Program Files']
   filter_servicing:
     Image|contains: [':\$WinREAgent\', ':\Windows\CbsTemp\', ':\Windows\UUS\', '\Docker\windowsfilter\']

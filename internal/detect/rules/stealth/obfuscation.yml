@@ -8,11 +8,9 @@ logsource: {product: windows, category: process_creation}
 detection:
   compiler:
     Image|endswith: ['\csc.exe', '\vbc.exe', '\jsc.exe', '\ilasm.exe']
-    ParentImage|endswith: ['\cmd.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\winword.exe', '\excel.exe', '\wmiprvse.exe']
+    ParentImage_program: [script_host, macro_host, cmd.exe, wmiprvse.exe]
   odd:
-    - CommandLine|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Tracing\', '\AppData\Local\Temp\', '\Windows\Temp\']
+    - CommandLine_under: [staging, scratch, '\AppData\Local\Temp\', '\Windows\Temp\']
     - Image|endswith: ['\jsc.exe']
   filter_generated:
     CommandLine|contains: '.cmdline'
@@ -23,7 +21,8 @@ next_step: Collect the source file and the output.
 ---
 title: Obfuscated command line
 id: c3f644c1-df49-4982-8750-aeac5eabf245
-description: The command is broken up with escape characters, substrings or character codes, or unpacks itself, so that it cannot be read or matched.
+description: The command is broken up with escape characters, substrings or character codes, or unpacks itself, so that it cannot be read or
+  matched.
 author: Daubert
 level: medium
 precedence: -1
@@ -31,8 +30,7 @@ tags: [attack.stealth, attack.execution, attack.t1027.010, attack.t1059]
 logsource: {product: windows, category: process_creation}
 detection:
   shell:
-    Image|endswith:
-      ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\rundll32.exe']
+    Image_program: [shell, script_host, rundll32.exe]
   trick:
     CommandLine|re|i:
       - '(\w\^+){4}\w'

@@ -10,9 +10,7 @@ detection:
     CommandLine|contains: ['@SSL', '@80\', '@8080\', '\DavWWWRoot\']
     CommandLine|re|i: '\\\\[\w.-]+(@\w+)*\\.*\.(dll|hta|vbs|js|ps1|bat|cpl|scr)\b'
   runner:
-    Image|endswith:
-      ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\rundll32.exe', '\regsvr32.exe',
-       '\control.exe']
+    Image_program: [shell, script_host, loader, control.exe]
   filter_sharepoint:
     CommandLine|contains: '.sharepoint.com'
   condition: command and runner and not filter_sharepoint
@@ -22,7 +20,8 @@ next_step: Search for the server and review the WebClient cache.
 ---
 title: Help file or console opened from a download folder
 id: b16ee209-491f-4afe-8453-79318952c80e
-description: A compiled help file, console or ClickOnce link from outside was opened. Each can carry script that runs with the user's rights.
+description: A compiled help file, console or ClickOnce link from outside was opened. Each can carry script that runs with the user's
+  rights.
 author: Daubert
 level: medium
 tags: [attack.stealth, attack.t1218.001, attack.t1218.014]
@@ -30,19 +29,17 @@ logsource: {product: windows, category: process_creation}
 detection:
   command:
     - Image|endswith: '\hh.exe'
-      CommandLine|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Tracing\', '\AppData\', '-decompile']
+      CommandLine_under: [staging, scratch, '\AppData\']
+    - Image|endswith: '\hh.exe'
+      CommandLine|contains: '-decompile'
     - Image|endswith: '\mmc.exe'
-      CommandLine|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Tracing\', '\Downloads\', '\AppData\Local\Temp\']
+      CommandLine_under: [staging, scratch, '\Downloads\', '\AppData\Local\Temp\']
       CommandLine|contains|all: '.msc'
     - Image|endswith: '\mshta.exe'
-      ParentImage|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe']
+      ParentImage_program: [shell, script_host]
       CommandLine|contains: '.hta'
       CommandLine|re|i: '\s"?[\w .-]+\.hta"?\s*$'
-    - Image|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe']
+    - Image_program: [shell, script_host]
       CommandLine|contains: 'ms-appinstaller:'
   condition: command
 falsepositives:
@@ -76,7 +73,7 @@ logsource: {product: windows, category: process_creation}
 detection:
   command:
     Image|endswith: '\mshta.exe'
-    CommandLine|contains: ['\Users\', '\ProgramData\', '\Temp\', '\TMP\', ':\PerfLogs\', '\$Recycle.Bin\', '\Windows\Tasks\']
+    CommandLine_under: writable
   condition: command
 falsepositives:
   - Vendor setup screens
@@ -109,12 +106,10 @@ tags: [attack.stealth, attack.t1218.011, attack.t1218.010]
 logsource: {product: windows, category: process_creation}
 detection:
   loader:
-    Image|endswith: ['\rundll32.exe', '\regsvr32.exe']
+    Image_program: loader
   odd:
-    - CommandLine|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Help\', '\Windows\Tracing\', '%public%', '\AppData\Local\Temp\', '\AppData\Roaming\', '\Downloads\', '\Desktop\',
-         ' \\\\']
+    - CommandLine_under: [staging, scratch, download, '\AppData\Local\Temp\', '\AppData\Roaming\']
+    - CommandLine|contains: ' \\\\'
     - CommandLine|re|i: ['\.(txt|dat|png|jpg|gif|log|bin|tmp|db|pdf)"?\s*,\s*[#\w]', '\\programdata\\[^\\]+\.\w+']
   filter_shell:
     CommandLine|contains:

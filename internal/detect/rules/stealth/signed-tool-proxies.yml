@@ -25,13 +25,15 @@ detection:
     - Image|endswith: '\wmic.exe'
       CommandLine|re|i: '/format:\s*"?(http|\\\\|\S*\.xsl)'
     - Image|endswith: '\hh.exe'
-      CommandLine|contains: ['http', '\Temp\', '\Downloads\', '\Desktop\']
+      CommandLine_under: [download, '\Temp\']
+    - Image|endswith: '\hh.exe'
+      CommandLine|contains: 'http'
     - Image|endswith: '\control.exe'
       CommandLine|re|i: '\\(users|programdata|temp)\\.*\.(cpl|dll)'
     - Image|endswith: '\register-cimprovider.exe'
       CommandLine|contains: '-path'
     - ParentImage|endswith: ['\ftp.exe', '\pcalua.exe', '\scriptrunner.exe', '\pcwrun.exe']
-      Image|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe']
+      Image_program: [shell, script_host]
     - Image|endswith: '\desktopimgdownldr.exe'
       CommandLine|contains: 'lockscreenurl'
     - Image|endswith: '\conhost.exe'
@@ -56,9 +58,8 @@ detection:
   tool:
     Image|endswith: ['\msbuild.exe', '\installutil.exe', '\regasm.exe', '\regsvcs.exe', '\microsoft.workflow.compiler.exe']
   odd:
-    - CommandLine|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Help\', '\Windows\Tracing\', '%public%', '\Windows\Temp\', '/LogToConsole=false']
+    - CommandLine_under: [staging, scratch, '\Windows\Temp\']
+    - CommandLine|contains: '/LogToConsole=false'
     - Image|endswith: '\msbuild.exe'
       CommandLine|re|i: '\.(xml|txt)"?\s*$'
   condition: tool and odd
@@ -84,7 +85,8 @@ next_step: Check the address and the product that was installed.
 ---
 title: Helper option used to start another program
 id: 82d1ee02-ceb9-4905-ac0f-d80a0d5c05fd
-description: A signed program was given an option that makes it start a command of the caller's choice, so that the command seems to come from it.
+description: A signed program was given an option that makes it start a command of the caller's choice, so that the command seems to come
+  from it.
 author: Daubert
 level: medium
 precedence: -1
@@ -153,7 +155,9 @@ detection:
     - Image|endswith: '\certoc.exe'
       CommandLine|contains: 'LoadDLL'
     - Image|endswith: '\addinutil.exe'
-      CommandLine|contains: ['-AddinRoot:.', '\Temp\', '\Desktop\', '\Downloads\']
+      CommandLine_under: [download, '\Temp\']
+    - Image|endswith: '\addinutil.exe'
+      CommandLine|contains: '-AddinRoot:.'
     - Image|endswith: '\rasautou.exe'
       CommandLine|contains|all: [' -d ', ' -p ']
     - Image|endswith: '\coregen.exe'
@@ -163,7 +167,7 @@ detection:
     - Image|endswith: '\odbcconf.exe'
       CommandLine|contains|all: ['INSTALLDRIVER', '\Users\']
     - Image|endswith: ['\extexport.exe', '\acccheckconsole.exe', '\vsls-agent.exe', '\presentationhost.exe', '\wfc.exe']
-      CommandLine|contains: ['\Users\', '\ProgramData\', '\Temp\', '\TMP\', ':\PerfLogs\', '\Windows\Tasks\']
+      CommandLine_under: writable
     - Image|endswith: '\msbuild.exe'
       CommandLine|contains|all: ['/logger:', '\Temp\']
     - Image|endswith: '\xwizard.exe'
@@ -188,7 +192,8 @@ next_step: Collect the library and check its signature.
 ---
 title: Signed Windows script used to run other code
 id: 84de5169-868e-4ee8-a0e3-98f546f2be83
-description: One of the scripts that Microsoft signs was called in a way that makes it run the caller's code, which passes application control.
+description: One of the scripts that Microsoft signs was called in a way that makes it run the caller's code, which passes application
+  control.
 author: Daubert
 level: medium
 tags: [attack.stealth, attack.t1216]
@@ -210,28 +215,23 @@ next_step: Review the child processes and the rest of the command line.
 ---
 title: Windows program that starts no shells started one
 id: 8191a7d3-26c7-4774-9d32-a2b24b44c9f8
-description: A Windows utility with a narrow job started a shell, a script host or a program in a writable folder. It was probably used as a cover.
+description: A Windows utility with a narrow job started a shell, a script host or a program in a writable folder. It was probably used as a
+  cover.
 author: Daubert
 level: medium
 tags: [attack.stealth, attack.t1218, attack.t1202]
 logsource: {product: windows, category: process_creation}
 detection:
   parent:
-    ParentImage|endswith:
-      ['\atbroker.exe', '\stordiag.exe', '\workfolders.exe', '\wab.exe', '\ie4uinit.exe', '\iediagcmd.exe', '\provlaunch.exe',
-       '\customshellhost.exe', '\offlinescannershell.exe', '\setres.exe', '\sigverif.exe', '\eudcedit.exe', '\iscsicpl.exe',
-       '\odbcad32.exe', '\colorcpl.exe', '\write.exe', '\winhlp32.exe', '\extexport.exe', '\verclsid.exe', '\xwizard.exe', '\wlrmdr.exe',
-       '\presentationhost.exe', '\installutil.exe', '\regasm.exe', '\regsvcs.exe', '\infdefaultinstall.exe', '\finger.exe',
-       '\certutil.exe', '\bitsadmin.exe', '\mavinject.exe', '\rasautou.exe', '\pcwrun.exe', '\sdbinst.exe', '\wbemtest.exe',
-       '\mspaint.exe', '\charmap.exe', '\dns.exe', '\ismserv.exe', '\dfsrs.exe', '\lsaiso.exe', '\searchfilterhost.exe',
-       '\fontdrvhost.exe']
+    ParentImage_program:
+      [downloader, atbroker.exe, stordiag.exe, workfolders.exe, wab.exe, ie4uinit.exe, iediagcmd.exe, provlaunch.exe, customshellhost.exe,
+       offlinescannershell.exe, setres.exe, sigverif.exe, eudcedit.exe, iscsicpl.exe, odbcad32.exe, colorcpl.exe, write.exe, winhlp32.exe,
+       extexport.exe, verclsid.exe, xwizard.exe, wlrmdr.exe, presentationhost.exe, installutil.exe, regasm.exe, regsvcs.exe,
+       infdefaultinstall.exe, finger.exe, mavinject.exe, rasautou.exe, pcwrun.exe, sdbinst.exe, wbemtest.exe, mspaint.exe, charmap.exe,
+       dns.exe, ismserv.exe, dfsrs.exe, lsaiso.exe, searchfilterhost.exe, fontdrvhost.exe]
   child:
-    - Image|endswith:
-        ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\calc.exe', '\whoami.exe',
-         '\regsvr32.exe']
-    - Image|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Tracing\', '\AppData\Local\Temp\', '\Desktop\', '\Downloads\']
+    - Image_program: [shell, script_host, calc.exe, whoami.exe, regsvr32.exe]
+    - Image_under: [staging, scratch, download, '\AppData\Local\Temp\']
   condition: parent and child
 falsepositives:
   - Vendor extensions of the utility

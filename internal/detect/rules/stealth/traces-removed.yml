@@ -10,9 +10,7 @@ detection:
     Image|endswith: '\cmd.exe'
     CommandLine|contains: 'del '
     CommandLine|re|i: '(ping|timeout|choice)\s.*&\s*del\s.*\.exe'
-    ParentImage|contains:
-      ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-       '\Windows\Tracing\', '\Desktop\', '\AppData\Roaming\']
+    ParentImage_under: [staging, scratch, '\Desktop\', '\AppData\Roaming\']
   filter_installer:
     ParentImage|re|i: '(setup|install|update|upgrade|unins|redist)[^\\]*$|\.tmp$'
   condition: command and not filter_installer
@@ -35,10 +33,8 @@ detection:
       TargetFilename|endswith: '.pf'
     - TargetFilename|endswith: '\ConsoleHost_history.txt'
   by:
-    - Image|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe']
-    - Image|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Tracing\']
+    - Image_program: [shell, script_host]
+    - Image_under: [staging, scratch]
   condition: file and by
 falsepositives:
   - Clean-up before an image is captured
@@ -54,8 +50,7 @@ logsource: {product: windows, service: security}
 detection:
   change:
     EventID: 4616
-    ProcessName|endswith:
-      ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\wmic.exe']
+    ProcessName_program: [shell, script_host, wmic.exe]
   condition: change
 falsepositives:
   - An administrator correcting the time
@@ -123,7 +118,7 @@ tags: [attack.stealth, attack.t1070.004]
 logsource: {product: daubert, category: recycle_bin}
 detection:
   file:
-    name|endswith: ['.exe', '.dll', '.ps1', '.bat', '.cmd', '.vbs', '.js', '.hta', '.dmp']
+    name_extension: [binary, script, '.js', '.dmp']
     path_place: ['staging', 'scratch']
   condition: file
 falsepositives:
@@ -132,25 +127,21 @@ next_step: Collect the file that content_file names.
 ---
 title: Executable's creation time set back
 id: 5ecb595f-8777-47c7-a9dc-2093d71e7530
-description: A script or a program in a user-writable folder changed the creation time of an executable, so that it blends in with older files.
+description: A script or a program in a user-writable folder changed the creation time of an executable, so that it blends in with older
+  files.
 author: Daubert
 level: medium
 tags: [attack.stealth, attack.t1070.006]
 logsource: {product: windows, category: file_change}
 detection:
   change:
-    TargetFilename|endswith: ['.exe', '.dll', '.sys', '.aspx', '.ps1']
+    TargetFilename_extension: [binary, '.sys', '.aspx', '.ps1']
   by:
-    - Image|endswith:
-        ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\powershell_ise.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\rundll32.exe']
-    - Image|contains:
-        ['\Users\Public\', ':\PerfLogs\', ':\Temp\', ':\TMP\', '\$Recycle.Bin\', '\Windows\Tasks\', '\Windows\Debug\', '\Windows\Fonts\',
-         '\Windows\Help\', '\Windows\Tracing\', '%public%', '\Desktop\', '\AppData\Roaming\']
+    - Image_program: [shell, script_host, rundll32.exe]
+    - Image_under: [staging, scratch, '\Desktop\', '\AppData\Roaming\']
   filter_user_software:
     - Image|re|i: '(setup|install|update|upgrade|unins|redist)[^\\]*$|\.tmp$'
-    - Image|contains:
-        ['\AppData\Local\Programs\', '\AppData\Local\Microsoft\OneDrive\', '\AppData\Local\Microsoft\Teams\', '\AppData\Local\Google\',
-         '\AppData\Roaming\Spotify\', '\AppData\Roaming\Zoom\']
+    - Image_under: user_installed
   condition: change and by and not filter_user_software
 falsepositives:
   - Installers and archivers that restore file times
@@ -195,7 +186,7 @@ detection:
     TargetObject|contains:
       ['\Explorer\RunMRU', '\Terminal Server Client\Servers', '\Terminal Server Client\Default', '\Explorer\UserAssist']
     EventType|startswith: 'Delete'
-    Image|endswith: ['\cmd.exe', '\powershell.exe', '\pwsh.exe', '\wscript.exe', '\cscript.exe', '\mshta.exe', '\reg.exe']
+    Image_program: [shell, script_host, reg.exe]
   condition: value
 falsepositives:
   - Privacy clean-up scripts
