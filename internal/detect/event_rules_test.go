@@ -23,13 +23,17 @@ var exampleLogs = map[string][2]string{
 	"sql":        {"Application", "MSSQLSERVER"},
 }
 
+// exampleEvent writes out a line of event_examples.txt for exampleRecord.
+func exampleEvent(t *testing.T, line string) string {
+	name, rest, _ := strings.Cut(line, " ")
+	log := exampleLogs[name]
+	if log[0] == "" {
+		t.Fatalf("no log is called %q", name)
+	}
+	rest = strings.ReplaceAll(rest, "~", `C:\Windows\System32`)
+	return sigma.EventKind + " ¦ Channel=" + log[0] + " ¦ Provider_Name=" + log[1] + " ¦ EventID=" + rest
+}
+
 func TestEventRulesOnExamples(t *testing.T) {
-	checkExamples(t, loadRules(t), "testdata/event_examples.txt", func(line string) string {
-		name, rest, _ := strings.Cut(line, " ")
-		log := exampleLogs[name]
-		if log[0] == "" {
-			t.Fatalf("no log is called %q", name)
-		}
-		return sigma.EventKind + " ¦ Channel=" + log[0] + " ¦ Provider_Name=" + log[1] + " ¦ EventID=" + strings.ReplaceAll(rest, "~", `C:\Windows\System32`)
-	})
+	checkExamples(t, loadRules(t), "testdata/event_examples.txt", func(line string) string { return exampleEvent(t, line) })
 }

@@ -11,7 +11,9 @@ import (
 
 func TestFileNamesAreThoseOfTheirExpression(t *testing.T) {
 	expression := regexp.MustCompile(`[^\s\\/"'<>|:;,=()]+\.(?:` + strings.Join(tellingExtensions, "|") + `)\b`)
-	pieces := rapid.SampledFrom([]string{"a", "é", "_", "-", ".", ".exe", ".js", "e", "x", ".asp", ".7z", " ", `\`, `"`, "\n", "=", "\xff"})
+	pieces := rapid.SampledFrom([]string{
+		"a", "é", "_", "-", ".", ".exe", ".js", "e", "x", ".asp", ".7z", " ", `\`, `"`, "\n", "=", "\xff",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(pieces, 0, 40).Draw(t, "pieces"), "")
 		if got, want := fileNamesIn(text, 3), expression.FindAllString(text, 3); !slices.Equal(got, want) {

@@ -36,7 +36,7 @@ func NewScanner(engine *sigma.Engine) *Scanner { return &Scanner{engine.NewMatch
 
 // Scan gives the record's Hit, or nil if no rule holds for it.
 func (s *Scanner) Scan(from *source.Source, r *record.Record) *Hit {
-	matches := s.matcher.Match(r.Kind, r.View())
+	matches := s.matcher.MatchRecord(r)
 	if len(matches) == 0 {
 		return nil
 	}

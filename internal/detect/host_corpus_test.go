@@ -75,7 +75,9 @@ func TestAttackedHostTellsItsStoryWithoutEventLogs(t *testing.T) {
 				text += " " + strings.Join(quote, " ")
 			}
 			quoted = append(quoted, strings.ToLower(text))
-			if claim.Says == "executed" && slices.ContainsFunc([]string{"mim.exe", "xcmd.exe"}, func(name string) bool { return strings.HasSuffix(strings.ToLower(claim.Subject), name) }) {
+			subject := strings.ToLower(claim.Subject)
+			neverRan := strings.HasSuffix(subject, "mim.exe") || strings.HasSuffix(subject, "xcmd.exe")
+			if claim.Says == "executed" && neverRan {
 				t.Errorf("%s says that %s ran, and it never did", f.ID, claim.Subject)
 			}
 		}
@@ -86,7 +88,8 @@ func TestAttackedHostTellsItsStoryWithoutEventLogs(t *testing.T) {
 	// By their ids in the case's truth.yaml.
 	for action, indicator := range map[string]string{
 		"A03": `windows defender\exclusions\paths`, "A05": "psexesvc", "A09": `\nc.ps1`, "A10": "procdump64.exe", "A11": "mimikatz-1.bat",
-		"A15": `\users\public\svchost.exe`, "A16": "possiblehostsfilehijack", "A17": "certutil.exe -urlcache", "A20": "nbtscan.exe", "A21": "systeminfo.exe",
+		"A15": `\users\public\svchost.exe`, "A16": "possiblehostsfilehijack", "A17": "certutil.exe -urlcache", "A20": "nbtscan.exe",
+		"A21": "systeminfo.exe",
 		"A22": `\xcmd.exe`, "A23": "at 13:00", "A25": "schtasks-backdoor.ps1", "A26": `\gameover`, "A27": `options\sethc.exe`,
 		"A28": "userinitmprlogonscript", "A29": `\b.jsp`, "A30": "killprocess",
 	} {
@@ -117,7 +120,8 @@ func TestSampleFilesRaiseOnlyWhatIsInThem(t *testing.T) {
 	}
 	for _, title := range titles {
 		if !slices.Contains([]string{
-			"Clear-text password caching switched on", "Security log is stopped by the MiniNt key", "Service of a remote execution tool left behind",
+			"Clear-text password caching switched on", "Security log is stopped by the MiniNt key",
+			"Service of a remote execution tool left behind",
 			"File with a system program's name lay in the wrong folder", "Program with a one-letter name lay in a temporary folder",
 			"Scheduled task holds an attacker's command", "Password guessing over SSH", "SSH logon succeeded after password guessing",
 		}, title) {

@@ -41,12 +41,14 @@ func checkExamples(t *testing.T, set *sigma.Set, file string, expand func(string
 		}
 		r := exampleRecord(expand(line))
 		var fired, loud []string
-		for _, m := range matcher.Match(r.Kind, r.View()) {
-			if fired = append(fired, m.Rule.Title); !m.Rule.Silent && severity.Rank(m.Rule.Level) >= severity.Rank("medium") {
+		for _, m := range matcher.MatchRecord(&r) {
+			fired = append(fired, m.Rule.Title)
+			if !m.Rule.Silent && severity.Rank(m.Rule.Level) >= severity.Rank("medium") {
 				loud = append(loud, m.Rule.Title)
 			}
 		}
-		if shown[title] = true; title == "ordinary" && len(loud) > 0 || title != "ordinary" && !slices.Contains(fired, title) {
+		shown[title] = true
+		if title == "ordinary" && len(loud) > 0 || title != "ordinary" && !slices.Contains(fired, title) {
 			t.Errorf("%s\n\twant %s, got %q", line, title, fired)
 		}
 	}
@@ -96,7 +98,7 @@ func TestFilterOnAFieldThatTheArtifactLacksKeepsARuleQuiet(t *testing.T) {
 		`scheduled_task ¦ command_line=C:\x\a.exe ¦ command=C:\x\a.exe ¦ program=C:\x\a.exe`: "",
 	} {
 		r, got := exampleRecord(line), ""
-		for _, m := range matcher.Match(r.Kind, r.View()) {
+		for _, m := range matcher.MatchRecord(&r) {
 			got += m.Rule.Title
 		}
 		if got != want {

@@ -5,20 +5,28 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/detect/lists"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
+)
+
+const (
+	scriptExtensions = `bat|cmd|ps1|vbs|vbe|js|jse|wsf|hta|scr`
+	codeExtension    = `\.(?:exe|dll|` + scriptExtensions + `|ocx|cpl)`
 )
 
 var (
 	// launchers run whatever their arguments name.
-	launchers = strings.Fields(`cmd %comspec% powershell pwsh wscript cscript mshta rundll32 regsvr32 conhost forfiles pcalua msbuild installutil regasm`)
+	launchers = strings.Fields(`cmd %comspec% powershell pwsh wscript cscript mshta rundll32 regsvr32 conhost forfiles pcalua msbuild
+		installutil regasm`)
 	// windowsTools lie in System32, so that a command that names one without a folder tells its image.
-	windowsTools = strings.Fields(`cmd wscript cscript mshta rundll32 regsvr32 forfiles pcalua reg net net1 sc at schtasks certutil bitsadmin curl netsh wevtutil
-		vssadmin wbadmin bcdedit fsutil auditpol ntdsutil esentutl nltest whoami systeminfo cmdkey msiexec taskkill takeown icacls attrib setspn dsquery cipher`)
+	windowsTools = strings.Fields(`cmd wscript cscript mshta rundll32 regsvr32 forfiles pcalua reg net net1 sc at schtasks certutil
+		bitsadmin curl netsh wevtutil vssadmin wbadmin bcdedit fsutil auditpol ntdsutil esentutl nltest whoami systeminfo cmdkey msiexec
+		taskkill takeown icacls attrib setspn dsquery cipher`)
 
-	scriptName    = regexp.MustCompile(`(?i)\.(?:bat|cmd|ps1|vbs|vbe|js|jse|wsf|hta|scr|pif)$`)
-	codeName      = regexp.MustCompile(`(?i)\.(?:exe|dll|bat|cmd|ps1|vbs|vbe|js|jse|wsf|hta|scr|ocx|cpl)$`)
+	scriptName    = regexp.MustCompile(`(?i)\.(?:` + scriptExtensions + `|pif)$`)
+	codeName      = regexp.MustCompile(`(?i)` + codeExtension + `$`)
 	anyNameLoader = regexp.MustCompile(`(?i)rundll32|regsvr32|[wc]script|mshta|msbuild`)
-	pathInLine    = regexp.MustCompile(`(?i)(?:\b[a-z]:|%\w+%|\\\\[\w.$@-]+)\\(?:[^"'<>|&,:*?]*?\.(?:exe|dll|bat|cmd|ps1|vbs|vbe|js|jse|wsf|hta|scr|ocx|cpl)\b|[^\s"'<>|&,]+)`)
+	pathInLine    = regexp.MustCompile(`(?i)(?:\b[a-z]:|%\w+%|\\\\[\w.$@-]+)\\(?:[^"'<>|&,:*?]*?` + codeExtension + `\b|[^\s"'<>|&,]+)`)
 	redirection   = regexp.MustCompile(`\d?>>?\s*(?:"[^"]*"|[^\s&|]+)`)
 	cleanUp       = regexp.MustCompile(`(?i)/c\s+"?(?:del|rmdir|rd|erase)\s[^&|]*$`)
 
@@ -35,7 +43,8 @@ var (
 		`\b(?:nc|nc64|ncat)(?:\.exe)?"?\s.*-[ec]\s+"?(?:cmd|powershell)`,
 		`>\s*\\\\\.\\pipe\\|\\\\(?:127\.0\.0\.1|localhost)\\(?:admin|c)\$\\`,
 		`\b(?:ssh|plink)(?:\.exe)?"?\s.*(?-i:-[fNT]*R)\s*\S*\d`,
-		`vssadmin.*delete\s+shadows.*/all|\bnet1?(?:\.exe)?\s+(?:user|localgroup\s+administrators)\s.*\s/add|stratum\+(?:tcp|ssl):`,
+		`vssadmin.*delete\s+shadows.*/all|stratum\+(?:tcp|ssl):`,
+		lists.Fill(`\bnet1?(?:\.exe)?\s+(?:user|localgroup\s+"?%Administrators%"?)\s.*\s/add`),
 		`conhost(?:\.exe)?"?\s+--headless.*(?:https?:|\s-e)|(?:\w\^){4}`,
 	}, "|"))
 )
@@ -78,12 +87,12 @@ func conductOf(command string) string {
 // maxCommandExamined is the longest command line that Windows runs.
 const maxCommandExamined = 32 << 10
 
-// imageOf gives the full path of a command line's program, or "" if that is not known.
-func imageOf(command string) string {
+// ImageOf gives the full path of a command line's program, or "" if that is not known.
+func ImageOf(command string) string {
 	program := winpath.Program(command)
 	switch stem := stemOf(program); {
 	case strings.ContainsAny(program, `\/`):
-		return either(strings.HasSuffix(strings.ToLower(program), ".exe"), winpath.OnDrive(program), "")
+		return programPath(program)
 	case stem == "powershell":
 		return `C:\Windows\System32\WindowsPowerShell\v1.0\powershell.exe`
 	case stem == "wmic":
@@ -92,4 +101,12 @@ func imageOf(command string) string {
 		return `C:\Windows\System32\` + stem + ".exe"
 	}
 	return ""
+}
+
+// programPath spells a program's path as Sysmon would, and gives "" for any other file.
+func programPath(path string) string {
+	if !strings.HasSuffix(strings.ToLower(path), ".exe") {
+		return ""
+	}
+	return winpath.OnDrive(path)
 }

@@ -1,10 +1,10 @@
 package detect
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/detect/lists"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
 
@@ -22,10 +22,7 @@ const (
 	elsewhere = "other"
 )
 
-var (
-	stagingInWindows = strings.Fields(`tasks debug fonts help tracing addins media cursors repair`)
-	stagingInProfile = strings.Fields(`appdata music pictures videos favorites contacts links searches`)
-)
+var stagingInProfile = strings.Fields(`appdata music pictures videos favorites contacts links searches`)
 
 // placeOf says what sort of folder holds a file, or gives "" if the path does not tell.
 func placeOf(path string) string {
@@ -39,7 +36,8 @@ func placeOf(path string) string {
 		return share
 	}
 	folders := strings.Split(path, `\`)
-	if folders = folders[1 : len(folders)-1]; len(folders) == 0 {
+	folders = folders[1 : len(folders)-1]
+	if len(folders) == 0 {
 		return elsewhere
 	}
 	switch top, below := folders[0], folders[1:]; top {
@@ -65,7 +63,7 @@ func placeInWindows(folders []string) string {
 		return windows
 	case folders[0] == "temp" || folders[0] == "systemtemp":
 		return either(len(folders) == 1, scratch, temporary)
-	case slices.Contains(stagingInWindows, inner), inner == `system32\spool\drivers\color`, inner == `system32\tasks`, inner == `syswow64\tasks`:
+	case lists.IsStaging(`\windows\` + inner + `\`):
 		return staging
 	}
 	return system
@@ -82,7 +80,9 @@ func placeInUsers(folders []string) string {
 	switch {
 	case user == "all users":
 		return installed
-	case user == "public" && len(below) < 2 && !has("desktop"), len(below) == 1 && has(stagingInProfile...), len(below) == 2 && below[0] == "appdata":
+	case user == "public" && len(below) < 2 && !has("desktop"):
+		return staging
+	case len(below) == 1 && has(stagingInProfile...), len(below) == 2 && below[0] == "appdata":
 		return staging
 	case has("temp", "tmp"):
 		return temporary
@@ -99,30 +99,7 @@ func either(first bool, a, b string) string {
 	return b
 }
 
-var (
-	// coreNames are programs that only Windows ships, and lookalikes are what is made to pass for them.
-	coreNames = strings.Fields(`svchost.exe lsass.exe csrss.exe smss.exe services.exe winlogon.exe wininit.exe spoolsv.exe taskhostw.exe taskhost.exe
-		dllhost.exe conhost.exe rundll32.exe lsm.exe wmiprvse.exe runtimebroker.exe sihost.exe dwm.exe ctfmon.exe explorer.exe userinit.exe`)
-	lookalikes = strings.Fields(`scvhost.exe svch0st.exe svhost.exe svchosts.exe svchost32.exe svchost64.exe svcchost.exe svchot.exe lsasss.exe lsas.exe
-		1sass.exe isass.exe lssas.exe csrsss.exe cssrs.exe crss.exe winlogin.exe winlog0n.exe expl0rer.exe explorar.exe rundl132.exe dllhost32.exe`)
-	// homesOfCoreNames matches where Windows keeps those programs, on this volume or in a copy of one, and where servicing unpacks them.
-	homesOfCoreNames = regexp.MustCompile(strings.Join([]string{
-		`\\win(?:dows|nt)\\(?:sys(?:tem32|wow64|arm32|chpe32|native)\\(?:wbem\\|dllcache\\)?[^\\]+|explorer\.exe)$`,
-		`\\(?:winsxs|servicing|softwaredistribution|servicepackfiles|cbstemp|i386|amd64|windows\.old|containers|windowsfilter)\\`,
-		`\\\$(?:windows|winre|nt|hf_mig|getcurrent)|_microsoft-windows-`,
-		`\\progra(?:m files|~\d)`, // some products name a program of their own so
-	}, "|"))
-)
-
-// masquerades reports whether a file bears the name of a core part of Windows where Windows keeps no copy of it.
-func masquerades(path string) bool {
-	name := strings.ToLower(strings.Trim(winpath.Base(path), `" `))
-	if slices.Contains(lookalikes, name) {
-		return true
-	}
-	if !slices.Contains(coreNames, name) {
-		return false
-	}
-	path = strings.ToLower(winpath.OnDrive(path))
-	return path != "" && !homesOfCoreNames.MatchString(path)
+// InStagingFolder reports whether a file lies where all may write and no installer does.
+func InStagingFolder(path string) bool {
+	return slices.Contains([]string{staging, scratch}, placeOf(path))
 }

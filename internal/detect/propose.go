@@ -103,7 +103,7 @@ func (a *action) propose(ctx context.Context, reread Reread) (*finding.Finding, 
 		}
 		var matched []string
 		for _, m := range hit.Matches {
-			matched = append(matched, m.Fields(r.View())...)
+			matched = append(matched, m.Fields(r)...)
 		}
 		claim := ClaimOn(r, matched)
 		for _, m := range hit.Matches {

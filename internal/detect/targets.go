@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
@@ -19,10 +20,19 @@ type (
 
 // artifactTargets lets a rule name any kind of record as {product: daubert, category: KIND}, or a
 // family of kinds in the same way, and runs rules for Sigma's own log sources where their meaning carries.
-func artifactTargets() (targets []*sigma.Target) {
+// A log that sigmaTargets does not name reaches those through its events.
+func artifactTargets() []*sigma.Target {
+	native := sigmaTargets()
+	targets := slices.Concat(native, []*sigma.Target{sigma.ECSTarget})
 	for _, entry := range artifact.Catalogue() {
-		if entry.Kind != artifact.Event.Name {
-			targets = append(targets, ownTarget(entry.Kind, entry.Kind, nil))
+		kind := artifact.KindNamed(entry.Kind)
+		if kind.Name == sigma.EventKind {
+			continue
+		}
+		targets = append(targets, ownTarget(kind.Name, kind.Name, nil))
+		mapped := slices.ContainsFunc(native, func(t *sigma.Target) bool { return t.Kind == kind.Name })
+		if kind.IsLog() && !mapped {
+			targets = append(targets, sigma.TranslatedTargets(kind, string(cmp.Or(entry.Platform, artifact.Windows)))...)
 		}
 	}
 	for _, family := range families {
@@ -30,7 +40,7 @@ func artifactTargets() (targets []*sigma.Target) {
 			targets = append(targets, ownTarget(family.category, member.kind, member.applies))
 		}
 	}
-	return slices.Concat(targets, sigmaTargets(), memoryTargets())
+	return targets
 }
 
 type member struct {
@@ -44,7 +54,8 @@ var executions = []member{
 	{"userassist", func(v record.View) bool {
 		return record.Get(v, "last_run") != "" && !strings.HasSuffix(strings.ToLower(record.Get(v, "path")), ".lnk")
 	}},
-	{"srum", fieldIs("provider", "app_resources", "network_usage", "app_timeline")}, {"defender_mplog", fieldIs("event", "behaviour", "process")},
+	{"srum", fieldIs("provider", "app_resources", "network_usage", "app_timeline")},
+	{"defender_mplog", fieldIs("event", "behaviour", "process")},
 }
 
 var families = []struct {
@@ -53,28 +64,34 @@ var families = []struct {
 }{
 	{"any_execution", executions},
 	{"any_file", []member{
-		{"amcache", nil}, {"shimcache", nil}, {"mft", fieldIs("directory", "false")}, {"recycle_bin", nil}, {"browser", fieldIs("type", "download")},
-		{"usn", closedAfter("FILE_CREATE", "RENAME_NEW_NAME", "FILE_DELETE")}, {"lnk", nil}, {"jumplist", nil}, {"recent_document", nil},
+		{"amcache", nil}, {"shimcache", nil}, {"recycle_bin", nil}, {"lnk", nil}, {"jumplist", nil}, {"recent_document", nil},
+		{"mft", fieldIs("directory", "false")}, {"browser", fieldIs("type", "download")},
+		{"usn", closedAfter("FILE_CREATE", "RENAME_NEW_NAME", "FILE_DELETE")},
 		{"defender_mplog", fieldIs("event", "flagged_file", "cloud_query")},
 	}},
 	{"any_original_name", []member{{"amcache", nil}, {"defender_mplog", fieldIs("event", "original_name")}}},
 	{"any_task", []member{{"scheduled_task", fieldIs("outside_task_folder", "")}, {"task_cache", nil}}},
-	{"any_linux_command", []member{{"shell_history", nil}, {"linux_audit", nil}, {"memory_command", isLinuxRow}, {"syslog", fieldIs("event", "sudo", "cron_command")}}},
+	{"any_linux_command", []member{
+		{"shell_history", nil}, {"linux_audit", nil}, {"memory_command", pluginOf("linux")},
+		{"syslog", fieldIs("event", "sudo", "cron_command")},
+	}},
 }
 
 func fieldIs(name string, values ...string) recordTest {
 	return func(v record.View) bool { return slices.Contains(values, record.Get(v, name)) }
 }
 
+func pluginOf(system string) recordTest {
+	prefix := system + "."
+	return func(v record.View) bool { return strings.HasPrefix(record.Get(v, "plugin"), prefix) }
+}
+
 // closedAfter picks the one journal record that sums up a change to a file.
 func closedAfter(reasons ...string) recordTest {
+	wanted := func(reason string) bool { return slices.Contains(reasons, reason) }
 	return func(v record.View) bool {
-		i := v.Find("reasons")
-		if i < 0 {
-			return false
-		}
-		all := record.Items(v, i)
-		return slices.Contains(all, "CLOSE") && slices.ContainsFunc(reasons, func(reason string) bool { return slices.Contains(all, reason) })
+		all := record.Items(v, v.Find("reasons"))
+		return slices.Contains(all, "CLOSE") && slices.ContainsFunc(all, wanted)
 	}
 }
 
@@ -87,27 +104,32 @@ func constant(field, text string) sigma.Derived {
 	return derive(field, func(string) string { return text })
 }
 
-// commandFields names the field that holds the command line, for the kinds that start one.
-var commandFields = map[string]string{
-	"autostart": "command", "service": "command", "lnk": "command", "run_command": "command", "wmi_subscription": "command",
-	"scheduled_task": "command_line", "task_cache": "command_line", "memory_service": "command", "memory_autostart": "command",
+// commandField names the field in which a kind's events find a command that was stored or typed, or gives "".
+func commandField(kind string) string {
+	for _, shown := range artifact.KindNamed(kind).Shows {
+		for _, b := range shown.Fields {
+			isCommand := b.Field == event.Command || b.Field == event.CommandLine && shown.Action == event.CommandEntered
+			if isCommand && b.Origins != nil {
+				return b.Origins[0]
+			}
+		}
+	}
+	return ""
 }
 
 // ownTarget offers a kind's own fields, and those that docs/host-rules.md says are worked out from them.
 func ownTarget(category, kind string, applies recordTest) *sigma.Target {
 	fields := derivedFields{
-		"path_place":      derive("path", placeOf),
-		"path_masquerade": derive("path", func(path string) string { return strconv.FormatBool(masquerades(path)) }),
+		"path_place":        derive("path", placeOf),
+		"path_masquerade":   derive("path", func(path string) string { return strconv.FormatBool(masquerades(path)) }),
+		"service_dll_place": derive("service_dll", placeOf),
 	}
-	if command := commandFields[kind]; command != "" {
+	if command := commandField(kind); command != "" {
 		fields["conduct"] = derive(command, conductOf)
 		fields["payload_place"] = derive(command, func(line string) string {
 			payload, _ := payloadOf(line)
 			return placeOf(payload)
 		})
-	}
-	if kind == "service" || kind == "memory_service" {
-		fields["service_dll_place"] = derive("service_dll", placeOf)
 	}
 	return &sigma.Target{Product: "daubert", Category: category, Kind: kind, Mapping: &sigma.Mapping{
 		Name: kind, Applies: applies, Fields: fields, Open: true, Complete: true,
@@ -119,17 +141,30 @@ func ownTarget(category, kind string, applies recordTest) *sigma.Target {
 func sigmaTargets() (targets []*sigma.Target) {
 	add := func(kind string, applies recordTest, fields derivedFields, categories ...string) {
 		for _, category := range categories {
-			targets = append(targets, &sigma.Target{Category: category, Kind: kind, Mapping: &sigma.Mapping{Name: kind + " as " + category, Applies: applies, Fields: fields}})
+			mapping := &sigma.Mapping{Name: kind + " as " + category, Applies: applies, Fields: fields}
+			targets = append(targets, &sigma.Target{Category: category, Kind: kind, Mapping: mapping})
 		}
 	}
 	for _, ran := range executions {
 		add(ran.kind, ran.applies, derivedFields{"Image": derive("path", programPath)}, "process_creation")
 	}
-	typed := derivedFields{"CommandLine": sigma.From("command"), "Image": derive("command", imageOf)}
+	typed := derivedFields{"CommandLine": sigma.From("command"), "Image": derive("command", ImageOf)}
 	add("defender_mplog", fieldIs("event", "command_line"), typed, "process_creation")
 	add("run_command", func(v record.View) bool { return strings.Contains(record.Get(v, "command"), " ") }, typed, "process_creation")
 	add("powershell_history", func(v record.View) bool { return startsProgram(record.Get(v, "command")) }, typed, "process_creation")
-	add("defender_mplog", fieldIs("event", "detection", "remediation"), derivedFields{"Signature": sigma.From("threat"), "Filename": derive("path", winpath.OnDrive)}, "antivirus")
+	add("defender_mplog", fieldIs("event", "detection", "remediation"), derivedFields{
+		"Signature": sigma.From("threat"), "Filename": derive("path", winpath.OnDrive),
+	}, "antivirus")
+
+	// Triage adds a process's parent before it matches.
+	add("memory_process", pluginOf("windows"), derivedFields{
+		"Image": derive("path", winpath.OnDrive), "CommandLine": sigma.From("command"), "ProcessId": sigma.From("pid"),
+		"ParentImage": derive("parent_path", winpath.OnDrive), "ParentCommandLine": sigma.From("parent_command"),
+		"ParentProcessId": sigma.From("ppid"),
+	}, "process_creation")
+	add("memory_command", pluginOf("windows"), derivedFields{
+		"Image": derive("command", ImageOf), "CommandLine": sigma.From("command"), "ProcessId": sigma.From("pid"),
+	}, "process_creation")
 
 	file := derivedFields{"TargetFilename": derive("path", winpath.OnDrive)}
 	add("usn", isUsersFile(closedAfter("FILE_CREATE")), file, "file_event")
@@ -146,23 +181,23 @@ func sigmaTargets() (targets []*sigma.Target) {
 func historyAsScriptBlock() *sigma.Target {
 	return &sigma.Target{Category: "ps_script", Kind: "powershell_history", AsEvent: true, Mapping: &sigma.Mapping{
 		Name: "powershell_history as event 4104", Open: true, Complete: true,
-		Fields: derivedFields{"ScriptBlockText": sigma.From("command"), "Channel": constant("command", "Microsoft-Windows-PowerShell/Operational"), "EventID": constant("command", "4104")},
+		Fields: derivedFields{
+			"Channel": constant("command", "Microsoft-Windows-PowerShell/Operational"), "EventID": constant("command", "4104"),
+			"ScriptBlockText": sigma.From("command"),
+		},
 	}}
-}
-
-func programPath(path string) string {
-	return either(strings.HasSuffix(strings.ToLower(path), ".exe"), winpath.OnDrive(path), "")
 }
 
 // startsProgram tells a command line from PowerShell's own statements.
 func startsProgram(command string) bool {
 	first, _, _ := strings.Cut(strings.ToLower(command), " ")
-	return imageOf(command) != "" || strings.HasSuffix(first, ".exe")
+	return ImageOf(command) != "" || strings.HasSuffix(first, ".exe")
 }
 
 // shippedFolders also has the profiles of Windows XP, whose layout no rule's filter knows.
 var shippedFolders = []string{
-	"windows", "winnt", "windows.old", "$windows.~bt", "$windows.~ws", "$winreagent", "recovery", "boot", "system volume information", "documents and settings",
+	"windows", "winnt", "windows.old", "$windows.~bt", "$windows.~ws", "$winreagent", "recovery", "boot",
+	"system volume information", "documents and settings",
 }
 
 // isUsersFile leaves out the files that Windows and installers bring: file rules excuse those by the program that wrote them.
@@ -172,7 +207,8 @@ func isUsersFile(applies recordTest) recordTest {
 		if path == "" || !applies(v) {
 			return false
 		}
-		top, _, _ := strings.Cut(strings.TrimPrefix(strings.ToLower(path[strings.IndexByte(path, '\\')+1:]), `windows\temp`), `\`)
+		belowDrive := strings.ToLower(path[strings.IndexByte(path, '\\')+1:])
+		top, _, _ := strings.Cut(strings.TrimPrefix(belowDrive, `windows\temp`), `\`)
 		return !slices.Contains(shippedFolders, top) && placeOf(path) != installed
 	}
 }
@@ -193,7 +229,8 @@ var stockSettings = map[string][]string{
 	"portnumber": {"3389"}, "securitylayer": nil, "userauthentication": nil, "fdenytsconnections": nil, "fsinglesessionperuser": {"1"},
 	"negotiate": {"0"}, "nullsessionpipes": nil, "restrictanonymous": nil, "legalnoticecaption": nil, "legalnoticetext": nil,
 	"disablerestrictedadmin": {"1"}, "executionpolicy": nil, "filteradministratortoken": nil, "lsacfgflags": nil, "runasppl": nil,
-	"cachedlogonscount": nil, "defaultusername": nil, "autoadminlogon": {"0"}, "loadappinit_dlls": {"0"}, "proxyenable": nil, "eulaaccepted": nil,
+	"cachedlogonscount": nil, "defaultusername": nil, "autoadminlogon": {"0"}, "loadappinit_dlls": {"0"}, "proxyenable": nil,
+	"eulaaccepted": nil,
 }
 
 func isChangedSetting(v record.View) bool {

@@ -7,18 +7,24 @@ import (
 	"strings"
 )
 
-// Staging folders are writable by all, and used by no installer.
-var Staging = []string{
+// staging folders are writable by all, and used by no installer.
+var staging = []string{
 	`\Users\Public\`, `%public%`, `\PerfLogs\`, `\$Recycle.Bin\`, `\Recycler\`, `\tsclient\`,
 	`\Windows\Tasks\`, `\Windows\Debug\`, `\Windows\Fonts\`, `\Windows\Help\`, `\Windows\Tracing\`, `\Windows\addins\`, `\Windows\Media\`,
-	`\Windows\Cursors\`, `\Windows\Repair\`, `\System32\spool\drivers\color\`, `\System32\Tasks\`, `\SysWOW64\Tasks\`,
+	`\Windows\Cursors\`, `\Windows\Repair\`, `\Windows\System32\spool\drivers\color\`, `\Windows\System32\Tasks\`,
+	`\Windows\SysWOW64\Tasks\`,
+}
+
+// IsStaging reports whether a folder, written from the top of its drive and between backslashes, is itself a staging folder.
+func IsStaging(folder string) bool {
+	return slices.ContainsFunc(staging, func(known string) bool { return strings.EqualFold(known, folder) })
 }
 
 var folders = map[string][]string{
-	"staging":   Staging,
+	"staging":   staging,
 	"scratch":   {`:\Temp\`, `:\Tmp\`},
 	"download":  {`\Downloads\`, `\Desktop\`},
-	"writable":  slices.Concat(Staging, []string{`\Users\`, `\ProgramData\`, `\Temp\`, `\Tmp\`}),
+	"writable":  slices.Concat(staging, []string{`\Users\`, `\ProgramData\`, `\Temp\`, `\Tmp\`}),
 	"system":    {`:\Windows\System32\`, `:\Windows\SysWOW64\`, `:\Windows\WinSxS\`},
 	"installed": {`:\Program Files\`, `:\Program Files (x86)\`, `:\ProgramData\Microsoft\Windows Defender`},
 	"user_installed": {
@@ -60,7 +66,8 @@ var networks = map[string][]string{
 	"any":      {"0.0.0.0/0", "::/0"},
 	"loopback": loopback,
 	"internal": slices.Concat(loopback, []string{
-		"10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16", "100.64.0.0/10", "224.0.0.0/4", "0.0.0.0/8", "255.255.255.255/32",
+		"10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16", "100.64.0.0/10", "224.0.0.0/4", "0.0.0.0/8",
+		"255.255.255.255/32",
 		"fc00::/7", "fe80::/10", "fec0::/10", "ff00::/8", "::/128",
 	}),
 }

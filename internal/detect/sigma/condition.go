@@ -59,7 +59,8 @@ func (s *search) conditions(texts []string) (condition *expr, aggregation string
 	alternatives := make([]*expr, len(texts))
 	for i, text := range texts {
 		logic, piped, found := strings.Cut(text, "|")
-		if aggregation = piped; found && (len(texts) > 1 || strings.TrimSpace(piped) == "") {
+		aggregation = piped
+		if found && (len(texts) > 1 || strings.TrimSpace(piped) == "") {
 			return nil, "", fmt.Errorf("condition %q: a pipe needs one aggregation after it, and one condition", text)
 		}
 		if alternatives[i], err = s.condition(logic); err != nil {
@@ -69,7 +70,8 @@ func (s *search) conditions(texts []string) (condition *expr, aggregation string
 	return join(opAny, alternatives), aggregation, nil
 }
 
-// unspacedField is "Field:value" with no space, or one pasted from a web page. YAML reads it as text, which would be a keyword that never matches.
+// unspacedField is "Field:value" with no space, or one pasted from a web page.
+// YAML reads it as text, which would be a keyword that never matches.
 var unspacedField = regexp.MustCompile(`^\w+((\|\w+)+:|:['"\x{a0}]|:\d+$)`)
 
 func (s *search) selection(node *yaml.Node) (*expr, error) {
@@ -77,7 +79,8 @@ func (s *search) selection(node *yaml.Node) (*expr, error) {
 	var keywords []*yaml.Node
 	for _, item := range items(node) {
 		if item.Kind == yaml.ScalarNode && item.Style == 0 && unspacedField.MatchString(item.Value) {
-			return nil, fmt.Errorf("line %d: %.80q needs a plain space after its colon, or quotes if it is a keyword", item.Line, item.Value)
+			const hint = "needs a plain space after its colon, or quotes if it is a keyword"
+			return nil, fmt.Errorf("line %d: %.80q %s", item.Line, item.Value, hint)
 		}
 		if item.Kind == yaml.ScalarNode && !isNull(item) {
 			keywords = append(keywords, item)
@@ -162,7 +165,8 @@ func (p *conditionParser) series(word string, op operator, operand func() (*expr
 }
 
 func (p *conditionParser) operand() (*expr, error) {
-	if p.depth++; p.depth > maxConditionDepth {
+	p.depth++
+	if p.depth > maxConditionDepth {
 		return nil, fmt.Errorf("it nests deeper than the limit of %d", maxConditionDepth)
 	}
 	defer func() { p.depth-- }()

@@ -132,7 +132,8 @@ func (c *correlation) parseAliases(body entries) error {
 	c.aliases = map[string]map[string]string{}
 	for i := 0; i < len(aliases) && err == nil; i++ {
 		var perRule entries
-		if perRule, err = mapping(aliases[i].value); len(perRule)*len(aliases) > maxValues {
+		perRule, err = mapping(aliases[i].value)
+		if len(perRule)*len(aliases) > maxValues {
 			return errTooLarge
 		}
 		c.aliases[aliases[i].key] = map[string]string{}
@@ -192,7 +193,8 @@ func (r *Rule) link(byName map[string]*Rule, depth int) error {
 		if err := input.link(byName, depth+1); err != nil {
 			return err
 		}
-		if inputs = append(inputs, input); input.correlation != nil {
+		inputs = append(inputs, input)
+		if input.correlation != nil {
 			deepest = max(deepest, input.correlation.depth)
 		}
 	}
@@ -214,7 +216,8 @@ func (c *correlation) needs(input *Rule) (fields []field) {
 // capture makes the detections under r keep these fields of each match.
 func (r *Rule) capture(fields []field) {
 	fields = slice.Filter(fields, func(f field) bool { return !slices.Contains(r.captures, f) })
-	if r.captures = append(r.captures, fields...); r.correlation != nil && len(fields) > 0 {
+	r.captures = append(r.captures, fields...)
+	if r.correlation != nil && len(fields) > 0 {
 		for _, input := range r.correlation.inputs {
 			input.capture(fields)
 		}

@@ -55,18 +55,25 @@ func TestCorrelationTypes(t *testing.T) {
 		{"the edge of a burst is not few", count + "condition: {lt: 2}", "1 1, 2 1, 3 1, 200 1", "c[200]"},
 		{"eq", count + "condition: {eq: 2}", "1 1, 2 1, 200 1", "c[1 2]"},
 		{"neq", count + "condition: {neq: 2}", "1 1, 2 1, 200 1", "c[200]"},
-		{"two rules on one record", "type: event_count, rules: [fail, bob], condition: {gte: 2}", "1 1 U=bob, 200 1 U=bob, 201 3 U=bob", "c[200 201]"},
+		{"two rules on one record", "type: event_count, rules: [fail, bob], condition: {gte: 2}", "1 1 U=bob, 200 1 U=bob, 201 3 U=bob",
+			"c[200 201]"},
 
-		{"value_count", "type: value_count, rules: [fail], condition: {field: U, gte: 2}", "1 1 U=a, 2 1 U=A, 3 1, 101 1 U=a, 102 1 U=b", "c[101 102]"},
-		{"value_sum", "type: value_sum, rules: [fail], condition: {field: N, gt: 20}", "1 1 N=10, 2 1 N=10, 101 1 N=5, 102 1 N=0x10", "c[101 102]"},
-		{"value_avg", "type: value_avg, rules: [fail], condition: {field: N, gte: 10}", "1 1 N=18, 2 1 N=1, 101 1 N=10, 102 1 N=x", "c[101 102]"},
-		{"value_percentile as a share", "type: value_percentile, rules: [fail], condition: {field: U, lte: 25}", "1 1 U=a, 2 1 U=a, 3 1 U=rare, 4 1 U=a", "c[3]"},
-		{"value_percentile of numbers", "type: value_percentile, rules: [fail], condition: {field: N, percentile: 50, gt: 5}", "1 1 N=1, 2 1 N=2, 3 1 N=99, 101 1 N=1, 102 1 N=6, 103 1 N=7", "c[101 102 103]"},
+		{"value_count", "type: value_count, rules: [fail], condition: {field: U, gte: 2}", "1 1 U=a, 2 1 U=A, 3 1, 101 1 U=a, 102 1 U=b",
+			"c[101 102]"},
+		{"value_sum", "type: value_sum, rules: [fail], condition: {field: N, gt: 20}", "1 1 N=10, 2 1 N=10, 101 1 N=5, 102 1 N=0x10",
+			"c[101 102]"},
+		{"value_avg", "type: value_avg, rules: [fail], condition: {field: N, gte: 10}", "1 1 N=18, 2 1 N=1, 101 1 N=10, 102 1 N=x",
+			"c[101 102]"},
+		{"value_percentile as a share", "type: value_percentile, rules: [fail], condition: {field: U, lte: 25}",
+			"1 1 U=a, 2 1 U=a, 3 1 U=rare, 4 1 U=a", "c[3]"},
+		{"value_percentile of numbers", "type: value_percentile, rules: [fail], condition: {field: N, percentile: 50, gt: 5}",
+			"1 1 N=1, 2 1 N=2, 3 1 N=99, 101 1 N=1, 102 1 N=6, 103 1 N=7", "c[101 102 103]"},
 
 		{"temporal", "type: temporal, rules: [fail, pass]", "1 2, 2 1, 101 1, 102 1, 201 2", "c[1 2]"},
 		{"temporal cites a record once", "type: temporal, rules: [fail, bob]", "1 1 U=bob", "c[1]"},
 		{"temporal_ordered", "type: temporal_ordered, rules: [fail, pass]", "1 2, 2 1, 101 1, 102 2", "c[101 102]"},
-		{"aliases", "type: temporal, rules: [fail, pass], group-by: [ip], aliases: {ip: {fail: From, pass: To}}", "1 1 From=a, 2 2 To=a, 3 1 From=b To=c, 4 2 To=c", "c[1 2]"},
+		{"aliases", "type: temporal, rules: [fail, pass], group-by: [ip], aliases: {ip: {fail: From, pass: To}}",
+			"1 1 From=a, 2 2 To=a, 3 1 From=b To=c, 4 2 To=c", "c[1 2]"},
 	} {
 		got, _ := episodesOf(engineOf(t, append(correlated, correlationNamed("c", c.body))...), c.events)
 		if got != c.want {
@@ -77,7 +84,8 @@ func TestCorrelationTypes(t *testing.T) {
 
 func TestReferencedRulesAlertOnlyWithGenerate(t *testing.T) {
 	for generate, want := range map[string][]string{"false": nil, "true": {"fail"}} {
-		engine := engineOf(t, append(correlated, correlationNamed("c", "type: event_count, rules: [fail], condition: {gte: 9}, generate: "+generate))...)
+		engine := engineOf(t,
+			append(correlated, correlationNamed("c", "type: event_count, rules: [fail], condition: {gte: 9}, generate: "+generate))...)
 		if _, alone := episodesOf(engine, "1 1"); !slices.Equal(alone, want) {
 			t.Errorf("generate %s: %v alerted alone", generate, alone)
 		}
@@ -106,7 +114,8 @@ func TestCorrelationsNestOnlySoDeep(t *testing.T) {
 
 func TestOnlyBuiltinCorrelationsKeepHostsApart(t *testing.T) {
 	for builtin, want := range map[bool]string{true: "", false: "c[1 2]"} {
-		origin := folderOf(map[string]string{"r.yml": correlated[0] + "\n---\n" + correlationNamed("c", "type: event_count, rules: [fail], condition: {gte: 2}")})
+		origin := folderOf(map[string]string{"r.yml": correlated[0] + "\n---\n" +
+			correlationNamed("c", "type: event_count, rules: [fail], condition: {gte: 2}")})
 		origin.Builtin = builtin
 		if got, _ := episodesOf(loaded(t, origin).Compile(), "1 1, 2 1 Elsewhere=1"); got != want {
 			t.Errorf("built in %v: got %q, want %q", builtin, got, want)

@@ -17,6 +17,9 @@ type Engine struct {
 	rules   map[*Target][]branch
 	derived map[*Mapping]map[string]derivedKeys
 	set     *Set
+	// translatedKinds and testsECS say whose events some rule could meet.
+	translatedKinds map[string]string
+	testsECS        bool
 
 	mu        sync.Mutex
 	byChannel map[string][]targetRules
@@ -81,6 +84,7 @@ func (s *Set) Compile() *Engine {
 	e := &Engine{
 		lanes: map[laneKey]*lane{}, rules: map[*Target][]branch{}, derived: map[*Mapping]map[string]derivedKeys{},
 		byChannel: map[string][]targetRules{}, routes: map[route][]*plan{}, sieves: map[string]*sieve{}, set: s,
+		translatedKinds: map[string]string{},
 	}
 	for _, rule := range s.running {
 		if rule.condition == nil {
@@ -94,6 +98,12 @@ func (s *Set) Compile() *Engine {
 				e.derived[target.Mapping] = target.Mapping.byKey()
 			}
 			e.rules[target] = append(e.rules[target], branch{rule, target.knowable(condition, e.derived[target.Mapping])})
+		}
+	}
+	for _, target := range e.targets {
+		e.testsECS = e.testsECS || target == ECSTarget
+		if target.translates != "" {
+			e.translatedKinds[target.translates] = target.Kind
 		}
 	}
 	return e
@@ -249,7 +259,8 @@ func (e *Engine) Stranded(category, channel string) (stranded, total int) {
 		}
 		closed := &Target{Mapping: &Mapping{}}
 		for _, b := range e.rules[t] {
-			if total++; closed.knowable(b.condition, e.derived[t.Mapping]) == never {
+			total++
+			if closed.knowable(b.condition, e.derived[t.Mapping]) == never {
 				stranded++
 			}
 		}

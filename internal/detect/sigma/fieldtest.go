@@ -80,7 +80,8 @@ func (d dialect) resolve(name string) (f field) {
 		return field{}
 	}
 	if path := strings.Split(strings.ReplaceAll(name, "_attributes.", "_"), "."); path[0] == "Event" && len(path) > 2 {
-		if name = path[len(path)-1]; path[1] != "System" && evtx.IsSystemField(name) {
+		name = path[len(path)-1]
+		if path[1] != "System" && evtx.IsSystemField(name) {
 			name = evtx.ShadowPrefix + name
 		}
 	}
@@ -89,7 +90,8 @@ func (d dialect) resolve(name string) (f field) {
 			name, f.item = list, n
 		}
 	}
-	switch f.key = record.Key(name); {
+	f.key = record.Key(name)
+	switch {
 	case f.key == "computername" && !d.hayabusa:
 		f.key, f.shadow = "computer", f.key
 	case !d.systemFirst && f.key != keyEventID && f.key != keyProvider && evtx.IsSystemField(name):

@@ -23,7 +23,8 @@ func parseFilter(top entries, d dialect) (f *filter, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("filter: %w", err)
 	}
-	if f.rules = body.texts("rules"); len(f.rules) == 0 {
+	f.rules = body.texts("rules")
+	if len(f.rules) == 0 {
 		return nil, errors.New("the filter names no rules")
 	}
 	conditions := body.texts("condition")

@@ -31,7 +31,8 @@ func plainly(e *Engine, v record.View) (rules []*Rule) {
 	channel, provider := record.Get(v, "Channel"), record.Get(v, "Provider_Name")
 	id, _ := parseInteger(record.Get(v, "EventID"))
 	for _, t := range e.targets {
-		if !t.hasChannel(channel) || t.Provider != "" && t.Provider != provider || t.EventIDs != nil && !slices.Contains(t.EventIDs, int(id)) || !t.takes(v) {
+		if !t.hasChannel(channel) || t.Provider != "" && t.Provider != provider || t.EventIDs != nil &&
+			!slices.Contains(t.EventIDs, int(id)) || !t.takes(v) {
 			continue
 		}
 		m.plan = &plan{target: t, derived: e.derived[t.Mapping]}
@@ -50,9 +51,14 @@ func sameRules(matches []Match, rules []*Rule) bool {
 }
 
 func FuzzRules(f *testing.F) {
-	f.Add(rule("r", "category: process_creation", `s: {Image|endswith: ['\a?.exe', 'b*c'], A|re|i: '^x+(y|z)'}, f: {A|cidr: 10.0.0.0/8, B|gt: 1, C: null}, condition: s and not 1 of f*`), `C:\ab.exe`)
-	f.Add(rule("r", "service: security", `s: {A|wide|base64offset|contains: x, A|windash: '-a', A|fieldref: B, A|hour: 1}, k: [mimikatz, 'é*abcd'], condition: 1 of them | count(A) by B > 1`), "mimikatz")
-	f.Add(correlated[0]+"\n---\n"+correlationNamed("c", "type: value_percentile, rules: [fail], group-by: [B], condition: {field: A, percentile: 50, gt: 1}")+
+	f.Add(rule("r", "category: process_creation",
+		`s: {Image|endswith: ['\a?.exe', 'b*c'], A|re|i: '^x+(y|z)'}, `+
+			`f: {A|cidr: 10.0.0.0/8, B|gt: 1, C: null}, condition: s and not 1 of f*`), `C:\ab.exe`)
+	f.Add(rule("r", "service: security",
+		`s: {A|wide|base64offset|contains: x, A|windash: '-a', A|fieldref: B, A|hour: 1}, `+
+			`k: [mimikatz, 'é*abcd'], condition: 1 of them | count(A) by B > 1`), "mimikatz")
+	f.Add(correlated[0]+"\n---\n"+correlationNamed("c",
+		"type: value_percentile, rules: [fail], group-by: [B], condition: {field: A, percentile: 50, gt: 1}")+
 		"\n---\n"+correlationNamed("d", "type: temporal_ordered, rules: [c, fail], group-by: [x], aliases: {x: {c: A, fail: B}}")+
 		"\n---\ntitle: f\nlogsource: &l {product: windows}\nfilter: {rules: any, s: {<<: *l}, condition: s}", "7")
 	f.Fuzz(func(t *testing.T, text, value string) {
@@ -63,13 +69,14 @@ func FuzzRules(f *testing.F) {
 		engine := set.Compile()
 		matcher, correlator := engine.NewMatcher(), NewCorrelator[int](engine)
 		pairs := []string{"A=" + value, "B=" + value, "Image=" + value, "NewProcessName=" + value}
-		for i, e := range []*record.Fields{security("1", pairs...), security("1", pairs[1:]...), security("4688", pairs...), fromSysmon("1", pairs...)} {
+		for i, e := range []*record.Fields{security("1", pairs...), security("1", pairs[1:]...), security("4688", pairs...),
+			fromSysmon("1", pairs...)} {
 			matches := matcher.Match(EventKind, e)
 			if !sameRules(matches, plainly(engine, e)) {
 				t.Fatalf("the engine and plain evaluation disagree on %v", *e)
 			}
 			for _, m := range matches {
-				m.Fields(e)
+				m.Fields(&record.Record{Fields: *e})
 				correlator.Add(m, "", time.Unix(1e9+int64(i), 0), i)
 			}
 		}

@@ -33,7 +33,8 @@ type folderConfigs map[string]*folderConfig
 // of gives the configuration that is nearest above a file.
 func (all folderConfigs) of(file string) *folderConfig {
 	for file != "." {
-		if file = path.Dir(file); all[file] != nil {
+		file = path.Dir(file)
+		if all[file] != nil {
 			break
 		}
 	}

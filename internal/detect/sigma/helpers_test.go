@@ -45,9 +45,10 @@ func rule(name, logSource, detection string) string {
 	return "title: " + name + "\nname: " + name + "\nlogsource: {product: windows, " + logSource + "}\ndetection: {" + detection + "}"
 }
 
-// event makes a record from "Name=value" pairs. A name that repeats makes a list.
-func event(channel, provider, id string, pairs ...string) *record.Fields {
-	fields := record.Fields{{Name: "Channel", Text: channel}, {Name: "Provider_Name", Text: provider}, {Name: "EventID", Text: id, Bare: true}}
+// eventOf makes a record from "Name=value" pairs. A name that repeats makes a list.
+func eventOf(channel, provider, id string, pairs ...string) *record.Fields {
+	fields := record.Fields{{Name: "Channel", Text: channel}, {Name: "Provider_Name", Text: provider},
+		{Name: "EventID", Text: id, Bare: true}}
 	for _, pair := range pairs {
 		name, text, _ := strings.Cut(pair, "=")
 		if i := fields.Find(record.Key(name)); i >= 0 {
@@ -60,11 +61,11 @@ func event(channel, provider, id string, pairs ...string) *record.Fields {
 }
 
 func security(id string, pairs ...string) *record.Fields {
-	return event("Security", "Microsoft-Windows-Security-Auditing", id, pairs...)
+	return eventOf("Security", "Microsoft-Windows-Security-Auditing", id, pairs...)
 }
 
 func fromSysmon(id string, pairs ...string) *record.Fields {
-	return event("Microsoft-Windows-Sysmon/Operational", "Microsoft-Windows-Sysmon", id, pairs...)
+	return eventOf("Microsoft-Windows-Sysmon/Operational", "Microsoft-Windows-Sysmon", id, pairs...)
 }
 
 // fired gives the titles of the rules that match, with spaces between.

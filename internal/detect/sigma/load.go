@@ -160,7 +160,8 @@ func (o Origin) readFile(name string, folder *folderConfig) (documents []documen
 	content, err := ReadFile(o.FS, name)
 	for decoder := yaml.NewDecoder(bytes.NewReader(content)); err == nil; {
 		var node yaml.Node
-		if err = decoder.Decode(&node); err == nil && !isNull(node.Content[0]) {
+		err = decoder.Decode(&node)
+		if err == nil && !isNull(node.Content[0]) {
 			documents = append(documents, parseDocument(node.Content[0], folder))
 		}
 	}
@@ -241,7 +242,8 @@ func (s *Set) unfoldAggregation(r *Rule) {
 func (s *Set) connect() {
 	generated := map[*Rule]bool{}
 	for i, r := range s.running {
-		if r.Order = i; r.correlation == nil {
+		r.Order = i
+		if r.correlation == nil {
 			continue
 		}
 		for _, input := range r.correlation.inputs {

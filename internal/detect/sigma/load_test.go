@@ -15,7 +15,8 @@ func TestFaultyRulesAreNamedWithTheReason(t *testing.T) {
 	}
 	correlating := func(body string) string { return "title: r\ncorrelation: {" + body + "}" }
 	sound := under("s")
-	bomb := "title: r\nlogsource: {product: windows}\ndetection:\n  condition: all of them\n  s: &s {A: [" + strings.Repeat("x,", 2000) + "x]}\n"
+	bomb := "title: r\nlogsource: {product: windows}\ndetection:\n  condition: all of them\n  s: &s {A: [" + strings.Repeat("x,", 2000) +
+		"x]}\n"
 	for i := range 60 {
 		bomb += fmt.Sprintf("  s%d: *s\n", i)
 	}
@@ -63,14 +64,16 @@ func TestFaultyRulesAreNamedWithTheReason(t *testing.T) {
 		{correlating("type: value_count, rules: [a], timespan: 1m, condition: {gt: 1}"), "needs a field", true},
 		{correlating("type: temporal, rules: [missing], timespan: 1m"), `"missing", which is not loaded`, true},
 		{"name: self\n" + correlating("type: temporal, rules: [self], timespan: 1m"), "in a circle", true},
-		{"title: f\nlogsource: {product: windows}\nfilter: {rules: [missing], s: {A: x}, condition: s}", "none of the filter's rules", true},
+		{"title: f\nlogsource: {product: windows}\nfilter: {rules: [missing], s: {A: x}, condition: s}", "none of the filter's rules",
+			true},
 
 		{sound + "\nstatus: deprecated", "its status is deprecated", false},
 		{selecting("{A|expand: '%admins%'}"), "the placeholder %admins%", false},
 		{strings.Replace(sound, "windows", "aws", 1), "aws/security is not one that Daubert reads", false},
 		{rule("r", "category: file_access", "s: {A: x}, condition: s"), "live ETW trace", false},
 	} {
-		set := loaded(t, folderOf(map[string]string{"bad.yml": c.text, "good.yml": rule("good", "service: system", "s: {A: x}, condition: s")}))
+		set := loaded(t,
+			folderOf(map[string]string{"bad.yml": c.text, "good.yml": rule("good", "service: system", "s: {A: x}, condition: s")}))
 		if len(set.Rules) != 1 || len(set.Rejected) != 1 {
 			t.Errorf("%.200s: %d loaded, and rejected %+v", c.text, len(set.Rules), set.Rejected)
 		} else if r := set.Rejected[0]; r.File != "rules/bad.yml" || !strings.Contains(r.Reason, c.reason) || r.Invalid != c.invalid {
@@ -80,14 +83,16 @@ func TestFaultyRulesAreNamedWithTheReason(t *testing.T) {
 }
 
 func TestRulesAsPeopleSaveThem(t *testing.T) {
-	const clean = "title: r\nlevel: high\nlogsource:\n  product: windows\n  service: security\ndetection:\n  s:\n    A|contains: é\n  condition: s\n"
+	const clean = "title: r\nlevel: high\nlogsource:\n  product: windows\n  service: security\n" +
+		"detection:\n  s:\n    A|contains: é\n  condition: s\n"
 	for name, text := range map[string]string{
-		"crlf.yml":     strings.ReplaceAll(clean, "\n", "\r\n"),
-		"bom.yaml":     "\ufeff" + clean,
-		"UTF16.YML":    wide("\ufeff" + clean),
-		"markers.yml":  "# a note\n---\n" + clean + "---\n",
-		"capitals.yml": strings.NewReplacer("title", "Title", "high", "High", "windows", "Windows", "condition", "Condition", "contains", "Contains").Replace(clean),
-		"anchors.yml":  "shared: &shared {A|contains: é}\n" + strings.Replace(clean, "A|contains: é", "<<: *shared", 1),
+		"crlf.yml":    strings.ReplaceAll(clean, "\n", "\r\n"),
+		"bom.yaml":    "\ufeff" + clean,
+		"UTF16.YML":   wide("\ufeff" + clean),
+		"markers.yml": "# a note\n---\n" + clean + "---\n",
+		"capitals.yml": strings.NewReplacer("title", "Title", "high", "High", "windows", "Windows", "condition", "Condition", "contains",
+			"Contains").Replace(clean),
+		"anchors.yml": "shared: &shared {A|contains: é}\n" + strings.Replace(clean, "A|contains: é", "<<: *shared", 1),
 	} {
 		set := loaded(t, folderOf(map[string]string{name: text}))
 		if len(set.Rejected) > 0 || fired(set.Compile(), security("1", "A=É")) != "r" || set.Rules[0].Level != "high" {
@@ -100,7 +105,8 @@ func TestWhichFilesAreRules(t *testing.T) {
 	folder := t.TempDir()
 	for _, name := range []string{"a/b.yml", ".github/ci.yml", "a/._b.yml", "regression_data/info.yml", "a/notes.txt"} {
 		path := filepath.Join(folder, name)
-		if os.MkdirAll(filepath.Dir(path), 0o755) != nil || os.WriteFile(path, []byte(rule("r", "", "s: {A: x}, condition: s")), 0o644) != nil {
+		if os.MkdirAll(filepath.Dir(path), 0o755) != nil ||
+			os.WriteFile(path, []byte(rule("r", "", "s: {A: x}, condition: s")), 0o644) != nil {
 			t.Fatal("cannot write", path)
 		}
 	}
@@ -111,7 +117,8 @@ func TestWhichFilesAreRules(t *testing.T) {
 	if len(set.Rules) != 1 || len(set.Rejected) != 1 || !strings.Contains(set.Rejected[0].Reason, "link to a folder") {
 		t.Errorf("%d loaded, and rejected %+v", len(set.Rules), set.Rejected)
 	}
-	if _, err := Load([]Origin{folderOf(map[string]string{"x.txt": ""})}, nil); err == nil || !strings.Contains(err.Error(), "no .yml or .yaml files") {
+	if _, err := Load([]Origin{folderOf(map[string]string{"x.txt": ""})}, nil); err == nil ||
+		!strings.Contains(err.Error(), "no .yml or .yaml files") {
 		t.Errorf("a folder without rules gives %v", err)
 	}
 }
@@ -121,7 +128,8 @@ func TestTheFirstRuleWithAnIDWins(t *testing.T) {
 		return folderOf(map[string]string{name + ".yml": "id: 1\nauthor: [Ann, Bo]\n" + rule(name, "", "s: {A: x}, condition: s")})
 	}
 	set := loaded(t, version("edited"), version("original"))
-	if len(set.Rules) != 1 || set.Rules[0].Title != "edited" || set.Rules[0].Author != "Ann, Bo" || set.Rejected[0].Invalid || set.Digests[0] == set.Digests[1] {
+	if len(set.Rules) != 1 || set.Rules[0].Title != "edited" || set.Rules[0].Author != "Ann, Bo" || set.Rejected[0].Invalid ||
+		set.Digests[0] == set.Digests[1] {
 		t.Errorf("got %+v", set)
 	}
 }
@@ -135,9 +143,11 @@ func TestFilters(t *testing.T) {
 		{"", "rules: [b-id], s: {User: null}, condition: not s", "a b", "a b", "a"},
 	} {
 		engine := engineOf(t,
-			rule("a", "service: security", "s: {EventID: 1}, condition: s"), "id: b-id\n"+rule("b", "service: security", "s: {EventID: 1}, condition: s"),
+			rule("a", "service: security", "s: {EventID: 1}, condition: s"),
+			"id: b-id\n"+rule("b", "service: security", "s: {EventID: 1}, condition: s"),
 			"title: f\nlogsource: {product: windows, "+c.logSource+"}\nfilter: {"+c.filter+"}")
-		admin, bob, nobody := fired(engine, security("1", "User=admin")), fired(engine, security("1", "User=bob")), fired(engine, security("1"))
+		admin, bob, nobody := fired(engine, security("1", "User=admin")), fired(engine, security("1", "User=bob")),
+			fired(engine, security("1"))
 		if admin != c.onAdmin || bob != c.onBob || nobody != c.onNobody {
 			t.Errorf("%s: fired %q, %q and %q", c.filter, admin, bob, nobody)
 		}
@@ -150,17 +160,18 @@ func TestHayabusaFolders(t *testing.T) {
 	}
 	for _, top := range []string{"", "downloads/hayabusa-rules/"} {
 		set := loaded(t, folderOf(map[string]string{
-			top + "config/eventkey_alias.txt": "\ufeffWho,Event.UserData.Cleared.SubjectUserName\r\nWhich,Event.UserData.Cleared.Channel\r\nPID,Event.System.Execution_attributes.ProcessID\r\n",
-			top + "config/noisy_rules.txt":    "# loud\nnoisy # every logon\n",
-			top + "config/exclude_rules.txt":  "excluded\n",
-			top + "config/mapping.yaml":       "not: a rule",
-			top + "scripts/fixture.yml":       "not: a rule",
-			top + "hayabusa/a.yml":            hayabusa("aliases", "s: {Channel: System, Who: bob, Which: Setup, PID: 4}, condition: s"),
-			top + "hayabusa/b.yml":            hayabusa("paths", "s: {Event.System.EventID: 104, SubjectUserName|equalsfield: Owner}"),
-			top + "hayabusa/c.yml":            hayabusa("noisy", "s: {Channel: System}, condition: s"),
-			top + "sigma/d.yml":               hayabusa("excluded", "s: {Channel: System}, condition: s"),
+			top + "config/eventkey_alias.txt": "\ufeffWho,Event.UserData.Cleared.SubjectUserName\r\n" +
+				"Which,Event.UserData.Cleared.Channel\r\nPID,Event.System.Execution_attributes.ProcessID\r\n",
+			top + "config/noisy_rules.txt":   "# loud\nnoisy # every logon\n",
+			top + "config/exclude_rules.txt": "excluded\n",
+			top + "config/mapping.yaml":      "not: a rule",
+			top + "scripts/fixture.yml":      "not: a rule",
+			top + "hayabusa/a.yml":           hayabusa("aliases", "s: {Channel: System, Who: bob, Which: Setup, PID: 4}, condition: s"),
+			top + "hayabusa/b.yml":           hayabusa("paths", "s: {Event.System.EventID: 104, SubjectUserName|equalsfield: Owner}"),
+			top + "hayabusa/c.yml":           hayabusa("noisy", "s: {Channel: System}, condition: s"),
+			top + "sigma/d.yml":              hayabusa("excluded", "s: {Channel: System}, condition: s"),
 		}))
-		cleared := event("System", "p", "104", "SubjectUserName=bob", "Owner=bob", "Data_Channel=Setup", "Execution_ProcessID=4")
+		cleared := eventOf("System", "p", "104", "SubjectUserName=bob", "Owner=bob", "Data_Channel=Setup", "Execution_ProcessID=4")
 		if got := fired(set.Compile(), cleared); got != "aliases paths" || len(set.Rejected) != 2 || set.Rules[0].Level != "informational" {
 			t.Errorf("under %q: fired %q, and rejected %+v", top, got, set.Rejected)
 		}

@@ -50,6 +50,8 @@ type Target struct {
 	Mapping *Mapping
 	// AsEvent offers the records also to rules that name their channel in their detection. Mapping must supply it.
 	AsEvent bool
+
+	translates string // the kind of record whose events this target is given
 }
 
 // Mapping translates one log's fields into another's. A field that it cannot supply is unknown: a

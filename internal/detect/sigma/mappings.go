@@ -1,11 +1,14 @@
 package sigma
 
 import (
-	"regexp"
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/account"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
 
 // mappedTargets let rules written for Sysmon run on hosts that have only Security auditing.
@@ -19,7 +22,9 @@ var mappedTargets = []*Target{
 			"ProcessId":       {[]string{"NewProcessId"}, decimal},
 			"ParentProcessId": {[]string{"ProcessId"}, decimal},
 			"LogonId":         {[]string{"SubjectLogonId", "TargetLogonId"}, processLogon},
-			"User":            {[]string{"SubjectUserName", "SubjectDomainName", "SubjectUserSid", "TargetUserName", "TargetDomainName", "TargetUserSid"}, processUser},
+			"User": {[]string{
+				"SubjectUserName", "SubjectDomainName", "SubjectUserSid", "TargetUserName", "TargetDomainName", "TargetUserSid",
+			}, processUser},
 			"IntegrityLevel": {[]string{"MandatoryLabel"}, oneOf(map[string]string{
 				"S-1-16-0": "Untrusted", "S-1-16-4096": "Low", "S-1-16-8192": "Medium", "S-1-16-8448": "Medium",
 				"S-1-16-12288": "High", "S-1-16-16384": "System",
@@ -29,7 +34,7 @@ var mappedTargets = []*Target{
 	{Category: "network_connection", Channel: "Security", Provider: auditing, EventIDs: []int{5156}, Mapping: &Mapping{
 		Name: "Security 5156 as Sysmon 3", Open: true,
 		Fields: map[string]Derived{
-			"Image":           {[]string{"Application"}, driveForDevice},
+			"Image":           {[]string{"Application"}, func(values []string) string { return drivePath(values[0]) }},
 			"ProcessId":       From("ProcessID"),
 			"SourceIp":        From("SourceAddress"),
 			"SourcePort":      From("SourcePort"),
@@ -41,11 +46,13 @@ var mappedTargets = []*Target{
 	}},
 	registryAudit("registry_event", ""), registryAudit("registry_set", "SetValue"),
 	registryAudit("registry_add", "CreateKey"), registryAudit("registry_delete", "DeleteValue"),
-	{Category: "antivirus", Channel: defenderChannel, EventIDs: []int{1006, 1007, 1008, 1009, 1010, 1011, 1012, 1015, 1017, 1018, 1019, 1115, 1116}, Mapping: &Mapping{
+	{Category: "antivirus", Channel: defenderChannel, EventIDs: defenderDetections, Mapping: &Mapping{
 		Name: "Defender as an antivirus", Open: true,
 		Fields: map[string]Derived{"Signature": From("ThreatName"), "Filename": From("Path")},
 	}},
 }
+
+var defenderDetections = []int{1006, 1007, 1008, 1009, 1010, 1011, 1012, 1015, 1017, 1018, 1019, 1115, 1116}
 
 // registryAudit maps event 4657. A value that is created is also set, as it would be for Sysmon.
 func registryAudit(category, eventType string) *Target {
@@ -63,7 +70,7 @@ func registryAudit(category, eventType string) *Target {
 			"Details":      {[]string{"NewValue", "NewValueType"}, registryData},
 			"Image":        From("ProcessName"),
 			"ProcessId":    {[]string{"ProcessId"}, decimal},
-			"User":         {[]string{"SubjectUserName", "SubjectDomainName", "SubjectUserSid"}, account},
+			"User":         {[]string{"SubjectUserName", "SubjectDomainName", "SubjectUserSid"}, sysmonUser},
 			"EventType":    {[]string{"OperationType"}, oneOf(operations)},
 		},
 	}}
@@ -80,24 +87,21 @@ func decimal(values []string) string {
 	return ""
 }
 
-// account spells a user as Sysmon does, which calls the machine account by its service name.
-func account(values []string) string {
-	switch name, domain, sid := values[0], values[1], values[2]; sid {
-	case "S-1-5-18":
-		return `NT AUTHORITY\SYSTEM`
-	case "S-1-5-20":
-		return `NT AUTHORITY\NETWORK SERVICE`
-	default:
-		return domain + `\` + name
+// sysmonUser spells a user as Sysmon does, which calls the machine account by its service name.
+func sysmonUser(values []string) string {
+	user := account.Account{Name: values[0], Domain: values[1], SID: values[2]}
+	if slices.Contains([]string{account.System, account.LocalService, account.NetworkService}, user.SID) {
+		return `NT AUTHORITY\` + account.Names(user.SID)[0]
 	}
+	return account.InEnglish(user.String())
 }
 
 // processUser prefers the target account, which 4688 gives when it differs from the creator's.
 func processUser(values []string) string {
 	if target := values[3:]; target[0] != "" && target[0] != "-" {
-		return account(target)
+		return sysmonUser(target)
 	}
-	return account(values)
+	return sysmonUser(values)
 }
 
 func processLogon(values []string) string {
@@ -107,23 +111,10 @@ func processLogon(values []string) string {
 	return values[0]
 }
 
-var devicePrefix = regexp.MustCompile(`(?i)^\\device\\harddiskvolume\d+`)
+// drivePath lets path filters work. A log does not say which letter a volume had; rules assume C.
+func drivePath(path string) string { return cmp.Or(winpath.OnDrive(path), path) }
 
-// driveForDevice lets path filters work. The log does not say which letter a volume had; rules assume C.
-func driveForDevice(values []string) string { return devicePrefix.ReplaceAllString(values[0], "C:") }
-
-var (
-	registryRoots      = strings.NewReplacer(`\REGISTRY\MACHINE`, "HKLM", `\REGISTRY\USER`, "HKU")
-	numberedControlSet = regexp.MustCompile(`(?i)^(HKLM\\SYSTEM\\)ControlSet\d{3}`)
-)
-
-func registryPath(values []string) string {
-	key := numberedControlSet.ReplaceAllString(registryRoots.Replace(values[0]), "${1}CurrentControlSet")
-	if values[1] == "" {
-		return key + `\(Default)`
-	}
-	return key + `\` + values[1]
-}
+func registryPath(values []string) string { return sysmonKey(values[0] + `\` + values[1]) }
 
 func registryData(values []string) string {
 	const dword = "%%1876"

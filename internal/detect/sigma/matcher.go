@@ -3,7 +3,9 @@ package sigma
 import (
 	"encoding/binary"
 	"slices"
+	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 )
 
@@ -16,15 +18,25 @@ type Match struct {
 }
 
 // Fields names the fields of the record that the rule asks to hold something.
-func (m Match) Fields(v record.View) (names []string) {
-	derived := m.Target.Mapping.byKey()
+func (m Match) Fields(r *record.Record) (names []string) {
+	v, derived := r.View(), m.Target.Mapping.byKey()
+	add := func(i int) {
+		if i >= 0 && !slices.Contains(names, v.Name(i)) {
+			names = append(names, v.Name(i))
+		}
+	}
 	m.Rule.condition.walk(func(leaf *expr) {
 		f := leaf.test.field
-		if d, mapped := derived[f.key]; mapped {
-			f = field{key: d.keys[0]}
-		}
-		if i := f.find(v); !leaf.negated && i >= 0 && !slices.Contains(names, v.Name(i)) {
-			names = append(names, v.Name(i))
+		switch d, mapped := derived[f.key]; {
+		case leaf.negated:
+		case m.Target == ECSTarget || m.Target.translates != "":
+			for _, name := range m.Target.origins(r, f.key) {
+				add(record.Index(v, name))
+			}
+		case mapped:
+			add(v.Find(d.keys[0]))
+		default:
+			add(f.find(v))
 		}
 	})
 	return names
@@ -39,7 +51,9 @@ func (m Match) Items(v record.View, name string) (items []string) {
 	}
 	for _, item := range record.Items(v, i) {
 		m.Rule.condition.walk(func(leaf *expr) {
-			if t := leaf.test; !leaf.negated && t.field.key == key && t.compare == nil && !slices.Contains(items, item) && t.holdsFor(item) {
+			t := leaf.test
+			asksForText := !leaf.negated && t.field.key == key && t.compare == nil
+			if asksForText && !slices.Contains(items, item) && t.holdsFor(item) {
 				items = append(items, item)
 			}
 		})
@@ -61,6 +75,7 @@ type Matcher struct {
 	texts    []texts
 	touched  []int32
 
+	events          []event.Event
 	candidates      []int32
 	matches         []Match
 	folded, compare []byte
@@ -105,14 +120,23 @@ func (e *Engine) NewMatcher() *Matcher {
 	return m
 }
 
-// Match gives the rules that hold for a record, in the order of loading. The slice is reused by the next call.
+// Match gives the rules that hold for a record's own fields, in their Order. The slice is reused by the next call.
 func (m *Matcher) Match(kind string, v record.View) []Match {
-	m.view, m.matches, m.words = v, m.matches[:0], m.words[:0]
+	m.matches = m.matches[:0]
+	m.try(kind, v)
+	return m.ordered()
+}
+
+func (m *Matcher) try(kind string, v record.View) {
+	m.view, m.words = v, m.words[:0]
 	for _, p := range m.route(kind) {
 		if p.target.takes(v) {
 			m.run(p)
 		}
 	}
+}
+
+func (m *Matcher) ordered() []Match {
 	if len(m.matches) > 1 {
 		slices.SortStableFunc(m.matches, func(a, b Match) int { return a.Rule.Order - b.Rule.Order })
 		m.matches = slices.CompactFunc(m.matches, func(a, b Match) bool { return a.Rule == b.Rule })
@@ -122,9 +146,10 @@ func (m *Matcher) Match(kind string, v record.View) []Match {
 
 func (m *Matcher) route(kind string) []*plan {
 	m.key = append(m.key[:0], kind...)
+	hasSystemFields := kind == EventKind || strings.HasSuffix(kind, translatedAfter)
 	var ends [3]int
 	for n, key := range [3]string{keyChannel, keyProvider, keyEventID} {
-		if kind == EventKind {
+		if hasSystemFields {
 			if i := m.view.Find(key); i >= 0 {
 				m.key = m.view.Append(m.key, i, 0)
 			}
@@ -194,7 +219,8 @@ func (m *Matcher) capture(rule *Rule) []string {
 	values := make([]string, len(rule.captures))
 	var t texts
 	for i, f := range rule.captures {
-		if m.read(&t, f); len(t.ends) > 0 {
+		m.read(&t, f)
+		if len(t.ends) > 0 {
 			values[i] = string(t.item(0))
 		}
 	}
@@ -229,7 +255,8 @@ func (m *Matcher) decide(t *test) (known, holds bool) {
 	}
 	v := &m.verdicts[t.id]
 	if t.guarded() {
-		if m.scan(t.lane); v.pass != m.pass {
+		m.scan(t.lane)
+		if v.pass != m.pass {
 			return true, false
 		}
 	}
@@ -261,7 +288,8 @@ func (m *Matcher) related(t *test, own, other *texts) bool {
 	for j := range other.ends {
 		m.compare = t.folding.append(m.compare[:0], other.item(j))
 		for i := range own.ends {
-			if m.folded = t.folding.append(m.folded[:0], own.item(i)); t.compare(m.folded, m.compare) {
+			m.folded = t.folding.append(m.folded[:0], own.item(i))
+			if t.compare(m.folded, m.compare) {
 				return true
 			}
 		}
@@ -308,7 +336,8 @@ func (m *Matcher) derive(t *texts, d derivedKeys) {
 		return
 	}
 	const emptyItem = len(textStart + textEnd)
-	if m.readItems(t, first, 0); len(t.joined) > emptyItem && d.Convert != nil {
+	m.readItems(t, first, 0)
+	if len(t.joined) > emptyItem && d.Convert != nil {
 		values := make([]string, len(d.keys))
 		for n, key := range d.keys {
 			if i := m.view.Find(key); i >= 0 {
@@ -333,7 +362,8 @@ func (m *Matcher) scan(l *lane) {
 	start := 0
 	for i, end := range t.ends {
 		text := t.joined[start:end]
-		if start = end; !isASCII(t.item(i)) {
+		start = end
+		if !isASCII(t.item(i)) {
 			m.folded = append(l.folding.append(append(m.folded[:0], textStart...), t.item(i)), textEnd...)
 			text = m.folded
 		}

@@ -34,7 +34,8 @@ func parseModifiers(words []string) (m modifiers, err error) {
 		*slot = word
 	}
 	for _, word := range words {
-		switch word = strings.ToLower(strings.TrimSpace(word)); word {
+		word = strings.ToLower(strings.TrimSpace(word))
+		switch word {
 		case "contains", "startswith", "endswith":
 			once(&m.position, word)
 		case "re", "cidr", "exists", "fieldref", "lt", "lte", "gt", "gte":
@@ -212,7 +213,8 @@ func (s *search) special(t *test, m modifiers, value *yaml.Node) (e *expr, err e
 		if value.Decode(&wanted) != nil {
 			return nil, fmt.Errorf("exists takes true or false, not %q", text)
 		}
-		if t.presence = true; !wanted {
+		t.presence = true
+		if !wanted {
 			return leaf(t).not(), nil
 		}
 	case m.kind == "fieldref":

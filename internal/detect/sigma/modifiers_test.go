@@ -50,7 +50,8 @@ func TestSelections(t *testing.T) {
 		{`{A|cased: Ab}`, events{"A=Ab"}, events{"A=ab"}},
 		{`{A|contains|cased: É}`, events{"A=xÉ"}, events{"A=xé"}},
 		{`{A|neq: [x, y]}`, events{"A=z"}, events{"A=X", "A=y"}},
-		{`{A|contains|windash: ' -enc '}`, events{"A=p -enc x", "A=p /ENC x", "A=p –enc x", "A=p —enc x", "A=p ―enc x"}, events{"A=p _enc x"}},
+		{`{A|contains|windash: ' -enc '}`, events{"A=p -enc x", "A=p /ENC x", "A=p –enc x", "A=p —enc x", "A=p ―enc x"},
+			events{"A=p _enc x"}},
 		{`{A|contains: ' -enc '}`, events{"A=p -enc x"}, events{"A=p /enc x"}},
 		{`{A|expand: '100\%'}`, events{"A=100%"}, events{`A=100\%`}},
 
@@ -62,8 +63,10 @@ func TestSelections(t *testing.T) {
 		{`{A|re: '(foo|\d{3})x?'}`, events{"A=foo", "A=123"}, events{"A=12x"}},
 
 		{`{A|base64: whoami}`, events{"A=" + b64("whoami")}, events{"A=whoami"}},
-		{`{A|base64offset|contains: 'http://'}`, events{"A=" + b64("http://x"), "A=" + b64("1http://"), "A=" + b64("12http://xy")}, events{"A=" + b64("https:/")}},
-		{`{A|wide|base64offset|contains: IEX}`, events{"A=" + b64(wide("IEX x")), "A=" + b64(wide(";IEX")), "A=" + b64(wide("a;IEX("))}, events{"A=" + b64("IEX x")}},
+		{`{A|base64offset|contains: 'http://'}`, events{"A=" + b64("http://x"), "A=" + b64("1http://"), "A=" + b64("12http://xy")},
+			events{"A=" + b64("https:/")}},
+		{`{A|wide|base64offset|contains: IEX}`, events{"A=" + b64(wide("IEX x")), "A=" + b64(wide(";IEX")), "A=" + b64(wide("a;IEX("))},
+			events{"A=" + b64("IEX x")}},
 		{`{A|utf16le|base64: ü}`, events{"A=" + b64("\xfc\x00")}, events{"A=" + b64("ü")}},
 		{`{A|utf16be|base64: ab}`, events{"A=" + b64("\x00a\x00b")}, events{"A=" + b64(wide("ab"))}},
 		{`{A|utf16|base64: ab}`, events{"A=" + b64("\xff\xfea\x00b\x00")}, events{"A=" + b64(wide("ab"))}},
@@ -86,7 +89,8 @@ func TestSelections(t *testing.T) {
 		{`{A|fieldref|endswith: B}`, events{"A=xy & B=y"}, events{"A=xy & B=x"}},
 		{`{A|fieldref|neq: B}`, events{"A=x & B=y"}, events{"A=x & B=x"}},
 
-		{`[mimikatz, 'lsadump::']`, events{"A=run MIMIKATZ now", "B=x & B=lsadump::sam", "A=é mimi\u212aatz"}, events{"mimikatz=x", "A=mimi & B=katz", "A=é"}},
+		{`[mimikatz, 'lsadump::']`, events{"A=run MIMIKATZ now", "B=x & B=lsadump::sam", "A=é mimi\u212aatz"},
+			events{"mimikatz=x", "A=mimi & B=katz", "A=é"}},
 		{`[ab, 'q*j']`, events{"A=xaby", "A=qxj"}, events{"A=q & B=j"}},
 		{`[пароль, secret]`, events{"A=ПАРОЛЬ", "A=Secret"}, events{"A=паро"}},
 		{`{'|all': [first, second]}`, events{"A=first & B=second"}, events{"A=first"}},

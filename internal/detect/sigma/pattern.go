@@ -135,7 +135,8 @@ func (f folding) pattern(p pattern) pattern {
 }
 
 // commonplace is text that most events hold, however long it is.
-const commonplace = textStart + `c:\windows\system32\svchost.exe` + textEnd + textStart + `c:\program files (x86)\microsoft\.dll` + textEnd +
+const commonplace = textStart + `c:\windows\system32\svchost.exe` + textEnd + textStart + `c:\program files (x86)\microsoft\.dll` +
+	textEnd +
 	textStart + `c:\users\appdata\local\` + textStart + `nt authority\system` + textEnd
 
 // likelihood is a rough guess at how often ordinary text holds one of the literals.

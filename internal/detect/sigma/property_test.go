@@ -43,7 +43,8 @@ func wildcardsAsRegex(value, position, option string) *regexp.Regexp {
 }
 
 func (d drawer) fieldTest(name string) drawn {
-	position, option, all := d.pick("", "|contains", "|startswith", "|endswith"), d.pick("", "", "|cased", "|windash", "|re", "|re|i"), d.pick("", "", "|all")
+	position, option, all := d.pick("", "|contains", "|startswith", "|endswith"), d.pick("", "", "|cased", "|windash", "|re", "|re|i"),
+		d.pick("", "", "|all")
 	if name == "" {
 		position, option = "|contains", d.pick("", "", "|cased")
 	} else if d.IntN(10) == 0 {
@@ -60,7 +61,8 @@ func (d drawer) fieldTest(name string) drawn {
 			value = d.pick("1", "2", "1*", "?")
 		}
 		if flags, regex := strings.CutPrefix(option, "|re"); regex {
-			position, value = "", d.word(4, "(ak|Ka|aka)", "k+", "(aka)?", "(A|)", "[ak]{2}", "[-/K]", "(a.k|k)", "(k*)+", "|", ".", "^", "$")
+			position, value = "",
+				d.word(4, "(ak|Ka|aka)", "k+", "(aka)?", "(A|)", "[ak]{2}", "[-/K]", "(a.k|k)", "(k*)+", "|", ".", "^", "$")
 			patterns = append(patterns, regexp.MustCompile(map[string]string{"|i": "(?i)"}[flags]+value))
 		} else {
 			patterns = append(patterns, wildcardsAsRegex(value, position, option))
@@ -111,7 +113,8 @@ func TestEngineAgreesWithPlainEvaluation(t *testing.T) {
 		for i := range 1 + d.IntN(20) {
 			var selections []string
 			meaning := d.condition(&selections, 3)
-			documents = append(documents, rule(fmt.Sprint("r", i), "service: security", strings.Join(selections, ", ")+", condition: "+meaning.text))
+			documents = append(documents,
+				rule(fmt.Sprint("r", i), "service: security", strings.Join(selections, ", ")+", condition: "+meaning.text))
 			meanings = append(meanings, meaning)
 		}
 		matcher := engineOf(t, documents...).NewMatcher()

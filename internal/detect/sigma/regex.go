@@ -123,7 +123,10 @@ func sequenceNeedles(parts []*syntax.Regexp) needles {
 	stretch := needles{[]string{""}, true}
 	for _, part := range parts {
 		next := regexNeedles(part)
-		if consider(next); next.exact && len(stretch.texts)*totalLength(next.texts)+len(next.texts)*totalLength(stretch.texts) <= maxNeedleBytes {
+		consider(next)
+		joinedBytes := len(stretch.texts)*totalLength(next.texts) + len(next.texts)*totalLength(stretch.texts)
+		switch {
+		case next.exact && joinedBytes <= maxNeedleBytes:
 			var joined []string
 			for _, start := range stretch.texts {
 				for _, end := range next.texts {
@@ -131,8 +134,10 @@ func sequenceNeedles(parts []*syntax.Regexp) needles {
 				}
 			}
 			stretch.texts = joined
-		} else if stretch = (needles{texts: []string{""}}); next.exact {
-			stretch.texts = next.texts
+		case next.exact:
+			stretch = needles{texts: next.texts}
+		default:
+			stretch = needles{texts: []string{""}}
 		}
 		consider(stretch)
 	}

@@ -50,7 +50,8 @@ func (c *correlation) episodes(points []point) (episodes [][]point) {
 		if !full && c.byShare() {
 			continue
 		}
-		if points[w.to-1].satisfied = w.holds(); !full || !points[w.to-1].satisfied {
+		points[w.to-1].satisfied = w.holds()
+		if !full || !points[w.to-1].satisfied {
 			continue
 		}
 		if last := len(spans) - 1; last >= 0 && w.from < spans[last][1] {
@@ -74,7 +75,8 @@ func (c *correlation) episodes(points []point) (episodes [][]point) {
 func (c *correlation) byShare() bool { return c.kind == valuePercentile && c.percentile == 0 }
 
 func tally[K comparable](counts map[K]int, key K, change int) {
-	if counts[key] += change; counts[key] == 0 {
+	counts[key] += change
+	if counts[key] == 0 {
 		delete(counts, key)
 	}
 }

@@ -27,7 +27,8 @@ func resolve(node *yaml.Node) *yaml.Node {
 func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
 
 func mapping(node *yaml.Node) (entries, error) {
-	if node = resolve(node); node.Kind != yaml.MappingNode {
+	node = resolve(node)
+	if node.Kind != yaml.MappingNode {
 		return nil, fmt.Errorf("line %d: expected keys and values", node.Line)
 	}
 	var all, merged entries
