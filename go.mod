@@ -9,7 +9,6 @@ require (
 	github.com/chromedp/chromedp v0.24.8
 	github.com/cilium/ebpf v0.22.0
 	github.com/containerd/errdefs v1.0.0
-	github.com/coregx/ahocorasick v0.3.1
 	github.com/creack/pty v1.1.24
 	github.com/dustin/go-humanize v1.1.0
 	github.com/gofrs/flock v0.13.2

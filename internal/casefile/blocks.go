@@ -145,12 +145,12 @@ var decompressor = sync.OnceValue(func() *zstd.Decoder {
 	return decoder
 })
 
-// readBlock gives a block's lines, or none if wanted is set and turns down its stored body.
-func (s Snapshot) readBlock(ref blockRef, wanted func(body []byte) bool, into []byte) (lines []byte, err error) {
+// readBlock gives a block's lines, or none if wanted turns down its stored body.
+func (s Snapshot) readBlock(ref blockRef, into []byte, wanted func(body []byte) bool) (lines []byte, err error) {
 	lines = into[:0]
 	err = s.rows(`SELECT body FROM blocks WHERE source = ? AND number = ?`, []any{ref.source, ref.number}, func(scan func(...any) error) (err error) {
 		var body sql.RawBytes
-		if err = scan(&body); err == nil && (wanted == nil || wanted(body)) {
+		if err = scan(&body); err == nil && wanted(body) {
 			lines, err = decompressor().DecodeAll(body, into[:0])
 		}
 		if err != nil {

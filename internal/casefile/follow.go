@@ -1,12 +1,25 @@
 package casefile
 
-import "reflect"
+import (
+	"reflect"
+	"strings"
+)
 
 // Growth changes whenever what the case covers does. Whoever keeps a case open can compare it, and
 // so need not work out the coverage for every question.
-func (s Snapshot) Growth() (entry int64, err error) {
-	err = s.rows(`SELECT coalesce(max(seq), 0) FROM documents WHERE kind IN (?, ?, ?, ?, ?) AND seq <= ?`,
-		[]any{kindSource, kindCollection, kindRun, kindOutput, kindOpened, s.end}, func(scan func(...any) error) error { return scan(&entry) })
+func (s Snapshot) Growth() (int64, error) {
+	return s.lastStored(kindSource, kindCollection, kindRun, kindOutput, kindOpened)
+}
+
+// EvidenceChanged is the number of the last entry that sealed or parsed a file.
+func (s Snapshot) EvidenceChanged() (int64, error) { return s.lastStored(kindSeal, kindSource) }
+
+// FindingsChanged is the number of the last entry that stored a finding.
+func (s Snapshot) FindingsChanged() (int64, error) { return s.lastStored(kindFinding) }
+
+func (s Snapshot) lastStored(kinds ...any) (entry int64, err error) {
+	query := `SELECT coalesce(max(seq), 0) FROM documents WHERE kind IN (?` + strings.Repeat(", ?", len(kinds)-1) + `) AND seq <= ?`
+	err = s.rows(query, append(kinds, s.end), func(scan func(...any) error) error { return scan(&entry) })
 	return entry, err
 }
 
@@ -25,11 +38,4 @@ func (c *Case) Reloaded() (*Case, error) {
 func (c *Case) Outdated() (bool, error) {
 	fresh, err := readManifest(c.Folder)
 	return err == nil && !reflect.DeepEqual(fresh.Manifest, c.Manifest), err
-}
-
-// FindingsChanged is the number of the last entry that stored a finding.
-func (s Snapshot) FindingsChanged() (entry int64, err error) {
-	err = s.rows(`SELECT coalesce(max(seq), 0) FROM documents WHERE kind = ? AND seq <= ?`,
-		[]any{kindFinding, s.end}, func(scan func(...any) error) error { return scan(&entry) })
-	return entry, err
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 )
 
@@ -126,29 +125,20 @@ func (s Snapshot) Replay(from *source.Source) ([]artifact.Part, error) {
 	refs, err := s.blocksBetween(from.ID, time.Time{}, time.Time{})
 	parts := make([]artifact.Part, len(refs))
 	for i, ref := range refs {
-		parts[i] = func(_ context.Context, emit artifact.Emit) error { return s.replayBlock(ref, emit) }
+		parts[i] = func(_ context.Context, emit artifact.Emit) error {
+			return s.useBlock(ref, nil, func(b *blockReader) error { return b.replay(emit) })
+		}
 	}
 	return parts, err
 }
 
-type replayer struct {
-	lines   []byte
-	decoder record.Decoder
-}
-
-var replayers = sync.Pool{New: func() any { return new(replayer) }}
-
-func (s Snapshot) replayBlock(ref blockRef, emit artifact.Emit) (err error) {
-	p := replayers.Get().(*replayer)
-	defer replayers.Put(p)
-	if p.lines, err = s.readBlock(ref, nil, p.lines); err != nil {
-		return err
-	}
-	for line := range bytes.Lines(p.lines) {
-		r, err := p.decoder.Decode(line)
+func (b *blockReader) replay(emit artifact.Emit) error {
+	for line := range bytes.Lines(b.lines) {
+		r, err := b.decoder.Decode(line)
 		if err != nil {
-			return fmt.Errorf("%w: a record in %s: %w", ErrDamaged, StoreName, err)
-		} else if err := emit(r); err != nil {
+			return damagedRecord(err)
+		}
+		if err := emit(r); err != nil {
 			return err
 		}
 	}

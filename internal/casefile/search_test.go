@@ -92,11 +92,11 @@ func TestTallyCountsEachDatedRecordOnce(t *testing.T) {
 
 func TestFilterRulesOutAbsentTextAndIsOptional(t *testing.T) {
 	body := new(gramTable).appendFilter(nil, []byte(`{"Image":"C:\\Tools\\PsExec.exe"}`))
-	absent := [][]uint32{slotsOf("mimikatz")}
-	if !mayHoldAny(body, [][]uint32{absent[0], slotsOf("psexec")}) || mayHoldAny(body, absent) {
+	absent := slotsOf("mimikatz")
+	if !bloomOf(body).mayHold(slotsOf("psexec")) || bloomOf(body).mayHold(absent) {
 		t.Error("the filter must pass psexec and stop mimikatz")
 	}
-	if !mayHoldAny(body[:20], absent) || !mayHoldAny([]byte("\x28\xb5\x2f\xfd plain frame"), absent) {
+	if !bloomOf(body[:20]).mayHold(absent) || !bloomOf([]byte("\x28\xb5\x2f\xfd plain frame")).mayHold(absent) {
 		t.Error("a block without a whole filter must be read")
 	}
 }

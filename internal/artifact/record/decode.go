@@ -3,105 +3,141 @@ package record
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/valyala/fastjson"
 )
 
-// Every record that a search finds is decoded, and encoding/json takes ten times as long to keep the fields' order.
-var parsers fastjson.ParserPool
+// Decoder reads records from JSON, ten times as fast as encoding/json can while it keeps the fields' order.
+type Decoder struct {
+	parser fastjson.Parser
+	// The source of the last record.
+	sourceID string
+	source   *fastjson.Value
+	record   Record
+	fields   parsedFields
+	names    map[string]*fieldName
+}
 
-// reading takes values out of parsed JSON, and remembers the first that has the wrong type.
-type reading struct{ err error }
+type fieldName struct{ name, key string }
 
-func read(data []byte, use func(*reading, *fastjson.Value)) error {
-	parser := parsers.Get()
-	defer parsers.Put(parser)
-	value, err := parser.ParseBytes(data)
+// maxNames bounds a Decoder's memory against records that all have other fields.
+const maxNames = 1 << 16
+
+// Decode reads one line that an Encoder wrote, for a pass over millions: a value becomes text only when it is asked for.
+// The record is valid until the next, and has no Source, Offset or Length.
+func (d *Decoder) Decode(line []byte) (*Record, error) {
+	v, err := d.parser.ParseBytes(line)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var r reading
-	use(&r, value)
-	return r.err
-}
-
-func take[T any](r *reading, name string, v *fastjson.Value, as func(*fastjson.Value) (T, error)) (value T) {
-	if v == nil || v.Type() == fastjson.TypeNull || r.err != nil {
-		return value
+	id := string(v.GetStringBytes("id"))
+	sourceID, locator, ok := SplitID(id)
+	if !ok {
+		return nil, fmt.Errorf("record id %q is not SOURCE:LOCATOR", id)
 	}
-	value, err := as(v)
-	if err != nil {
-		r.err = fmt.Errorf("%s: %w", name, err)
+	fields := v.GetObject("fields")
+	if fields == nil {
+		return nil, errors.New("fields must be an object")
 	}
-	return value
-}
-
-func (r *reading) text(name string, v *fastjson.Value) string {
-	return string(take(r, name, v, (*fastjson.Value).StringBytes))
-}
-
-func (r *reading) texts(name string, v *fastjson.Value) (items []string) {
-	for _, item := range take(r, name, v, (*fastjson.Value).Array) {
-		items = append(items, r.text(name, item))
+	d.sourceID, d.source = sourceID, v.Get("source")
+	if d.names == nil || len(d.names) > maxNames {
+		d.names = map[string]*fieldName{}
 	}
-	return items
-}
-
-func (r *reading) fields(v *fastjson.Value) Fields {
-	if v == nil || v.Type() != fastjson.TypeObject {
-		r.err = errors.Join(r.err, errors.New("fields must be an object"))
-		return nil
+	d.record = Record{
+		Kind: d.intern(v.GetStringBytes("kind")).name, Host: d.intern(v.GetStringBytes("host")).name, Locator: locator,
+		Recovered: v.GetBool("recovered"), SecondHand: v.GetBool("second_hand"), Lazy: &d.fields,
 	}
-	var fields Fields
-	object := v.GetObject()
-	if object.Len() > 0 {
-		fields = make(Fields, 0, object.Len())
-	}
-	object.Visit(func(name []byte, value *fastjson.Value) {
-		field := Field{Name: string(name)}
-		switch value.Type() {
-		case fastjson.TypeString:
-			field.Text = r.text(field.Name, value)
-		case fastjson.TypeArray:
-			field.Items = append([]string{}, r.texts(field.Name, value)...)
-		default:
-			field.Text, field.Bare = value.String(), true
+	if at := v.GetStringBytes("time"); at != nil {
+		if err := d.record.Time.UnmarshalText(at); err != nil {
+			return nil, fmt.Errorf("time: %w", err)
 		}
-		fields = append(fields, field)
+	}
+	d.fields = d.fields[:0]
+	fields.Visit(func(name []byte, value *fastjson.Value) {
+		d.fields = append(d.fields, parsedField{d.intern(name), value})
 	})
-	return fields
+	return &d.record, nil
 }
+
+// Whole reads a line into a record that is complete and stays valid.
+func (d *Decoder) Whole(line []byte) (*Record, error) {
+	r, err := d.Decode(line)
+	if err != nil {
+		return nil, err
+	}
+	text := func(name string) string { return string(d.source.GetStringBytes(name)) }
+	list := func(name string) (items []string) {
+		for _, item := range d.source.GetArray(name) {
+			items = append(items, string(item.GetStringBytes()))
+		}
+		return items
+	}
+	r.Source = &Source{ID: d.sourceID, Path: text("path"), SHA256: text("sha256"), Layers: list("layers"), Inputs: list("inputs")}
+	r.Offset, r.Length = d.source.GetInt64("offset"), d.source.GetInt64("length")
+	return r.Keep(), nil
+}
+
+var decoders = sync.Pool{New: func() any { return new(Decoder) }}
 
 // UnmarshalJSON reads what MarshalJSON wrote.
 func (r *Record) UnmarshalJSON(data []byte) error {
-	return read(data, func(in *reading, v *fastjson.Value) {
-		id, source := in.text("id", v.Get("id")), v.Get("source")
-		sourceID, locator, ok := SplitID(id)
-		if !ok {
-			in.err = fmt.Errorf("record id %q is not SOURCE:LOCATOR", id)
-			return
-		}
-		*r = Record{
-			Kind: in.text("kind", v.Get("kind")), Host: in.text("host", v.Get("host")), Locator: locator,
-			Recovered:  take(in, "recovered", v.Get("recovered"), (*fastjson.Value).Bool),
-			SecondHand: take(in, "second_hand", v.Get("second_hand"), (*fastjson.Value).Bool),
-			Offset:     take(in, "offset", source.Get("offset"), (*fastjson.Value).Int64),
-			Length:     take(in, "length", source.Get("length"), (*fastjson.Value).Int64),
-			Source: &Source{
-				ID: sourceID, Path: in.text("path", source.Get("path")), SHA256: in.text("sha256", source.Get("sha256")),
-				Layers: in.texts("layers", source.Get("layers")), Inputs: in.texts("inputs", source.Get("inputs")),
-			},
-		}
-		if fields := v.Get("fields"); fields != nil {
-			r.Fields = in.fields(fields)
-		}
-		if at := take(in, "time", v.Get("time"), (*fastjson.Value).StringBytes); at != nil && in.err == nil {
-			in.err = r.Time.UnmarshalText(at)
-		}
-	})
+	d := decoders.Get().(*Decoder)
+	defer decoders.Put(d)
+	whole, err := d.Whole(data)
+	if err == nil {
+		*r = *whole
+	}
+	return err
 }
 
-// UnmarshalJSON reads a flat object, keeping its order and the exact text of its numbers.
-func (f *Fields) UnmarshalJSON(data []byte) error {
-	return read(data, func(r *reading, v *fastjson.Value) { *f = append(*f, r.fields(v)...) })
+func (d *Decoder) intern(text []byte) *fieldName {
+	known := d.names[string(text)]
+	if known == nil {
+		known = &fieldName{string(text), Key(string(text))}
+		d.names[known.name] = known
+	}
+	return known
+}
+
+type parsedField struct {
+	*fieldName
+	value *fastjson.Value
+}
+
+// parsedFields is a View.
+type parsedFields []parsedField
+
+func (f *parsedFields) Len() int          { return len(*f) }
+func (f *parsedFields) Name(i int) string { return (*f)[i].name }
+func (f *parsedFields) IsList(i int) bool { return (*f)[i].value.Type() == fastjson.TypeArray }
+func (f *parsedFields) IsBare(i int) bool {
+	return !f.IsList(i) && (*f)[i].value.Type() != fastjson.TypeString
+}
+
+func (f *parsedFields) Find(key string) int {
+	for i, field := range *f {
+		if field.key == key {
+			return i
+		}
+	}
+	return -1
+}
+
+func (f *parsedFields) Count(i int) int {
+	if f.IsList(i) {
+		return len((*f)[i].value.GetArray())
+	}
+	return 1
+}
+
+func (f *parsedFields) Append(dst []byte, i, item int) []byte {
+	switch value := (*f)[i].value; value.Type() {
+	case fastjson.TypeString:
+		return append(dst, value.GetStringBytes()...)
+	case fastjson.TypeArray:
+		return append(dst, value.GetArray()[item].GetStringBytes()...)
+	default:
+		return value.MarshalTo(dst)
+	}
 }

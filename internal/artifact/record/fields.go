@@ -92,12 +92,13 @@ func Items(v View, i int) []string {
 
 // Collect decodes every field of v.
 func Collect(v View) Fields {
-	fields := make(Fields, v.Len())
+	fields, text := make(Fields, v.Len()), make([]byte, 0, 256)
 	for i := range fields {
 		if v.IsList(i) {
 			fields[i] = Field{Name: v.Name(i), Items: Items(v, i)}
 		} else {
-			fields[i] = Field{Name: v.Name(i), Text: string(v.Append(nil, i, 0)), Bare: v.IsBare(i)}
+			text = v.Append(text[:0], i, 0)
+			fields[i] = Field{Name: v.Name(i), Text: string(text), Bare: v.IsBare(i)}
 		}
 	}
 	return fields

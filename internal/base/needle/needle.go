@@ -1,4 +1,4 @@
-// Package needle finds texts in raw bytes, as UTF-8 and as UTF-16LE, in one pass and constant memory.
+// Package needle finds many texts at once: in a line with a Prefilter, and in a file, as UTF-8 and as UTF-16LE, with a Set.
 package needle
 
 import (
@@ -19,12 +19,7 @@ const (
 	MaxTexts  = 1000
 )
 
-const (
-	blockSize  = 256 << 10
-	gramSize   = 4
-	foldGram   = 0x20202020
-	filterBits = 16
-)
+const blockSize = 256 << 10
 
 // Hit is one occurrence.
 type Hit struct {
@@ -34,23 +29,11 @@ type Hit struct {
 }
 
 // Set is texts that are ready to be sought. It is safe for concurrent use.
-//
-// Every occurrence of a pattern covers four bytes that start at a multiple of stride, so only those are looked up.
 type Set struct {
-	stride, longest int
-	filter          [1 << filterBits]bool
-	grams           map[uint32][]place
-}
-
-type pattern struct {
-	bytes []byte // in lower case
-	text  int
-	wide  bool
-}
-
-type place struct {
-	*pattern
-	at int
+	// patterns has each text as UTF-8 and then as UTF-16LE.
+	patterns  []string
+	prefilter Prefilter
+	longest   int
 }
 
 // New prepares texts. The letters A to Z match in either case.
@@ -58,9 +41,8 @@ func New(texts ...string) (*Set, error) {
 	if len(texts) == 0 || len(texts) > MaxTexts {
 		return nil, fmt.Errorf("give from 1 to %d texts to look for", MaxTexts)
 	}
-	s := &Set{stride: MaxLength, grams: map[uint32][]place{}}
-	var patterns []*pattern
-	for i, text := range texts {
+	s := &Set{}
+	for _, text := range texts {
 		if len(text) < MinLength || len(text) > MaxLength || !utf8.ValidString(text) {
 			return nil, fmt.Errorf("%.40q cannot be sought: a text must be %d to %d bytes of UTF-8", text, MinLength, MaxLength)
 		}
@@ -71,39 +53,10 @@ func New(texts ...string) (*Set, error) {
 		for _, unit := range utf16.Encode([]rune(string(narrow))) {
 			wide = binary.LittleEndian.AppendUint16(wide, unit)
 		}
-		patterns = append(patterns, &pattern{narrow, i, false}, &pattern{wide, i, true})
-		s.stride, s.longest = min(s.stride, min(len(narrow), len(wide))-gramSize+1), max(s.longest, len(narrow), len(wide))
+		s.patterns, s.longest = append(s.patterns, string(narrow), string(wide)), max(s.longest, len(narrow), len(wide))
 	}
-	for _, p := range patterns {
-		for at := range s.stride {
-			gram := binary.LittleEndian.Uint32(p.bytes[at:]) | foldGram
-			s.filter[hash(gram)], s.grams[gram] = true, append(s.grams[gram], place{p, at})
-		}
-	}
+	s.prefilter.Set(s.patterns)
 	return s, nil
-}
-
-func hash(gram uint32) uint16 { return uint16(gram * 0x9E3779B1 >> (32 - filterBits)) }
-
-func lower(b byte) byte {
-	if 'A' <= b && b <= 'Z' {
-		return b + 'a' - 'A'
-	}
-	return b
-}
-
-func (p *pattern) starts(data []byte) bool {
-	if len(data) < len(p.bytes) {
-		return false
-	}
-	for i, want := range p.bytes {
-		// The bytes of other UTF-16 characters only look like letters.
-		isLetter := !p.wide || i%2 == 0 && p.bytes[i+1] == 0
-		if data[i] != want && (!isLetter || lower(data[i]) != want) {
-			return false
-		}
-	}
-	return true
 }
 
 // Search visits the hits in order of offset. An error from visit ends it, and is returned.
@@ -140,20 +93,22 @@ func (s *Set) Search(ctx context.Context, r io.ReaderAt, size int64, visit func(
 
 // scan finds what starts in the block's first blockSize bytes.
 func (s *Set) scan(block []byte, offset int64, hits []Hit) []Hit {
-	for i := s.next(block, 0); i+gramSize <= len(block); i = s.next(block, i+s.stride) {
-		for _, p := range s.grams[binary.LittleEndian.Uint32(block[i:])|foldGram] {
-			if start := i - p.at; start >= 0 && start < blockSize && p.starts(block[start:]) {
-				hits = append(hits, Hit{p.text, offset + int64(start), int64(len(p.bytes)), p.wide})
-			}
+	s.prefilter.Find(block, func(at, n int) bool {
+		pattern, wide := s.patterns[n], n%2 == 1
+		if at < blockSize && (!wide || sameUnits(block[at:], pattern)) {
+			hits = append(hits, Hit{n / 2, offset + int64(at), int64(len(pattern)), wide})
 		}
-	}
+		return false
+	})
 	return hits
 }
 
-func (s *Set) next(block []byte, i int) int {
-	filter, stride := &s.filter, s.stride
-	for i+gramSize <= len(block) && !filter[hash(binary.LittleEndian.Uint32(block[i:i+gramSize])|foldGram)] {
-		i += stride
+// sameUnits checks a match of UTF-16, in which the bytes of other characters only look like letters.
+func sameUnits(data []byte, pattern string) bool {
+	for i := 0; i < len(pattern); i += 2 {
+		if pattern[i+1] != 0 && string(data[i:i+2]) != pattern[i:i+2] {
+			return false
+		}
 	}
-	return i
+	return true
 }

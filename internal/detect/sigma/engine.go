@@ -21,10 +21,10 @@ type Engine struct {
 	translatedKinds map[string]string
 	testsECS        bool
 
-	mu        sync.Mutex
-	byChannel map[string][]targetRules
-	routes    map[route][]*plan
-	sieves    map[string]*sieve // by the ids of their tests
+	mu         sync.Mutex
+	byChannel  map[string][]targetRules
+	routes     map[route][]*plan
+	prefilters map[string]*prefilter // by the ids of their tests
 }
 
 // maxRoutes bounds the caches against a log in which every event has another provider.
@@ -69,8 +69,8 @@ type plan struct {
 	branches  []branch
 	unguarded []int32 // branches that every record must try
 	lanes     []*lane // scanned for every record
-	keywords  []*lane // scanned for every record that passes sieve
-	sieve     *sieve
+	keywords  []*lane // scanned for every record that passes prefilter
+	prefilter *prefilter
 	triggers  map[int32][]int32 // from a test whose literal was found to the branches that it guards
 }
 
@@ -83,7 +83,7 @@ type derivedKeys struct {
 func (s *Set) Compile() *Engine {
 	e := &Engine{
 		lanes: map[laneKey]*lane{}, rules: map[*Target][]branch{}, derived: map[*Mapping]map[string]derivedKeys{},
-		byChannel: map[string][]targetRules{}, routes: map[route][]*plan{}, sieves: map[string]*sieve{}, set: s,
+		byChannel: map[string][]targetRules{}, routes: map[route][]*plan{}, prefilters: map[string]*prefilter{}, set: s,
 		translatedKinds: map[string]string{},
 	}
 	for _, rule := range s.running {
@@ -191,7 +191,7 @@ func (e *Engine) plans(r route) []*plan {
 	if len(e.routes) >= maxRoutes {
 		clear(e.routes)
 		clear(e.byChannel)
-		clear(e.sieves)
+		clear(e.prefilters)
 	}
 	var plans []*plan
 	id, _ := strconv.Atoi(r.eventID) // an id that is no number is in no target's list
@@ -243,9 +243,9 @@ func (e *Engine) newPlan(t *Target, branches []branch) *plan {
 		}
 	}
 	var known bool
-	if p.sieve, known = e.sieves[string(ids)]; !known {
-		p.sieve = newSieve(keywords)
-		e.sieves[string(ids)] = p.sieve
+	if p.prefilter, known = e.prefilters[string(ids)]; !known {
+		p.prefilter = newPrefilter(keywords)
+		e.prefilters[string(ids)] = p.prefilter
 	}
 	return p
 }

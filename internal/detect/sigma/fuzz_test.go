@@ -8,7 +8,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 )
 
-// plainly evaluates every rule on every target that takes the record, with no plan, guard, sieve or automaton.
+// plainly evaluates every rule on every target that takes the record, with no plan, guard, prefilter or automaton.
 func plainly(e *Engine, v record.View) (rules []*Rule) {
 	m := &Matcher{view: v}
 	var holds func(x *expr) bool

@@ -175,7 +175,7 @@ func (m *Matcher) run(p *plan) {
 	for _, l := range p.lanes {
 		m.scan(l)
 	}
-	if len(p.keywords) > 0 && (p.sieve == nil || p.sieve.passes(m.everything(p.sieve.wordy))) {
+	if len(p.keywords) > 0 && (p.prefilter == nil || p.prefilter.passes(m.everything(p.prefilter.wordy))) {
 		for _, l := range p.keywords {
 			m.scan(l)
 		}

@@ -129,7 +129,7 @@ func TestConditions(t *testing.T) {
 	}
 }
 
-func TestSieveKnowsEveryLetterThatFoldsToASCII(t *testing.T) {
+func TestPrefilterKnowsEveryLetterThatFoldsToASCII(t *testing.T) {
 	var want, got string
 	for r := rune(0x80); r <= unicode.MaxRune; r++ {
 		if (folding{letterCase: true}).rune(r) < 0x80 {

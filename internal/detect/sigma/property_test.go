@@ -56,7 +56,7 @@ func (d drawer) fieldTest(name string) drawn {
 		value := d.word(3, "*", "?")
 		switch name {
 		case "":
-			value = "ak" + d.pick("ak", "Ka", "-k") + value // long enough for a sieve
+			value = "ak" + d.pick("ak", "Ka", "-k") + value // long enough for a prefilter
 		case "EventID":
 			value = d.pick("1", "2", "1*", "?")
 		}

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 
 	"github.com/daubert-dfir/daubert/internal/base/indicator"
 )
@@ -23,7 +24,7 @@ func (m *Matcher) Needles() (needles []string) {
 		needles = m.needlesOfKey()
 	default:
 		for _, spelling := range m.spellings {
-			needles = append(needles, inJSON(spelling)...)
+			needles = append(needles, record.Needles(spelling)...)
 		}
 	}
 	slices.Sort(needles)
@@ -90,7 +91,7 @@ func (m *Matcher) needlesOfPath() (needles []string) {
 	case slices.Contains(respelled, name):
 		return []string{name, "%", "systemroot"}
 	case len(parts) == 1:
-		return inJSON(name)
+		return record.Needles(name)
 	}
 	parents := []string{parts[len(parts)-2]}
 	if slices.Contains(respelled, parents[0]) {
@@ -99,7 +100,7 @@ func (m *Matcher) needlesOfPath() (needles []string) {
 	// A script may double the separator.
 	for _, separator := range []string{`\`, `/`} {
 		for _, parent := range append(parents, `\`, `/`) {
-			needles = append(needles, inJSON(parent+separator+name)...)
+			needles = append(needles, record.Needles(parent+separator+name)...)
 		}
 	}
 	return needles
@@ -123,33 +124,5 @@ func (m *Matcher) needlesOfKey() []string {
 	if worth(best) == 0 {
 		return []string{best, "hk", "controlset", "registry"}
 	}
-	return inJSON(best)
-}
-
-var escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-
-// inJSON gives the longest run of ASCII in text, as JSON writes it. Where that is short, it gives a
-// few other letters in each of their cases.
-func inJSON(text string) []string {
-	longestOf := func(outside func(rune) bool) string {
-		return slices.MaxFunc(append(strings.FieldsFunc(text, outside), ""), func(a, b string) int { return len(a) - len(b) })
-	}
-	const telling, letters = 8, 4
-	ascii := longestOf(func(r rune) bool { return r < ' ' || r > '~' })
-	others := []rune(longestOf(func(r rune) bool { return r <= '~' || !unicode.IsPrint(r) }))
-	if len(ascii) >= telling || len(others) == 0 || len(others) < letters && len(ascii) > len(string(others)) {
-		return []string{escapes.Replace(ascii)}
-	}
-	spellings := []string{""}
-	for _, r := range others[:min(len(others), letters)] {
-		var longer []string
-		for _, spelling := range spellings {
-			longer = append(longer, spelling+string(r))
-			for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
-				longer = append(longer, spelling+string(other))
-			}
-		}
-		spellings = longer
-	}
-	return spellings
+	return record.Needles(best)
 }

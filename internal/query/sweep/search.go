@@ -69,7 +69,7 @@ func search(ctx context.Context, snapshot casefile.Snapshot, coverage *casefile.
 		}
 	}
 	needles := slices.Sorted(maps.Keys(owners))
-	return snapshot.Sift(ctx, coverage.Sources, needles, func(found casefile.Sifted) (err error) {
+	return snapshot.Candidates(ctx, coverage.Sources, needles, func(found casefile.Candidate) (err error) {
 		slices.Sort(found.Needles)
 		var candidates []int
 		for _, n := range slices.Compact(found.Needles) {
@@ -159,7 +159,7 @@ func (t *target) host(name string) *hostFinds {
 	return t.hosts[name]
 }
 
-func (t *target) add(found casefile.Sifted, v *value, mayBeCopy bool) (err error) {
+func (t *target) add(found casefile.Candidate, v *value, mayBeCopy bool) (err error) {
 	place := sighted{Sighting: Sighting{ID: found.Part.ID(), Time: timeOf(found.Part)}}
 	var r *record.Record
 	if mayBeCopy {

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// A block starts with a filter of the four-byte runs in its text, so that a search passes over most
+// A block starts with a Bloom filter of the four-byte runs in its text, so that a search passes over most
 // blocks without unpacking them. It is a Zstandard skippable frame: a decoder ignores it, and the
 // digest of the blocks covers it.
 const (
@@ -33,8 +33,10 @@ func (t *gramTable) mark(text []byte) {
 		word := binary.LittleEndian.Uint64(text[at:])
 		place := &lastSeen[word*0x9e3779b97f4a7c15>>52]
 		earlier := int(*place)
-		if *place = int32(at); earlier < at && binary.LittleEndian.Uint64(text[earlier:]) == word {
-			if at += 8 + sharedPrefix(text[at+8:], text[earlier+8:]) - (gramSize - 1); at+16 > len(text) {
+		*place = int32(at)
+		if earlier < at && binary.LittleEndian.Uint64(text[earlier:]) == word {
+			at += 8 + sharedPrefix(text[at+8:], text[earlier+8:]) - (gramSize - 1)
+			if at+16 > len(text) {
 				break
 			}
 		}
@@ -91,17 +93,20 @@ func slotsOf(needle string) (slots []uint32) {
 	return slots
 }
 
-// mayHoldAny reports whether a block may hold one of the needles, given by their slots. With no needles, or no filter, it may.
-func mayHoldAny(body []byte, needles [][]uint32) bool {
-	if len(needles) == 0 || len(body) < filterHeader || binary.LittleEndian.Uint32(body) != filterMagic {
-		return true
+// bloom is a block's filter. It is nil if the block has none, and then rules out nothing.
+type bloom []byte
+
+func bloomOf(body []byte) bloom {
+	if len(body) < filterHeader || binary.LittleEndian.Uint32(body) != filterMagic {
+		return nil
 	}
 	size := binary.LittleEndian.Uint32(body[4:])
 	if bits.OnesCount32(size) != 1 || int64(size) > int64(len(body)-filterHeader) {
-		return true
+		return nil
 	}
-	filter := body[filterHeader:]
-	return slices.ContainsFunc(needles, func(slots []uint32) bool {
-		return !slices.ContainsFunc(slots, func(slot uint32) bool { return filter[slot/8&(size-1)]>>(slot%8)&1 == 0 })
-	})
+	return body[filterHeader:][:size]
+}
+
+func (b bloom) mayHold(slots []uint32) bool {
+	return b == nil || !slices.ContainsFunc(slots, func(slot uint32) bool { return b[slot/8&uint32(len(b)-1)]>>(slot%8)&1 == 0 })
 }

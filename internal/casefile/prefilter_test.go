@@ -11,7 +11,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 )
 
-func TestSiftKeepsEveryFieldThatHoldsANeedle(t *testing.T) {
+func TestCandidatesKeepEveryFieldThatHoldsANeedle(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
 	snapshot, sources, all := storeRandomRecords(t, random)
 	for range 150 {
@@ -35,7 +35,7 @@ func TestSiftKeepsEveryFieldThatHoldsANeedle(t *testing.T) {
 			note(want, r)
 		}
 		var mu sync.Mutex
-		err := snapshot.Sift(t.Context(), sources, []string{"no such text", needle(sought)}, func(found Sifted) error {
+		err := snapshot.Candidates(t.Context(), sources, append(record.Needles(sought), "no such text"), func(found Candidate) error {
 			mu.Lock()
 			defer mu.Unlock()
 			note(got, found.Part)
