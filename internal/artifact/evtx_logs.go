@@ -20,6 +20,9 @@ const (
 	EventIDField = "EventID"
 )
 
+// SecurityChannel is where the audit policy logs.
+const SecurityChannel = "Security"
+
 // IsRoutingField reports whether a field says only which log, provider or event.
 func IsRoutingField(name string) bool {
 	return slices.Contains([]string{"channel", "eventid", "provider_name"}, record.Key(name))

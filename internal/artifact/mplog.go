@@ -70,10 +70,13 @@ var mplogKind = &Kind{
 		{Action: event.ProcessRan, Timing: event.Untimed, When: textLogEvent(mplog.Process), Fields: bind(
 			event.Executable.From("path"), event.ProcessName.From("name"),
 		)},
-		{Action: event.ThreatStopped, When: mplogStopped, Fields: bind(event.Resource.From("path", "command", "program", "key_path"))},
+		{Action: event.ThreatStopped, When: mplogStopped, Fields: bind(
+			event.Resource.From("path", "command", "program", "key_path"), event.CommandLine.From("command"),
+		)},
 		{Action: event.FileDeleted, When: mplogRemoved, Fields: bind(event.FilePath.From("path"))},
 		{Action: event.ThreatDetected, When: textLogEvent(mplog.Detection, mplog.Remediation, mplog.Blocked), Fields: bind(
 			event.FilePath.From("path"), event.Threat.From("threat"), event.URL.From("url"), event.FileHash.From("sha1", "sha256"),
+			event.CommandLine.From("command"),
 		)},
 		{Action: event.FilePresent, When: textLogEvent(mplog.Flagged, mplog.CloudQuery, mplog.Renamed), Fields: bind(
 			event.FilePath.From("path"), event.FileHash.From("sha1", "sha256"),

@@ -128,7 +128,8 @@ func (r *run) assumeZone() error {
 				continue
 			}
 			if s.Clock.Zone != "" && s.Clock.Zone != stored.Clock.Zone {
-				r.sayOfHosts("--zone was not applied to %s: the case has it already, and %s; only a new case can change that", s.Place(), stored.Clock)
+				r.sayOfHosts("--zone was not applied to %s: the case has it already, and %s; only a new case can change that", s.Place(),
+					stored.Clock)
 			}
 			s.Clock = stored.Clock
 		}

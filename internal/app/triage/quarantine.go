@@ -53,7 +53,8 @@ func proposeQuarantine(ctx context.Context, gate *verify.Gate, host string, foun
 		if len(f.Claims) == 1 {
 			f.Time = r.Time
 		}
-		f.Quarantined = append(f.Quarantined, finding.Indicator{Type: indicator.PromptInjection, Value: i.Text, Record: i.Record, Field: i.Field})
+		f.Quarantined = append(f.Quarantined,
+			finding.Indicator{Type: indicator.PromptInjection, Value: i.Text, Record: i.Record, Field: i.Field})
 	}
 	return []*finding.Finding{f}, nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/detect"
@@ -191,7 +192,7 @@ func (r *run) start() error {
 		r.record.Rules = append(r.record.Rules, casefile.RulePack{Name: origin.Name, SHA256: set.Digests[i]})
 	}
 	r.record.RulesLoaded, r.record.RulesRejected = len(set.Rules)+len(set.Filters), len(set.Rejected)
-	r.record.NeedSysmon, r.record.ProcessRules = r.rules.Engine.Stranded("process_creation", "Security")
+	r.record.NeedSysmon, r.record.ProcessRules = r.rules.Engine.Stranded("process_creation", artifact.SecurityChannel)
 	r.record.Problems, r.record.Skipped = inventory.Problems, inventory.Skipped
 	if err := r.c.Seal(r.record.Call, r.intake.roots); errors.Is(err, evidence.ErrChanged) {
 		return fmt.Errorf("%w; if this is a later collection, put it in a new folder and the earlier one back", err)

@@ -18,12 +18,18 @@ import (
 // matched is a rule's finding that a command ran.
 func matched(title, severity, outcome, tactic, command string) *finding.Finding {
 	r := &record.Record{Kind: "evtx", Host: "WS01", Time: time.Unix(1e9, 0), Source: &record.Source{ID: title}}
-	for name, text := range map[string]string{"Provider_Name": artifact.Sysmon, "Channel": casefile.SysmonChannel, "EventID": "1", "Image": `C:\a.exe`, "CommandLine": command} {
+	for name, text := range map[string]string{
+		"Provider_Name": artifact.Sysmon, "Channel": casefile.SysmonChannel, "EventID": "1", "Image": `C:\a.exe`, "CommandLine": command,
+	} {
 		r.Fields.AddText(name, text)
 	}
-	f := &finding.Finding{Host: "WS01", Status: finding.Inferred, Outcome: outcome, Headline: "a.exe ran: " + command, Records: []*record.Record{r}}
+	f := &finding.Finding{
+		Host: "WS01", Status: finding.Inferred, Outcome: outcome, Headline: "a.exe ran: " + command, Records: []*record.Record{r},
+	}
 	f.Severity, f.Rules = severity, []finding.Rule{{Title: title, Level: severity, Tags: []string{"attack." + tactic}}}
-	f.Claims = []finding.Claim{{Says: artifact.Executed, Record: r.ID(), Judgement: finding.Judgement{Verdict: finding.Supported, Statement: f.Headline}}}
+	f.Claims = []finding.Claim{{
+		Says: artifact.Executed, Record: r.ID(), Judgement: finding.Judgement{Verdict: finding.Supported, Statement: f.Headline},
+	}}
 	return f
 }
 

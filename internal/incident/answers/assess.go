@@ -111,7 +111,9 @@ func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 		r, tainted := a.Cleansed(cited)
 		s.facts = append(s.facts, factOf(claim, r))
 		if tainted {
-			s.indicators = slices.DeleteFunc(s.indicators, func(i finding.Indicator) bool { return i.Record == claim.Record && !holds(r, i.Value) })
+			s.indicators = slices.DeleteFunc(s.indicators, func(i finding.Indicator) bool {
+				return i.Record == claim.Record && !holds(r, i.Value)
+			})
 		}
 		if i == 0 {
 			s.time, s.headline = s.facts[0].time, claim.Brief()
@@ -128,7 +130,9 @@ func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 }
 
 func holds(r *record.Record, value string) bool {
-	return slices.ContainsFunc(r.Fields, func(f record.Field) bool { return strings.Contains(strings.ToLower(f.Text), strings.ToLower(value)) })
+	return slices.ContainsFunc(r.Fields, func(f record.Field) bool {
+		return strings.Contains(strings.ToLower(f.Text), strings.ToLower(value))
+	})
 }
 
 // factOf takes the subject from the record, and a time only if the record says that it happened then.
@@ -176,7 +180,8 @@ func (s *sign) quote() string {
 func (s *sign) story() string {
 	var stopped []string
 	for _, f := range s.facts {
-		if f.says == artifact.Blocked && f.subject != "" && !slices.ContainsFunc(stopped, func(known string) bool { return sameThing(known, f.subject) }) {
+		if f.says == artifact.Blocked && f.subject != "" &&
+			!slices.ContainsFunc(stopped, func(known string) bool { return sameThing(known, f.subject) }) {
 			stopped = append(stopped, f.subject)
 		}
 	}
@@ -222,7 +227,8 @@ func (a *analysis) timeline() (events []Event) {
 	all := slices.Concat(a.signs, a.unweighed)
 	slices.SortStableFunc(all, earliestFirst)
 	for _, s := range all {
-		e := Event{Time: s.time, Host: s.host, Finding: s.id, Reading: s.Reading, Severity: s.Severity, Outcome: s.outcome, Text: s.story(), Quote: s.quote(), Accounts: s.accounts}
+		e := Event{Time: s.time, Host: s.host, Finding: s.id, Reading: s.Reading, Severity: s.Severity, Outcome: s.outcome,
+			Text: s.story(), Quote: s.quote(), Accounts: s.accounts}
 		if len(s.facts) > 0 {
 			e.Record = s.facts[0].ID()
 		}

@@ -67,7 +67,8 @@ func (s *sign) footholds(accounts *account.Directory) (found []*foothold) {
 			made = fromCommand(CommandOf(f.Record))
 		}
 		if made != nil {
-			if made.records = []string{f.ID()}; made.proof == commanded && s.outcome == finding.OutcomeBlocked {
+			made.records = []string{f.ID()}
+			if made.proof == commanded && s.outcome == finding.OutcomeBlocked {
 				made.proof = removed
 			}
 			found = append(found, made)
@@ -83,7 +84,8 @@ func (s *sign) footholds(accounts *account.Directory) (found []*foothold) {
 }
 
 func (f *foothold) same(other *foothold) bool {
-	return f.kind == other.kind && f.host == other.host && strings.EqualFold(strings.TrimLeft(f.name, `\`), strings.TrimLeft(other.name, `\`))
+	return f.kind == other.kind && f.host == other.host &&
+		strings.EqualFold(strings.TrimLeft(f.name, `\`), strings.TrimLeft(other.name, `\`))
 }
 
 func (f *foothold) merge(other *foothold) {

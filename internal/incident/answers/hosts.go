@@ -60,10 +60,11 @@ func surveyHosts(ctx context.Context, in Case) (*hosts.Survey, error) {
 		var exact activity.Collector
 		for _, lead := range logons[s.ID][:min(len(logons[s.ID]), maxLogonsFetched-fetched)] {
 			fetched++
-			err := in.Snapshot.Scan(ctx, []*casefile.Source{s}, casefile.Query{From: lead.Time, To: lead.Time}, func(r *record.Record) error {
-				exact.Add(r)
-				return nil
-			})
+			err := in.Snapshot.Scan(ctx, []*casefile.Source{s}, casefile.Query{From: lead.Time, To: lead.Time},
+				func(r *record.Record) error {
+					exact.Add(r)
+					return nil
+				})
 			if err != nil {
 				return nil, err
 			}
@@ -95,7 +96,8 @@ func (a *analysis) picture(survey *hosts.Survey) *hosts.Picture {
 	}
 	var signs []*hosts.Sign
 	for _, s := range a.signs {
-		made := &hosts.Sign{ID: s.id, Host: s.host, Severity: s.Severity, Time: s.time, TookEffect: s.tookEffect(), Approved: s.Review.State == review.Approved}
+		made := &hosts.Sign{ID: s.id, Host: s.host, Severity: s.Severity, Time: s.time, TookEffect: s.tookEffect(),
+			Approved: s.Review.State == review.Approved}
 		made.Accounts = slices.DeleteFunc(people(s.accounts), func(name string) bool { return !s.used(name) })
 		for _, f := range s.facts {
 			made.Records, made.Sessions = append(made.Records, f.ID()), with(made.Sessions, detect.Session(f.Record))
@@ -169,7 +171,8 @@ func Told(note hosts.Note) Statement {
 // HopTold gives a hop as one statement.
 func HopTold(h hosts.Hop) Statement {
 	told := Told(h.Note)
-	if told.Text = h.Sentence() + " " + told.Text; h.OrderUncertain {
+	told.Text = h.Sentence() + " " + told.Text
+	if h.OrderUncertain {
 		told.Text += " A clock makes its place in the order uncertain."
 	}
 	return told

@@ -38,11 +38,13 @@ func (i Indicator) SeenInWords() string {
 func (a *analysis) indicators() (all []Indicator) {
 	places, marks := map[string]int{}, a.Reviews.Marks()
 	add := func(host string, findings []string, found Indicator) {
-		good := slices.ContainsFunc(marks, func(mark *review.Review) bool { return mark.Covers(host, found.Value) || mark.Covers(host, found.File) })
+		good := slices.ContainsFunc(marks, func(mark *review.Review) bool {
+			return mark.Covers(host, found.Value) || mark.Covers(host, found.File)
+		})
 		if good || !worthSharing(found) || strings.Contains(found.Value, Withheld) || a.IsQuarantined(found.Value) {
 			return
 		}
-		key := string(found.Type) + " " + strings.ToLower(strings.TrimLeft(found.Value, `\`))
+		key := string(found.Type) + " " + strings.ToLower(strings.Trim(found.Value, `\`))
 		if found.Type == indicator.Path {
 			key = "path " + winpath.Parse(found.Value).Rest
 		}
@@ -69,7 +71,9 @@ func (a *analysis) indicators() (all []Indicator) {
 		}
 	}
 	for _, f := range a.footholds {
-		if sort := map[string]indicator.Type{kindTask: indicator.Task, kindService: indicator.Service, kindValue: indicator.Registry}[f.kind]; sort != "" {
+		if sort := map[string]indicator.Type{
+			kindTask: indicator.Task, kindService: indicator.Service, kindValue: indicator.Registry,
+		}[f.kind]; sort != "" {
 			seen := map[proof]string{recorded: "persisted", commanded: Named, removed: "blocked"}[f.proof]
 			add(f.host, f.findings, Indicator{Type: sort, Value: f.name, Seen: seen, Record: f.records[0]})
 		}
@@ -84,7 +88,8 @@ var remark = regexp.MustCompile(`(?m)^[ \t]*(?:#|'|//).*$`)
 func (s *sign) inRemark(found finding.Indicator) bool {
 	return slices.ContainsFunc(s.facts, func(f fact) bool {
 		script := f.event.Get(event.Script)
-		return f.ID() == found.Record && found.Type == indicator.URL && strings.Contains(script, found.Value) && !strings.Contains(remark.ReplaceAllString(script, ""), found.Value)
+		return f.ID() == found.Record && found.Type == indicator.URL && strings.Contains(script, found.Value) &&
+			!strings.Contains(remark.ReplaceAllString(script, ""), found.Value)
 	})
 }
 
@@ -97,7 +102,8 @@ func (s *sign) indicator(found finding.Indicator) Indicator {
 	}
 	for _, f := range s.facts {
 		if f.ID() == found.Record {
-			if i.First = f.time; i.Type.IsHash() {
+			i.First = f.time
+			if i.Type.IsHash() {
 				i.File = cmp.Or(f.subject, f.event.Get(event.FilePath))
 			}
 		}
@@ -106,7 +112,8 @@ func (s *sign) indicator(found finding.Indicator) Indicator {
 		seen := string(f.says)
 		if i.Type == indicator.IP && f.origin() == i.Value {
 			seen = "connected"
-		} else if thing := cmp.Or(i.File, i.Value); f.subject == "" || !sameThing(f.subject, thing) && (f.says != artifact.Blocked || !sameThing(winpath.Program(f.subject), thing)) {
+		} else if thing := cmp.Or(i.File, i.Value); f.subject == "" ||
+			!sameThing(f.subject, thing) && (f.says != artifact.Blocked || !sameThing(winpath.Program(f.subject), thing)) {
 			continue
 		}
 		if rank := slices.Index(seenOrder, seen); rank >= 0 && rank < slices.Index(seenOrder, i.Seen) {

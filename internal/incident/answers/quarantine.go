@@ -49,7 +49,8 @@ func (held Quarantine) Cleansed(r *record.Record) (clean *record.Record, tainted
 	copied, id := *r, r.ID()
 	copied.Fields = slices.Clone(r.Fields)
 	for i, field := range copied.Fields {
-		if held.places[[2]string{id, field.Name}] || held.IsQuarantined(field.Text) || slices.ContainsFunc(field.Items, held.IsQuarantined) {
+		if held.places[[2]string{id, field.Name}] || held.IsQuarantined(field.Text) ||
+			slices.ContainsFunc(field.Items, held.IsQuarantined) {
 			copied.Fields[i], tainted = record.Field{Name: field.Name, Text: Withheld}, true
 		}
 	}

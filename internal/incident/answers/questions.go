@@ -41,22 +41,27 @@ func (a *analysis) compromise() Question {
 	switch hosts := a.compromisedHosts(); {
 	case len(hosts) > 0:
 		q.Certainty, q.Short = Answered, "Yes"
-		q.Answer = Statement{Text: fmt.Sprintf("The evidence shows an intruder's methods in use on %s. %s", words.List(hosts, 5), a.tally()), Findings: idsOf(acted[:min(len(acted), maxPoints)])}
+		q.Answer = Statement{Text: fmt.Sprintf("The evidence shows an intruder's methods in use on %s. %s", words.List(hosts, 5),
+			a.tally()), Findings: idsOf(acted[:min(len(acted), maxPoints)])}
 		q.Points = statements(acted[:min(len(acted), maxPoints)])
 	case len(acted) > 0:
 		q.Certainty, q.Short, q.Points = Possible, "Possibly", statements(acted)
-		q.Answer = Statement{Text: fmt.Sprintf("There is suspicious activity on %s, but too little to rule out an innocent cause. %s", words.List(hostsOf(acted), 5), a.tally()), Findings: idsOf(acted)}
+		q.Answer = Statement{Text: fmt.Sprintf("There is suspicious activity on %s, but too little to rule out an innocent cause. %s",
+			words.List(hostsOf(acted), 5), a.tally()), Findings: idsOf(acted)}
 	case len(a.signs) > 0:
 		q.Certainty, q.Short, q.Points = Possible, "Attempted; no success was found", statements(a.signs)
-		q.Answer = Statement{Text: fmt.Sprintf("What was found on %s was blocked, only tried, or only written to disk. That does not show that everything was.", words.List(hostsOf(a.signs), 5)), Findings: idsOf(a.signs)}
+		q.Answer = Statement{Text: fmt.Sprintf("What was found on %s was blocked, only tried, or only written to disk. "+
+			"That does not show that everything was.", words.List(hostsOf(a.signs), 5)), Findings: idsOf(a.signs)}
 	case a.records() == 0:
 		q.Certainty, q.Short, q.Answer.Text = Undetermined, cannotTell, "No records could be read from the evidence."
 	case len(a.unweighed) > 0:
 		q.Certainty, q.Short = Undetermined, "Not until the findings are reviewed"
-		q.Answer = Statement{Text: "No rule shows a compromise, and no examiner has approved the findings that were submitted.", Findings: idsOf(a.unweighed)}
+		q.Answer = Statement{Text: "No rule shows a compromise, and no examiner has approved the findings that were submitted.",
+			Findings: idsOf(a.unweighed)}
 	default:
 		q.Certainty, q.Short = NotFound, "None was found in the evidence examined"
-		q.Answer.Text = fmt.Sprintf("No sign of an intrusion was found in %s. This is no proof that there was no compromise: it holds only for the records and periods below, and for what the rules look for.",
+		q.Answer.Text = fmt.Sprintf("No sign of an intrusion was found in %s. This is no proof that there was no compromise: "+
+			"it holds only for the records and periods below, and for what the rules look for.",
 			words.Count(a.records(), "record"))
 	}
 	if len(a.signs) == 0 {
@@ -64,7 +69,8 @@ func (a *analysis) compromise() Question {
 	}
 	q.Points = append(q.Points, a.leftAside()...)
 	if len(a.signs) > 0 {
-		q.Settle = []string{"The owner's word on whether this was authorised: records show what was done, and a test or an administrator can leave the same ones."}
+		q.Settle = []string{"The owner's word on whether this was authorised: records show what was done, " +
+			"and a test or an administrator can leave the same ones."}
 	}
 	if q.Certainty != Answered {
 		elsewhere := "A memory image, and network and endpoint logs kept off the host."
@@ -80,7 +86,8 @@ func (a *analysis) compromise() Question {
 
 func (a *analysis) tally() string {
 	blocked := slice.Filter(a.signs, func(s *sign) bool { return s.outcome == finding.OutcomeBlocked })
-	return fmt.Sprintf("Of %s of medium severity or worse, a second artifact confirms the main claim of %d, security software blocked %d in whole or in part, and an examiner has approved %d.",
+	return fmt.Sprintf("Of %s of medium severity or worse, a second artifact confirms the main claim of %d, "+
+		"security software blocked %d in whole or in part, and an examiner has approved %d.",
 		words.Count(len(a.signs), "finding"), len(slice.Filter(a.signs, func(s *sign) bool { return s.confirmed })), len(blocked),
 		len(slice.Filter(a.signs, func(s *sign) bool { return s.Review.State == review.Approved })))
 }
@@ -194,8 +201,10 @@ func (a *analysis) start() Question {
 	}
 	timed := slice.Filter(a.signs, func(s *sign) bool { return !s.time.IsZero() })
 	if len(timed) == 0 {
-		q.Certainty, q.Short, q.Settle = Undetermined, cannotTell, append(a.lacking(), "Event logs that reach back to before these traces were left.")
-		q.Answer = Statement{Text: "The records behind the findings show how things stood, and not when they came about.", Findings: idsOf(a.signs)}
+		q.Certainty, q.Short, q.Settle = Undetermined, cannotTell, append(a.lacking(),
+			"Event logs that reach back to before these traces were left.")
+		q.Answer = Statement{Text: "The records behind the findings show how things stood, and not when they came about.",
+			Findings: idsOf(a.signs)}
 		return q
 	}
 	if a.spansHosts() {
@@ -257,7 +266,8 @@ func (a *analysis) entry() Question {
 	}
 	way := ways[0]
 	q.Certainty, q.Short, q.Points = Possible, "Possibly as "+way.id+" shows", statements(ways)
-	q.Answer = Statement{Text: "This is the earliest finding that shows a way in. That the intruder first came this way is an inference.", Findings: []string{way.id}}
+	q.Answer = Statement{Text: "This is the earliest finding that shows a way in. That the intruder first came this way is an inference.",
+		Findings: []string{way.id}}
 	if logon := way.remoteLogon(); logon != nil {
 		q.Short = fmt.Sprintf("Possibly by logging on to %s as %s from %s", way.host, logon.subject, logon.origin())
 		q.Answer.Records = []string{logon.ID()}

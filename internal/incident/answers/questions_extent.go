@@ -62,17 +62,21 @@ func (a *analysis) scope() Question {
 	}
 	q.Settle = []string{"The same evidence from other hosts, and the domain controllers' Security logs."}
 	if len(a.signs) == 0 {
-		q = a.unfound(q, "None in the evidence examined", "No finding implicates a host or an account. Examined: "+words.List(examined, maxHostsNamed)+". Nothing is known of any other host.")
+		q = a.unfound(q, "None in the evidence examined", "No finding implicates a host or an account. Examined: "+
+			words.List(examined, maxHostsNamed)+". Nothing is known of any other host.")
 		return q
 	}
 	hosts := a.involved(&q)
 	for _, who := range actors(a.signs) {
 		accounts = append(accounts, who.name)
-		q.Points = append(q.Points, Statement{Text: "Account " + who.name + " was used. That does not show who was at the keyboard.", Findings: who.findings})
+		q.Points = append(q.Points,
+			Statement{Text: "Account " + who.name + " was used. That does not show who was at the keyboard.", Findings: who.findings})
 	}
 	for _, hop := range a.hopsOfOtherAccounts() {
 		accounts = append(accounts, hop.Account)
-		q.Points = append(q.Points, Statement{Text: fmt.Sprintf("Account %s was used to go from %s to %s.", hop.Account, hop.From, hop.To), Findings: hop.Findings, Records: hop.Records})
+		q.Points = append(q.Points,
+			Statement{Text: fmt.Sprintf("Account %s was used to go from %s to %s.", hop.Account, hop.From, hop.To), Findings: hop.Findings,
+				Records: hop.Records})
 	}
 	for _, f := range a.footholds {
 		if f.kind == kindAccount {
@@ -84,13 +88,15 @@ func (a *analysis) scope() Question {
 		q.Points = append(q.Points, Statement{Text: "Programs ran as SYSTEM, which has full control of a host.", Findings: idsOf(system)})
 	}
 	if quiet := slice.Filter(examined, func(h string) bool { return !slices.Contains(hosts, h) }); len(quiet) > 0 {
-		q.Points = append(q.Points, Statement{Text: "Nothing was found on " + words.List(quiet, maxHostsNamed) + ", within their coverage."})
+		q.Points = append(q.Points,
+			Statement{Text: "Nothing was found on " + words.List(quiet, maxHostsNamed) + ", within their coverage."})
 	}
 	q.Certainty, q.Short = a.certainty(), words.List(hosts, 3)
 	if len(accounts) > 0 {
 		q.Short += "; " + words.List(accounts, 3)
 	}
-	q.Answer = Statement{Text: fmt.Sprintf("Hosts examined: %d. With findings: %d. %s", len(examined), len(hostsOf(a.signs)), a.spread()), Findings: idsOf(a.signs)}
+	q.Answer = Statement{Text: fmt.Sprintf("Hosts examined: %d. With findings: %d. %s", len(examined), len(hostsOf(a.signs)), a.spread()),
+		Findings: idsOf(a.signs)}
 	return q
 }
 
@@ -107,17 +113,20 @@ func (a *analysis) unfound(q Question, short, text string) Question {
 		q.Certainty, q.Short, q.Answer.Text = Undetermined, cannotTell, "No records could be read from the evidence."
 	} else if len(a.unweighed) > 0 {
 		q.Certainty, q.Short = Undetermined, "Not until the findings are reviewed"
-		q.Answer = Statement{Text: "No rule answers this, and no examiner has approved the findings that were submitted.", Findings: idsOf(a.unweighed)}
+		q.Answer = Statement{Text: "No rule answers this, and no examiner has approved the findings that were submitted.",
+			Findings: idsOf(a.unweighed)}
 	}
 	return q
 }
 
 func (a *analysis) persistence() Question {
 	q := Question{ID: "persistence", Question: "What persists?"}
-	q.Settle = a.lacking(casefile.SystemHive, casefile.SoftwareHive, casefile.SAMHive, casefile.UserHive, casefile.ScheduledTasks, casefile.WMIRepository, casefile.MFT)
+	q.Settle = a.lacking(casefile.SystemHive, casefile.SoftwareHive, casefile.SAMHive, casefile.UserHive, casefile.ScheduledTasks,
+		casefile.WMIRepository, casefile.MFT)
 	if len(a.footholds) == 0 {
 		q.Settle = append(q.Settle, "A listing of what starts by itself on the live host.")
-		q = a.unfound(q, "Nothing was found in the evidence examined", "No finding shows a way to stay or return. Places that were not collected were not looked at.")
+		q = a.unfound(q, "Nothing was found in the evidence examined",
+			"No finding shows a way to stay or return. Places that were not collected were not looked at.")
 		if q.Certainty == NotFound && !slices.ContainsFunc(a.Coverage.Hosts, showsStartUp) {
 			q.Certainty, q.Short = Undetermined, cannotTell
 			q.Answer.Text = "No finding shows a way to stay or return, but the main places where one would be kept are not in the evidence."
@@ -130,24 +139,30 @@ func (a *analysis) persistence() Question {
 		q.Points, q.Answer.Findings = append(q.Points, f.statement()), with(q.Answer.Findings, f.findings...)
 	}
 	var parts []string
-	for p, words := range []string{"recorded by the system as set up", "known only from the command or rule that points to it", "blocked or removed by security software"} {
+	for p, words := range []string{
+		"recorded by the system as set up", "known only from the command or rule that points to it",
+		"blocked or removed by security software",
+	} {
 		if n := counts[proof(p)]; n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, words))
 		}
 	}
 	q.Certainty, q.Short = a.certainty(), words.Count(len(a.footholds), "foothold")+" to check and remove"
-	q.Answer.Text = "Ways to stay or return: " + strings.Join(parts, "; ") + ". The evidence is from the past, so any of them may have been removed since."
+	q.Answer.Text = "Ways to stay or return: " + strings.Join(parts, "; ") +
+		". The evidence is from the past, so any of them may have been removed since."
 	q.Settle = append(q.Settle, "A check of each on the live host.")
 	return q
 }
 
 func showsStartUp(h *casefile.Host) bool {
-	return h.Platform == artifact.Windows && (!slices.Contains(h.Missing, casefile.SystemHive) || !slices.Contains(h.Missing, casefile.SoftwareHive))
+	return h.Platform == artifact.Windows &&
+		(!slices.Contains(h.Missing, casefile.SystemHive) || !slices.Contains(h.Missing, casefile.SoftwareHive))
 }
 
 func (a *analysis) data() Question {
 	q := Question{ID: "data", Question: "Did data leave?", Certainty: Undetermined, Short: cannotTell}
-	q.Settle = append([]string{"Firewall, proxy and flow logs with the bytes sent, and the audit logs of mail and cloud storage."}, a.lacking(casefile.SRUM, casefile.MFT, casefile.USNJournal)...)
+	q.Settle = append([]string{"Firewall, proxy and flow logs with the bytes sent, and the audit logs of mail and cloud storage."},
+		a.lacking(casefile.SRUM, casefile.MFT, casefile.USNJournal)...)
 	acted := slice.Filter(a.signs, (*sign).tookEffect)
 	sent := slice.Filter(a.signs, func(s *sign) bool { return s.is("exfiltration") })
 	packed := slice.Filter(acted, func(s *sign) bool { return s.shows("T1560") && !s.is("exfiltration") })
@@ -163,10 +178,15 @@ func (a *analysis) data() Question {
 	case len(packed) > 0:
 		q.Answer.Text = "Files were being packed into an archive, as is done before they are taken. That does not show that anything left."
 	default:
-		q.Answer.Text = "No finding shows data being sent out. A host keeps little record of what it sends, so that does not show that none was."
+		q.Answer.Text = "No finding shows data being sent out. A host keeps little record of what it sends, " +
+			"so that does not show that none was."
 	}
-	if contact := slice.Filter(acted, func(s *sign) bool { return s.shows("T1071", "T1090", "T1095", "T1102", "T1219", "T1571", "T1572") }); len(contact) > 0 {
-		q.Points = append(q.Points, Statement{Text: "There are signs of contact, or attempts at it, with other machines. They do not show what was sent.", Findings: idsOf(contact)})
+	if contact := slice.Filter(acted, func(s *sign) bool {
+		return s.shows("T1071", "T1090", "T1095", "T1102", "T1219", "T1571", "T1572")
+	}); len(contact) > 0 {
+		q.Points = append(q.Points,
+			Statement{Text: "There are signs of contact, or attempts at it, with other machines. They do not show what was sent.",
+				Findings: idsOf(contact)})
 	}
 	return q
 }
@@ -181,7 +201,8 @@ func (a *analysis) next() Question {
 		q.Short = "Find out whether the activity was authorised"
 		q.Answer.Text = "Treat it as an intrusion if nobody accounts for it."
 	default:
-		q = a.unfound(q, "Nothing urgent", "No finding calls for containment. If there is a reason for suspicion, close the gaps in the evidence.")
+		q = a.unfound(q, "Nothing urgent",
+			"No finding calls for containment. If there is a reason for suspicion, close the gaps in the evidence.")
 	}
 	for _, action := range a.Remediation {
 		if action.Urgency == UrgentNow && len(q.Points) < maxPoints {

@@ -14,7 +14,8 @@ import (
 func (a *analysis) startAcrossHosts(q Question, timed []*sign) Question {
 	first, last := a.Hosts.First, timed[len(timed)-1]
 	q.Certainty, q.Short, q.Answer = a.certainty(), "At or before "+words.Time(first.Time)+", on "+first.Host, Told(first.Note)
-	q.Answer.Text += " The latest finding starts at " + words.Time(last.time) + ". Times are by each host's own clock, and anything before its logs begin would not show."
+	q.Answer.Text += " The latest finding starts at " + words.Time(last.time) +
+		". Times are by each host's own clock, and anything before its logs begin would not show."
 	q.Answer.Findings = with(slices.Clone(q.Answer.Findings), last.id)
 	q.Points = statements(slice.Filter(timed, func(s *sign) bool { return slices.Contains(first.Findings, s.id) }))
 	for _, doubt := range first.Doubts {
@@ -39,9 +40,12 @@ func (a *analysis) entryByLogon(q Question) (_ Question, known bool) {
 	for _, hop := range a.Hosts.Path {
 		if hop.To == a.Hosts.First.Host && hop.From == a.Hosts.First.From {
 			q.Certainty, q.Short = Possible, fmt.Sprintf("Possibly by logging on to %s as %s from %s", hop.To, hop.Account, hop.From)
-			q.Answer, q.Settle = HopTold(hop), []string{"Evidence from " + hop.From + ", and mail, VPN and firewall logs that show how the account was obtained."}
+			q.Answer, q.Settle = HopTold(hop), []string{"Evidence from " + hop.From +
+				", and mail, VPN and firewall logs that show how the account was obtained."}
 			q.Answer.Text += " That the intruder first came this way is an inference."
-			q.Points = statements(slice.Filter(a.signs, func(s *sign) bool { return s.host == hop.To && (s.is("initial-access") || s.remoteLogon() != nil) }))
+			q.Points = statements(slice.Filter(a.signs, func(s *sign) bool {
+				return s.host == hop.To && (s.is("initial-access") || s.remoteLogon() != nil)
+			}))
 			return q, true
 		}
 	}
@@ -60,14 +64,17 @@ func (a *analysis) involved(q *Question) (names []string) {
 	for _, h := range a.Hosts.Ranked {
 		if signs := on(a.signs, h.Name); h.State != hosts.NothingFound {
 			names = append(names, h.Name)
-			q.Points = append(q.Points, Statement{Text: fmt.Sprintf("Host %s %s: %s.", h.Name, states[h.State], words.Count(len(signs), "finding")), Findings: idsOf(signs)})
+			q.Points = append(q.Points,
+				Statement{Text: fmt.Sprintf("Host %s %s: %s.", h.Name, states[h.State], words.Count(len(signs), "finding")),
+					Findings: idsOf(signs)})
 		}
 	}
 	for _, hop := range a.Hosts.Path[:min(len(a.Hosts.Path), maxHopsTold)] {
 		q.Points = append(q.Points, HopTold(hop))
 	}
 	if missing := a.uncollected(); len(missing) > 0 {
-		q.Settle = append(q.Settle, "Evidence from the machines on the path that were not collected: "+words.List(missing, maxHostsNamed)+".")
+		q.Settle = append(q.Settle,
+			"Evidence from the machines on the path that were not collected: "+words.List(missing, maxHostsNamed)+".")
 	}
 	return names
 }
@@ -114,10 +121,12 @@ func (a *analysis) followPath(p *plan) {
 	}
 	for _, host := range a.inState(hosts.Reached, hosts.Origin) {
 		if len(on(a.signs, host)) == 0 {
-			p.add(UrgentNow, host, "Examine "+host+": no finding is about it, but it is on the intruder's path. If nobody accounts for that logon, isolate it.", findings)
+			p.add(UrgentNow, host, "Examine "+host+
+				": no finding is about it, but it is on the intruder's path. If nobody accounts for that logon, isolate it.", findings)
 		}
 	}
 	for _, hop := range a.hopsOfOtherAccounts() {
-		p.add(UrgentNow, "", fmt.Sprintf("Unless its owner accounts for the logon from %s to %s, reset the password of %s and end its sessions.", hop.From, hop.To, hop.Account), findings)
+		p.add(UrgentNow, "", fmt.Sprintf("Unless its owner accounts for the logon from %s to %s, "+
+			"reset the password of %s and end its sessions.", hop.From, hop.To, hop.Account), findings)
 	}
 }

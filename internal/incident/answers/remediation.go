@@ -31,7 +31,8 @@ func (a *analysis) remediation() []Action {
 		if signs := on(a.signs, host); compromised(signs) {
 			p.contain(host, signs)
 		} else {
-			p.add(UrgentNow, host, "Ask the owner of "+host+" whether this activity was authorised. If nobody accounts for it, isolate the host and take the steps below.", idsOf(signs))
+			p.add(UrgentNow, host, "Ask the owner of "+host+" whether this activity was authorised. If nobody accounts for it, "+
+				"isolate the host and take the steps below.", idsOf(signs))
 		}
 	}
 	a.followPath(&p)
@@ -55,10 +56,12 @@ func (a *analysis) remediation() []Action {
 		}
 		slices.Sort(findings)
 		findings = slices.Compact(findings)
-		p.add(UrgentToday, "", "Search other hosts, and the DNS, proxy and firewall logs, for the indicators. Check each address before blocking it: intruders also use ordinary sites.", findings)
+		p.add(UrgentToday, "", "Search other hosts, and the DNS, proxy and firewall logs, for the indicators. "+
+			"Check each address before blocking it: intruders also use ordinary sites.", findings)
 	}
 	for _, host := range a.compromisedHosts() {
-		p.add(UrgentSoon, host, "Rebuild "+host+" from a trusted image. Removing what was found does not remove what was not.", idsOf(on(a.signs, host)))
+		p.add(UrgentSoon, host, "Rebuild "+host+" from a trusted image. Removing what was found does not remove what was not.",
+			idsOf(on(a.signs, host)))
 	}
 	p.improveLogging(a.Coverage.Hosts)
 	order := []string{UrgentNow, UrgentToday, UrgentSoon}
@@ -67,25 +70,30 @@ func (a *analysis) remediation() []Action {
 }
 
 func (p *plan) contain(host string, signs []*sign) {
-	p.add(UrgentNow, host, "Isolate "+host+" from the network. Leave it switched on, and capture its memory and disk before changing anything.", idsOf(signs))
+	p.add(UrgentNow, host, "Isolate "+host+
+		" from the network. Leave it switched on, and capture its memory and disk before changing anything.", idsOf(signs))
 	ruin := slice.Filter(signs, func(s *sign) bool { return s.shows("T1485", "T1486", "T1490") })
 	if len(ruin) > 0 {
-		p.add(UrgentNow, host, "Take backups offline and test that they restore: "+host+" has signs of an attack on data or on its recovery.", idsOf(ruin))
+		p.add(UrgentNow, host,
+			"Take backups offline and test that they restore: "+host+" has signs of an attack on data or on its recovery.", idsOf(ruin))
 	}
 	for _, who := range actors(signs) {
 		p.add(UrgentNow, host, "Reset the password of "+who.name+" from a clean machine, and end its sessions.", who.findings)
 	}
 	if theft := slice.Filter(signs, func(s *sign) bool { return s.is("credential-access") }); len(theft) > 0 {
-		p.add(UrgentToday, host, "As a precaution, reset every other account that has logged on to "+host+". Rules for attacks on credentials matched; a match alone does not show that any were obtained.", idsOf(theft))
+		p.add(UrgentToday, host, "As a precaution, reset every other account that has logged on to "+host+
+			". Rules for attacks on credentials matched; a match alone does not show that any were obtained.", idsOf(theft))
 	}
 }
 
 func (p *plan) cleanUp(host string, signs []*sign, indicators []Indicator) {
 	if tampering := slice.Filter(signs, func(s *sign) bool { return s.shows("T1685", "T1562") }); len(tampering) > 0 {
-		p.add(UrgentToday, host, "Check the settings and exclusions of security software and logging on "+host+", and restore any that were changed.", idsOf(tampering))
+		p.add(UrgentToday, host, "Check the settings and exclusions of security software and logging on "+host+
+			", and restore any that were changed.", idsOf(tampering))
 	}
 	for _, s := range slice.Filter(signs, func(s *sign) bool { return s.shows("T1565") && s.outcome != finding.OutcomeBlocked }) {
-		p.add(UrgentToday, host, "Find what was altered on "+host+", and restore it: "+words.Sentence(cmp.Or(s.Reading, s.headline)), []string{s.id})
+		p.add(UrgentToday, host, "Find what was altered on "+host+", and restore it: "+words.Sentence(cmp.Or(s.Reading, s.headline)),
+			[]string{s.id})
 	}
 	var files, findings []string
 	for _, i := range indicators {
@@ -97,14 +105,17 @@ func (p *plan) cleanUp(host string, signs []*sign, indicators []Indicator) {
 	own := idsOf(signs)
 	findings = with(nil, slices.DeleteFunc(findings, func(id string) bool { return !slices.Contains(own, id) })...)
 	slices.SortStableFunc(files, func(a, b string) int { return len(a) - len(b) })
-	if slices.Sort(findings); len(files) > 0 {
-		p.add(UrgentToday, host, "Collect the files among the indicators from "+host+", where they exist, and quarantine those that do not belong: "+words.List(files, 8)+".", findings)
+	slices.Sort(findings)
+	if len(files) > 0 {
+		p.add(UrgentToday, host, "Collect the files among the indicators from "+host+
+			", where they exist, and quarantine those that do not belong: "+words.List(files, 8)+".", findings)
 	}
 	var asked []string
 	for _, s := range signs {
 		if s.severe() && s.nextStep != "" && !s.is("persistence") && !slices.Contains(asked, s.Reading) {
 			asked = append(asked, s.Reading)
-			p.add(UrgentSoon, host, "Follow up \""+s.Reading+"\" on "+host+". "+s.nextStep, idsOf(slice.Filter(signs, func(other *sign) bool { return other.Reading == s.Reading })))
+			p.add(UrgentSoon, host, "Follow up \""+s.Reading+"\" on "+host+". "+s.nextStep,
+				idsOf(slice.Filter(signs, func(other *sign) bool { return other.Reading == s.Reading })))
 		}
 	}
 }
@@ -117,6 +128,7 @@ func (p *plan) improveLogging(hosts []*casefile.Host) {
 		}
 	}
 	if len(blind) > 0 {
-		p.add(UrgentSoon, "", "Turn on process auditing, with command lines, on "+words.List(blind, maxHostsNamed)+", and keep a copy of the logs on another machine.", nil)
+		p.add(UrgentSoon, "", "Turn on process auditing, with command lines, on "+words.List(blind, maxHostsNamed)+
+			", and keep a copy of the logs on another machine.", nil)
 	}
 }

@@ -65,7 +65,8 @@ func MISP(w io.Writer, c *report.Contents) error {
 	for _, i := range c.Indicators {
 		attribute := object{
 			"uuid": uuid(c, "attribute", string(i.Type), i.Value), "type": types[i.Type][0], "category": types[i.Type][1],
-			"value": terminal.Safe(i.Value), "to_ids": actionable(c, i), "comment": describe(c, i), "timestamp": changed, "distribution": "5",
+			"value": terminal.Safe(i.Value), "to_ids": actionable(c, i), "comment": describe(c, i), "timestamp": changed,
+			"distribution": "5",
 		}
 		if i.First.Unix() > 0 {
 			attribute["first_seen"] = i.First.UTC().Format("2006-01-02T15:04:05.000000-07:00")

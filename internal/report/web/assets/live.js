@@ -109,7 +109,9 @@ async function sign(title, subject, action, send) {
 function signReview(button) {
   const action = button.dataset.review ?? '', { target = '', digest = '' } = button.parentElement?.dataset ?? {};
   const isMark = action === 'known_good';
-  const title = isMark ? 'Mark as known good' : `${button.textContent?.split(' ')[0]} ${target}`;
+  /** @type {Record<string, string>} */
+  const verbs = { approve: 'Approve', reject: 'Reject', note: 'Annotate', withdraw: 'Withdraw' };
+  const title = isMark ? 'Mark as known good' : `${verbs[action]} ${target}`;
   sign(title, isMark ? '' : button.closest('article')?.querySelector('h2')?.textContent ?? '', action, async (form) => {
     await ask('reviews', { ...form, action, ...(isMark ? { target: form.value } : { target, digest }) });
     location.reload();
