@@ -35,6 +35,8 @@ var Event = &Kind{
 		"ObjectName",
 		"IpAddress", "LogonType", "Data_Channel", "SubjectUserName", "User", "Payload", "Data",
 	},
+	TypeFields:  []string{"Channel", "Provider_Name", "EventID"},
+	NumberField: "EventRecordID",
 	Nature:      Telemetry,
 	Shows:       windowsMappings(),
 	MechanismOf: func(r *record.Record) string { return providerMechanism(r.Get("Provider_Name")) },

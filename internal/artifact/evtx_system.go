@@ -56,6 +56,7 @@ var systemEvents = []*windowsEvent{
 	taskScheduler.shows(event.TaskDeleted, 141).with(event.Name.From("TaskName")).with(accountIn("UserName")...),
 	taskScheduler.shows(event.ProcessStarted, 129).with(
 		event.Executable.From("Path"), event.PID.From("ProcessID"), event.Name.From("TaskName")),
+	taskScheduler.shows(event.Other).with(event.Name.From("TaskName")),
 	wmiActivity.shows(event.WMISubscribed, 5861).with(event.Name.Within(wmiConsumerNames, "CONSUMER")),
 	bits.shows(event.FileDownloaded, 59, 60, 61).ending(event.Unknown).with(event.URL.From("url"), loggingUser),
 	installer.shows(event.ProgramInstalled, 1033).with(event.Name.By(dataItem(0), "Data"), loggingUser),

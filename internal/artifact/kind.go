@@ -26,7 +26,10 @@ type Kind struct {
 	Fields      []FieldDoc
 	// Summary names the few fields that tell a reader what a record is about, most telling first.
 	Summary []string
-	Nature  Nature
+	// TypeFields names the fields that only say what type of entry a record is, and NumberField the one that numbers it in its log.
+	TypeFields  []string
+	NumberField string
+	Nature      Nature
 	// Shows declares the events that its records show, the main one first. What they can prove follows from that.
 	Shows []event.Mapping
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
@@ -32,21 +32,23 @@ type cluster struct {
 
 func (c *cluster) rank() int { return severity.Rank(c.rule.Level) }
 
-// leader is the rule under which a record is reported: the gravest, and among equals the first loaded.
-// One that gives a next step is raised a level and a half, since it was written to describe the deed.
+// leader is the rule under which a record is reported: the most severe, and among equals the first loaded.
 func leader(hit *Hit) (rule *sigma.Rule) {
-	weight := func(r *sigma.Rule) int {
-		if r.NextStep != "" && severity.Rank(r.Level) >= severity.Rank("medium") {
-			return 2*severity.Rank(r.Level) + 3
-		}
-		return 2 * severity.Rank(r.Level)
-	}
 	for _, m := range hit.Matches {
-		if !m.Rule.Silent && (rule == nil || weight(m.Rule) > weight(rule)) {
+		if !m.Rule.Silent && (rule == nil || standing(m.Rule) > standing(rule)) {
 			rule = m.Rule
 		}
 	}
 	return rule
+}
+
+// standing raises a rule that gives a next step by a level and a half, since it was written to describe the action.
+func standing(rule *sigma.Rule) float64 {
+	rank := severity.Rank(rule.Level)
+	if rule.NextStep != "" && rank >= severity.Rank("medium") {
+		return float64(rank) + 1.5
+	}
+	return float64(rank)
 }
 
 func (g *Gatherer) clusters(hits []*Hit) (clusters []*cluster) {
@@ -79,7 +81,8 @@ func (g *Gatherer) clusters(hits []*Hit) (clusters []*cluster) {
 	episodes, overflow := map[key]int{}, len(whole)
 	for _, e := range g.withSpanning(correlator.Episodes(), hits) {
 		k := key{e.Members[0].Host, e.Rule}
-		if episodes[k]++; episodes[k] < maxClustersOfRule {
+		episodes[k]++
+		if episodes[k] < maxClustersOfRule {
 			clusters = append(clusters, &cluster{rule: e.Rule, host: k.host, hits: e.Members, group: e.Group})
 		} else {
 			add(k, e.Members...)
@@ -94,15 +97,18 @@ func (g *Gatherer) clusters(hits []*Hit) (clusters []*cluster) {
 
 // split parts a rule's matches as finely as gives few enough findings.
 func (c *cluster) split() []*cluster {
+	if c.rank() < severity.Rank("medium") {
+		return []*cluster{c}
+	}
 	for _, pause := range []time.Duration{shortPause, longPause} {
-		if parts := c.splitAt(pause); c.rank() >= severity.Rank("medium") && parts != nil {
+		if parts := c.splitAt(pause); parts != nil {
 			return parts
 		}
 	}
 	return []*cluster{c}
 }
 
-// splitAt parts events where something new follows a pause, and records of how things stood by what
+// splitAt parts a log's entries where something new follows a pause, and other records by what
 // they are about. It gives nil if there would be too many parts.
 func (c *cluster) splitAt(pause time.Duration) (parts []*cluster) {
 	bySubject, bySignature := map[string]*cluster{}, map[uint64]*cluster{}
@@ -115,26 +121,28 @@ func (c *cluster) splitAt(pause time.Duration) (parts []*cluster) {
 			return nil
 		}
 		var part *cluster
-		subject := hit.traits.subject
+		subject := hit.traits.Subject
 		switch {
-		case !hit.traits.isEvent():
-			if hit.traits.verb == artifact.Persisted {
-				subject += strings.Join(hit.traits.names, " ")
+		case !hit.traits.isLog():
+			if hit.traits.Verb == event.Persisted {
+				subject += strings.Join(hit.traits.Names, " ")
 			}
 			part = bySubject[subject]
-		case goesOn(bySignature[hit.traits.signature], hit, longPause):
-			part = bySignature[hit.traits.signature]
+		case goesOn(bySignature[hit.traits.Signature], hit, longPause):
+			part = bySignature[hit.traits.Signature]
 		case goesOn(latest, hit, pause):
 			part = latest
 		}
 		if part == nil {
 			part = &cluster{rule: c.rule, host: c.host}
-			if parts = append(parts, part); len(parts) > maxClustersOfRule {
-				return nil
-			}
+			parts = append(parts, part)
 		}
-		if part.hits = append(part.hits, hit); hit.traits.isEvent() {
-			latest, bySignature[hit.traits.signature] = part, part
+		if len(parts) > maxClustersOfRule {
+			return nil
+		}
+		part.hits = append(part.hits, hit)
+		if hit.traits.isLog() {
+			latest, bySignature[hit.traits.Signature] = part, part
 		} else {
 			bySubject[subject] = part
 		}
@@ -142,23 +150,19 @@ func (c *cluster) splitAt(pause time.Duration) (parts []*cluster) {
 	return parts
 }
 
-// isEvent tells a log's entry from a record of how things stood.
-func (t *traits) isEvent() bool {
-	return slices.Contains([]string{artifact.Event.Name, "usn", "defender_mplog", "syslog", "linux_audit", "utmp"}, t.kind)
-}
-
 func (c *cluster) noteOtherRules() {
 	seen := map[*sigma.Rule]bool{c.rule: true}
 	for _, hit := range c.hits {
 		for _, m := range hit.Matches {
 			if !m.Rule.Silent && !seen[m.Rule] {
-				seen[m.Rule], c.also = true, append(c.also, m.Rule)
+				seen[m.Rule] = true
+				c.also = append(c.also, m.Rule)
 			}
 		}
 	}
-	slices.SortFunc(c.also, graver)
+	slices.SortFunc(c.also, moreSevere)
 }
 
-func graver(a, b *sigma.Rule) int {
+func moreSevere(a, b *sigma.Rule) int {
 	return cmp.Or(severity.Rank(b.Level)-severity.Rank(a.Level), a.Order-b.Order)
 }

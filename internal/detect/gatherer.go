@@ -3,6 +3,7 @@ package detect
 import (
 	"slices"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
 
@@ -25,8 +26,8 @@ func NewGatherer(engine *sigma.Engine, hosts []string, hitsOf func(host string) 
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, slices.DeleteFunc(hits, func(hit *Hit) bool {
-			return !slices.ContainsFunc(hit.Matches, func(m sigma.Match) bool { return feeding[m.Rule] })
+		all = append(all, slice.Filter(hits, func(hit *Hit) bool {
+			return slices.ContainsFunc(hit.Matches, func(m sigma.Match) bool { return feeding[m.Rule] })
 		})...)
 	}
 	correlator := sigma.NewCorrelator[*Hit](engine)
@@ -68,14 +69,14 @@ func (g *Gatherer) withSpanning(episodes []sigma.Episode[*Hit], hits []*Hit) []s
 	return episodes
 }
 
-// Gravest gives the gravest rule that hits would be reported under, or nil.
-func Gravest(hits []*Hit) (gravest *sigma.Rule) {
+// MostSevere gives the most severe rule that hits would be reported under, or nil.
+func MostSevere(hits []*Hit) (worst *sigma.Rule) {
 	for _, hit := range hits {
-		if rule := leader(hit); rule != nil && (gravest == nil || graver(rule, gravest) < 0) {
-			gravest = rule
+		if rule := leader(hit); rule != nil && (worst == nil || moreSevere(rule, worst) < 0) {
+			worst = rule
 		}
 	}
-	return gravest
+	return worst
 }
 
 // distinct drops the copies of each event, keeping a live one of our own reading where there is one.
@@ -84,7 +85,8 @@ func distinct(all []*Hit) (hits []*Hit) {
 	for _, turn := range [][2]bool{{false, false}, {true, false}, {false, true}, {true, true}} {
 		for _, hit := range all {
 			if turn == [2]bool{hit.Recovered, hit.SecondHand} && !seen[hit.Identity] {
-				seen[hit.Identity], hits = true, append(hits, hit)
+				seen[hit.Identity] = true
+				hits = append(hits, hit)
 			}
 		}
 	}

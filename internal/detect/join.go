@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/base/attack"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
@@ -26,7 +26,7 @@ const (
 // action is one thing that was done, as the clusters that show it. The first leads.
 type action struct{ clusters []*cluster }
 
-// join makes one action of clusters that show the same deed. A cluster joins only an action whose
+// join makes one action of clusters that show the same action. A cluster joins only an action whose
 // leader it is related to, so a long script does not chain into one finding.
 func join(clusters []*cluster) (actions []*action) {
 	slices.SortStableFunc(clusters, func(a, b *cluster) int {
@@ -50,28 +50,29 @@ func join(clusters []*cluster) (actions []*action) {
 	return actions
 }
 
-// secondHand orders clusters so that a log of the deed leads, then antivirus events, then the dropping of its tool, then what other artifacts kept of it.
+// secondHand orders clusters so that telemetry of the action leads, then antivirus events, then the dropping of its tool,
+// then what other artifacts kept of it.
 func (c *cluster) secondHand() int {
 	switch t := slices.MinFunc(c.hits, moreDirect).traits; {
 	case c.rank() < severity.Rank("medium"):
 		return 4
-	case t != nil && t.kind != artifact.Event.Name:
+	case t != nil && !t.isTelemetry():
 		return 3
 	case c.rule.Outcome == finding.OutcomeDropped && c.rank() < severity.Rank("high"):
 		return 2
-	case t != nil && t.detection != "":
+	case t != nil && t.Detection != "":
 		return 1
 	}
 	return 0
 }
 
-// moreDirect puts first the records that say most about a deed: events, then what proves a verb.
+// moreDirect puts first the records that say most about a action: events, then what proves a verb.
 func moreDirect(a, b *Hit) int {
 	distance := func(t *traits) (n int) {
-		if t != nil && t.kind != artifact.Event.Name {
+		if t != nil && !t.isTelemetry() {
 			n += 2
 		}
-		if t != nil && t.verb == artifact.Recorded {
+		if t != nil && t.Verb == event.Recorded {
 			n++
 		}
 		return n
@@ -107,12 +108,12 @@ func related(lead, other *cluster) int {
 }
 
 // aimElsewhere reports whether all of others are commands on other registry keys than the leading commands are.
-// They are then another deed, which may have worked where the first was blocked.
+// They are then another action, which may have worked where the first was blocked.
 func aimElsewhere(leads, others []*Hit) bool {
-	keyed := func(hit *Hit) bool { return hit.traits != nil && hit.traits.key != "" }
+	keyed := func(hit *Hit) bool { return hit.traits != nil && hit.traits.Key != "" }
 	return slices.ContainsFunc(leads, keyed) && !slices.ContainsFunc(others, func(b *Hit) bool {
 		return !keyed(b) || slices.ContainsFunc(leads, func(a *Hit) bool {
-			return keyed(a) && (strings.HasPrefix(a.traits.key, b.traits.key) || strings.HasPrefix(b.traits.key, a.traits.key))
+			return keyed(a) && (strings.HasPrefix(a.traits.Key, b.traits.Key) || strings.HasPrefix(b.traits.Key, a.traits.Key))
 		})
 	})
 }
@@ -138,25 +139,25 @@ func link(a, b *Hit, technique, tactic bool) int {
 		return 0
 	}
 	apart := a.Time.Sub(b.Time).Abs()
-	sharedNames := len(slice.Filter(t.names, func(name string) bool { return slices.Contains(s.names, name) }))
+	sharedNames := len(slice.Filter(t.Names, func(name string) bool { return slices.Contains(s.Names, name) }))
 	sameName := sharedNames > 0
-	sameTree := s.process != 0 && (s.process == t.process || s.process == t.parent || s.parent == t.process)
-	otherSession := s.logon != "" && t.logon != "" && s.logon != t.logon
-	sameSession := s.logon != "" && s.logon == t.logon
+	sameTree := s.Process != "" && (s.Process == t.Process || s.Process == t.Parent || s.Parent == t.Process)
+	otherSession := s.Session != "" && t.Session != "" && s.Session != t.Session
+	sameSession := s.Session != "" && s.Session == t.Session
 	switch {
-	case s.detection != "" && s.detection == t.detection:
+	case s.Detection != "" && s.Detection == t.Detection:
 		return 4
-	case t.kind != artifact.Event.Name && t.subject != "" && t.subject == s.subject && (apart <= sameMoment || technique):
+	case !t.isTelemetry() && t.Subject != "" && t.Subject == s.Subject && (apart <= sameMoment || technique):
 		return 3
 	case apart <= sameMoment && sameTree && tactic:
 		return 3
-	case sameName && (t.kind != artifact.Event.Name || s.detection+t.detection != "") && apart <= reactionTime:
+	case sameName && (!t.isTelemetry() || s.Detection+t.Detection != "") && apart <= reactionTime:
 		return 3
 	case apart <= sameMoment && (technique && !otherSession || sameSession && sameName), apart <= time.Second && sameSession && tactic:
 		return 2
-	case sameName && t.kind != artifact.Event.Name && tactic:
+	case sameName && !t.isTelemetry() && tactic:
 		return 1 + min(sharedNames, 2)
-	case sameName && t.kind != artifact.Event.Name:
+	case sameName && !t.isTelemetry():
 		return 1
 	}
 	return 0

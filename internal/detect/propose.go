@@ -28,6 +28,8 @@ const MaxCitedRecords = 20
 const (
 	maxRulesShown = 12
 	maxQuote      = 1000
+	// A record is known by this many of its fields.
+	tellingFields = 4
 )
 
 // Reread decodes a record from the evidence.
@@ -74,7 +76,8 @@ func (p Proposals) Narrowed(ctx context.Context, f *finding.Finding, keep func(*
 	}
 	for _, c := range p.actions[i].clusters {
 		part := *c
-		if part.hits = slice.Filter(c.hits, keep); len(part.hits) > 0 {
+		part.hits = slice.Filter(c.hits, keep)
+		if len(part.hits) > 0 {
 			narrow.clusters = append(narrow.clusters, &part)
 		}
 	}
@@ -113,7 +116,8 @@ func (a *action) propose(ctx context.Context, reread Reread) (*finding.Finding, 
 				}
 			}
 		}
-		f.Claims, f.Records = append(f.Claims, claim), append(f.Records, r)
+		f.Claims = append(f.Claims, claim)
+		f.Records = append(f.Records, r)
 	}
 	f.Time = f.Records[0].Time
 	return f, f.Normalise()
@@ -137,15 +141,16 @@ func (a *action) credit(f *finding.Finding) {
 			matched[hit] = true
 		}
 	}
-	f.Matches, f.Severity = len(matched), slices.MinFunc(slices.Concat(leaders, others), graver).Level
-	slices.SortStableFunc(leaders[1:], graver)
-	slices.SortStableFunc(others, graver)
+	f.Matches, f.Severity = len(matched), slices.MinFunc(slices.Concat(leaders, others), moreSevere).Level
+	slices.SortStableFunc(leaders[1:], moreSevere)
+	slices.SortStableFunc(others, moreSevere)
 	for _, rule := range slices.Concat(leaders, others) {
 		if len(f.Rules) == maxRulesShown || slices.ContainsFunc(f.Rules, func(shown finding.Rule) bool { return shown.ID == rule.ID }) {
 			continue
 		}
 		f.Rules = append(f.Rules, finding.Rule{
-			ID: rule.ID, Title: rule.Title, Level: rule.Level, Author: rule.Author, Tags: rule.Tags, FalsePositives: rule.FalsePositives, NextStep: rule.NextStep,
+			ID: rule.ID, Title: rule.Title, Level: rule.Level, Author: rule.Author, Tags: rule.Tags,
+			FalsePositives: rule.FalsePositives, NextStep: rule.NextStep,
 		})
 		for _, tag := range rule.Tags {
 			id := attack.TaggedTechnique(tag)
@@ -185,8 +190,9 @@ func (c *cluster) telling() []*Hit {
 	var fresh, repeats []*Hit
 	seen := map[uint64]bool{}
 	for _, hit := range slices.SortedStableFunc(slices.Values(c.hits), moreDirect) {
-		if !seen[hit.traits.signature] {
-			seen[hit.traits.signature], fresh = true, append(fresh, hit)
+		if !seen[hit.traits.Signature] {
+			seen[hit.traits.Signature] = true
+			fresh = append(fresh, hit)
 		} else if len(repeats) < 3 {
 			repeats = append(repeats, hit)
 		}
@@ -196,22 +202,24 @@ func (c *cluster) telling() []*Hit {
 
 func interleave(a, b []*Hit) (both []*Hit) {
 	for i := range max(len(a), len(b)) {
-		both = append(append(both, a[min(i, len(a)):min(i+1, len(a))]...), b[min(i, len(b)):min(i+1, len(b))]...)
+		if i < len(a) {
+			both = append(both, a[i])
+		}
+		if i < len(b) {
+			both = append(both, b[i])
+		}
 	}
 	return both
 }
 
 // ClaimOn makes the strongest claim that a record supports, quoting its telling fields and those named.
 func ClaimOn(r *record.Record, fields []string) finding.Claim {
-	claim := finding.Claim{Says: artifact.Recorded, Record: r.ID(), Fields: map[string]finding.Quote{}}
-	// An event is about its own moment, not about the program that happened to be running.
-	if facts := artifact.Facts(r); len(facts) > 0 && (len(facts[0].Times) > 0 || r.Kind != artifact.Event.Name) {
-		claim.Says, claim.Subject = facts[0].Says, facts[0].Subject
-	}
+	fact := mainFact(r)
+	claim := finding.Claim{Says: fact.Says, Subject: fact.Subject, Record: r.ID(), Fields: map[string]finding.Quote{}}
 	view := r.View()
-	for _, name := range slices.Concat(artifact.Telling(r, 4), fields) {
+	for _, name := range slices.Concat(artifact.Telling(r, tellingFields), fields) {
 		i := view.Find(record.Key(name))
-		if i < 0 || slices.Contains([]string{"Channel", "Provider_Name", "EventID"}, name) {
+		if i < 0 || slices.Contains(artifact.KindNamed(r.Kind).TypeFields, name) {
 			continue
 		}
 		if quote := quoteOf(record.Items(view, i)); len(quote) > 0 && len(claim.Fields) < 8 {
@@ -227,8 +235,8 @@ func ClaimOn(r *record.Record, fields []string) finding.Claim {
 // QuoteOtherThan quotes one field that identifies a record: its number if it has one, else its
 // shortest field. That is the shunned one only if there is no other.
 func QuoteOtherThan(r *record.Record, shunned string) map[string]finding.Quote {
-	if number := r.Get("EventRecordID"); number != "" {
-		return map[string]finding.Quote{"EventRecordID": {number}}
+	if kind := artifact.KindNamed(r.Kind); kind.NumberField != "" && r.Get(kind.NumberField) != "" {
+		return map[string]finding.Quote{kind.NumberField: {r.Get(kind.NumberField)}}
 	}
 	var best map[string]finding.Quote
 	shortest := math.MaxInt

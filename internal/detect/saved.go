@@ -3,7 +3,6 @@ package detect
 import (
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
@@ -16,16 +15,7 @@ type SavedHit struct {
 	Recovered, SecondHand bool
 	Matches               []sigma.SavedMatch
 	Identity              uint64
-	Traits                *savedTraits
-}
-
-type savedTraits struct {
-	Kind                       string
-	Signature, Process, Parent uint64
-	Logon, Detection, Subject  string
-	Names                      []string
-	Verb                       artifact.Verb
-	Key                        string
+	Traits                *traits
 }
 
 // Save gives the hit's stored form.
@@ -33,12 +23,10 @@ func (h *Hit) Save() SavedHit {
 	saved := SavedHit{
 		Locator: h.Locator, Seconds: h.Time.Unix(), Nanoseconds: int64(h.Time.Nanosecond()),
 		Recovered: h.Recovered, SecondHand: h.SecondHand, Identity: h.Identity, Matches: make([]sigma.SavedMatch, len(h.Matches)),
+		Traits: h.traits,
 	}
 	for i, m := range h.Matches {
 		saved.Matches[i] = m.Save()
-	}
-	if t := h.traits; t != nil {
-		saved.Traits = &savedTraits{t.kind, t.signature, t.process, t.parent, t.logon, t.detection, t.subject, t.names, t.verb, t.key}
 	}
 	return saved
 }
@@ -48,12 +36,10 @@ func (s SavedHit) Restore(engine *sigma.Engine, from *source.Source, host string
 	hit = &Hit{
 		Source: from, Locator: s.Locator, Host: host, Time: time.Unix(s.Seconds, s.Nanoseconds).UTC(),
 		Recovered: s.Recovered, SecondHand: s.SecondHand, Identity: s.Identity, Matches: make([]sigma.Match, len(s.Matches)),
+		traits: s.Traits,
 	}
 	for i := 0; i < len(s.Matches) && err == nil; i++ {
 		hit.Matches[i], err = engine.Restore(s.Matches[i])
-	}
-	if t := s.Traits; t != nil {
-		hit.traits = &traits{t.Kind, t.Signature, t.Process, t.Parent, t.Logon, t.Detection, t.Subject, t.Names, t.Verb, t.Key}
 	}
 	return hit, err
 }

@@ -8,71 +8,93 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
+	"github.com/daubert-dfir/daubert/internal/query"
 )
 
-// traits is what joining needs to know of a record, taken while it is at hand.
+// traits is what grouping needs to know of a record, taken while it is at hand. It is stored with the hit.
 type traits struct {
-	kind string
-	// signature is equal for records that say the same thing again.
-	signature uint64
-	// process and parent are process ids, which are compared only between records seconds apart.
-	process, parent uint64
-	logon           string
-	// detection joins an antivirus detection with what was done about it.
-	detection string
-	// subject is the name of what the record is about; names holds every file and task that it mentions.
-	subject string
-	names   []string
-	verb    artifact.Verb
-	// key is the registry key that a command line names.
-	key string
+	Nature artifact.Nature
+	// Signature is equal for records that say the same thing again.
+	Signature uint64
+	// Process and Parent are process ids, which are compared only between records seconds apart.
+	Process, Parent string
+	Session         string
+	// Detection joins an antivirus detection with what was done about it.
+	Detection string
+	// Verb is what the record proves of the file or other thing whose name is Subject.
+	Verb    event.Verb
+	Subject string
+	// Names holds every file and task that it mentions.
+	Names []string
+	// Key is the registry key that a command line names.
+	Key string
 }
 
-// ScanForFindings is Scan for triage: the hit also carries what joining needs.
+func (t *traits) isLog() bool       { return t.Nature >= artifact.Log }
+func (t *traits) isTelemetry() bool { return t.Nature == artifact.Telemetry }
+
+// ScanForFindings is Scan for triage: the hit also carries what grouping needs.
 func (s *Scanner) ScanForFindings(from *source.Source, r *record.Record) *Hit {
 	hit := s.Scan(from, r)
 	if hit == nil {
 		return nil
 	}
+	canLead := slices.ContainsFunc(hit.Matches, func(m sigma.Match) bool { return !m.Rule.Silent && m.Rule.Level != "informational" })
 	// A start that only feeds a correlation is still joined with its other traces.
-	isStart := r.Kind == "prefetch" || r.Get("CommandLine") != ""
-	if isStart || slices.ContainsFunc(hit.Matches, func(m sigma.Match) bool { return !m.Rule.Silent && m.Rule.Level != "informational" }) {
+	if _, isStart := artifact.EventOf(r, event.ProcessStarted); canLead || isStart {
 		hit.traits = traitsOf(r)
 	}
 	return hit
+}
+
+// tasksAndServices lists the events whose name is that of a task, a service or a subscription.
+var tasksAndServices = []event.Action{
+	event.ServiceInstalled, event.ServiceChanged, event.TaskRegistered, event.TaskDeleted, event.WMISubscribed, event.ProcessStarted,
+	event.Other,
+}
+
+func traitsOf(r *record.Record) *traits {
+	e, _ := artifact.EventOf(r)
+	fact := mainFact(r)
+	t := &traits{
+		Nature: artifact.NatureOf(r.Kind), Process: e.Get(event.PID), Parent: e.Get(event.ParentPID), Session: Session(r),
+		Detection: e.Get(event.DetectionID), Verb: fact.Says, Subject: strings.ToLower(winpath.Base(fact.Subject)), Key: RegistryKey(r),
+	}
+	t.Names = namesIn(t.Subject)
+	signature := fnv.New64a()
+	for _, field := range artifact.Telling(r, tellingFields) {
+		text := r.Get(field)
+		signature.Write([]byte(text))
+		t.Names = append(t.Names, namesIn(text)...)
+	}
+	if e.Is(tasksAndServices...) {
+		for _, name := range e.All(event.Name) {
+			t.Names = append(t.Names, strings.ToLower(winpath.Base(name)))
+		}
+	}
+	slices.Sort(t.Names)
+	t.Signature, t.Names = signature.Sum64(), slices.Compact(t.Names)
+	return t
+}
+
+// mainFact is the strongest thing that a record proves. Telemetry is about its own moment, not about a program that was running then.
+func mainFact(r *record.Record) event.Fact {
+	facts := artifact.Facts(r)
+	if len(facts) == 0 || len(facts[0].Times) == 0 && artifact.NatureOf(r.Kind) == artifact.Telemetry {
+		return event.Fact{Says: event.Recorded}
+	}
+	return facts[0]
 }
 
 var taskName = regexp.MustCompile(`(?i)[/-]tn\s+(?:"([^"]+)"|(\S+))`)
 
 // maxTextExamined keeps a script of a megabyte from slowing the search for names in it.
 const maxTextExamined = 4096
-
-func traitsOf(r *record.Record) *traits {
-	t := &traits{kind: r.Kind, verb: artifact.Recorded, detection: r.Get("Detection ID"), logon: Session(r), key: RegistryKey(r)}
-	t.process, t.parent = Process(r)
-	if facts := artifact.Facts(r); len(facts) > 0 && (len(facts[0].Times) > 0 || r.Kind != artifact.Event.Name) {
-		t.verb, t.subject = facts[0].Says, strings.ToLower(winpath.Base(facts[0].Subject))
-	}
-	t.names = namesIn(t.subject)
-	signature := fnv.New64a()
-	for _, name := range artifact.Telling(r, 4) {
-		text := r.Get(name)
-		signature.Write([]byte(text))
-		t.names = append(t.names, namesIn(text)...)
-	}
-	for _, name := range []string{"task_name", "TaskName", "service_name", "ServiceName", "consumer_name"} {
-		if text := r.Get(name); text != "" {
-			t.names = append(t.names, strings.ToLower(winpath.Base(text)))
-		}
-	}
-	slices.Sort(t.names)
-	t.signature, t.names = signature.Sum64(), slices.Compact(t.names)
-	return t
-}
 
 // namesIn finds the files and tasks that text names, apart from those that every command line has.
 func namesIn(text string) (names []string) {
@@ -91,49 +113,36 @@ func namesIn(text string) (names []string) {
 	return names
 }
 
-var everydayPrograms = strings.Fields(`cmd.exe powershell.exe pwsh.exe conhost.exe explorer.exe rundll32.exe regsvr32.exe reg.exe net.exe net1.exe
-	sc.exe schtasks.exe wscript.exe cscript.exe mshta.exe msiexec.exe wmic.exe services.exe lsass.exe 7z.exe curl.exe ntdll.dll kernel32.dll`)
-
-func parseID(text string) uint64 {
-	id, _ := strconv.ParseUint(text, 0, 64) // 0 means unknown
-	return id
-}
+var everydayPrograms = strings.Fields(`cmd.exe powershell.exe pwsh.exe conhost.exe explorer.exe rundll32.exe regsvr32.exe reg.exe net.exe
+	net1.exe sc.exe schtasks.exe wscript.exe cscript.exe mshta.exe msiexec.exe wmic.exe services.exe lsass.exe 7z.exe curl.exe ntdll.dll
+	kernel32.dll`)
 
 // Process gives the ids of the process that a record is about and of its parent; 0 where it has none.
 func Process(r *record.Record) (process, parent uint64) {
-	if artifact.IsEvent(r, artifact.Auditing, 4688) {
-		return parseID(r.Get("NewProcessId")), parseID(r.Get("ProcessId"))
-	}
-	for _, name := range []string{"ProcessId", "SourceProcessId", "pid"} {
-		if process = parseID(r.Get(name)); process != 0 {
-			break
-		}
-	}
-	return process, parseID(r.Get("ParentProcessId"))
+	e, _ := artifact.EventOf(r)
+	process, _ = strconv.ParseUint(e.Get(event.PID), 10, 64)
+	parent, _ = strconv.ParseUint(e.Get(event.ParentPID), 10, 64)
+	return process, parent
 }
 
 // Session gives the logon session that acted. Windows' own service sessions say nothing of who did.
 func Session(r *record.Record) string {
-	names := []string{"LogonId", "SubjectLogonId"}
-	if artifact.IsEvent(r, artifact.Auditing, 4624) {
-		names = []string{"TargetLogonId"}
+	e, found := artifact.EventOf(r)
+	if !found {
+		return ""
 	}
-	for _, name := range names {
-		if id := parseID(r.Get(name)); id > 0x3e7 {
-			return "0x" + strconv.FormatUint(id, 16)
-		}
-	}
-	return ""
+	return query.SessionOf(e).ID
 }
 
 // Mentions lists the files and tasks that a record names, apart from Windows' everyday programs.
-func Mentions(r *record.Record) []string { return traitsOf(r).names }
+func Mentions(r *record.Record) []string { return traitsOf(r).Names }
 
 var registryKey = regexp.MustCompile(`(?i)"HK(?:LM|CU|U|EY_\w+)(\\[^"]+)"|\bHK(?:LM|CU|U|EY_\w+)(\\\S+)`)
 
-// RegistryKey gives the key that a command line names, without its root.
+// RegistryKey gives the key that a process's command line names, without its root.
 func RegistryKey(r *record.Record) string {
-	if match := registryKey.FindStringSubmatch(r.Get("CommandLine")); match != nil {
+	start, _ := artifact.EventOf(r, event.ProcessStarted)
+	if match := registryKey.FindStringSubmatch(start.Get(event.CommandLine)); match != nil {
 		return strings.ToLower(match[1] + match[2])
 	}
 	return ""

@@ -70,7 +70,7 @@ func (r *run) mostSevereOnDisk(ctx context.Context, host string) (*sigma.Rule, e
 		return nil, err
 	}
 	hits, err := held.hits(host)
-	return detect.Gravest(hits), err
+	return detect.MostSevere(hits), err
 }
 
 // readCapture adds Volatility's results to an image, and gives all of a capture's sources their host.

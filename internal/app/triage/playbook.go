@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
@@ -102,9 +103,9 @@ func followSession(r *record.Record) []followUp {
 	return []followUp{{Relation: "logon", Why: "how the session began", Field: "TargetLogonId", Value: detect.Session(r),
 		accept: when("logon", func(other *record.Record) bool {
 			// Logon ids start again at each boot, so the account must agree as well.
-			account := strings.ToLower(`\` + r.Get("User") + `\` + r.Get("SubjectUserName") + `\`)
-			return artifact.IsEvent(other, artifact.Auditing, 4624) && !other.Time.After(r.Time) &&
-				strings.Contains(account, strings.ToLower(`\`+other.Get("TargetUserName")+`\`))
+			logon, _ := artifact.EventOf(other, event.Logon)
+			actor, _ := artifact.EventOf(r)
+			return logon.Is(event.Logon) && !other.Time.After(r.Time) && strings.EqualFold(logon.Get(event.UserName), actor.Get(event.UserName))
 		})}}
 }
 
