@@ -126,8 +126,8 @@ func minutesAt(shifts []Shift, local time.Time) int {
 // stamp is what a row says of its host and its time, as it is written.
 type stamp struct {
 	computer string
-	// local is the row's time, if that may be a local one, and column its name.
-	local, column string
+	// column holds the row's time, and local is its text if that may be a local time.
+	column, local string
 	// utc is the same moment in UTC or, if other is set, that moment of the same clock.
 	utc, other string
 }
@@ -214,8 +214,11 @@ func (c *clockSurvey) result() *Clock {
 	return c.clock
 }
 
-// localTime turns a row's local time into UTC, and says what it assumed to do so.
-func (row *importRow) localTime(s stamp) (t time.Time, assumed string) {
+// when gives a row's time in UTC, and says what it assumed to do so.
+func (row *importRow) when(s stamp) (t time.Time, assumed string) {
+	if s.local == "" {
+		return row.time(s.column), ""
+	}
 	clock, local := cmp.Or(row.in.Clock, &Clock{}), row.parseTime(s.column, s.local)
 	switch {
 	case local.IsZero():

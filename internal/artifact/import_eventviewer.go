@@ -85,5 +85,5 @@ func viewerEvent(e *exportedEvent) {
 		e.system("Channel", name)
 	}
 	e.addMessage(viewerMessage(e.row))
-	e.setLocalTime(s)
+	e.setStamp(s)
 }

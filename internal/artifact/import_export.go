@@ -82,9 +82,9 @@ func (e *exportedEvent) setTime(t time.Time) {
 	e.Fields.AddTime("TimeCreated_SystemTime", t)
 }
 
-// setLocalTime comes last, so that what it assumed does not stand before the event's own data.
-func (e *exportedEvent) setLocalTime(s stamp) {
-	t, assumed := e.row.localTime(s)
+// setStamp comes last, so that what it assumed does not stand before the event's own data.
+func (e *exportedEvent) setStamp(s stamp) {
+	t, assumed := e.row.when(s)
 	e.setTime(t)
 	e.Fields.AddText("time_assumed", assumed)
 }

@@ -54,11 +54,7 @@ func nxlogEvent(e *exportedEvent) {
 		e.data(row.Columns[i], row.Cells[i])
 	}
 	e.addMessage(row.Get("Message"))
-	if s := nxlogStamp(row); s.local != "" {
-		e.setLocalTime(s)
-	} else {
-		e.system("TimeCreated_SystemTime", row.text("EventTime", "TimeCreated"))
-	}
+	e.setStamp(nxlogStamp(row))
 }
 
 // isNXLogLevel tells NXLog's EventType from Sysmon's.
@@ -70,13 +66,13 @@ func isNXLogLevel(text string) bool {
 func nxlogStamp(row *importRow) stamp {
 	s := stamp{computer: row.text("Hostname"), column: "EventTime", local: row.text("EventTime")}
 	if cell.HasZone(s.local) {
-		return stamp{computer: s.computer}
+		return stamp{computer: s.computer, column: s.column}
 	}
 	if s.local == "" {
 		// OTRF's script writes local time, on a clock of 12 hours, and may mark it Z.
 		s.column, s.local = "TimeCreated", row.text("TimeCreated")
 		if cell.HasZone(s.local) && !strings.HasSuffix(s.local, "Z") {
-			return stamp{computer: s.computer}
+			return stamp{computer: s.computer, column: s.column}
 		}
 	}
 	s.utc = sysmonTime(row.Get("EventID"), row.Get("UtcTime"))

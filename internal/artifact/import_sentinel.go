@@ -11,13 +11,15 @@ import (
 
 var _ = registerExport(importer{
 	name: "sentinel", title: "Sentinel's SecurityEvent, Event and WindowsEvent tables",
-	isHeader: func(c table.Columns) bool { return c.Has("EventID", "Computer") && sentinelTime(c) != "" },
-	stamp:    sentinelStamp,
+	isHeader: func(c table.Columns) bool {
+		return c.Has("EventID", "Computer") && columnStarting(c, "TimeGenerated") != ""
+	},
+	stamp: sentinelStamp,
 }, sentinelEvent)
 
-// sentinelTime finds the column of the event's time. The portal's CSV adds the zone to its name: "TimeGenerated [UTC]".
-func sentinelTime(c table.Columns) string {
-	i := slices.IndexFunc(c, func(name string) bool { return strings.HasPrefix(strings.ToLower(name), "timegenerated") })
+// columnStarting finds a column of times. The portal's CSV adds the zone to its name: "TimeGenerated [UTC]".
+func columnStarting(c table.Columns, start string) string {
+	i := slices.IndexFunc(c, func(name string) bool { return len(name) >= len(start) && strings.EqualFold(name[:len(start)], start) })
 	if i < 0 {
 		return ""
 	}
@@ -25,7 +27,7 @@ func sentinelTime(c table.Columns) string {
 }
 
 func sentinelStamp(row *importRow) stamp {
-	s := stamp{computer: row.text("Computer"), column: sentinelTime(row.Columns)}
+	s := stamp{computer: row.text("Computer"), column: columnStarting(row.Columns, "TimeGenerated")}
 	if strings.HasSuffix(s.column, "]") && !strings.HasSuffix(s.column, "[UTC]") {
 		s.local = row.text(s.column)
 	}
@@ -99,9 +101,5 @@ func sentinelEvent(e *exportedEvent) {
 		}
 	}
 	e.addMessage(own["rendereddescription"])
-	if s.local != "" {
-		e.setLocalTime(s)
-	} else {
-		e.setTime(e.row.time(s.column))
-	}
+	e.setStamp(s)
 }
