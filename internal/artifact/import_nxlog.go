@@ -50,11 +50,25 @@ func nxlogEvent(e *exportedEvent) {
 		}
 	}
 	e.completeSource()
+	message := row.Get("Message")
 	for _, i := range own {
-		e.data(row.Columns[i], row.Cells[i])
+		e.data(row.Columns[i], nxlogUnescape(row.Cells[i], message))
 	}
-	e.addMessage(row.Get("Message"))
+	e.addMessage(message)
 	e.setStamp(nxlogStamp(row))
+}
+
+var xmlEntities = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&", "&quot;", `"`, "&apos;", "'")
+
+// nxlogUnescape undoes the XML entities that some versions of NXLog leave in a value, if the message shows that they are not its own.
+func nxlogUnescape(text, message string) string {
+	if !strings.Contains(text, "&") || strings.Contains(message, text) {
+		return text
+	}
+	if plain := xmlEntities.Replace(text); strings.Contains(message, plain) {
+		return plain
+	}
+	return text
 }
 
 // isNXLogLevel tells NXLog's EventType from Sysmon's.

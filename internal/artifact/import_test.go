@@ -163,17 +163,19 @@ func FuzzImports(f *testing.F) {
 	for name := range importsExpected {
 		f.Add([]byte(importSample(f, name)))
 	}
-	f.Fuzz(func(t *testing.T, content []byte) {
-		a := Identify("saved", content[:min(len(content), HeadSize)])
-		if a == nil || !a.Imported {
-			return
+	f.Fuzz(fuzzImport)
+}
+
+func fuzzImport(t *testing.T, content []byte) {
+	a := Identify("saved", content[:min(len(content), HeadSize)])
+	if a == nil || !a.Imported {
+		return
+	}
+	in := &Input{Data: bytes.NewReader(content)}
+	_ = a.Parse(t.Context(), in, func(r *record.Record) error { // a file may be refused, but what it gave must read back
+		if again, err := a.Reread(t.Context(), in, r.Place()); err != nil || fmt.Sprint(again) != fmt.Sprint(r) {
+			t.Fatalf("%+v reads back as %+v, %v", r, again, err)
 		}
-		in := &Input{Data: bytes.NewReader(content)}
-		_ = a.Parse(t.Context(), in, func(r *record.Record) error { // a file may be refused, but what it gave must read back
-			if again, err := a.Reread(t.Context(), in, r.Place()); err != nil || fmt.Sprint(again) != fmt.Sprint(r) {
-				t.Fatalf("%+v reads back as %+v, %v", r, again, err)
-			}
-			return nil
-		})
+		return nil
 	})
 }

@@ -86,13 +86,16 @@ func (h *Host) logging() []Logging {
 			fmt.Sprintf("%s from %s to %s", words.Count(seen.Count, "record"), words.TimeCell(seen.First), words.TimeCell(seen.Last))}
 	}
 	auditing := Logging{ProcessAuditing, "unknown", "there are no Security events"}
-	if seen := h.Period(func(s Span) bool { return s.Channel == "Security" && s.EventID == "4688" && !s.AtBoot }); seen.Count > 0 {
+	if h.seen(func(s Span) bool { return s.Channel == "Security" }).Count > 0 {
+		auditing.Reason = "the exported Security events show no process start, and may have been filtered"
+	}
+	if seen := h.seen(func(s Span) bool { return s.Channel == "Security" && s.EventID == "4688" && !s.AtBoot }); seen.Count > 0 {
 		auditing = on(auditing.Name, seen)
 	} else if h.Period(func(s Span) bool { return s.Channel == "Security" }).Count > 0 {
 		auditing.State, auditing.Reason = "off", "the Security log has no event 4688 besides those of start-up"
 	}
 	sysmon := Logging{"Sysmon", "unknown", "its log was not collected"}
-	if seen := h.Period(func(s Span) bool { return s.Channel == SysmonChannel }); seen.Count > 0 {
+	if seen := h.seen(func(s Span) bool { return s.Channel == SysmonChannel }); seen.Count > 0 {
 		sysmon = on(sysmon.Name, seen)
 	} else if h.has(eventLog("", SysmonChannel)) {
 		sysmon.Reason = "its log has no readable events"
@@ -106,7 +109,27 @@ func (h *Host) logging() []Logging {
 	if setting := h.Settings["prefetch_enabled"]; setting == "0" || setting == "false" {
 		prefetch.State, prefetch.Reason = "off", "the SYSTEM hive turns it off"
 	}
-	return []Logging{auditing, sysmon, prefetch}
+	all := []Logging{auditing, sysmon, prefetch}
+	for _, kind := range artifact.KindsOf(artifact.Telemetry) {
+		if seen := h.seen(func(s Span) bool { return s.Kind == kind }); seen.Count > 0 && kind != artifact.Event.Name {
+			all = append(all, on(artifact.KindNamed(kind).Mechanism, seen))
+		}
+	}
+	return all
+}
+
+// seen is Period or, failing that, what exports hold: they cannot show that logging was off, but they show that it was on.
+func (h *Host) seen(wanted func(Span) bool) Span {
+	whole := h.Period(wanted)
+	if whole.Count > 0 {
+		return whole
+	}
+	for _, span := range h.Spans {
+		if wanted(span) {
+			whole.Widen(span.Count, span.First, span.Last)
+		}
+	}
+	return whole
 }
 
 // hasWholeLogFolder tells a full collection from a chosen few logs: Windows keeps far more than this.

@@ -12,6 +12,8 @@ func TestTimesAsToolsAndSpreadsheetsSpellThem(t *testing.T) {
 		"2024/5/3 13:45:10 UTC": Unknown, "03.05.2024 13:45:10,0": Unknown,
 		"Fri, 3 May 2024 08:45:10 -0500": Unknown, "May 3, 2024 1:45:10 PM": Unknown, "03-May-2024 13:45:10": Unknown,
 		"5/3/2024 1:45:10 PM": MonthFirst, "05-03-2024 01:45:10.000 PM +00:00": MonthFirst, "03/05/2024 13:45:10": DayFirst,
+		"2024-05-03 오후 1:45:10": Unknown, "2024/5/3 下午 01:45:10": Unknown, "2024. 05. 03. 13:45:10": Unknown, "3.5.2024 13.45.10": Unknown,
+		"3/5/2024 1:45:10 p.\u00a0m.": DayFirst, "5/3/2024, 1:45:10.000\u202fPM": MonthFirst,
 	} {
 		if got, coarse, err := Time(text, func() Order { return order }); err != nil || coarse || !got.Equal(want) {
 			t.Errorf("%s: %v, %v", text, got, err)

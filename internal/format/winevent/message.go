@@ -20,12 +20,18 @@ func FromMessage(provider string, id int, message string) (fields []Field, compl
 	case "TaskScheduler":
 		return taskFields(id, message), false
 	case "Security-Auditing", "Eventlog":
-		return listedFields(layouts[id], tabbedValue, message), false
-	case "Service Control Manager":
-		return listedFields(layouts[id], spacedValue, message), false
+		if log := logCleared.FindStringSubmatch(message); log != nil && id == 104 {
+			return []Field{{Name: "Channel", Text: log[1]}}, false
+		}
+		return listedFields(securityLayouts[id], "\t", message), false
+	case "Service Control Manager", "TerminalServices-LocalSessionManager", "TerminalServices-RemoteConnectionManager":
+		return listedFields(otherLayouts[id], " ", message), false
 	}
 	return nil, false
 }
+
+// logCleared is in English alone, since nothing sets the log's name apart from the words around it.
+var logCleared = regexp.MustCompile(`^The (.+) log file was cleared\.`)
 
 // sysmonFreeText lists the fields that can hold line breaks of an intruder's choosing, each with the fields that can come next.
 var sysmonFreeText = map[string][]string{
@@ -169,9 +175,9 @@ const (
 	member  = subject + "MemberSid MemberName TargetSid TargetUserName TargetDomainName ..."
 )
 
-// layouts lists the values of each version of a message, in the order that all languages share.
+// securityLayouts lists the values of each version of a message, in the order that all languages share.
 // _ is a value that is put into words, and ... is any further values.
-var layouts = map[int][]string{
+var securityLayouts = map[int][]string{
 	1102: {subject + "..."},
 	4624: {
 		subject + "LogonType " + target + "LogonGuid " + origin,
@@ -197,22 +203,30 @@ var layouts = map[int][]string{
 	4728: {member}, 4729: {member}, 4732: {member}, 4733: {member}, 4756: {member}, 4757: {member},
 	4776: {"PackageName TargetUserName Workstation Status"},
 	5156: {"ProcessID Application _ SourceAddress SourcePort DestAddress DestPort Protocol ..."},
-	7045: {"ServiceName ImagePath ServiceType StartType AccountName"},
 }
 
-// What parts a label from its value.
-const tabbedValue, spacedValue = "\t", "  "
+const session = "User SessionID Address"
 
-// listedFields reads lines of a label and a value by their order. A message that fits no layout gives nothing.
+var otherLayouts = map[int][]string{
+	7045: {"ServiceName ImagePath ServiceType StartType AccountName"},
+	21:   {session}, 22: {session}, 24: {session}, 25: {session}, 23: {"User SessionID"},
+	1149: {"Param1 Param2 Param3"},
+}
+
+// listedFields reads lines of a label, a colon, a gap and a value by their order. A message that fits no layout gives nothing.
 func listedFields(versions []string, gap, message string) (fields []Field) {
 	if len(versions) == 0 {
 		return nil
 	}
 	var values []string
-	for line := range strings.Lines(message) {
-		label, value, found := strings.Cut(strings.TrimLeft(line, "\t"), gap)
-		if label = strings.TrimRight(label, " "); found && (strings.HasSuffix(label, ":") || strings.HasSuffix(label, "：")) {
-			values = append(values, strings.Trim(value, "\t\r\n"))
+	_, body, _ := strings.Cut(message, "\n")
+	for line := range strings.Lines(body) {
+		_, value, _ := strings.Cut(line, ":")
+		if _, wide, found := strings.Cut(line, "："); found && len(wide) > len(value) {
+			value = wide
+		}
+		if strings.HasPrefix(value, gap) || strings.HasPrefix(value, " "+gap) {
+			values = append(values, strings.TrimRight(strings.TrimLeft(value, " \t"), "\r\n"))
 		}
 	}
 	version := slices.IndexFunc(versions, func(layout string) bool {

@@ -148,8 +148,12 @@ func reach(h *casefile.Host) string {
 	var periods []string
 	for _, log := range h.Logs {
 		name := artifact.CoreLogTitle(log.Kind, log.Channel)
-		if name != "" && !log.First.IsZero() && !log.Imported {
-			periods = append(periods, fmt.Sprintf("the %s covers %s to %s", name, words.TimeCell(log.First), words.Time(log.Last)))
+		form := "the %s covers %s to %s"
+		if log.Imported {
+			form = "an export of the %s, which may have been filtered, runs from %s to %s"
+		}
+		if name != "" && !log.First.IsZero() {
+			periods = append(periods, fmt.Sprintf(form, name, words.TimeCell(log.First), words.Time(log.Last)))
 		}
 	}
 	if len(periods) == 0 {
