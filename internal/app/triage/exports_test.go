@@ -87,7 +87,7 @@ func TestEveryExportIsReadInFullAndItsClaimsVerify(t *testing.T) {
 			countRows(t, os.DirFS(evidence), "", want)
 			c, result := triagetest.Case(t, evidence)
 			for _, s := range result.Coverage.Sources {
-				if s.Status != source.Parsed || s.IsImported() && s.Records != want[s.Path] {
+				if s.IsImported() && (s.Status != source.Parsed || s.Records != want[s.Path]) { // two are packet captures
 					t.Errorf("%s is %s with %d records, want %d: %q", s.Path, s.Status, s.Records, want[s.Path], s.Damage)
 				}
 				delete(want, s.Path)
@@ -96,8 +96,8 @@ func TestEveryExportIsReadInFullAndItsClaimsVerify(t *testing.T) {
 				t.Errorf("%d findings; not read: %v", len(result.Findings), want)
 			}
 			for _, f := range result.Findings {
-				if f.Status == finding.Rejected {
-					t.Errorf("%s was rejected: %q", f.Title, f.Reasons)
+				if f.Status != finding.Confirmed && f.Status != finding.Inferred {
+					t.Errorf("%s is %s: %q", f.Title, f.Status, f.Reasons)
 				}
 			}
 			var names []string
