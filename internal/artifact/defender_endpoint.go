@@ -180,7 +180,7 @@ var deviceEvents = []event.Mapping{
 }
 
 func deviceDid(actionTypes ...string) func(*record.Record) bool {
-	return func(r *record.Record) bool { return slices.Contains(actionTypes, r.Get("ActionType")) }
+	return fieldIs("ActionType", actionTypes...)
 }
 
 func byActor(bindings ...[]event.Binding) []event.Binding {

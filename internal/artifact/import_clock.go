@@ -132,8 +132,8 @@ type stamp struct {
 	utc, other string
 }
 
-// measure gives how far the row shows its clock to be ahead of UTC. That also settles which of day and month comes first.
-func (s stamp) measure() (local time.Time, shift time.Duration, order cell.Order, ok bool) {
+// shiftBetween gives how far a local time is ahead of UTC, if the two can be one moment.
+func shiftBetween(local, utc time.Time) (shift time.Duration, ok bool) {
 	const (
 		zoneStep = 15 * time.Minute
 		// An event is logged a little after it happens.
@@ -141,19 +141,35 @@ func (s stamp) measure() (local time.Time, shift time.Duration, order cell.Order
 		// The widest zones, and a clock of 12 hours that has lost its AM or PM.
 		maxShift = 24 * time.Hour
 	)
+	shift = local.Sub(utc).Round(zoneStep)
+	return shift, shift.Abs() <= maxShift && (local.Sub(utc)-shift).Abs() <= maxDelay
+}
+
+func (s stamp) inUTC() (utc time.Time, ok bool) {
 	if s.utc == "" {
-		return local, 0, cell.Unknown, false
+		return utc, false
 	}
 	utc, _, err := cell.Time(s.utc, func() cell.Order { return cell.Unknown })
+	return utc, err == nil
+}
+
+// measure gives the shift that the row shows. That also settles which of day and month comes first, if its date leaves that open.
+func (s stamp) measure() (shift Shift, order cell.Order, ok bool) {
+	utc, ok := s.inUTC()
+	if !ok {
+		return shift, cell.Unknown, false
+	}
 	for _, tried := range []cell.Order{cell.DayFirst, cell.MonthFirst} {
 		order = cell.Unknown
-		twin, _, twinErr := cell.Time(cmp.Or(s.other, s.local), func() cell.Order { order = tried; return tried })
-		shift = twin.Sub(utc).Round(zoneStep)
-		if err == nil && twinErr == nil && shift.Abs() <= maxShift && (twin.Sub(utc)-shift).Abs() <= maxDelay {
-			return twin, shift, order, true
+		local, _, err := cell.Time(cmp.Or(s.other, s.local), func() cell.Order {
+			order = tried
+			return tried
+		})
+		if ahead, fits := shiftBetween(local, utc); err == nil && fits {
+			return Shift{local.Truncate(time.Hour), int(ahead.Minutes())}, order, true
 		}
 	}
-	return local, 0, cell.Unknown, false
+	return shift, cell.Unknown, false
 }
 
 // clockSurvey works out a file's Clock from its rows.
@@ -177,15 +193,17 @@ func (c *clockSurvey) add(s stamp) {
 	if c.clock == nil {
 		c.clock, c.votes = &Clock{Marked: cell.HasZone(s.local)}, map[clockVote]int{}
 	}
-	local, shift, order, measured := s.measure()
-	if c.clock.Order |= order; c.clock.Order == cell.Unknown && strings.IndexAny(s.local, "/-") < len("2006") {
+	shift, order, measured := s.measure()
+	c.clock.Order |= order
+	startsWithYear := strings.IndexAny(s.local, "/-") == len("2006")
+	if c.clock.Order == cell.Unknown && !startsWithYear {
 		c.clock.Order = cell.OrderOf(s.local)
 	}
 	if !measured {
 		return
 	}
 	for _, computer := range []string{"", strings.ToLower(s.computer)} {
-		vote := clockVote{computer, Shift{local.Truncate(time.Hour), int(shift.Minutes())}}
+		vote := clockVote{computer, shift}
 		if c.votes[vote] > 0 || len(c.votes) < maxClockVotes {
 			vote.computer = strings.Clone(computer) // or the map would keep the whole row
 			c.votes[vote]++
@@ -228,14 +246,15 @@ func (row *importRow) when(s stamp) (t time.Time, assumed string) {
 	default:
 		t = local.Add(-clock.shift(s.computer, local))
 	}
-	if s.utc == "" || s.other != "" {
+	utc, ok := s.inUTC()
+	if !ok || s.other != "" {
 		return t, clock.Assumed()
 	}
 	// Its own time in UTC tells the half of the day, and the part of the second that the local one lacks.
-	if _, shift, _, measured := s.measure(); measured && (local.Sub(t)-shift)%(12*time.Hour) == 0 {
+	if shift, fits := shiftBetween(local, utc); fits && (local.Sub(t)-shift)%(12*time.Hour) == 0 {
 		t = local.Add(-shift)
 	}
-	if utc, _, err := cell.Time(s.utc, row.order); err == nil && utc.Truncate(time.Second).Equal(t) {
+	if utc.Truncate(time.Second).Equal(t) {
 		t = utc
 	}
 	return t, clock.Assumed()

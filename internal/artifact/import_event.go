@@ -49,7 +49,7 @@ func (e importedEvent) payload(name, text string) {
 	if evtx.IsSystemField(name) {
 		name = evtx.ShadowPrefix + name
 	}
-	i := e.Fields.Find(record.Key(name))
+	i := record.Index(&e.Fields, name)
 	switch {
 	case i >= 0 && e.Fields[i].Items == nil:
 		e.Fields[i] = record.Field{Name: name, Items: []string{e.Fields[i].Text, text}}

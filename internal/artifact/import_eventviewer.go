@@ -79,11 +79,9 @@ func viewerEvent(e *exportedEvent) {
 	e.setLevel(cells[viewerLevel])
 	e.system("Computer", s.computer)
 	e.completeSource()
-	if name := strings.TrimSuffix(path.Base(e.row.in.Path), path.Ext(e.row.in.Path)); slices.ContainsFunc(classicLogs, func(log string) bool {
-		return strings.EqualFold(log, name)
-	}) {
-		e.system("Channel", name)
-	}
+	// These logs take any provider's events, so only the file's name can tell them.
+	name := strings.TrimSuffix(path.Base(e.row.in.Path), path.Ext(e.row.in.Path))
+	e.system("Channel", classicLog(name))
 	e.addMessage(viewerMessage(e.row))
 	e.setStamp(s)
 }

@@ -23,7 +23,7 @@ type exportedEvent struct {
 }
 
 func newExportedEvent(row *importRow) *exportedEvent {
-	r := &record.Record{Kind: Event.Name, Fields: make(record.Fields, 0, 40)}
+	r := &record.Record{Kind: Event.Name, Fields: make(record.Fields, 0, 32)}
 	return &exportedEvent{importedEvent: importedEvent{r}, row: row}
 }
 
@@ -32,7 +32,8 @@ func registerExport(m importer, read func(*exportedEvent)) *Artifact {
 	m.platform, m.kinds = Windows, []*Kind{Event}
 	m.records = func(row *importRow) []*record.Record {
 		e := newExportedEvent(row)
-		if read(e); e.Get("EventID") == "" {
+		read(e)
+		if e.Get("EventID") == "" {
 			row.in.Damaged("line %d was left out: it is not a whole event", row.Line)
 			return nil
 		}
@@ -43,6 +44,16 @@ func registerExport(m importer, read func(*exportedEvent)) *Artifact {
 }
 
 var classicLogs = []string{"Security", "System", "Application"}
+
+// classicLog gives the one of those that has this name in any letter case, or "".
+func classicLog(name string) string {
+	for _, log := range classicLogs {
+		if strings.EqualFold(log, name) {
+			return log
+		}
+	}
+	return ""
+}
 
 // system adds a field of the System element, unless it is empty or the event has it.
 func (e *exportedEvent) system(name, text string) {
@@ -63,9 +74,7 @@ func (e *exportedEvent) system(name, text string) {
 			text = fmt.Sprintf("%#x", uint64(n))
 		}
 	case "Channel": // NXLog writes it as its configuration does
-		if i := slices.IndexFunc(classicLogs, func(log string) bool { return strings.EqualFold(log, text) }); i >= 0 {
-			text = classicLogs[i]
-		}
+		text = cmp.Or(classicLog(text), text)
 	}
 	e.Fields.AddText(name, respell(name, text))
 }
@@ -96,7 +105,10 @@ func (e *exportedEvent) data(name, text string) {
 
 // fillIn adds a field of the event's data that it does not have yet.
 func (e *exportedEvent) fillIn(name, text string) {
-	if name == "Data" || record.Index(&e.Fields, name) < 0 || !e.hasPayload && evtx.IsSystemField(name) {
+	if evtx.IsSystemField(name) {
+		name = evtx.ShadowPrefix + name
+	}
+	if record.Index(&e.Fields, name) < 0 {
 		e.payload(name, respell(name, text))
 	}
 }
@@ -120,7 +132,8 @@ func (e *exportedEvent) addCell(column, text string) {
 	} else if text != "" {
 		fields, err = winevent.FromJSON("EventData", text)
 	}
-	if e.add(fields); err != nil {
+	e.add(fields)
+	if err != nil {
 		e.row.complain(column, text, err)
 		e.data("Data", text)
 	}

@@ -21,43 +21,55 @@ var _ = registerExport(importer{
 	},
 	confirm: func(head string) bool { return strings.Contains(head, `"computer_name"`) },
 	stamp: func(row *importRow) stamp {
-		return stamp{computer: cmp.Or(beatOf(row).get("winlog.computer_name"), row.Get("computer_name"))}
+		b := beatOf(row)
+		defer b.release()
+		return stamp{computer: cmp.Or(b.get("winlog.computer_name"), b.get("computer_name"))}
 	},
 }, beatEvent)
 
 // beat is one document, whose objects are parsed when they are first asked for.
 type beat struct {
-	members map[string]string
-	parsed  map[string]*fastjson.Value
+	table.Row
+	objects map[string]*fastjson.Value
+	parsers []*fastjson.Parser
 }
 
+var beatParsers fastjson.ParserPool
+
 // beatOf also takes a hit as Elasticsearch returns it.
-func beatOf(row *importRow) beat {
-	b := beat{map[string]string{}, map[string]*fastjson.Value{}}
-	for i, key := range row.Columns {
-		b.members[key] = row.Cells[i]
+func beatOf(row *importRow) *beat {
+	b := &beat{Row: row.Row, objects: map[string]*fastjson.Value{}}
+	if source := row.Get("_source"); source != "" {
+		b.Row = table.Row{}
+		eachMember([]byte(source), func(key string, value json.RawMessage) {
+			b.Columns, b.Cells = append(b.Columns, key), append(b.Cells, jsonText(value))
+		})
 	}
-	eachMember([]byte(b.members["_source"]), func(key string, value json.RawMessage) { b.members[key] = jsonText(value) })
 	return b
 }
 
+func (b *beat) release() {
+	for _, parser := range b.parsers {
+		beatParsers.Put(parser)
+	}
+}
+
 // get gives the text at a dotted path, and an object or a list as JSON.
-func (b beat) get(path string) string {
+func (b *beat) get(path string) string {
 	top, rest, isNested := strings.Cut(path, ".")
-	if !isNested || b.members[top] == "" {
-		return b.members[path]
+	if !isNested || b.Get(top) == "" {
+		return b.Get(path)
 	}
-	if b.parsed[top] == nil {
-		b.parsed[top], _ = fastjson.Parse(b.members[top]) // what is no object has no members
+	if b.objects[top] == nil {
+		parser := beatParsers.Get()
+		b.parsers = append(b.parsers, parser)
+		b.objects[top], _ = parser.Parse(b.Get(top)) // what is no object has no members
 	}
-	switch value := b.parsed[top].Get(strings.Split(rest, ".")...); {
-	case value == nil || value.Type() == fastjson.TypeNull:
-		return ""
-	case value.Type() == fastjson.TypeString:
-		return string(value.GetStringBytes())
-	default:
-		return value.String()
+	value := b.objects[top]
+	for key := range strings.SplitSeq(rest, ".") {
+		value = value.Get(key)
 	}
+	return winevent.Text(value)
 }
 
 // beatSystem gives each System field's place since version 7, and before it.
@@ -71,7 +83,7 @@ var beatSystem = [][3]string{
 	{"Security_UserID", "winlog.user.identifier", "user.identifier"},
 }
 
-// beatMoved gives the fields that Winlogbeat's modules move out of event_data, for an export without messages to give them back.
+// beatMoved gives the fields that Winlogbeat's modules move out of event_data.
 var beatMoved = map[string][]string{
 	"Sysmon": {
 		"ProcessGuid", "process.entity_id", "ProcessId", "process.pid", "Image", "process.executable", "CommandLine", "process.command_line",
@@ -94,6 +106,7 @@ var beatMoved = map[string][]string{
 
 func beatEvent(e *exportedEvent) {
 	b := beatOf(e.row)
+	defer b.release()
 	if fields, err := winevent.FromXML(cmp.Or(b.get("event.original"), b.get("xml"))); err == nil && len(fields) > 0 {
 		e.add(fields)
 		return
@@ -101,18 +114,19 @@ func beatEvent(e *exportedEvent) {
 	for _, place := range beatSystem {
 		e.system(place[0], cmp.Or(b.get(place[1]), b.get(place[2])))
 	}
-	for _, keyword := range jsonItems(cmp.Or(b.get("winlog.keywords"), b.get("keywords"))) {
-		e.setLevel(keyword)
-	}
+	e.setLevel(strings.Trim(cmp.Or(b.get("winlog.keywords"), b.get("keywords")), `["]`))
 	e.setLevel(cmp.Or(b.get("log.level"), b.get("level")))
 	e.completeSource()
 	data := cmp.Or(b.get("winlog.event_data"), b.get("winlog.user_data"), b.get("event_data"), b.get("user_data"), "{}")
 	fields, _ := winevent.FromJSON("EventData", data) // it is part of a row that is JSON
 	beatData(e, fields)
 	e.addMessage(b.get("message"))
+	if b.get("message") != "" && e.Get("Provider_Name") == Sysmon {
+		return // its message has given them all
+	}
 	log := ShortChannel(e.Get("Channel"))
 	for pair := range slices.Chunk(slices.Concat(beatMoved[log+" "+e.Get("EventID")], beatMoved[log]), 2) {
-		if text := b.get(pair[1]); text != "" && b.get("message") == "" {
+		if text := b.get(pair[1]); text != "" {
 			e.fillIn(pair[0], text)
 		}
 	}
@@ -122,9 +136,10 @@ func beatEvent(e *exportedEvent) {
 func beatData(e *exportedEvent, fields []winevent.Field) {
 	unnamed := map[int]string{}
 	for _, f := range fields {
-		number, err := strconv.Atoi(strings.TrimPrefix(f.Name, "param"))
-		if err == nil && hasUnnamedData(e.Get("Provider_Name")) {
-			unnamed[number] = f.Text
+		digits, isNumbered := strings.CutPrefix(f.Name, "param")
+		if isNumbered && hasUnnamedData(e.Get("Provider_Name")) {
+			number, _ := strconv.Atoi(digits)
+			unnamed[number] += f.Text
 		} else if f.Name != "xml_name" {
 			e.data(f.Name, f.Text)
 		}

@@ -80,6 +80,9 @@ func (inventory *Inventory) ApplyZone(name string) (notes []string) {
 	if err != nil {
 		return nil // none was given
 	}
+	if !slices.ContainsFunc(inventory.Sources, func(s *Source) bool { return s.Clock != nil }) {
+		return []string{"--zone was not applied: it is for exported events whose times are local, and there are none"}
+	}
 	var refused []*Source
 	for _, s := range inventory.Sources {
 		if s.Clock == nil {

@@ -108,6 +108,8 @@ func Time(text string, order func() Order) (t time.Time, coarse bool, err error)
 	layout := time.DateTime
 	if strings.Contains(text, "T") {
 		layout = time.RFC3339
+	} else if strings.IndexByte(text, '/') == len("2006") {
+		layout = "2006/01/02 15:04:05"
 	}
 	if t, err := time.Parse(layout, text); err == nil {
 		return t.UTC(), false, nil

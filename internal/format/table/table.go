@@ -129,8 +129,7 @@ func (r Reader) Each(file io.Reader, visit func(Row) error) (header Columns, err
 // Header gives the columns that the start of a file shows, or nil, for recognising it. Of a first
 // JSON object that is longer than head, it sees the keys that head holds.
 func (r Reader) Header(head []byte) Columns {
-	// Most files of a collection are binary, and are turned down without decoding.
-	if first, _, _ := bytes.Cut(bytes.TrimLeft(head, "\x00"), []byte("\n")); bytes.IndexByte(first, 0) >= 0 && head[0] < 0xef { // and no BOM
+	if isBinary(head) {
 		return nil
 	}
 	lines := textlines.Head(head)
@@ -156,6 +155,9 @@ func (r Reader) Header(head []byte) Columns {
 
 // NeedsMore reports whether head may end inside a table's first JSON object or its header, so that Header could tell more from more.
 func NeedsMore(head []byte) bool {
+	if isBinary(head) {
+		return false
+	}
 	lines := textlines.Head(head)
 	for i, line := range lines {
 		if strings.ContainsRune(line, 0) {
@@ -166,7 +168,13 @@ func NeedsMore(head []byte) bool {
 			return !whole
 		}
 	}
-	return len(lines) == 1 && strings.ContainsAny(lines[0], ",;\t")
+	return len(lines) == 1 && strings.ContainsAny(lines[0], ",;\t") && !strings.ContainsAny(lines[0], "{<")
+}
+
+// isBinary turns down most files of a collection without decoding them.
+func isBinary(head []byte) bool {
+	first, _, _ := bytes.Cut(bytes.TrimLeft(head, "\x00"), []byte("\n"))
+	return bytes.IndexByte(first, 0) >= 0 && head[0] < 0xef // and no BOM
 }
 
 // exactText is a line's text, in which bytes that are not UTF-8 keep their length.

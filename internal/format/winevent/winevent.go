@@ -110,7 +110,7 @@ func FromJSON(tag, text string) ([]Field, error) {
 func (e *element) fill(value *fastjson.Value) {
 	object := value.GetObject()
 	if object == nil {
-		e.text = scalar(value)
+		e.text = Text(value)
 		return
 	}
 	object.Visit(func(key []byte, member *fastjson.Value) {
@@ -118,7 +118,7 @@ func (e *element) fill(value *fastjson.Value) {
 		case name == "#attributes":
 			e.addAttributes(member)
 		case name == "#text":
-			e.text = scalar(member)
+			e.text = Text(member)
 		case strings.HasSuffix(name, "_attributes"): // with --separate-json-attributes
 			child := element{tag: strings.TrimSuffix(name, "_attributes")}
 			child.addAttributes(member)
@@ -131,7 +131,7 @@ func (e *element) fill(value *fastjson.Value) {
 
 func (e *element) addAttributes(object *fastjson.Value) {
 	object.GetObject().Visit(func(key []byte, value *fastjson.Value) {
-		e.attributes = append(e.attributes, Field{Name: string(key), Text: scalar(value)})
+		e.attributes = append(e.attributes, Field{Name: string(key), Text: Text(value)})
 	})
 }
 
@@ -149,11 +149,12 @@ func (e *element) addMember(tag string, value *fastjson.Value) {
 	}
 }
 
-func scalar(value *fastjson.Value) string {
-	switch value.Type() {
-	case fastjson.TypeNull:
+// Text gives a string's text, nothing for null or no value, and any other value as JSON.
+func Text(value *fastjson.Value) string {
+	switch {
+	case value == nil || value.Type() == fastjson.TypeNull:
 		return ""
-	case fastjson.TypeString:
+	case value.Type() == fastjson.TypeString:
 		return string(value.GetStringBytes())
 	default:
 		return value.String()
