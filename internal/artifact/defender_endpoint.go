@@ -30,8 +30,8 @@ var deviceKind = &Kind{
 		{"time_assumed", "The zone that was assumed for a time that has none"},
 	},
 	Summary: []string{
-		"ActionType", "ProcessCommandLine", "CreatedProcessCommandLine", "RegistryKey", "RemoteIP", "RemoteUrl", "FolderPath", "AccountName",
-		"InitiatingProcessCommandLine",
+		"ActionType", "ProcessCommandLine", "CreatedProcessCommandLine", "RegistryKey", "RemoteIP", "RemoteUrl", "FolderPath",
+		"AccountName", "InitiatingProcessCommandLine",
 	},
 	Shows: deviceEvents,
 }

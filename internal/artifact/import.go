@@ -110,7 +110,8 @@ func (m importer) parse(ctx context.Context, in *Input, emit Emit) error {
 		return nil
 	})
 	if err == nil && rows == 0 {
-		in.Damaged("it has a header and no rows, which does not show that there was nothing to find; run the tool again, or add the files that it read")
+		in.Damaged("it has a header and no rows, which does not show that there was nothing to find; run the tool again, or add the " +
+			"files that it read")
 	}
 	return err
 }
@@ -167,7 +168,8 @@ func (m importer) dateOrder(ctx context.Context, in *Input) cell.Order {
 
 func isTimeColumn(name string) bool {
 	name = strings.ToLower(name)
-	return slices.ContainsFunc([]string{"time", "date", "run", "created", "modified", "0x"}, func(part string) bool { return strings.Contains(name, part) })
+	parts := []string{"time", "date", "run", "created", "modified", "0x"}
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
 }
 
 // complain names the first row of each sort of fault.

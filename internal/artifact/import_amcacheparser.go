@@ -40,8 +40,9 @@ func amcacheparserRecords(row *importRow) []*record.Record {
 		registryAddPath(f, cmp.Or(row.text("FullPath"), row.text("Name")))
 		f.AddText("sha1", row.hash("SHA1", 40))
 		row.copyWhole(f, "size", "Size", "size", "FileSize")
-		row.copyText(f, "original_name", "OriginalFileName", "description", "Description", "description", "FileDescription", "product", "ProductName",
-			"publisher", "CompanyName", "version", "Version", "version", "FileVersionString", "binary_type", "BinaryType", "program_id", "ProgramId")
+		row.copyText(f, "original_name", "OriginalFileName", "description", "Description", "description", "FileDescription",
+			"product", "ProductName", "publisher", "CompanyName", "version", "Version", "version", "FileVersionString",
+			"binary_type", "BinaryType", "program_id", "ProgramId")
 		row.copyTime(f, "link_date", "LinkDate", "link_date", "CompileTime", "created", "Created", "modified", "LastModified")
 		row.copyFlag(f, "os_component", "IsOsComponent")
 	case "driver":
@@ -55,7 +56,8 @@ func amcacheparserRecords(row *importRow) []*record.Record {
 		row.copyTime(f, "link_date", "DriverTimeStamp", "modified", "DriverLastWriteTime")
 		row.copyFlag(f, "signed", "DriverSigned", "os_component", "DriverInBox")
 	case "program":
-		row.copyText(f, "program_id", "ProgramId", "product", "Name", "publisher", "Publisher", "version", "Version", "install_source", "Source",
+		row.copyText(f, "program_id", "ProgramId", "product", "Name", "publisher", "Publisher", "version", "Version",
+			"install_source", "Source",
 			"install_folder", "RootDirPath", "uninstall_command", "UninstallString")
 		row.copyTime(f, "installed", "InstallDate")
 	case "shortcut":

@@ -149,7 +149,7 @@ func (s stamp) inUTC() (utc time.Time, ok bool) {
 	if s.utc == "" {
 		return utc, false
 	}
-	utc, _, err := cell.Time(s.utc, func() cell.Order { return cell.Unknown })
+	utc, _, err := cell.Time(s.utc, func() cell.Order { return cell.OrderOf(s.utc) })
 	return utc, err == nil
 }
 

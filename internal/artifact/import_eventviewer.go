@@ -1,87 +1,93 @@
 package artifact
 
 import (
+	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/format/cell"
 	"github.com/daubert-dfir/daubert/internal/format/table"
-)
-
-// Event Viewer translates its header, so only their order tells the columns: level, time, source, id, category,
-// any that the user has added, and the message, which has no heading.
-const (
-	viewerLevel = iota
-	viewerTime
-	viewerSource
-	viewerID
-	viewerColumns = 5
-)
-
-var (
-	// viewerStart is a header without digits, and a row that starts with a level, a time, a source and an id.
-	viewerStart = regexp.MustCompile(`(?m)^[^\d\n]+\n[\s,;"]*[^\d\n,;\t]+[,;\t]"?[^\n;\t]{0,5}\d[-/.][^\n;\t]{6,40}[,;\t]` +
-		`[^\n,;\t]+[,;\t]"?\d{1,5}"?[,;\t]`)
-	viewerComputer = []string{"Computer", "Ordinateur", "Equipo", "Computador", "コンピューター", "计算机", "電腦", "컴퓨터", "Компьютер", "Komputer"}
 )
 
 var _ = registerExport(importer{
 	name: "event_viewer_csv", title: "Event Viewer's CSV", ragged: true,
-	isHeader: func(c table.Columns) bool {
-		const most = 20
-		hasDigit := func(name string) bool { return name == "" || strings.ContainsAny(name, "0123456789") }
-		return len(c) >= viewerColumns && len(c) <= most && !slices.ContainsFunc(c, hasDigit)
-	},
-	confirm: hasViewerRow,
-	stamp:   viewerStamp,
+	isHeader: isViewerHeader,
+	confirm:  hasViewerRow,
+	stamp:    func(row *importRow) stamp { return viewerRowOf(row.Row).stamp() },
 }, viewerEvent)
 
-// hasViewerRow looks for a first row that has one cell more than the header.
-func hasViewerRow(head string) bool {
-	start := viewerStart.FindStringIndex(head)
-	if start == nil {
-		return false
+// viewerRow is one event. Event Viewer translates its header, so only their order tells the columns: level, time, source, id,
+// category, any that the user has added, and the message, which has no heading.
+type viewerRow struct{ level, time, source, id, computer, message string }
+
+const viewerColumns = 5
+
+var viewerComputer = []string{
+	"Computer", "Ordinateur", "Equipo", "Computador", "Komputer", "Компьютер", "コンピューター", "计算机", "電腦", "컴퓨터",
+}
+
+func isViewerHeader(columns table.Columns) bool {
+	const most = 20
+	hasDigit := func(name string) bool { return strings.ContainsAny(name, "0123456789") }
+	return len(headed(columns, columns)) >= viewerColumns && len(columns) <= most && !slices.ContainsFunc(columns, hasDigit)
+}
+
+// headed gives the cells of the columns that have a heading.
+func headed(columns table.Columns, cells []string) []string {
+	kept := make([]string, 0, len(columns))
+	for i, text := range cells[:min(len(cells), len(columns))] {
+		if columns[i] != "" {
+			kept = append(kept, strings.TrimSpace(text))
+		}
 	}
-	found := false
-	reader := table.Reader{IsHeader: func(c table.Columns) bool { return len(c) >= viewerColumns }, Ragged: true}
-	// The head may end inside the message's quotes.
-	_, _ = reader.Each(strings.NewReader(head[start[0]:]+`"`), func(row table.Row) error {
-		found = found || len(row.Cells) == len(row.Columns)+1
+	return kept
+}
+
+// viewerRowOf gives an empty row for one that has too few cells.
+func viewerRowOf(row table.Row) viewerRow {
+	cells := headed(row.Columns, row.Cells)
+	if !row.Delimited || len(row.Cells) < len(row.Columns) || len(cells) < viewerColumns {
+		return viewerRow{}
+	}
+	computer, message := strings.TrimSpace(row.Get(viewerComputer...)), strings.Join(row.Cells[len(row.Columns):], ",")
+	return viewerRow{cells[0], cells[1], cells[2], cells[3], computer, message}
+}
+
+// hasViewerRow looks for a row that has a time and an id in their places, and a message past the last heading.
+func hasViewerRow(head string) (found bool) {
+	reader := table.Reader{IsHeader: isViewerHeader, Ragged: true, Damaged: func(int, error) {}}
+	// The head may end inside a message's quotes.
+	_, _ = reader.Each(strings.NewReader(head+`"`), func(row table.Row) error {
+		v := viewerRowOf(row)
+		_, _, notTime := cell.Time(v.time, func() cell.Order { return cell.Unknown })
+		_, notID := cell.Whole(v.id)
+		isTime := notTime == nil || errors.Is(notTime, cell.ErrAmbiguous)
+		found = found || isTime && notID == nil && v.source != "" && len(row.Cells) == len(row.Columns)+1
 		return nil
 	})
 	return found
 }
 
-func viewerMessage(row *importRow) string {
-	return strings.Join(row.Cells[min(len(row.Columns), len(row.Cells)):], ",")
-}
-
-func viewerStamp(row *importRow) stamp {
-	if !row.Delimited || len(row.Cells) < len(row.Columns) {
-		return stamp{}
-	}
-	s := stamp{computer: row.text(viewerComputer...), column: row.Columns[viewerTime], local: strings.TrimSpace(row.Cells[viewerTime])}
-	if _, rest, found := strings.Cut(viewerMessage(row), "\nUtcTime: "); found && row.Cells[viewerSource] == Sysmon {
+func (v viewerRow) stamp() stamp {
+	s := stamp{computer: v.computer, column: "the time", local: v.time}
+	if _, rest, found := strings.Cut(v.message, "\nUtcTime: "); found && v.source == Sysmon {
 		utc, _, _ := strings.Cut(rest, "\n")
-		s.utc = sysmonTime(row.Cells[viewerID], utc)
+		s.utc = sysmonTime(v.id, utc)
 	}
 	return s
 }
 
 func viewerEvent(e *exportedEvent) {
-	s, cells := viewerStamp(e.row), e.row.Cells
-	if s.local == "" {
-		return
-	}
-	e.system("Provider_Name", strings.TrimSpace(cells[viewerSource]))
-	e.system("EventID", cells[viewerID])
-	e.setLevel(cells[viewerLevel])
-	e.system("Computer", s.computer)
+	v := viewerRowOf(e.row.Row)
+	e.system("Provider_Name", v.source)
+	e.system("EventID", v.id)
+	e.setLevel(v.level)
+	e.system("Computer", v.computer)
 	e.completeSource()
 	// These logs take any provider's events, so only the file's name can tell them.
 	name := strings.TrimSuffix(path.Base(e.row.in.Path), path.Ext(e.row.in.Path))
 	e.system("Channel", classicLog(name))
-	e.addMessage(viewerMessage(e.row))
-	e.setStamp(s)
+	e.addMessage(v.message)
+	e.setStamp(v.stamp())
 }

@@ -27,7 +27,8 @@ var (
 
 func evtxecmdRecords(row *importRow) []*record.Record {
 	e := newImportedEvent(row.time("TimeCreated"), row.text("Computer"), row.text("Channel"), row.text("Provider"))
-	row.copyWhole(&e.Fields, "EventID", "EventId", "EventRecordID", "EventRecordId", "Execution_ProcessID", "ProcessId", "Execution_ThreadID", "ThreadId")
+	row.copyWhole(&e.Fields, "EventID", "EventId", "EventRecordID", "EventRecordId", "Execution_ProcessID", "ProcessId",
+		"Execution_ThreadID", "ThreadId")
 	e.Fields.AddText("Level", evtxecmdLevels[row.text("Level")])
 	e.Fields.AddText("Keywords", evtxecmdKeywords[row.text("Keywords")])
 	row.copyText(&e.Fields, "Security_UserID", "UserId")

@@ -230,7 +230,14 @@ var levels = map[string]string{
 	"audit_success": "0", "audit_failure": "0", "audit success": "0", "audit failure": "0",
 }
 
-var auditKeywords = map[string]string{"audit success": "0x8020000000000000", "audit failure": "0x8010000000000000"}
+const auditFailed = "0x8010000000000000"
+
+// auditKeywords has the failure in Windows' commonest languages, since an event without Keywords passes for a success.
+var auditKeywords = map[string]string{
+	"audit success": "0x8020000000000000", "audit failure": auditFailed, "überwachung gescheitert": auditFailed,
+	"échec de l'audit": auditFailed, "échec de l’audit": auditFailed, "error de auditoría": auditFailed, "falha da auditoria": auditFailed,
+	"controllo non riuscito": auditFailed, "аудит отказа": auditFailed, "失敗の監査": auditFailed, "审核失败": auditFailed, "감사 실패": auditFailed,
+}
 
 func (e *exportedEvent) setLevel(word string) {
 	e.system("Level", levels[strings.ToLower(word)])

@@ -14,8 +14,9 @@ import (
 )
 
 var hayabusaKind = &Kind{
-	Name:   "hayabusa_alert",
-	About:  "One row of a Hayabusa timeline, of level low or above: a rule that matched there. The event itself is a record of kind evtx from the same row.",
+	Name: "hayabusa_alert",
+	About: "One row of a Hayabusa timeline, of level low or above: a rule that matched there. The event itself is a record of kind " +
+		"evtx from the same row.",
 	Time:   "When the event was logged.",
 	Caveat: "It shows what Hayabusa reported. Daubert has not seen the rule, and has not checked that the event matches it.",
 	Fields: []FieldDoc{
@@ -32,10 +33,12 @@ var hayabusaKind = &Kind{
 }
 
 var _ = registerImport(importer{
-	name: "hayabusa", title: "Hayabusa's timeline, as CSV or JSON", platform: Windows, kinds: []*Kind{hayabusaKind, Event}, stamp: computerIn("Computer"),
+	name: "hayabusa", title: "Hayabusa's timeline, as CSV or JSON", platform: Windows, kinds: []*Kind{hayabusaKind, Event},
+	stamp: computerIn("Computer"),
 	needs: []string{"Level"},
 	isHeader: func(c table.Columns) bool {
-		return c.Has("Level", "Computer", "Channel", "EventID") && (c.Has("Timestamp", "RuleTitle") || c.Has("datetime", "message", "timestamp_desc"))
+		isTimeline := c.Has("Timestamp", "RuleTitle") || c.Has("datetime", "message", "timestamp_desc")
+		return isTimeline && c.Has("Level", "Computer", "Channel", "EventID")
 	},
 	records: hayabusaRecords,
 })
@@ -53,7 +56,8 @@ func hayabusaRecords(row *importRow) (records []*record.Record) {
 	}
 	details := hayabusaFields(row.text("Details", "AllFieldInfo"))
 	// A row that sums up many events lists their ids and computers, and is none of them.
-	isSummary := strings.Contains(row.text("EventID")+computer, "¦") || row.text("EventID") == "-" || len(details) > 0 && details[0].Name == "Count"
+	isCount := len(details) > 0 && details[0].Name == "Count"
+	isSummary := isCount || strings.Contains(row.text("EventID")+computer, "¦") || row.text("EventID") == "-"
 	if strings.Contains(computer, "¦") || computer == "-" {
 		computer = ""
 	}
@@ -169,8 +173,10 @@ var hayabusaChannels = map[string]string{
 	"Sec": "Security", "Sys": "System", "App": "Application", "PwShClassic": "Windows PowerShell", "PwShCore": "PowerShellCore/Operational",
 	"Sysmon": Sysmon + "/Operational", "Defender": Defender + "/Operational", "TaskSch": evtxTasks + "/Operational",
 	"PwSh": "Microsoft-Windows-PowerShell/Operational", "WMI": "Microsoft-Windows-WMI-Activity/Operational",
-	"BitsCli": "Microsoft-Windows-Bits-Client/Operational", "WinRM": "Microsoft-Windows-WinRM/Operational", "NTLM": "Microsoft-Windows-NTLM/Operational",
-	"CodeInteg": "Microsoft-Windows-CodeIntegrity/Operational", "DNS-Svr": "DNS Server", "Exchange": "MSExchange Management", "OpenSSH": "OpenSSH/Operational",
+	"BitsCli": "Microsoft-Windows-Bits-Client/Operational", "WinRM": "Microsoft-Windows-WinRM/Operational",
+	"NTLM":      "Microsoft-Windows-NTLM/Operational",
+	"CodeInteg": "Microsoft-Windows-CodeIntegrity/Operational", "DNS-Svr": "DNS Server", "Exchange": "MSExchange Management",
+	"OpenSSH":  "OpenSSH/Operational",
 	"Firewall": "Microsoft-Windows-Windows Firewall With Advanced Security/Firewall",
 	"RDS-LSM":  "Microsoft-Windows-TerminalServices-LocalSessionManager/Operational",
 	"RDS-RCM":  "Microsoft-Windows-TerminalServices-RemoteConnectionManager/Operational",
@@ -181,39 +187,45 @@ var hayabusaChannels = map[string]string{
 var hayabusaNames = func() map[string]map[string]string {
 	names := map[string]map[string]string{}
 	for scopes, pairs := range map[string]string{
-		"Sysmon": "Cmdline=CommandLine Proc=Image ParentCmdline=ParentCommandLine LID=LogonId LGUID=LogonGuid PID=ProcessId PGUID=ProcessGuid Rule=RuleName " +
-			"ParentPID=ParentProcessId ParentPGUID=ParentProcessGuid Path=TargetFilename TgtObj=TargetObject RegKey=TargetObject Pipe=PipeName Op=Operation " +
-			"SrcProc=SourceImage TgtProc=TargetImage SrcPID=SourceProcessId TgtPID=TargetProcessId SrcPGUID=SourceProcessGuid TgtPGUID=TargetProcessGuid " +
-			"SrcUser=SourceUser TgtUser=TargetUser Access=GrantedAccess Proto=Protocol SrcIP=SourceIp SrcPort=SourcePort SrcHost=SourceHostname " +
-			"TgtIP=DestinationIp TgtPort=DestinationPort TgtHost=DestinationHostname Tgt=Destination",
+		"Sysmon": "Cmdline=CommandLine Proc=Image ParentCmdline=ParentCommandLine LID=LogonId LGUID=LogonGuid PID=ProcessId " +
+			"PGUID=ProcessGuid Rule=RuleName ParentPID=ParentProcessId ParentPGUID=ParentProcessGuid Path=TargetFilename " +
+			"TgtObj=TargetObject RegKey=TargetObject Pipe=PipeName Op=Operation SrcProc=SourceImage TgtProc=TargetImage " +
+			"SrcPID=SourceProcessId TgtPID=TargetProcessId SrcPGUID=SourceProcessGuid TgtPGUID=TargetProcessGuid " +
+			"SrcUser=SourceUser TgtUser=TargetUser Access=GrantedAccess Proto=Protocol SrcIP=SourceIp SrcPort=SourcePort " +
+			"SrcHost=SourceHostname TgtIP=DestinationIp TgtPort=DestinationPort TgtHost=DestinationHostname Tgt=Destination",
 		"Sysmon 6":  "Path=ImageLoaded Sig=Signature SigStatus=SignatureStatus",
 		"Sysmon 7":  "Image=ImageLoaded Hash=Hashes OrigFilename=OriginalFileName",
 		"Sysmon 22": "Query=QueryName Result=QueryResults",
-		"Security": "Cmdline=CommandLine User=SubjectUserName SrcUser=SubjectUserName LID=SubjectLogonId SID=SubjectUserSid Proc=ProcessName PID=ProcessId " +
-			"TgtUser=TargetUserName TgtGrp=TargetUserName TgtSID=TargetSid TgtDomain=TargetDomainName SrcIP=IpAddress Svc=ServiceName " +
-			"ObjSvr=ObjectServer ObjName=ObjectName ObjType=ObjectType ObjDN=ObjectDN AttrLDAPName=AttributeLDAPDisplayName OpType=OperationType " +
-			"HID=HandleId SharePath=ShareLocalPath AuthPkg=AuthenticationPackageName TgtSvr=TargetInfo",
-		"Security 4624,Security 4625":                 "Type=LogonType SrcComp=WorkstationName LID=TargetLogonId",
-		"Security 4634,Security 4647":                 "Type=LogonType User=TargetUserName LID=TargetLogonId",
-		"Security 4672":                               "TgtUser=SubjectUserName",
-		"Security 4674":                               "Svc=ObjectName",
-		"Security 4688":                               "Proc=NewProcessName PID=NewProcessId",
-		"Security 4697":                               "Path=ServiceFileName SvcAcct=ServiceAccount SvcType=ServiceType SvcStartType=ServiceStartType",
-		"Security 4698,Security 4699":                 "Name=TaskName Content=TaskContent",
-		"Security 4728,Security 4732":                 "SrcSID=MemberSid",
-		"Security 4765":                               "SrcUser=SourceUserName",
-		"Security 4776":                               "SrcComp=Workstation",
-		"Security 4778,Security 4779,Security 4825":   "TgtUser=AccountName User=AccountName SrcIP=ClientAddress SrcComp=ClientName LID=LogonID",
-		"Security 5145":                               "Path=RelativeTargetName",
-		"Security 5156,Security 5157":                 "Proc=Application SrcIP=SourceAddress SrcPort=SourcePort TgtIP=DestAddress TgtPort=DestPort TgtSID=RemoteUserID PID=ProcessID",
-		"Security 5379":                               "PID=ClientProcessId Tgt=TargetName SrcSID=SubjectUserSid",
-		"System 104":                                  "Log=Channel User=SubjectUserName",
-		"System 7045":                                 "Svc=ServiceName Path=ImagePath Acct=AccountName",
-		"TaskScheduler":                               "Name=TaskName User=UserName Action=ActionName",
-		"PowerShell 4104":                             "ScriptBlock=ScriptBlockText",
-		"WMI-Activity 5861":                           "Consumer=CONSUMER Details=PossibleCause",
-		"Windows Defender 1116,Windows Defender 1117": "Threat=Threat_Name Severity=Severity_Name Type=Category_Name User=Detection_User Proc=Process_Name",
-		"TerminalServices-LocalSessionManager":        "TgtUser=User SrcIP=Address SessID=SessionID",
+		"Security": "Cmdline=CommandLine User=SubjectUserName SrcUser=SubjectUserName LID=SubjectLogonId SID=SubjectUserSid " +
+			"Proc=ProcessName PID=ProcessId TgtUser=TargetUserName TgtGrp=TargetUserName TgtSID=TargetSid " +
+			"TgtDomain=TargetDomainName SrcIP=IpAddress Svc=ServiceName ObjSvr=ObjectServer ObjName=ObjectName ObjType=ObjectType " +
+			"ObjDN=ObjectDN AttrLDAPName=AttributeLDAPDisplayName OpType=OperationType HID=HandleId SharePath=ShareLocalPath " +
+			"AuthPkg=AuthenticationPackageName TgtSvr=TargetInfo",
+		"Security 4624,Security 4625": "Type=LogonType SrcComp=WorkstationName LID=TargetLogonId",
+		"Security 4634,Security 4647": "Type=LogonType User=TargetUserName LID=TargetLogonId",
+		"Security 4672":               "TgtUser=SubjectUserName",
+		"Security 4674":               "Svc=ObjectName",
+		"Security 4688":               "Proc=NewProcessName PID=NewProcessId",
+		"Security 4697": "Path=ServiceFileName SvcAcct=ServiceAccount SvcType=ServiceType " +
+			"SvcStartType=ServiceStartType",
+		"Security 4698,Security 4699": "Name=TaskName Content=TaskContent",
+		"Security 4728,Security 4732": "SrcSID=MemberSid",
+		"Security 4765":               "SrcUser=SourceUserName",
+		"Security 4776":               "SrcComp=Workstation",
+		"Security 4778,Security 4779,Security 4825": "TgtUser=AccountName User=AccountName SrcIP=ClientAddress SrcComp=ClientName " +
+			"LID=LogonID",
+		"Security 5145": "Path=RelativeTargetName",
+		"Security 5156,Security 5157": "Proc=Application SrcIP=SourceAddress SrcPort=SourcePort TgtIP=DestAddress " +
+			"TgtPort=DestPort TgtSID=RemoteUserID PID=ProcessID",
+		"Security 5379":     "PID=ClientProcessId Tgt=TargetName SrcSID=SubjectUserSid",
+		"System 104":        "Log=Channel User=SubjectUserName",
+		"System 7045":       "Svc=ServiceName Path=ImagePath Acct=AccountName",
+		"TaskScheduler":     "Name=TaskName User=UserName Action=ActionName",
+		"PowerShell 4104":   "ScriptBlock=ScriptBlockText",
+		"WMI-Activity 5861": "Consumer=CONSUMER Details=PossibleCause",
+		"Windows Defender 1116,Windows Defender 1117": "Threat=Threat_Name Severity=Severity_Name Type=Category_Name " +
+			"User=Detection_User Proc=Process_Name",
+		"TerminalServices-LocalSessionManager": "TgtUser=User SrcIP=Address SessID=SessionID",
 	} {
 		own := map[string]string{}
 		for pair := range strings.FieldsSeq(pairs) {

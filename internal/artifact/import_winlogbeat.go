@@ -86,8 +86,9 @@ var beatSystem = [][3]string{
 // beatMoved gives the fields that Winlogbeat's modules move out of event_data.
 var beatMoved = map[string][]string{
 	"Sysmon": {
-		"ProcessGuid", "process.entity_id", "ProcessId", "process.pid", "Image", "process.executable", "CommandLine", "process.command_line",
-		"CurrentDirectory", "process.working_directory", "OriginalFileName", "process.pe.original_file_name",
+		"ProcessGuid", "process.entity_id", "ProcessId", "process.pid", "Image", "process.executable",
+		"CommandLine", "process.command_line", "CurrentDirectory", "process.working_directory",
+		"OriginalFileName", "process.pe.original_file_name",
 		"ParentProcessGuid", "process.parent.entity_id", "ParentProcessId", "process.parent.pid",
 		"ParentImage", "process.parent.executable", "ParentCommandLine", "process.parent.command_line",
 		"SourceIp", "source.ip", "SourcePort", "source.port", "DestinationIp", "destination.ip", "DestinationPort", "destination.port",
@@ -97,11 +98,16 @@ var beatMoved = map[string][]string{
 	"Sysmon 8":      {"SourceImage", "process.executable"},
 	"Sysmon 10":     {"SourceImage", "process.executable"},
 	"Sysmon 11":     {"TargetFilename", "file.path"},
-	"Security 4624": {"IpAddress", "source.ip", "IpPort", "source.port", "WorkstationName", "source.domain", "ProcessName", "process.executable"},
-	"Security 4625": {"IpAddress", "source.ip", "IpPort", "source.port", "WorkstationName", "source.domain", "ProcessName", "process.executable"},
-	"Security 4688": {"NewProcessName", "process.executable", "CommandLine", "process.command_line", "ParentProcessName", "process.parent.executable"},
-
+	"Security 4624": beatLogon,
+	"Security 4625": beatLogon,
+	"Security 4688": {
+		"NewProcessName", "process.executable", "CommandLine", "process.command_line", "ParentProcessName", "process.parent.executable",
+	},
 	"PowerShell 4104": {"ScriptBlockText", "powershell.file.script_block_text", "ScriptBlockId", "powershell.file.script_block_id"},
+}
+
+var beatLogon = []string{
+	"IpAddress", "source.ip", "IpPort", "source.port", "WorkstationName", "source.domain", "ProcessName", "process.executable",
 }
 
 func beatEvent(e *exportedEvent) {

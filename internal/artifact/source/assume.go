@@ -117,7 +117,8 @@ func (inventory *Inventory) Unsaid() (notes []string) {
 		notes = append(notes, fmt.Sprintf("no time zone is named in %s, so UTC was assumed; --zone ZONE gives it", firstOf(zoneless)))
 	}
 	if len(borrowed) > 0 {
-		notes = append(notes, fmt.Sprintf("no time zone is named in %s, so %s; --zone ZONE gives another", firstOf(borrowed), borrowed[0].Clock))
+		notes = append(notes, fmt.Sprintf("no time zone is named in %s, so %s; --zone ZONE gives another", firstOf(borrowed),
+			borrowed[0].Clock))
 	}
 	var labels []string
 	for _, c := range inventory.Collections {
@@ -127,7 +128,8 @@ func (inventory *Inventory) Unsaid() (notes []string) {
 		}
 	}
 	if len(labels) > 0 {
-		notes = append(notes, fmt.Sprintf("some exports name no host, so they go by their folder: %s; --host NAME gives it", words.List(labels, 3)))
+		notes = append(notes, fmt.Sprintf("some exports name no host, so they go by their folder: %s; --host NAME gives it",
+			words.List(labels, 3)))
 	}
 	return notes
 }

@@ -41,7 +41,9 @@ type naming struct {
 
 // nameHosts sets each collection's host, and returns the aliases for its sources.
 // known is the collections of a case, whose hosts keep their names.
-func nameHosts(opener *evidence.Opener, known, collections []*Collection, groups [][]*candidate) (aliases []map[string]string, hosts spellings) {
+func nameHosts(
+	opener *evidence.Opener, known, collections []*Collection, groups [][]*candidate,
+) (aliases []map[string]string, hosts spellings) {
 	n := &hostNamer{
 		opener: opener, known: map[string]*machine{}, taken: map[string]bool{}, labels: map[string]bool{}, modules: map[string]string{},
 		spellings: spellings{map[string]string{}, map[string][]string{}},
@@ -110,7 +112,9 @@ func (n *hostNamer) begin(c *Collection, group []*candidate) *naming {
 		}
 	}
 	// On a tie the name with a domain wins over the short one.
-	slices.SortStableFunc(one.statements, func(a, b artifact.HostNames) int { return cmp.Or(b.At.Compare(a.At), len(b.Latest)-len(a.Latest)) })
+	slices.SortStableFunc(one.statements, func(a, b artifact.HostNames) int {
+		return cmp.Or(b.At.Compare(a.At), len(b.Latest)-len(a.Latest))
+	})
 	one.aliases = followRenames(one.statements)
 	for _, name := range one.aliases {
 		n.expect(name)
@@ -133,8 +137,10 @@ func (n *hostNamer) nameLoose(one *naming) {
 		return
 	}
 	c.Host, c.Aliases = hosts[0], otherNames(one.statements, one.aliases, hosts[0])
-	if slices.ContainsFunc(one.group, func(file *candidate) bool { return file.parser != nil && file.parser.Names == nil || file.isHostless() }) {
-		c.Notes = append(c.Notes, fmt.Sprintf("loose files that name no host are credited to %s, the one host that this folder names", c.Host))
+	namesNone := func(file *candidate) bool { return file.parser != nil && file.parser.Names == nil || file.isHostless() }
+	if slices.ContainsFunc(one.group, namesNone) {
+		c.Notes = append(c.Notes, fmt.Sprintf("loose files that name no host are credited to %s, the one host that this folder names",
+			c.Host))
 	}
 }
 
@@ -148,7 +154,8 @@ func (n *hostNamer) joinModules(c *Collection, hosts []string) bool {
 		return false
 	}
 	c.Host = n.modules[parent]
-	c.Notes = append(c.Notes, fmt.Sprintf("its files are credited to %s, the one host that KAPE's EventLogs folder beside it names", c.Host))
+	c.Notes = append(c.Notes, fmt.Sprintf("its files are credited to %s, the one host that KAPE's EventLogs folder beside it names",
+		c.Host))
 	return true
 }
 
@@ -179,7 +186,8 @@ func followRenames(newestFirst []artifact.HostNames) map[string]string {
 	aliases := map[string]string{}
 	for _, s := range newestFirst {
 		latest := s.Latest
-		for steps := 0; successor[strings.ToLower(latest)] != "" && aliases[strings.ToLower(latest)] == "" && steps < len(successor); steps++ {
+		for steps := 0; successor[strings.ToLower(latest)] != "" && aliases[strings.ToLower(latest)] == "" &&
+			steps < len(successor); steps++ {
 			latest = successor[strings.ToLower(latest)]
 		}
 		latest = cmp.Or(aliases[strings.ToLower(latest)], latest)

@@ -121,7 +121,8 @@ func scriptBlockFields(message string) []Field {
 	second, _ := strconv.Atoi(head[2])
 	return []Field{
 		{Name: "MessageNumber", Text: strconv.Itoa(min(first, second))}, {Name: "MessageTotal", Text: strconv.Itoa(max(first, second))},
-		{Name: "ScriptBlockText", Text: strings.TrimSuffix(body[:end], "\r")}, {Name: "ScriptBlockId", Text: tail[1]}, {Name: "Path", Text: tail[2]},
+		{Name: "ScriptBlockText", Text: strings.TrimSuffix(body[:end], "\r")}, {Name: "ScriptBlockId", Text: tail[1]},
+		{Name: "Path", Text: tail[2]},
 	}
 }
 
