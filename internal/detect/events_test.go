@@ -61,6 +61,12 @@ func TestOneRuleOnEventsMeetsEverySource(t *testing.T) {
 	}
 }
 
+func TestALogWithNoMappingMeetsTheBuiltinRules(t *testing.T) {
+	checkExamples(t, loadRules(t), "testdata/translated_examples.txt", func(line string) string {
+		return "defender_endpoint ¦ ActionType=" + line
+	})
+}
+
 func TestLinuxLogsMeetOnlyLinuxRules(t *testing.T) {
 	const (
 		detection = `s: {Image|endswith: /nc, CommandLine|contains: ' -e '}, condition: s`
