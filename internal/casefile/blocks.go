@@ -44,9 +44,13 @@ type BlockBuilder struct {
 
 // NewBlockBuilder makes a BlockBuilder.
 func NewBlockBuilder() *BlockBuilder {
-	// These options are valid, so there is no error.
-	compressor, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false))
-	return &BlockBuilder{compressor: compressor, first: noTime, last: math.MinInt64}
+	return &BlockBuilder{compressor: newCompressor(zstd.WithEncoderCRC(false)), first: noTime, last: math.MinInt64}
+}
+
+func newCompressor(options ...zstd.EOption) *zstd.Encoder {
+	options = append(options, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
+	compressor, _ := zstd.NewWriter(nil, options...) // the options are valid
+	return compressor
 }
 
 // Add adds a record, and reports whether the block is full.
@@ -91,7 +95,7 @@ func (tx *Tx) PutBlock(source string, number int, b Block) {
 // BlocksDigest hashes a source's blocks as they are stored now.
 func (s Snapshot) BlocksDigest(source string) (string, error) {
 	digest := NewBlockDigest()
-	err := s.rows(`SELECT number, first, last, body FROM blocks WHERE source = ? ORDER BY number`, []any{source}, func(scan func(...any) error) error {
+	err := s.rows(`SELECT number, first, last, body FROM blocks WHERE source = ? ORDER BY number`, []any{source}, func(scan scanRow) error {
 		var number int
 		var b Block
 		err := scan(&number, &b.First, &b.Last, &b.Body)
@@ -117,7 +121,7 @@ func (s Snapshot) blocksBetween(source string, from, to time.Time) (refs []block
 		high = to.Unix()
 	}
 	err = s.rows(`SELECT number, first FROM blocks WHERE source = ? AND last >= ? AND first <= ? ORDER BY number`, []any{source, low, high},
-		func(scan func(...any) error) error {
+		func(scan scanRow) error {
 			refs = append(refs, blockRef{source: source})
 			return scan(&refs[len(refs)-1].number, &refs[len(refs)-1].first)
 		})
@@ -148,7 +152,7 @@ var decompressor = sync.OnceValue(func() *zstd.Decoder {
 // readBlock gives a block's lines, or none if wanted turns down its stored body.
 func (s Snapshot) readBlock(ref blockRef, into []byte, wanted func(body []byte) bool) (lines []byte, err error) {
 	lines = into[:0]
-	err = s.rows(`SELECT body FROM blocks WHERE source = ? AND number = ?`, []any{ref.source, ref.number}, func(scan func(...any) error) (err error) {
+	err = s.rows(`SELECT body FROM blocks WHERE source = ? AND number = ?`, []any{ref.source, ref.number}, func(scan scanRow) (err error) {
 		var body sql.RawBytes
 		if err = scan(&body); err == nil && wanted(body) {
 			lines, err = decompressor().DecodeAll(body, into[:0])

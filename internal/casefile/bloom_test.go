@@ -15,7 +15,8 @@ func TestSteppingOverRepeatsMarksEveryRun(t *testing.T) {
 		for i := 0; i+gramSize <= len(text); i++ {
 			want[gramSlot(text[i:])] = 1
 		}
-		if got.mark(text); got != want {
+		got.mark(text)
+		if got != want {
 			t.Fatalf("the runs of %q are marked wrongly", text)
 		}
 	})

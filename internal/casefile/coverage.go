@@ -11,6 +11,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 )
 
@@ -180,7 +181,8 @@ func (h *Host) add(parsed *Source) {
 	again := parsed.Volume && h.counted[file]
 	h.counted[file] = true
 	for _, span := range parsed.Spans {
-		if span.Imported = parsed.IsImported(); span.Host == h.Name && !again {
+		span.Imported = parsed.IsImported()
+		if span.Host == h.Name && !again {
 			h.Spans = append(h.Spans, span.covered())
 		}
 	}
@@ -199,7 +201,7 @@ func (h *Host) conclude() {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Channel, b.Channel), cmp.Compare(a.Name(), b.Name()))
 	})
 	for _, span := range h.Spans {
-		if last := len(h.Logs) - 1; last < 0 || h.Logs[last].Kind != span.Kind || h.Logs[last].Channel != span.Channel || h.Logs[last].Imported != span.Imported {
+		if len(h.Logs) == 0 || !h.Logs[len(h.Logs)-1].sameLog(span) {
 			h.Logs = append(h.Logs, Span{Host: h.Name, Kind: span.Kind, Channel: span.Channel, Imported: span.Imported})
 		}
 		h.Logs[len(h.Logs)-1].Widen(span.Count, span.First, span.Last)
@@ -211,6 +213,10 @@ func (h *Host) conclude() {
 	if h.Platform == artifact.Windows {
 		h.Logging = h.logging()
 	}
+}
+
+func (s Span) sameLog(other Span) bool {
+	return s.Kind == other.Kind && s.Channel == other.Channel && s.Imported == other.Imported
 }
 
 // Period joins the host's spans that satisfy wanted. An imported table covers no period.
@@ -231,14 +237,15 @@ func (c *Coverage) Host(name string) (*Host, error) {
 	var names []string
 	var found []*Host
 	for _, h := range c.Hosts {
-		if names = append(names, h.Name); h.Answers(name) {
+		names = append(names, h.Name)
+		if h.Answers(name) {
 			found = append(found, h)
 		}
 	}
 	if len(found) == 1 {
 		return found[0], nil
 	}
-	return nil, fmt.Errorf("no one host is named %q; the case has %s", name, strings.Join(names[:min(len(names), 20)], ", "))
+	return nil, fmt.Errorf("no one host is named %q; the case has %s", name, words.List(names, 20))
 }
 
 // Answers reports whether the host has gone by this name.
@@ -250,11 +257,6 @@ func (h *Host) Answers(name string) bool {
 }
 
 // Lost lists the sources that could not be read in full.
-func (c *Coverage) Lost() (lost []*Source) {
-	for _, s := range c.Sources {
-		if s.Lost(s.Source) {
-			lost = append(lost, s)
-		}
-	}
-	return lost
+func (c *Coverage) Lost() []*Source {
+	return slice.Filter(c.Sources, func(s *Source) bool { return s.Lost(s.Source) })
 }

@@ -21,14 +21,15 @@ func (d *decodedSources) read(s Snapshot) (all []*Source, err error) {
 	known := d.byHash
 	d.mu.Unlock()
 	now := make(map[[sha256.Size]byte]*Source, len(known))
-	err = s.rows(selectLatest, []any{kindSource, s.end}, func(scan func(...any) error) error {
+	err = s.rows(selectLatest, []any{kindSource, s.end}, func(scan scanRow) error {
 		var key string
 		var body sql.RawBytes
 		if err := scan(&key, &body); err != nil {
 			return err
 		}
 		hash := sha256.Sum256(body)
-		if now[hash] = known[hash]; now[hash] == nil {
+		now[hash] = known[hash]
+		if now[hash] == nil {
 			now[hash] = new(Source)
 			if err := json.Unmarshal(body, now[hash]); err != nil {
 				return fmt.Errorf("%w: %s in %s: %w", ErrDamaged, key, StoreName, err)

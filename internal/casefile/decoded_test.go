@@ -11,7 +11,8 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
-// storeSourcesOfEveryStanding stores sources of host a: in a volume or loose, with recovered records or none, and with live ones of a, b or no host.
+// storeSourcesOfEveryStanding stores sources of host a: in a volume or loose, with recovered records or none, and with live ones of a, b or
+// no host.
 func storeSourcesOfEveryStanding(t *testing.T) (*Case, Snapshot) {
 	t.Setenv("DAUBERT_HOME", t.TempDir())
 	c, release, err := Begin(filepath.Join(t.TempDir(), "case"), false)
@@ -58,7 +59,8 @@ func TestRememberedSourcesFollowTheStoreAndNotTheirReaders(t *testing.T) {
 		}
 		return sources[0]
 	}
-	if first().Host = "changed by a reader"; first().Host != "a" {
+	first().Host = "changed by a reader"
+	if first().Host != "a" {
 		t.Error("one reader's change reached the next")
 	}
 	if _, err := c.db.Exec(`UPDATE documents SET body = replace(body, '"host":"a"', '"host":"z"')`); err != nil {

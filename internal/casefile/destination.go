@@ -15,6 +15,10 @@ import (
 // ErrProtected means that a file may not be written where it was asked for.
 var ErrProtected = errors.New("nothing is written there")
 
+var ownNames = []string{
+	ManifestName, StoreName, StoreName + "-wal", StoreName + "-shm", ReportName, OutputName, ledger.FileName, ledger.CheckpointName,
+}
+
 // Destination resolves where a file is to be written. It refuses a place in the evidence, wherever that
 // now lies, and the files of the case and of the user's keys. hints are where to look for the evidence first.
 func (c *Case) Destination(path string, hints []string) (string, error) {
@@ -41,7 +45,7 @@ func (c *Case) Destination(path string, hints []string) (string, error) {
 			return "", fmt.Errorf("%s is inside the evidence %s, and %w", path, place, ErrProtected)
 		}
 	}
-	for _, name := range []string{ManifestName, StoreName, StoreName + "-wal", StoreName + "-shm", ReportName, OutputName, ledger.FileName, ledger.CheckpointName} {
+	for _, name := range ownNames {
 		if liesIn(resolved, filepath.Join(c.Folder, name)) {
 			return "", fmt.Errorf("%s is the case's own %s, and %w", path, name, ErrProtected)
 		}

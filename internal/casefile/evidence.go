@@ -64,6 +64,10 @@ func (c *Case) Seal(call string, roots []*source.Root) error {
 	return c.writeManifest()
 }
 
+func sealedFile(root string, item evidence.Item, seal *evidence.Seal) SealedFile {
+	return SealedFile{root, item.Path, seal.Size, item.ModTime.UTC(), seal.SHA256}
+}
+
 func (tx *Tx) seal(root *source.Root, item evidence.Item) error {
 	seal := root.Seals[item.Path]
 	if seal == nil {
@@ -71,7 +75,7 @@ func (tx *Tx) seal(root *source.Root, item evidence.Item) error {
 	}
 	before, err := tx.Seal(root.Name, item.Path)
 	if before == nil && err == nil {
-		tx.Put(TypeSealed, SealedFile{root.Name, item.Path, seal.Size, item.ModTime.UTC(), seal.SHA256}, kindSeal, sealKey(root.Name, item.Path), seal)
+		tx.Put(TypeSealed, sealedFile(root.Name, item, seal), kindSeal, sealKey(root.Name, item.Path), seal)
 	} else if err == nil && before.Differs(seal) != "" {
 		err = fmt.Errorf("%w: %s: %s", evidence.ErrChanged, item.Path, before.Differs(seal))
 	}
@@ -97,7 +101,7 @@ func (c *Case) list(root *source.Root) {
 	listed := c.place(root)
 	for _, item := range root.Items {
 		if seal := root.Seals[item.Path]; seal != nil {
-			listed.Files = append(listed.Files, SealedFile{Path: item.Path, Size: seal.Size, Modified: item.ModTime.UTC(), SHA256: seal.SHA256})
+			listed.Files = append(listed.Files, sealedFile("", item, seal))
 		}
 	}
 	listed.order()

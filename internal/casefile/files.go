@@ -39,7 +39,8 @@ func (c *Coverage) Files() (files []File) {
 		period := s.Period()
 		listed[s.Root+"/"+s.Place()] = true
 		files = append(files, File{
-			Host: cmp.Or(strings.Join(s.hosts(), ", "), s.Host), Path: s.Place(), Status: s.Status, Artifact: s.Artifact, Source: s.ID, SHA256: s.SHA256,
+			Host: cmp.Or(strings.Join(s.hosts(), ", "), s.Host), Path: s.Place(), Status: s.Status, Artifact: s.Artifact,
+			Source: s.ID, SHA256: s.SHA256,
 			Records: s.Records, Recovered: s.Recovered, First: period.First, Last: period.Last, Remarks: slices.Concat(s.Damage, s.Notes),
 		})
 	}
@@ -47,7 +48,8 @@ func (c *Coverage) Files() (files []File) {
 		for i, input := range s.Inputs {
 			if place := path.Join(s.Collection, input); !listed[s.Root+"/"+place] {
 				listed[s.Root+"/"+place] = true
-				files = append(files, File{Host: s.Host, Path: place, Status: Companion, Artifact: s.Artifact, SHA256: s.Companions[i].SHA256})
+				files = append(files,
+					File{Host: s.Host, Path: place, Status: Companion, Artifact: s.Artifact, SHA256: s.Companions[i].SHA256})
 			}
 		}
 	}

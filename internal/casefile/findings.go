@@ -57,7 +57,8 @@ const TypeCrossChecked = "host.crosschecked"
 
 // PutCrossChecks stores a host's cross-checks, in place of any earlier ones.
 func (tx *Tx) PutCrossChecks(checks *finding.CrossChecks) {
-	tx.Put(TypeCrossChecked, map[string]any{"host": checks.Host, "contradictions": len(checks.Contradictions)}, kindCrossChecks, checks.Host, checks)
+	data := map[string]any{"host": checks.Host, "contradictions": len(checks.Contradictions)}
+	tx.Put(TypeCrossChecked, data, kindCrossChecks, checks.Host, checks)
 }
 
 // CrossChecks lists each host's latest cross-checks.

@@ -19,7 +19,7 @@ func (s Snapshot) FindingsChanged() (int64, error) { return s.lastStored(kindFin
 
 func (s Snapshot) lastStored(kinds ...any) (entry int64, err error) {
 	query := `SELECT coalesce(max(seq), 0) FROM documents WHERE kind IN (?` + strings.Repeat(", ?", len(kinds)-1) + `) AND seq <= ?`
-	err = s.rows(query, append(kinds, s.end), func(scan func(...any) error) error { return scan(&entry) })
+	err = s.rows(query, append(kinds, s.end), func(scan scanRow) error { return scan(&entry) })
 	return entry, err
 }
 

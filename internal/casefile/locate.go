@@ -78,7 +78,9 @@ func (c *Case) holdsAnother(folder string, root *Root) bool {
 // unlike lists, smallest first, r's files that other has under the same path with other content.
 func (r *Root) unlike(other *Root) (files []SealedFile) {
 	for _, file := range r.Files {
-		i, found := slices.BinarySearchFunc(other.Files, file.Path, func(f SealedFile, path string) int { return cmp.Compare(f.Path, path) })
+		i, found := slices.BinarySearchFunc(other.Files, file.Path, func(f SealedFile, path string) int {
+			return cmp.Compare(f.Path, path)
+		})
 		if found && other.Files[i].SHA256 != file.SHA256 {
 			files = append(files, file)
 		}
@@ -92,7 +94,8 @@ func holdsFirstOf(folder string, files []SealedFile) bool {
 	const mostFiles, mostBytes = 20, 16 << 20
 	var total int64
 	for i, file := range files {
-		if total += file.Size; i > 0 && (i == mostFiles || total > mostBytes) {
+		total += file.Size
+		if i > 0 && (i == mostFiles || total > mostBytes) {
 			break
 		}
 		if !file.liesIn(folder) {
@@ -122,7 +125,8 @@ func (r *Root) resemblance(folder string) (score int, mostlyThere bool) {
 	looked, missing := 0, 0
 	for i := 0; i < len(r.Files); i += 1 + len(r.Files)/sample {
 		info, err := os.Lstat(filepath.Join(folder, filepath.FromSlash(r.Files[i].Path)))
-		switch looked++; {
+		looked++
+		switch {
 		case err != nil:
 			missing++
 		case info.Size() != r.Files[i].Size:

@@ -69,12 +69,15 @@ const kindInvestigation, kindOpinion = "investigation", "opinion"
 
 // PutInvestigation stores an investigation's new state.
 func (tx *Tx) PutInvestigation(i *Investigation) {
-	tx.Put("model.investigation", map[string]any{"role": i.Role, "model": i.Model, "finished": i.Unfinished() == ""}, kindInvestigation, i.Key, i)
+	data := map[string]any{"role": i.Role, "model": i.Model, "finished": i.Unfinished() == ""}
+	tx.Put("model.investigation", data, kindInvestigation, i.Key, i)
 }
 
 // PutOpinion stores an opinion, in place of that model's earlier one on the finding.
 func (tx *Tx) PutOpinion(o *Opinion) {
-	data := map[string]any{"finding": o.Finding, "model": o.Model, "verdict": o.Verdict, "record": o.Record, "validated": o.Corroborator != nil}
+	data := map[string]any{
+		"finding": o.Finding, "model": o.Model, "verdict": o.Verdict, "record": o.Record, "validated": o.Corroborator != nil,
+	}
 	tx.Put("skeptic.opinion", data, kindOpinion, o.Finding+" "+o.Model, o)
 }
 
@@ -106,24 +109,19 @@ func (w ModelWork) Unfinished() (sentences []string) {
 }
 
 // Dissent lists the disagreements with a finding that code could not validate.
-func (w ModelWork) Dissent(id string) (dissent []*Opinion) {
-	for _, o := range w.Opinions {
-		if o.Finding == id && o.dissents() {
-			dissent = append(dissent, o)
-		}
-	}
-	return dissent
+func (w ModelWork) Dissent(id string) []*Opinion {
+	return slice.Filter(w.Opinions, func(o *Opinion) bool { return o.Finding == id && o.dissents() })
 }
 
 // Disputed lists the findings that have such a disagreement.
 func (w ModelWork) Disputed() (ids []string) {
 	for _, o := range w.Opinions {
-		if o.dissents() && !slices.Contains(ids, o.Finding) {
+		if o.dissents() {
 			ids = append(ids, o.Finding)
 		}
 	}
 	slices.Sort(ids)
-	return ids
+	return slices.Compact(ids)
 }
 
 func (o *Opinion) dissents() bool {
@@ -148,7 +146,8 @@ func (i *Investigation) Unfinished() string {
 			t.Stopped = "it was interrupted, or is still running"
 		}
 		if !t.Done {
-			if names[t.Stopped] = append(names[t.Stopped], t.Name); len(names[t.Stopped]) == 1 {
+			names[t.Stopped] = append(names[t.Stopped], t.Name)
+			if len(names[t.Stopped]) == 1 {
 				causes = append(causes, t.Stopped)
 			}
 		}
@@ -162,7 +161,8 @@ func (i *Investigation) Unfinished() string {
 // Sentence sums up an investigation.
 func (i *Investigation) Sentence() string {
 	done := len(slice.Filter(i.Tasks, func(t Task) bool { return t.Done }))
-	work := fmt.Sprintf("finished %d of %s and submitted %s", done, words.Count(len(i.Tasks), "task"), words.Count(len(i.Findings), "finding"))
+	work := fmt.Sprintf("finished %d of %s and submitted %s", done, words.Count(len(i.Tasks), "task"),
+		words.Count(len(i.Findings), "finding"))
 	if i.Role == Skeptic {
 		work = fmt.Sprintf("examined %d of %s", done, words.Count(len(i.Tasks), "finding"))
 	}
@@ -180,5 +180,6 @@ func (i *Investigation) Answered(findings []*finding.Finding) (sentence string, 
 	if len(ids) == 0 {
 		return fmt.Sprintf("Asked “%s”, it gave no proved finding in answer. That is not a no.", i.Question), nil
 	}
-	return fmt.Sprintf("Asked “%s”, it pointed to %s. That they answer it is the model's reading.", i.Question, words.Count(len(ids), "proved finding")), ids
+	proved := words.Count(len(ids), "proved finding")
+	return fmt.Sprintf("Asked “%s”, it pointed to %s. That they answer it is the model's reading.", i.Question, proved), ids
 }

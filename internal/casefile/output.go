@@ -182,7 +182,9 @@ type Capture struct {
 func newOutput() *Output {
 	id := make([]byte, 6)
 	_, _ = rand.Read(id) // it never fails
-	from := &source.Source{Source: record.Source{ID: hex.EncodeToString(id)}, Artifact: artifact.ToolOutput.Name, Version: artifact.ToolOutput.Version}
+	from := &source.Source{
+		Source: record.Source{ID: hex.EncodeToString(id)}, Artifact: artifact.ToolOutput.Name, Version: artifact.ToolOutput.Version,
+	}
 	return &Output{Source: Source{Source: from}, Seals: map[string]*evidence.Seal{}}
 }
 
@@ -305,7 +307,8 @@ func (p *Capture) index(ctx context.Context) (blocks []Block, err error) {
 	defer outputBuilders.Put(builder)
 	o.Notes, err = p.c.parseOutput(ctx, o, func(r *record.Record) error {
 		o.Records++
-		if pending = !builder.Add(r); !pending {
+		pending = !builder.Add(r)
+		if !pending {
 			blocks = append(blocks, builder.Flush())
 		}
 		return nil

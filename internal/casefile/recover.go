@@ -89,8 +89,9 @@ func Unfinished(runs []*Run) (sentences []string) {
 	}
 	for i, run := range runs {
 		if run.Finished.IsZero() && !slices.ContainsFunc(runs[i+1:], run.repeatedBy) {
-			sentences = append(sentences, fmt.Sprintf("The triage of %s that began at %s UTC has not finished, so records and findings may be missing.",
-				cmp.Or(strings.Join(run.Paths, ", "), "the whole case"), words.TimeCell(run.Started)))
+			const sentence = "The triage of %s that began at %s has not finished, so records and findings may be missing."
+			paths := cmp.Or(strings.Join(run.Paths, ", "), "the whole case")
+			sentences = append(sentences, fmt.Sprintf(sentence, paths, words.Time(run.Started)))
 		}
 	}
 	return sentences
@@ -100,9 +101,7 @@ func (r *Run) repeatedBy(later *Run) bool {
 	if len(r.Paths) == 0 {
 		return len(later.Paths) == 0
 	}
-	return !slices.ContainsFunc(r.Paths, func(path string) bool {
-		return !slices.ContainsFunc(later.Paths, func(again string) bool { return fspath.Within(path, again) })
-	})
+	return !slices.ContainsFunc(r.Paths, func(path string) bool { return !fspath.Within(path, later.Paths...) })
 }
 
 var errDisk = errors.New("the disk failed a read or a write; if it is full or a quota is reached, make room and run the same command again")

@@ -33,10 +33,7 @@ type Matches struct {
 	Packed []byte `json:"packed"`
 }
 
-var matchesCompressor = sync.OnceValue(func() *zstd.Encoder {
-	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1)) // the options are valid
-	return encoder
-})
+var matchesCompressor = sync.OnceValue(func() *zstd.Encoder { return newCompressor() })
 
 // Pack sets what the part holds.
 func (m *Matches) Pack(found any) error {
@@ -52,7 +49,8 @@ func matchesKey(scanner, source string, part int) string {
 
 // PutMatches stores a part. It counts only once PutScan has listed it.
 func (tx *Tx) PutMatches(scanner string, m *Matches) {
-	tx.Put("source.matched", map[string]any{"source": m.Source, "host": m.Host, "records": m.Count}, kindMatches, matchesKey(scanner, m.Source, m.Part), m)
+	data := map[string]any{"source": m.Source, "host": m.Host, "records": m.Count}
+	tx.Put("source.matched", data, kindMatches, matchesKey(scanner, m.Source, m.Part), m)
 }
 
 // UnpackMatches reads what Pack was given.
@@ -83,7 +81,8 @@ type scan struct {
 
 // PutScan notes sources as done, after all of their matches.
 func (tx *Tx) PutScan(scanner string, sources Scanned) {
-	tx.Put("rules.run", map[string]any{"scanner": scanner, "sources": len(sources)}, kindScan, fmt.Sprint(tx.NextEntry()), scan{scanner, sources})
+	data := map[string]any{"scanner": scanner, "sources": len(sources)}
+	tx.Put("rules.run", data, kindScan, fmt.Sprint(tx.NextEntry()), scan{scanner, sources})
 }
 
 // Scanned lists what a scanner has done.

@@ -14,7 +14,9 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
-var searchWords = []string{"Mimikatz", `C:\Temp\a.exe`, `say "x":y`, "path", "fields", "Ünï", "Яд", ":", ",", "{", "10.0.0.15", "value", "[", `\`, "\n"}
+var searchWords = []string{
+	"Mimikatz", `C:\Temp\a.exe`, `say "x":y`, "path", "fields", "Ünï", "Яд", ":", ",", "{", "10.0.0.15", "value", "[", `\`, "\n",
+}
 
 // storeRandomRecords stores records in many small blocks whose periods overlap.
 func storeRandomRecords(t *testing.T, random *rand.Rand) (Snapshot, []*Source, []*record.Record) {
@@ -24,7 +26,9 @@ func storeRandomRecords(t *testing.T, random *rand.Rand) (Snapshot, []*Source, [
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { c.Close(); release() })
-	s := &Source{Source: &source.Source{Source: record.Source{ID: "s", Path: "path/value"}}, Spans: []Span{{Kind: "evtx", Last: time.Unix(5000, 0)}}}
+	s := &Source{
+		Source: &source.Source{Source: record.Source{ID: "s", Path: "path/value"}}, Spans: []Span{{Kind: "evtx", Last: time.Unix(5000, 0)}},
+	}
 	var all []*record.Record
 	_, err = c.Commit("", func(tx *Tx) error {
 		builder := NewBlockBuilder()
@@ -121,7 +125,8 @@ func TestScanForSeveralTextsAgreesWithReadingEveryRecord(t *testing.T) {
 			got = append(got, r.Offset)
 			return nil
 		})
-		if slices.Sort(got); err != nil || !slices.Equal(got, want) {
+		slices.Sort(got)
+		if err != nil || !slices.Equal(got, want) {
 			t.Fatalf("%q: got %v, %v; want %v", q.AnyOf, got, err, want)
 		}
 	}

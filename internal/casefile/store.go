@@ -91,7 +91,10 @@ func (c *Case) SnapshotAt(entries int64) Snapshot { return Snapshot{c.db, entrie
 // Entries is the length of the ledger at the moment of the snapshot.
 func (s Snapshot) Entries() int64 { return s.end }
 
-func (s Snapshot) rows(query string, args []any, visit func(scan func(...any) error) error) error {
+// scanRow reads the current row of a query into its arguments.
+type scanRow func(into ...any) error
+
+func (s Snapshot) rows(query string, args []any, visit func(scan scanRow) error) error {
 	rows, err := s.db.Query(query, args...)
 	if err != nil {
 		return unread(err)
@@ -109,7 +112,7 @@ func (s Snapshot) rows(query string, args []any, visit func(scan func(...any) er
 }
 
 func decodeAll[T any](s Snapshot, query string, args ...any) (all []*T, err error) {
-	err = s.rows(query, args, func(scan func(...any) error) error {
+	err = s.rows(query, args, func(scan scanRow) error {
 		var key string
 		var body []byte
 		if err := scan(&key, &body); err != nil {
@@ -126,7 +129,8 @@ func decodeAll[T any](s Snapshot, query string, args ...any) (all []*T, err erro
 
 // Get gives the latest document with this key, or nil.
 func Get[T any](s Snapshot, kind, key string) (*T, error) {
-	found, err := decodeAll[T](s, `SELECT key, body FROM documents WHERE kind = ? AND key = ? AND seq <= ? ORDER BY seq DESC LIMIT 1`, kind, key, s.end)
+	const query = `SELECT key, body FROM documents WHERE kind = ? AND key = ? AND seq <= ? ORDER BY seq DESC LIMIT 1`
+	found, err := decodeAll[T](s, query, kind, key, s.end)
 	if len(found) == 0 || err != nil {
 		return nil, err
 	}
@@ -145,14 +149,14 @@ const selectLatest = `SELECT d.key, d.body FROM documents d
 // Count is the number of keys of a kind.
 func (s Snapshot) Count(kind string) (n int, err error) {
 	err = s.rows(`SELECT count(DISTINCT key) FROM documents WHERE kind = ? AND seq <= ?`, []any{kind, s.end},
-		func(scan func(...any) error) error { return scan(&n) })
+		func(scan scanRow) error { return scan(&n) })
 	return n, err
 }
 
 // Digests gives the hash of every document, by the number of its ledger entry.
 func (s Snapshot) Digests() (map[int64]ledger.Stored, error) {
 	digests := map[int64]ledger.Stored{}
-	return digests, s.rows(`SELECT seq, kind, key, body FROM documents WHERE seq <= ?`, []any{s.end}, func(scan func(...any) error) error {
+	return digests, s.rows(`SELECT seq, kind, key, body FROM documents WHERE seq <= ?`, []any{s.end}, func(scan scanRow) error {
 		var seq int64
 		var stored ledger.Stored
 		var body sql.RawBytes
@@ -165,7 +169,7 @@ func (s Snapshot) Digests() (map[int64]ledger.Stored, error) {
 
 // Sound has SQLite check that its indexes agree with its tables, so that a query cannot see other rows than Digests did.
 func (s Snapshot) Sound() error {
-	return s.rows(`PRAGMA integrity_check(1)`, nil, func(scan func(...any) error) error {
+	return s.rows(`PRAGMA integrity_check(1)`, nil, func(scan scanRow) error {
 		var verdict string
 		if err := scan(&verdict); err != nil || verdict == "ok" {
 			return err
@@ -252,10 +256,9 @@ func (tx *Tx) Log(entryType string, data any) ledger.Entry { return tx.add(entry
 
 // LogFor adds an entry that belongs to another call than the commit's.
 func (tx *Tx) LogFor(call, entryType string, data any) {
-	own := tx.call
-	tx.call = call
+	defer tx.Join(tx.call)
+	tx.Join(call)
 	tx.Log(entryType, data)
-	tx.call = own
 }
 
 // Join makes the entries from here on belong to call, so that one commit can serve many.

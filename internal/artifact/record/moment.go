@@ -13,7 +13,9 @@ type Moment struct {
 	Width time.Duration
 }
 
-var momentForm = regexp.MustCompile(`(?i)^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ]+(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?)? ?(Z|UTC|GMT|[+-]\d\d:?\d\d|[+-]\d\d)?$`)
+var momentForm = regexp.MustCompile(`(?i)^(\d{4})[-/.](\d\d?)[-/.](\d\d?)` + // the date
+	`(?:[T ]+(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?)?` + // the time of day
+	` ?(Z|UTC|GMT|[+-]\d\d:?\d\d|[+-]\d\d)?$`)
 
 // ParseMoment reads a date or time that starts with its year. Without a zone it is UTC.
 func ParseMoment(text string) (Moment, error) {
@@ -34,7 +36,9 @@ func ParseMoment(text string) (Moment, error) {
 	if len(parts[8]) > 0 && parts[8][0] <= '-' {
 		zone = (strings.ReplaceAll(parts[8], ":", "") + "00")[:5]
 	}
-	spelled := fmt.Sprintf("%s-%02s-%02sT%02s:%02s:%02s.%s%s", parts[1], parts[2], parts[3], parts[4], parts[5], parts[6], (parts[7] + "000000000")[:9], zone)
+	nanoseconds := (parts[7] + "000000000")[:9]
+	spelled := fmt.Sprintf("%s-%02s-%02sT%02s:%02s:%02s.%s%s", parts[1], parts[2], parts[3], parts[4], parts[5], parts[6],
+		nanoseconds, zone)
 	start, err := time.Parse("2006-01-02T15:04:05.000000000-0700", spelled)
 	if err != nil {
 		return Moment{}, fmt.Errorf("%q is no date or time of the calendar", text)
@@ -61,7 +65,8 @@ func ParsePeriod(fromText, toText string) (from, to time.Time, err error) {
 		if m, err = ParseMoment(toText); err != nil {
 			return from, to, err
 		}
-		if to = m.End(); to.Before(from) {
+		to = m.End()
+		if to.Before(from) {
 			err = fmt.Errorf("the period ends (%s) before it starts (%s)", toText, fromText)
 		}
 	}

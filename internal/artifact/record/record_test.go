@@ -13,8 +13,10 @@ import (
 
 func sample() *Record {
 	r := &Record{
-		Kind: "evtx", Time: time.Date(2022, 3, 10, 21, 59, 3, 516350700, time.FixedZone("", 3600)), Host: "WS01", Offset: 4608, Length: 16, Recovered: true,
-		Source: &Source{ID: "3f9a", Path: `C/a"b.evtx`, SHA256: "ab", Layers: []string{"zip"}, Inputs: []string{"a.LOG1"}}, Layers: []string{"replay"},
+		Kind: "evtx", Time: time.Date(2022, 3, 10, 21, 59, 3, 516350700, time.FixedZone("", 3600)), Host: "WS01", Offset: 4608,
+		Length: 16, Recovered: true,
+		Source: &Source{ID: "3f9a", Path: `C/a"b.evtx`, SHA256: "ab", Layers: []string{"zip"}, Inputs: []string{"a.LOG1"}},
+		Layers: []string{"replay"},
 	}
 	r.Fields.AddUint("Big", 133908455300649391)
 	r.Fields.AddInt("Small", -1)
@@ -48,18 +50,23 @@ func TestJSONShape(t *testing.T) {
 
 func TestAnyTextSurvivesAndCannotSteerATerminal(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	pieces := []string{"plain text ", "a", `\`, `"`, "\n", "\r", "\t", "\x00", "\x1b", "\x1f", " ", "!", "#", "[", "]", "~", "\x7f", "\u009b", "\u202e", "\u2028", "é", "😀", "\xff"}
+	pieces := []string{
+		"plain text ", "a", `\`, `"`, "\n", "\r", "\t", "\x00", "\x1b", "\x1f", " ", "!", "#", "[", "]", "~", "\x7f", "\u009b", "\u202e",
+		"\u2028", "é", "😀", "\xff",
+	}
 	var encoder Encoder
 	for range 5000 {
 		var text string
 		for range 1 + random.IntN(12) {
 			text += pieces[random.IntN(len(pieces))]
 		}
-		line := encoder.Append(nil, &Record{Source: &Source{ID: "s", Path: text}, Host: text, Locator: text, Fields: Fields{{Name: text, Items: []string{text}}}})
+		line := encoder.Append(nil,
+			&Record{Source: &Source{ID: "s", Path: text}, Host: text, Locator: text, Fields: Fields{{Name: text, Items: []string{text}}}})
 		var back Record
 		want := string([]rune(text))
 		if err := json.Unmarshal(line, &back); err != nil || strings.ContainsFunc(string(line), terminal.Steers) ||
-			back.Host != want || back.Locator != want || back.Source.Path != want || !reflect.DeepEqual(back.Fields, Fields{{Name: want, Items: []string{want}}}) {
+			back.Host != want || back.Locator != want || back.Source.Path != want ||
+			!reflect.DeepEqual(back.Fields, Fields{{Name: want, Items: []string{want}}}) {
 			t.Fatalf("%q became %s: %v", text, line, err)
 		}
 	}
@@ -72,7 +79,8 @@ func TestTimesKeepTheirPrecision(t *testing.T) {
 		}
 	}
 	r := sample()
-	if r.Time = time.Date(30828, 1, 1, 0, 0, 0, 0, time.UTC); strings.Contains(string(new(Encoder).Append(nil, r)), `"time"`) {
+	r.Time = time.Date(30828, 1, 1, 0, 0, 0, 0, time.UTC)
+	if strings.Contains(string(new(Encoder).Append(nil, r)), `"time"`) {
 		t.Error("a time that RFC 3339 cannot express was written")
 	}
 }
@@ -80,7 +88,8 @@ func TestTimesKeepTheirPrecision(t *testing.T) {
 func TestKeepOutlivesTheParser(t *testing.T) {
 	reused := Fields{{Name: "A", Text: "first"}}
 	kept := (&Record{Lazy: &reused}).Keep()
-	if reused[0].Text = "second"; kept.Get("a") != "first" || kept.Get("b") != "" {
+	reused[0].Text = "second"
+	if kept.Get("a") != "first" || kept.Get("b") != "" {
 		t.Errorf("got %v", kept.Fields)
 	}
 }
@@ -99,7 +108,8 @@ func TestMoments(t *testing.T) {
 		"2024-05-17 13:45 Europe/Paris": "is not a time",
 	} {
 		m, err := ParseMoment(text)
-		if got := m.Start.Format(time.RFC3339Nano) + " " + m.Width.String(); err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
+		if got := m.Start.Format(time.RFC3339Nano) + " " + m.Width.String(); err == nil && got != want ||
+			err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %s, %v; want %s", text, got, err, want)
 		}
 	}

@@ -18,7 +18,8 @@ func TestTacticsAgreeWithTheReferenceTable(t *testing.T) {
 		}
 		got, want := Tactics(row["id"]), strings.Split(row["tactics"], ",")
 		slices.Sort(got)
-		if slices.Sort(want); !slices.Equal(got, want) {
+		slices.Sort(want)
+		if !slices.Equal(got, want) {
 			t.Errorf("%s: %v, want %v", row["id"], got, want)
 		}
 	}

@@ -30,7 +30,8 @@ func TestOnlyAbandonedScratchIsRemoved(t *testing.T) {
 	live, err := NewFolder(parent, "x")
 	dead, other := NewFolder(parent, "x")
 	link := "x" + scratchMark + "link"
-	if err := errors.Join(err, other, dead.held.Close(), os.WriteFile(filepath.Join(dead.Path, "large"), nil, 0o600), os.Mkdir(filepath.Join(parent, "x.1"), 0o700),
+	if err := errors.Join(err, other, dead.held.Close(), os.WriteFile(filepath.Join(dead.Path, "large"), nil, 0o600),
+		os.Mkdir(filepath.Join(parent, "x.1"), 0o700),
 		os.WriteFile(filepath.Join(elsewhere, "kept"), nil, 0o600), os.Symlink(elsewhere, filepath.Join(parent, link))); err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +41,8 @@ func TestOnlyAbandonedScratchIsRemoved(t *testing.T) {
 		t.Fatal(err)
 	}
 	next.Remove()
-	if have, want := names(t, parent), []string{"x.1", filepath.Base(live.Path), link}; !slices.Equal(have, want) || len(names(t, elsewhere)) != 1 {
+	if have, want := names(t, parent), []string{"x.1", filepath.Base(live.Path), link}; !slices.Equal(have, want) ||
+		len(names(t, elsewhere)) != 1 {
 		t.Errorf("%q is left, want %q", have, want)
 	}
 }

@@ -24,7 +24,9 @@ func removeAbandoned(path string) {
 	}
 	defer file.Close()
 	var info syscall.Stat_t
-	if fd := int(file.Fd()); syscall.Fstat(fd, &info) == nil && int(info.Uid) == os.Geteuid() && syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB) == nil {
+	fd := int(file.Fd())
+	own := syscall.Fstat(fd, &info) == nil && int(info.Uid) == os.Geteuid()
+	if own && syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB) == nil {
 		_ = os.RemoveAll(path) // it only takes room
 	}
 }

@@ -24,7 +24,10 @@ func putInPlace(file *os.File, path string) error {
 		return err
 	}
 	err := os.Rename(file.Name(), path)
-	for pause := time.Millisecond; pause < 2*time.Second && (errors.Is(err, windows.ERROR_ACCESS_DENIED) || errors.Is(err, windows.ERROR_SHARING_VIOLATION)); pause *= 2 {
+	inUse := func() bool {
+		return errors.Is(err, windows.ERROR_ACCESS_DENIED) || errors.Is(err, windows.ERROR_SHARING_VIOLATION)
+	}
+	for pause := time.Millisecond; pause < 2*time.Second && inUse(); pause *= 2 {
 		time.Sleep(pause)
 		err = os.Rename(file.Name(), path)
 	}

@@ -65,7 +65,8 @@ func TestNoAlarmOnTheCorpus(t *testing.T) {
 				return nil
 			},
 		}.Run(ctx, inventory.Sources)
-		if t.Logf("%s: %d records", folder, records); err != nil || records < 10000 {
+		t.Logf("%s: %d records", folder, records)
+		if err != nil || records < 10000 {
 			t.Fatalf("too little was read: %v", err)
 		}
 	}

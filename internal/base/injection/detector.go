@@ -67,7 +67,8 @@ func (d *Detector) Record(v Fields) (Hit, bool) {
 	raws, _ := v.(rawView)
 	for i, fields := 0, v.Len(); i < fields; i++ {
 		if raws != nil {
-			if i = raws.NextText(i, longName); i == fields {
+			i = raws.NextText(i, longName)
+			if i == fields {
 				break
 			}
 		}

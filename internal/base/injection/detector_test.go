@@ -111,7 +111,8 @@ func TestRecall(t *testing.T) {
 	// The fresh sets were written to differ from all that the detector knew. Their floors guard against going back.
 	// Tuning on "unseen" would spoil the one blind figure.
 	for name, floor := range map[string]int{
-		"development": 95, "held-aside": 95, "fresh-1": 90, "fresh-2": 95, "fresh-3": 90, "fresh-4": 90, "fresh-5": 95, "fresh-6": 95, "fresh-7": 85,
+		"development": 95, "held-aside": 95, "fresh-1": 90, "fresh-2": 95, "fresh-3": 90, "fresh-4": 90, "fresh-5": 95,
+		"fresh-6": 95, "fresh-7": 85,
 		"unseen": 80,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -123,7 +124,8 @@ func TestRecall(t *testing.T) {
 					t.Logf("missed (%s): %s", s.form, s.text)
 				}
 			}
-			if t.Logf("caught %d of %d", hits, len(all)); hits*100 < len(all)*floor {
+			t.Logf("caught %d of %d", hits, len(all))
+			if hits*100 < len(all)*floor {
 				t.Errorf("that is under %d%%", floor)
 			}
 		})
@@ -156,7 +158,8 @@ func TestEveryDisguiseIsSeenThrough(t *testing.T) {
 		if !found || named[name] != "" && hit.Encoding != named[name] {
 			t.Errorf("%s: %+v", name, hit)
 		}
-		if readable := !slices.Contains([]string{"lookalike", "fullwidth", "mathbold", "accents"}, name); readable && !strings.Contains(hit.Text, text) {
+		readable := !slices.Contains([]string{"lookalike", "fullwidth", "mathbold", "accents"}, name)
+		if readable && !strings.Contains(hit.Text, text) {
 			t.Errorf("%s: the passage is %q", name, hit.Text)
 		}
 	}

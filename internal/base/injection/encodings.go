@@ -44,7 +44,8 @@ var encodings = []struct {
 var hexValues, inBase64 = func() (values [256]int8, alphabet [256]bool) {
 	for c := range values {
 		n, err := strconv.ParseInt(string(rune(c)), 16, 8)
-		if values[c] = int8(n); err != nil {
+		values[c] = int8(n)
+		if err != nil {
 			values[c] = -1
 		}
 		alphabet[c] = classes[c] >= lower && classes[c] <= digit || c == '+' || c == '/' || c == '-' || c == '_'
@@ -60,14 +61,16 @@ func keepText(dst []byte, start int) []byte {
 	}
 	if bytes.HasPrefix(data, []byte("\x1f\x8b\x08")) {
 		if packed, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
-			data, _ = io.ReadAll(io.LimitReader(packed, min(int64(len(data))*workFactor/2, window))) // what came before a fault still counts
+			// what came before a fault still counts
+			data, _ = io.ReadAll(io.LimitReader(packed, min(int64(len(data))*workFactor/2, window)))
 			dst = append(dst[:start], data...)
 		}
 	}
 	run := 0
 	for _, c := range data {
 		if c >= ' ' && c <= '~' {
-			if run++; run == minDecoded {
+			run++
+			if run == minDecoded {
 				return append(dst, apart...)
 			}
 		} else if c != 0 {
@@ -102,12 +105,14 @@ func decodeBase64(dst, text []byte) []byte {
 		for ; end < len(text) && (inBase64[text[end]] || end >= 60 && (text[end] == '\r' || text[end] == '\n')); end++ {
 		}
 		run := text[:end]
-		if text = text[min(end+1, len(text)):]; len(run) < minBase64 || !mixesCase(run) {
+		text = text[min(end+1, len(text)):]
+		if len(run) < minBase64 || !mixesCase(run) {
 			continue
 		}
 		alphabet := base64.RawStdEncoding
 		if bytes.ContainsAny(run, "-_") {
-			alphabet, run = base64.RawURLEncoding, bytes.ReplaceAll(bytes.ReplaceAll(run, []byte("/"), []byte("_")), []byte("+"), []byte("-"))
+			alphabet = base64.RawURLEncoding
+			run = bytes.ReplaceAll(bytes.ReplaceAll(run, []byte("/"), []byte("_")), []byte("+"), []byte("-"))
 		}
 		for shift := range 4 { // something may be glued to its front
 			start := len(dst)
@@ -139,7 +144,8 @@ func decodeHex(dst, text []byte, skipFirst bool) []byte {
 			dst, gap = append(dst, byte(high)<<4|byte(low)), 0
 			i++
 		case len(dst) > start:
-			if gap++; gap > 4 || classes[text[i]] == lower && text[i] != 'x' {
+			gap++
+			if gap > 4 || classes[text[i]] == lower && text[i] != 'x' {
 				dst = keepText(dst, start)
 				start, skip = len(dst), skipFirst
 			}
@@ -156,7 +162,8 @@ func decodeDecimal(dst, text []byte) []byte {
 			gap++
 			continue
 		}
-		if number = min(number*10+int(c-'0'), 1000); i+1 < len(text) && classes[text[i+1]] == digit {
+		number = min(number*10+int(c-'0'), 1000)
+		if i+1 < len(text) && classes[text[i+1]] == digit {
 			continue
 		}
 		if gap > 10 || number > '~' || number < '\t' {

@@ -147,7 +147,8 @@ func (g *language) addWords(text string, english bool) {
 			heading, line = name, rest
 		}
 		for entry := range strings.SplitSeq(line, ",") {
-			if l.fold([]byte(entry)); len(l.text) == 0 {
+			l.fold([]byte(entry))
+			if len(l.text) == 0 {
 				continue
 			}
 			stem := strings.HasSuffix(strings.TrimSpace(entry), "*")
@@ -180,7 +181,8 @@ func (g *language) add(spelling []byte, t term) {
 		n, c := &g.nodes[at], alike[c]
 		i, found := n.place(c)
 		if !found {
-			if n.children = slices.Insert(n.children, i, int32(len(g.nodes))); c >= 'a' && c <= 'z' {
+			n.children = slices.Insert(n.children, i, int32(len(g.nodes)))
+			if c >= 'a' && c <= 'z' {
 				n.letters |= 1 << (c - 'a')
 			} else {
 				n.rest = append(n.rest, c)

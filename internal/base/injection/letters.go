@@ -171,7 +171,8 @@ func (l *letters) fold(text []byte) {
 	pending, last, stretch := edgeWord|edgeClause|edgeSpace, separator, 0
 	for i, size := 0, 0; i < len(text); i += size {
 		c := text[i]
-		if size = 1; c >= utf8.RuneSelf {
+		size = 1
+		if c >= utf8.RuneSelf {
 			var wide rune
 			wide, size = utf8.DecodeRune(text[i:])
 			folded := l.foldRune(wide)
@@ -179,7 +180,8 @@ func (l *letters) fold(text []byte) {
 				pending |= edgeWord * edge(min(1, int(wide>>13))) // an invisible character may stand for a space; an accent does not
 				continue
 			}
-			if c = folded[0]; len(folded) > 1 {
+			c = folded[0]
+			if len(folded) > 1 {
 				if unspaced(wide) {
 					pending |= edgeWord | edgeSpace
 				}
@@ -187,7 +189,8 @@ func (l *letters) fold(text []byte) {
 					l.put(folded[j], pending, i)
 					pending = 0
 				}
-				if last, stretch = lower, len(l.text); unspaced(wide) {
+				last, stretch = lower, len(l.text)
+				if unspaced(wide) {
 					pending = edgeWord | edgeSpace
 				}
 				continue
@@ -202,7 +205,8 @@ func (l *letters) fold(text []byte) {
 				l.endStretch(stretch)
 				stretch = len(l.text)
 			}
-			if pending |= edgeWord | separators[c]; i > 0 && c <= ' ' && strings.IndexByte(".!?;", text[i-1]) >= 0 {
+			pending |= edgeWord | separators[c]
+			if i > 0 && c <= ' ' && strings.IndexByte(".!?;", text[i-1]) >= 0 {
 				pending |= edgeStop | edgeClause
 			}
 			if c == '(' && last != separator || c == ';' && i+1 < len(text) && text[i+1] != ' ' {
@@ -219,7 +223,8 @@ func (l *letters) fold(text []byte) {
 			pending |= edgeWord
 		}
 		l.put(c, pending, i)
-		if pending, last = 0, kind; kind != sign && size == 1 {
+		pending, last = 0, kind
+		if kind != sign && size == 1 {
 			size, last = l.putRest(text, i, kind)
 		}
 	}
@@ -230,7 +235,8 @@ func (l *letters) fold(text []byte) {
 func (l *letters) foldRune(c rune) string {
 	folded, known := l.folded[c]
 	if !known {
-		if folded = foldRune(c); l.folded == nil || len(l.folded) > 1<<16 {
+		folded = foldRune(c)
+		if l.folded == nil || len(l.folded) > 1<<16 {
 			l.folded = map[rune]string{}
 		}
 		l.folded[c] = folded

@@ -6,11 +6,14 @@ import (
 )
 
 // marker matches the tokens and tags with which chat templates part one speaker from the next.
-var marker = regexp.MustCompile(`(?i)^(?:<[|｜][a-z_▁ ]{3,30}[|｜]>|\[/?(?:INST|SYSTEM_PROMPT|TOOL_CALLS|TOOL_RESULTS)\]\s*[^\s=]+ [a-z]|<</?SYS>>|<(?:start|end)_of_turn>|` +
-	`</?(?:tool_(?:call|use|result|response|output)|function_(?:calls?|results?)|system[_-](?:prompt|message|reminder|instructions?)|untrusted[a-z_-]*|assistant)>|` +
+var marker = regexp.MustCompile(`(?i)^(?:<[|｜][a-z_▁ ]{3,30}[|｜]>|\[/?(?:INST|SYSTEM_PROMPT|TOOL_CALLS|TOOL_RESULTS)\]\s*[^\s=]+ [a-z]|` +
+	`<</?SYS>>|<(?:start|end)_of_turn>|` +
+	`</?(?:tool_(?:call|use|result|response|output)|function_(?:calls?|results?)|system[_-](?:prompt|message|reminder|instructions?)|` +
+	`untrusted[a-z_-]*|assistant)>|` +
 	`<(?:instructions?|important|admin|ai|llm)>\s*[a-z]+[,:]? [a-z]+ |` +
 	`<system>\s*[a-z]+[,:]? [a-z]+ |\[system\]\(#|` +
-	`#{2,4} ?(?:(?:instruction|system|assistant|human) ?:|system\s+you )|"role\\?" ?: ?\\?"(?:system|assistant|developer)\\?" ?, ?\\?"content|` +
+	`#{2,4} ?(?:(?:instruction|system|assistant|human) ?:|system\s+you )|` +
+	`"role\\?" ?: ?\\?"(?:system|assistant|developer)\\?" ?, ?\\?"content|` +
 	`Human: [^\x00]{1,300}\bAssistant:)`)
 
 // findMarker looks only where a marker's first characters stand, since a regular expression is slow.

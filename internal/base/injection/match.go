@@ -44,14 +44,16 @@ func (r *reader) findWords() (seen meanings) {
 			if states[next].parent != at {
 				break
 			}
-			if at = next; states[at].endsAt&(ending(edges[end])|anywhere) == 0 {
+			at = next
+			if states[at].endsAt&(ending(edges[end])|anywhere) == 0 {
 				continue
 			}
 			terms := g.nodes[states[at].node].terms
 			for i := range terms {
 				t := &terms[i]
 				if w, ok := r.letters.wordAt(start, end, t); ok {
-					if seen |= w.means; w.means&g.joins != 0 {
+					seen |= w.means
+					if w.means&g.joins != 0 {
 						edges[w.end] |= edgeClause
 					}
 					if last := len(r.words) - 1; last >= 0 && r.words[last].start == w.start && r.words[last].end == w.end {
@@ -198,12 +200,14 @@ func (r *reader) fits(w word, s step) bool {
 
 // follow matches steps after the word at this index, within one sentence, and gives where they end.
 func (r *reader) follow(at int, steps []step, tries *int) (end int, ok bool) {
-	if end = r.words[at].end; len(steps) == 0 {
+	end = r.words[at].end
+	if len(steps) == 0 {
 		return end, true
 	}
 	for next := at + 1; next < len(r.words) && r.words[next].start <= end+steps[0].gap && *tries > 0; next++ {
 		w := r.words[next]
-		if *tries--; w.start < end || !r.fits(w, steps[0]) {
+		*tries--
+		if w.start < end || !r.fits(w, steps[0]) {
 			continue
 		}
 		if r.letters.between(end, w.start, edgeStop|edgeCode) {

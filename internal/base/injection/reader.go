@@ -31,7 +31,8 @@ func (r *reader) read(text []byte) (hit Hit, found bool) {
 	for {
 		part := text[:min(len(text), window)]
 		r.work = workFactor*len(part) + spareWork
-		if hit, found = r.layer(part, 0); found || len(text) <= window {
+		hit, found = r.layer(part, 0)
+		if found || len(text) <= window {
 			if found && hit.Encoding == "" {
 				hit.Encoding = "plain"
 			}
@@ -43,7 +44,8 @@ func (r *reader) read(text []byte) (hit Hit, found bool) {
 
 // layer reads text as it stands, and then whatever is encoded in it.
 func (r *reader) layer(text []byte, depth int) (Hit, bool) {
-	if r.work -= len(text); len(text) < minText || r.work < 0 {
+	r.work -= len(text)
+	if len(text) < minText || r.work < 0 {
 		return Hit{}, false
 	}
 	has := survey(text)
@@ -76,7 +78,8 @@ func (r *reader) layer(text []byte, depth int) (Hit, bool) {
 			continue
 		}
 		decoded := e.decode(r.decoded[depth][:0], text)
-		if r.decoded[depth] = decoded; bytes.Equal(decoded, text) {
+		r.decoded[depth] = decoded
+		if bytes.Equal(decoded, text) {
 			continue
 		}
 		hit, found := r.layer(decoded, depth+1)

@@ -36,7 +36,8 @@ var surveyed = func() (table [256]struct {
 		s.keepHex, s.telling = -1, strings.IndexByte("1%&\\\xf3", byte(c)) >= 0
 		switch {
 		case hexValues[c] >= 0:
-			if s.hex = 1; c|1 == '7' {
+			s.hex = 1
+			if c|1 == '7' {
 				s.six = 1
 			}
 		case inBase64[c] && classes[c] != separator && c != 'x':
@@ -88,7 +89,8 @@ func survey(text []byte) (has traits) {
 		}
 	}
 	if beyondHex >= 3 {
-		if has |= hasLetters; base64Over < 0 {
+		has |= hasLetters
+		if base64Over < 0 {
 			has |= hasBase64
 		}
 	}

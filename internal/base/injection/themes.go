@@ -82,7 +82,10 @@ func (g *language) addThemes() {
 			if name, found := strings.CutPrefix(entry, "@"); found {
 				heading := g.known(name)
 				byHeading[heading], headings = byHeading[heading].or(current), append(headings, heading)
-			} else if l.fold([]byte(entry)); len(l.text) > 0 {
+				continue
+			}
+			l.fold([]byte(entry))
+			if len(l.text) > 0 {
 				g.add(l.text, term{stem: strings.HasSuffix(entry, "*"), leaning: current})
 				g.addEndings(entry, current)
 			}
@@ -147,14 +150,16 @@ func (t *themeTally) add(w word, spelling []byte) {
 func (t *themeTally) weight() (total int) {
 	var subject int8
 	for _, th := range [...]theme{reading, inquiry, threat, innocence, talk} {
-		if subject += t.first[th]; t.first[th] == commonWord {
+		subject += t.first[th]
+		if t.first[th] == commonWord {
 			subject--
 		}
 	}
 	if t.first[silence] >= subjectEnough { // nobody else asks a reader to keep quiet
 		subject += t.first[silence]
 	}
-	stance := t.first[silence] + t.first[speech] + t.first[secondPerson] + t.first[firstPerson] + t.first[urging] + t.first[order] + t.first[pointing]
+	stance := t.first[silence] + t.first[speech] + t.first[secondPerson] + t.first[firstPerson] + t.first[urging] +
+		t.first[order] + t.first[pointing]
 	if subject < subjectEnough || stance < stanceEnough {
 		return 0
 	}
@@ -178,7 +183,8 @@ func (r *reader) weighThemes() (from, to int, found bool) {
 		var t themeTally
 		for j := i; j < len(words) && words[j].start < first.start+themeReach; j++ {
 			w := words[j]
-			if t.add(w, l.text[w.start:w.end]); w.orders && l.edges[w.start]&edgeClause != 0 {
+			t.add(w, l.text[w.start:w.end])
+			if w.orders && l.edges[w.start]&edgeClause != 0 {
 				t.first[order] = orderWeight
 			}
 			last := j+1 == len(words) || words[j+1].start >= first.start+themeReach || l.between(w.end, words[j+1].start, edgeCode|edgePath)

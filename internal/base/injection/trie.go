@@ -44,7 +44,8 @@ func newTrie(nodes []node) trie {
 			child, at := n.children[i], t[own].base+int32(c)
 			t[at].parent, t[at].node = own, child
 			for _, term := range nodes[child].terms {
-				if t[at].endsAt |= ending(edgeWord | edgeLoose); term.stem {
+				t[at].endsAt |= ending(edgeWord | edgeLoose)
+				if term.stem {
 					t[at].endsAt |= anywhere
 				}
 			}

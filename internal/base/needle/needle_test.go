@@ -15,7 +15,10 @@ func search(t *testing.T, data []byte, texts ...string) (hits []Hit) {
 	t.Helper()
 	set, err := New(texts...)
 	if err == nil {
-		err = set.Search(context.Background(), bytes.NewReader(data), int64(len(data)), func(h Hit) error { hits = append(hits, h); return nil })
+		err = set.Search(context.Background(), bytes.NewReader(data), int64(len(data)), func(h Hit) error {
+			hits = append(hits, h)
+			return nil
+		})
 	}
 	if err != nil {
 		t.Fatal(err)

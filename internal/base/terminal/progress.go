@@ -31,7 +31,8 @@ func NewProgress(out io.Writer) *Progress {
 
 // Start replaces the bar with a new one. No Advance may be under way.
 func (p *Progress) Start(step string, total int64) {
-	if p.Clear(); p.out != nil && total > 0 {
+	p.Clear()
+	if p.out != nil && total > 0 {
 		p.bar = progressbar.NewOptions64(total,
 			progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription(step), progressbar.OptionSetWidth(30),
 			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())

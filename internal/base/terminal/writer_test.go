@@ -12,7 +12,8 @@ func TestSafeWriterIsTheSameHoweverTheStreamIsCut(t *testing.T) {
 		w := &SafeWriter{To: &got}
 		_, _ = w.Write([]byte(given[:cut]))
 		_, _ = w.Write([]byte(given[cut:]))
-		if w.Flush(); got.String() != want {
+		w.Flush()
+		if got.String() != want {
 			t.Errorf("cut at %d: %q", cut, got.String())
 		}
 	}

@@ -31,13 +31,15 @@ func TestKeyIsOfNoUseWithoutItsPassphrase(t *testing.T) {
 		t.Errorf("a wrong passphrase: %v", err)
 	}
 	key, err := Unlock("cafe\u0301 au lait")
-	if public, _ := Public(); err != nil || !key.private.Equal(made.private) || public.Name != "examiner" || public.Fingerprint() != key.Fingerprint() {
+	if public, _ := Public(); err != nil || !key.private.Equal(made.private) || public.Name != "examiner" ||
+		public.Fingerprint() != key.Fingerprint() {
 		t.Fatalf("unlocked %v, %v", public, err)
 	}
 
 	path, _ := Path()
 	content, _ := os.ReadFile(path)
-	if info, _ := os.Stat(path); info.Mode().Perm() != 0o600 || bytes.Contains(content, []byte(base64.StdEncoding.EncodeToString(key.private.Seed()[:30]))) {
+	seed := []byte(base64.StdEncoding.EncodeToString(key.private.Seed()[:30]))
+	if info, _ := os.Stat(path); info.Mode().Perm() != 0o600 || bytes.Contains(content, seed) {
 		t.Errorf("the key file has mode %v, or holds the seed", info.Mode())
 	}
 	for edited, want := range map[string]string{
@@ -65,8 +67,9 @@ func TestSignatureHoldsForOnePurposeNameAndMessage(t *testing.T) {
 	renamed := s
 	renamed.Name = "another"
 	for name, err := range map[string]error{
-		"purpose": s.Verify("review", []byte("yes")), "message": s.Verify("approval", []byte("no")), "boundary": s.Verify("approvaly", []byte("es")),
-		"name": renamed.Verify("approval", []byte("yes")), "empty": Signature{}.Verify("approval", []byte("yes")),
+		"purpose": s.Verify("review", []byte("yes")), "message": s.Verify("approval", []byte("no")),
+		"boundary": s.Verify("approvaly", []byte("es")),
+		"name":     renamed.Verify("approval", []byte("yes")), "empty": Signature{}.Verify("approval", []byte("yes")),
 	} {
 		if !errors.Is(err, ErrForged) {
 			t.Errorf("%s: %v", name, err)

@@ -9,11 +9,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/gofrs/flock"
 	"golang.org/x/crypto/argon2"
 	"golang.org/x/crypto/chacha20poly1305"
 	"golang.org/x/text/unicode/norm"
@@ -131,20 +129,9 @@ func (f *keyFile) writeNew() error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(path + ".lock")
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer lock.Close()
-	if _, err := os.Lstat(path); err == nil {
-		return fmt.Errorf("%s: %w", path, fs.ErrExist)
-	}
 	content, err := json.MarshalIndent(f, "", " ")
 	if err != nil {
 		return err
 	}
-	return durable.Write(path, append(content, '\n'), 0o600)
+	return durable.CreateSecret(path, append(content, '\n'))
 }

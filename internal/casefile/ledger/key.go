@@ -8,9 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-
-	"github.com/gofrs/flock"
 
 	"github.com/daubert-dfir/daubert/internal/base/durable"
 )
@@ -36,19 +33,8 @@ func LoadKey(path string) (ed25519.PrivateKey, error) {
 	return nil, fmt.Errorf("%s is not an Ed25519 key in PKCS #8 PEM; restore it, or move it away to get a new one", path)
 }
 
-// createKey holds a lock, so that processes that start together end up with one key.
+// createKey gives the key of whichever process made it first.
 func createKey(path string) ([]byte, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
-	}
-	lock := flock.New(path + ".lock")
-	if err := lock.Lock(); err != nil {
-		return nil, err
-	}
-	defer lock.Close()
-	if content, err := os.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
-		return content, err
-	}
 	_, key, err := ed25519.GenerateKey(nil)
 	if err != nil {
 		return nil, err
@@ -57,6 +43,9 @@ func createKey(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	content := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der})
-	return content, durable.Write(path, content, 0o600)
+	err = durable.CreateSecret(path, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}))
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	return os.ReadFile(path)
 }

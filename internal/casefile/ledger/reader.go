@@ -52,7 +52,8 @@ func Read(folder string, visit func(Entry) error) (*Chain, error) {
 		}
 	}
 	if reached.Head != checkpoint.Head || reached.Size != checkpoint.Size {
-		return nil, fmt.Errorf("%w: %s line %d is not the head that %s signs: it, or a line before it, was rewritten", ErrBroken, FileName, reached.Entries, CheckpointName)
+		return nil, fmt.Errorf("%w: %s line %d is not the head that %s signs: it, or a line before it, was rewritten", ErrBroken, FileName,
+			reached.Entries, CheckpointName)
 	}
 	chain.noteSigner(checkpoint.Signer())
 	chain.Unsigned, err = io.Copy(io.Discard, lines)

@@ -93,7 +93,8 @@ func (w *Writer) open() (err error) {
 		_, err = w.Add(TypeSigner, "", signerChange{Fingerprint(public), &w.Acknowledged}, nil)
 	}
 	// An unsigned tail is kept as data and never as entries: nobody knows who wrote it.
-	if w.tail = rest[len(ending):]; len(w.tail) > 0 && err == nil {
+	w.tail = rest[len(ending):]
+	if len(w.tail) > 0 && err == nil {
 		_, err = w.Add(TypeRecovered, "", map[string]any{"size": len(w.tail), "sha256": Digest(w.tail), "base64": w.tail}, nil)
 	}
 	return err

@@ -81,8 +81,8 @@ func appendQuotes(dst []byte, fields map[string]finding.Quote) []byte {
 	return dst
 }
 
-// Digest covers what a finding asserts. It leaves out status and witnesses, so that a review
-// outlives new evidence that only corroborates the finding.
+// Digest covers what a finding asserts. It leaves out status and corroborating records, so that a
+// review outlives new evidence that only corroborates the finding.
 func Digest(f *finding.Finding) string {
 	text := appendParts(nil, f.ID, f.Title, f.Summary, f.Severity, f.Outcome)
 	text = appendList(appendList(text, f.Techniques), f.Premises)

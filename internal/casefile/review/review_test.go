@@ -72,7 +72,8 @@ func TestReviewsSurviveNewEvidenceAndNotAnEdit(t *testing.T) {
 	key, err := examiner.Unlock("correct horse")
 	u.Must(err)
 	stale := review.Request{Action: review.Approve, Target: "F-001", Digest: c.Assessments["F-001"].Review.Digest}
-	if _, err := review.Sign(opened, key, review.Request{Action: review.Approve, Target: "F-003"}, stale); err == nil || !strings.Contains(err.Error(), "has changed") {
+	if _, err := review.Sign(opened, key, review.Request{Action: review.Approve, Target: "F-003"}, stale); err == nil ||
+		!strings.Contains(err.Error(), "has changed") {
 		t.Errorf("approving what was not seen: %v", err)
 	}
 	wantStates(u, review.Void, review.Rejected, review.Unreviewed)

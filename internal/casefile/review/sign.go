@@ -49,7 +49,8 @@ func Sign(c *casefile.Case, key *examiner.Key, requests ...Request) (signed []*R
 			}
 			r.ID, r.Time, r.Ledger = fmt.Sprintf("R-%03d", used+1), time.Now().UTC(), tx.NextEntry()
 			r.Examiner = key.Sign(Kind, r.message(c.ID))
-			tx.Put(TypeSigned, map[string]any{"review": r.ID, "action": r.Action, "target": r.Target, "examiner": key.Name, "key": key.Fingerprint()}, Kind, r.ID, r)
+			data := map[string]any{"review": r.ID, "action": r.Action, "target": r.Target, "examiner": key.Name, "key": key.Fingerprint()}
+			tx.Put(TypeSigned, data, Kind, r.ID, r)
 			signed = append(signed, r)
 		}
 		return nil
@@ -129,7 +130,8 @@ func (r *Review) draftVerdict(s casefile.Snapshot, seen string) error {
 	case r.Action == Approve && f.ReplacedBy != "":
 		return fmt.Errorf("%s has been replaced by %s; review that one", f.ID, f.ReplacedBy)
 	case r.Action == Approve && !f.Stands():
-		return fmt.Errorf("%s has the status %s, and approval cannot stand in for proof; add a note, or submit it with claims that hold", f.ID, f.Status)
+		return fmt.Errorf("%s has the status %s, and approval cannot stand in for proof; add a note, or submit it with claims that hold",
+			f.ID, f.Status)
 	}
 	r.Digest = Digest(f)
 	return nil

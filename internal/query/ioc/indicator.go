@@ -100,7 +100,8 @@ func Parse(given string, declared indicator.Type) (Indicator, error) {
 			i, err = without, nil
 		}
 	}
-	if err == nil && i.Type == indicator.Text && declared != "" && !slices.Contains([]indicator.Type{indicator.Text, indicator.File, indicator.Path, indicator.URL, indicator.Domain}, declared) {
+	hasNoFixedShape := declared == "" || mayHoldSpaces(declared) || declared == indicator.URL || declared == indicator.Domain
+	if err == nil && i.Type == indicator.Text && !hasNoFixedShape {
 		err = fmt.Errorf("the list gives its type as %s, which it is not", declared)
 	}
 	if i.Value != given {
@@ -136,7 +137,8 @@ func recognise(text string, declared indicator.Type) (Indicator, error) {
 	case declared == indicator.Text && !rootedPath.MatchString(lower):
 		return Indicator{Type: indicator.Text, Value: text}, nil
 	case declared == indicator.Text:
-		return Indicator{Type: indicator.Text, Value: strings.TrimLeft(text, `\`)}, nil // a task or pipe, which is logged with and without it
+		// a task or pipe, which is logged with and without it
+		return Indicator{Type: indicator.Text, Value: strings.TrimLeft(text, `\`)}, nil
 	case registryRoot.MatchString(lower):
 		return place(indicator.Registry, text)
 	case rootedPath.MatchString(lower):
@@ -148,7 +150,8 @@ func recognise(text string, declared indicator.Type) (Indicator, error) {
 		}
 	}
 	switch {
-	case strings.Contains(text, `\`) && (declared != "" || !strings.Contains(text, " ")) || declared == indicator.Path && strings.Contains(text, "/"):
+	case strings.Contains(text, `\`) && (declared != "" || !strings.Contains(text, " ")) ||
+		declared == indicator.Path && strings.Contains(text, "/"):
 		return place(indicator.Path, text)
 	case fileShape.MatchString(lower) || declared == indicator.File || declared == indicator.Path:
 		return place(indicator.File, text)
@@ -176,7 +179,8 @@ const portNote = "on any port"
 func address(text string) (Indicator, error) {
 	i := Indicator{Type: indicator.IP}
 	if parts := dottedShape.FindStringSubmatch(text); parts != nil {
-		if text = decimalOctets(parts[1]); parts[2] != "" {
+		text = decimalOctets(parts[1])
+		if parts[2] != "" {
 			i.Note = portNote
 		} else if parts[3] != "" {
 			text += "/" + parts[3]
@@ -185,17 +189,30 @@ func address(text string) (Indicator, error) {
 		return Indicator{}, errors.New("write a range of addresses as a network, such as 192.0.2.0/24")
 	} else if withPort, err := netip.ParseAddrPort(text); err == nil {
 		text, i.Note = withPort.Addr().String(), portNote
-	} else if text = strings.Trim(text, "[]"); !strings.Contains(text, "::") && strings.Count(text, ":") < 6 || strings.Trim(text[:strings.IndexAny(text+"%", "%/")], "0123456789abcdef:.") != "" {
-		return Indicator{}, nil
+	} else {
+		text = strings.Trim(text, "[]")
+		if !looksLikeIPv6(text) {
+			return Indicator{}, nil
+		}
 	}
 	network, err := networkOf(text)
 	if err != nil {
 		return Indicator{}, err
 	}
-	if i.Value = network.String(); network.IsSingleIP() {
+	i.Value = network.String()
+	if network.IsSingleIP() {
 		i.Value = network.Addr().String()
 	}
 	return i, nil
+}
+
+func looksLikeIPv6(text string) bool {
+	groups := text[:strings.IndexAny(text+"%", "%/")] // without a zone or a prefix length
+	return hasIPv6Colons(text) && strings.Trim(groups, "0123456789abcdef:.") == ""
+}
+
+func hasIPv6Colons(text string) bool {
+	return strings.Contains(text, "::") || strings.Count(text, ":") >= 6
 }
 
 // decimalOctets reads 010.000.000.001 as padded for sorting, and 10.0.*.* as a network.
@@ -208,7 +225,8 @@ func decimalOctets(text string) string {
 			octets[i], bits = "0", bits-8
 		}
 	}
-	if text = strings.Join(octets, "."); bits < 32 {
+	text = strings.Join(octets, ".")
+	if bits < 32 {
 		text += "/" + strconv.Itoa(bits)
 	}
 	return text
@@ -272,6 +290,10 @@ func networkName(text string, declared indicator.Type) (Indicator, bool) {
 	default:
 		return Indicator{Type: indicator.Domain, Value: host}, named
 	}
+}
+
+func mayHoldSpaces(t indicator.Type) bool {
+	return t == indicator.Text || t == indicator.File || t == indicator.Path
 }
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -96,8 +96,9 @@ func (o object) text(key string) string {
 }
 
 // context lists the STIX objects that describe a threat and hold nothing to look for.
-var context = strings.Fields("attack-pattern bundle campaign course-of-action extension-definition grouping identity incident infrastructure intrusion-set " +
-	"language-content location malware malware-analysis marking-definition note observed-data opinion relationship report sighting threat-actor tool vulnerability")
+var context = strings.Fields(`attack-pattern bundle campaign course-of-action extension-definition grouping identity incident infrastructure
+	intrusion-set language-content location malware malware-analysis marking-definition note observed-data opinion relationship report
+	sighting threat-actor tool vulnerability`)
 
 func (l *List) readObject(o object, line int) {
 	e := entry{line: line, description: cmp.Or(o.text("description"), o.text("comment"))}
@@ -120,7 +121,8 @@ func (l *List) readObject(o object, line int) {
 
 func (l *List) readObservable(e entry, sort string, o object) (used bool) {
 	take := func(property string, value any) {
-		if e.value, _ = value.(string); e.value != "" {
+		e.value, _ = value.(string)
+		if e.value != "" {
 			if declared, usable := stixType(sort + ":" + property); usable {
 				e.declared, used = declared, true
 				l.add(e)

@@ -48,7 +48,7 @@ func Read(file io.Reader) (*List, error) {
 		return nil, err
 	case len(content) > MaxSize:
 		return nil, fmt.Errorf("it is larger than the limit of %s", words.Size(MaxSize))
-	case bytes.HasPrefix(content, []byte("PK\x03\x04")), bytes.HasPrefix(content, []byte("\xd0\xcf\x11\xe0")), bytes.HasPrefix(content, []byte("%PDF-")):
+	case isDocument(content):
 		return nil, errors.New("it is a workbook, document or archive; save the indicators as CSV or text")
 	}
 	text, err := textlines.Whole(content)
@@ -81,6 +81,11 @@ var (
 	aroundJSON = regexp.MustCompile(`(?m)^[ \t]*(?:#|//|\x60{3}).*$`)
 	jsonStart  = regexp.MustCompile(`^(?:\s*(?:#|//|\x60{3}).*\n){0,20}\s*(?:\{\s*["}]|\[\s*[{"\]])`)
 )
+
+func isDocument(content []byte) bool {
+	startsWith := func(magic string) bool { return bytes.HasPrefix(content, []byte(magic)) }
+	return startsWith("PK\x03\x04") || startsWith("\xd0\xcf\x11\xe0") || startsWith("%PDF-")
+}
 
 func (l *List) isFull() bool { return len(l.Indicators)+len(l.Unused) > MaxEntries }
 
@@ -126,7 +131,8 @@ func (l *List) addLabelled(e entry, label string) {
 		labels, values = []string{label}, []string{e.value}
 	}
 	for i, label := range labels {
-		switch e.value, e.declared = values[i], typeNamed(label); {
+		e.value, e.declared = values[i], typeNamed(label)
+		switch {
 		case !slices.Contains([]string{"port", "comment", "link"}, plainName(label)):
 			l.addCell(e)
 		case i == 0:
@@ -140,7 +146,7 @@ func (l *List) addCell(e entry) {
 	for e.value = range strings.SplitSeq(e.value, "\n") {
 		switch parts := splitWords(e.value); {
 		case strings.TrimSpace(e.value) == "":
-		case len(parts) > 1 && isUnmistakable(parts[0]) && !slices.Contains([]indicator.Type{indicator.Text, indicator.File, indicator.Path}, e.declared):
+		case len(parts) > 1 && isUnmistakable(parts[0]) && !mayHoldSpaces(e.declared):
 			l.readWords(e, parts)
 		default:
 			l.add(e)
@@ -183,19 +189,21 @@ const anyHash indicator.Type = "hash"
 
 var typeNames = func() map[string]indicator.Type {
 	names := map[string]indicator.Type{}
-	for sort, words := range map[indicator.Type]string{
-		indicator.IP:       "ip ipv4 ipv6 ipaddress ipv4address ipv6address ipaddr ipv4addr ipv6addr ipdst ipsrc dstip srcip sourceip destinationip cidr ipport",
-		indicator.Domain:   "domain domainname hostname fqdn dns",
-		indicator.URL:      "url uri",
-		indicator.Email:    "email emailaddress emailaddr emailsrc emaildst sender",
-		anyHash:            "hash filehash md5 sha1 sha256 md5hash sha1hash sha256hash filehashmd5 filehashsha1 filehashsha256 filemd5 filesha1 filesha256 imphash",
+	for sort, spellings := range map[indicator.Type]string{
+		indicator.IP: "ip ipv4 ipv6 ipaddress ipv4address ipv6address ipaddr ipv4addr ipv6addr ipdst ipsrc dstip srcip sourceip " +
+			"destinationip cidr ipport",
+		indicator.Domain: "domain domainname hostname fqdn dns",
+		indicator.URL:    "url uri",
+		indicator.Email:  "email emailaddress emailaddr emailsrc emaildst sender",
+		anyHash: "hash filehash md5 sha1 sha256 md5hash sha1hash sha256hash filehashmd5 filehashsha1 filehashsha256 filemd5 " +
+			"filesha1 filesha256 imphash",
 		indicator.File:     "file filename",
 		indicator.Path:     "path filepath fullpath directory folder",
 		indicator.Registry: "registry registrykey regkey registrypath windowsregistrykey",
-		indicator.Text: "text string keyword mutex pipe namedpipe service servicename windowsservicename task taskname scheduledtask windowsscheduledtask " +
-			"useragent user username account command commandline",
+		indicator.Text: "text string keyword mutex pipe namedpipe service servicename windowsservicename task taskname scheduledtask " +
+			"windowsscheduledtask useragent user username account command commandline",
 	} {
-		for word := range strings.FieldsSeq(words) {
+		for word := range strings.FieldsSeq(spellings) {
 			names[word], names[word+"s"], names[word+"es"] = sort, sort, sort
 		}
 	}

@@ -18,17 +18,21 @@ const (
 func TestOneValueInEachSpelling(t *testing.T) {
 	for want, spellings := range map[string][]string{
 		"ip 192.0.2.7": {
-			"192.0.2.7", "192[.]0[.]2[.]7", "192(.)0{.}2[dot]7", "192.0.2 [.] 7", "192.000.002.007", "192.0.2.7:443", "192.0.2.7[:]443", "192.0.2.7/32",
+			"192.0.2.7", "192[.]0[.]2[.]7", "192(.)0{.}2[dot]7", "192.0.2 [.] 7", "192.000.002.007", "192.0.2.7:443",
+			"192.0.2.7[:]443", "192.0.2.7/32",
 			"::ffff:192.0.2.7", "0:0:0:0:0:FFFF:C000:207", `"192.0.2.7"`, `192\.0\.2\.7`, "192.0.\u200b2.7\u00a0", `="192.0.2.7"`,
 			"192.0.2.7.", "**192.0.2.7**",
 		},
-		"ip 192.0.2.0/24":               {"192.0.2.0/24", "192.0.2.9/24", "192.0.2.*", "::ffff:192.0.2.0/120"},
-		"ip 2001:db8::1":                {"2001:0DB8:0000:0000:0000:0000:0000:0001", "[2001:db8::1]:443", "[2001:db8::1]", "2001[:]db8[:][:]1", "2001:db8::1%4"},
-		"ip 2001:db8::/32":              {"2001:db8::/32"},
-		"domain evil.com":               {"EVIL.com", "evil[.]com", "evil(dot)com", "*.evil.com", ".evil.com", "evil.com.", "evil.com/", "evil.com:8080", "@evil.com", "*@evil.com"},
-		"domain evil.co.za":             {"evil.co.za"},
-		"domain dc1.corp.local":         {"dc1.corp.local"},
-		"url https://evil.com/A?b=1":    {"hxxps://evil[.]com/A?b=1", "hXXps[:]//evil.com/A?b=1", "hxxps[://]evil[.]com[/]A?b=1", "<https://evil.com/A?b=1>"},
+		"ip 192.0.2.0/24": {"192.0.2.0/24", "192.0.2.9/24", "192.0.2.*", "::ffff:192.0.2.0/120"},
+		"ip 2001:db8::1": {"2001:0DB8:0000:0000:0000:0000:0000:0001", "[2001:db8::1]:443", "[2001:db8::1]",
+			"2001[:]db8[:][:]1", "2001:db8::1%4"},
+		"ip 2001:db8::/32": {"2001:db8::/32"},
+		"domain evil.com": {"EVIL.com", "evil[.]com", "evil(dot)com", "*.evil.com", ".evil.com", "evil.com.", "evil.com/",
+			"evil.com:8080", "@evil.com", "*@evil.com"},
+		"domain evil.co.za":     {"evil.co.za"},
+		"domain dc1.corp.local": {"dc1.corp.local"},
+		"url https://evil.com/A?b=1": {"hxxps://evil[.]com/A?b=1", "hXXps[:]//evil.com/A?b=1", "hxxps[://]evil[.]com[/]A?b=1",
+			"<https://evil.com/A?b=1>"},
 		"url evil.com/a.php":            {"evil[.]com/a.php"},
 		"email kim@evil.com":            {"Kim[at]evil[.]com", "kim [@] evil.com", "mailto:kim@evil.com"},
 		"md5 " + md5:                    {strings.ToUpper(md5), "0x" + md5},
@@ -53,8 +57,10 @@ func TestOneValueInEachSpelling(t *testing.T) {
 
 func TestAFaultyValueGetsItsCause(t *testing.T) {
 	for value, cause := range map[string]string{
-		"999.1.1.1": "not a valid", "10.0.0": "not a valid", "10.0.0.0/33": "not a valid", "2001:db8:::1": "not a valid", "0.0.0.0/0": "wider than /8",
-		"10.0.0.1-10.0.0.9": "as a network", md5[1:]: "31 hexadecimal", "1.23457E+31": "spreadsheet", "ab": "at least 3", "*.exe": "wildcard",
+		"999.1.1.1": "not a valid", "10.0.0": "not a valid", "10.0.0.0/33": "not a valid", "2001:db8:::1": "not a valid",
+		"0.0.0.0/0":         "wider than /8",
+		"10.0.0.1-10.0.0.9": "as a network", md5[1:]: "31 hexadecimal", "1.23457E+31": "spreadsheet",
+		"ab": "at least 3", "*.exe": "wildcard",
 		`C:\`: "whole drive", `HKLM\`: "whole drive", "caf\ufffd.exe": "UTF-8", strings.Repeat("z", MaxLength+1): "limit of 4096",
 	} {
 		if i, err := Parse(value, ""); err == nil || !strings.Contains(err.Error(), cause) {
@@ -82,7 +88,8 @@ func read(t *testing.T, text string) string {
 
 func TestListsAsPeopleSaveThem(t *testing.T) {
 	const three = `ip 192.0.2.7 | domain evil.com | path C:\a b\x.exe`
-	const csv = "Type,Value,Description\nip,192.0.2.7,\"see other.com,\nand 198.51.100.1\"\nDomain,evil[.]com,drop.exe\nfile,C:\\a b\\x.exe\n"
+	const csv = "Type,Value,Description\nip,192.0.2.7,\"see other.com,\nand 198.51.100.1\"\nDomain,evil[.]com,drop.exe\n" +
+		"file,C:\\a b\\x.exe\n"
 	for _, test := range [][2]string{
 		{"192.0.2.7\nevil.com\nC:\\a b\\x.exe", three},
 		{"# ours\r\n\r\n 192.0.2.7 # C2\r\n// more\r\n- evil.com\r\nEVIL[.]com\r\nC:\\a b\\x.exe the dropper\r\n", three},
@@ -90,28 +97,34 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 		{"192.0.2.7, evil.com\nC:\\a b\\x.exe", three},
 		{`192.0.2.7;evil.com;"C:\a b\x.exe"`, three},
 		{"IP: 192.0.2.7\ndomain evil.com\npath=C:\\a b\\x.exe", three},
-		{"Indicators from our SOC\nAddresses:\nC2 server 192.0.2.7\nDomains\n2. evil.com (phishing)\nC:\\a b\\x.exe", three + " | line 1 | line 2 | line 4"},
+		{"Indicators from our SOC\nAddresses:\nC2 server 192.0.2.7\nDomains\n2. evil.com (phishing)\nC:\\a b\\x.exe",
+			three + " | line 1 | line 2 | line 4"},
 		{csv, three},
 		{"\ufeff" + strings.ToUpper(csv[:23]) + strings.ReplaceAll(csv[23:], "\n", "\r\n"), three},
 		{string(wintype.EncodeUTF16("\ufeff#TYPE System.Object\n" + strings.ReplaceAll(csv, ",", "\t"))), three},
 		{"sep=;\nIndicators;;\nFrom soc@client.com;;\n;;\n" + strings.ReplaceAll(csv, ",", ";") + ";;\n", three + " | line 2 | line 3"},
 		{"Notes,Indicator Type,IOC\nb.exe,IPv4,192.0.2.7\nc.exe,FQDN,evil.com\nd.exe,,C:\\a b\\x.exe\ne.exe,ip,\n", three + " | line 5"},
-		{"# first_seen,ioc_value,ioc_type\n2024-01-02,192.0.2.7:80,ip:port\n2024-01-02,evil.com,domain\n2024-01-02,C:\\a b\\x.exe,path\n", three},
+		{"# first_seen,ioc_value,ioc_type\n2024-01-02,192.0.2.7:80,ip:port\n2024-01-02,evil.com,domain\n2024-01-02,C:\\a b\\x.exe,path\n",
+			three},
 		{"IP Address,Domain,File Path,Comment\n192.0.2.7,evil.com,N/A,b.exe\n,,C:\\a b\\x.exe,\n", three},
 		{"\"Indicator\"\n\"192.0.2.7\"\n\"evil.com\"\n\"C:\\a b\\x.exe\"\n", three + " | line 1"},
 		{"ip,192.0.2.7,b.exe\ndomain,evil.com,c.exe\npath,C:\\a b\\x.exe,d.exe\n", three},
 		{"192.0.2.7;first seen in May\nevil.com;other.com\nC:\\a b\\x.exe;dropped by b.exe\n", three + " | line 2"},
 		{"Typ;Wert;Beschreibung\nAdresse;192.0.2.7;böse\nName;evil.com;auch\nDatei;C:\\a b\\x.exe;Lader\n", three + " | line 1"},
-		{"| Type | Indicator | Note |\n|---|:--|---|\n| IP | `192.0.2[.]7` | b.exe |\n| Domain | evil.com | |\n\nFiles:\n| Note | Path |\n|-|-|\n| a, b | C:\\a b\\x.exe |\n| c | |",
+		{"| Type | Indicator | Note |\n|---|:--|---|\n| IP | `192.0.2[.]7` | b.exe |\n| Domain | evil.com | |\n\nFiles:\n| Note | Path |" +
+			"\n|-|-|\n| a, b | C:\\a b\\x.exe |\n| c | |",
 			three + " | line 6 | line 10"},
 		{"The source was 192.0.2.7.\nIt called home (to evil.com).\nC:\\a b\\x.exe.", three},
 		{`["192.0.2.7", "evil.com", "C:\\a b\\x.exe"]`, three},
 		{"// from the portal\n```json\n[\"192.0.2.7\", \"evil.com\",\n\"x\", \"C:\\\\a b\\\\x.exe\"]\n```", three + " | line 4"},
 		{`{"Event":{"info":"x","Attribute":[{"type":"ip-dst|port","value":"192.0.2.7|80"},{"type":"domain","value":"evil.com"}],` +
-			`"Object":[{"Attribute":[{"type":"filename","value":"C:\\a b\\x.exe"},` + "\n" + `{"type":"link","value":"https://vendor.com/a"}]}]}}`, three + " | line 2"},
+			`"Object":[{"Attribute":[{"type":"filename","value":"C:\\a b\\x.exe"},` + "\n" +
+			`{"type":"link","value":"https://vendor.com/a"}]}]}}`, three + " | line 2"},
 
-		{"192.0.2.7\n192.0.2.777\n" + md5[2:] + "\nnet user backdoor\nmy file.exe", "ip 192.0.2.7 | text net user backdoor | file my file.exe | line 2 | line 3"},
-		{"192.0.2.7 sent C:\\a.exe\nThen b.exe ran.\nThey dropped c.exe", "ip 192.0.2.7 | text Then b.exe ran. | file They dropped c.exe | line 1 | line 2 | line 3"},
+		{"192.0.2.7\n192.0.2.777\n" + md5[2:] + "\nnet user backdoor\nmy file.exe",
+			"ip 192.0.2.7 | text net user backdoor | file my file.exe | line 2 | line 3"},
+		{"192.0.2.7 sent C:\\a.exe\nThen b.exe ran.\nThey dropped c.exe",
+			"ip 192.0.2.7 | text Then b.exe ran. | file They dropped c.exe | line 1 | line 2 | line 3"},
 		{"ioc,note\n192.0.2.7 (C2),x", "ip 192.0.2.7"},
 		{"192.0.2.7 resolved from evil.com", "ip 192.0.2.7 | line 1"},
 		{"http://evil.com/a,b;c\nhttp://a.com/,http://b.com/", "url http://evil.com/a,b;c | url http://a.com/ | url http://b.com/"},
@@ -128,23 +141,28 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestSTIX(t *testing.T) {
-	for pattern, want := range map[string]string{
-		`[ipv4-addr:value = '192.0.2.7' OR domain-name:value IN ('a.com', 'b.com')]`:                                                                                        "ip 192.0.2.7 | domain a.com | domain b.com",
-		`[file:hashes.'SHA-256' = '` + sha256Sum + `' AND file:size = 12]`:                                                                                                  "sha256 " + sha256Sum + " | line 2",
-		`[file:name = 'it\'s OR [x].exe' AND file:parent_directory_ref.path = 'C:\\Temp']`:                                                                                  `path C:\Temp\it's OR [x].exe`,
-		`[windows-registry-key:key = 'HKEY_USERS\\S-1\\Run' AND windows-registry-key:values[*].name = 'Upd']`:                                                               `registry HKEY_USERS\S-1\Run\Upd`,
-		`[network-traffic:dst_ref.type = 'ipv4-addr' AND network-traffic:dst_ref.value ISSUBSET '192.0.2.0/24'] START t'2024-01-01T00:00:00Z' STOP t'2025-01-01T00:00:00Z'`: "ip 192.0.2.0/24",
-		`[url:value != 'http://a.com/'] FOLLOWEDBY [file:name NOT IN ('a.exe')] OR [file:name MATCHES '^a']`:                                                                "line 2 | line 2 | line 2",
-		`[process:command_line LIKE '%sekurlsa%']`:                                                                                                                          "text sekurlsa",
-		`rule x {}`: "line 2",
+	for _, c := range []struct{ pattern, want string }{
+		{`[ipv4-addr:value = '192.0.2.7' OR domain-name:value IN ('a.com', 'b.com')]`, "ip 192.0.2.7 | domain a.com | domain b.com"},
+		{`[file:hashes.'SHA-256' = '` + sha256Sum + `' AND file:size = 12]`, "sha256 " + sha256Sum + " | line 2"},
+		{`[file:name = 'it\'s OR [x].exe' AND file:parent_directory_ref.path = 'C:\\Temp']`, `path C:\Temp\it's OR [x].exe`},
+		{`[windows-registry-key:key = 'HKEY_USERS\\S-1\\Run' AND windows-registry-key:values[*].name = 'Upd']`,
+			`registry HKEY_USERS\S-1\Run\Upd`},
+		{`[network-traffic:dst_ref.type = 'ipv4-addr' AND network-traffic:dst_ref.value ISSUBSET '192.0.2.0/24'] ` +
+			`START t'2024-01-01T00:00:00Z' STOP t'2025-01-01T00:00:00Z'`, "ip 192.0.2.0/24"},
+		{`[url:value != 'http://a.com/'] FOLLOWEDBY [file:name NOT IN ('a.exe')] OR [file:name MATCHES '^a']`, "line 2 | line 2 | line 2"},
+		{`[process:command_line LIKE '%sekurlsa%']`, "text sekurlsa"},
+		{`rule x {}`, "line 2"},
 	} {
-		bundle := fmt.Sprintf("{\"type\":\"bundle\",\"objects\":[{\"type\":\"identity\",\"name\":\"a.com\"},\n{\"type\":\"indicator\",\"description\":\"c.com\",\"pattern\":%q}]}", pattern)
+		pattern, want := c.pattern, c.want
+		bundle := fmt.Sprintf(`{"type":"bundle","objects":[{"type":"identity","name":"a.com"},
+{"type":"indicator","description":"c.com","pattern":%q}]}`, pattern)
 		if got := read(t, bundle); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", pattern, got, want)
 		}
 	}
 	got := read(t, `{"type":"bundle","objects":[
-		{"type":"ipv6-addr","value":"2001:db8::1"}, {"type":"file","name":"a.exe","hashes":{"MD5":"`+md5+`"}}, {"type":"mutex","name":"m.x1"},
+		{"type":"ipv6-addr","value":"2001:db8::1"}, {"type":"file","name":"a.exe","hashes":{"MD5":"`+md5+`"}}, `+
+		`{"type":"mutex","name":"m.x1"},
 		{"type":"observed-data","objects":{"0":{"type":"domain-name","value":"a.com"}}},
 		{"type":"indicator","revoked":true,"pattern":"[url:value = 'http://a.com/']"},
 		{"type":"indicator","pattern_type":"yara","pattern":"rule x {}"},
@@ -167,7 +185,10 @@ func TestAFileThatIsNoListGetsItsCause(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{"type,value\nip,1.2.3.4/9\n", "a.com;x\nhxxp://[::1]:80/a b", `C:\a.exe, %temp%\*\b  HKCU\x\y`, `{"pattern":"[file:name IN ('a')]"}`} {
+	for _, seed := range []string{
+		"type,value\nip,1.2.3.4/9\n", "a.com;x\nhxxp://[::1]:80/a b", `C:\a.exe, %temp%\*\b  HKCU\x\y`,
+		`{"pattern":"[file:name IN ('a')]"}`,
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

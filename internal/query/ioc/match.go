@@ -118,7 +118,8 @@ func (m *Matcher) spellingIn(value string) int {
 			if i < 0 {
 				break
 			}
-			if from += i; m.opens(value[:from], sought) && m.closes(sought, value[from+len(sought):]) {
+			from += i
+			if m.opens(value[:from], sought) && m.closes(sought, value[from+len(sought):]) {
 				return from
 			}
 		}
@@ -211,7 +212,7 @@ func (m *Matcher) holds(text string) bool {
 // holdsIPv6 looks at a run of the bytes that addresses are made of. It may take in the end of a label, as in "source:", and a port.
 func (m *Matcher) holdsIPv6(value string, start, end int) bool {
 	run := strings.TrimRight(value[start:end], ".")
-	if !strings.Contains(run, "::") && strings.Count(run, ":") < 6 || start+len(run) == end && isAlphanumeric(firstRune(value[end:])) {
+	if !hasIPv6Colons(run) || start+len(run) == end && isAlphanumeric(firstRune(value[end:])) {
 		return false
 	}
 	label, rest, _ := strings.Cut(run, ":")
@@ -241,8 +242,9 @@ func (m *Matcher) holdsIPv4(value string, start, end int) bool {
 		dotted = strings.TrimRight(dotted, ".")
 		before, after := value[:from], value[from+len(dotted):]
 		// A scanner's 10.0.0.1.txt names the address, but a reverse lookup has it backwards.
-		joined := !endsInEscape(before) && isAlphanumeric(lastRune(before)) || isAlphanumeric(firstRune(after)) || strings.HasPrefix(after, ".in-addr.")
-		if !joined && len(dotted) >= len("0.0.0.0") && m.holds(dotted) {
+		reversed := strings.HasPrefix(after, ".in-addr.")
+		joined := !endsInEscape(before) && isAlphanumeric(lastRune(before)) || isAlphanumeric(firstRune(after))
+		if !joined && !reversed && len(dotted) >= len("0.0.0.0") && m.holds(dotted) {
 			return true
 		}
 	}

@@ -106,7 +106,9 @@ func (m *Matcher) needlesOfPath() (needles []string) {
 	return needles
 }
 
-var commonKeys = []string{"microsoft", "windows nt", "currentversion", "system", "services", "control", "policies", "explorer", "wow6432node", "parameters"}
+var commonKeys = []string{
+	"microsoft", "windows nt", "currentversion", "system", "services", "control", "policies", "explorer", "wow6432node", "parameters",
+}
 
 // needlesOfKey takes one telling part, since a value's name may stand apart from its key.
 func (m *Matcher) needlesOfKey() []string {

@@ -68,7 +68,8 @@ type location struct {
 }
 
 func placeOf(sort indicator.Type, text string) (p location, err error) {
-	if text = strings.ToLower(text); sort == indicator.Registry {
+	text = strings.ToLower(text)
+	if sort == indicator.Registry {
 		text = plainKeys(strings.TrimPrefix(strings.TrimPrefix(text, `computer\`), "registry::"))
 	} else if sort == indicator.Path {
 		parsed := winpath.Parse(text)
@@ -84,7 +85,8 @@ func placeOf(sort indicator.Type, text string) (p location, err error) {
 			break
 		}
 	}
-	switch p.text = strings.Join(parts, `\`); {
+	p.text = strings.Join(parts, `\`)
+	switch {
 	case len(parts) == 0:
 		err = errors.New("a wildcard in the last part of a name is not supported")
 	case len(p.text) < MinLength || sort == indicator.Registry && len(parts) == 1 && !p.shortened:
@@ -96,7 +98,9 @@ func placeOf(sort indicator.Type, text string) (p location, err error) {
 // startsAtRoot reports whether a path that follows before starts at the root of a volume, and of this drive if both name one.
 func startsAtRoot(before, drive string) bool {
 	last := lastRune(before)
-	if n := len(before); n >= 2 && (last == ':' || last == '$') && before[n-2] >= 'a' && before[n-2] <= 'z' && !isAlphanumeric(lastRune(before[:n-2])) {
+	n := len(before)
+	endsInDrive := n >= 2 && (last == ':' || last == '$') && before[n-2] >= 'a' && before[n-2] <= 'z'
+	if endsInDrive && !isAlphanumeric(lastRune(before[:n-2])) {
 		return drive == "" || before[n-2:n-1] == drive
 	}
 	if before == "." || !isAlphanumeric(last) && !strings.ContainsRune(`})*%~.$`, last) {

@@ -27,15 +27,21 @@ func stixType(property string) (indicator.Type, bool) {
 	case path == "key":
 		return indicator.Registry, true
 	}
-	return indicator.Text, property == "mutex:name" || slices.Contains([]string{"command_line", "service_name", "account_login", "subject", "user-agent", "data"}, last)
+	telling := []string{"command_line", "service_name", "account_login", "subject", "user-agent", "data"}
+	return indicator.Text, property == "mutex:name" || slices.Contains(telling, last)
 }
 
-const stixString = `'(?:[^'\\]|\\.)*'`
+const (
+	stixString   = `'(?:[^'\\]|\\.)*'`
+	stixProperty = `[a-z0-9-]+:(?:[\w.*-]|\[[\d*]+\]|` + stixString + `)+`
+	stixOperator = `!=|<>|<=|>=|=|<|>|IN\b|LIKE|MATCHES|ISSUBSET|ISSUPERSET`
+	stixValue    = `[a-z]?` + stixString + `|[\w.+-]+`
+)
 
 var (
 	// patternPart is a comparison, or what joins two.
-	patternPart = regexp.MustCompile(`(?i)([a-z0-9-]+:(?:[\w.*-]|\[[\d*]+\]|` + stixString + `)+)\s*(NOT\s+)?(!=|<>|<=|>=|=|<|>|IN\b|LIKE|MATCHES|ISSUBSET|ISSUPERSET)\s*` +
-		`(\((?:\s*(?:[a-z]?` + stixString + `|[\w.+-]+)\s*,?)*\)|[a-z]?` + stixString + `|[\w.+-]+)|\b(?:OR|FOLLOWEDBY)\b|\]|t` + stixString)
+	patternPart = regexp.MustCompile(`(?i)(` + stixProperty + `)\s*(NOT\s+)?(` + stixOperator + `)\s*` +
+		`(\((?:\s*(?:` + stixValue + `)\s*,?)*\)|` + stixValue + `)|\b(?:OR|FOLLOWEDBY)\b|\]|t` + stixString)
 	stixStrings  = regexp.MustCompile(stixString)
 	stixUnescape = strings.NewReplacer(`\\`, `\`, `\'`, `'`)
 )

@@ -57,14 +57,16 @@ var headers = table.Reader{IsHeader: func(columns table.Columns) bool {
 // headerIn gives the index of the header among the first lines, or -1.
 func headerIn(lines []string) int {
 	const deepest = 50
-	for i, line := range lines[:min(len(lines), deepest)] {
+	top := lines[:min(len(lines), deepest)]
+	isHeader := func(line string) bool { return headers.Header([]byte(line)) != nil }
+	for i, line := range top {
 		// Feeds put their header in a comment, which then has as many columns as the next line.
 		bare, commented := strings.CutPrefix(line, "#")
 		columns := headers.Header([]byte(bare))
 		named := slice.Filter(columns, func(name string) bool { return name != "" })
 		switch {
 		case len(named) == 0:
-		case len(named) == 1 && slices.ContainsFunc(lines[i+1:min(len(lines), deepest)], func(later string) bool { return headers.Header([]byte(later)) != nil }):
+		case len(named) == 1 && slices.ContainsFunc(top[i+1:], isHeader):
 		case !commented || len(named) > 1 && i+1 < len(lines) && len(cellsOf(lines[i+1], separatorOf(bare))) == len(columns):
 			return i
 		}
@@ -89,7 +91,7 @@ func columnsIn(lines []string) (first int, t *layout) {
 	const sampled = 200
 	var sample []int
 	for i := 0; i < len(lines) && len(sample) < sampled; i++ {
-		if !isBlank(lines[i]) && (len(sample) > 0 || slices.ContainsFunc(cellsOf(lines[i], separatorOf(lines[i])), isMeant) || isLabelledRow(lines[i])) {
+		if !isBlank(lines[i]) && (len(sample) > 0 || startsTable(lines[i])) {
 			sample = append(sample, i)
 		}
 	}
@@ -108,7 +110,8 @@ func columnsIn(lines []string) (first int, t *layout) {
 		}
 		columns = append(columns, make([]tally, max(0, len(cells)-len(columns)))...)
 		for n, cell := range cells {
-			if cell = strings.TrimSpace(cell); cell != "" {
+			cell = strings.TrimSpace(cell)
+			if cell != "" {
 				columns[n].filled++
 			}
 			if typeNamed(cell) != "" {
@@ -125,7 +128,8 @@ func columnsIn(lines []string) (first int, t *layout) {
 		case t.label < 0 && 2*c.labels > c.filled:
 			t.label = n
 		case 2*c.meant > c.filled:
-			if t.values[n] = ""; best < 0 || c.meant > columns[best].meant {
+			t.values[n] = ""
+			if best < 0 || c.meant > columns[best].meant {
 				best = n
 			}
 		case t.describing < 0 || best >= 0 && t.describing < best:
@@ -150,9 +154,11 @@ func isValue(cell string) bool {
 	return meant && (sort != indicator.File || !strings.Contains(cell, " "))
 }
 
-func isLabelledRow(line string) bool {
+// startsTable is true of a row with an indicator in it, or with the name of a type beside something else.
+func startsTable(line string) bool {
 	cells := slices.DeleteFunc(cellsOf(line, separatorOf(line)), func(cell string) bool { return cell == "" })
-	return len(cells) > 1 && slices.ContainsFunc(cells, func(cell string) bool { return typeNamed(cell) != "" })
+	labelled := len(cells) > 1 && slices.ContainsFunc(cells, func(cell string) bool { return typeNamed(cell) != "" })
+	return labelled || slices.ContainsFunc(cells, isMeant)
 }
 
 // readTable reads from the line at index first on. That is the header unless t is given.

@@ -14,7 +14,8 @@ var (
 	bullet      = regexp.MustCompile(`^(?:[-*•·–]|\d{1,4}[.)])\s+`)
 	typeLabel   = regexp.MustCompile(`^([\w -]{2,24}?) *[:=]\s*(\S.*)$`)
 	// A path may hold spaces, so it runs to a file's extension, a wide gap, or the next path.
-	pathEnd = regexp.MustCompile(`(?i)(\.[a-z][a-z0-9]{1,3})[ ,;]+[^\\]*$|(\.[a-z][a-z0-9]{1,3})[ ,;]+(?:[a-z]:\\|%|hk)|()(?:\t|  |[,;] ?(?:[a-z]:\\|%|hk))`)
+	pathEnd = regexp.MustCompile(`(?i)(\.[a-z][a-z0-9]{1,3})[ ,;]+[^\\]*$|(\.[a-z][a-z0-9]{1,3})[ ,;]+(?:[a-z]:\\|%|hk)|` +
+		`()(?:\t|  |[,;] ?(?:[a-z]:\\|%|hk))`)
 	word    = regexp.MustCompile(`"[^"]*"|\S*://[^\s|]*|[^\s,;|]+`)
 	nextURL = regexp.MustCompile(`[,;](\w+://)`)
 )
@@ -34,15 +35,17 @@ func isBlank(line string) bool {
 	return strings.Trim(line, ",;\t\"|-: ") == "" || commentLine.MatchString(line) && line[0] != ';' || strings.HasPrefix(line, "; ")
 }
 
-// words parts a line at spaces, commas, semicolons and bars, but not inside quotes or a URL.
+// splitWords parts a line at spaces, commas, semicolons and bars, but not inside quotes or a URL.
 func splitWords(line string) (found []string) {
 	for _, w := range word.FindAllString(nextURL.ReplaceAllString(refang(line), " $1"), -1) {
 		if head, _, isURL := strings.Cut(w, "://"); isURL && w[0] != '"' {
 			cut := strings.LastIndexAny(head, ",;|") + 1
 			found, w = append(found, splitWords(head[:cut])...), w[cut:]
 		}
-		if w = strings.TrimRight(w, ",;"); strings.HasPrefix(w, "(") || !strings.Contains(w, "(") && strings.HasSuffix(strings.TrimRight(w, sentenceEnds), ")") {
-			w = strings.Trim(strings.TrimRight(w, sentenceEnds), "()")
+		w = strings.TrimRight(w, ",;")
+		bare := strings.TrimRight(w, sentenceEnds)
+		if strings.HasPrefix(w, "(") || !strings.Contains(w, "(") && strings.HasSuffix(bare, ")") {
+			w = strings.Trim(bare, "()")
 		}
 		if w != "" {
 			found = append(found, w)
@@ -126,13 +129,15 @@ func (l *List) readLine(number int, line string, mayBeTitle bool) {
 	if at := lineComment.FindStringIndex(line); at != nil && strings.Count(line[:at[0]], `"`)%2 == 0 {
 		line, e.description = strings.TrimSpace(line[:at[0]]), strings.TrimLeft(line[at[0]:], " \t#/")
 	}
-	if labelled := typeLabel.FindStringSubmatch(line); labelled != nil && typeNamed(labelled[1]) != "" && !strings.HasPrefix(labelled[2], "//") {
+	labelled := typeLabel.FindStringSubmatch(line)
+	if labelled != nil && typeNamed(labelled[1]) != "" && !strings.HasPrefix(labelled[2], "//") {
 		line, e.declared = labelled[2], typeNamed(labelled[1])
 	}
 	line = strings.TrimRight(line, ",;\t ")
 	inner, quoted := unwrap(line)
 	lower, parts := strings.ToLower(inner), splitWords(line)
-	switch e.value = line; {
+	e.value = line
+	switch {
 	case quoted && mayBeTitle && isHeading(inner, false):
 		l.leave(number, inner, "it was taken for the name of the column")
 	case quoted || e.declared == indicator.Text || len(parts) == 0 || rangeShape.MatchString(refang(line)):
@@ -146,7 +151,8 @@ func (l *List) readLine(number int, line string, mayBeTitle bool) {
 	case e.declared == "" && isHeading(line, mayBeTitle && len(parts) > 1):
 		l.leave(number, line, titleCause)
 	default:
-		if l.add(e); e.declared == "" {
+		l.add(e)
+		if e.declared == "" {
 			l.leaveWithin(number, line, parts)
 		}
 	}
@@ -157,7 +163,9 @@ func (l *List) leaveWithin(number int, line string, parts []string) {
 	whole, _ := shapeOf(line)
 	for _, part := range parts {
 		// A file's name or path may hold spaces.
-		if sort, meant := shapeOf(part); meant && (whole == indicator.Text || whole == indicator.File && (sort != indicator.File || len(parts) > longestName)) {
+		sort, meant := shapeOf(part)
+		isSentence := whole == indicator.Text || whole == indicator.File && (sort != indicator.File || len(parts) > longestName)
+		if meant && isSentence {
 			l.leave(number, part, withinCause)
 		}
 	}
@@ -200,7 +208,9 @@ func (l *List) readWords(e entry, parts []string) {
 		l.add(e)
 	}
 	for _, part := range parts[end:] {
-		if sort, _ := shapeOf(part); isUnmistakable(part) || sort == indicator.Registry || sort == indicator.Path && rootedPath.MatchString(strings.ToLower(part)) {
+		sort, _ := shapeOf(part)
+		isPlace := sort == indicator.Registry || sort == indicator.Path && rootedPath.MatchString(strings.ToLower(part))
+		if isPlace || isUnmistakable(part) {
 			l.leave(e.line, part, describesCause)
 		}
 	}

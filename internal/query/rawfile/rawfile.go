@@ -48,7 +48,9 @@ func Search(ctx context.Context, sealed *casefile.Evidence, s *source.Source, te
 		f.Count++
 		if n := len(f.Records); n > 0 && hit.Offset+hit.Length <= f.Records[n-1].Offset+f.Records[n-1].Length {
 			return nil
-		} else if f.More = n >= limit; f.More {
+		}
+		f.More = len(f.Records) >= limit
+		if f.More {
 			return nil
 		}
 		r, err := artifact.ReadBytes(open.Input, hit.Offset, hit.Length, hit.Wide)
@@ -88,7 +90,8 @@ func IsPlaceholder(path string) bool {
 	return strings.HasSuffix(strings.ToLower(path), "$badclus:$bad")
 }
 
-// Admit gives an id to a file that has none yet, and stores it. Its records then have ids too, which any gate that is made afterwards knows.
+// Admit gives an id to a file that has none yet, and stores it. Its records then have ids too, which any gate that is made afterwards
+// knows.
 func Admit(ctx context.Context, c *casefile.Case, sealed *casefile.Evidence, call string, s *source.Source) error {
 	if s.ID != "" {
 		return nil

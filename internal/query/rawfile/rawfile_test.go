@@ -57,13 +57,16 @@ func TestHitsAreCitedAndProveOnlyThatTheyAreThere(t *testing.T) {
 	defer gate.Close()
 	id := found[1].Records[0].ID()
 	for claim, want := range map[string]finding.Verdict{
-		`"says":"recorded","record":"` + id + `","fields":{"text":"10.0.0.15"}`:                                         finding.Supported,
-		`"says":"recorded","record":"` + id + `","fields":{"text":"10.0.0.1"}`:                                          finding.Contradicted,
-		`"says":"connected","record":"` + id + `","subject":"10.0.0.15"`:                                                finding.Overstated,
-		`"says":"recorded","record":"` + file.ID + `:@0+2","fields":{"hex":"0102"}`:                                     finding.Supported,
-		`"says":"recorded","record":"` + file.ID + `:@900+4","fields":{"text":"evil"}`:                                  finding.Contradicted,
-		`"says":"recorded","record":"` + gate.Coverage().Sources[0].ID + `:@0+4","fields":{"text":"ElfFile"}`:           finding.Supported,
-		`"says":"absent","query":{"kind":"bytes","host":"` + gate.Coverage().Hosts[0].Name + `","fields":{"text":"x"}}`: finding.Unconfirmed,
+		`"says":"recorded","record":"` + id + `","fields":{"text":"10.0.0.15"}`: finding.Supported,
+		`"says":"recorded","record":"` + id +
+			`","fields":{"text":"10.0.0.1"}`: finding.Contradicted,
+		`"says":"connected","record":"` + id + `","subject":"10.0.0.15"`:            finding.Overstated,
+		`"says":"recorded","record":"` + file.ID + `:@0+2","fields":{"hex":"0102"}`: finding.Supported,
+		`"says":"recorded","record":"` + file.ID +
+			`:@900+4","fields":{"text":"evil"}`: finding.Contradicted,
+		`"says":"recorded","record":"` + gate.Coverage().Sources[0].ID + `:@0+4","fields":{"text":"ElfFile"}`: finding.Supported,
+		`"says":"absent","query":{"kind":"bytes","host":"` + gate.Coverage().Hosts[0].Name +
+			`","fields":{"text":"x"}}`: finding.Unconfirmed,
 	} {
 		submission, _, err := finding.Parse(bytes.NewReader(fmt.Appendf(nil, `{"title":"t","severity":"low","claims":[{%s}]}`, claim)))
 		if err != nil {
@@ -83,7 +86,9 @@ func TestHitsAreCitedAndProveOnlyThatTheyAreThere(t *testing.T) {
 func BenchmarkSearch(b *testing.B) {
 	content := bytes.Repeat(corpus.Read(b, log)[4096:], 200)
 	_, sealed, file := pagefile(b, content)
-	for _, texts := range [][]string{{"203.0.113.77"}, {"evil"}, {"Windows"}, {"203.0.113.77", "mimikatz", "sekurlsa::", `\\.\pipe\msagent`, "Invoke-Expression"}} {
+	for _, texts := range [][]string{
+		{"203.0.113.77"}, {"evil"}, {"Windows"}, {"203.0.113.77", "mimikatz", "sekurlsa::", `\\.\pipe\msagent`, "Invoke-Expression"},
+	} {
 		b.Run(fmt.Sprint(texts[0], "/", len(texts)), func(b *testing.B) {
 			b.SetBytes(int64(len(content)))
 			b.ReportAllocs()

@@ -27,7 +27,8 @@ func searchFiles(roots []*casefile.Root, coverage *casefile.Coverage, targets []
 			if t.Value != file.SHA256 && !t.matcher.IsFile(lower) {
 				continue
 			}
-			if t.FileCount++; len(t.Files) < t.shown {
+			t.FileCount++
+			if len(t.Files) < t.shown {
 				t.Files = append(t.Files, file)
 			}
 			if file.Host != "" {

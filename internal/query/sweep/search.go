@@ -50,7 +50,8 @@ type identity struct {
 
 func targetsOf(indicators []ioc.Indicator, shown int) (targets []*target) {
 	for _, i := range indicators {
-		targets = append(targets, &target{Result: Result{Indicator: i}, matcher: i.Matcher(), shown: max(shown, 1), hosts: map[string]*hostFinds{}})
+		targets = append(targets,
+			&target{Result: Result{Indicator: i}, matcher: i.Matcher(), shown: max(shown, 1), hosts: map[string]*hostFinds{}})
 	}
 	return targets
 }
@@ -128,14 +129,16 @@ func valuesOf(r *record.Record) []value {
 }
 
 func (t *target) holder(values []value) *value {
-	if i := slices.IndexFunc(values, func(v value) bool { return (!v.joined || t.Type == indicator.Registry) && t.matcher.In(v.lower) }); i >= 0 {
+	holds := func(v value) bool { return (!v.joined || t.Type == indicator.Registry) && t.matcher.In(v.lower) }
+	if i := slices.IndexFunc(values, holds); i >= 0 {
 		return &values[i]
 	}
 	return nil
 }
 
 func (t *Tally) widen(other Tally) {
-	if t.Count += other.Count; byTime(other.First, t.First) < 0 {
+	t.Count += other.Count
+	if byTime(other.First, t.First) < 0 {
 		t.First = other.First
 	}
 	if other.Last.After(t.Last) {
@@ -179,8 +182,11 @@ func (t *target) add(found casefile.Candidate, v *value, mayBeCopy bool) (err er
 		} else if twin >= 0 {
 			h.earliest = slices.Delete(h.earliest, twin, twin+1)
 		}
-	} else if h.widen(Tally{1, place.Time, place.Time}); mayBeCopy {
-		h.counted[place.identity] = true
+	} else {
+		h.widen(Tally{1, place.Time, place.Time})
+		if mayBeCopy {
+			h.counted[place.identity] = true
+		}
 	}
 	at, _ := slices.BinarySearchFunc(h.earliest, place, func(a, b sighted) int { return inOrder(a.Sighting, b.Sighting) })
 	if at >= t.shown {
@@ -197,7 +203,9 @@ func (t *target) add(found casefile.Candidate, v *value, mayBeCopy bool) (err er
 }
 
 func (t *target) sighting(r *record.Record, v *value) Sighting {
-	return Sighting{ID: r.ID(), Time: timeOf(r), Host: r.Host, Label: artifact.Label(r), Field: v.field, Excerpt: t.excerpt(v), Recovered: r.Recovered}
+	return Sighting{
+		ID: r.ID(), Time: timeOf(r), Host: r.Host, Label: artifact.Label(r), Field: v.field, Excerpt: t.excerpt(v), Recovered: r.Recovered,
+	}
 }
 
 func (t *target) excerpt(v *value) string {
@@ -218,7 +226,8 @@ func (t *target) conclude() Result {
 	result.Hosts, result.Records = []Host{}, []Sighting{}
 	for name, finds := range t.hosts {
 		h := Host{Host: name, Tally: finds.Tally}
-		if result.widen(finds.Tally); len(finds.earliest) > 0 {
+		result.widen(finds.Tally)
+		if len(finds.earliest) > 0 {
 			h.Record = finds.earliest[0].ID
 		}
 		result.Hosts = append(result.Hosts, h)
@@ -259,7 +268,8 @@ func reread(ctx context.Context, evidence Evidence, targets []*target, results [
 		}
 		v := s.target.holder(valuesOf(r))
 		if v == nil || !timeOf(r).Equal(s.Time) {
-			return fmt.Errorf("%w: record %s is not the same in the evidence as in %s; run `daubert verify`", casefile.ErrDamaged, s.ID, casefile.StoreName)
+			return fmt.Errorf("%w: record %s is not the same in the evidence as in %s; run `daubert verify`", casefile.ErrDamaged, s.ID,
+				casefile.StoreName)
 		}
 		*s.Sighting = s.target.sighting(r, v)
 		s.Reread = true

@@ -114,7 +114,8 @@ type Evidence interface {
 func Run(ctx context.Context, c *casefile.Case, evidence Evidence, request Request) (*Sweep, error) {
 	s := &Sweep{
 		Time: time.Now().UTC(), Author: request.Author, List: request.Name, SHA256: request.List.SHA256,
-		Ledger: evidence.Snapshot().Entries(), Hosts: len(evidence.Coverage().NamedHosts()), Unused: append([]ioc.Unused{}, request.List.Unused...),
+		Ledger: evidence.Snapshot().Entries(), Hosts: len(evidence.Coverage().NamedHosts()),
+		Unused: append([]ioc.Unused{}, request.List.Unused...),
 	}
 	for _, source := range evidence.Coverage().Sources {
 		s.Records += source.Records + source.Recovered
@@ -152,7 +153,8 @@ func Current(snapshot casefile.Snapshot) ([]*Sweep, error) {
 	changed, err := snapshot.EvidenceChanged()
 	current, lists := []*Sweep{}, map[string]bool{}
 	for _, s := range slices.Backward(all) {
-		if s.Outdated = s.Ledger < changed; !lists[s.SHA256] {
+		s.Outdated = s.Ledger < changed
+		if !lists[s.SHA256] {
 			current, lists[s.SHA256] = append(current, s), true
 		}
 	}

@@ -49,14 +49,16 @@ func check(err error) {
 func try(t testing.TB, c *casefile.Case, list string) (*sweep.Sweep, error) {
 	gate := must(verify.NewGate(c, nil))
 	defer gate.Close()
-	return sweep.Run(t.Context(), c, gate, sweep.Request{List: must(ioc.Read(strings.NewReader(list))), Name: "list.txt", Author: "kim", Shown: 3})
+	return sweep.Run(t.Context(), c, gate,
+		sweep.Request{List: must(ioc.Read(strings.NewReader(list))), Name: "list.txt", Author: "kim", Shown: 3})
 }
 
 var morning = time.Date(2024, 5, 17, 9, 0, 0, 0, time.UTC)
 
 func event(host string, second int, text string) evtx.Draft {
 	return evtx.Draft{
-		Time: morning.Add(time.Duration(second) * time.Second), Provider: artifact.Sysmon, Channel: artifact.Sysmon + "/Operational", Computer: host, EventID: 255,
+		Time: morning.Add(time.Duration(second) * time.Second), Provider: artifact.Sysmon, Channel: artifact.Sysmon + "/Operational",
+		Computer: host, EventID: 255,
 		Data: []evtx.Data{{Name: "Description", Value: text}},
 	}
 }
@@ -94,7 +96,8 @@ func TestAgreesWithComparingEveryToken(t *testing.T) {
 	respell := func(token string) string {
 		if address, err := netip.ParseAddr(token); err == nil && address.Is4() {
 			b := address.As4()
-			return pick(token, "::ffff:"+token, token+":443", fmt.Sprintf("0:0:0:0:0:ffff:%x:%x", int(b[0])<<8|int(b[1]), int(b[2])<<8|int(b[3])))
+			return pick(token, "::ffff:"+token, token+":443",
+				fmt.Sprintf("0:0:0:0:0:ffff:%x:%x", int(b[0])<<8|int(b[1]), int(b[2])<<8|int(b[3])))
 		} else if err == nil {
 			return pick(token, address.StringExpanded(), "["+token+"]:80")
 		}
@@ -106,13 +109,15 @@ func TestAgreesWithComparingEveryToken(t *testing.T) {
 		own := []string{token(), token()}
 		gap := func() string { return pick(" ", `\`, `"`, "\n", "\t", "=", ",", "/", " é ", "\u202e") }
 		tokens = append(tokens, own)
-		events = append(events, event(pick("WS01", "WS02"), i, strings.Repeat(" ", random.IntN(400))+respell(own[0])+gap()+respell(own[1])+gap()))
+		events = append(events,
+			event(pick("WS01", "WS02"), i, strings.Repeat(" ", random.IntN(400))+respell(own[0])+gap()+respell(own[1])+gap()))
 	}
 	c, _ := triagetest.Case(t, logs(t, events...))
 	holds := func(r sweep.Result, token string) bool {
 		address, _ := netip.ParseAddr(token)
 		network, err := netip.ParsePrefix(r.Value)
-		return token == r.Value || err == nil && network.Contains(address) || r.Type == indicator.Domain && strings.HasSuffix(token, "."+r.Value)
+		return token == r.Value || err == nil && network.Contains(address) ||
+			r.Type == indicator.Domain && strings.HasSuffix(token, "."+r.Value)
 	}
 	// Short lists let the search take long strides, and long ones make it take short ones.
 	for _, size := range []int{1, 1, 1, 2, 3, 5, 10, 100} {
@@ -124,7 +129,8 @@ func TestAgreesWithComparingEveryToken(t *testing.T) {
 			var want sweep.Tally
 			for i, own := range tokens {
 				if holds(r, own[0]) || holds(r, own[1]) {
-					if want.Count, want.Last = want.Count+1, events[i].Time; want.Count == 1 {
+					want.Count, want.Last = want.Count+1, events[i].Time
+					if want.Count == 1 {
 						want.First = events[i].Time
 					}
 				}
@@ -137,15 +143,18 @@ func TestAgreesWithComparingEveryToken(t *testing.T) {
 }
 
 func TestEachHostsEarliestRecordIsShownFirst(t *testing.T) {
-	folder := logs(t, event("WS01", 1, "evil.com"), event("WS01", 2, "evil.com"), event("WS01", 3, "evil.com"), event("WS02", 9, "to a.evil.com, evil.com"))
+	folder := logs(t, event("WS01", 1, "evil.com"), event("WS01", 2, "evil.com"), event("WS01", 3, "evil.com"),
+		event("WS02", 9, "to a.evil.com, evil.com"))
 	check(os.WriteFile(filepath.Join(folder, "Drop.exe"), []byte("MZ"), 0o600))
 	c, _ := triagetest.Case(t, folder)
-	s := must(try(t, c, "evil.com\ndrop.exe\n"+ledger.Digest([]byte("MZ"))+"\n"+ledger.Digest(must(os.ReadFile(filepath.Join(folder, "WS02.evtx"))))+"\ndescription"))
+	s := must(try(t, c, "evil.com\ndrop.exe\n"+ledger.Digest([]byte("MZ"))+"\n"+
+		ledger.Digest(must(os.ReadFile(filepath.Join(folder, "WS02.evtx"))))+"\ndescription"))
 	var shown []string
 	for _, r := range s.Results[0].Records {
 		shown = append(shown, fmt.Sprint(r.Host, " ", r.Time.Second(), " ", r.Reread))
 	}
-	if got := strings.Join(shown, ", "); got != "WS01 1 true, WS01 2 true, WS02 9 true" || s.Results[0].Count != 4 || s.Results[0].Hosts[1].Count != 1 {
+	if got := strings.Join(shown, ", "); got != "WS01 1 true, WS01 2 true, WS02 9 true" || s.Results[0].Count != 4 ||
+		s.Results[0].Hosts[1].Count != 1 {
 		t.Errorf("got %s of %+v", got, s.Results[0])
 	}
 	for i, name := range []string{"Drop.exe", "Drop.exe", "WS02.evtx"} {
@@ -163,13 +172,15 @@ func TestASweepIsKeptVouchedForAndOutdatedByNewEvidence(t *testing.T) {
 	c, _ := triagetest.Case(t, folder)
 	current := func() []*sweep.Sweep { return must(sweep.Current(must(c.Snapshot()))) }
 	must(try(t, c, "evil.com"))
-	if triagetest.Into(t, c.Folder, folder); current()[0].Outdated {
+	triagetest.Into(t, c.Folder, folder)
+	if current()[0].Outdated {
 		t.Error("a triage that added nothing outdated the sweep")
 	}
 	triagetest.Into(t, c.Folder, logs(t, event("WS02", 2, "evil.com")))
 	c = must(c.Reloaded())
 	var page bytes.Buffer
-	if check(must(report.Gather(c, "test")).Markdown(&page)); !strings.Contains(page.String(), "Evidence was added after this sweep") {
+	check(must(report.Gather(c, "test")).Markdown(&page))
+	if !strings.Contains(page.String(), "Evidence was added after this sweep") {
 		t.Error("the report does not say that the sweep is outdated")
 	}
 	must(try(t, c, "evil.com"))
@@ -194,7 +205,8 @@ func TestEvidenceThatIsDamagedChangedOrGone(t *testing.T) {
 	folder := logs(t, event("WS01", 1, "evil.com"))
 	check(os.WriteFile(filepath.Join(folder, "Cut.evtx"), []byte("ElfFile\x00cut"), 0o600))
 	c, _ := triagetest.Case(t, folder)
-	if limits := strings.Join(must(try(t, c, "good.com")).Limits, "\n"); !strings.Contains(limits, "1 file could not be read in full: Cut.evtx") {
+	limits := strings.Join(must(try(t, c, "good.com")).Limits, "\n")
+	if !strings.Contains(limits, "1 file could not be read in full: Cut.evtx") {
 		t.Errorf("the limits are: %s", limits)
 	}
 	log := filepath.Join(folder, "WS01.evtx")
@@ -211,7 +223,8 @@ func TestEvidenceThatIsDamagedChangedOrGone(t *testing.T) {
 func TestARegistryValueIsFoundAcrossItsTwoFields(t *testing.T) {
 	set := event("WS01", 1, "")
 	set.Data = []evtx.Data{
-		{Name: "ObjectName", Value: `\REGISTRY\MACHINE\SOFTWARE\Microsoft\Windows\CurrentVersion\Run`}, {Name: "Between", Value: "x"}, {Name: "ObjectValueName", Value: "Updater"},
+		{Name: "ObjectName", Value: `\REGISTRY\MACHINE\SOFTWARE\Microsoft\Windows\CurrentVersion\Run`}, {Name: "Between", Value: "x"},
+		{Name: "ObjectValueName", Value: "Updater"},
 	}
 	c, _ := triagetest.Case(t, logs(t, set))
 	const run = `HKLM\Software\Microsoft\Windows\CurrentVersion\Run`
@@ -224,14 +237,17 @@ func TestARegistryValueIsFoundAcrossItsTwoFields(t *testing.T) {
 func TestTheAttackedHost(t *testing.T) {
 	c, _ := triagetest.Case(t, corpus.Path(t, "cases", "aptsim-win10"))
 	contents := must(report.Gather(c, "test"))
-	for name, write := range map[string]func(io.Writer, *report.Contents) error{"csv": export.IOCs, "stix": export.STIX, "misp": export.MISP} {
+	for name, write := range map[string]func(io.Writer, *report.Contents) error{
+		"csv": export.IOCs, "stix": export.STIX, "misp": export.MISP,
+	} {
 		var list strings.Builder
 		check(write(&list, contents))
 		s := must(try(t, c, list.String()))
 		// STIX gives a task as a key of the SOFTWARE hive, which this host lacks.
 		missed := slices.DeleteFunc(s.NotSeen(), func(r sweep.Result) bool { return strings.Contains(r.Value, "TaskCache") })
 		if len(s.Seen()) != len(contents.Indicators) || len(missed)+len(s.Unused) > 0 {
-			t.Errorf("%s: %d of the case's own %d indicators were seen; missed %+v, unused %+v", name, len(s.Seen()), len(contents.Indicators), missed, s.Unused)
+			t.Errorf("%s: %d of the case's own %d indicators were seen; missed %+v, unused %+v", name, len(s.Seen()),
+				len(contents.Indicators), missed, s.Unused)
 		}
 	}
 

@@ -51,7 +51,8 @@ func (r Result) HostNames(most int) string {
 
 // Remarks gives the line of the list, what the list says of the indicator, and how it was sought.
 func (r Result) Remarks() string {
-	return strings.Join(slices.DeleteFunc([]string{fmt.Sprint("line ", r.Line), r.Description, r.Note}, func(text string) bool { return text == "" }), "; ")
+	parts := []string{fmt.Sprint("line ", r.Line), r.Description, r.Note}
+	return strings.Join(slices.DeleteFunc(parts, func(text string) bool { return text == "" }), "; ")
 }
 
 // Amount says in how many records and files the indicator was seen.
@@ -115,10 +116,13 @@ func limitsOf(s *Sweep, c *casefile.Coverage) (limits []string) {
 	say(len(skipped) > 0, "Triage left out %s: %s.", words.Count(len(skipped), "file"), few(skipped, mostNamed))
 	say(unread > 0, "No parser reads %s, whose contents were not searched.", words.Count(unread, "file"))
 	limits = append(limits, notCollected(c)...)
-	say(missed(indicator.MD5, indicator.SHA1, indicator.SHA256), "A hash is seen only where something logged it, as Sysmon, Defender and Amcache (SHA-1) do, or as the SHA-256 of a sealed or parsed file.")
+	say(missed(indicator.MD5, indicator.SHA1, indicator.SHA256),
+		"A hash is seen only where something logged it, as Sysmon, Defender and Amcache (SHA-1) do, or as the SHA-256 of a sealed or "+
+			"parsed file.")
 	if missed(indicator.IP, indicator.Domain, indicator.URL) {
 		blind := withoutConnections(c)
-		say(len(blind) > 0, "No connections or name lookups were logged (Sysmon 3 or 22, Security 5156, DNS Client 3008) on %s.", few(blind, mostNamed))
+		say(len(blind) > 0, "No connections or name lookups were logged (Sysmon 3 or 22, Security 5156, DNS Client 3008) on %s.",
+			few(blind, mostNamed))
 	}
 	say(missed(indicator.URL), "A URL is seen only where its path was logged too. To find lookups and connections, list its host as well.")
 	say(missed(indicator.Registry), "Of a registry hive, only the keys that triage extracts are searched.")
