@@ -15,6 +15,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/agent/tool"
 	"github.com/daubert-dfir/daubert/internal/base/injection"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
@@ -131,9 +132,7 @@ func leads(findings []*finding.Finding, area string, room int) (text string, rec
 		}
 		if id := f.Claims[0].Record; id != "" {
 			line += " [record " + id + "]"
-			if !slices.Contains(records, id) {
-				records = append(records, id)
-			}
+			records = slice.With(records, id)
 		}
 		text = text + "\n" + terminal.Safe(line)
 		listed = listed + 1

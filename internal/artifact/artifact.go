@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
 // HeadSize is how much of a file Recognise is shown.
@@ -116,10 +117,7 @@ func All() []*Artifact { return slices.Clone(registry) }
 
 // Named gives the artifact with this name, or nil.
 func Named(name string) *Artifact {
-	if i := slices.IndexFunc(registry, func(a *Artifact) bool { return a.Name == name }); i >= 0 {
-		return registry[i]
-	}
-	return nil
+	return slice.Find(registry, func(a *Artifact) bool { return a.Name == name })
 }
 
 // KindNamed gives the kind of record with this name, or nil.

@@ -5,13 +5,13 @@ import (
 	"context"
 	"path"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/format/task"
 )
 
@@ -134,9 +134,7 @@ func taskAddAction(f *record.Fields, a task.Action) {
 func taskAddSettings(f *record.Fields, t *task.Task) {
 	var types, triggers []string
 	for _, trigger := range t.Triggers {
-		if !slices.Contains(types, trigger.Type) {
-			types = append(types, trigger.Type)
-		}
+		types = slice.With(types, trigger.Type)
 		triggers = append(triggers, trigger.String())
 	}
 	f.AddList("trigger_types", types)

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 )
 
@@ -24,10 +25,7 @@ func (s Snapshot) Seal(root, path string) (*evidence.Seal, error) {
 
 // Root gives the sealed root with this name, or nil.
 func (m *Manifest) Root(name string) *Root {
-	if i := slices.IndexFunc(m.Evidence, func(r *Root) bool { return r.Name == name }); i >= 0 {
-		return m.Evidence[i]
-	}
-	return nil
+	return slice.Find(m.Evidence, func(r *Root) bool { return r.Name == name })
 }
 
 // Seal records the hashed items of roots: first in the ledger, then in the manifest. An item that

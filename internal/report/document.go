@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
@@ -189,9 +190,7 @@ func (d *document) cover() {
 		hosts = append(hosts, h.Name)
 	}
 	for _, r := range d.Reviews {
-		if !slices.Contains(examiners, r.Examiner.Name) {
-			examiners = append(examiners, r.Examiner.Name)
-		}
+		examiners = slice.With(examiners, r.Examiner.Name)
 	}
 	t := newTable("", 22, 78)
 	t.row("Case", d.ID+", as of "+words.Time(d.Audit.Last))

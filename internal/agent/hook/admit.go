@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/guard"
 	"github.com/daubert-dfir/daubert/internal/guard/approval"
 	"github.com/daubert-dfir/daubert/internal/guard/policy"
@@ -106,10 +106,6 @@ func stricter(a, b policy.Decision) policy.Decision {
 	denies := func(d policy.Decision) bool { return !d.Allow && !d.Ask }
 	joined := policy.Decision{Allow: a.Allow && b.Allow, Reasons: a.Reasons}
 	joined.Ask = !joined.Allow && !denies(a) && !denies(b)
-	for _, reason := range b.Reasons {
-		if !slices.Contains(joined.Reasons, reason) {
-			joined.Reasons = append(joined.Reasons, reason)
-		}
-	}
+	joined.Reasons = slice.With(joined.Reasons, b.Reasons...)
 	return joined
 }

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/base/bounded"
 	"github.com/daubert-dfir/daubert/internal/base/durable"
 	"github.com/daubert-dfir/daubert/internal/base/fspath"
-	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/guard/approval"
@@ -101,12 +101,9 @@ func (h *Harness) handle(ctx context.Context, o Options, input io.Reader) Verdic
 }
 
 func (h *Harness) read(input io.Reader) (call, error) {
-	event, err := io.ReadAll(io.LimitReader(input, MaxEvent+1))
+	event, err := bounded.ReadAll(input, MaxEvent)
 	if err != nil {
 		return call{}, fmt.Errorf("reading the event: %w", err)
-	}
-	if len(event) > MaxEvent {
-		return call{}, fmt.Errorf("the event is larger than %s", words.Size(MaxEvent))
 	}
 	c, err := h.decode(event)
 	if err == nil {

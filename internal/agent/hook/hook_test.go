@@ -163,7 +163,7 @@ func TestWhateverGoesWrongBlocks(t *testing.T) {
 	blocks("claude-code", good, "unknown flag", "--cases", w.folder)
 	blocks("claude-code", good, "broken.yaml", "--case", w.folder, "--policy", w.root+"/broken.yaml")
 	blocks("claude-code", good, "the agent could change it", "--case", w.folder, "--policy", w.work+"/policy.yaml")
-	blocks("claude-code", strings.Repeat(" ", hook.MaxEvent)+good, "larger than 64 MiB", "--case", w.folder)
+	blocks("claude-code", strings.Repeat(" ", hook.MaxEvent)+good, "limit of 64 MiB", "--case", w.folder)
 	_ = os.Truncate(filepath.Join(w.folder, ledger.FileName), 10)
 	blocks("claude-code", good, "ledger", "--case", w.folder)
 }

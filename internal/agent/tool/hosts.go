@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 )
@@ -61,11 +62,7 @@ func joined(lead string, notes ...hosts.Note) hosts.Note {
 	whole := hosts.Note{Text: lead}
 	for _, n := range notes {
 		whole.Text, whole.Records = whole.Text+" "+n.Text, append(whole.Records, n.Records...)
-		for _, id := range n.Findings {
-			if !slices.Contains(whole.Findings, id) {
-				whole.Findings = append(whole.Findings, id)
-			}
-		}
+		whole.Findings = slice.With(whole.Findings, n.Findings...)
 	}
 	return whole
 }

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/base/bounded"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
@@ -50,7 +50,7 @@ func readObjects(r io.Reader) (objects []json.RawMessage, err error) {
 		var several []json.RawMessage
 		switch err := decoder.Decode(&value); {
 		case limited.N == 0:
-			return nil, fmt.Errorf("it is larger than the limit of %s", words.Size(maxFindingsSize))
+			return nil, bounded.TooLarge(maxFindingsSize)
 		case errors.Is(err, io.EOF):
 			return objects, nil
 		case err != nil:

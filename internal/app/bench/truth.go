@@ -15,7 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/daubert-dfir/daubert/internal/base/attack"
-	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/base/bounded"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
@@ -85,11 +85,9 @@ func (t *Truth) read(path string) error {
 		return errors.Unwrap(err)
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, maxTruthSize+1))
+	content, err := bounded.ReadAll(file, maxTruthSize)
 	if err != nil {
 		return err
-	} else if len(content) > maxTruthSize {
-		return fmt.Errorf("it is larger than the limit of %s", words.Size(maxTruthSize))
 	}
 	var more Truth
 	if err := yaml.NewDecoder(bytes.NewReader(content)).Decode(&more); err != nil && !errors.Is(err, io.EOF) {

@@ -14,8 +14,8 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/base/attack"
+	"github.com/daubert-dfir/daubert/internal/base/bounded"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
-	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 // Limits on one submission.
@@ -31,12 +31,9 @@ var (
 // Parse reads one submission. An error means that it is no finding at all; whether it is true is for the gate.
 // ignored names a key that means nothing, which is probably a slip.
 func Parse(r io.Reader) (s Submission, ignored string, err error) {
-	content, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxSize+1))
+	content, err := bounded.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxSize)
 	if err != nil {
 		return s, "", err
-	}
-	if len(content) > MaxSize {
-		return s, "", fmt.Errorf("it is larger than the limit of %s", words.Size(MaxSize))
 	}
 	if err := json.Unmarshal(content, &s); err != nil {
 		return s, "", explainJSON(content, err)

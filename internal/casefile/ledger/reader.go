@@ -9,7 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
 // Chain is a ledger that has been checked from its first line to its checkpoint.
@@ -55,7 +56,7 @@ func Read(folder string, visit func(Entry) error) (*Chain, error) {
 		return nil, fmt.Errorf("%w: %s line %d is not the head that %s signs: it, or a line before it, was rewritten", ErrBroken, FileName,
 			reached.Entries, CheckpointName)
 	}
-	chain.noteSigner(checkpoint.Signer())
+	chain.Signers = slice.With(chain.Signers, checkpoint.Signer())
 	chain.Unsigned, err = io.Copy(io.Discard, lines)
 	return chain, err
 }
@@ -83,14 +84,8 @@ func (c *Chain) follow(reached Checkpoint, line []byte) (Entry, error) {
 		if !previous.signatureHolds() || previous.Head != reached.Head {
 			return entry, errors.New("the earlier signer's signature does not cover the lines before it")
 		}
-		c.noteSigner(previous.Signer())
+		c.Signers = slice.With(c.Signers, previous.Signer())
 	}
-	c.noteSigner(change.Fingerprint)
+	c.Signers = slice.With(c.Signers, change.Fingerprint)
 	return entry, nil
-}
-
-func (c *Chain) noteSigner(fingerprint string) {
-	if !slices.Contains(c.Signers, fingerprint) {
-		c.Signers = append(c.Signers, fingerprint)
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
@@ -65,10 +66,7 @@ func (b *Book) Of(f *finding.Finding) Standing {
 
 // Get gives the review with this id, or nil.
 func (b *Book) Get(id string) *Review {
-	if i := slices.IndexFunc(b.Reviews, func(r *Review) bool { return r.ID == id }); i >= 0 {
-		return b.Reviews[i]
-	}
-	return nil
+	return slice.Find(b.Reviews, func(r *Review) bool { return r.ID == id })
 }
 
 // Marks lists the known-good marks that have not been withdrawn.
@@ -92,9 +90,7 @@ func (b *Book) suppressing(f *finding.Finding) (ids []string) {
 		if i < 0 {
 			return nil
 		}
-		if !slices.Contains(ids, marks[i].ID) {
-			ids = append(ids, marks[i].ID)
-		}
+		ids = slice.With(ids, marks[i].ID)
 	}
 	return ids
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/detect"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
@@ -155,10 +156,7 @@ func (p *Process) Get(field string) string {
 }
 
 func (p *Process) rowWith(field string) *record.Record {
-	if i := slices.IndexFunc(p.Rows, func(r *record.Record) bool { return r.Get(field) != "" }); i >= 0 {
-		return p.Rows[i]
-	}
-	return nil
+	return slice.Find(p.Rows, func(r *record.Record) bool { return r.Get(field) != "" })
 }
 
 // Running reports whether nothing shows that the process had ended.

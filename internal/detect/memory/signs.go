@@ -8,6 +8,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/detect"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
@@ -106,10 +107,7 @@ func (c *Capture) examinePlace(p *Process, note noter) {
 }
 
 func (c *Capture) first(holds func(*Process) bool) *Process {
-	if i := slices.IndexFunc(c.Processes, holds); i >= 0 {
-		return c.Processes[i]
-	}
-	return nil
+	return slice.Find(c.Processes, holds)
 }
 
 // listIsWhole is false if the list or the scan broke off, or they are of two images: then they differ by many.

@@ -18,6 +18,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/base/bounded"
 	"github.com/daubert-dfir/daubert/internal/base/durable"
 	"github.com/daubert-dfir/daubert/internal/base/home"
 	"github.com/daubert-dfir/daubert/internal/base/words"
@@ -93,11 +94,7 @@ func Fetch(ctx context.Context, from string) ([]byte, error) {
 		return nil, err
 	}
 	defer body.Close()
-	content, err := io.ReadAll(io.LimitReader(body, maxZipSize+1))
-	if err == nil && len(content) > maxZipSize {
-		err = fmt.Errorf("it is larger than the limit of %s", words.Size(maxZipSize))
-	}
-	return content, err
+	return bounded.ReadAll(body, maxZipSize)
 }
 
 func open(ctx context.Context, from string) (io.ReadCloser, error) {

@@ -17,7 +17,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/base/bounded"
 )
 
 // MaxFileSize is the most that one rule file may hold.
@@ -151,7 +151,7 @@ func ReadFile(fsys fs.FS, name string) ([]byte, error) {
 	} else if !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file")
 	} else if info.Size() > MaxFileSize {
-		return nil, fmt.Errorf("it is larger than the limit of %s", words.Size(MaxFileSize))
+		return nil, bounded.TooLarge(MaxFileSize)
 	}
 	return fs.ReadFile(fsys, name)
 }

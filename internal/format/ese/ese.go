@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
 var le = binary.LittleEndian
@@ -151,10 +153,7 @@ func (db *Database) readCatalogue() error {
 
 // Table gives the table with this name, or nil.
 func (db *Database) Table(name string) *Table {
-	if i := slices.IndexFunc(db.Tables, func(t *Table) bool { return t.Name == name }); i >= 0 {
-		return db.Tables[i]
-	}
-	return nil
+	return slice.Find(db.Tables, func(t *Table) bool { return t.Name == name })
 }
 
 // Row is one row and its bytes in the file. Long values lie elsewhere.

@@ -1,4 +1,6 @@
 // Package pcap reads packet captures, as pcap or pcapng, and sums them up as connections and DNS messages.
+//
+// It does not use gopacket, whose readers give no offsets to cite and whose layers refuse a TCP header that a short snapshot has cut.
 package pcap
 
 import (

@@ -1,7 +1,6 @@
 package volatility
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/base/slice"
@@ -63,10 +62,7 @@ var info = layout(Info, "windows.info", "Variable", "Value")
 
 // LayoutOf gives the layout with these columns, or nil. windows.info's are too common to tell it by.
 func LayoutOf(columns table.Columns) *Layout {
-	if i := slices.IndexFunc(Layouts, func(l *Layout) bool { return columns.Has(l.Columns...) }); i >= 0 {
-		return Layouts[i]
-	}
-	return nil
+	return slice.Find(Layouts, func(l *Layout) bool { return columns.Has(l.Columns...) })
 }
 
 // LayoutOfRow is LayoutOf for a row that is known to be Volatility's.

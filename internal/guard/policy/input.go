@@ -6,6 +6,7 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/guard/shell"
 )
 
@@ -34,9 +35,7 @@ func (l *layout) describe(analysis shell.Analysis, d *Decision) ast.Object {
 	var calls, accesses, hazards []*ast.Term
 	for _, call := range analysis.Calls {
 		calls = append(calls, l.callTerm(call))
-		if !slices.Contains(d.Programs, call.Program) {
-			d.Programs = append(d.Programs, call.Program)
-		}
+		d.Programs = slice.With(d.Programs, call.Program)
 	}
 	for _, access := range analysis.Accesses {
 		accesses = append(accesses, l.accessTerm(access, d))

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,7 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/base/bounded"
 	"github.com/daubert-dfir/daubert/internal/guard/shell"
 )
 
@@ -86,12 +85,9 @@ func (p *Policy) readFile(path string) (string, error) {
 		return "", fmt.Errorf("reading the policy: %w", err)
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileSize+1))
+	text, err := bounded.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileSize)
 	if err != nil {
-		return "", fmt.Errorf("reading the policy: %w", err)
-	}
-	if len(text) > maxFileSize {
-		return "", fmt.Errorf("%s: a policy file may hold at most %s", path, words.Size(maxFileSize))
+		return "", fmt.Errorf("%s: %w", path, err)
 	}
 	absolute, err := filepath.Abs(path)
 	if err != nil {

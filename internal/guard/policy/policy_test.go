@@ -212,7 +212,7 @@ func TestBrokenPolicyNamesFileAndLine(t *testing.T) {
 		{"p.yaml", "allow_everything: perhaps", ":1: allow_everything must be"},
 		{"p.yaml", "\nrego: [gone.rego]", ":2: stat"},
 		{"p.yaml", "just text", ":1: expected keys"},
-		{"p.yaml", strings.Repeat("#", maxFileSize+1), ": a policy file may hold at most"},
+		{"p.yaml", strings.Repeat("#", maxFileSize+1), ": it is larger than the limit of"},
 		{"p.rego", head + "deny contains x if {", ":3: "},
 		{"p.rego", head + "deny contains x if true", ":3: var x is unsafe"},
 		{"p.rego", "package other\ndeny contains 1", ":1: the package must be daubert"},

@@ -2,9 +2,9 @@ package hosts
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
@@ -35,9 +35,7 @@ func (h Hop) Sentence() string {
 
 func idsOf(signs []*Sign) (ids []string) {
 	for _, s := range signs {
-		if !slices.Contains(ids, s.ID) {
-			ids = append(ids, s.ID)
-		}
+		ids = slice.With(ids, s.ID)
 	}
 	return ids
 }

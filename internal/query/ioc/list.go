@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/bounded"
 	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/format/textlines"
@@ -42,12 +43,10 @@ type Unused struct {
 
 // Read reads plain text, a table, STIX 2 or a MISP event. A list may turn out to hold no indicator.
 func Read(file io.Reader) (*List, error) {
-	content, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
+	content, err := bounded.ReadAll(file, MaxSize)
 	switch {
 	case err != nil:
 		return nil, err
-	case len(content) > MaxSize:
-		return nil, fmt.Errorf("it is larger than the limit of %s", words.Size(MaxSize))
 	case isDocument(content):
 		return nil, errors.New("it is a workbook, document or archive; save the indicators as CSV or text")
 	}

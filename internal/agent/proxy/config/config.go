@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -17,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/daubert-dfir/daubert/internal/base/bounded"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
 
@@ -134,11 +134,11 @@ func read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	raw, err := io.ReadAll(io.LimitReader(file, maxSize+1))
-	if len(raw) > maxSize {
-		return nil, fmt.Errorf("%s is larger than 1 MiB, which no configuration is", path)
+	raw, err := bounded.ReadAll(file, maxSize)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return raw, err
+	return raw, nil
 }
 
 func (c *Config) take(text []byte, work string) error {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/base/needle"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
 // Kernel is what an image's bytes say about the symbols that it needs.
@@ -88,9 +89,7 @@ func kernelAt(data []byte, mark string) (k Kernel, found bool) {
 // Platforms gives those worth trying on an image that names these kernels, the likeliest first.
 func Platforms(kernels []Kernel) (platforms []artifact.Platform) {
 	for _, k := range kernels {
-		if !slices.Contains(platforms, k.Platform) {
-			platforms = append(platforms, k.Platform)
-		}
+		platforms = slice.With(platforms, k.Platform)
 	}
 	if platforms == nil {
 		return []artifact.Platform{artifact.Windows, artifact.Linux}

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/base/bounded"
 	"github.com/daubert-dfir/daubert/internal/base/home"
 	"github.com/daubert-dfir/daubert/internal/guard"
 	"github.com/daubert-dfir/daubert/internal/guard/sandbox"
@@ -114,12 +115,10 @@ func download(ctx context.Context, k Kernel, server, to string) error {
 	} else if response.StatusCode != http.StatusOK {
 		return fmt.Errorf("%s answered %s", address, response.Status)
 	}
-	content, err := io.ReadAll(io.LimitReader(response.Body, maxPDB+1))
+	content, err := bounded.ReadAll(response.Body, maxPDB)
 	switch {
 	case err != nil:
 		return fmt.Errorf("reading %s: %w", address, err)
-	case len(content) > maxPDB:
-		return fmt.Errorf("%s is larger than the limit of 512 MiB", address)
 	case !bytes.HasPrefix(content, []byte(pdbMagic)):
 		return fmt.Errorf("%s is not a PDB file; a proxy may have answered in the server's place", address)
 	}
