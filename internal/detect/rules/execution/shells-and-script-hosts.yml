@@ -10,7 +10,7 @@ detection:
     Image|endswith: '\cmd.exe'
     ParentImage|endswith: '\explorer.exe'
     IntegrityLevel: 'High'
-    CommandLine|re|i: '\\(downloads|users\\public)\\[^"]*\.(bat|cmd)\b'
+    CommandLine|re|i|expand: '(\\downloads\\|%staging%)[^"]*\.(bat|cmd)\b'
   condition: command
 falsepositives:
   - A user installing a tool that ships as a script

@@ -29,7 +29,8 @@ detection:
   command:
     - conduct: ['hostile', 'masquerade']
     - command|contains: ['%COMSPEC% /', '\ADMIN$\']
-    - failure_command|contains: [' -enc ', ' -encodedcommand ', 'downloadstring', '\Users\Public\']
+    - failure_command|contains: [' -enc ', ' -encodedcommand ', 'downloadstring']
+    - failure_command_under: staging
   condition: command
 falsepositives:
   - Remote administration products that wrap commands in services
@@ -108,12 +109,10 @@ detection:
     - Channel: 'Security'
       EventID: 4697
   place:
-    - ImagePath|re|i:
-        - '\\(users|te?mp|perflogs)\\|^"?\\\\\w'
+    - ImagePath|re|i|expand: &place
+        - '%staging%|\\(users|te?mp)\\|^"?\\\\\w'
         - '^"?(%systemroot%|%windir%|[a-z]:\\windows|[a-z]:\\programdata|[a-z]:)\\[^\\]+\.exe|\\cmd\.exe|^[^\\]+\.exe$'
-    - ServiceFileName|re|i:
-        - '\\(users|te?mp|perflogs)\\|^"?\\\\\w'
-        - '^"?(%systemroot%|%windir%|[a-z]:\\windows|[a-z]:\\programdata|[a-z]:)\\[^\\]+\.exe|\\cmd\.exe|^[^\\]+\.exe$'
+    - ServiceFileName|re|i|expand: *place
   filter_sysmon:
     ServiceName: ['Sysmon', 'Sysmon64']
   condition: install and place and not filter_sysmon
