@@ -148,10 +148,7 @@ func (a *action) credit(f *finding.Finding) {
 		if len(f.Rules) == maxRulesShown || slices.ContainsFunc(f.Rules, func(shown finding.Rule) bool { return shown.ID == rule.ID }) {
 			continue
 		}
-		f.Rules = append(f.Rules, finding.Rule{
-			ID: rule.ID, Title: rule.Title, Level: rule.Level, Author: rule.Author, Tags: rule.Tags,
-			FalsePositives: rule.FalsePositives, NextStep: rule.NextStep,
-		})
+		f.Rules = append(f.Rules, Describe(rule))
 		for _, tag := range rule.Tags {
 			id := attack.TaggedTechnique(tag)
 			if slices.Contains(leaders, rule) && id != "" && !slices.Contains(f.Techniques, id) {

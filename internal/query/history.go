@@ -32,10 +32,14 @@ type hostHistory struct {
 	byPID    map[string][]*Process // in order of time
 	unlogged map[unloggedKey][]*Process
 
-	logons   []*Session
-	logoffs  []logoff
-	byID     map[string][]*Session // in order of time
-	unopened map[unloggedKey]*Session
+	logons        []*Session
+	administering []SessionRef
+	logoffs       []logoff
+	byID          map[string][]*Session // in order of time
+	unopened      map[unloggedKey]*Session
+	byRecord      map[string]*Session
+	// desktops and requests part the sessions, each in order of time.
+	desktops, requests []*Session
 }
 
 // unloggedKey is an id within one boot, between two of its logged uses.
@@ -45,7 +49,7 @@ type unloggedKey struct {
 }
 
 // Actions lists the events that a History takes.
-var Actions = []event.Action{event.Boot, event.ProcessStarted, event.ProcessEnded, event.Logon, event.Logoff}
+var Actions = []event.Action{event.Boot, event.ProcessStarted, event.ProcessEnded, event.Logon, event.Logoff, event.ShareAccessed}
 
 func (h *History) host(name string) *hostHistory {
 	if h.hosts == nil {
@@ -55,7 +59,7 @@ func (h *History) host(name string) *hostHistory {
 	if h.hosts[name] == nil {
 		h.hosts[name] = &hostHistory{
 			byGUID: map[string]*Process{}, byPID: map[string][]*Process{}, unlogged: map[unloggedKey][]*Process{},
-			byID: map[string][]*Session{}, unopened: map[unloggedKey]*Session{},
+			byID: map[string][]*Session{}, unopened: map[unloggedKey]*Session{}, byRecord: map[string]*Session{},
 		}
 	}
 	return h.hosts[name]
@@ -80,6 +84,10 @@ func (h *History) Add(e event.Event) {
 		host.ends = append(host.ends, ActorOf(e))
 	case event.Logon:
 		host.logons = append(host.logons, LogonOf(e))
+	case event.ShareAccessed:
+		if Administers(e) {
+			host.administering = append(host.administering, SessionOf(e))
+		}
 	case event.Logoff:
 		host.logoffs = append(host.logoffs, logoff{SessionOf(e), e.Get(event.PID)})
 	}
@@ -119,5 +127,5 @@ func (h *History) NextBoot(host string, at time.Time) time.Time {
 	return time.Time{}
 }
 
-// logDelay is how far apart two logs may date one thing.
-const logDelay = 2 * time.Second
+// LogDelay is how far apart two logs may date one thing.
+const LogDelay = 2 * time.Second

@@ -102,6 +102,20 @@ func (p *Process) fits(ref ProcessRef) bool {
 // Process gives the process that a record names, or nil if it names none. One whose start is not known is made on first sight.
 func (h *History) Process(ref ProcessRef) *Process { return h.host(ref.Host).process(ref, nil) }
 
+// SameProcess reports whether two records name one process, and whether its start is known. It does not depend on earlier lookups.
+func (h *History) SameProcess(a, b ProcessRef) (same, started bool) {
+	host := h.host(a.Host)
+	p, gap := host.loggedProcess(a, nil)
+	q, otherGap := host.loggedProcess(b, nil)
+	switch {
+	case a.GUID != "" && b.GUID != "":
+		return a.GUID == b.GUID, p != nil
+	case a.PID == "" || a.PID != b.PID || p != q:
+		return false, false
+	}
+	return p != nil || gap == otherGap && SameProgram(a.Executable, b.Executable), p != nil
+}
+
 func (h *hostHistory) process(ref ProcessRef, child *Process) *Process {
 	if ref.IsZero() {
 		return nil
@@ -109,23 +123,35 @@ func (h *hostHistory) process(ref ProcessRef, child *Process) *Process {
 	if p := h.byGUID[ref.GUID]; p != nil {
 		return p
 	}
+	p, gap := h.loggedProcess(ref, child)
+	if p == nil {
+		return h.unloggedProcess(ref, gap)
+	}
+	return p
+}
+
+// loggedProcess gives the process if its start is known, and else the gap between the logged uses of its id in which it ran.
+func (h *hostHistory) loggedProcess(ref ProcessRef, child *Process) (*Process, unloggedKey) {
+	if p := h.byGUID[ref.GUID]; p != nil && !p.Started.IsZero() {
+		return p, unloggedKey{}
+	}
 	uses := h.byPID[ref.PID]
 	next := sort.Search(len(uses), func(i int) bool { return uses[i].Started.After(ref.At) })
 	if next > 0 && uses[next-1] == child {
 		next--
 	}
 	if next > 0 && h.isRunning(uses[next-1], ref) {
-		return uses[next-1]
+		return uses[next-1], unloggedKey{}
 	}
 	// A sensor can log a start a moment after another log has recorded what the process did.
-	if next < len(uses) && uses[next] != child && ref.Executable != "" && uses[next].Started.Sub(ref.At) <= logDelay && uses[next].fits(ref) {
-		return uses[next]
+	if next < len(uses) && uses[next] != child && ref.Executable != "" && uses[next].Started.Sub(ref.At) <= LogDelay && uses[next].fits(ref) {
+		return uses[next], unloggedKey{}
 	}
-	return h.unloggedProcess(ref, unloggedKey{ref.PID, h.boot(ref.At), next})
+	return nil, unloggedKey{ref.PID, h.boot(ref.At), next}
 }
 
 func (h *hostHistory) isRunning(p *Process, ref ProcessRef) bool {
-	ended := !p.Ended.IsZero() && ref.At.Sub(p.Ended) > logDelay
+	ended := !p.Ended.IsZero() && ref.At.Sub(p.Ended) > LogDelay
 	return !ended && h.boot(p.Started) == h.boot(ref.At) && p.fits(ref)
 }
 
@@ -193,7 +219,7 @@ func (h *hostHistory) twinOf(start *Process) *Process {
 	}
 	latest := uses[len(uses)-1]
 	otherParent := latest.parent.PID != "" && start.parent.PID != "" && latest.parent.PID != start.parent.PID
-	if start.Started.Sub(latest.Started) > logDelay || otherParent || !latest.fits(ProcessRef{GUID: start.GUID, Executable: start.Executable}) {
+	if start.Started.Sub(latest.Started) > LogDelay || otherParent || !latest.fits(ProcessRef{GUID: start.GUID, Executable: start.Executable}) {
 		return nil
 	}
 	return latest

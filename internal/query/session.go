@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -45,6 +46,8 @@ type Session struct {
 	Started, Ended time.Time
 	// Records holds the ids of its logons.
 	Records []string
+	// Administers is set if it opened an administrative share, or a pipe that manages services or tasks.
+	Administers bool
 
 	pid, mechanism string
 }
@@ -85,7 +88,7 @@ func (h *hostHistory) session(ref SessionRef) *Session {
 		return nil
 	}
 	uses := h.byID[ref.ID]
-	next := sort.Search(len(uses), func(i int) bool { return uses[i].Started.Sub(ref.At) > logDelay })
+	next := sort.Search(len(uses), func(i int) bool { return uses[i].Started.Sub(ref.At) > LogDelay })
 	if next > 0 && h.boot(uses[next-1].Started) == h.boot(ref.At) && uses[next-1].admits(ref.User) {
 		return uses[next-1]
 	}
@@ -113,7 +116,7 @@ func (s *Session) isTwin(later *Session) bool {
 	case s.mechanism != later.mechanism:
 		return s.IsDesktop() && apart <= desktopDelay
 	case slices.ContainsFunc(later.IDs, func(id string) bool { return slices.Contains(s.IDs, id) }):
-		return apart <= logDelay
+		return apart <= LogDelay
 	}
 	// Before Windows 10, an administrator's two logons do not name each other.
 	return apart == 0 && len(later.IDs) == 0 || s.IsDesktop() && s.Type != event.SSH && apart <= time.Second
@@ -133,6 +136,7 @@ func (h *hostHistory) resolveSessions() (sessions []*Session) {
 			sessions = append(sessions, s)
 		}
 		s.Records = append(s.Records, logon.Records...)
+		h.byRecord[logon.Records[0]] = s
 		if s.User.SID == "" && logon.User.SID != "" {
 			s.User = logon.User
 		}
@@ -152,7 +156,14 @@ func (h *hostHistory) resolveSessions() (sessions []*Session) {
 			s.Ended = off.At
 		}
 	}
-	h.logons, h.logoffs = nil, nil
+	for _, ref := range h.administering {
+		if s := h.session(ref); s != nil {
+			s.Administers = true
+		}
+	}
+	h.desktops = slice.Filter(sessions, (*Session).IsDesktop)
+	h.requests = slice.Filter(sessions, func(s *Session) bool { return s.Type == event.NetworkLogon })
+	h.logons, h.logoffs, h.administering = nil, nil, nil
 	return sessions
 }
 
@@ -163,4 +174,54 @@ func closedBy(off logoff, opened []*Session) *Session {
 		return nil
 	}
 	return opened[next-1]
+}
+
+// Opened gives the session that a logon's record opened, or nil.
+func (h *History) Opened(host, record string) *Session { return h.host(host).byRecord[record] }
+
+const (
+	// A remote session whose end was not logged is taken to last this long. One at the console lasts until the next boot.
+	remoteLifetime = 24 * time.Hour
+	// No host has more desktops open than began among its last so many.
+	maxDesktops = 1000
+)
+
+// Open lists the desktop sessions that were open at a time, and the network logons of the moments before it.
+func (h *History) Open(host string, at time.Time, moments time.Duration) (open []*Session) {
+	known := h.host(host)
+	desktops := known.desktops[:begunBy(known.desktops, at)]
+	for _, s := range desktops[max(0, len(desktops)-maxDesktops):] {
+		lapsed := s.Ended.IsZero() && s.Type != event.Console && at.Sub(s.Started) > remoteLifetime
+		if !lapsed && (s.Ended.IsZero() || !at.After(s.Ended)) && known.boot(s.Started) == known.boot(at) {
+			open = append(open, s)
+		}
+	}
+	for _, s := range known.requests[begunBy(known.requests, at.Add(-moments)):begunBy(known.requests, at)] {
+		if s.Ended.IsZero() || at.Sub(s.Ended) <= LogDelay {
+			open = append(open, s)
+		}
+	}
+	return open
+}
+
+var adminShare = regexp.MustCompile(`(?i)\\(?:admin|[a-z])\$$`)
+
+// Administers reports whether a share's event opens ADMIN$, a drive's hidden share, or a pipe that manages services or tasks.
+func Administers(e event.Event) bool {
+	pipe := strings.ToLower(e.Get(event.FileName))
+	return pipe == "svcctl" || pipe == "atsvc" || adminShare.MatchString(e.Get(event.Share))
+}
+
+// Around lists the desktop and network sessions that began within some time of a moment.
+func (h *History) Around(host string, at time.Time, within time.Duration) (found []*Session) {
+	known := h.host(host)
+	for _, sessions := range [][]*Session{known.requests, known.desktops} {
+		found = append(found, sessions[begunBy(sessions, at.Add(-within)):begunBy(sessions, at.Add(within))]...)
+	}
+	return found
+}
+
+// begunBy counts the sessions, of some in order of time, that had begun by then.
+func begunBy(sessions []*Session, at time.Time) int {
+	return sort.Search(len(sessions), func(i int) bool { return sessions[i].Started.After(at) })
 }

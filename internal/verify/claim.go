@@ -92,6 +92,10 @@ func (g *Gate) checkClaim(ctx context.Context, claim *finding.Claim) (*claimChec
 		c.fail(citation, finding.Unconfirmed, "it cites no record; give the id of one, as `daubert search` shows it")
 	case c.Query != nil || c.Count != nil:
 		c.fail(proof, finding.Unconfirmed, "only counted and absent claims take a query or a count")
+	case c.Says == finding.Linked:
+		err = g.checkLink(ctx, c)
+	case c.From != "" || c.Relation != "" || c.Via != "":
+		c.fail(proof, finding.Unconfirmed, "only a linked claim takes from, relation or via")
 	default:
 		err = g.checkRecord(ctx, c)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/query"
 )
 
 // Version goes up whenever the gate would word or judge a stored finding differently.
@@ -32,6 +33,9 @@ type Gate struct {
 	reread map[string]*record.Record
 	// offered holds, by finding, the corroborating records that were offered and accepted. It is nil until it is needed.
 	offered map[string][]string
+	// history is that of the host whose links were checked last.
+	history   *query.History
+	historyOf string
 }
 
 const maxReread = 20_000

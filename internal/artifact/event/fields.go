@@ -217,3 +217,11 @@ func IsRemote(text string) bool {
 	parsed, err := netip.ParseAddr(text)
 	return err == nil && !parsed.IsLoopback() && !parsed.IsUnspecified() && !parsed.IsMulticast()
 }
+
+var carrierNAT = netip.MustParsePrefix("100.64.0.0/10")
+
+// IsPublic reports whether an address is one on the internet.
+func IsPublic(text string) bool {
+	parsed, err := netip.ParseAddr(text)
+	return err == nil && parsed.IsGlobalUnicast() && !parsed.IsPrivate() && !carrierNAT.Contains(parsed.Unmap())
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/indicator"
+	"github.com/daubert-dfir/daubert/internal/casefile/link"
 )
 
 // Submission is a finding as it is put to the gate. Title, Summary and Severity are the submitter's
@@ -31,10 +32,13 @@ const (
 	Absent  artifact.Verb = "absent"
 )
 
+// Linked says that the claim's record follows from another.
+const Linked artifact.Verb = "linked"
+
 // Verbs lists what a claim can say.
 var Verbs = []artifact.Verb{
 	artifact.Recorded, artifact.Present, artifact.Executed, artifact.Blocked, artifact.Persisted,
-	artifact.Deleted, artifact.LoggedOn, artifact.Connected, Counted, Absent,
+	artifact.Deleted, artifact.LoggedOn, artifact.Connected, Linked, Counted, Absent,
 }
 
 // Claim is one checkable statement.
@@ -47,6 +51,10 @@ type Claim struct {
 	Host    string           `json:"host,omitempty"`
 	Count   *int64           `json:"count,omitempty"`
 	Query   *Query           `json:"query,omitempty"`
+	// From is the record that a linked claim's record follows from by Relation. Via may show whose an address was.
+	From     string        `json:"from,omitempty"`
+	Relation link.Relation `json:"relation,omitempty"`
+	Via      string        `json:"via,omitempty"`
 
 	Judgement
 }
@@ -169,6 +177,7 @@ type Finding struct {
 	Indicators []Indicator `json:"indicators,omitempty"`
 	ReplacedBy string      `json:"replaced_by,omitempty"`
 	Detection
+	Attribution
 	History []Change `json:"history"`
 	// Records holds, in full, every record that a claim cites. CorroboratingRecords holds the corroborating ones.
 	Records              []*record.Record `json:"records"`
@@ -184,7 +193,7 @@ type Detection struct {
 	Matches int `json:"matches,omitempty"`
 	// Expected is the outcome that the rules state, where the verb alone would overstate it.
 	Expected string `json:"stated_outcome,omitempty"`
-	// Leads lists related records that the playbook found. They are context, not claims.
+	// Leads lists related records. They are context, not claims.
 	Leads []Lead `json:"leads,omitempty"`
 	// Quarantined holds text from the evidence that is aimed at a model.
 	Quarantined []Indicator `json:"quarantined,omitempty"`
@@ -199,6 +208,8 @@ type Rule struct {
 	Tags           []string `json:"tags,omitempty"`
 	FalsePositives []string `json:"benign_causes,omitempty"`
 	NextStep       string   `json:"next_step,omitempty"`
+	// Role is what a match means by itself. It is empty for an outside rule that does not say.
+	Role Role `json:"role,omitempty"`
 }
 
 // Lead is a record worth looking at beside a finding.

@@ -96,6 +96,7 @@ func (s *Submission) Normalise() error {
 	for i := range s.Claims {
 		c := &s.Claims[i]
 		c.Says, c.Judgement = artifact.Verb(strings.ToLower(strings.TrimSpace(string(c.Says)))), Judgement{}
+		c.From, c.Via = strings.TrimSpace(c.From), strings.TrimSpace(c.Via)
 		c.Record, c.Subject, c.Host = strings.TrimSpace(c.Record), strings.TrimSpace(c.Subject), strings.TrimSpace(c.Host)
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/injection"
 	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/casefile/link"
 )
 
 // A statement is made of fixed words and of values that were re-read, never of the submitter's prose.
@@ -39,6 +40,10 @@ type Established struct {
 	From  time.Time `json:"from,omitzero"`
 	To    time.Time `json:"to,omitzero"`
 
+	// A linked claim's record follows from Cause by Relation, and Subject is what they share.
+	Relation link.Relation `json:"relation,omitempty"`
+	Basis    link.Basis    `json:"basis,omitempty"`
+	Cause    *Established  `json:"cause,omitempty"`
 	// Tool is the start of the command whose output holds Subject, and Line the number of the line.
 	Tool string `json:"tool,omitempty"`
 	Line string `json:"line,omitempty"`
@@ -136,6 +141,10 @@ func (e *Established) Sentence() string {
 	switch {
 	case e.Line != "":
 		return fmt.Sprintf(`Tool output: line %s of "%s" holds %s`, e.Line, e.Tool, inQuotes(e.Subject))
+	case e.Says == Linked:
+		effect := e.source() + " on " + e.Host + dated(" at ", e.Time)
+		cause := e.Cause.source() + dated(" at ", e.Cause.Time)
+		return effect + " " + e.Relation.Words(words.Clip(e.Subject, 200)) + " " + cause + " (" + string(e.Basis) + " link)"
 	case e.Says == Counted || e.Says == Absent:
 		period := dated(" from ", e.From) + dated(" to ", e.To)
 		return e.opening() + clause(" of ", e.Host) + clause(" with ", e.listQuoted(len(e.Quoted))) + period

@@ -96,6 +96,9 @@ func Digest(f *finding.Finding) string {
 		}
 		text = appendQuotes(appendParts(text, string(c.Says), c.Subject, c.Record, c.Time, c.Host, count), c.Fields)
 		text = appendQuotes(appendParts(text, query.Host, query.Kind, query.From, query.To), query.Fields)
+		if c.Says == finding.Linked {
+			text = appendParts(text, string(c.Relation), c.From, c.Via)
+		}
 	}
 	return ledger.Digest(text)
 }

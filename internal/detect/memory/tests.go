@@ -1,10 +1,12 @@
 package memory
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/detect"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
 
@@ -20,7 +22,7 @@ func (t *test) rank() int { return severity.Rank(t.Level) }
 
 func fromRule(rule *sigma.Rule) *test {
 	return &test{
-		finding.Rule{ID: rule.ID, Title: rule.Title, Level: rule.Level, Author: rule.Author, Tags: rule.Tags, FalsePositives: rule.FalsePositives, NextStep: rule.NextStep},
+		detect.Describe(rule),
 		rule.Description, rule.Outcome, "rule",
 	}
 }
@@ -31,6 +33,11 @@ func define(family, id, level, title, tags, description, benign, next string) *t
 		t.Tags = append(t.Tags, "attack."+tag)
 	}
 	t.description, t.family = description, family
+	t.Role = finding.Unusual
+	// Nothing honest misspells a core name, reads a shell from a socket or poses as the kernel. Other signs can come of a smeared image.
+	if slices.Contains([]string{"misspelt", "socket-shell", "false-kernel-thread"}, id) {
+		t.Role = finding.Anchor
+	}
 	return t
 }
 

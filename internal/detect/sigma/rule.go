@@ -28,10 +28,10 @@ type Rule struct {
 	Name           string   `json:"-"`
 	Description    string   `json:"-"`
 	FalsePositives []string `json:"-"`
-	// NextStep and Outcome come from the keys next_step and outcome, which Daubert adds to Sigma.
-	NextStep, Outcome string `json:"-"`
-	File              string `json:"-"`
-	Builtin           bool   `json:"-"`
+	// NextStep, Outcome and Role come from the keys next_step, outcome and role, which Daubert adds to Sigma.
+	NextStep, Outcome, Role string `json:"-"`
+	File                    string `json:"-"`
+	Builtin                 bool   `json:"-"`
 	// Order is the rule's place among those loaded, which breaks ties.
 	Order int `json:"-"`
 	// Silent is set on a rule that only feeds a correlation.
@@ -109,7 +109,7 @@ func describe(top entries) *Rule {
 		ID: top.text("id"), Title: top.text("title"), Name: top.text("name"), Level: strings.ToLower(top.text("level")),
 		Author: strings.Join(top.texts("author"), ", "), Tags: append([]string{}, top.texts("tags")...),
 		Description: top.text("description"), FalsePositives: top.texts("falsepositives"),
-		NextStep: top.text("next_step"), Outcome: top.text("outcome"),
+		NextStep: top.text("next_step"), Outcome: top.text("outcome"), Role: strings.ToLower(top.text("role")),
 	}
 	r.precedence, _ = strconv.Atoi(top.text("precedence")) // other tools may use the key for something else
 	switch r.Level {

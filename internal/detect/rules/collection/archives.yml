@@ -25,6 +25,7 @@ id: 28b62a8a-924b-4f20-b673-d42fa828d29c
 description: Files were packed into a scratch or public folder, where data is gathered before it is taken.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.collection, attack.t1074.001, attack.t1560.001]
 logsource: {product: windows, category: process_creation}
 detection:

@@ -70,6 +70,7 @@ id: 415f3275-54be-4757-a83d-ea45e4ce49a5
 description: An Exchange command exported a mailbox or set up forwarding. ProxyShell also writes web shells through exports.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.collection, attack.t1114.002, attack.t1114.003]
 logsource: {product: windows, service: msexchange-management}
 detection:

@@ -3,6 +3,7 @@ id: 3d5515a0-e58f-4d8e-b12b-0735d5f7ee49
 description: A web client saved something executable into a scratch folder, or fetched it from a bare address.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.command-and-control, attack.t1105]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -49,6 +50,7 @@ id: 6aff54eb-c2ec-4e18-adc1-241143103829
 description: A background transfer job was created by hand. Such jobs survive restarts and can start a program when they finish.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.command-and-control, attack.persistence, attack.t1105, attack.t1197]
 logsource: {product: windows, category: process_creation}
 detection:

@@ -3,6 +3,7 @@ id: 24547c74-e2ed-4a4c-ba27-8ce0f4bc790f
 description: Defender matched a backdoor, a reverse shell or the agent of an attack framework. These give an operator hands-on control.
 author: Daubert
 level: high
+role: anchor
 precedence: -1
 tags: [attack.command-and-control, attack.execution, attack.t1071, attack.t1059]
 logsource: {product: windows, category: antivirus}
@@ -98,6 +99,7 @@ id: f4139f02-ab09-4d15-b8dd-94cab0c91ae8
 description: The pipe's name is a default of Cobalt Strike, a credential dumper or a privilege escalation tool.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.command-and-control, attack.lateral-movement, attack.t1071, attack.t1570]
 logsource: {product: windows, category: pipe_created}
 detection:

@@ -3,6 +3,7 @@ id: be641825-0f88-4884-974b-8ca49e352fb4
 description: A remote control product was installed. Intruders use these as backdoors that antivirus accepts.
 author: Daubert
 level: low
+role: administration
 tags: [attack.command-and-control, attack.t1219]
 logsource: {product: windows, service: system}
 detection:
@@ -22,6 +23,7 @@ id: 13f38b15-8141-4a55-ab80-b92d7278e0e8
 description: A remote control product was installed or given a password without any window, as scripts of ransomware crews do.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.command-and-control, attack.t1219]
 logsource: {product: windows, category: process_creation}
 detection:

@@ -3,6 +3,7 @@ id: 1ad6f0e8-12ac-4ad7-a356-fb1c1f088944
 description: Windows was told to relay a port to another address, which survives restarts and needs no extra program.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.command-and-control, attack.t1090.001]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -21,6 +22,7 @@ id: 8c29a52e-feae-4fc6-be94-5e07b93c851e
 description: A port relay was stored in the registry, where it survives restarts.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.command-and-control, attack.t1090.001]
 logsource: {product: windows, category: registry_set}
 detection:
@@ -57,6 +59,7 @@ id: 73cdaea1-c6d6-48d3-bbb3-aad209e2a7dc
 description: The user's web proxy was set, or a provider that sees all socket traffic was added.
 author: Daubert
 level: low
+role: administration
 tags: [attack.command-and-control, attack.t1090, attack.t1557]
 logsource: {product: windows}
 detection:

@@ -3,6 +3,7 @@ id: f7e0186b-0984-4660-881f-3f107a3b6783
 description: A private key lets its holder log on or sign as the certificate's owner, even after a password change.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.credential-access, attack.t1649, attack.t1552.004]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -21,6 +22,7 @@ id: 65bc42b5-bc42-432e-b0a1-4d267ec894e0
 description: A command lets requesters name any identity, switches off a check of the authority, or backs up its key.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.credential-access, attack.t1649]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -55,6 +57,7 @@ description: The certification authority's keys were backed up, or its permissio
   forge any logon.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.credential-access, attack.t1649]
 logsource: {product: windows, service: security}
 detection:
@@ -70,6 +73,7 @@ id: d94249ca-cfdb-4bd4-a2b0-29780aca2436
 description: A template's naming rules, purposes or permissions changed. A loose template lets any user get an administrator's certificate.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.credential-access, attack.t1649]
 logsource: {product: windows, service: security}
 detection:

@@ -3,6 +3,7 @@ id: 7cd93dbf-a9d5-4cae-adde-f40c67a32665
 description: An account that is not a domain controller used replication rights. This is DCSync, which returns any account's password hash.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.t1003.006]
 logsource: {product: windows, service: security}
 detection:
@@ -25,6 +26,7 @@ id: 8a17e44d-ec91-4485-9089-67585808ab82
 description: The domain's DPAPI backup key decrypts every user's saved secrets and cannot be rotated in a supported way.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.t1003.004, attack.t1555]
 logsource: {product: windows, service: security}
 detection:

@@ -3,6 +3,7 @@ id: 9d3030ac-9740-4cb9-b0da-c4124a718615
 description: A logon process was registered under the misspelt name that Rubeus uses to reach other users' tickets.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.t1558]
 logsource: {product: windows, service: security}
 detection:
@@ -19,6 +20,7 @@ id: 07e74cb9-5b1a-4e38-aa9b-44b6f73d6f4c
 description: The arguments belong to tools such as Rubeus that roast, forge or inject Kerberos tickets.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.lateral-movement, attack.t1558, attack.t1550.003]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -36,6 +38,7 @@ id: 38b1e5d6-80d6-4aa6-9607-e5071f188b38
 description: Listing service principal names finds accounts whose tickets can be cracked offline, and adding one makes an account crackable.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.credential-access, attack.t1558.003]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -114,6 +117,7 @@ description: 'One address fetched RC4 tickets for many service accounts. This is
   passwords.'
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.t1558.003]
 correlation:
   type: value_count

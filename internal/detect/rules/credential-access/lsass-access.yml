@@ -3,6 +3,7 @@ id: 37d87946-3c7b-45f5-91a6-acb98e1219f6
 description: LSASS was opened for reading from code that belongs to no file, or through the library that writes memory dumps.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.t1003.001]
 logsource: {product: windows, category: process_access}
 detection:
@@ -58,6 +59,7 @@ id: 70dba4b5-1597-4e8f-839d-c672ba61f0bf
 description: Code was run inside the process that holds logon secrets, as hash dumpers and skeleton keys do.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.privilege-escalation, attack.t1003.001, attack.t1055]
 logsource: {product: windows, category: create_remote_thread}
 detection:

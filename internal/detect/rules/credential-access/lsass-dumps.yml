@@ -48,6 +48,7 @@ id: 4d591b95-d041-49d9-ab99-28219fa2a8a4
 description: A file was created with a name that LSASS dumps, exported tickets or password loggers use.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.t1003.001]
 logsource: {product: windows, category: file_event}
 detection:
@@ -83,6 +84,7 @@ id: 2da06e2b-b91d-4e54-a990-b2a578d2d2d0
 description: A command asks for a memory dump of the process that holds logon secrets, or uses a dumping trick that only attackers need.
 author: Daubert
 level: high
+role: anchor
 precedence: -1
 tags: [attack.credential-access, attack.t1003.001]
 logsource: {product: windows, category: process_creation}
@@ -112,6 +114,7 @@ id: 102b8688-5def-44f2-b8b7-08b4379047bd
 description: ProcDump wrote out a process's whole memory. Given a process id, it can dump LSASS without naming it.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.credential-access, attack.t1003.001]
 logsource: {product: windows, category: process_creation}
 detection:

@@ -55,6 +55,7 @@ id: cd22a650-99fa-46ec-8d92-66d3efe0f41d
 description: A built-in tool began recording packets, which can expose passwords and session tokens.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.credential-access, attack.t1040]
 logsource: {product: windows, category: process_creation}
 detection:

@@ -44,6 +44,7 @@ id: d0a85e44-99ca-41f8-b642-61981c8ad8e6
 description: The SAM or SECURITY hive was exported. With the SYSTEM hive it yields local password hashes and service secrets offline.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.t1003.002, attack.t1003.004]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -61,6 +62,7 @@ id: 7ba1a342-54f8-4838-bdf4-49b3246ecf68
 description: A command reads the directory database or the SAM, which Windows keeps locked, by way of a shadow copy or a raw copy.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.t1003.003, attack.t1003.002]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -97,6 +99,7 @@ id: 5ffe38cf-45a0-40ea-b874-9c6dce5c2182
 description: A shadow copy gives access to locked files such as the SAM and the directory database.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.credential-access, attack.t1003.003]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -140,6 +143,7 @@ id: cdc8f313-503f-4e31-ac01-ab80770abb07
 description: A remote client touched a hive copy, an LSASS dump or the directory database through a share.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.t1003.002, attack.t1003.003]
 logsource: {product: windows, service: security}
 detection:

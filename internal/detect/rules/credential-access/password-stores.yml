@@ -75,6 +75,7 @@ id: e7d2fc73-bbb0-4a5e-a2bb-8a3091264106
 description: A built-in tool was asked for saved credentials, wireless keys or web server passwords.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.credential-access, attack.t1555.004, attack.t1555]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -97,6 +98,7 @@ id: 912e1e15-1ee8-4e39-9966-c1520b5bce36
 description: A command copies or archives the files in which browsers keep passwords and cookies.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.t1555.003]
 logsource: {product: windows, category: process_creation}
 detection:

@@ -66,6 +66,7 @@ id: 5bfd9e66-c552-5067-af75-4b5fc6eb73a6
 description: An address that had failed many times then logged on with a password.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.initial-access, attack.t1110.001, attack.t1078]
 correlation:
   type: temporal_ordered

@@ -3,6 +3,7 @@ id: 8b1297d3-448a-4160-9f97-4b3fdb2f9318
 description: Defender matched a tool or command that reads passwords and hashes. The detection alone does not show that any were taken.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.t1003.001, attack.t1003]
 logsource: {product: windows, category: antivirus}
 detection:
@@ -22,6 +23,7 @@ id: bbf81d41-2db9-4e66-989f-55d9f87f6e4e
 description: A process was given Mimikatz module syntax, which reads or forges passwords, hashes and tickets whatever the program is called.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.t1003.001, attack.t1003]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -42,6 +44,7 @@ id: 901d7ce1-1042-4535-892c-74c1d0c806ea
 description: The name or version details of the program belong to a public tool for stealing passwords, hashes or tickets.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.t1003]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -81,6 +84,7 @@ id: c1ff0f5b-f861-51b2-9715-5f533041ff74
 description: A file bears the name of a tool that steals passwords. This shows that it was there, not that it ran.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.resource-development, attack.t1003, attack.t1588.002]
 outcome: dropped
 logsource: {product: daubert, category: any_file}
@@ -102,6 +106,7 @@ id: e5efd08c-e3a4-4628-9fc7-3e68bd09d397
 description: The service or driver belongs to Mimikatz or another hash dumper.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.persistence, attack.t1003, attack.t1543.003]
 logsource: {product: windows}
 detection:
@@ -123,6 +128,7 @@ id: 42074177-9bec-49ea-b344-1f8526508ba3
 description: PowerShell handled code from a public credential theft module, or code that dumps LSASS.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.credential-access, attack.execution, attack.t1003.001, attack.t1558.003, attack.t1059.001]
 logsource: {product: windows}
 detection:

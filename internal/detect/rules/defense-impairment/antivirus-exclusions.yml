@@ -3,6 +3,7 @@ id: 233cdc0e-265d-4fb1-b09b-0291aa979097
 description: Defender's configuration gained an exclusion, so that place is no longer scanned.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685]
 logsource: {product: windows, service: windefend}
 detection:
@@ -19,6 +20,7 @@ id: 41a02efb-7ce0-4f4a-9b61-725fb45efa86
 description: A command tried to exempt a path, process or file type from scanning, which clears the ground for tools.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -38,6 +40,7 @@ id: 2e27e47f-ca07-4ac0-aa20-2feb81d558fc
 description: A command wrote to the scan exclusions of a third-party antivirus product instead of using its console.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -58,6 +61,7 @@ id: 2de0e4d6-93c7-5c38-b0ad-cd457c37716e
 description: An exclusion in force is wide enough to hide any tool.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685]
 logsource: {product: daubert, category: defender_mplog}
 detection:

@@ -19,6 +19,7 @@ id: 31d1aaaf-6d2f-4c02-ba31-b28610da7da8
 description: Defender reported that real-time protection or scanning was turned off.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685]
 logsource: {product: windows, service: windefend}
 detection:
@@ -35,6 +36,7 @@ id: 476d8c4f-9dfb-44df-a0bc-29e333c8a1ff
 description: Something tried to change a protected Defender setting and was refused.
 author: Daubert
 level: low
+role: administration
 tags: [attack.defense-impairment, attack.t1685]
 outcome: blocked
 logsource: {product: windows, service: windefend}
@@ -51,6 +53,7 @@ id: 074f8eb5-8274-4b81-84ed-ae7a0b9fa290
 description: A program other than Defender wrote a value that disables it or exempts something from scanning.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685]
 logsource: {product: windows, category: registry_set}
 detection:
@@ -74,6 +77,7 @@ id: c011456c-05f8-4dcf-823a-c827fd3a5d89
 description: A command tried to turn off Defender's protection or remove its signatures.
 author: Daubert
 level: high
+role: administration
 tags: [attack.defense-impairment, attack.t1685]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -97,6 +101,7 @@ id: 9b8c6bd5-2c33-4baf-b38a-99a9d4d3be5d
 description: A command turned off one of Defender's secondary protections, such as cloud lookups or folder protection.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -113,6 +118,7 @@ id: ab50d0ce-b136-52bb-b8eb-58ba44affaa5
 description: Defender's self-protection stopped a program from writing an exclusion or switching protection off.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685]
 outcome: blocked
 logsource: {product: daubert, category: defender_mplog}
@@ -132,6 +138,7 @@ id: 108160af-33a4-42fe-a84c-e762777da594
 description: Defender recorded that threats of some level are now allowed, or that one of its guards was switched off.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685]
 logsource: {product: windows, service: windefend}
 detection:
@@ -152,6 +159,7 @@ id: a6ebe468-73c2-4cdf-854f-90745a9b9d2f
 description: Someone took back a file that Defender had removed.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685]
 logsource: {product: windows, service: windefend}
 detection:
@@ -167,6 +175,7 @@ id: e58c9bac-ec1a-4b8a-b858-7824f63a765e
 description: A script reaches into PowerShell's internals to switch off antivirus scanning or logging for its session.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.defense-impairment, attack.execution, attack.t1685, attack.t1059.001]
 logsource: {product: windows}
 detection:

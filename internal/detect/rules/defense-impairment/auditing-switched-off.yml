@@ -3,6 +3,7 @@ id: 1198bdcb-ad1c-4f7f-a373-fcd0e3a8ca2b
 description: An audit category stopped recording successes or failures, so later activity may be missing.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685.001]
 logsource: {product: windows, service: security}
 detection:
@@ -45,6 +46,7 @@ id: 6342826f-0e42-426e-8aaa-4ef026de7c09
 description: An audit or audit specification in SQL Server was altered or dropped.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685]
 logsource: {product: windows, service: application}
 detection:
@@ -62,6 +64,7 @@ id: 3a8c92a7-9f5b-40e5-9045-12d8b8e3bc64
 description: A command disabled an audit category, an event log, a trace session or web server logging.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685.001]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -86,6 +89,7 @@ description: The DNS server's logging or block list changed, or a wildcard or wp
   interception.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.credential-access, attack.t1685, attack.t1557]
 logsource: {product: windows}
 detection:
@@ -106,6 +110,7 @@ id: b8733f6b-dafb-5c64-a9e8-e968f5b2ef8d
 description: With this key Windows takes itself for a setup environment and writes no events after the next start.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.defense-impairment, attack.t1685.001]
 logsource: {product: daubert, category: registry_key}
 detection:
@@ -121,6 +126,7 @@ id: f2dce6ba-8e6e-4935-bd29-1b83dbce50f0
 description: The system account removed success or failure auditing, as it does when it applies a group policy.
 author: Daubert
 level: low
+role: administration
 tags: [attack.defense-impairment, attack.t1685.001]
 logsource: {product: windows, service: security}
 detection:
@@ -138,6 +144,7 @@ id: 0f44ee21-e558-4b07-9ee1-16154fd6fad6
 description: A user changed what is audited for one account, the list of specially watched groups, or the halt on audit failure.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685.001]
 logsource: {product: windows, service: security}
 detection:

@@ -3,6 +3,7 @@ id: 2951b977-c824-4a81-8cb2-d0fcef848fa0
 description: A user account gave a computer the service names of a domain controller. DCShadow does this to push unlogged changes.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.defense-impairment, attack.t1207]
 logsource: {product: windows, service: security}
 detection:
@@ -45,6 +46,7 @@ id: 53b79f90-2878-43f0-9a68-31c5a891e5e3
 description: A user changed the password or lockout rules directly instead of through group policy, which can make guessing safe.
 author: Daubert
 level: low
+role: administration
 tags: [attack.defense-impairment, attack.t1484]
 logsource: {product: windows, service: security}
 detection:
@@ -65,6 +67,7 @@ id: 8f3c4b7e-cea1-4cdc-95f3-44c06041fdf7
 description: A user changed a setting that governs the whole domain, the rights that an extended right grants, or an account's hidden group.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1484, attack.t1098]
 logsource: {product: windows, service: security}
 detection:

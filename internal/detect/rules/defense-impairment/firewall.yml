@@ -3,6 +3,7 @@ id: 31441a79-34d9-495c-9b76-5e17327c2a5c
 description: A Windows firewall profile was disabled.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1686.003]
 logsource: {product: windows}
 detection:
@@ -49,6 +50,7 @@ id: 7d5e141e-ab58-4bde-8a07-c671257c78e4
 description: A command turned off the Windows firewall.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1686.003]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -68,6 +70,7 @@ id: e0471c3d-8827-42f7-b71c-af787acb95f9
 description: A command added a firewall rule that allows traffic.
 author: Daubert
 level: low
+role: administration
 tags: [attack.defense-impairment, attack.t1686.003]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -85,6 +88,7 @@ id: ef223456-6205-461e-8de0-a1bd49d0bc89
 description: A command added an inbound rule for the port of SSH, remote desktop, SMB or a common reverse shell.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1686.003, attack.t1021]
 logsource: {product: windows, service: firewall-as}
 detection:

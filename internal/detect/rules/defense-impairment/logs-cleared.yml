@@ -3,6 +3,7 @@ id: 3f25d0cd-24f4-41fc-a36a-88566998844c
 description: The Security log was emptied. Earlier logons and changes are gone from it, and the event names who did it.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685.005]
 logsource: {product: windows, service: security}
 detection:
@@ -20,6 +21,7 @@ id: f69164e3-0c57-4df7-945e-98e996389cf7
 description: An event log was emptied. The event names the log and who did it.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685.005]
 logsource: {product: windows}
 detection:
@@ -37,6 +39,7 @@ id: 54a1d569-4efc-48e7-bb3c-e56577d40405
 description: A command tried to empty an event log. What happened just before is what someone wanted gone.
 author: Daubert
 level: high
+role: administration
 tags: [attack.defense-impairment, attack.t1685.005]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -57,6 +60,7 @@ id: c6047ae5-aa43-41ce-8e92-dcadbc4664da
 description: A user on another host opened the event log's pipe, through which logs can be read, cleared or crashed.
 author: Daubert
 level: low
+role: administration
 tags: [attack.defense-impairment, attack.t1685.001]
 logsource: {product: windows, service: security}
 detection:
@@ -76,6 +80,7 @@ id: 9cc7753b-aa99-4046-8a5e-b74cd1075b7e
 description: A shell or registry tool redirected a log, shrank it or changed who may write to it.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685.001]
 logsource: {product: windows, category: registry_set}
 detection:

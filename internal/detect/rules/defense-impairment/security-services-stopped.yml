@@ -3,6 +3,7 @@ id: 518732c7-181e-4e0d-a887-0ed0c116ce12
 description: The start type of the event log, firewall, antivirus or Sysmon service was set to disabled.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685]
 logsource: {product: windows, service: system}
 detection:
@@ -25,6 +26,7 @@ id: ce29f1cd-afb1-4b3c-9e73-b176f959d01b
 description: Sysmon stopped or took a new configuration, which changes what it records.
 author: Daubert
 level: low
+role: administration
 tags: [attack.defense-impairment, attack.t1685]
 logsource: {product: windows, service: sysmon}
 detection:
@@ -42,6 +44,7 @@ id: e0fa378c-38dd-416c-b73f-503711fb51f3
 description: The file system filter that feeds Sysmon was unloaded, so later activity is missing from its log.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685]
 logsource: {product: windows, service: system}
 detection:
@@ -59,6 +62,7 @@ id: 65628461-3a30-4bbe-bec5-86e19bc6375a
 description: A command tried to stop, disable or kill antivirus, an endpoint agent or the event log.
 author: Daubert
 level: high
+role: administration
 tags: [attack.defense-impairment, attack.impact, attack.t1685, attack.t1489]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -81,6 +85,7 @@ id: 736c1262-f2ee-4841-93a2-01b758a3394d
 description: Sysmon's driver was unloaded or the tool uninstalled, so later activity is missing from its log.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -118,6 +123,7 @@ id: 89db5307-4109-4ea8-aec2-f10d4c424b9c
 description: A command uninstalls a security product, or stops a task or service that Windows uses for protection or recovery.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685, attack.t1489]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -146,6 +152,7 @@ id: 26cbc5c1-696f-5610-8857-cd75fa984556
 description: The command stops the audit daemon or the system log, or deletes the audit rules.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685]
 logsource: {product: daubert, category: any_linux_command}
 detection:
@@ -164,6 +171,7 @@ id: bc444bb0-ead5-41e5-bff2-cf2f89aebf03
 description: A script disables Defender or the firewall, adds an exclusion, or clears logs or command history.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685, attack.t1685.005]
 logsource: {product: windows}
 detection:

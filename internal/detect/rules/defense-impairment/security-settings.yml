@@ -39,6 +39,7 @@ id: 69633714-a962-42e9-9988-78c528d27cb4
 description: The value that locks PowerShell down was changed, or something other than PowerShell relaxed its execution policy.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.execution, attack.t1112, attack.t1059.001]
 logsource: {product: windows, category: registry_event}
 detection:
@@ -59,6 +60,7 @@ id: aac6fc94-c3e0-459e-b5e5-153845bada59
 description: A command changed a value that governs User Account Control, remote administration, script logging or macro security.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.privilege-escalation, attack.t1112, attack.t1548.002]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -109,6 +111,7 @@ id: 46395b1d-8422-4c6e-ac6f-1d0c8d2b3def
 description: Credential Guard, memory integrity or the list of blocked drivers was switched off, which opens LSASS and the kernel to tools.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1685, attack.t1112]
 logsource: {product: windows, category: registry_event}
 detection:

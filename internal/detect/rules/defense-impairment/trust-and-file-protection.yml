@@ -3,6 +3,7 @@ id: 48257138-70d0-4f2c-9023-d89f9f920b3f
 description: The boot settings were changed to allow unsigned drivers or to start in safe mode, where security tools do not run.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1553.006, attack.t1688]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -22,6 +23,7 @@ id: f68e865b-4619-4058-9b19-389786a1d611
 description: A new trusted root lets its holder intercept encrypted traffic and sign code that the host accepts.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1553.004]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -77,6 +79,7 @@ id: a9d37bcb-590c-4c34-a26d-bfca1970045e
 description: A command took control of a protected Windows program, the step before replacing it.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.defense-impairment, attack.t1222.001]
 logsource: {product: windows, category: process_creation}
 detection:

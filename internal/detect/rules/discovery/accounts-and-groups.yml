@@ -3,6 +3,7 @@ id: 62a26856-a618-4f4f-bb33-73eaa636a19f
 description: A command asked about the domain's accounts, which servers control it or what it trusts, usually an intruder's first questions.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.discovery, attack.t1069.002, attack.t1482]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -42,6 +43,7 @@ id: 88a3b16d-d235-471f-aefd-a36227970097
 description: A user's command or a program in a writable folder listed the members of the Administrators group.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.discovery, attack.t1069.001]
 logsource: {product: windows, service: security}
 detection:
@@ -64,6 +66,7 @@ id: 88055e3f-2608-449d-8d5a-9aceb11de012
 description: A command asked for the members of an administrators group, or for every user or computer in the domain.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.discovery, attack.t1069.001, attack.t1069.002]
 logsource: {product: windows}
 detection:

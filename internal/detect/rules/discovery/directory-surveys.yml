@@ -20,6 +20,7 @@ id: 6b18122b-c9e9-41c2-bf4d-0d2999fff0cb
 description: A directory query tool was used to list or export accounts, computers or trusts.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.discovery, attack.t1087.002, attack.t1018]
 logsource: {product: windows, category: process_creation}
 detection:

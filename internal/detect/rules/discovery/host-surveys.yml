@@ -100,6 +100,7 @@ description: A command listed the system's details, patches, accounts, shares or
   was after.
 author: Daubert
 level: low
+role: administration
 tags: [attack.discovery, attack.t1082, attack.t1087.001]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -147,6 +148,7 @@ id: 060ae96d-06a3-4deb-9317-c1dc27ffcf23
 description: A command asked which antivirus, monitoring or auditing is in place, which guides an intruder's next choice of tool.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.discovery, attack.t1518.001]
 logsource: {product: windows, category: process_creation}
 detection:

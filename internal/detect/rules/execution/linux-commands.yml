@@ -3,6 +3,7 @@ id: 3a9dd307-fd11-548f-bc07-fd45bec74511
 description: The command joins a shell to a network connection.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.execution, attack.command-and-control, attack.t1059.004]
 logsource: {product: daubert, category: any_linux_command}
 detection:
@@ -26,6 +27,7 @@ id: c7a916ed-cfae-59b1-913e-9ca6ee8266fe
 description: A download from a public IP address is piped to a shell or made executable, or encoded text is piped to one.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.execution, attack.command-and-control, attack.t1059.004, attack.t1105]
 logsource: {product: daubert, category: any_linux_command}
 detection:

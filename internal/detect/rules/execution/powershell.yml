@@ -139,6 +139,7 @@ id: e714202b-7a21-4d15-8cda-748247b5534a
 description: PowerShell handled a function from PowerSploit, Empire, Nishang or a similar toolkit.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.execution, attack.t1059.001]
 logsource: {product: windows}
 detection:

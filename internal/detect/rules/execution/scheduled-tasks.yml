@@ -108,6 +108,7 @@ id: ca49b246-f3a6-4f9d-9e40-1fd6225c4f1c
 description: A task's security descriptor or index was removed outside the scheduler. The task still runs, and no tool lists it.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.execution, attack.t1053.005, attack.t1564]
 logsource: {product: windows, category: registry_event}
 detection:

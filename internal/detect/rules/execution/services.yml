@@ -3,6 +3,7 @@ id: 32ed5f2a-ebe8-5cb2-9a83-a19abe0409ac
 description: PsExec and its imitators copy a service program into the Windows folder. This one was not removed.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.execution, attack.lateral-movement, attack.t1569.002, attack.t1021.002]
 logsource: {product: daubert, category: service}
 detection:
@@ -20,6 +21,7 @@ id: 100619aa-de38-50d9-ab49-76196f44a0cd
 description: The service half of PsExec or an imitator ran, so someone ran commands on this host through it.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.execution, attack.lateral-movement, attack.t1569.002, attack.t1021.002]
 logsource: {product: daubert, category: any_execution}
 detection:
@@ -35,6 +37,7 @@ id: 059dade0-6335-46f6-b499-56ee63371c7b
 description: The service that PsExec or a similar tool uses was installed, so someone ran commands with SYSTEM rights available.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.execution, attack.lateral-movement, attack.t1569.002, attack.t1021.002]
 logsource: {product: windows}
 detection:
@@ -76,6 +79,7 @@ id: 81ed40a8-6977-4ad6-9f53-bfd28ed337ea
 description: A tool that runs commands through a temporary service was used, on this host or against another.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.execution, attack.lateral-movement, attack.t1569.002, attack.t1021.002]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -95,6 +99,7 @@ id: cc4535d0-a2a1-4f8b-8e15-3a36c7c4b90b
 description: The service half of PsExec or a similar tool started, or ran a command for its client.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.execution, attack.lateral-movement, attack.t1569.002, attack.t1021.002]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -157,6 +162,7 @@ id: d43a1194-8099-4b7a-a6e9-8acb72c6586a
 description: A user changed who may control a service, which can hide it or hand it to an ordinary account.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.execution, attack.t1574.011, attack.t1564]
 logsource: {product: windows, service: security}
 detection:

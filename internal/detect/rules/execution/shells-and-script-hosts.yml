@@ -102,6 +102,7 @@ id: d167e42d-ad08-4d52-af2d-0988086c55b5
 description: The database engine ran an operating system command, usually through xp_cmdshell.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.execution, attack.persistence, attack.t1059.003, attack.t1505.001]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -141,6 +142,7 @@ id: fd465f44-178e-43dd-85d8-04e4420ac15f
 description: The command is built to connect a command interpreter to a network socket.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.execution, attack.command-and-control, attack.t1059.001, attack.t1095]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -159,6 +161,7 @@ id: c73c882f-c0ee-40a7-aceb-c52ac0c9b7e1
 description: The program's name or version details belong to a public offensive tool.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.execution, attack.resource-development, attack.t1059, attack.t1588.002]
 logsource: {product: windows, category: process_creation}
 detection:

@@ -23,6 +23,7 @@ description: Explorer started a shell whose command ends in the words of a fake 
   box.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.execution, attack.t1204.004, attack.t1059.001]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -80,6 +81,7 @@ id: e58aca59-5547-57d3-af6e-f5801fa2d70f
 description: Fake verification pages tell a visitor to paste such a command.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.execution, attack.initial-access, attack.t1204.004]
 logsource: {product: daubert, category: run_command}
 detection:
@@ -99,6 +101,7 @@ id: 7286a562-29d8-5681-a748-922c73af3ac9
 description: A shortcut decodes or downloads code, hides its arguments behind blanks, or carries data after its end for a shell to unpack.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.execution, attack.initial-access, attack.t1204.002]
 logsource: {product: daubert, category: lnk}
 detection:

@@ -3,6 +3,7 @@ id: 5c7263d3-3fd6-460c-81f9-96636e1ae25c
 description: WMIC wrote to the registry, made a service or changed an account, which hides the change behind the WMI service.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.execution, attack.t1047, attack.t1112]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -42,6 +43,7 @@ id: 99f7860e-d37f-4fd2-8357-dc79c8371860
 description: WMIC was asked to start a process, here or on another host, which hides the true parent.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.execution, attack.t1047]
 logsource: {product: windows, category: process_creation}
 detection:

@@ -64,6 +64,7 @@ id: 41864030-457c-4e2b-840c-c9bc9cd2238c
 description: Windows Backup's catalogue was deleted, so its backups cannot be found for a restore.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.impact, attack.t1490]
 logsource: {product: windows, service: application}
 detection:

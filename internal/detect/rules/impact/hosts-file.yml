@@ -21,6 +21,7 @@ id: efa27b4b-a839-4b10-99d2-8355ca902c71
 description: A command wrote to the hosts file, which can redirect or block any name.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.impact, attack.t1565.001]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -37,6 +38,7 @@ id: 5151265a-2ae7-4536-8fba-89cdff626959
 description: The hosts file was rewritten by hand or by a script. It can redirect or block any name.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.impact, attack.t1565.001]
 logsource: {product: windows, category: file_event}
 detection:

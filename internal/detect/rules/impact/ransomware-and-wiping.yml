@@ -27,6 +27,7 @@ id: c0217f32-9cc9-4f33-88e7-e29af367fef1
 description: Defender matched a ransomware family. Even a stopped sample means that someone could deliver it to this host.
 author: Daubert
 level: critical
+role: anchor
 tags: [attack.impact, attack.t1486]
 logsource: {product: windows, category: antivirus}
 detection:
@@ -57,6 +58,7 @@ id: c3c67b6e-2992-4da4-8ce5-4f186bd81035
 description: One program wrote files named like ransom notes in many places, so encryption was probably under way.
 author: Daubert
 level: critical
+role: anchor
 tags: [attack.impact, attack.t1486]
 correlation:
   type: value_count
@@ -73,6 +75,7 @@ id: 0c89bccb-038d-482e-9c3f-6fcd8fe3de73
 description: BitLocker was turned on with a password, which some extortion crews use in place of their own encryptor.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.impact, attack.t1486]
 logsource: {product: windows, category: process_creation}
 detection:

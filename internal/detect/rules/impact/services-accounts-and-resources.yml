@@ -16,6 +16,7 @@ id: 001ca291-25f3-466a-a93e-61b3ceb8e6f8
 description: Many different services or programs were stopped within minutes. Ransomware does this to unlock databases and backups.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.impact, attack.t1489]
 correlation:
   type: value_count
@@ -43,6 +44,7 @@ id: 51b303a9-ba2e-4e89-b0d1-207ffcee1ac2
 description: One user took away many accounts within a minute, which locks their owners out.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.impact, attack.t1531]
 correlation:
   type: value_count
@@ -59,6 +61,7 @@ id: f6649132-39cd-4b81-a547-e7ea51a084d5
 description: The command line holds a mining pool address or miner options. Miners often arrive through the same hole as worse things.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.impact, attack.t1496.001]
 logsource: {product: windows, category: process_creation}
 detection:

@@ -3,6 +3,7 @@ id: 832ff974-9103-4c43-a518-48146f0b2880
 description: A command stores or passes a password for a remote desktop or another account, as scripts for lateral movement do.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.initial-access, attack.t1078, attack.t1021.001]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -26,6 +27,7 @@ description: A logon was refused because the account is disabled, expired, or ba
   right.
 author: Daubert
 level: low
+role: administration
 tags: [attack.initial-access, attack.t1078]
 logsource: {product: windows, service: security}
 detection:
@@ -47,6 +49,7 @@ id: a757b120-10a4-457c-a15e-b000690375fe
 description: Someone tried a database logon that is disabled, most often sa.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.initial-access, attack.credential-access, attack.t1078.001, attack.t1110.001]
 logsource: {product: windows, service: application}
 detection:

@@ -45,6 +45,7 @@ id: 9d66a40b-3ad4-4ed0-be19-38da4bd44ccf
 description: Remote desktop was enabled, moved to another port, opened to shadowing or given a different service library.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.lateral-movement, attack.defense-impairment, attack.t1021.001, attack.t1112]
 logsource: {product: windows, category: registry_set}
 detection:
@@ -65,6 +66,7 @@ id: cca30a84-3f48-47a4-9bf0-d949ac18dc75
 description: A command enabled remote desktop, opened it in the firewall or changed how it authenticates.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.lateral-movement, attack.defense-impairment, attack.t1021.001, attack.t1112]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -91,6 +93,7 @@ id: e6ded3e4-4830-4c02-91c2-68c237a5eb04
 description: Tscon run as SYSTEM attaches another user's session without their password, and silent shadowing watches one without consent.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.lateral-movement, attack.t1563.002]
 logsource: {product: windows, category: process_creation}
 detection:

@@ -22,6 +22,7 @@ id: 69f35988-288d-4fef-a783-30af26e20844
 description: A user on another host opened the pipe for controlling services or scheduled tasks.
 author: Daubert
 level: medium
+role: administration
 precedence: -1
 tags: [attack.lateral-movement, attack.execution, attack.t1021.002, attack.t1569.002, attack.t1053.005]
 logsource: {product: windows, service: security}
@@ -43,6 +44,7 @@ id: a7d7a7d3-c9ae-4f48-a499-21a964d85a62
 description: A client opened a WinRM shell on this host.
 author: Daubert
 level: low
+role: administration
 tags: [attack.lateral-movement, attack.t1021.006]
 logsource: {product: windows}
 detection:
@@ -82,6 +84,7 @@ id: 4e52efb2-67a0-40b7-bff0-f1b681f96f8e
 description: A remote PowerShell or WinRS session started a program on this host.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.lateral-movement, attack.t1021.006]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -118,6 +121,7 @@ id: ea676021-7c52-415e-a932-66f7707aad71
 description: A built-in tool was pointed at another computer to run something there.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.lateral-movement, attack.execution, attack.t1021.002, attack.t1053.005, attack.t1569.002]
 logsource: {product: windows, category: process_creation}
 detection:

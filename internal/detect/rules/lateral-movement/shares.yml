@@ -3,6 +3,7 @@ id: 73632b35-e9a8-47c7-ac2d-e021b496a4ae
 description: A user shared a whole drive or a folder that intruders stage files in.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.lateral-movement, attack.t1021.002, attack.t1039]
 logsource: {product: windows, service: security}
 detection:
@@ -21,6 +22,7 @@ id: 3303f52b-1ba3-4fea-925f-02a529696001
 description: A client used an output file named as Impacket's remote execution and hash dumping tools name theirs.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.lateral-movement, attack.execution, attack.t1021.002, attack.t1047]
 logsource: {product: windows, service: security}
 detection:
@@ -40,6 +42,7 @@ id: f95d3d07-9825-4748-96cf-b27f4c8b0cd0
 description: A user on another host connected to a hidden system share.
 author: Daubert
 level: low
+role: administration
 tags: [attack.lateral-movement, attack.t1021.002]
 logsource: {product: windows, service: security}
 detection:
@@ -99,6 +102,7 @@ description: The command has the shape that Impacket's wmiexec, smbexec, dcomexe
   pickup.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.lateral-movement, attack.execution, attack.t1021.002, attack.t1047]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -118,6 +122,7 @@ id: 21b9f8e0-0a94-4194-89f3-8fcd9d70fcd3
 description: A command mapped or copied to another computer's hidden system share.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.lateral-movement, attack.t1021.002, attack.t1570]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -134,6 +139,7 @@ id: f0dcb9b5-d72c-4f12-8cb9-cdac945c54d4
 description: A command published a folder as a network share.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.lateral-movement, attack.collection, attack.t1021.002, attack.t1039]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -150,6 +156,7 @@ id: eb3694ae-78a8-4f66-81b0-94b12a7f4877
 description: A folder was published as a share, which can be used to stage tools or collect data.
 author: Daubert
 level: low
+role: administration
 tags: [attack.lateral-movement, attack.collection, attack.t1021.002, attack.t1074.002]
 logsource: {product: windows}
 detection:

@@ -3,6 +3,7 @@ id: c971562d-451f-4317-a162-7d239ede3f8a
 description: One account changed another's password by proving the old one. Mimikatz can do this with only the hash.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.t1098]
 logsource: {product: windows, service: security}
 detection:
@@ -21,6 +22,7 @@ id: cab2c09b-d6d6-44bf-9358-ba9df33e156d
 description: SQL Server's audit shows a new role member or logon, or an enabled one. The sysadmin role can run commands on the host.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.t1098]
 logsource: {product: windows, service: application}
 detection:
@@ -39,6 +41,7 @@ description: A program other than LSASS wrote to an account's record in the SAM.
   identity.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.persistence, attack.privilege-escalation, attack.t1098, attack.t1078.003]
 logsource: {product: windows, category: registry_set}
 detection:
@@ -57,6 +60,7 @@ id: 6792b2ea-c445-5368-9cf5-59ff21e0208f
 description: The account's record was edited so that a logon receives another account's rights. This is RID hijacking.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.persistence, attack.privilege-escalation, attack.t1098]
 logsource: {product: daubert, category: sam_account}
 detection:
@@ -72,6 +76,7 @@ id: 4eb08236-d262-42f4-87c1-e6a947339484
 description: A user changed whether an account may be delegated or needs a smart card.
 author: Daubert
 level: low
+role: administration
 tags: [attack.persistence, attack.t1098]
 logsource: {product: windows, service: security}
 detection:
@@ -91,6 +96,7 @@ description: An account was set to skip pre-authentication, use DES, store a rev
   to get.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.credential-access, attack.t1098, attack.t1556.005]
 logsource: {product: windows, service: security}
 detection:
@@ -109,6 +115,7 @@ id: c2f65144-6cba-4a69-8000-79fbef1a7d91
 description: A password that never expires keeps stolen access alive.
 author: Daubert
 level: low
+role: administration
 tags: [attack.persistence, attack.t1098]
 logsource: {product: windows, service: security}
 detection:
@@ -128,6 +135,7 @@ description: A service principal name makes a user's password crackable, a mappe
   them.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.credential-access, attack.t1098, attack.t1558.003]
 logsource: {product: windows, service: security}
 detection:
@@ -146,6 +154,7 @@ id: 12ac08d4-f071-4b62-9300-ac7163dc4c25
 description: A user wrote a service principal name of a computer account. Relay and delegation attacks need one.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.t1098, attack.t1558.003]
 logsource: {product: windows, service: security}
 detection:

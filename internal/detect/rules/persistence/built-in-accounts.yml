@@ -19,6 +19,7 @@ id: a18292d5-9194-474b-81fa-056720898483
 description: A command switched on Guest, Administrator or another default account.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.privilege-escalation, attack.t1078.001]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -71,6 +72,7 @@ id: 729b0dcb-fc91-4ad1-82db-fae94690f10e
 description: A user renamed the built-in Administrator or reset its password, or that of krbtgt.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.t1098]
 logsource: {product: windows, service: security}
 detection:
@@ -91,6 +93,7 @@ id: e0cf7be5-3bca-44e0-aeda-58d1113d5a2b
 description: The registry shows a password reset for the local Administrator. This shows even where account auditing is off.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.t1098]
 logsource: {product: windows, category: registry_set}
 detection:
@@ -106,6 +109,7 @@ id: dae2321e-2e22-41b1-890b-30f1eb5d0407
 description: The Directory Services Restore Mode account is a local administrator of a domain controller that few people watch.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.t1098]
 logsource: {product: windows, service: security}
 detection:

@@ -3,6 +3,7 @@ id: e1a1d385-8acf-4914-910c-f685f7fb83e2
 description: A command grants wide rights on a directory object, allows SID history across a trust, or sets the restore-mode password.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.t1098, attack.t1484.002]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -60,6 +61,7 @@ id: 8b368394-7f38-403e-b389-9417511600ee
 description: The access list or owner of a directory object changed. Attackers use this to give a low account control of a high one.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.defense-impairment, attack.t1098, attack.t1222.001]
 logsource: {product: windows, service: security}
 detection:
@@ -82,6 +84,7 @@ id: e9d0c416-34c7-4d49-b172-1c309b249147
 description: An account was allowed to act as other users towards services, which can reach administrators' sessions.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.privilege-escalation, attack.t1098, attack.t1134]
 logsource: {product: windows, service: security}
 detection:

@@ -3,6 +3,7 @@ id: 45d36249-2e51-452c-a215-ca71ac824096
 description: A command put an account into an administrators or remote desktop group.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.privilege-escalation, attack.t1098.007]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -24,6 +25,7 @@ id: dca0c970-df4b-444c-8c9c-179422b7eb5e
 description: A user made an account an administrator of this host. Additions by Windows setup are left out.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.privilege-escalation, attack.t1098.007]
 logsource: {product: windows, service: security}
 detection:
@@ -46,6 +48,7 @@ description: SYSTEM made an account an administrator. Windows setup and group po
   SYSTEM.
 author: Daubert
 level: low
+role: administration
 tags: [attack.persistence, attack.t1098.007]
 logsource: {product: windows, service: security}
 detection:
@@ -64,6 +67,7 @@ id: f664f769-9342-4476-949b-413278274f66
 description: An account joined the group that allows remote desktop or remote management logons.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.lateral-movement, attack.t1098.007, attack.t1021.001]
 logsource: {product: windows, service: security}
 detection:
@@ -83,6 +87,7 @@ description: The registry record of the Administrators group was rewritten, so i
   is off.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.privilege-escalation, attack.t1098.007]
 logsource: {product: windows, category: registry_set}
 detection:
@@ -99,6 +104,7 @@ id: a7839ddf-7c1e-4cf2-beab-d7bc732bafd9
 description: An account joined a group that controls the domain or leads straight to that control.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.privilege-escalation, attack.t1098.007]
 logsource: {product: windows, service: security}
 detection:
@@ -142,6 +148,7 @@ id: 49f7fb46-6dc9-4bff-8d1e-977f74d70408
 description: An account held a group membership for only minutes, which is long enough to use it and short enough to escape reviews.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.t1098.007]
 correlation:
   type: temporal_ordered
@@ -158,6 +165,7 @@ id: b0789654-204c-4df2-81ac-6dd5d34c43f9
 description: An account gained many memberships within a minute.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.t1098.007]
 correlation:
   type: value_count

@@ -3,6 +3,7 @@ id: 54d51167-68a9-506b-9654-9047a2440ddf
 description: An account other than root has root's user id, and so all of its rights.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.persistence, attack.privilege-escalation, attack.t1136.001]
 logsource: {product: daubert, category: syslog}
 detection:
@@ -21,6 +22,7 @@ id: 46406fbc-c8b0-54bc-aab6-14fb93947fea
 description: An account joined a group whose members can become root.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.privilege-escalation, attack.t1098.007]
 logsource: {product: daubert, category: syslog}
 detection:
@@ -39,6 +41,7 @@ id: 14bca387-eb06-50cd-a531-624d554ff0a8
 description: A new account can log on.
 author: Daubert
 level: low
+role: administration
 tags: [attack.persistence, attack.t1136.001]
 logsource: {product: daubert, category: syslog}
 detection:
@@ -57,6 +60,7 @@ id: 0792c51a-867d-5c92-81a4-8c5b49471aef
 description: The command appends to authorized_keys or to the sudo rules.
 author: Daubert
 level: low
+role: administration
 tags: [attack.persistence, attack.t1098.004, attack.t1548.003]
 logsource: {product: daubert, category: any_linux_command}
 detection:

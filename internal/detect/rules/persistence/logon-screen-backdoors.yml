@@ -3,6 +3,7 @@ id: a2da7010-e13d-40ba-bc6d-8fd4b538198b
 description: Defender saw an accessibility program being redirected, which offers a SYSTEM shell before anyone logs on.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.persistence, attack.privilege-escalation, attack.t1546.008]
 logsource: {product: windows, category: antivirus}
 detection:
@@ -19,6 +20,7 @@ id: 593ce748-31ad-514b-812e-3117e482cc3b
 description: Windows starts another program in place of an accessibility tool, as SYSTEM and before anyone has logged on.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.persistence, attack.privilege-escalation, attack.t1546.008, attack.t1546.012]
 logsource: {product: daubert, category: autostart}
 detection:
@@ -38,6 +40,7 @@ id: 22d7def0-590c-4d27-b0ec-87f25a6a5d39
 description: A program that can be started from the logon screen was replaced by something other than Windows servicing.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.persistence, attack.privilege-escalation, attack.t1546.008]
 logsource: {product: windows, category: file_event}
 detection:
@@ -72,6 +75,7 @@ id: 8d8dc875-fb66-49c8-9643-590aca115ef4
 description: A command redirects or replaces an accessibility program, which then gives a SYSTEM shell before anyone logs on.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.persistence, attack.privilege-escalation, attack.t1546.008]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -90,6 +94,7 @@ id: 18cf1ffa-18f2-4b0a-820c-4035f3bfd7ef
 description: A shell ran in place of an accessibility program, so someone had SYSTEM rights without logging on.
 author: Daubert
 level: critical
+role: anchor
 tags: [attack.persistence, attack.privilege-escalation, attack.t1546.008]
 logsource: {product: windows, category: process_creation}
 detection:

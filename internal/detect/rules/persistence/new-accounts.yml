@@ -3,6 +3,7 @@ id: 9053b290-b99d-413d-aaff-433926c7c706
 description: A command created a user account, the simplest way to keep access.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.t1136.001]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -21,6 +22,7 @@ id: 4da97ba1-f241-412d-9f1d-24dc05647f18
 description: A user account was created with, or renamed to, a name ending in a dollar sign. Such names are left out of listings and alerts.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.persistence, attack.stealth, attack.t1136.001, attack.t1564.002]
 logsource: {product: windows, service: security}
 detection:
@@ -44,6 +46,7 @@ id: ced07de6-45cf-4874-ba48-eaada3956614
 description: A user, not Windows setup, created an account. It is the simplest way to keep access, and matters when nobody asked for it.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.t1136.001]
 logsource: {product: windows, service: security}
 detection:
@@ -84,6 +87,7 @@ id: f8e1c38b-1d2d-4f3c-85ae-7c31b04d0f85
 description: An account existed for less than an hour, which suggests that it was made for one job and then hidden.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.stealth, attack.t1136, attack.t1070.009]
 correlation:
   type: temporal_ordered
@@ -121,6 +125,7 @@ id: 4bea7465-e616-40e4-bc02-0dd2593481d0
 description: Any user may create a few computer accounts by default, and several privilege escalations start with one.
 author: Daubert
 level: low
+role: administration
 tags: [attack.persistence, attack.t1136.002]
 logsource: {product: windows, service: security}
 detection:
@@ -162,6 +167,7 @@ id: 028d1847-041c-424f-a94c-8843c2383db5
 description: A command creates a local account, adds one to an administrative group, or weakens an account's Kerberos settings.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.t1136.001, attack.t1098]
 logsource: {product: windows}
 detection:

@@ -3,6 +3,7 @@ id: afb1b8ba-2647-5ec0-9a74-579c784be871
 description: A value that Windows runs at logon decodes or downloads code, or starts a program that poses as part of Windows.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.persistence, attack.privilege-escalation, attack.t1547.001]
 logsource: {product: daubert, category: autostart}
 detection:

@@ -4,6 +4,7 @@ description: A task decodes or downloads code, steals credentials, or starts a p
   that the task ran.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.persistence, attack.execution, attack.privilege-escalation, attack.t1053.005]
 logsource: {product: daubert, category: any_task}
 detection:
@@ -69,6 +70,7 @@ description: The task's security descriptor has been deleted from the registry. 
   rights.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.persistence, attack.stealth, attack.t1053.005, attack.t1564]
 logsource: {product: daubert, category: task_cache}
 detection:
@@ -87,6 +89,7 @@ id: 63fa5f70-bb87-5aac-b462-3a0d51246387
 description: It starts again at logon or on a schedule.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.persistence, attack.t1053.005, attack.t1547.001]
 logsource: {product: daubert, category: memory_autostart}
 detection:
@@ -154,6 +157,7 @@ id: 7ac92477-82bf-4681-840a-f04a610c5cd2
 description: The obsolete at command was asked to schedule a job, which would run as SYSTEM. Current Windows versions refuse it.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.execution, attack.privilege-escalation, attack.t1053.002]
 logsource: {product: windows, category: process_creation}
 detection:

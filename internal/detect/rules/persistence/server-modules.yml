@@ -38,6 +38,7 @@ id: fdc235f5-c060-4cdd-bf67-9c77230c7422
 description: IIS recorded a new module from outside its own folders, or that request logging was switched off.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.t1505.004, attack.t1685.001]
 logsource: {product: windows, service: iis-configuration}
 detection:
@@ -78,6 +79,7 @@ id: 3305ba57-81d2-4c79-9820-2a199b65d559
 description: A native module was added to IIS, where it sees every request and can act as a backdoor.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.t1505.004]
 logsource: {product: windows, category: process_creation}
 detection:

@@ -23,6 +23,7 @@ id: 0bd3b19b-3044-5c16-9fac-89f3a0c45531
 description: A service runs a one-off shell command, decodes or downloads code, or starts a program that poses as part of Windows.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.persistence, attack.privilege-escalation, attack.t1543.003, attack.t1569.002]
 logsource: {product: daubert, category: service}
 detection:
@@ -66,6 +67,7 @@ id: 546eff19-2138-5f46-bba7-966c74be8384
 description: A kernel driver was registered from a folder that users can write to.
 author: Daubert
 level: low
+role: administration
 tags: [attack.persistence, attack.privilege-escalation, attack.t1543.003]
 logsource: {product: daubert, category: service}
 detection:
@@ -82,6 +84,7 @@ id: 9faf6efa-695e-5a69-bafc-d9ecfc43f9df
 description: Remote execution tools and backdoors install such services.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.persistence, attack.t1543.003]
 logsource: {product: daubert, category: memory_service}
 detection:
@@ -164,6 +167,7 @@ id: 9c7012cc-e384-4009-a576-ab644d62391a
 description: A service was made to run something from outside the installation folders, usually with SYSTEM rights.
 author: Daubert
 level: medium
+role: administration
 precedence: -1
 tags: [attack.persistence, attack.privilege-escalation, attack.t1543.003]
 logsource: {product: windows, category: process_creation}
@@ -190,6 +194,7 @@ description: A session created a service or transfer job, rewrote a service's se
   server.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.persistence, attack.execution, attack.t1543.003, attack.t1197, attack.t1059.001]
 logsource: {product: windows}
 detection:

@@ -3,6 +3,7 @@ id: c3b6b6f8-3e18-496e-8185-9d539ab8a2ad
 description: Defender matched a server-side script that gives remote control through the web server.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.persistence, attack.t1505.003]
 logsource: {product: windows, category: antivirus}
 detection:
@@ -43,6 +44,7 @@ id: 883a3add-40b6-4cf0-97fc-eca7c7994836
 description: A web server process ran a command interpreter or a discovery tool. This is what a web shell or an exploit looks like.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.persistence, attack.initial-access, attack.t1505.003, attack.t1190]
 logsource: {product: windows, category: process_creation}
 detection:

@@ -3,6 +3,7 @@ id: 98d2ad1f-5dc8-4a22-a69a-b100d17d0290
 description: In single-user mode any local administrator becomes a database administrator.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.privilege-escalation, attack.t1078.003]
 logsource: {product: windows, service: application}
 detection:
@@ -37,6 +38,7 @@ id: b3e3b5fb-3ae7-4efc-add7-a606d2955a95
 description: An account got a right that amounts to control of the host, or the right to log on remotely.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.privilege-escalation, attack.persistence, attack.t1134, attack.t1098]
 logsource: {product: windows, service: security}
 detection:
@@ -79,6 +81,7 @@ description: A default domain policy, or another policy's scripts, tasks or righ
   the domain.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.privilege-escalation, attack.defense-impairment, attack.t1484.001]
 logsource: {product: windows, service: security}
 detection:
@@ -102,6 +105,7 @@ id: fe1d4875-9c5e-4f7b-8473-07a0593825d1
 description: A trust lets another domain's accounts into this one.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.privilege-escalation, attack.defense-impairment, attack.t1484.002]
 logsource: {product: windows, service: security}
 detection:

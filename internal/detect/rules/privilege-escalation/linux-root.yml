@@ -20,6 +20,7 @@ description: The command leaves a shell that runs as root for anyone, has a libr
   id 0.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.privilege-escalation, attack.persistence, attack.t1548.001, attack.t1574.006]
 logsource: {product: daubert, category: any_linux_command}
 detection:

@@ -46,6 +46,7 @@ id: 18376e52-85f6-4edb-86f5-dfaaf59a3192
 description: The program belongs to the Potato family or a similar tool that turns a service account into SYSTEM.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.privilege-escalation, attack.t1134.001]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -65,6 +66,7 @@ id: 763cf4e1-218f-4a69-b96c-eacc204ed5bd
 description: A process that runs as a restricted service or web account created a shell as SYSTEM, so it has stolen a token.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.privilege-escalation, attack.t1134.002]
 logsource: {product: windows, category: process_creation}
 detection:

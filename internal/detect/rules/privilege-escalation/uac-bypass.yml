@@ -3,6 +3,7 @@ id: 58f22777-4fff-44c4-9f2e-22ec0d66dff5
 description: User Account Control was turned off, or local administrators were given full rights over the network.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.privilege-escalation, attack.defense-impairment, attack.t1548.002, attack.t1112]
 logsource: {product: windows, category: registry_set}
 detection:
@@ -64,6 +65,7 @@ description: A per-user registry key was set that self-elevating Windows program
   prompt.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.privilege-escalation, attack.t1548.002]
 logsource: {product: windows, category: registry_event}
 detection:
@@ -86,6 +88,7 @@ id: e735e417-ee23-46d9-b075-c21e43fdb5a3
 description: A command writes a handler or variable that self-elevating Windows programs consult.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.privilege-escalation, attack.t1548.002]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -108,6 +111,7 @@ description: A Windows program that elevates without a prompt started a shell or
   bypassed.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.privilege-escalation, attack.t1548.002]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -152,6 +156,7 @@ id: c1afaae7-0ea4-4447-9863-96bc1edd496e
 description: The path has a space after Windows, a trick that makes a planted folder count as trusted.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.privilege-escalation, attack.stealth, attack.t1548.002, attack.t1036.005]
 logsource: {product: windows, category: process_creation}
 detection:

@@ -19,6 +19,7 @@ id: ac541ca2-e605-5b85-897b-a5302bc6b5db
 description: The region starts as position-independent attack code does.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.stealth, attack.t1055]
 logsource: {product: daubert, category: memory_region}
 detection:
@@ -33,6 +34,7 @@ id: dd46e714-22da-5afd-b2b3-e0001e18b605
 description: A whole program was mapped without the loader, as reflective injection does.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.stealth, attack.t1055, attack.t1620]
 logsource: {product: daubert, category: memory_region}
 detection:

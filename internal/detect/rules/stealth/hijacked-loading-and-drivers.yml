@@ -3,6 +3,7 @@ id: 679be345-bb12-4f8d-8dd3-08df95f5bce0
 description: A service's security descriptor was replaced, which can hide it or let any user control services.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.stealth, attack.persistence, attack.t1574.011, attack.t1543.003]
 logsource: {product: windows, category: process_creation}
 detection:

@@ -24,6 +24,7 @@ id: d9930a9e-e4f6-522a-81b0-a0ec3e7f354d
 description: Malware removes its file once it has started, so that only memory holds it.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.stealth, attack.t1070.004]
 logsource: {product: daubert, category: memory_process}
 detection:

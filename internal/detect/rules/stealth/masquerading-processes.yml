@@ -26,6 +26,7 @@ id: 13d9f19f-1fbc-4851-9f65-e14ed23777a5
 description: A program carries the name of a core Windows process but ran from somewhere else, to pass unnoticed in a process list.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.stealth, attack.t1036.005]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -112,6 +113,7 @@ id: ba21745c-8fbf-5b17-a748-b37f3f6d0d08
 description: The kernel's own record gives a folder where Windows keeps no such program.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.stealth, attack.t1036.005]
 logsource: {product: daubert, category: memory_process}
 detection:

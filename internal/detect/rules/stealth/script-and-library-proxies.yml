@@ -3,6 +3,7 @@ id: 4c4a286a-9601-449b-b216-4119047c142d
 description: A program or library was run straight from a WebDAV address, so that nothing is saved to disk first.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.stealth, attack.t1218.011, attack.t1105]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -51,6 +52,7 @@ id: 2ed0c1f3-0479-4c3e-b07e-93dcafc7f83c
 description: Mshta was given a web address or script text, and runs it with the user's full rights outside the browser.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.stealth, attack.execution, attack.t1218.005, attack.t1059.005]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -84,6 +86,7 @@ id: 1874aec6-f2d0-4f00-83fd-ad4966363433
 description: Regsvr32 was pointed at a scriptlet or a web address, which runs script inside a signed program.
 author: Daubert
 level: high
+role: anchor
 tags: [attack.stealth, attack.t1218.010]
 logsource: {product: windows, category: process_creation}
 detection:

@@ -45,6 +45,7 @@ id: 3d8a5998-ade2-4804-8e61-7f8d20c1ed12
 description: A shell or script set the clock, so times recorded after it may mislead.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.stealth, attack.t1070.006]
 logsource: {product: windows, service: security}
 detection:
@@ -81,6 +82,7 @@ id: 6deb7b7d-ac91-49a1-bcc7-11188b06fceb
 description: The eventcreate tool put text into the System log. Such an entry proves only that someone typed it.
 author: Daubert
 level: medium
+role: administration
 tags: [attack.stealth, attack.t1070]
 logsource: {product: windows, category: process_creation}
 detection:

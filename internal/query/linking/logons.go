@@ -1,0 +1,188 @@
+package linking
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/account"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/artifact/programs"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/format/winpath"
+	"github.com/daubert-dfir/daubert/internal/query"
+)
+
+func isLogon(e event.Event) bool { return e.Action == event.Logon && e.Succeeded() }
+
+func session(p pair) Proof {
+	own, other := query.SessionOf(p.from), query.SessionOf(p.to)
+	found := p.History.Session(own)
+	if found == nil || found != p.History.Session(other) || !slices.Contains(found.IDs, other.ID) {
+		return Proof{}
+	}
+	return recorded(other.ID)
+}
+
+// RemoteDelay is how long after a network logon the one request that it was made for can be logged.
+const RemoteDelay = time.Minute
+
+// soleSession joins a logon with what a log records without a logon id, such as a new service or an opened file.
+func soleSession(p pair) Proof {
+	if !isLogon(p.from) || query.SessionOf(p.to).ID != "" || !p.follows(forever) || p.to.Is(event.Logon, event.Connection) {
+		return Proof{}
+	}
+	own := p.History.Opened(p.From.Host, p.From.ID())
+	open := Candidates(p.History, p.To.Host, p.To.Time, p.to.Action, account.Of(p.to))
+	// A second session from the same source is the same person's.
+	rival := func(s *query.Session) bool { return s != own && (s.SourceIP == "" || s.SourceIP != own.SourceIP) }
+	if !slices.Contains(open, own) || slices.ContainsFunc(open, rival) {
+		return Proof{}
+	}
+	return circumstantial(own.User.String())
+}
+
+// Candidates lists the sessions that could have done an action: its account's or, if it names no person, anyone's.
+// Services, tasks and accounts can also be managed over the network.
+func Candidates(h *query.History, host string, at time.Time, action event.Action, by account.Account) []*query.Session {
+	remote := action.Category() == event.Configuration || action.Category() == event.IAM
+	by = h.Accounts.Resolve(by)
+	open := slice.Filter(h.Open(host, at, RemoteDelay), func(s *query.Session) bool {
+		return s.User.IsPerson() && (s.IsDesktop() || remote) && (!by.IsPerson() || by.Same(h.Accounts.Resolve(s.User)))
+	})
+	// Whoever has just come over the network to administer accounts for it better than an idle desktop, and that better than passing traffic.
+	for _, likelier := range []func(*query.Session) bool{
+		func(s *query.Session) bool { return !s.IsDesktop() && s.Administers },
+		func(s *query.Session) bool { return !s.IsDesktop() && at.Sub(s.Started) <= atOnce },
+		(*query.Session).IsDesktop,
+	} {
+		if some := slice.Filter(open, likelier); len(some) > 0 {
+			return some
+		}
+	}
+	return open
+}
+
+// Remote execution tools install their service within this time of logging on.
+const atOnce = 5 * time.Second
+
+// Peer gives the other machine's address in a logon, connection or request, or "".
+func Peer(e event.Event) string {
+	address := e.Get(event.SourceIP)
+	if e.Is(event.RemoteDesktopStarted, event.CredentialsUsed) || e.Action == event.Connection && e.Get(event.Direction) != event.Inbound {
+		address = e.Get(event.DestinationIP)
+	}
+	if !event.IsRemote(address) {
+		return ""
+	}
+	return address
+}
+
+// DesktopDelay is how long a desktop's logon can follow the network logon that Network Level Authentication makes for it.
+const DesktopDelay = 30 * time.Second
+
+func address(p pair) Proof {
+	if peer := Peer(p.to); peer != "" && (peer == Peer(p.from) || slices.Contains(p.from.All(event.DNSAnswers), peer)) {
+		return recorded(peer)
+	}
+	// A client chooses its own name, so that is no identifier.
+	name := p.to.Get(event.SourceName)
+	if name != "" && strings.EqualFold(name, p.from.Get(event.SourceName)) && !query.SameHost(name, p.To.Host) && Peer(p.from)+Peer(p.to) == "" {
+		return circumstantial(name)
+	}
+	front := isLogon(p.from) && p.from.Get(event.LogonType) == event.NetworkLogon && Peer(p.from) == ""
+	if front && isLogon(p.to) && p.to.Get(event.LogonType) == event.RemoteDesktop && p.From.Host == p.To.Host &&
+		p.follows(DesktopDelay) && account.Of(p.from).Same(account.Of(p.to)) {
+		return circumstantial(Peer(p.to))
+	}
+	return Proof{}
+}
+
+// GuessDelay is how long after a failure a success can still be the end of the same guessing.
+const GuessDelay = time.Hour
+
+func guessed(p pair) Proof {
+	failed := p.from.Is(event.Logon, event.CredentialsChecked) && p.from.Outcome() == event.Failure
+	if !failed || !isLogon(p.to) || !p.follows(GuessDelay) {
+		return Proof{}
+	}
+	peer, name := Peer(p.from), p.from.Get(event.SourceName)
+	switch {
+	case peer != "" && peer == Peer(p.to):
+		return recorded(peer)
+	case peer != "" && Peer(p.to) != "", name == "", query.SameHost(name, p.To.Host):
+		return Proof{}
+	case strings.EqualFold(name, p.to.Get(event.SourceName)):
+		return recorded(name)
+	case p.to.Get(event.LogonType) == event.RemoteDesktop && p.follows(DesktopDelay) && strings.EqualFold(p.from.Get(event.UserName), p.to.Get(event.UserName)):
+		// With Network Level Authentication the failures bear only a workstation's name, and the desktop's logon only an address.
+		return circumstantial(name)
+	}
+	return Proof{}
+}
+
+func madeAccount(p pair) Proof {
+	made := account.TargetOf(p.from)
+	if !p.from.Is(event.AccountCreated, event.AccountEnabled) || !p.from.Succeeded() || !isLogon(p.to) || !p.follows(forever) {
+		return Proof{}
+	}
+	if !made.Same(account.Of(p.to)) {
+		return Proof{}
+	}
+	return recorded(made.String())
+}
+
+const (
+	// ClockSkew is how far Kerberos lets the clocks of a domain differ.
+	ClockSkew = 5 * time.Minute
+	// WidestSkew allows for a clock that is set to the wrong zone.
+	WidestSkew = 24 * time.Hour
+)
+
+func hop(p pair) Proof {
+	source := p.From.Host
+	if source == p.To.Host || !p.dated() || p.delay().Abs() > WidestSkew {
+		return Proof{}
+	}
+	command := strings.ToLower(CommandIn(p.from))
+	aimed := query.SameHost(p.from.Get(event.DestinationName), p.To.Host) || Holds(command, query.ShortHost(p.To.Host))
+	if p.to.Action == event.ProcessStarted {
+		program := p.to.Get(event.Executable)
+		if aimed && p.delay() >= -ClockSkew && !programs.IsStock(program) && Holds(command, strings.ToLower(winpath.Base(program))) {
+			return recorded(source)
+		}
+		return Proof{}
+	}
+	if !isLogon(p.to) {
+		return Proof{}
+	}
+	connects := p.from.Action == event.Connection && p.from.Get(event.Direction) == event.Outbound && p.from.Get(event.SourceIP) == Peer(p.to)
+	soon := p.delay().Abs() <= ClockSkew
+	if port := p.from.Get(event.SourcePort); connects && soon && port != "" && port == p.to.Get(event.SourcePort) {
+		return recorded(source)
+	}
+	user := account.Of(p.from)
+	if p.from.Action == event.CredentialsUsed {
+		user = account.TargetOf(p.from)
+	}
+	sameUser := strings.EqualFold(user.Name, p.to.Get(event.UserName)) || user.Same(account.Of(p.to))
+	if (connects || p.comesFrom(source)) && (sameUser || soon && (aimed || connects)) {
+		return circumstantial(source)
+	}
+	return Proof{}
+}
+
+// comesFrom reports whether the effect's source is a host: by the name that the client gave, or by an address that Via shows to be its.
+func (p pair) comesFrom(host string) bool {
+	if query.SameHost(p.to.Get(event.SourceName), host) {
+		return true
+	}
+	peer := Peer(p.to)
+	return peer != "" && p.Via != nil && slices.ContainsFunc(artifact.Events(p.Via), func(e event.Event) bool {
+		own := p.Via.Host == host && e.Get(event.Direction) == event.Outbound
+		setting := p.Via.Host == host && e.Action == event.Setting && Holds(e.Get(event.Value), peer)
+		computer := account.Of(e).IsComputer() && query.SameHost(strings.TrimSuffix(e.Get(event.UserName), "$"), host)
+		return setting || e.Get(event.SourceIP) == peer && (own || computer || query.SameHost(e.Get(event.SourceName), host))
+	})
+}

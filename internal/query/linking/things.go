@@ -1,0 +1,164 @@
+package linking
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/daubert-dfir/daubert/internal/artifact/account"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/artifact/programs"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/format/winpath"
+	"github.com/daubert-dfir/daubert/internal/query"
+)
+
+// Thing is a file, service, task, subscription, registry value, account or detection, in one spelling.
+type Thing struct{ Kind, Name string }
+
+// Some kinds of thing.
+const (
+	FileKind    = "file"
+	ServiceKind = "service"
+	AccountKind = "account"
+	taskKind    = "task"
+)
+
+// File is the Thing that a path names, whatever notation its volume is in.
+func File(path string) Thing {
+	return Thing{FileKind, strings.TrimSuffix(winpath.Parse(path).Rest, ":zone.identifier")}
+}
+
+func nameKey(name string) string { return strings.ToLower(strings.Trim(name, `\" `)) }
+
+var (
+	serviceKey = regexp.MustCompile(`(?i)\\Services\\([^\\]+)\\`)
+	// A user's hive goes by HKCU, by SID or by no root at all, so a value is known by what follows.
+	registryRoot = regexp.MustCompile(`(?i)^\\?(?:(?:registry\\user|hku|hkey_users)\\[^\\]+|registry\\machine|hk\w+)\\`)
+)
+
+// Things lists what an event is about.
+func Things(e event.Event) (things []Thing) {
+	add := func(kind, name string) {
+		if name = nameKey(name); name != "" {
+			things = slice.With(things, Thing{kind, name})
+		}
+	}
+	switch {
+	case e.Is(event.ServiceInstalled, event.ServiceChanged):
+		add(ServiceKind, e.Get(event.Name))
+	case e.Is(event.TaskRegistered, event.TaskDeleted, event.ProcessStarted):
+		add(taskKind, e.Get(event.Name))
+	case e.Action == event.WMISubscribed:
+		name := e.Get(event.Name)
+		add("subscription", name[strings.LastIndexByte(name, '=')+1:])
+	case e.Action.Category() == event.IAM:
+		add(AccountKind, e.Get(event.TargetUserID))
+		add(AccountKind, e.Get(event.TargetUserName))
+	}
+	if key := e.Get(event.RegistryPath); key != "" {
+		if service := serviceKey.FindStringSubmatch(key); service != nil {
+			add(ServiceKind, service[1])
+		}
+		add("registry value", registryRoot.ReplaceAllString(key, ""))
+	}
+	add("detection", e.Get(event.DetectionID))
+	files := slices.Concat(e.All(event.FilePath), e.All(event.Program))
+	if e.Is(event.ProcessStarted, event.ProcessRan) {
+		files = append(files, e.Get(event.Executable))
+	}
+	for _, path := range files {
+		// Everything runs Windows' own tools, so sharing one joins nothing.
+		if winpath.Parse(path).IsFull() && !programs.IsStock(path) {
+			things = slice.With(things, File(path))
+		}
+	}
+	return things
+}
+
+func same(p pair) Proof {
+	others := Things(p.to)
+	for _, thing := range Things(p.from) {
+		if slices.Contains(others, thing) && !(thing.Kind == AccountKind && account.TargetOf(p.from).Conflicts(account.TargetOf(p.to))) {
+			return recorded(thing.Kind + " " + thing.Name)
+		}
+	}
+	return Proof{}
+}
+
+// EffectDelay is how long after a command its effect, or the antivirus's answer to it, can be logged.
+const EffectDelay = 2 * time.Minute
+
+// CommandIn gives the command line or script of an event that runs one, or "".
+func CommandIn(e event.Event) string {
+	if !e.Is(event.ProcessStarted, event.ScriptRan, event.CommandEntered) {
+		return ""
+	}
+	return cmp.Or(e.Get(event.CommandLine), e.Get(event.Script))
+}
+
+// Names lists the words by which a command would name what an event is about.
+func Names(e event.Event) (names []string) {
+	if e.Is(event.ProcessStarted, event.ProcessRan, event.ProcessEnded, event.PipeOpened) {
+		return nil
+	}
+	for _, field := range []event.Field{event.Name, event.TargetUserName, event.FilePath, event.RegistryPath, event.DNSName, event.Resource} {
+		for _, value := range e.All(field) {
+			names = slice.With(names, strings.ToLower(winpath.Base(value)))
+		}
+	}
+	if e.Is(event.MemberAdded, event.MemberRemoved) && len(names) == 0 {
+		names = append(names, strings.ToLower(e.Get(event.GroupName))) // a local member is given only by SID
+	}
+	// A shorter word turns up in any command, and a tool's name in all that run it.
+	return slice.Filter(names, func(name string) bool {
+		return len(name) >= len("bob") && !(strings.HasSuffix(name, ".exe") && programs.IsTool(name))
+	})
+}
+
+// Holds reports whether a command, in lower case, has a name as a whole word.
+func Holds(command, name string) bool {
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
+	for start := 0; name != ""; start++ {
+		i := strings.Index(command[start:], name)
+		if i < 0 {
+			break
+		}
+		start += i
+		before, _ := utf8.DecodeLastRuneInString(command[:start])
+		after, _ := utf8.DecodeRuneInString(command[start+len(name):])
+		if !inWord(before) && !inWord(after) {
+			return true
+		}
+	}
+	return false
+}
+
+// SameCommand reports whether two logs give one command line, whatever they make of its quotes and spaces.
+func SameCommand(a, b string) bool {
+	return a != "" && len(a) < 2*len(b) && lettersOf(a) == lettersOf(b)
+}
+
+func named(p pair) Proof {
+	if !p.follows(EffectDelay) {
+		return Proof{}
+	}
+	by, other := p.History.Session(query.SessionOf(p.from)), p.History.Session(query.SessionOf(p.to))
+	if by != nil && other != nil && by != other {
+		return Proof{}
+	}
+	command := strings.ToLower(CommandIn(p.from))
+	if p.to.Action == event.CommandEntered && SameCommand(command, CommandIn(p.to)) {
+		return recorded("the same command")
+	}
+	for _, name := range Names(p.to) {
+		if Holds(command, name) {
+			return recorded(name)
+		}
+	}
+	return Proof{}
+}

@@ -1,0 +1,101 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/link"
+	"github.com/daubert-dfir/daubert/internal/query"
+	"github.com/daubert-dfir/daubert/internal/query/linking"
+)
+
+// checkLink re-reads both ends of a link. The store only adds the other uses of an id, which can part the two and never join them.
+func (g *Gate) checkLink(ctx context.Context, c *claimCheck) error {
+	if !slices.Contains(link.Relations(), c.Relation) || c.From == "" {
+		c.fail(proof, finding.Unconfirmed, "linked needs from, the record of the cause, and a relation, one of %v", link.Relations())
+		return nil
+	}
+	if c.Subject != "" || c.Time != "" {
+		c.fail(proof, finding.Unconfirmed, "linked takes no subject or time; make another claim for those")
+		return nil
+	}
+	var ends linking.Ends
+	for id, end := range map[*string]**record.Record{&c.Record: &ends.To, &c.From: &ends.From, &c.Via: &ends.Via} {
+		if *id == "" {
+			continue
+		}
+		r, err := g.Record(ctx, *id)
+		if err != nil && !errors.Is(err, artifact.ErrNoRecord) {
+			return err
+		}
+		*end = r
+	}
+	if ends.To == nil || ends.From == nil || c.Via != "" && ends.Via == nil {
+		c.fail(citation, finding.Contradicted, "a record that it cites does not exist")
+		return nil
+	}
+	c.record, c.host, c.at = ends.To, ends.To.Host, ends.To.Time
+	c.pass(citation)
+	c.note(hash, finding.Pass, "the bytes that were read lead to the sealed SHA-256")
+	g.checkFields(c)
+	if linking.NeedsHistory(c.Relation) && g.historyOf != c.host {
+		if _, err := g.LoadHistory(ctx, c.host, nil, func(event.Event) {}); err != nil {
+			return err
+		}
+	}
+	ends.History = g.history
+	found := linking.Check(c.Relation, ends)
+	if found.Basis == "" {
+		c.fail(proof, finding.Unconfirmed, "records %s and %s are not so linked; %s needs %s", c.From, c.Record, c.Relation, c.Relation.Needs())
+		return nil
+	}
+	c.pass(proof)
+	c.Established = endOf(c, ends.To)
+	c.Established.Cause = endOf(c, ends.From)
+	c.Established.Relation, c.Established.Basis = c.Relation, found.Basis
+	c.Established.Subject = finding.Screen(found.Value)
+	return nil
+}
+
+func endOf(c *claimCheck, r *record.Record) *finding.Established {
+	e := c.OnRecord(r)
+	if main, _ := artifact.EventOf(r); main.Record != nil && main.Timing == event.Exact && record.Plausible(r.Time) {
+		e.Time = toSecond(r.Time)
+	}
+	return e
+}
+
+// Link checks one link, and gives it with its basis and statement if it holds.
+func (g *Gate) Link(ctx context.Context, l finding.Link) (checked finding.Link, holds bool, err error) {
+	claim := l.Claim()
+	c, err := g.checkClaim(ctx, &claim)
+	if err != nil || c.Verdict != finding.Supported {
+		return finding.Link{}, false, err
+	}
+	l.Basis, l.Statement = c.Established.Basis, c.Established.Sentence()
+	return l, true, nil
+}
+
+// LoadHistory resolves a host's processes and sessions, and keeps them for the links that follow.
+// visit sees their events and those of the further actions, which spares a second pass.
+func (g *Gate) LoadHistory(ctx context.Context, host string, further []event.Action, visit func(event.Event)) (*query.History, error) {
+	history, actions := &query.History{}, slices.Concat(query.Actions, further)
+	g.history, g.historyOf = nil, ""
+	err := query.Scan(ctx, g.snapshot, g.coverage.SourcesFor(host), casefile.Query{Host: host}, actions, func(e event.Event) error {
+		history.Add(e)
+		visit(e)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	history.Resolve()
+	g.history, g.historyOf = history, host
+	return history, nil
+}
