@@ -114,6 +114,7 @@ func (s *Survey) edge(r route, t *trace) *edge {
 		}
 	}
 	e := &edge{route: r, way: t.Way, account: t.Account}
+	r.from.outbound = append(r.from.outbound, e)
 	s.edges, s.routes[r] = append(s.edges, e), append(s.routes[r], e)
 	return e
 }

@@ -51,7 +51,8 @@ type machine struct {
 	// users holds when each account was first seen at its keyboard, or going from it to another machine.
 	users map[string]time.Time
 	// inbound holds the logons to it, in order of time.
-	inbound []*logon
+	inbound  []*logon
+	outbound []*edge
 	// server is set if many machines log on to it over the network as a matter of course.
 	server bool
 }

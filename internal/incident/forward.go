@@ -1,0 +1,451 @@
+package incident
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/artifact/programs"
+	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/link"
+	"github.com/daubert-dfir/daubert/internal/format/winpath"
+	"github.com/daubert-dfir/daubert/internal/query"
+	"github.com/daubert-dfir/daubert/internal/query/linking"
+)
+
+// spread seeks the effects of the intruder's steps, until there are no more.
+func (v *visit) spread() {
+	for len(v.queue) > 0 && v.err == nil {
+		n := v.queue[0]
+		v.queue = v.queue[1:]
+		switch i := v.items[n]; {
+		case i == nil: // it is another host's
+		case n.Carrier:
+			v.effectsOfCarrier(i)
+		case i.isSession():
+			v.effectsOfSession(i)
+		case i.isProcess():
+			v.effectsOfProcess(i)
+		default:
+			v.effectsOfAct(i)
+		}
+		v.takeSiblings(n)
+		if len(v.queue) == 0 {
+			v.findLoads()
+		}
+	}
+}
+
+// A step stands for its repeats once its cause has done the same this many times.
+const maxSameSteps = 3
+
+// follow takes an effect for the intruder's if the gate passes its link. An explanation outweighs only a circumstantial one.
+func (v *visit) follow(relation link.Relation, cause, effect *item) bool {
+	if cause == effect || v.isHostile(effect) && v.groups.root(v.nodeOf(cause).ID) == v.groups.root(v.nodeOf(effect).ID) {
+		return false
+	}
+	key := repeatOf{v.nodeOf(cause), v.gistOf(effect)}
+	if earlier := v.done[key]; key.what != "" && len(earlier) >= maxSameSteps {
+		earlier[0].Repeats++
+		return false
+	}
+	l, holds := v.check(relation, cause.records, effect.records, "")
+	if !holds || l.Basis == link.Circumstantial && v.isExplained(effect) {
+		return false
+	}
+	n := v.nodeOf(effect)
+	v.keep(l, key.cause, n)
+	v.done[key] = append(v.done[key], n)
+	v.condemn(n)
+	return true
+}
+
+// gistOf is equal for effects that say the same again, and empty for one that has a finding or effects of its own.
+func (v *visit) gistOf(i *item) string {
+	switch {
+	case len(i.findings) > 0:
+		return ""
+	case i.isProcess():
+		if slices.ContainsFunc(i.process.Children, func(p *query.Process) bool { return !programs.IsHelper(p.Executable) }) || len(v.byActor[i.process]) > 0 {
+			return ""
+		}
+		return i.process.Executable + " " + i.command
+	case i.isSession():
+		if v.isBusy(i.session) {
+			return ""
+		}
+		return "logon " + i.user.Name
+	}
+	return fmt.Sprint(i.action, i.things, i.names, i.command, i.peer, i.peerName, i.port)
+}
+
+// isBusy reports whether anything was done in a session. Windows logs on over the network all the time by itself.
+func (v *visit) isBusy(s *query.Session) bool {
+	return s.IsDesktop() || s.Administers || len(v.startedIn[s]) > 0 || len(v.bySession[s]) > 0
+}
+
+func (v *visit) effectsOfProcess(i *item) {
+	p := i.process
+	for _, child := range p.Children {
+		// An id without a start or a GUID may have been several shells', and each shell keeps to its session.
+		elsewhere := p.Started.IsZero() && p.GUID == "" && child.Session != i.launchedIn
+		if !elsewhere && (!programs.IsHelper(child.Executable) || len(child.Children) > 0 && child.Name() == "conhost.exe") {
+			v.follow(link.Parent, i, v.processItem(child))
+		}
+	}
+	for _, a := range v.byActor[p] {
+		if v.matters(a) {
+			v.follow(link.Process, i, a)
+		}
+	}
+	v.effectsOfCommand(i)
+	if !programs.IsInstalled(p.Executable) {
+		v.tracesOf(i, linking.File(p.Executable))
+	}
+}
+
+// matters reports whether an act of the intruder's is worth a step.
+func (v *visit) matters(a *item) bool {
+	switch {
+	case len(a.findings) > 0:
+		return true
+	case a.is(event.ProcessStarted, event.FileDeleted) && a.process != nil:
+		return false
+	case a.action == event.Connection:
+		return a.outbound && !isDomainService(a.port) || !a.outbound && v.addresses[a.peer] != nil
+	case a.action == event.DNSQuery:
+		return len(a.names) > 0 && strings.Contains(a.names[0], ".") && !v.survey.Knows(a.names[0])
+	case a.action == event.CredentialsUsed:
+		return !a.changed.IsComputer()
+	}
+	return true
+}
+
+// isDomainService reports whether every computer of a domain uses a port for names, time, tickets and the directory.
+func isDomainService(port string) bool {
+	return slices.Contains([]string{"53", "67", "88", "123", "137", "138", "389", "464", "636", "3268", "3269", "5353", "5355", "9389"}, port)
+}
+
+// effectsOfCommand takes what a command did through Windows' own processes, and the hosts at which it was aimed.
+func (v *visit) effectsOfCommand(i *item) {
+	if i.command == "" || i.at.IsZero() {
+		return
+	}
+	after := between(v.acts, i.at.Add(-query.LogDelay), i.at.Add(linking.EffectDelay))
+	for _, a := range after[:min(len(after), maxCommandsRead)] {
+		byWindows := a.process == nil || isHub(a.process) || a.process.Executable == ""
+		if byWindows && a.timing == event.Exact && v.matters(a) && names(i.command, a) {
+			v.follow(link.Named, i, a)
+		}
+	}
+	for _, name := range hostsNamedIn(i.command) {
+		v.aim(i, name)
+	}
+}
+
+// tracesOf takes the other records of something that is the intruder's: its runs, its detections, its other logs' entries.
+func (v *visit) tracesOf(i *item, thing linking.Thing) {
+	if v.followed[thing] {
+		return
+	}
+	v.followed[thing] = true
+	for _, a := range v.byThing[thing] {
+		v.follow(link.Same, i, a)
+	}
+	if thing.Kind == linking.FileKind && v.isBrought(thing) {
+		for _, p := range v.running[fileName(thing.Name)] {
+			if linking.File(p.Executable) == thing {
+				v.follow(link.Same, i, v.processItem(p))
+			}
+		}
+	}
+}
+
+// isBrought reports whether a file is the intruder's own, and no program that was there for anyone to use.
+func (v *visit) isBrought(file linking.Thing) bool {
+	return slices.ContainsFunc(v.writers[fileName(file.Name)], v.isHostile) ||
+		slices.ContainsFunc(v.users[fileName(file.Name)], func(a *item) bool { return a.is(event.Persistence...) && v.isHostile(a) }) ||
+		slices.ContainsFunc(v.running[fileName(file.Name)], func(p *query.Process) bool { return v.processes[p] != nil && v.isNotable(v.processes[p]) })
+}
+
+// A carrier's earlier commands show what is usual for it, if they are this much older than the first that is known to be hostile.
+const lookBack = time.Hour
+
+// effectsOfCarrier takes only what is new for a program that goes on with its own work.
+func (v *visit) effectsOfCarrier(i *item) {
+	var since time.Time
+	for _, effect := range v.effectsOf(i.process) {
+		if v.isHostile(effect) && (since.IsZero() || effect.at.Before(since)) {
+			since = effect.at
+		}
+	}
+	if !since.IsZero() && !programs.IsBrowser(i.process.Executable) {
+		v.takeWhatIsNew(i.process, since.Add(-lookBack), func(effect *item) {
+			if effect.isProcess() {
+				v.follow(link.Parent, i, effect)
+			} else {
+				v.follow(link.Process, i, effect)
+			}
+		})
+	}
+}
+
+// effectsOf lists a process's children and acts.
+func (v *visit) effectsOf(p *query.Process) []*item {
+	effects := slices.Clone(v.byActor[p])
+	for _, child := range p.Children {
+		effects = append(effects, v.processItem(child))
+	}
+	return effects
+}
+
+// takeWhatIsNew offers what a process did from some time on that it had not done before, and that an intruder would have it do.
+func (v *visit) takeWhatIsNew(p *query.Process, since time.Time, take func(*item)) {
+	effects, usual := v.effectsOf(p), map[string]bool{}
+	for _, effect := range effects {
+		if effect.at.Before(since) {
+			usual[effect.command+effect.peer] = true
+		}
+	}
+	for _, effect := range effects {
+		var telling bool
+		switch {
+		case effect.isProcess():
+			program := effect.process.Executable
+			telling = !isHub(p) && programs.IsTool(program) || isHub(p) && isOperatorsTool(effect.process) || programs.IsInUserFolder(program) && len(v.writers[effect.process.Name()]) > 0
+		case effect.action == event.Connection:
+			telling = v.addresses[effect.peer] != nil
+		case !isHub(p):
+			telling = effect.action == event.ThreadInjected || effect.is(event.Persistence...) || programs.IsCode(effect.writes) && !programs.OpensDocuments(p.Executable)
+		}
+		isNew := effect.command+effect.peer == "" || !usual[effect.command+effect.peer]
+		if !effect.at.Before(since) && !v.isExplained(effect) && (telling && isNew || v.isNotable(effect)) {
+			take(effect)
+		}
+	}
+}
+
+// isOperatorsTool reports whether a hub's child is a shell or utility, other than the loaders that Windows runs for itself.
+// Explorer starts shells for its user all day.
+func isOperatorsTool(p *query.Process) bool {
+	return programs.IsTool(p.Executable) && p.Name() != "rundll32.exe" && p.Parent.Name() != "explorer.exe"
+}
+
+// The programs that a desktop starts by itself have all started by this time after the logon.
+const desktopStartUp = 90 * time.Second
+
+func (v *visit) effectsOfSession(i *item) {
+	s := i.session
+	v.takeSource(i)
+	if !isRemote(s) {
+		return
+	}
+	for _, p := range v.startedIn[s] {
+		top := p.Parent == nil || isHub(p.Parent) || p.Parent.Started.IsZero() || p.Parent.Session != s
+		if top && (v.isNotable(v.processItem(p)) || isAskedFor(p, s)) {
+			v.follow(link.Session, i, v.processItem(p))
+		}
+	}
+	for _, a := range v.bySession[s] {
+		if v.matters(a) && a.action != event.ProcessStarted {
+			v.follow(link.Session, i, a)
+		}
+	}
+	end := s.Started.Add(linking.RemoteDelay)
+	if s.IsDesktop() {
+		end = cmp.Or(s.Ended, v.history.NextBoot(v.name, s.Started))
+	}
+	for _, a := range between(v.acts, s.Started, end) {
+		if v.mayBeOfSession(a, s) {
+			v.follow(link.SoleSession, i, a)
+		}
+	}
+	v.followDepartures(i, end)
+}
+
+// isAskedFor reports whether someone started a process, and not the session by itself.
+func isAskedFor(p *query.Process, s *query.Session) bool {
+	switch {
+	case programs.IsHelper(p.Executable):
+		return false
+	case !s.IsDesktop():
+		return true
+	case programs.IsHub(p.Executable):
+		return false
+	case programs.IsShell(p.Executable) && p.Name() != "rundll32.exe":
+		return true
+	}
+	fromExplorer := p.Parent == nil || p.Parent.Name() == "explorer.exe" || !isHub(p.Parent)
+	return fromExplorer && (p.Started.Sub(s.Started) > desktopStartUp || !programs.IsInstalled(p.Executable) && !strings.Contains(strings.ToLower(p.Executable), `\appdata\local\microsoft\`))
+}
+
+// mayBeOfSession reports whether an act that names no session or process is worth putting down to one by its account and time.
+func (v *visit) mayBeOfSession(a *item, s *query.Session) bool {
+	if a.session != nil || a.process != nil && a.action != event.RemoteDesktopStarted && a.process.Executable != "" || a.is(event.Logon, event.Connection) {
+		return false
+	}
+	user := v.history.Accounts.Resolve(a.user)
+	switch {
+	case user.IsPerson():
+		return user.Same(v.history.Accounts.Resolve(s.User)) && (a.timing == event.Exact || a.action == event.RemoteDesktopStarted || v.isNotable(a))
+	case s.Administers && a.action == event.ServiceInstalled:
+		return a.timing == event.Exact
+	}
+	// Windows installs, changes and runs things all day, so what names no person must stand out.
+	return v.isNotable(a) && a.timing != event.Claimed
+}
+
+func (v *visit) effectsOfAct(a *item) {
+	if a.action == event.ProcessStarted && a.process != nil {
+		v.follow(link.Process, a, v.processItem(a.process))
+	}
+	if a.is(event.CommandEntered, event.ScriptRan, event.ProcessStarted) {
+		v.effectsOfCommand(a)
+	}
+	for _, thing := range a.things {
+		if ownsThing(a, thing) {
+			v.tracesOf(a, thing)
+		}
+	}
+	switch {
+	case a.outcome != event.Success:
+	case a.writes != "":
+		v.effectsOfWrite(a)
+	case a.is(event.Persistence...):
+		v.effectsOfSetup(a)
+	case a.is(event.AccountCreated, event.AccountEnabled):
+		v.logonsOf(a)
+	case a.target != nil:
+		v.takeWhatIsNew(a.target, a.at, func(effect *item) { v.follow(link.Injected, a, effect) })
+	}
+	if a.outbound {
+		v.effectsOfContact(a)
+	}
+}
+
+// ownsThing reports whether an act makes a thing the intruder's. A document that they opened, or an account that they changed, is not.
+func ownsThing(a *item, thing linking.Thing) bool {
+	switch thing.Kind {
+	case linking.FileKind:
+		return a.writes != "" || a.is(event.ThreatDetected) || a.is(event.Persistence...) && !programs.IsProduct(thing.Name) ||
+			a.is(event.ProcessStarted, event.ProcessRan) && !programs.IsInstalled(thing.Name)
+	case linking.AccountKind:
+		return a.action == event.AccountCreated
+	}
+	return a.is(event.Persistence...) && a.action != event.AutostartSet || thing.Kind != linking.ServiceKind && a.is(event.AutostartSet, event.ThreatDetected)
+}
+
+func (v *visit) effectsOfWrite(a *item) {
+	name := fileName(a.writes)
+	for _, p := range v.running[name] {
+		v.follow(link.Dropped, a, v.processItem(p))
+	}
+	for _, user := range v.users[name] {
+		v.follow(link.Dropped, a, user)
+	}
+	if strings.HasSuffix(name, ".dll") || strings.HasSuffix(name, ".sys") {
+		v.libraries[name] = v.nodeOf(a)
+	}
+}
+
+// findLoads searches the store for the loading of the intruder's libraries. Loads are too many to hold.
+func (v *visit) findLoads() {
+	if len(v.libraries) == 0 {
+		return
+	}
+	q := casefile.Query{Host: v.name, AnyOf: slices.Sorted(maps.Keys(v.libraries)), Most: maxCommandsRead}
+	var loads []*item
+	err := query.Scan(v.ctx, v.gate.Snapshot(), v.gate.Coverage().SourcesFor(v.name), q, []event.Action{event.ModuleLoaded}, func(e event.Event) error {
+		if v.libraries[fileName(e.Get(event.FilePath))] != nil && v.byRecord[e.Record.ID()] == nil {
+			loads = append(loads, actOf(e))
+		}
+		return nil
+	})
+	v.err = cmp.Or(v.err, err)
+	for _, load := range loads {
+		if len(load.runs) > 0 {
+			v.follow(link.Dropped, v.items[v.libraries[fileName(load.runs[0])]], load)
+		}
+	}
+	clear(v.libraries)
+}
+
+func (v *visit) effectsOfSetup(a *item) {
+	stem := programs.Stem(winpath.Parse(winpath.Program(a.command)).Rest)
+	for _, p := range slices.Concat(v.running[stem+".exe"], v.running[stem]) {
+		if linking.Starts(a.command, p.Executable, p.CommandLine) && !programs.IsProduct(p.Executable) {
+			v.follow(link.Launched, a, v.processItem(p))
+		}
+	}
+}
+
+func (v *visit) logonsOf(made *item) {
+	for _, s := range v.history.Sessions {
+		if s.Started.After(made.at) && made.changed.Same(s.User) {
+			v.follow(link.Account, made, v.sessionItem(s))
+		}
+	}
+}
+
+// takeSiblings takes the other records of the action that a step shows, as its findings have grouped them.
+func (v *visit) takeSiblings(n *node) {
+	for _, f := range n.findings {
+		if v.weights[f].Role == finding.Consequence || v.items[n] == nil {
+			continue
+		}
+		for _, r := range cited(f) {
+			trace := artifact.NatureOf(r.Kind) < artifact.Log
+			if r.Host != v.name || !trace && r.Time.Sub(v.items[n].at).Abs() > linking.EffectDelay {
+				continue
+			}
+			sibling := v.nodeOf(v.itemOf(r))
+			// A rule's matches on other processes and sessions are other actions, which need links of their own.
+			own := v.items[sibling]
+			if !sibling.hostile && !v.isAnothers(own) || sibling.hostile && v.groups.root(sibling.ID) != v.groups.root(n.ID) {
+				sibling.With = cmp.Or(sibling.With, n.ID)
+				v.groups.join(sibling.ID, n.ID)
+				v.condemn(sibling)
+			}
+		}
+	}
+}
+
+func (v *visit) isAnothers(i *item) bool {
+	switch {
+	case i.isSession():
+		return true
+	case i.isProcess():
+		return i.process.Parent != nil && !isHub(i.process.Parent) || i.session != nil
+	}
+	return i.process != nil && !isHub(i.process) && i.process.Executable != "" || i.session != nil && v.sessions[i.session] != nil && !v.isHostile(v.sessions[i.session])
+}
+
+// joinConsoleSessions joins the intruder's steps that share a session which is not theirs, and takes the findings among them that
+// name no process. The session's other work stays its owner's.
+func (v *visit) joinConsoleSessions() {
+	last := map[*query.Session]*item{}
+	var shared []*item
+	for _, n := range v.all {
+		if i := v.items[n]; i != nil && i.session != nil && !i.isSession() && i.timing == event.Exact && !i.at.IsZero() {
+			shared = append(shared, i)
+		}
+	}
+	slices.SortStableFunc(shared, func(a, b *item) int { return a.at.Compare(b.at) })
+	for _, i := range shared {
+		before := last[i.session]
+		orphan := i.isAct && i.process == nil && v.isNotable(i) && before != nil && i.at.Sub(before.at) <= settled
+		if before != nil && (orphan || v.isHostile(i)) {
+			v.follow(link.Session, before, i)
+		}
+		if v.isHostile(i) {
+			last[i.session] = i
+		}
+	}
+	v.spread()
+}

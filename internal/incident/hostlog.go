@@ -1,0 +1,350 @@
+package incident
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/account"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/artifact/programs"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/format/winpath"
+	"github.com/daubert-dfir/daubert/internal/query"
+	"github.com/daubert-dfir/daubert/internal/query/linking"
+	"github.com/daubert-dfir/daubert/internal/verify"
+)
+
+// item is something on one host that can become a step: a process, a session, or any other event, which is an act.
+// It holds only what is needed to propose links. The gate reads the records.
+type item struct {
+	key     string
+	records []string
+	at      time.Time
+	action  event.Action
+	outcome event.Outcome
+	timing  event.Timing
+	user    account.Account
+
+	// For a process or a session, itself. For an act, the one that did it, if the record says.
+	process *query.Process
+	session *query.Session
+	isAct   bool
+	// launchedIn is the session of the child through which a process without a logged start was found.
+	launchedIn *query.Session
+
+	things      []linking.Thing
+	names, runs []string
+	// command is what the act runs or sets up, and writes the file that it wrote.
+	command, writes string
+	// target is the process that it injects into, and changed the account that it changes or uses.
+	target  *query.Process
+	changed account.Account
+	// The other machine of a logon, connection or request.
+	peer, peerName, port, ownPort string
+	outbound, administers         bool
+
+	findings []*finding.Finding
+	// The ids by which an act names its processes and session, until the history is resolved.
+	actor, victim query.ProcessRef
+	sessionRef    query.SessionRef
+}
+
+func (i *item) is(actions ...event.Action) bool { return slices.Contains(actions, i.action) }
+func (i *item) isProcess() bool                 { return !i.isAct && i.process != nil }
+func (i *item) isSession() bool                 { return !i.isAct && i.process == nil }
+
+// consequential lists the actions that are followed although no rule matched them. The rest are far too many to hold.
+var consequential = slices.Concat(event.Persistence, event.IAM.Actions(), []event.Action{
+	event.ThreadInjected, event.CommandEntered, event.CredentialsUsed, event.Connection, event.RemoteDesktopStarted, event.DNSQuery,
+	event.FileCreated, event.FileDownloaded, event.FileOpened, event.FileDeleted, event.ServiceChanged, event.TaskDeleted,
+	event.ProgramInstalled, event.LogCleared, event.ThreatDetected, event.ThreatStopped, event.HostRenamed, event.WebRequest,
+})
+
+// hostLog is one host's items, with the indexes that find the other end of a link.
+type hostLog struct {
+	name    string
+	history *query.History
+	// acts is in order of time, those without one first.
+	acts []*item
+
+	byRecord  map[string]*item
+	processes map[*query.Process]*item
+	sessions  map[*query.Session]*item
+
+	byActor   map[*query.Process][]*item
+	bySession map[*query.Session][]*item
+	byThing   map[linking.Thing][]*item
+	byAction  map[event.Action][]*item
+	byPeer    map[string][]*item
+	// writers holds the acts that wrote a file, users those that run or load it, and setups those that have it started, by its name.
+	writers, users, setups map[string][]*item
+	injections             map[*query.Process][]*item
+
+	startedIn map[*query.Session][]*query.Process
+	running   map[string][]*query.Process // by the name of the program, or of a script that it was given
+
+	// routines holds a run of each day for the command lines that have been asked about.
+	routines map[string][]*query.Process
+	// end is when the host's logs end.
+	end time.Time
+
+	repeats map[repeat]int
+}
+
+// repeat is what makes two acts the same thing again.
+type repeat struct {
+	action                     event.Action
+	actor, session, what, peer string
+	period                     int64
+}
+
+const (
+	// Of acts that repeat within a period only the first few are held, so that a flood costs no memory.
+	repeatPeriod = 10 * time.Minute
+	maxRepeats   = 8
+)
+
+func loadHost(ctx context.Context, gate *verify.Gate, name string, findings []*finding.Finding) (*hostLog, error) {
+	h := &hostLog{
+		name: name, byRecord: map[string]*item{}, processes: map[*query.Process]*item{}, sessions: map[*query.Session]*item{},
+		byActor: map[*query.Process][]*item{}, bySession: map[*query.Session][]*item{}, byThing: map[linking.Thing][]*item{},
+		byPeer: map[string][]*item{}, writers: map[string][]*item{}, users: map[string][]*item{}, setups: map[string][]*item{},
+		injections: map[*query.Process][]*item{}, startedIn: map[*query.Session][]*query.Process{},
+		running: map[string][]*query.Process{}, repeats: map[repeat]int{}, byAction: map[event.Action][]*item{}, routines: map[string][]*query.Process{},
+	}
+	var accounts []account.Account
+	var err error
+	h.history, err = gate.LoadHistory(ctx, name, consequential, func(e event.Event) {
+		if e.Timing == event.Exact && artifact.NatureOf(e.Record.Kind) >= artifact.Log && e.Time().After(h.end) {
+			h.end = e.Time()
+		}
+		if isAct(e) {
+			h.take(e)
+		}
+		if e.Action.Category() == event.IAM {
+			accounts = append(accounts, account.TargetOf(e))
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range accounts {
+		h.history.Accounts.Learn(a)
+	}
+	for _, f := range findings {
+		for _, r := range cited(f) {
+			if r.Host == name {
+				i := h.itemOf(r)
+				i.findings = slice.With(i.findings, f)
+			}
+		}
+	}
+	h.index()
+	return h, nil
+}
+
+// isAct is false for what the history holds, and for what no link could use.
+func isAct(e event.Event) bool {
+	switch e.Action {
+	case event.Boot, event.ProcessEnded, event.Logoff, event.AccountPresent:
+		return false
+	case event.ProcessStarted:
+		return query.ActorOf(e).IsZero() || e.Get(event.Name) != ""
+	case event.Logon:
+		return !e.Succeeded()
+	case event.FileCreated:
+		return isOfNote(e.Get(event.FilePath))
+	case event.FileDeleted:
+		// The recycle bin holds what a person deleted. Programs delete files all the time.
+		return artifact.NatureOf(e.Record.Kind) == artifact.Trace || programs.IsCode(e.Get(event.FilePath))
+	case event.ShareAccessed:
+		return query.Administers(e) || !everyonesShare.MatchString(e.Get(event.Share))
+	case event.Connection:
+		return linking.Peer(e) != ""
+	}
+	return true
+}
+
+var (
+	// Each of a domain's computers opens these without anyone's meaning to.
+	everyonesShare = regexp.MustCompile(`(?i)\\(?:ipc\$|sysvol|netlogon|print\$)$`)
+	archiveName    = regexp.MustCompile(`(?i)\.(?:zip|7z|rar|cab|tar|gz|tgz|iso|dmp)$`)
+)
+
+// isOfNote reports whether a new file is code or an archive, other than what PowerShell writes whenever it starts or compiles.
+func isOfNote(path string) bool {
+	folder, name := strings.ToLower(strings.TrimSuffix(path, winpath.Base(path))), strings.ToLower(winpath.Base(path))
+	compiled := strings.HasSuffix(folder, `\temp\`+strings.TrimSuffix(name, ".dll")+`\`)
+	shortcut := strings.HasSuffix(name, ".lnk") && !strings.HasSuffix(folder, `\startup\`)
+	return archiveName.MatchString(name) || programs.IsCode(name) && !compiled && !shortcut && !strings.HasPrefix(name, "__psscriptpolicytest")
+}
+
+func actOf(e event.Event) *item {
+	id := e.Record.ID()
+	a := &item{
+		key: id, records: []string{id}, at: e.Time(), action: e.Action, outcome: e.Outcome(), timing: e.Timing, user: account.Of(e), isAct: true,
+		things: linking.Things(e), names: linking.Names(e), runs: linking.Runs(e), writes: linking.Writes(e), changed: account.TargetOf(e),
+		command: words.Clip(cmp.Or(linking.CommandIn(e), e.Get(event.Command)), maxField),
+		peer:    linking.Peer(e), peerName: e.Get(event.SourceName), administers: e.Action == event.ShareAccessed && query.Administers(e),
+		actor: query.ActorOf(e), sessionRef: query.SessionOf(e),
+	}
+	if e.Action == event.HostRenamed {
+		a.names = []string{strings.ToLower(e.Get(event.Previous))}
+	}
+	if linking.Injects(e) {
+		a.victim = query.TargetOf(e)
+	}
+	a.outbound = e.Is(event.RemoteDesktopStarted, event.CredentialsUsed) || e.Action == event.Connection && e.Get(event.Direction) != event.Inbound
+	if a.outbound {
+		a.peerName, a.port, a.ownPort = e.Get(event.DestinationName), e.Get(event.DestinationPort), e.Get(event.SourcePort)
+	}
+	return a
+}
+
+// take holds a record's first act, unless it is a repeat.
+func (h *hostLog) take(e event.Event) {
+	if h.byRecord[e.Record.ID()] != nil {
+		return
+	}
+	what := cmp.Or(e.Get(event.FilePath), e.Get(event.FileName), e.Get(event.Name), e.Get(event.DNSName), e.Get(event.URL),
+		e.Get(event.Command), e.Get(event.CommandLine), e.Get(event.TargetUserName), e.Get(event.Executable), e.Get(event.ProcessName))
+	// The source ports of connections are worth holding, and guesses differ only in whom they try.
+	key := repeat{e.Action, e.Get(event.PID), e.Get(event.SessionID), what + e.Get(event.DestinationPort), linking.Peer(e) + e.Get(event.SourceName),
+		e.Record.Time.Unix() / int64(repeatPeriod.Seconds())}
+	h.repeats[key]++
+	if h.repeats[key] <= maxRepeats {
+		h.add(actOf(e))
+	}
+}
+
+func (h *hostLog) add(a *item) *item {
+	h.acts = append(h.acts, a)
+	h.byRecord[a.key] = a
+	return a
+}
+
+// itemOf gives the item that a cited record shows.
+func (h *hostLog) itemOf(r *record.Record) *item {
+	id, e := r.ID(), mainEvent(r, "")
+	if s := h.history.Opened(h.name, id); s != nil {
+		return h.sessionItem(s)
+	}
+	if e.Action == event.ProcessStarted {
+		if p := h.history.Process(query.ActorOf(e)); p != nil && !p.Started.IsZero() {
+			return h.processItem(p)
+		}
+	}
+	if known := h.byRecord[id]; known != nil {
+		return known
+	}
+	return h.add(actOf(e))
+}
+
+func (h *hostLog) processItem(p *query.Process) *item {
+	if h.processes[p] == nil {
+		i := &item{key: p.Records[0], records: p.Records, at: p.Started, action: event.ProcessStarted, outcome: event.Success, user: p.User}
+		i.process, i.session, i.command = p, p.Session, p.CommandLine
+		if p.Started.IsZero() {
+			i.key, i.action = h.name+" "+cmp.Or(p.GUID, p.PID+" "+p.Records[0]), event.ProcessRan
+		} else {
+			i.key += " process"
+		}
+		h.processes[p] = i
+	}
+	return h.processes[p]
+}
+
+func (h *hostLog) sessionItem(s *query.Session) *item {
+	if h.sessions[s] == nil {
+		h.sessions[s] = &item{
+			key: s.Records[0], records: s.Records, at: s.Started, action: event.Logon, outcome: event.Success, user: s.User,
+			session: s, peer: s.SourceIP, peerName: s.SourceName,
+		}
+	}
+	return h.sessions[s]
+}
+
+func fileName(path string) string { return strings.ToLower(winpath.Base(strings.Trim(path, `" `))) }
+
+// codeOf lists the files whose code a process runs.
+func codeOf(p *query.Process) []string { return append(programs.CodeIn(p.CommandLine), p.Executable) }
+
+func (h *hostLog) index() {
+	h.repeats = nil
+	slices.SortStableFunc(h.acts, func(a, b *item) int { return a.at.Compare(b.at) })
+	for _, a := range h.acts {
+		h.indexAct(a)
+	}
+	for _, p := range h.history.Processes {
+		h.startedIn[p.Session] = append(h.startedIn[p.Session], p)
+		for _, file := range codeOf(p) {
+			h.running[fileName(file)] = append(h.running[fileName(file)], p)
+		}
+	}
+	for _, s := range h.history.Sessions {
+		if source := sourceOf(s.SourceIP, s.SourceName); source != "" {
+			h.byPeer[source] = append(h.byPeer[source], h.sessionItem(s))
+		}
+	}
+}
+
+// sourceOf gives the one spelling of another machine in the index: its address, or else the name that it gave.
+func sourceOf(address, name string) string { return cmp.Or(address, strings.ToLower(name)) }
+
+func (h *hostLog) indexAct(a *item) {
+	a.process, a.target, a.session = h.history.Process(a.actor), h.history.Process(a.victim), h.history.Session(a.sessionRef)
+	h.byAction[a.action] = append(h.byAction[a.action], a)
+	h.byActor[a.process] = append(h.byActor[a.process], a)
+	h.bySession[a.session] = append(h.bySession[a.session], a)
+	if a.target != nil {
+		h.injections[a.target] = append(h.injections[a.target], a)
+	}
+	for _, thing := range a.things {
+		h.byThing[thing] = append(h.byThing[thing], a)
+	}
+	if source := sourceOf(a.peer, a.peerName); source != "" {
+		h.byPeer[source] = append(h.byPeer[source], a)
+	}
+	if a.writes != "" {
+		h.writers[fileName(a.writes)] = append(h.writers[fileName(a.writes)], a)
+	}
+	for _, file := range a.runs {
+		h.users[fileName(file)] = append(h.users[fileName(file)], a)
+	}
+	if a.is(event.Persistence...) && a.command != "" {
+		stem := programs.Stem(winpath.Parse(winpath.Program(a.command)).Rest)
+		h.setups[stem] = append(h.setups[stem], a)
+	}
+}
+
+// between gives the items of a list in order of time that lie in a period. An end that is zero leaves it open.
+func between(items []*item, from, to time.Time) []*item {
+	items = items[sort.Search(len(items), func(i int) bool { return !items[i].at.Before(from) }):]
+	if to.IsZero() {
+		return items
+	}
+	return items[:sort.Search(len(items), func(i int) bool { return items[i].at.After(to) })]
+}
+
+// startedBetween gives the processes that started in a period.
+func (h *hostLog) startedBetween(from, to time.Time) []*query.Process {
+	all := h.history.Processes
+	all = all[sort.Search(len(all), func(i int) bool { return !all[i].Started.Before(from) }):]
+	return all[:sort.Search(len(all), func(i int) bool { return all[i].Started.After(to) })]
+}
+
+// latest gives the last few of a list, the last first. A link to anything earlier would be a guess.
+func latest[T any](list []T, n int) []T {
+	list = slices.Clone(list[max(0, len(list)-n):])
+	slices.Reverse(list)
+	return list
+}

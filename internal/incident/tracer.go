@@ -1,0 +1,296 @@
+package incident
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/daubert-dfir/daubert/internal/artifact/account"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/link"
+	"github.com/daubert-dfir/daubert/internal/incident/hosts"
+	"github.com/daubert-dfir/daubert/internal/query"
+	"github.com/daubert-dfir/daubert/internal/query/linking"
+	"github.com/daubert-dfir/daubert/internal/verify"
+)
+
+// tracer builds a trace. It proposes links from its indexes, and keeps only those that the gate passes.
+type tracer struct {
+	ctx    context.Context
+	gate   *verify.Gate
+	survey *hosts.Survey
+	// err is the first failure to read the evidence. Once it is set, no link holds.
+	err error
+
+	findings     map[string][]*finding.Finding // by host
+	weights      map[*finding.Finding]Weight
+	explanations map[*finding.Finding]*finding.Explanation
+	approved     map[*finding.Finding]bool
+	// keys holds those of the findings that the case has.
+	keys map[string]bool
+	// guesses holds the findings that the tracer makes before any link: a password that was guessed.
+	guesses []*finding.Finding
+
+	nodes  map[string]*node // by the key of the item
+	all    []*node          // by id, from 1
+	links  []*Link
+	linked map[[2]int]bool
+	groups groups
+	// errands holds what one host's steps ask of another, by the host that is to answer.
+	errands map[string][]func(*visit)
+	visited map[string]bool
+	// addresses holds the intruder's addresses, and unswept those that other hosts have not been searched for.
+	addresses map[string]*node
+	unswept   []string
+}
+
+// node is a step while it is being traced. It holds nothing of a host's log, so that only one need be in memory.
+type node struct {
+	*Step
+	findings []*finding.Finding
+	// hostile is set once it is known to be the intruder's. Until then it only shows where a lead came from.
+	hostile bool
+	// climbed is set once its cause has been sought.
+	climbed bool
+}
+
+// visit is the tracer's work on one host.
+type visit struct {
+	*tracer
+	*hostLog
+	items map[*node]*item
+	// queue holds the intruder's steps whose effects have yet to be sought.
+	queue []*node
+	// done counts how often each command was run by one parent, or each act done by one process.
+	done map[repeatOf][]*node
+	// libraries holds the intruder's libraries that have yet to be looked for among those that were loaded.
+	libraries map[string]*node
+	// followed holds the things whose other traces have been taken.
+	followed map[linking.Thing]bool
+}
+
+type repeatOf struct {
+	cause *node
+	what  string
+}
+
+// maxVisits bounds the going back and forth between hosts, far above the depth of any intrusion.
+const maxVisits = 16
+
+func (t *tracer) run() error {
+	for _, host := range slices.Sorted(maps.Keys(t.findings)) {
+		if slices.ContainsFunc(t.findings[host], func(f *finding.Finding) bool { return t.weights[f].Rank >= medium }) {
+			t.errands[host] = nil
+		}
+	}
+	for round := 0; round < maxVisits && len(t.errands) > 0 && t.err == nil; round++ {
+		for _, host := range slices.Sorted(maps.Keys(t.errands)) {
+			t.visit(host)
+		}
+		t.sweepAddresses()
+	}
+	return t.err
+}
+
+func (t *tracer) visit(host string) {
+	errands := t.errands[host]
+	delete(t.errands, host)
+	if t.err != nil {
+		return
+	}
+	v := &visit{tracer: t, items: map[*node]*item{}, done: map[repeatOf][]*node{}, libraries: map[string]*node{}}
+	v.followed = map[linking.Thing]bool{}
+	if v.hostLog, t.err = loadHost(t.ctx, t.gate, host, t.findings[host]); t.err != nil {
+		return
+	}
+	if !t.visited[host] {
+		t.visited[host] = true
+		v.explainAll()
+		v.findGuesses()
+		v.seed()
+	}
+	v.spread()
+	for _, errand := range errands {
+		errand(v)
+		v.spread()
+	}
+	v.joinConsoleSessions()
+}
+
+// ask leaves an errand for another host of the case.
+func (t *tracer) ask(host string, errand func(*visit)) {
+	t.errands[host] = append(t.errands[host], errand)
+}
+
+// seed seeks the cause of each finding that is not explained, and takes what then amounts to an anchor for the intruder's.
+func (v *visit) seed() {
+	first := len(v.all)
+	for _, f := range v.findings[v.name] {
+		if w := v.weights[f]; v.explanations[f] == nil && (w.Role == finding.Anchor || w.Rank >= medium && w.Role != finding.Consequence) {
+			for _, r := range cited(f) {
+				if r.Host == v.name {
+					v.climb(v.itemOf(r))
+				}
+			}
+		}
+	}
+	weights, counted := map[int][]Weight{}, map[[2]any]bool{}
+	for _, n := range v.all[first:] {
+		root := v.groups.root(n.ID)
+		for _, f := range n.findings {
+			if v.explanations[f] == nil && !counted[[2]any{root, f}] {
+				counted[[2]any{root, f}] = true
+				weights[root] = append(weights[root], v.weights[f])
+			}
+		}
+	}
+	anchored := map[int]bool{}
+	for root, joined := range weights {
+		anchored[root] = amountsToAnchor(joined)
+	}
+	for _, n := range v.all[first:] {
+		if anchored[v.groups.root(n.ID)] {
+			v.condemn(n)
+		}
+	}
+}
+
+// nodeOf gives an item's node, and makes its step from the evidence if it has none.
+func (v *visit) nodeOf(i *item) *node {
+	n := v.nodes[i.key]
+	if n == nil {
+		n = &node{Step: v.stepOf(i), findings: i.findings}
+		v.all = append(v.all, n)
+		n.ID, v.nodes[i.key] = len(v.all), n
+	}
+	v.items[n] = i
+	return n
+}
+
+func (v *visit) read(id string) *record.Record {
+	r, err := v.gate.Record(v.ctx, id)
+	if errors.Is(err, casefile.ErrMissing) {
+		v.err = cmp.Or(v.err, err)
+	} else if err != nil {
+		v.err = cmp.Or(v.err, fmt.Errorf("following the links on %s: %w", v.name, err))
+	}
+	return r
+}
+
+func (v *visit) stepOf(i *item) *Step {
+	var s *Step
+	// Of several logs' records, the one that says most.
+	for _, id := range i.records[:min(len(i.records), maxTwins)] {
+		if r := v.read(id); r != nil {
+			if other := StepOf(mainEvent(r, i.action)); s == nil || len(other.Fields) > len(s.Fields) {
+				s = other
+			}
+		}
+	}
+	if s == nil {
+		return &Step{Host: v.name, Records: i.records}
+	}
+	s.Records = slice.With(s.Records, i.records...)
+	if i.isProcess() && i.process.Started.IsZero() {
+		s = unloggedStep(s, i.process)
+	}
+	s.Account, s.Target = v.resolve(s.Account), v.resolve(s.Target)
+	if i.isAct && s.Account.IsZero() && i.process != nil {
+		s.Account = v.resolve(i.process.User)
+	}
+	if i.isSession() {
+		s.Time, s.Ended, s.Source = i.session.Started, i.session.Ended, v.originOf(i)
+	}
+	return s
+}
+
+func (v *visit) resolve(a account.Account) account.Account {
+	a = v.history.Accounts.Resolve(a)
+	return account.Account{Name: finding.Screen(a.Name), Domain: finding.Screen(a.Domain), SID: a.SID}
+}
+
+// unloggedStep is that of a process that started before the log began. It has no time, and its record only names it.
+func unloggedStep(naming *Step, p *query.Process) *Step {
+	s := &Step{Host: naming.Host, Action: event.ProcessRan, Outcome: event.Success, Records: naming.Records, Fields: map[string]string{}}
+	for field, value := range map[event.Field]string{event.Executable: p.Executable, event.PID: p.PID, event.CommandLine: p.CommandLine} {
+		if value != "" {
+			s.Fields[field.String()] = finding.Screen(words.Clip(value, maxField))
+		}
+	}
+	return s
+}
+
+// No more logs than this record one start or logon.
+const maxTwins = 4
+
+// check asks the gate for a link between any record of the cause and any of the effect.
+func (t *tracer) check(relation link.Relation, from, to []string, via string) (best finding.Link, holds bool) {
+	for _, cause := range from[:min(len(from), maxTwins)] {
+		for _, effect := range to[:min(len(to), maxTwins)] {
+			if t.err != nil {
+				return best, false
+			}
+			best, holds, t.err = t.gate.Link(t.ctx, finding.Link{Relation: relation, From: cause, Record: effect, Via: via})
+			if holds {
+				return best, true
+			}
+		}
+	}
+	return best, false
+}
+
+func (t *tracer) keep(l finding.Link, cause, effect *node) {
+	if ends := [2]int{min(cause.ID, effect.ID), max(cause.ID, effect.ID)}; cause != effect && !t.linked[ends] {
+		t.linked[ends] = true
+		t.links = append(t.links, &Link{cause.ID, effect.ID, l})
+		t.groups.join(cause.ID, effect.ID)
+	}
+}
+
+// join links two items if the gate agrees.
+func (v *visit) join(relation link.Relation, cause, effect *item) bool {
+	l, holds := v.check(relation, cause.records, effect.records, "")
+	if holds {
+		v.keep(l, v.nodeOf(cause), v.nodeOf(effect))
+	}
+	return holds
+}
+
+// condemn takes a step for the intruder's.
+func (v *visit) condemn(n *node) {
+	if !n.hostile {
+		n.hostile = true
+		v.queue = append(v.queue, n)
+	}
+}
+
+// adopt takes an item for the intruder's, with all that led to it on this host.
+func (v *visit) adopt(i *item) {
+	first := len(v.links)
+	v.climb(i)
+	v.condemn(v.nodeOf(i))
+	for _, l := range v.links[first:] {
+		v.condemn(v.all[l.Cause-1])
+	}
+}
+
+func (v *visit) isHostile(i *item) bool { return v.nodes[i.key] != nil && v.nodes[i.key].hostile }
+
+// isNotable reports whether a finding that deserves a look, and is not explained, cites the item.
+func (v *visit) isNotable(i *item) bool {
+	return slices.ContainsFunc(i.findings, func(f *finding.Finding) bool {
+		return v.weights[f].Rank >= medium && v.weights[f].Role != finding.Consequence && v.explanations[f] == nil
+	})
+}
+
+func (v *visit) isExplained(i *item) bool {
+	return slices.ContainsFunc(i.findings, func(f *finding.Finding) bool { return v.explanations[f] != nil })
+}

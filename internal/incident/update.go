@@ -1,0 +1,163 @@
+package incident
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/review"
+	"github.com/daubert-dfir/daubert/internal/incident/hosts"
+	"github.com/daubert-dfir/daubert/internal/verify"
+)
+
+// Update traces a case's incidents from its findings as they are now, makes findings of the steps that no rule matched, and stores the
+// trace. It needs the evidence of the hosts that it visits; without that it fails with casefile.ErrMissing and stores nothing.
+func Update(ctx context.Context, c *casefile.Case, places []string, call string) error {
+	gate, err := verify.NewGate(c, places)
+	if err != nil {
+		return err
+	}
+	defer gate.Close()
+	t, err := newTracer(ctx, gate, c.ID)
+	if err != nil {
+		return err
+	}
+	t.explainByEstate()
+	if err := t.run(); err != nil {
+		return err
+	}
+	proposed, err := t.proposeConsequences()
+	if err != nil {
+		return err
+	}
+	proposed = slice.Filter(append(t.guesses, proposed...), func(f *finding.Finding) bool { return !t.keys[f.Key] })
+	slices.SortStableFunc(proposed, finding.InStoryOrder)
+	if len(proposed) > 0 {
+		if err := gate.Submit(ctx, call, proposed...); err != nil {
+			return err
+		}
+	}
+	return store(c, call, t.trace())
+}
+
+func newTracer(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, error) {
+	t := &tracer{
+		ctx: ctx, gate: gate, findings: map[string][]*finding.Finding{}, weights: map[*finding.Finding]Weight{},
+		explanations: map[*finding.Finding]*finding.Explanation{}, approved: map[*finding.Finding]bool{}, keys: map[string]bool{},
+		nodes: map[string]*node{}, linked: map[[2]int]bool{}, groups: groups{}, errands: map[string][]func(*visit){},
+		visited: map[string]bool{}, addresses: map[string]*node{},
+	}
+	findings, err := gate.Snapshot().Findings()
+	if err != nil {
+		return nil, err
+	}
+	reviews, err := review.Load(gate.Snapshot(), caseID)
+	if err != nil {
+		return nil, err
+	}
+	// A rejection is applied when the trace is read, so that it can be undone without the evidence.
+	for _, f := range findings {
+		state := reviews.Of(f).State
+		t.keys[f.Key], t.approved[f] = true, state == review.Approved
+		if w := Weigh(f, state); f.Stands() && w.Role != "" && len(cited(f)) > 0 {
+			t.findings[f.Host], t.weights[f] = append(t.findings[f.Host], f), w
+		}
+	}
+	t.survey, err = hosts.Read(ctx, gate.Snapshot(), gate.Coverage())
+	return t, err
+}
+
+// hostile lists the intruder's steps in order of time.
+func (t *tracer) hostile() []*node {
+	nodes := slice.Filter(t.all, func(n *node) bool { return n.hostile })
+	slices.SortStableFunc(nodes, func(a, b *node) int { return inOrderOfTime(a.Step, b.Step) })
+	return nodes
+}
+
+// trace numbers the intruder's steps in order of time, and keeps the links among them.
+func (t *tracer) trace() *Trace {
+	trace := &Trace{Steps: []*Step{}, Links: []*Link{}, Explanations: map[string]*finding.Explanation{}, Context: t.context()}
+	numbers := map[int]int{}
+	for i, n := range t.hostile() {
+		numbers[n.ID], n.ID = i+1, i+1
+		trace.Steps = append(trace.Steps, n.Step)
+	}
+	for _, s := range trace.Steps {
+		s.With = numbers[s.With]
+	}
+	for _, l := range t.links {
+		if cause, effect := numbers[l.Cause], numbers[l.Effect]; cause > 0 && effect > 0 {
+			trace.Links = append(trace.Links, &Link{cause, effect, l.Link})
+		}
+	}
+	for f, explanation := range t.explanations {
+		trace.Explanations[f.ID] = explanation
+	}
+	return trace
+}
+
+const maxLeadsOfRelation = 8
+
+// context gives each finding the records at the other ends of its links.
+func (t *tracer) context() map[string][]finding.Lead {
+	leads := map[string][]finding.Lead{}
+	add := func(n, other *node, id string, isCause bool) {
+		relation := relationOf(other.Step, isCause)
+		for _, f := range n.findings {
+			peers := slice.Filter(leads[f.ID], func(l finding.Lead) bool { return l.Relation == relation })
+			known := f.Cited(id) != nil || slices.ContainsFunc(peers, func(l finding.Lead) bool { return l.Record == id })
+			if known || len(peers) >= maxLeadsOfRelation || t.weights[f].Role == finding.Consequence {
+				continue
+			}
+			if r, err := t.gate.Record(t.ctx, id); err == nil {
+				leads[f.ID] = append(leads[f.ID], finding.Lead{Relation: relation, Record: id, Time: other.Time, Gist: artifact.Gist(r)})
+			}
+		}
+	}
+	for _, l := range t.links {
+		cause, effect := t.all[l.Cause-1], t.all[l.Effect-1]
+		add(effect, cause, l.From, true)
+		add(cause, effect, l.Record, false)
+	}
+	return leads
+}
+
+// relationOf says how a step bears on a finding, in the words of a finding's leads.
+func relationOf(s *Step, isCause bool) string {
+	switch category := s.Action.Category(); {
+	case category == event.Process && isCause:
+		return "parent"
+	case category == event.Process:
+		return "child"
+	case category == event.Authentication:
+		return "logon"
+	case category == event.Network || category == event.Web:
+		return "address"
+	case category == event.Configuration || category == event.IAM:
+		return "persistence"
+	}
+	return "file"
+}
+
+// store leaves the ledger as it is if the trace has not changed.
+func store(c *casefile.Case, call string, trace *Trace) error {
+	_, err := c.Commit(call, func(tx *casefile.Tx) error {
+		stored, err := Stored(tx.Snapshot)
+		if err != nil {
+			return err
+		}
+		before, _ := json.Marshal(stored) // both are plain data
+		after, _ := json.Marshal(trace)
+		if !bytes.Equal(before, after) {
+			tx.Put(TypeTraced, map[string]any{"steps": len(trace.Steps), "links": len(trace.Links)}, kindTrace, kindTrace, trace)
+		}
+		return nil
+	})
+	return err
+}
