@@ -13,6 +13,8 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/agent/llm"
 	"github.com/daubert-dfir/daubert/internal/agent/tool"
+	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/base/injection"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
@@ -46,11 +48,14 @@ var finishTool = llm.Tool{
 	},
 }
 
-var logKinds = []string{"evtx", "defender_mplog", "syslog", "linux_audit", "utmp"}
+// isSystemLog tells the logs of what ran and who logged on from the histories and journals that belong with the disk.
+func isSystemLog(kind *artifact.Kind) bool {
+	return kind != nil && kind.IsLog() && kind.MayShow(event.ProcessStarted, event.Logon)
+}
 
 func areaOf(kind string) string {
 	switch {
-	case slices.Contains(logKinds, kind):
+	case isSystemLog(artifact.KindNamed(kind)):
 		return tool.Logs
 	case strings.HasPrefix(kind, tool.Memory):
 		return tool.Memory

@@ -45,7 +45,7 @@ var amcacheKind = &Kind{
 		{"target", "What a shortcut points to."},
 	}),
 	Summary: []string{"path", "product", "sha1"},
-	Nature:  State,
+	Nature:  State, ListsPrograms: true,
 	Shows: []event.Mapping{
 		{Action: event.FilePresent, Timing: event.AtOrBefore, Fields: bind(
 			event.FilePath.From("path"), event.FileName.From("name"), event.FileHash.From("sha1"),

@@ -28,12 +28,12 @@ type Entry struct {
 func Catalogue() (entries []Entry) {
 	for _, kind := range kinds {
 		e := Entry{
-			Kind: kind.Name, About: kind.About, Time: kind.Time, Proves: []event.Verb{event.Recorded},
+			Kind: kind.Name, Platform: kind.Platform(), About: kind.About, Time: kind.Time, Proves: []event.Verb{event.Recorded},
 			Caveat: kind.Caveat, Mechanism: kind.Mechanism, Fields: kind.Fields,
 		}
 		for _, a := range registry {
 			if slices.Contains(a.Kinds, kind) {
-				e.From, e.Platform = append(e.From, a.Title), cmp.Or(e.Platform, a.Platform) // an importer has none
+				e.From = append(e.From, a.Title)
 			}
 		}
 		for _, m := range kind.Shows {
@@ -47,6 +47,11 @@ func Catalogue() (entries []Entry) {
 }
 
 // Verbs lists what the kind can prove, as text.
-func (e Entry) Verbs() string {
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(e.Proves), "[]"), " ", ", ")
+func (e Entry) Verbs() string { return asText(e.Proves) }
+
+// Actions lists the kind's events, as text.
+func (e Entry) Actions() string { return cmp.Or(asText(e.Events), "none") }
+
+func asText(words any) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(words), "[]"), " ", ", ")
 }

@@ -31,6 +31,7 @@ func manual() string {
 	}
 	for _, e := range Catalogue() {
 		fmt.Fprintf(&page, "\n## %s\n\n%s\n\n- **Time:** %s\n- **Caveat:** %s\n", e.Kind, escape(e.About), escape(e.Time), escape(e.Caveat))
+		fmt.Fprintf(&page, "- **[Events](events.md):** %s\n", e.Actions())
 		if e.Mechanism != "" {
 			fmt.Fprintf(&page, "- **Written by:** %s\n", e.Mechanism)
 		}
@@ -60,7 +61,7 @@ func TestEveryKindIsExplained(t *testing.T) {
 			t.Errorf("%s lacks a part of its description", e.Kind)
 		}
 		kind := KindNamed(e.Kind)
-		used := slices.Clone(kind.Summary)
+		used := slices.Concat(kind.Summary, kind.TimeFields)
 		for _, m := range kind.Shows {
 			used = append(used, m.Times...)
 			for _, binding := range m.Fields {

@@ -11,17 +11,41 @@ import (
 // Events lists what a record shows, the main thing first.
 func Events(r *record.Record) []event.Event { return AppendEvents(nil, r) }
 
-// AppendEvents is Events for a pass over many records.
+// AppendEvents adds what a record shows to events.
 func AppendEvents(events []event.Event, r *record.Record) []event.Event {
+	reader := EventReader{events: events, text: make([]byte, 0, 64)}
+	reader.add(r, anyMapping)
+	return reader.events
+}
+
+// EventReader is Events for a pass over many records: it allocates nothing of its own. The zero value is ready.
+type EventReader struct {
+	events []event.Event
+	text   []byte
+}
+
+// Read lists what a record shows. The list is valid until the next call.
+func (x *EventReader) Read(r *record.Record) []event.Event { return x.ReadOnly(r, anyMapping) }
+
+// ReadOnly is Read for the wanted mappings alone. Of a record that has none of them, next to nothing is decoded.
+func (x *EventReader) ReadOnly(r *record.Record, wanted func(*event.Mapping) bool) []event.Event {
+	x.events = x.events[:0]
+	x.add(r, wanted)
+	return x.events
+}
+
+func anyMapping(*event.Mapping) bool { return true }
+
+func (x *EventReader) add(r *record.Record, wanted func(*event.Mapping) bool) {
 	if r.Kind == windowsKind {
-		return appendWindowsEvents(events, r)
-	}
-	if kind := KindNamed(r.Kind); kind != nil {
+		x.addWindowsEvents(r, wanted)
+	} else if kind := KindNamed(r.Kind); kind != nil {
 		for i := range kind.Shows {
-			events = kind.Shows[i].Append(events, r)
+			if wanted(&kind.Shows[i]) {
+				x.events = kind.Shows[i].Append(x.events, r)
+			}
 		}
 	}
-	return events
 }
 
 // EventOf gives a record's first event of one of these actions, or its main event if none is named.
@@ -40,7 +64,15 @@ func Facts(r *record.Record) []event.Fact { return event.Facts(Events(r)) }
 
 // MayShow reports whether records of a kind can show one of these actions. A Windows event's log and id narrow that.
 func MayShow(kind, channel, id string, actions ...event.Action) bool {
-	wanted := func(m event.Mapping) bool { return slices.Contains(actions, m.Action) }
+	return mayShow(kind, channel, id, func(m event.Mapping) bool { return slices.Contains(actions, m.Action) })
+}
+
+// MayShowWith is MayShow for an action whose events have a certain field.
+func MayShowWith(kind, channel, id string, action event.Action, field event.Field) bool {
+	return mayShow(kind, channel, id, func(m event.Mapping) bool { return m.Action == action && m.Binds(field) })
+}
+
+func mayShow(kind, channel, id string, wanted func(event.Mapping) bool) bool {
 	if kind != windowsKind {
 		k := KindNamed(kind)
 		return k != nil && slices.ContainsFunc(k.Shows, wanted)

@@ -153,7 +153,6 @@ func evtxNames(_ context.Context, in *Input) (names HostNames, err error) {
 		names.Earlier = append(names.Earlier, earlier.Computer)
 	}
 	// Windows names a log after its channel. A log under another name may have been brought from elsewhere.
-	names.Own = strings.Contains(strings.ToLower(in.Path), "winevt/logs/") &&
-		strings.ReplaceAll(file, "%4", "/") == strings.ToLower(latest.Channel)+".evtx"
+	names.Own = strings.Contains(strings.ToLower(in.Path), "winevt/logs/") && file == LogFile(latest.Channel)
 	return names, nil
 }

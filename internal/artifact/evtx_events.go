@@ -30,10 +30,10 @@ const (
 )
 
 var (
-	sysmon         = &provider{Sysmon, Sysmon + "/Operational", ""}
-	auditing       = &provider{Auditing, "Security", "Security auditing"}
-	defender       = &provider{Defender, Defender + "/Operational", "Defender"}
-	serviceManager = &provider{"Service Control Manager", "System", ""}
+	sysmon         = &provider{Sysmon, SysmonChannel, ""}
+	auditing       = &provider{Auditing, SecurityChannel, "Security auditing"}
+	defender       = &provider{Defender, DefenderChannel, "Defender"}
+	serviceManager = &provider{"Service Control Manager", SystemChannel, ""}
 	taskScheduler  = &provider{evtxTasks, evtxTasks + "/Operational", "Task Scheduler"}
 	wmiActivity    = &provider{windowsPrefix + "WMI-Activity", "", "WMI activity log"}
 )
@@ -112,19 +112,28 @@ func windowsMappings() (mappings []event.Mapping) {
 	return mappings
 }
 
-func appendWindowsEvents(events []event.Event, r *record.Record) []event.Event {
-	name, before := r.Get("Provider_Name"), len(events)
-	for _, id := range [...]string{r.Get("EventID"), ""} {
-		for _, w := range windowsByID[id] {
-			if w.provider.name == name && w.provider.writesTo(r.Get("Channel")) {
-				events = w.Append(events, r)
+func (x *EventReader) addWindowsEvents(r *record.Record, wanted func(*event.Mapping) bool) {
+	before := len(x.events)
+	x.text = appendField(x.text[:0], r, "eventid")
+	for _, declared := range [...][]*windowsEvent{windowsByID[string(x.text)], windowsByID[""]} {
+		for _, w := range declared {
+			if wanted(&w.Mapping) && x.isFrom(r, w.provider) {
+				x.events = w.Append(x.events, r)
 			}
 		}
-		if len(events) > before {
-			break
+		if len(x.events) > before {
+			return
 		}
 	}
-	return events
+}
+
+func (x *EventReader) isFrom(r *record.Record, p *provider) bool {
+	x.text = appendField(x.text[:0], r, "provider_name")
+	if string(x.text) != p.name {
+		return false
+	}
+	x.text = appendField(x.text[:0], r, "channel")
+	return p.channel == "" || string(x.text) == p.channel
 }
 
 // IsEvent reports whether r is one of these events, from this provider, in the provider's own channel.
@@ -164,7 +173,7 @@ func between(text, opening, closing string) string {
 func EventIDs(actions ...event.Action) (fields []record.Field) {
 	for _, id := range slices.Sorted(maps.Keys(windowsByID)) {
 		if id != "" && slices.ContainsFunc(windowsByID[id], func(w *windowsEvent) bool { return slices.Contains(actions, w.Action) }) {
-			fields = append(fields, record.Field{Name: "EventID", Text: id, Bare: true})
+			fields = append(fields, record.Field{Name: EventIDField, Text: id, Bare: true})
 		}
 	}
 	return fields

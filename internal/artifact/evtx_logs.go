@@ -9,6 +9,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/format/evtx"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
 
@@ -20,8 +21,34 @@ const (
 	EventIDField = "EventID"
 )
 
-// SecurityChannel is where the audit policy logs.
-const SecurityChannel = "Security"
+// The logs whose presence or absence a report names.
+const (
+	SecurityChannel      = "Security"
+	SystemChannel        = "System"
+	ApplicationChannel   = "Application"
+	SysmonChannel        = windowsPrefix + "Sysmon/Operational"
+	PowerShellChannel    = windowsPrefix + "PowerShell/Operational"
+	DefenderChannel      = windowsPrefix + "Windows Defender/Operational"
+	RemoteDesktopChannel = windowsPrefix + "TerminalServices-LocalSessionManager/Operational"
+)
+
+// ClassicChannels are the logs that Windows keeps from its installation on.
+var ClassicChannels = []string{SecurityChannel, SystemChannel, ApplicationChannel}
+
+// LogFile is the name, in lower case, of the file in which Windows keeps a log.
+func LogFile(channel string) string {
+	return strings.ToLower(strings.ReplaceAll(channel, "/", "%4")) + ".evtx"
+}
+
+// LogInFile is the reverse of LogFile. A log's own name only loses its capitals.
+func LogInFile(name string) string {
+	return strings.ReplaceAll(strings.TrimSuffix(strings.ToLower(name), ".evtx"), "%4", "/")
+}
+
+// IsBookkeeping reports whether a field tells how a record was logged, and not what happened.
+func IsBookkeeping(r *record.Record, field string) bool {
+	return r.Kind == windowsKind && evtx.IsSystemField(field)
+}
 
 // IsRoutingField reports whether a field says only which log, provider or event.
 func IsRoutingField(name string) bool {
@@ -41,14 +68,17 @@ func AppendLog(key []byte, r *record.Record) []byte {
 	if r.Kind != windowsKind {
 		return key
 	}
+	key = append(appendField(key, r, "channel"), 0xff)
+	return append(appendField(key, r, "eventid"), 0xff)
+}
+
+// appendField is Get without the allocation, for a field's record.Key.
+func appendField(dst []byte, r *record.Record, key string) []byte {
 	view := r.View()
-	for _, name := range [...]string{"channel", "eventid"} {
-		if i := view.Find(name); i >= 0 {
-			key = view.Append(key, i, 0)
-		}
-		key = append(key, 0xff)
+	if i := view.Find(key); i >= 0 && view.Count(i) > 0 {
+		return view.Append(dst, i, 0)
 	}
-	return key
+	return dst
 }
 
 // EventNumber gives the number that a Windows event has in its log.
@@ -68,12 +98,15 @@ var AlwaysLogged = map[string]string{
 	"1116": defender.channel, "1117": defender.channel, "5001": defender.channel,
 }
 
+// IsProcessAudit reports whether the events of this log and id are the audit policy's record of process starts.
+func IsProcessAudit(channel, id string) bool { return channel == SecurityChannel && id == "4688" }
+
 var startUpPrograms = strings.Fields("registry smss.exe autochk.exe csrss.exe wininit.exe winlogon.exe services.exe lsass.exe " +
 	"lsm.exe lsaiso.exe poqexec.exe setupcl.exe ngciso.exe wpbbin.exe")
 
 // IsLoggedAtBoot reports whether r is one of the process starts that are audited on every boot, before the audit policy is read.
 func IsLoggedAtBoot(r *record.Record) bool {
-	if channel, id := LogOf(r); channel != auditing.channel || id != "4688" {
+	if !IsProcessAudit(LogOf(r)) {
 		return false
 	}
 	name := strings.ToLower(winpath.Base(r.Get("NewProcessName")))
@@ -103,6 +136,18 @@ var MainLogs = []string{
 // IsNotableLog reports whether a short name is that of a main log, or of one that records access from afar.
 func IsNotableLog(name string) bool {
 	return slices.Contains(MainLogs, name) || name == "WMI-Activity" || name == "WinRM" || strings.HasPrefix(name, "TerminalServices-")
+}
+
+// LogRank is lowest for the logs that most often hold an intrusion.
+func LogRank(channel string) int {
+	name := ShortChannel(channel)
+	if i := slices.Index(MainLogs, name); i >= 0 {
+		return i
+	}
+	if IsNotableLog(name) {
+		return len(MainLogs)
+	}
+	return len(MainLogs) + 1
 }
 
 // CoreLogTitle names the logs whose periods bound what can be said of a host, and is empty for any other.

@@ -58,8 +58,7 @@ var sysmonEvents = []*windowsEvent{
 	sysmon.shows(event.WMISubscribed, 20, 21).when(func(r *record.Record) bool { return r.Get("Operation") != "Deleted" }).with(
 		event.Name.From("Name", "Consumer"), event.Command.From("Destination")).with(accountIn("User")...),
 	sysmon.shows(event.DNSQuery, 22).with(
-		event.DNSName.From("QueryName"),
-		event.DNSAnswers.Within(func(text string) []string { return strings.Split(text, ";") }, "QueryResults"),
+		event.DNSName.From("QueryName"), event.DNSAnswers.Within(dnsResults, "QueryResults"),
 	).with(sysmonActor...),
 	sysmon.shows(event.FileDeleted, 23, 26).with(sysmonFile...),
 	sysmon.shows(event.FileCreated, 27).ending(event.Blocked).with(sysmonFile...),
@@ -77,6 +76,8 @@ func sysmonHashes(text string) (hashes []string) {
 	}
 	return hashes
 }
+
+func dnsResults(text string) []string { return strings.Split(text, ";") }
 
 const zoneStream = ":Zone.Identifier"
 

@@ -19,6 +19,7 @@ var (
 	desktopListener   = anyChannel(windowsPrefix + "TerminalServices-RemoteConnectionManager")
 	desktopCore       = anyChannel(windowsPrefix + "RemoteDesktopServices-RdpCoreTS")
 	desktopClient     = anyChannel(windowsPrefix + "TerminalServices-ClientActiveXCore")
+	dnsClient         = anyChannel(windowsPrefix + "DNS-Client")
 	powerShell        = anyChannel(windowsPrefix + "PowerShell")
 	classicPowerShell = anyChannel("PowerShell")
 	appLocker         = anyChannel(windowsPrefix + "AppLocker")
@@ -74,6 +75,9 @@ var systemEvents = []*windowsEvent{
 		event.SourceIP.From("IPString"), event.LogonType.Is(event.RemoteDesktop)),
 	desktopClient.shows(event.RemoteDesktopStarted, 1024).with(event.DestinationName.From("Value"), loggingUser, loggingProcess),
 	desktopClient.shows(event.RemoteDesktopStarted, 1102).with(event.DestinationIP.From("Value"), loggingUser, loggingProcess),
+
+	dnsClient.shows(event.DNSQuery, 3008).with(
+		event.DNSName.From("QueryName"), event.DNSAnswers.Within(dnsResults, "QueryResults"), loggingUser, loggingProcess),
 
 	powerShell.shows(event.ScriptRan, 4104).with(
 		event.Script.From("ScriptBlockText"), event.FilePath.From("Path"), loggingUser, loggingProcess),

@@ -30,6 +30,8 @@ type Kind struct {
 	TypeFields  []string
 	NumberField string
 	Nature      Nature
+	// ListsPrograms is set when the files that it shows to be present are programs that the system looked at.
+	ListsPrograms bool
 	// Shows declares the events that its records show, the main one first. What they can prove follows from that.
 	Shows []event.Mapping
 }
@@ -52,6 +54,26 @@ const (
 // IsLog reports whether a record's time is when the thing that it records happened.
 func (k *Kind) IsLog() bool { return k.Nature >= Log }
 
+// Platform is the system whose files hold such records, or "" if any may.
+func (k *Kind) Platform() Platform {
+	for _, a := range registry {
+		if a.Platform != "" && slices.Contains(a.Kinds, k) { // an importer has none
+			return a.Platform
+		}
+	}
+	return ""
+}
+
+// MayShow reports whether some of the kind's records show one of these actions.
+func (k *Kind) MayShow(actions ...event.Action) bool {
+	return slices.ContainsFunc(k.Shows, func(m event.Mapping) bool { return slices.Contains(actions, m.Action) })
+}
+
+// ShowsOnly reports whether the kind is about these actions and no others.
+func (k *Kind) ShowsOnly(actions ...event.Action) bool {
+	return k.Shows != nil && !slices.ContainsFunc(k.Shows, func(m event.Mapping) bool { return !slices.Contains(actions, m.Action) })
+}
+
 // NatureOf gives the nature of the kind with this name.
 func NatureOf(kind string) Nature {
 	if k := KindNamed(kind); k != nil {
@@ -61,9 +83,14 @@ func NatureOf(kind string) Nature {
 }
 
 // KindsOf names the kinds of one nature.
-func KindsOf(nature Nature) (names []string) {
+func KindsOf(nature Nature) []string {
+	return KindsWhere(func(k *Kind) bool { return k.Nature == nature })
+}
+
+// KindsWhere names the kinds that have some trait.
+func KindsWhere(holds func(*Kind) bool) (names []string) {
 	for name, k := range kinds {
-		if k.Nature == nature {
+		if holds(k) {
 			names = append(names, name)
 		}
 	}

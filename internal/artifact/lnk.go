@@ -82,7 +82,7 @@ var lnkKind = &Kind{
 		{Action: event.AutostartSet, Timing: event.Untimed, When: has("startup"), Fields: bind(
 			event.Program.From("path", "name"), event.Command.From("command"), event.UserName.From("user"),
 		)},
-		{Action: event.FilePresent, Timing: event.Untimed, When: lnkSawTarget, Fields: bind(
+		{Action: event.FilePresent, Timing: event.Untimed, Outcome: event.Unknown, Worked: lnkSawTarget, Fields: bind(
 			event.FilePath.From("path"), event.FileName.From("name"), event.UserName.From("user"),
 		)},
 	},

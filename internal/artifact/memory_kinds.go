@@ -36,7 +36,7 @@ var (
 		Summary: []string{"name", "pid", "ppid", "command", "path"},
 		Shows: []event.Mapping{{Action: event.ProcessStarted, Fields: bind(
 			event.Executable.From("path"), event.ProcessName.From("name"), event.CommandLine.From("command"), event.PID.From("pid"),
-			event.ParentPID.From("ppid"),
+			event.ParentPID.From("ppid"), event.ProcessEnd.From("exit_time"),
 		)}},
 	}
 	MemoryCommand = &Kind{

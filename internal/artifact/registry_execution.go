@@ -136,7 +136,7 @@ var registryShimCacheKind = &Kind{
 		{"insert_flag", "Whether the flag that process creation usually sets is on (Vista to 8.1). It is a hint only."},
 	}),
 	Summary: []string{"path", "package", "position"},
-	Nature:  State,
+	Nature:  State, ListsPrograms: true,
 	Shows: []event.Mapping{{Action: event.FilePresent, Timing: event.Untimed, Fields: bind(
 		event.FilePath.From("path"), event.FileName.From("name"),
 	)}},

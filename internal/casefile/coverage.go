@@ -229,6 +229,11 @@ func (h *Host) Period(wanted func(Span) bool) (whole Span) {
 	return whole
 }
 
+// LogPeriod is the Period of some Windows logs.
+func (h *Host) LogPeriod(channels ...string) Span {
+	return h.Period(func(s Span) bool { return slices.Contains(channels, s.Channel) })
+}
+
 // Host finds a host by its name or, if that tells it from the others, an earlier name or its name without the domain.
 func (c *Coverage) Host(name string) (*Host, error) {
 	if i := slices.IndexFunc(c.Hosts, func(h *Host) bool { return strings.EqualFold(h.Name, name) }); i >= 0 {

@@ -15,11 +15,11 @@ import (
 type expectation struct{ label, kind, channel, file string }
 
 func eventLog(label, channel string) expectation {
-	return expectation{label, artifact.Event.Name, channel, strings.ToLower(strings.ReplaceAll(channel, "/", "%4")) + ".evtx"}
+	return expectation{label, artifact.Event.Name, channel, artifact.LogFile(channel)}
 }
 
 // SysmonChannel is where Sysmon logs.
-const SysmonChannel = artifact.Sysmon + "/Operational"
+const SysmonChannel = artifact.SysmonChannel
 
 // The names in Host.Missing and Host.Logging that other packages look for.
 const (
@@ -41,10 +41,9 @@ const (
 
 var expected = map[artifact.Platform][]expectation{
 	artifact.Windows: {
-		eventLog(SecurityLog, "Security"), eventLog("System log", "System"), eventLog("Application log", "Application"),
-		eventLog("PowerShell log", "Microsoft-Windows-PowerShell/Operational"),
-		eventLog("Defender log", artifact.Defender+"/Operational"),
-		eventLog(RemoteDesktopLog, "Microsoft-Windows-TerminalServices-LocalSessionManager/Operational"),
+		eventLog(SecurityLog, artifact.SecurityChannel), eventLog("System log", artifact.SystemChannel),
+		eventLog("Application log", artifact.ApplicationChannel), eventLog("PowerShell log", artifact.PowerShellChannel),
+		eventLog("Defender log", artifact.DefenderChannel), eventLog(RemoteDesktopLog, artifact.RemoteDesktopChannel),
 		{label: MFT, kind: "mft"}, {label: USNJournal, kind: "usn"}, {label: Prefetch, kind: "prefetch"},
 		{label: "Amcache", kind: "amcache"}, {label: SystemHive, file: "system"}, {label: SoftwareHive, file: "software"},
 		{label: SAMHive, file: "sam"}, {label: UserHive, file: "ntuser.dat"}, {label: "UsrClass.dat", file: "usrclass.dat"},
@@ -86,18 +85,18 @@ func (h *Host) logging() []Logging {
 			fmt.Sprintf("%s from %s to %s", words.Count(seen.Count, "record"), words.TimeCell(seen.First), words.TimeCell(seen.Last))}
 	}
 	auditing := Logging{ProcessAuditing, "unknown", "there are no Security events"}
-	if h.seen(func(s Span) bool { return s.Channel == "Security" }).Count > 0 {
+	if h.seen(func(s Span) bool { return s.Channel == artifact.SecurityChannel }).Count > 0 {
 		auditing.Reason = "the exported Security events show no process start, and may have been filtered"
 	}
-	if seen := h.seen(func(s Span) bool { return s.Channel == "Security" && s.EventID == "4688" && !s.AtBoot }); seen.Count > 0 {
+	if seen := h.seen(Span.IsProcessAudit); seen.Count > 0 {
 		auditing = on(auditing.Name, seen)
-	} else if h.Period(func(s Span) bool { return s.Channel == "Security" }).Count > 0 {
-		auditing.State, auditing.Reason = "off", "the Security log has no event 4688 besides those of start-up"
+	} else if h.LogPeriod(artifact.SecurityChannel).Count > 0 {
+		auditing.State, auditing.Reason = "off", "the Security log has no process starts besides those of start-up"
 	}
 	sysmon := Logging{"Sysmon", "unknown", "its log was not collected"}
-	if seen := h.seen(func(s Span) bool { return s.Channel == SysmonChannel }); seen.Count > 0 {
+	if seen := h.seen(func(s Span) bool { return s.Channel == artifact.SysmonChannel }); seen.Count > 0 {
 		sysmon = on(sysmon.Name, seen)
-	} else if h.has(eventLog("", SysmonChannel)) {
+	} else if h.has(eventLog("", artifact.SysmonChannel)) {
 		sysmon.Reason = "its log has no readable events"
 	} else if h.hasWholeLogFolder() {
 		sysmon.State, sysmon.Reason = "off", "the folder of event logs was collected, and has no Sysmon log"
@@ -137,7 +136,7 @@ func (h *Host) hasWholeLogFolder() bool {
 	const fewestLogs = 40
 	logs := 0
 	for _, s := range h.Sources {
-		if s.Artifact == "evtx" {
+		if s.Artifact == artifact.Event.Name {
 			logs++
 		}
 	}

@@ -157,3 +157,19 @@ func (s Snapshot) Runs() ([]*Run, error) { return All[Run](s, kindRun) }
 func (s Span) MayShow(actions ...event.Action) bool {
 	return artifact.MayShow(s.Kind, s.Channel, s.EventID, actions...)
 }
+
+// LogsEveryStart reports whether the span is of a log that has each process start. Only such a log names their parents.
+func (s Span) LogsEveryStart() bool {
+	withParent := artifact.MayShowWith(s.Kind, s.Channel, s.EventID, event.ProcessStarted, event.ParentPID)
+	return withParent && !s.AtBoot && artifact.NatureOf(s.Kind) >= artifact.Log
+}
+
+// LogsEveryLogon reports whether the span is of a log that has logons of each type, as that of Remote Desktop does not.
+func (s Span) LogsEveryLogon() bool {
+	return s.MayShow(event.Logon) && s.Channel != artifact.RemoteDesktopChannel
+}
+
+// IsProcessAudit reports whether the span shows that Windows' own auditing of processes was on.
+func (s Span) IsProcessAudit() bool {
+	return artifact.IsProcessAudit(s.Channel, s.EventID) && !s.AtBoot
+}

@@ -7,7 +7,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
@@ -34,13 +33,23 @@ func isWindowsLog(s *casefile.Source) bool {
 		(len(s.Spans) > 0 || s.Artifact == artifact.Event.Name)
 }
 
+// Split is Narrow as two queries, so that Windows' logs keep their prefilter beside sources that have none.
+func Split(q casefile.Query, sources []*casefile.Source, actions ...event.Action) (parts []casefile.Query) {
+	for _, numbered := range []bool{true, false} {
+		part := q
+		part.Sources = func(s *casefile.Source) bool {
+			return isWindowsLog(s) == numbered && (q.Sources == nil || q.Sources(s))
+		}
+		parts = append(parts, Narrow(part, sources, actions...))
+	}
+	return parts
+}
+
 // Scan visits the stored events of these actions whose records q selects, in an order that is fixed but only roughly that of time.
 func Scan(ctx context.Context, store casefile.Snapshot, sources []*casefile.Source, q casefile.Query, actions []event.Action,
 	visit func(event.Event) error) error {
-	// Each sort of source gets its own prefilter.
-	for _, numbered := range []bool{true, false} {
-		some := slice.Filter(sources, func(s *casefile.Source) bool { return isWindowsLog(s) == numbered })
-		err := store.Scan(ctx, some, Narrow(q, some, actions...), func(r *record.Record) error {
+	for _, part := range Split(q, sources, actions...) {
+		err := store.Scan(ctx, sources, part, func(r *record.Record) error {
 			for _, e := range artifact.Events(r) {
 				if !e.Is(actions...) {
 					continue

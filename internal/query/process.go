@@ -70,9 +70,10 @@ func StartOf(e event.Event) *Process {
 	if e.Action != event.ProcessStarted || ref.IsZero() {
 		return nil
 	}
+	end, _ := time.Parse(time.RFC3339Nano, e.Get(event.ProcessEnd))
 	return &Process{
 		Host: ref.Host, GUID: ref.GUID, PID: ref.PID, Executable: ref.Executable, CommandLine: e.Get(event.CommandLine),
-		User: account.Of(e), Started: ref.At, Records: []string{ref.Record},
+		User: account.Of(e), Started: ref.At, Ended: end, Records: []string{ref.Record},
 		parent: ParentOf(e), parentCommand: e.Get(event.ParentCommandLine), session: SessionOf(e),
 	}
 }
@@ -85,13 +86,18 @@ func nameOf(executable string) string { return strings.ToLower(winpath.Base(exec
 // shortestCutName is the length to which the kernel cuts a process's name.
 const shortestCutName = 14
 
+// SameName compares the names of programs, either of which a kernel may have cut short.
+func SameName(a, b string) bool {
+	if n := min(len(a), len(b)); n == shortestCutName || n == shortestCutName+1 {
+		a, b = a[:n], b[:n]
+	}
+	return strings.EqualFold(a, b)
+}
+
 // SameProgram reports whether two records may name one program. A name that is missing, or in 8.3 form, rules out nothing.
 func SameProgram(a, b string) bool {
 	a, b = nameOf(a), nameOf(b)
-	if len(a) > len(b) {
-		a, b = b, a
-	}
-	return a == b || a == "" || len(a) >= shortestCutName && strings.HasPrefix(b, a) || strings.Contains(a+b, "~")
+	return a == "" || b == "" || SameName(a, b) || strings.Contains(a+b, "~")
 }
 
 // fits reports whether nothing but time rules out that ref names p.
@@ -227,7 +233,7 @@ func (h *hostHistory) twinOf(start *Process) *Process {
 
 func (p *Process) absorb(twin *Process) {
 	p.Records = append(p.Records, twin.Records...)
-	p.GUID = cmp.Or(p.GUID, twin.GUID)
+	p.GUID, p.Ended = cmp.Or(p.GUID, twin.GUID), cmp.Or(p.Ended, twin.Ended)
 	p.Executable = fullerPath(p.Executable, twin.Executable)
 	p.CommandLine = cmp.Or(p.CommandLine, twin.CommandLine)
 	if p.parent.IsZero() || p.parent.GUID == "" && twin.parent.GUID != "" {

@@ -104,7 +104,7 @@ func briefHost(h *casefile.Host, findings []*finding.Finding) hostBrief {
 		if f.Host != h.Name || !f.Stands() {
 			continue
 		}
-		if brief.Findings++; gravity(f) >= gravityOf("medium") && record.Plausible(f.Time) {
+		if brief.Findings++; severityRank(f) >= severityRankOf("medium") && record.Plausible(f.Time) {
 			activity.Widen(1, f.Time, f.Time)
 		}
 	}

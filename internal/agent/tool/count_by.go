@@ -48,7 +48,10 @@ var builtInGroups = map[string]func(*record.Record) string{
 	"kind": func(r *record.Record) string { return r.Kind },
 	"host": func(r *record.Record) string { return r.Host },
 	"event": func(r *record.Record) string {
-		return cmp.Or(map[bool]string{true: r.Get("event")}[r.Kind != artifact.Event.Name], artifact.Label(r))
+		if r.Kind == artifact.Event.Name {
+			return artifact.Label(r)
+		}
+		return cmp.Or(r.Get("event"), r.Kind)
 	},
 	"day": timeTo("2006-01-02"), "hour": timeTo("2006-01-02T15:00"), "minute": timeTo("2006-01-02T15:04"),
 }
@@ -81,7 +84,9 @@ func countBy(ctx context.Context, c *Call, in countInput) (*counts, error) {
 		for _, value := range own {
 			i, known := places[strings.ToLower(value)]
 			if !known {
-				i, places[strings.ToLower(value)], groups = len(groups), len(groups), append(groups, group{Value: strings.Clone(value)})
+				i = len(groups)
+				places[strings.ToLower(value)] = i
+				groups = append(groups, group{Value: strings.Clone(value)})
 			}
 			groups[i].add(r)
 		}
@@ -102,7 +107,8 @@ func countBy(ctx context.Context, c *Call, in countInput) (*counts, error) {
 		}
 		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Value, b.Value))
 	})
-	if out.Notes = c.bounds(s, out.Records); out.Records == 0 {
+	out.Notes = c.bounds(s, out.Records)
+	if out.Records == 0 {
 		out.note("Or none has a field %s: get_record shows a record's fields", quoted(name))
 	}
 	out.fill(c, out, in.Paging, len(groups), func(i int) group {
@@ -115,7 +121,8 @@ func countBy(ctx context.Context, c *Call, in countInput) (*counts, error) {
 
 func (g *group) add(r *record.Record) {
 	dated := record.Plausible(r.Time)
-	if g.Count++; g.First == "" || dated && (g.span.First.IsZero() || r.Time.Before(g.span.First)) {
+	g.Count++
+	if g.First == "" || dated && (g.span.First.IsZero() || r.Time.Before(g.span.First)) {
 		g.First, g.firstKind = ID(r.ID()), r.Kind
 	}
 	if dated {

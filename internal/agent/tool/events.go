@@ -34,10 +34,10 @@ func events(ctx context.Context, c *Call, in eventsInput) (*Page[Row], error) {
 	ids := listed(in.EventID)
 	for _, id := range ids {
 		if _, err := strconv.ParseUint(id, 10, 32); err != nil {
-			return nil, mistake("event_id %s is not a number such as 4624", quoted(id))
+			return nil, mistake("event_id %s is not a number", quoted(id))
 		}
 	}
-	log := channelNamed(in.Log)
+	log := artifact.LogInFile(strings.TrimSpace(in.Log))
 	s.events(log, ids)
 	s.shown = append(fieldNames(in.Show), s.shown...)
 	if !c.hasSpan(s.Host, func(span casefile.Span) bool { return span.Channel != "" && holding(log)(span.Channel) }) {
@@ -46,14 +46,9 @@ func events(ctx context.Context, c *Call, in eventsInput) (*Page[Row], error) {
 	if c.hasSpan(s.Host, func(span casefile.Span) bool { return strings.EqualFold(span.Channel, log) }) {
 		// "Security" then means that log, and not the many whose names hold the word.
 		s.within(func(span casefile.Span) bool { return strings.EqualFold(span.Channel, log) })
-		s.tests = append(s.tests, func(r *record.Record) bool { return strings.EqualFold(r.Get("Channel"), log) })
+		s.tests = append(s.tests, func(r *record.Record) bool { return strings.EqualFold(r.Get(artifact.ChannelField), log) })
 	}
 	return c.rows(ctx, s, in.Paging)
-}
-
-// channelNamed also takes a log by the name of its file.
-func channelNamed(log string) string {
-	return strings.ReplaceAll(strings.TrimSuffix(strings.ToLower(strings.TrimSpace(log)), ".evtx"), "%4", "/")
 }
 
 func (c *Call) hasSpan(host string, wanted func(casefile.Span) bool) bool {

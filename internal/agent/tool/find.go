@@ -12,6 +12,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/query"
 )
 
 // countAhead is how far past the offset a search counts, so that a broad one on a large case still answers at once.
@@ -27,7 +28,9 @@ type matches struct {
 }
 
 func (m *matches) add(r *record.Record) error {
-	if m.total, m.records = m.total+1, append(m.records, r); len(m.records) > 2*m.keep {
+	m.total++
+	m.records = append(m.records, r)
+	if len(m.records) > 2*m.keep {
 		m.trim()
 	}
 	return nil
@@ -64,32 +67,40 @@ func (c *Call) find(ctx context.Context, s *selection, paging Paging) (m *matche
 	m = &matches{selection: s, keep: paging.Offset + countAhead}
 	q, bounded := s.query(), s.everyTime && (!s.From.IsZero() || !s.To.IsZero())
 	if bounded {
-		q.Where = func(r *record.Record) bool { return severalTimes[r.Kind] == nil && s.Where(r) }
+		q.Where = func(r *record.Record) bool { return artifact.KindNamed(r.Kind).TimeFields == nil && s.Where(r) }
 	}
-	if s.newestFirst {
-		err = c.Snapshot.Scan(ctx, c.Sources, q, m.add)
-	} else {
-		m.records, m.isMinimum, err = c.Snapshot.Search(ctx, c.Sources, q, m.keep)
-		m.total = len(m.records)
+	parts := []casefile.Query{q}
+	if s.actions != nil {
+		parts = query.Split(q, c.Sources, s.actions...)
 	}
-	if bounded && err == nil {
+	for _, part := range parts {
+		if err := c.gather(ctx, part, m); err != nil {
+			return nil, err
+		}
+	}
+	if bounded {
 		err = c.findEveryTime(ctx, m)
 	}
 	m.trim()
 	return m, err
 }
 
-// severalTimes names, for the kinds that have more than one time, the fields that hold them.
-var severalTimes = map[string][]string{
-	"mft":      {"si_created", "si_modified", "si_changed", "si_accessed", "fn_created", "fn_modified", "fn_changed", "fn_accessed"},
-	"prefetch": {"run_times"},
+func (c *Call) gather(ctx context.Context, q casefile.Query, m *matches) error {
+	if m.newestFirst {
+		return c.Snapshot.Scan(ctx, c.Sources, q, m.add)
+	}
+	found, more, err := c.Snapshot.Search(ctx, c.Sources, q, m.keep)
+	m.records = append(m.records, found...)
+	m.total += len(found)
+	m.isMinimum = m.isMinimum || more
+	return err
 }
 
 // findEveryTime goes by the text of the times, since the store knows only one time of each record.
 func (c *Call) findEveryTime(ctx context.Context, m *matches) error {
 	q := m.query()
 	q.From, q.To, q.Kinds, m.timeOf = time.Time{}, time.Time{}, []string{}, map[*record.Record]string{}
-	for kind := range severalTimes {
+	for _, kind := range artifact.KindsWhere(func(k *artifact.Kind) bool { return k.TimeFields != nil }) {
 		if m.Kinds == nil || slices.Contains(m.Kinds, kind) {
 			q.Kinds = append(q.Kinds, kind)
 		}
@@ -100,7 +111,7 @@ func (c *Call) findEveryTime(ctx context.Context, m *matches) error {
 	period := casefile.Query{From: m.From, To: m.To}
 	return c.Snapshot.Scan(ctx, c.Sources, q, func(r *record.Record) error {
 		var entries []*record.Record
-		for _, name := range severalTimes[r.Kind] {
+		for _, name := range artifact.KindNamed(r.Kind).TimeFields {
 			for _, text := range valuesOf(r, name) {
 				entry := *r
 				if entry.Time.UnmarshalText([]byte(text)) != nil || !period.Admits(&entry) {
@@ -109,7 +120,8 @@ func (c *Call) findEveryTime(ctx context.Context, m *matches) error {
 				if i := slices.IndexFunc(entries, func(e *record.Record) bool { return e.Time.Equal(entry.Time) }); i >= 0 {
 					m.timeOf[entries[i]] += " " + name
 				} else {
-					entries, m.timeOf[&entry] = append(entries, &entry), name
+					entries = append(entries, &entry)
+					m.timeOf[&entry] = name
 				}
 			}
 		}
@@ -140,7 +152,7 @@ func (c *Call) rows(ctx context.Context, s *selection, paging Paging, notes ...s
 	if err != nil {
 		return nil, err
 	}
-	docket, err := c.docket()
+	index, err := c.findingIndex()
 	if err != nil {
 		return nil, err
 	}
@@ -156,11 +168,12 @@ func (c *Call) rows(ctx context.Context, s *selection, paging Paging, notes ...s
 	paging.Limit = min(paging.Limit, countAhead-1)
 	page.fill(c, page, paging, len(m.records), func(i int) Row {
 		r := m.records[i]
-		row := c.row(r, s.sought, s.shown...)
-		if f := docket.citing[r.ID()]; f != nil {
+		row := c.row(r, s.sought, s.shownOf(r)...)
+		if f := index.citing[r.ID()]; f != nil {
 			row.Finding = f.ID
 		}
-		if row.TimeOf = s.timeOf[r]; s.proves {
+		row.TimeOf = s.timeOf[r]
+		if s.proves {
 			row.Proves = artifact.Recorded
 			if facts := artifact.Facts(r); len(facts) > 0 {
 				row.Proves = facts[0].Says
@@ -169,6 +182,16 @@ func (c *Call) rows(ctx context.Context, s *selection, paging Paging, notes ...s
 		return row
 	})
 	return page, nil
+}
+
+// shownOf names the fields that a record's row starts with.
+func (s *selection) shownOf(r *record.Record) []string {
+	e, _ := artifact.EventOf(r, s.actions...)
+	var names []string
+	for _, field := range s.eventFields {
+		names = append(names, e.Origins(field)...)
+	}
+	return append(names, s.shown...)
 }
 
 // bounds says what a selection could not have found, so that a gap never reads as an absence.

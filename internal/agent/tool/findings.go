@@ -36,42 +36,42 @@ type findingBrief struct {
 
 var _ = register(Tool{
 	Name:        "list_findings",
-	Description: "List the findings so far, gravest first, refused ones last. Read it before recording one, so as not to repeat it. get_finding gives one in full.",
+	Description: "List the findings so far, most severe first, refused ones last. Read it before recording one, so as not to repeat it. get_finding gives one in full.",
 }, listFindings)
 
-func gravityOf(level string) int     { return severity.Rank(level) }
-func gravity(f *finding.Finding) int { return gravityOf(f.Severity) }
+func severityRankOf(level string) int     { return severity.Rank(level) }
+func severityRank(f *finding.Finding) int { return severityRankOf(f.Severity) }
 
-// docket is the case's findings at one moment. Calls share it, and must not change it.
-type docket struct {
+// findingIndex is the case's findings at one moment. Calls share it, and must not change it.
+type findingIndex struct {
 	changed  int64
 	findings []*finding.Finding
-	// citing gives, for a record's id, the gravest standing finding that cites it.
+	// citing gives, for a record's id, the most severe standing finding that cites it.
 	citing map[string]*finding.Finding
 }
 
-func (c *Call) docket() (*docket, error) {
+func (c *Call) findingIndex() (*findingIndex, error) {
 	changed, err := c.Snapshot.FindingsChanged()
-	if known := c.session.docket.Load(); err != nil || known != nil && known.changed == changed {
+	if known := c.session.findingIndex.Load(); err != nil || known != nil && known.changed == changed {
 		return known, err
 	}
-	d := &docket{changed: changed, citing: map[string]*finding.Finding{}}
+	d := &findingIndex{changed: changed, citing: map[string]*finding.Finding{}}
 	if d.findings, err = c.Snapshot.Findings(); err != nil {
 		return nil, err
 	}
 	for _, f := range d.findings {
 		for _, r := range f.Records {
-			if other := d.citing[r.ID()]; f.Stands() && (other == nil || gravity(f) > gravity(other)) {
+			if other := d.citing[r.ID()]; f.Stands() && (other == nil || severityRank(f) > severityRank(other)) {
 				d.citing[r.ID()] = f
 			}
 		}
 	}
-	c.session.docket.Store(d)
+	c.session.findingIndex.Store(d)
 	return d, nil
 }
 
 func (c *Call) findings() ([]*finding.Finding, error) {
-	d, err := c.docket()
+	d, err := c.findingIndex()
 	if err != nil {
 		return nil, err
 	}
@@ -89,12 +89,12 @@ func listFindings(_ context.Context, c *Call, in listFindingsInput) (*Page[findi
 	}
 	matches := holding(strings.ToLower(strings.TrimSpace(in.Text)))
 	all = slice.Filter(all, func(f *finding.Finding) bool {
-		return (host == "" || f.Host == host) && (in.Status == "" || string(f.Status) == in.Status) && gravity(f) >= gravityOf(in.MinSeverity) &&
+		return (host == "" || f.Host == host) && (in.Status == "" || string(f.Status) == in.Status) && severityRank(f) >= severityRankOf(in.MinSeverity) &&
 			slices.ContainsFunc(append([]string{f.Title, f.Headline, f.Author}, f.Techniques...), matches)
 	})
 	rank := func(f *finding.Finding) int {
 		if f.Stands() {
-			return gravity(f)
+			return severityRank(f)
 		}
 		return -1
 	}

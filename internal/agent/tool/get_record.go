@@ -9,7 +9,6 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/format/evtx"
 )
 
 type getRecordInput struct {
@@ -28,6 +27,7 @@ type wholeRecord struct {
 	Source     *place `json:"source,omitempty"`
 	// Proves is what a claim may say of this record, besides "recorded".
 	Proves     []provable `json:"proves,omitempty" jsonschema:"Claims that this record supports, besides recorded"`
+	Events     []Fields   `json:"events,omitempty" jsonschema:"What it shows, as far as there is room. Claims quote fields, not these"`
 	Caveat     string     `json:"caveat" voice:"own"`
 	Total      int        `json:"total" jsonschema:"The fields of the record, or the characters of the one field"`
 	NextOffset int        `json:"next_offset,omitempty" jsonschema:"Present if there is more: call again with this as offset"`
@@ -67,7 +67,7 @@ func getRecord(ctx context.Context, c *Call, in getRecordInput) (*wholeRecord, e
 	}
 	if in.Offset == 0 {
 		out.Source = &place{excerpt(r.Source.Path, c.width()), r.Offset, r.Length, r.Layers}
-		out.Proves = c.provables(r)
+		out.Proves, out.Events = c.provables(r), c.eventsOf(r)
 	}
 	out.listFields(c, tellingFirst(r), in.Offset)
 	return out, nil
@@ -85,14 +85,33 @@ func (c *Call) provables(r *record.Record) (all []provable) {
 	return all
 }
 
+// eventsOf keeps to a share of the page, since the record's own fields hold the same.
+func (c *Call) eventsOf(r *record.Record) (events []Fields) {
+	left := c.room() / 6
+	for i, e := range artifact.Events(r) {
+		for _, field := range e.Fields() {
+			field = brief(field, "", c.width())
+			left -= size(Fields{field})
+			if left < 0 {
+				return events
+			}
+			if len(events) == i {
+				events = append(events, nil)
+			}
+			events[i] = append(events[i], field)
+		}
+	}
+	return events
+}
+
 // tellingFirst puts an event's bookkeeping last, so that a small page holds what matters.
 func tellingFirst(r *record.Record) record.Fields {
 	telling, fields := artifact.Telling(r, 4), record.Collect(r.View())
 	rank := func(f record.Field) int {
 		switch {
-		case slices.Contains(telling, f.Name) || f.Name == "EventID" || f.Name == "Channel":
+		case slices.Contains(telling, f.Name) || f.Name == artifact.EventIDField || f.Name == artifact.ChannelField:
 			return 0
-		case r.Kind == artifact.Event.Name && evtx.IsSystemField(f.Name):
+		case artifact.IsBookkeeping(r, f.Name):
 			return 2
 		}
 		return 1
@@ -107,11 +126,13 @@ func (out *wholeRecord) listFields(c *Call, fields record.Fields, offset int) {
 	left := c.room() - size(out) - len(`"next_offset":1000,"note":"",`+note)
 	for i := offset; i < len(fields); i++ {
 		field := brief(fields[i], "", c.room()/5)
-		if left -= size(Fields{field}) - 1; left < 0 && len(out.Fields) > 0 {
+		left -= size(Fields{field}) - 1
+		if left < 0 && len(out.Fields) > 0 {
 			out.NextOffset = i
 			break
 		}
-		if out.Fields = append(out.Fields, field); strings.Contains(strings.Join(itemsOf(field), ""), cutMark) {
+		out.Fields = append(out.Fields, field)
+		if strings.Contains(strings.Join(itemsOf(field), ""), cutMark) {
 			out.Note = note
 		}
 	}
@@ -132,7 +153,8 @@ func (out *wholeRecord) readField(c *Call, r *record.Record, name string, offset
 	if isQuarantined(whole) || slices.ContainsFunc(fields[i].Items, isQuarantined) {
 		mark = revealed
 	}
-	if out.Total = utf8.RuneCountInString(whole); offset > out.Total {
+	out.Total = utf8.RuneCountInString(whole)
+	if offset > out.Total {
 		return mistake("offset %d is past the field's %d characters", offset, out.Total)
 	}
 	out.Fields = Fields{{Name: shorten(fields[i].Name, 80), Text: mark}}

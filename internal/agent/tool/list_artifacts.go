@@ -3,6 +3,7 @@ package tool
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -61,17 +62,13 @@ func listArtifacts(_ context.Context, c *Call, in artifactsInput) (*Page[artifac
 	}
 	logs := c.spansBy(host, func(span casefile.Span) string { return span.Channel })
 	delete(logs, "")
-	// The logs that most often hold an intrusion come first, and then the fullest.
-	rank := func(channel string) int {
-		return slices.IndexFunc([]string{"terminalservices", "taskscheduler", "powershell", "windows defender", "sysmon"}, func(part string) bool { return holding(part)(channel) }) +
-			10*(1+slices.Index([]string{"Application", "System", "Security"}, channel))
-	}
 	for _, channel := range slices.SortedFunc(maps.Keys(logs), func(a, b string) int {
-		return cmp.Or(rank(b)-rank(a), cmp.Compare(logs[b].Count, logs[a].Count), cmp.Compare(a, b))
+		return cmp.Or(artifact.LogRank(a)-artifact.LogRank(b), cmp.Compare(logs[b].Count, logs[a].Count), cmp.Compare(a, b))
 	}) {
 		items = append(items, artifactItem{Name: excerpt(channel, 200), Records: logs[channel].Count, Period: period(logs[channel])})
 	}
-	return pageOf(c, in.Paging, items, "count_by with field EventID and where Channel=NAME gives a log's event ids"), nil
+	note := fmt.Sprintf("count_by with field %s and where %s=NAME gives a log's event ids", artifact.EventIDField, artifact.ChannelField)
+	return pageOf(c, in.Paging, items, note), nil
 }
 
 func (c *Call) spansBy(host string, key func(casefile.Span) string) map[string]casefile.Span {

@@ -2,20 +2,17 @@ package tool
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/format/syslog"
+	"github.com/daubert-dfir/daubert/internal/artifact/account"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 )
 
 type logonsInput struct {
 	Text      string `json:"text,omitempty" jsonschema:"An account, address, workstation or logon id"`
 	Outcome   string `json:"outcome,omitempty" enum:"success failure"`
-	LogonType string `json:"logon_type,omitempty" jsonschema:"Windows' number: 2 console, 3 network, 10 remote desktop"`
+	LogonType string `json:"logon_type,omitempty" jsonschema:"Windows' number (2, 3, 10), or interactive, network, remote_desktop or ssh"`
 	System    bool   `json:"include_system,omitempty" jsonschema:"Also list Windows' own service and desktop logons"`
 	Scope
 	Paging
@@ -23,64 +20,42 @@ type logonsInput struct {
 
 var _ = register(Tool{
 	Name: "logons", Area: Logs,
-	Description: "Logons and failed logons, earliest first: Security 4624, 4625 and 4648, Remote Desktop sessions, and Linux logs.",
+	Description: "Logons, failed logons and uses of another account's credentials, earliest first, from Windows and Linux logs.",
 }, logons)
 
-const remoteSessions = "Microsoft-Windows-TerminalServices-LocalSessionManager"
-
-// systemSID matches SYSTEM, the two service accounts, and the window manager's and font driver's.
-var systemSID = regexp.MustCompile(`^S-1-5-(18|19|20|90-0-\d+|96-0-\d+)$`)
-
 func logons(ctx context.Context, c *Call, in logonsInput) (*Page[Row], error) {
-	filter := Filter{Text: in.Text}
-	if in.LogonType != "" {
-		filter.Where = []string{"LogonType=" + in.LogonType}
-	}
-	s, err := c.selection(in.Scope, filter)
+	s, err := c.selection(in.Scope, Filter{Text: in.Text})
 	if err != nil {
 		return nil, err
 	}
-	if s.sought == "" {
-		s.AnyOf, s.OrHaving = nil, []string{"LogonType", "TargetServerName", "SessionID", "user"}
+	s.showing(in.admits, event.Logon, event.CredentialsUsed)
+	s.eventFields = []event.Field{
+		event.TargetUserName, event.UserName, event.LogonType, event.SourceIP, event.SessionID, event.Reason, event.DestinationName,
 	}
-	s.within(func(span casefile.Span) bool {
-		return slices.Contains([]string{"syslog", "utmp", "linux_audit"}, span.Kind) ||
-			span.Channel == "Security" && slices.Contains([]string{"4624", "4625", "4648"}, span.EventID) || strings.HasPrefix(span.Channel, remoteSessions)
-	})
-	s.shown = []string{"TargetUserName", "LogonType", "IpAddress", "TargetLogonId", "SubStatus", "TargetServerName", "User", "Address", "source_ip"}
-	s.tests = append(s.tests, func(r *record.Record) bool {
-		outcome := logonOutcome(r)
-		return outcome != "" && (in.Outcome == "" || outcome == in.Outcome) && (in.System || !isSystemLogon(r))
-	})
 	if in.System {
 		return c.rows(ctx, s, in.Paging)
 	}
 	return c.rows(ctx, s, in.Paging, "Windows' own service and desktop logons are left out; include_system lists them")
 }
 
-// logonOutcome is empty for a record that is about no logon.
-func logonOutcome(r *record.Record) string {
-	switch {
-	case proves(r, artifact.LoggedOn):
-		return "success"
-	case artifact.IsEvent(r, artifact.Auditing, 4625), r.Kind == "utmp" && r.Get("failed") == "true",
-		r.Kind == "syslog" && r.Get("event") == string(syslog.LogonFailed),
-		r.Kind == "linux_audit" && r.Get("type") == "USER_LOGIN" && r.Get("success") == "false":
-		return "failure"
-	case artifact.IsEvent(r, artifact.Auditing, 4648):
-		return "attempt"
+func (in logonsInput) admits(e event.Event) bool {
+	// Credentials that were given for another machine may have been refused there.
+	isAttempt := e.Action == event.CredentialsUsed && e.Succeeded()
+	if in.Outcome != "" && (isAttempt || in.Outcome != string(e.Outcome())) {
+		return false
 	}
-	return ""
+	logonType := strings.ToLower(strings.TrimSpace(in.LogonType))
+	if logonType != "" && !slices.Contains(spellings(e, event.LogonType), logonType) {
+		return false
+	}
+	return in.System || !isSystemLogon(e)
 }
 
-func isSystemLogon(r *record.Record) bool {
-	if artifact.IsEvent(r, artifact.Auditing, 4648) {
-		return slices.Contains([]string{"Window Manager", "Font Driver Host"}, r.Get("TargetDomainName"))
+func isSystemLogon(e event.Event) bool {
+	if e.Action == event.CredentialsUsed {
+		return account.TargetOf(e).IsWindowsOwn()
 	}
-	// SYSTEM with new credentials (type 9) is how stolen hashes are used, so it stays.
-	return systemSID.MatchString(r.Get("TargetUserSid")) && slices.Contains([]string{"0", "2", "5"}, r.Get("LogonType"))
-}
-
-func proves(r *record.Record, verb artifact.Verb) bool {
-	return slices.ContainsFunc(artifact.Facts(r), func(f artifact.Fact) bool { return f.Says == verb })
+	// SYSTEM with new credentials is how stolen hashes are used, so it stays.
+	routine := slices.Contains([]string{event.SystemLogon, event.Console, event.ServiceLogon}, e.Get(event.LogonType))
+	return routine && e.Succeeded() && account.Of(e).IsWindowsOwn()
 }

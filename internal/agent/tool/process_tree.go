@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/query"
 )
 
 type treeInput struct {
-	Record string `json:"record,omitempty" jsonschema:"A process start (Sysmon 1, Security 4688) or any Sysmon event of the process"`
+	Record string `json:"record,omitempty" jsonschema:"A process start, or any event that names the process by an id"`
 	Text   string `json:"text,omitempty" jsonschema:"In place of record: part of its path or command line"`
 	Depth  int    `json:"depth,omitempty" jsonschema:"Generations of children; default 2"`
 	Scope
@@ -27,188 +28,124 @@ type treeNode struct {
 	Command string `json:"command_line,omitempty"`
 	User    string `json:"user,omitempty"`
 	PID     string `json:"pid"`
+
+	recordKind string
 }
 
-func (treeNode) kind() string { return artifact.Event.Name }
+func (n treeNode) kind() string { return n.recordKind }
 
 var _ = register(Tool{
 	Name: "process_tree", Area: Logs,
-	Description: "A process with its ancestors and descendants, from Sysmon 1 or Security 4688. Each child follows its parent.",
+	Description: "A process with its ancestors and descendants, from Windows and Linux logs or memory. Each child follows its parent.",
 }, processTree)
 
-const (
-	maxGenerations = 20
-	maxProcesses   = 5000
-)
+const maxGenerations = 20
 
-// process is one start. Its key is a GUID, or in Security auditing a process id, which Windows reuses.
-type process struct {
-	*record.Record
-	image, user, pid, key  string
-	parentKey, parentImage string
-	children               []*process
-}
-
-func processOf(r *record.Record) *process {
-	switch {
-	case artifact.IsEvent(r, artifact.Sysmon, 1):
-		return &process{r, r.Get("Image"), r.Get("User"), r.Get("ProcessId"), r.Get("ProcessGuid"), r.Get("ParentProcessGuid"), r.Get("ParentImage"), nil}
-	case artifact.IsEvent(r, artifact.Auditing, 4688):
-		user := cmp.Or(strings.Trim(r.Get("TargetUserName"), "-"), r.Get("SubjectUserName"))
-		return &process{r, r.Get("NewProcessName"), user, r.Get("NewProcessId"), r.Get("NewProcessId"), r.Get("ProcessId"), r.Get("ParentProcessName"), nil}
-	}
-	return nil
-}
-
-func isStartSpan(span casefile.Span) bool {
-	return span.Channel == casefile.SysmonChannel && span.EventID == "1" || span.Channel == "Security" && span.EventID == "4688"
-}
-
-func (p *process) byGUID() bool { return p.key != p.pid }
-
-// mayHaveStarted reports whether nothing that the two records say rules out p as the parent.
-func (p *process) mayHaveStarted(child *process) bool {
-	return p.key == child.parentKey && p.ID() != child.ID() &&
-		(p.byGUID() || !p.Time.After(child.Time) && (child.parentImage == "" || strings.EqualFold(child.parentImage, p.image)))
-}
-
-// starts gives, in order of time and without copies, a host's process starts that hold one of the texts.
-func (c *Call) starts(ctx context.Context, q casefile.Query, wanted func(*process) bool) (found []*process, more bool, err error) {
-	s := &selection{Query: q}
-	s.within(isStartSpan)
-	s.Where = func(r *record.Record) bool { p := processOf(r); return p != nil && wanted(p) }
-	records, more, err := c.Snapshot.Search(ctx, c.Sources, s.Query, maxProcesses)
-	seen := map[uint64]bool{}
-	for _, r := range records {
-		if identity := artifact.Identity(r); !seen[identity] {
-			seen[identity], found = true, append(found, processOf(r))
-		}
-	}
-	return found, more, err
+// generation is a process and its place in the tree.
+type generation struct {
+	*query.Process
+	level int
 }
 
 func processTree(ctx context.Context, c *Call, in treeInput) (*Page[treeNode], error) {
-	page := &Page[treeNode]{}
-	centre, err := c.chosenProcess(ctx, in, page)
+	named, err := c.namedProcesses(ctx, in)
 	if err != nil {
 		return nil, err
 	}
-	line, err := c.ancestry(ctx, centre)
+	history, err := query.Load(ctx, c.Snapshot, c.Sources, casefile.Query{Host: named[0].Record.Host})
 	if err != nil {
 		return nil, err
 	}
-	if page.TotalIsMinimum, err = c.addDescendants(ctx, centre, min(cmp.Or(in.Depth, 2), maxGenerations)); err != nil {
-		return nil, err
+	centre := history.Process(query.ActorOf(named[0]))
+	if centre.Started.IsZero() {
+		return nil, mistake(noStart)
 	}
-	if !centre.byGUID() {
-		page.note("Joined by process id, which Windows reuses")
+	page, distinct := &Page[treeNode]{}, map[*query.Process]bool{}
+	for _, e := range named {
+		distinct[history.Process(query.ActorOf(e))] = true
 	}
-	if top := line[0]; strings.Trim(top.parentImage, "-") != "" {
-		page.note("The first process names its parent as %s, whose start is not shown", excerpt(top.parentImage, 130))
+	if len(distinct) > 1 {
+		page.note("%d starts match, and this is the earliest; give record or from to choose another", len(distinct))
 	}
-	var levels []int
-	var descend func(p *process, level int)
-	descend = func(p *process, level int) {
-		for _, child := range p.children {
-			line, levels = append(line, child), append(levels, level)
-			descend(child, level+1)
+	if centre.GUID == "" {
+		page.note("Joined by process id, which is used again")
+	}
+	tree := ancestry(centre)
+	if parent := tree[0].Parent; parent != nil && parent.Executable != "" {
+		page.note("The first process names its parent as %s, whose start is not shown", excerpt(parent.Executable, 130))
+	}
+	tree = appendDescendants(tree, centre, 1, min(cmp.Or(in.Depth, 2), maxGenerations))
+	page.fill(c, page, in.Paging, len(tree), func(i int) treeNode {
+		p := tree[i]
+		return treeNode{
+			Level: p.level, ID: ID(p.Records[0]), Time: record.FormatTime(p.Started), PID: p.PID, recordKind: named[0].Record.Kind,
+			Image: excerpt(p.Executable, c.width()), Command: excerpt(p.CommandLine, c.width()), User: excerpt(p.User.String(), 80),
 		}
-	}
-	for i := range line {
-		levels = append(levels, i+1-len(line))
-	}
-	descend(centre, 1)
-	page.fill(c, page, in.Paging, len(line), func(i int) treeNode {
-		p := line[i]
-		return treeNode{levels[i], ID(p.ID()), timeOf(p.Record), excerpt(p.image, c.width()), excerpt(p.Get("CommandLine"), c.width()), excerpt(p.user, 80), excerpt(p.pid, 20)}
 	})
 	return page, nil
 }
 
-func (c *Call) chosenProcess(ctx context.Context, in treeInput, page *Page[treeNode]) (*process, error) {
+const noStart = "no logged process start matches; case_summary says whether Sysmon or process auditing was on, " +
+	"and programs looks in other artifacts"
+
+// namedProcesses gives the events, at least one and the earliest first, whose process the input may mean.
+func (c *Call) namedProcesses(ctx context.Context, in treeInput) (named []event.Event, err error) {
 	s, err := c.selection(in.Scope, Filter{Text: in.Text})
-	if err != nil {
-		return nil, err
-	}
-	wanted := func(p *process) bool {
-		return slices.ContainsFunc([]string{p.image, p.Get("CommandLine"), p.key}, holding(s.sought)) || p.pid == s.sought
-	}
-	if in.Record != "" {
-		r, err := c.record(ctx, in.Record)
-		if err != nil {
-			return nil, err
-		} else if p := processOf(r); p != nil {
-			return p, nil
-		}
-		guid := cmp.Or(r.Get("ProcessGuid"), r.Get("SourceProcessGuid"))
-		if guid == "" {
-			return nil, mistake("record %s is no process start and names no process by GUID; give text in place of it", r.ID())
-		}
-		s.Query, wanted = casefile.Query{Host: r.Host, AnyOf: []string{guid}}, func(p *process) bool { return p.key == guid }
-	} else if s.sought == "" {
-		return nil, mistake("give record or text")
-	}
-	found, _, err := c.starts(ctx, s.Query, wanted)
 	switch {
 	case err != nil:
 		return nil, err
-	case len(found) == 0:
-		return nil, mistake("no logged process start matches; case_summary says whether Sysmon or process auditing was on, and programs looks in other artifacts")
-	case len(found) > 1:
-		page.note("%d starts match, and this is the earliest; give record or from to choose another", len(found))
+	case in.Record != "":
+		return c.actorIn(ctx, in.Record)
+	case s.sought == "":
+		return nil, mistake("give record or text")
 	}
-	return found[0], nil
+	s.showing(func(e event.Event) bool {
+		texts := spellings(e, event.Executable, event.ProcessName, event.CommandLine, event.ProcessGUID)
+		matches := slices.ContainsFunc(texts, holding(s.sought)) || slices.Contains(spellings(e, event.PID), s.sought)
+		return matches && e.Succeeded() && !e.Time().IsZero() && !query.ActorOf(e).IsZero()
+	}, event.ProcessStarted)
+	m, err := c.find(ctx, s, Paging{})
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range m.records {
+		start, _ := artifact.EventOf(r, event.ProcessStarted)
+		named = append(named, start)
+	}
+	if named == nil {
+		return nil, mistake(noStart)
+	}
+	return named, nil
 }
 
-// ancestry ends with p itself.
-func (c *Call) ancestry(ctx context.Context, p *process) ([]*process, error) {
-	line := []*process{p}
-	for len(line) <= maxGenerations && strings.Trim(line[0].parentKey, "{0-}x") != "" {
-		child := line[0]
-		found, _, err := c.starts(ctx, casefile.Query{Host: p.Host, AnyOf: []string{child.parentKey}}, func(p *process) bool {
-			return p.key == child.parentKey && p.ID() != child.ID() && (p.byGUID() || !p.Time.After(child.Time))
-		})
-		if err != nil || len(found) == 0 {
-			return line, err
-		}
-		parent := found[len(found)-1]
-		if !parent.mayHaveStarted(child) || slices.ContainsFunc(line, func(p *process) bool { return p.ID() == parent.ID() }) {
-			break
-		}
-		line = slices.Insert(line, 0, parent)
+func (c *Call) actorIn(ctx context.Context, id string) ([]event.Event, error) {
+	r, err := c.record(ctx, id)
+	if err != nil {
+		return nil, err
 	}
-	return line, nil
+	for _, e := range artifact.Events(r) {
+		if !query.ActorOf(e).IsZero() {
+			return []event.Event{e}, nil
+		}
+	}
+	return nil, mistake("record %s names no process by an id; give text in place of it", r.ID())
 }
 
-// addDescendants asks for a generation at a time, and reports whether it had to leave some out.
-func (c *Call) addDescendants(ctx context.Context, centre *process, depth int) (cut bool, err error) {
-	placed := map[string]bool{centre.ID(): true}
-	for generation := []*process{centre}; depth > 0 && len(generation) > 0; depth-- {
-		if len(placed) > maxProcesses {
-			return true, nil
-		}
-		q, keys, parents := casefile.Query{Host: centre.Host}, map[string]bool{}, map[string]*process{}
-		for _, p := range generation {
-			q.AnyOf, keys[p.key], parents[p.ID()] = append(q.AnyOf, p.key), true, p
-		}
-		found, more, err := c.starts(ctx, q, func(p *process) bool { return keys[p.parentKey] || keys[p.key] && !p.byGUID() })
-		if err != nil {
-			return false, err
-		}
-		// holder is the process that has each key as time goes on, or nil once an id has gone to another.
-		holder := map[string]*process{}
-		for _, p := range generation {
-			holder[p.key] = p
-		}
-		generation, cut = nil, cut || more
-		for _, p := range found {
-			if parent := holder[p.parentKey]; parent != nil && parent.mayHaveStarted(p) && !placed[p.ID()] {
-				placed[p.ID()], parent.children, generation = true, append(parent.children, p), append(generation, p)
-			}
-			if held := holder[p.key]; !p.byGUID() && (parents[p.ID()] != nil || held != nil && p.Time.After(held.Time)) {
-				holder[p.key] = parents[p.ID()]
-			}
-		}
+// ancestry goes up as far as starts are known, and ends with p itself.
+func ancestry(p *query.Process) (line []generation) {
+	for ; p != nil && !p.Started.IsZero() && len(line) <= maxGenerations; p = p.Parent {
+		line = append(line, generation{p, -len(line)})
 	}
-	return cut, nil
+	slices.Reverse(line)
+	return line
+}
+
+func appendDescendants(tree []generation, p *query.Process, level, depth int) []generation {
+	if level > depth {
+		return tree
+	}
+	for _, child := range p.Children {
+		tree = appendDescendants(append(tree, generation{child, level}), child, level+1, depth)
+	}
+	return tree
 }

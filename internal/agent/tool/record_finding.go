@@ -48,7 +48,7 @@ var _ = register(Tool{
 	Name: "record_finding", Adds: true,
 	Description: "Submit a finding. Code re-reads each claim from the sealed evidence and returns verdicts and what to fix. " +
 		`"recorded" needs record and fields; counted and absent need query; the other verbs need record and subject. ` +
-		`Example claim: {"says":"executed","subject":"C:\\Temp\\a.exe","record":"ID","fields":{"CommandLine":"a.exe -x"}}`,
+		`Example claim: {"says":"executed","subject":"C:\\Temp\\a.exe","record":"ID","fields":{"FIELD":"a.exe -x"}}`,
 }, recordFinding)
 
 func recordFinding(ctx context.Context, c *Call, in findingInput) (*judged, error) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
@@ -28,14 +29,19 @@ type Filter struct {
 const (
 	maxSought = 4096
 	maxTests  = 50
+	// A shorter text than this is in more records than an event id is.
+	shortestRareText = 4
 )
 
 // selection is a question about the stored records.
 type selection struct {
 	casefile.Query
 	// sought is the text to keep in view, in lower case, and shown the fields that each row starts with.
-	sought      string
-	shown       []string
+	sought string
+	shown  []string
+	// actions, if set, says which events are sought, and eventFields which of their fields each row shows.
+	actions     []event.Action
+	eventFields []event.Field
 	tests       []func(*record.Record) bool
 	newestFirst bool
 	// rank, which needs newestFirst, sorts before time does.
@@ -79,7 +85,8 @@ func (c *Call) selection(scope Scope, filter Filter) (s *selection, err error) {
 
 func (c *Call) kindsNamed(names []string) (kinds []string, err error) {
 	for _, name := range listed(names) {
-		if kinds = append(kinds, strings.ToLower(name)); artifact.KindNamed(strings.ToLower(name)) == nil {
+		kinds = append(kinds, strings.ToLower(name))
+		if artifact.KindNamed(strings.ToLower(name)) == nil {
 			return nil, mistake("there is no kind of record named %s; this case has %s", quoted(name), strings.Join(c.kindsOf(""), ", "))
 		}
 	}
@@ -120,7 +127,7 @@ func (s *selection) where(test string) error {
 	if negated {
 		return nil
 	}
-	if record.Key(name) == "eventid" && parts[3] != "~" {
+	if record.Key(name) == record.Key(artifact.EventIDField) && parts[3] != "~" {
 		s.events("", []string{value})
 		return nil
 	}
@@ -128,7 +135,7 @@ func (s *selection) where(test string) error {
 	if s.sought == "" && value != "" && (s.AnyOf == nil || len(value) > len(s.AnyOf[0])) {
 		s.AnyOf = []string{value}
 	}
-	if record.Key(name) != "channel" {
+	if record.Key(name) != record.Key(artifact.ChannelField) {
 		s.shown = append(s.shown, name)
 	}
 	return nil
@@ -149,16 +156,35 @@ func (s *selection) events(log string, ids []string) {
 	s.within(func(span casefile.Span) bool {
 		return span.Kind == artifact.Event.Name && wanted(span.Channel, span.EventID)
 	})
-	s.tests = append(s.tests, func(r *record.Record) bool { return wanted(r.Get("Channel"), r.Get("EventID")) })
+	s.tests = append(s.tests, func(r *record.Record) bool { return wanted(artifact.LogOf(r)) })
 	for _, id := range ids {
-		s.OrFields = append(s.OrFields, record.Field{Name: "EventID", Text: id, Bare: true})
+		s.OrFields = append(s.OrFields, record.Field{Name: artifact.EventIDField, Text: id, Bare: true})
 	}
+}
+
+// showing keeps the records that show an event of these actions which wanted accepts.
+func (s *selection) showing(wanted func(event.Event) bool, actions ...event.Action) {
+	s.actions = actions
+	s.tests = append(s.tests, func(r *record.Record) bool {
+		return slices.ContainsFunc(artifact.Events(r), func(e event.Event) bool { return e.Is(actions...) && wanted(e) })
+	})
+}
+
+// spellings gives the values of an event's fields, both in their one spelling and as the record has them.
+func spellings(e event.Event, fields ...event.Field) (texts []string) {
+	for _, field := range fields {
+		texts = append(texts, e.All(field)...)
+		for _, origin := range e.Origins(field) {
+			texts = append(texts, e.Record.Get(origin))
+		}
+	}
+	return texts
 }
 
 // query is what the store is asked. It takes any of the hints for a match, so only the most selective goes.
 func (s *selection) query() casefile.Query {
 	q := s.Query
-	if s.sought == "" && q.OrFields != nil && q.AnyOf != nil && len(q.AnyOf[0]) < len("4624") {
+	if s.sought == "" && q.OrFields != nil && q.AnyOf != nil && len(q.AnyOf[0]) < shortestRareText {
 		q.AnyOf = nil
 	}
 	if q.AnyOf != nil {

@@ -47,11 +47,11 @@ type Options struct {
 
 // Session is one model's work on a case. It is safe for concurrent use.
 type Session struct {
-	options Options
-	tools   []*Tool
-	journal *journal
-	views   *views
-	docket  atomic.Pointer[docket]
+	options      Options
+	tools        []*Tool
+	journal      *journal
+	views        *views
+	findingIndex atomic.Pointer[findingIndex]
 
 	mu    sync.Mutex
 	shown map[string]bool

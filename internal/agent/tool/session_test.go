@@ -13,7 +13,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
@@ -200,7 +199,7 @@ func TestAReusedProcessIDJoinsNoStrangers(t *testing.T) {
 
 func TestLogonsLeaveOutOnlyWindowsOwn(t *testing.T) {
 	logon := func(id uint16, user string, sid evtx.SID, sort int) evtx.Draft {
-		return event(sort, artifact.Auditing, "Security", id, "TargetUserName", user, "TargetUserSid", sid, "LogonType", sort)
+		return draft(sort, auditing, "Security", id, "TargetUserName", user, "TargetUserSid", sid, "LogonType", sort)
 	}
 	m := sit(t, caseOf(t, logon(4624, "SYSTEM", "S-1-5-18", 5), logon(4624, "SYSTEM", "S-1-5-18", 9), logon(4624, "kim", "S-1-5-21-1", 10), logon(4625, "lee", "S-1-0-0", 3)), Options{})
 	for arguments, want := range map[string]int{`{}`: 3, `{"include_system":true}`: 4, `{"outcome":"failure"}`: 1, `{"logon_type":10}`: 1, `{"user":"KIM"}`: 1} {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
@@ -21,13 +22,13 @@ type tracesInput struct {
 
 var _ = register(Tool{
 	Name: "programs", Area: Disk,
-	Description: "Did a program run? Its traces in Prefetch, Amcache, ShimCache, BAM, UserAssist, SRUM and process events, " +
+	Description: "Did a program run? Its traces in Prefetch, Amcache, ShimCache, BAM, UserAssist, SRUM, logs and memory, " +
 		"each with what it proves: executed, or only present. text is a name, part of a path or a SHA-1.",
 }, programs)
 
 var _ = register(Tool{
 	Name: "file_activity", Area: Disk,
-	Description: "What happened to files: $MFT timeline, USN journal, shortcuts (LNK), jump lists, recycle bin, shellbags and recent documents, earliest first.",
+	Description: "What happened to files: $MFT timeline, USN journal, shortcuts (LNK), jump lists, recycle bin, shellbags, recent documents, downloads and logs, earliest first.",
 }, fileActivity)
 
 var _ = register(Tool{
@@ -36,7 +37,8 @@ var _ = register(Tool{
 		`and the events that installed them. Those that a finding cites come first, then the undated and the newest, and tasks under \Microsoft last.`,
 }, persistence)
 
-func (c *Call) traces(in tracesInput, kinds ...string) (*selection, error) {
+// traces selects the records that show these actions. Unless the input names kinds, they are of the kinds that usual accepts.
+func (c *Call) traces(in tracesInput, actions []event.Action, usual func(*artifact.Kind) bool) (*selection, error) {
 	// Prefetch, BAM and the $MFT name a volume, or none, where others have a drive letter.
 	text := strings.ReplaceAll(strings.TrimSpace(in.Text), `\\`, `\`)
 	if len(text) > 3 && text[1:3] == `:\` {
@@ -46,36 +48,56 @@ func (c *Call) traces(in tracesInput, kinds ...string) (*selection, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.proves = true; s.Kinds == nil {
-		s.Kinds = kinds
+	s.proves, s.actions = true, actions
+	if s.Kinds == nil {
+		s.Kinds = artifact.KindsWhere(func(k *artifact.Kind) bool { return k.MayShow(actions...) && usual(k) && c.couldHave(k) })
 	}
+	// A subscription that is not in force shows no event, and is still worth seeing.
+	s.tests = append(s.tests, func(r *record.Record) bool {
+		_, found := artifact.EventOf(r, actions...)
+		return found || artifact.KindNamed(r.Kind).ShowsOnly(actions...)
+	})
 	return s, nil
 }
 
+// couldHave reports whether the case has a kind, or a host of its platform, so that its absence is worth a note.
+func (c *Call) couldHave(kind *artifact.Kind) bool {
+	platform := kind.Platform()
+	return slices.Contains(c.kindsOf(""), kind.Name) ||
+		platform != "" && slices.ContainsFunc(c.Coverage.Hosts, func(h *casefile.Host) bool { return h.Platform == platform })
+}
+
 func programs(ctx context.Context, c *Call, in tracesInput) (*Page[Row], error) {
-	kinds := []string{"prefetch", "amcache", "shimcache", "bam", "userassist"}
-	if in.Text != "" {
-		kinds = append(kinds, "srum", artifact.Event.Name)
-	}
-	s, err := c.traces(in, kinds...)
+	actions := []event.Action{event.ProcessStarted, event.ProcessRan, event.FilePresent}
+	s, err := c.traces(in, actions, func(k *artifact.Kind) bool {
+		oneForEachProgram := k.ListsPrograms || k.MayShow(event.ProcessStarted) && !k.IsLog()
+		return oneForEachProgram || in.Text != "" && k.MayShow(event.ProcessStarted, event.ProcessRan)
+	})
 	if err != nil {
 		return nil, err
 	}
 	s.everyTime, s.shown = true, []string{"path", "run_count", "sha1"}
-	s.within(func(span casefile.Span) bool { return span.Kind != artifact.Event.Name || isStartSpan(span) })
-	// A program that another only loaded or named is not a trace of its own.
-	s.tests = append(s.tests, func(r *record.Record) bool {
-		if r.Kind == artifact.Event.Name {
-			p := processOf(r)
-			return p != nil && (holding(s.sought)(p.image) || len(s.sought) >= 32 && holding(s.sought)(r.Get("Hashes")))
-		}
-		return slices.ContainsFunc([]string{r.Get("path"), r.Get("name"), r.Get("executable"), r.Get("app"), r.Get("sha1")}, holding(s.sought))
-	})
+	s.tests = append(s.tests, func(r *record.Record) bool { return slices.ContainsFunc(programNames(r, s.sought), holding(s.sought)) })
 	return c.rows(ctx, s, in.Paging)
 }
 
+// programNames leaves out the programs that a record's own only loaded or named.
+func programNames(r *record.Record, sought string) []string {
+	const shortestHash = 32
+	e, found := artifact.EventOf(r, event.ProcessStarted, event.ProcessRan)
+	switch {
+	case found && len(sought) >= shortestHash:
+		return spellings(e, event.Executable, event.ProcessName, event.Package, event.ProcessHash)
+	case found:
+		return spellings(e, event.Executable, event.ProcessName, event.Package)
+	case artifact.KindNamed(r.Kind).IsLog():
+		return nil
+	}
+	return []string{r.Get("path"), r.Get("name"), r.Get("executable"), r.Get("app"), r.Get("sha1")}
+}
+
 func fileActivity(ctx context.Context, c *Call, in tracesInput) (*Page[Row], error) {
-	s, err := c.traces(in, "mft", "usn", "lnk", "jumplist", "recycle_bin", "shellbag", "recent_document")
+	s, err := c.traces(in, event.File.Actions(), func(k *artifact.Kind) bool { return !k.ListsPrograms })
 	if err != nil {
 		return nil, err
 	}
@@ -90,22 +112,20 @@ func fileActivity(ctx context.Context, c *Call, in tracesInput) (*Page[Row], err
 	return c.rows(ctx, s, in.Paging, "No record holds that path, so the search was for its last part, in any folder")
 }
 
-var persistenceEvents = []string{"13", "20", "21", "106", "140", "4697", "4698", "4702", "5861", "7045"}
-
 func persistence(ctx context.Context, c *Call, in tracesInput) (*Page[Row], error) {
-	s, err := c.traces(in, "scheduled_task", "task_cache", "service", "autostart", "wmi_subscription", "lnk", artifact.Event.Name)
+	s, err := c.traces(in, event.Persistence, func(*artifact.Kind) bool { return true })
 	if err != nil {
 		return nil, err
 	}
 	s.newestFirst, s.shown = true, []string{"task_name", "service_name", "command_line", "command"}
-	docket, err := c.docket()
+	index, err := c.findingIndex()
 	if err != nil {
 		return nil, err
 	}
 	// Most tasks have no time, and Windows' own would bury an intruder's.
 	s.rank = func(r *record.Record) int {
 		switch {
-		case docket.citing[r.ID()] != nil:
+		case index.citing[r.ID()] != nil:
 			return 0
 		case strings.HasPrefix(r.Get("task_name"), `\Microsoft\`) || r.Get("windows_default") == "true":
 			return 3
@@ -114,13 +134,5 @@ func persistence(ctx context.Context, c *Call, in tracesInput) (*Page[Row], erro
 		}
 		return 2
 	}
-	s.OrHaving = []string{"key_path", "task_name", "namespace", "startup", "TaskName", "ServiceName", "ImagePath", "Consumer", "Destination", "TargetObject"}
-	s.within(func(span casefile.Span) bool {
-		return span.Kind != artifact.Event.Name || slices.Contains(persistenceEvents, span.EventID)
-	})
-	// A disabled task or a deleted subscription proves nothing, and is still worth seeing.
-	s.tests = append(s.tests, func(r *record.Record) bool {
-		return r.Kind != artifact.Event.Name && r.Kind != "lnk" || proves(r, artifact.Persisted)
-	})
 	return c.rows(ctx, s, in.Paging)
 }

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/attack"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
@@ -164,10 +167,14 @@ func (a Action) indicatedBy(text string) bool {
 }
 
 func (a Action) shownBy(r *record.Record) bool {
+	start, _ := artifact.EventOf(r, event.ProcessStarted)
+	ofParent := slices.Concat(start.Origins(event.ParentExecutable), start.Origins(event.ParentCommandLine))
 	indicated := func(field record.Field) bool {
-		return !strings.HasPrefix(field.Name, "Parent") && (a.indicatedBy(field.Text) || slices.ContainsFunc(field.Items, a.indicatedBy))
+		return !slices.Contains(ofParent, field.Name) && (a.indicatedBy(field.Text) || slices.ContainsFunc(field.Items, a.indicatedBy))
 	}
-	return slices.Contains(a.Records[path.Base(r.Source.Path)], r.Get("EventRecordID")) || slices.ContainsFunc(r.Fields, indicated)
+	number, numbered := artifact.EventNumber(r)
+	listed := numbered && slices.Contains(a.Records[path.Base(r.Source.Path)], strconv.FormatUint(number, 10))
+	return listed || slices.ContainsFunc(r.Fields, indicated)
 }
 
 func (f reported) shows(a Action) bool {

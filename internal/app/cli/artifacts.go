@@ -48,6 +48,7 @@ func (a *app) printKind(e artifact.Entry) {
 	a.print("%s: %s", e.Kind, e.About)
 	a.print("Read from: %s", strings.Join(e.From, "; "))
 	a.print("Time: %s", e.Time)
+	a.print("Events: %s", e.Actions())
 	a.print("Can prove: %s", e.Verbs())
 	a.print("Caveat: %s", e.Caveat)
 	a.print("")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
@@ -61,8 +62,7 @@ func hostHeading(h *casefile.Host) string {
 }
 
 func auditsWithoutSysmon(h *casefile.Host) bool {
-	return h.Period(func(s casefile.Span) bool { return s.Channel == "Security" && s.EventID == "4688" && !s.AtBoot }).Count > 0 &&
-		h.Period(func(s casefile.Span) bool { return s.Channel == casefile.SysmonChannel }).Count == 0
+	return h.Period(casefile.Span.IsProcessAudit).Count > 0 && h.LogPeriod(artifact.SysmonChannel).Count == 0
 }
 
 func (a *app) printCoverage(coverage *casefile.Coverage) {
@@ -115,7 +115,7 @@ func (a *app) printCoverage(coverage *casefile.Coverage) {
 		return
 	}
 	if last := coverage.Runs[len(coverage.Runs)-1]; last.NeedSysmon > 0 && slices.ContainsFunc(coverage.Hosts, auditsWithoutSysmon) {
-		a.print("Without Sysmon, %d of the %d rules about new processes cannot apply: event 4688 lacks their fields.",
+		a.print("Without Sysmon, %d of the %d rules about new processes cannot apply: process auditing lacks their fields.",
 			last.NeedSysmon, last.ProcessRules)
 	}
 }

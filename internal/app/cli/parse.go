@@ -54,7 +54,7 @@ const lineBatchSize = 256 << 10
 var lineBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 type lineWorker struct {
-	encoder record.Encoder
+	encoder artifact.Encoder
 	lines   *[]byte
 }
 
@@ -99,7 +99,7 @@ func (in *intake) lookUp(ctx context.Context, key string) error {
 		if err == nil {
 			err = errors.Join(open.Parser.Find(ctx, open.Input, key, func(r *record.Record) error {
 				found++
-				in.printJSON(s.Stamper().Stamp(r))
+				in.printJSON(artifact.WithEvents{Record: s.Stamper().Stamp(r)})
 				return nil
 			}), open.Close())
 		}

@@ -91,8 +91,12 @@ func (a *app) search(ctx context.Context, snapshot casefile.Snapshot, q casefile
 	if err != nil {
 		return err
 	}
-	printList(a, found, flags.asJSON, []string{"TIME (UTC)", "HOST", "ID", "RECORD"}, func(r *record.Record) []string {
-		return []string{words.TimeCell(r.Time), r.Host, r.ID(), artifact.Gist(r)}
+	shown := make([]artifact.WithEvents, len(found))
+	for i, r := range found {
+		shown[i].Record = r
+	}
+	printList(a, shown, flags.asJSON, []string{"TIME (UTC)", "HOST", "ID", "RECORD"}, func(r artifact.WithEvents) []string {
+		return []string{words.TimeCell(r.Time), r.Host, r.ID(), artifact.Gist(r.Record)}
 	})
 	if err := a.out.Flush(); err != nil {
 		return err

@@ -60,6 +60,15 @@ func (a Account) IsPerson() bool {
 	return !IsAuthority(a.Domain) && !virtualDomains[fold(a.Domain)] && !ofAuthority(WellKnownSID(a.String()))
 }
 
+// IsWindowsOwn reports whether Windows made the account for itself, so that it stands for no person and no other machine.
+// A bare name does not tell: Linux may have a user named system.
+func (a Account) IsWindowsOwn() bool {
+	if a.SID == "" {
+		return a.Name != "" && a.Domain != "" && !a.IsComputer() && !a.IsPerson()
+	}
+	return !(Account{SID: a.SID}).IsPerson()
+}
+
 // IsSystem reports whether it is the account under which Windows itself runs.
 func (a Account) IsSystem() bool { return cmp.Or(a.SID, WellKnownSID(a.String())) == System }
 

@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 )
 
 // Collector gathers a summary as records go by. The zero value is ready.
 type Collector struct {
-	traces map[Route]*Trace
-	routes map[Way]int
+	traces map[LogonPair]*Trace
+	pairs  map[LogonType]int
 	items  map[Item]Item // by the item without its locator
 	clock  []ClockChange
 
@@ -20,12 +21,12 @@ type Collector struct {
 	// crowding counts how often every trace has had to give up half of its room.
 	crowding int
 	dropped  int64
-	buffer   []byte
+	events   artifact.EventReader
 }
 
 func (c *Collector) prepare() {
 	if c.traces == nil {
-		c.traces, c.routes, c.items = map[Route]*Trace{}, map[Way]int{}, map[Item]Item{}
+		c.traces, c.pairs, c.items = map[LogonPair]*Trace{}, map[LogonType]int{}, map[Item]Item{}
 	}
 }
 
@@ -37,30 +38,33 @@ func clip(text string) string {
 	return strings.ToValidUTF8(strings.Clone(text[:maxText]), "") + "…"
 }
 
-func (c *Collector) note(r *record.Record, route Route, session string) {
+func (c *Collector) note(r *record.Record, pair LogonPair, session string) {
 	if !record.Plausible(r.Time) {
 		return
 	}
-	route.Host, route.Account, route.Peer = r.Host, clip(route.Account), clip(route.Peer)
-	c.addTrace(Trace{Route: route, Count: 1, Last: r.Time, Seen: []Sighting{{r.Time, r.Place(), clip(session)}}})
+	pair.Host, pair.Account, pair.Peer = r.Host, clip(pair.Account), clip(pair.Peer)
+	c.addTrace(Trace{LogonPair: pair, Count: 1, Last: r.Time, Seen: []Sighting{{r.Time, r.Place(), clip(session)}}})
 }
 
 func (c *Collector) addTrace(more Trace) {
 	c.prepare()
-	t := c.traces[more.Route]
+	t := c.traces[more.LogonPair]
 	if t == nil {
-		if c.routes[more.Way] >= maxRoutesOfWay {
+		if c.pairs[more.Type] >= maxPairsOfType {
 			c.dropped += more.Count
 			return
 		}
-		t = &Trace{Route: more.Route}
-		c.traces[t.Route] = t
-		c.routes[t.Way]++
+		t = &Trace{LogonPair: more.LogonPair}
+		c.traces[t.LogonPair] = t
+		c.pairs[t.Type]++
 	}
-	if t.Count, t.Step = t.Count+more.Count, max(t.Step, more.Step); more.Last.After(t.Last) {
+	t.Count += more.Count
+	t.Step = max(t.Step, more.Step)
+	if more.Last.After(t.Last) {
 		t.Last = more.Last
 	}
-	t.Seen, c.sightings = append(t.Seen, more.Seen...), c.sightings+len(more.Seen)
+	t.Seen = append(t.Seen, more.Seen...)
+	c.sightings += len(more.Seen)
 	if len(t.Seen) > 2*c.room(t) {
 		c.thin(t)
 	}
@@ -69,7 +73,7 @@ func (c *Collector) addTrace(more Trace) {
 	}
 }
 
-func (c *Collector) room(t *Trace) int { return max(2, t.Way.room()>>c.crowding) }
+func (c *Collector) room(t *Trace) int { return max(2, t.Type.room()>>c.crowding) }
 
 func (c *Collector) thin(t *Trace) {
 	c.sightings -= len(t.Seen)
@@ -97,7 +101,8 @@ func (c *Collector) install(r *record.Record, kind, name, value string) {
 func (c *Collector) addItem(item Item) {
 	c.prepare()
 	key := item
-	if key.Locator = ""; key.Kind == Hash {
+	key.Locator = ""
+	if key.Kind == Hash {
 		key.Value = ""
 	}
 	if _, known := c.items[key]; !known && len(c.items) < maxItems {
@@ -131,9 +136,7 @@ func (c *Collector) Merge(other *Collector) {
 }
 
 func (c *Collector) sortedTraces() []*Trace {
-	return slices.SortedFunc(maps.Values(c.traces), func(a, b *Trace) int {
-		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Way, b.Way), cmp.Compare(a.Account, b.Account), cmp.Compare(a.Address, b.Address), cmp.Compare(a.Peer, b.Peer))
-	})
+	return slices.SortedFunc(maps.Values(c.traces), func(a, b *Trace) int { return a.Compare(b.LogonPair) })
 }
 
 func (c *Collector) sortedItems() []Item {

@@ -1,273 +1,200 @@
 package activity
 
 import (
-	"html"
-	"net/netip"
+	"cmp"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/account"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 )
 
-const (
-	auditing  = "Microsoft-Windows-Security-Auditing"
-	sysmon    = "Microsoft-Windows-Sysmon"
-	sessions  = "Microsoft-Windows-TerminalServices-LocalSessionManager"
-	rdpClient = "Microsoft-Windows-TerminalServices-ClientActiveXCore"
-)
-
-// events gives, for each event id that is read, its provider and its reader. Readers name fields by their record.Key.
-var events = map[string][]struct {
-	provider string
-	read     func(*Collector, *record.Record)
+// readers gives, for each action that is read, its reader and the field without which it tells nothing.
+var readers = map[event.Action]struct {
+	read  func(*Collector, event.Event)
+	needs event.Field
 }{
-	"4624": {{auditing, (*Collector).logon}},
-	"4648": {{auditing, (*Collector).credentials}},
-	"4768": {{auditing, (*Collector).ticket}},
-	"4769": {{auditing, (*Collector).ticket}},
-	"5140": {{auditing, (*Collector).share}},
-	"5145": {{auditing, (*Collector).share}},
-	"21":   {{sessions, (*Collector).session}},
-	"25":   {{sessions, (*Collector).session}},
-	"1024": {{rdpClient, (*Collector).desktopClient}},
-	"3":    {{sysmon, (*Collector).connection}},
-	"1":    {{sysmon, (*Collector).process}, {"Microsoft-Windows-Kernel-General", (*Collector).clockSet}},
-	"4616": {{auditing, (*Collector).clockSet}},
-	"4697": {{auditing, (*Collector).serviceInstalled}},
-	"7045": {{"Service Control Manager", (*Collector).serviceInstalled}},
-	"4698": {{auditing, (*Collector).taskCreated}},
-	"6011": {{"EventLog", (*Collector).renamed}},
-	"6013": {{"EventLog", (*Collector).uptime}},
+	event.Logon:                {(*Collector).logon, event.UserName},
+	event.CredentialsUsed:      {(*Collector).credentials, event.DestinationName},
+	event.CredentialsChecked:   {(*Collector).ticket, event.UserName},
+	event.TicketRequested:      {(*Collector).ticket, event.UserName},
+	event.ShareAccessed:        {(*Collector).share, event.Share},
+	event.RemoteDesktopStarted: {(*Collector).desktopClient, event.DestinationName},
+	event.Connection:           {(*Collector).connection, event.Transport},
+	event.Setting:              {(*Collector).setting, event.Value},
+	event.HostRenamed:          {(*Collector).renamed, event.Previous},
+	event.ClockSet:             {(*Collector).clockSet, event.Value},
+	event.ProcessStarted:       {(*Collector).hash, event.ProcessHash},
+	event.FilePresent:          {(*Collector).hash, event.FileHash},
+	event.ServiceInstalled:     {(*Collector).service, event.Name},
+	event.TaskRegistered:       {(*Collector).task, event.Program},
+	event.AutostartSet:         {(*Collector).autostart, event.Trigger},
+}
+
+func isRead(m *event.Mapping) bool {
+	reader, found := readers[m.Action]
+	return found && m.Binds(reader.needs)
 }
 
 // Add takes one record, which it does not keep.
 func (c *Collector) Add(r *record.Record) {
-	if r.Recovered && r.Kind != "evtx" {
+	if r.Recovered && artifact.NatureOf(r.Kind) != artifact.Telemetry {
 		return // an event outlives the clearing of its log, but a recovered key is no longer a setting
 	}
-	switch r.Kind {
-	case "evtx":
-		for _, event := range events[string(c.bytes(r, "eventid"))] {
-			if string(c.bytes(r, "provider_name")) == event.provider {
-				event.read(c, r)
-			}
-		}
-	case "syslog":
-		if r.Get("event") == "logon" {
-			c.inbound(r, SSH, r.Get("user"), r.Get("source_ip"), r.Get("source_host"), "")
-		}
-	case "utmp":
-		if r.Get("type") == "user_process" && r.Get("failed") == "" {
-			c.inbound(r, SSH, r.Get("user"), r.Get("source_ip"), "", "")
-		}
-	case "linux_audit":
-		if r.Get("type") == "USER_LOGIN" && r.Get("success") == "true" {
-			c.inbound(r, SSH, r.Get("user"), r.Get("source_ip"), "", "")
-		}
-	case "host_setting":
-		c.setting(r)
-	case "service":
-		c.install(r, Service, r.Get("service_name"), strings.TrimSpace(r.Get("command")+" "+r.Get("service_dll")))
-	case "scheduled_task", "task_cache":
-		c.install(r, Task, r.Get("task_name"), r.Get("program"))
-	case "autostart":
-		c.install(r, Autostart, r.Get("mechanism"), r.Get("command"))
-	case "amcache":
-		if sha1 := r.Get("sha1"); sha1 != "" {
-			c.install(r, Hash, "sha1:"+strings.ToLower(sha1), r.Get("path"))
+	for _, e := range c.events.ReadOnly(r, isRead) {
+		if e.Succeeded() {
+			readers[e.Action].read(c, e)
 		}
 	}
-}
-
-// bytes gives a field's first item, valid until the next call.
-func (c *Collector) bytes(r *record.Record, key string) []byte {
-	view := r.View()
-	c.buffer = c.buffer[:0]
-	if i := view.Find(key); i >= 0 && view.Count(i) > 0 {
-		c.buffer = view.Append(c.buffer, i, 0)
-	}
-	return c.buffer
-}
-
-// text gives the first of these fields that is set. Windows writes a dash for none.
-func (c *Collector) text(r *record.Record, keys ...string) string {
-	for _, key := range keys {
-		if text := c.bytes(r, key); len(text) > 0 && string(text) != "-" {
-			return string(text)
-		}
-	}
-	return ""
 }
 
 // Address gives the one spelling of another machine's address, or "" for anything else.
-func Address(text string) string {
-	if text == "" {
-		return ""
-	}
-	address, err := netip.ParseAddr(strings.TrimSpace(text))
-	if address = address.Unmap().WithZone(""); err != nil || address.IsLoopback() || address.IsUnspecified() || address.IsMulticast() {
-		return ""
-	}
-	return address.String()
-}
+func Address(text string) string { return remote(event.Address(text)) }
 
-func qualified(domain, user string) string {
-	if domain == "" || user == "" || strings.ContainsAny(user, `@\`) {
-		return user
+func remote(address string) string {
+	if address == "" || !event.IsRemote(address) {
+		return ""
 	}
-	return domain + `\` + user
+	return address
 }
 
 // User is an account's name without its domain, which one logon's records spell in three ways, in lower case.
-func User(account string) string {
-	user, _, _ := strings.Cut(account[strings.LastIndexByte(account, '\\')+1:], "@")
-	return strings.ToLower(user)
-}
+func User(account string) string { return strings.ToLower(event.NameOf(account)) }
 
 // inbound notes a logon from another machine. One by a computer's account only tells whose the address is.
-func (c *Collector) inbound(r *record.Record, way Way, account, address, peer, session string) {
-	address = Address(address)
-	switch computer, isComputer := strings.CutSuffix(User(account), "$"); {
-	case isComputer && address != "":
-		c.note(r, Route{Way: PeerAddress, Address: address, Peer: strings.ToUpper(computer)}, "")
-	case !isComputer && account != "" && address+peer != "":
-		c.note(r, Route{Way: way, Account: account, Address: address, Peer: peer}, session)
+func (c *Collector) inbound(e event.Event, who account.Account, logonType LogonType, peer string) {
+	given := e.Get(event.SourceIP)
+	address := remote(given)
+	switch {
+	case address != given: // from the host itself
+	case who.IsComputer() && address != "":
+		c.note(e.Record, LogonPair{Type: PeerAddress, Address: address, Peer: strings.ToUpper(strings.TrimSuffix(who.Name, "$"))}, "")
+	case !who.IsComputer() && who.Name != "" && address+peer != "":
+		c.note(e.Record, LogonPair{Type: logonType, Account: who.String(), Address: address, Peer: peer}, e.Get(event.SessionID))
 	}
 }
 
-func (c *Collector) logon(r *record.Record) {
-	var way Way
-	var peer string
-	switch string(c.bytes(r, "logontype")) {
-	case "3", "8":
-		way, peer = Network, c.text(r, "workstationname")
-	case "10", "12", "7": // a session that is taken up again from afar is an unlock; its workstation is the host itself
-		way = RemoteDesktop
-	case "2", "11":
-		way = Console
+// A session that is taken up again from afar is an unlock.
+var logonTypes = map[string]LogonType{
+	event.NetworkLogon: Network, event.SSH: SSH, event.RemoteDesktop: RemoteDesktop, event.Unlock: RemoteDesktop, event.Console: Console,
+}
+
+func (c *Collector) logon(e event.Event) {
+	logonType, found := logonTypes[e.Get(event.LogonType)]
+	if !found {
+		return
+	}
+	switch who := account.Of(e); {
+	case who.IsWindowsOwn():
+	case logonType == Console:
+		c.note(e.Record, LogonPair{Type: Console, Account: who.String()}, "")
+	case logonType == RemoteDesktop: // its workstation is the host itself
+		c.inbound(e, who, logonType, "")
 	default:
+		c.inbound(e, who, logonType, e.Get(event.SourceName))
+	}
+}
+
+func (c *Collector) credentials(e event.Event) {
+	peer, who := strings.TrimSuffix(e.Get(event.DestinationName), "$"), account.TargetOf(e)
+	if peer == "" || strings.EqualFold(peer, "localhost") || who.Name == "" || who.IsComputer() {
 		return
 	}
-	sid := c.text(r, "targetusersid")
-	if sid != "" && sid != "S-1-0-0" && !strings.HasPrefix(sid, "S-1-5-21-") && !strings.HasPrefix(sid, "S-1-12-") {
-		return // anonymous, or one of Windows' own
-	}
-	account, address := qualified(c.text(r, "targetdomainname"), c.text(r, "targetusername")), c.text(r, "ipaddress")
-	if way == Console {
-		c.note(r, Route{Way: way, Account: account}, "")
-	} else if address == "" || Address(address) != "" {
-		c.inbound(r, way, account, address, peer, c.text(r, "targetlogonid"))
+	pair := LogonPair{Type: Credentials, Account: who.String(), Address: remote(e.Get(event.DestinationIP)), Peer: peer}
+	c.note(e.Record, pair, e.Get(event.SessionID))
+}
+
+func (c *Collector) ticket(e event.Event) {
+	who := account.Of(e)
+	computer, isForComputer := strings.CutSuffix(e.Get(event.Name), "$")
+	if (isForComputer || who.IsComputer()) && e.Get(event.SourceIP) != "" {
+		c.inbound(e, who, Ticket, computer)
 	}
 }
 
-func (c *Collector) credentials(r *record.Record) {
-	target := c.text(r, "targetservername")
-	if target == "" || strings.EqualFold(target, "localhost") {
-		return
-	}
-	if account := qualified(c.text(r, "targetdomainname"), c.text(r, "targetusername")); account != "" && !strings.HasSuffix(User(account), "$") {
-		c.note(r, Route{Way: Credentials, Account: account, Address: Address(c.text(r, "ipaddress")), Peer: strings.TrimSuffix(target, "$")}, c.text(r, "subjectlogonid"))
+func (c *Collector) share(e event.Event) {
+	name, hidden := strings.CutSuffix(e.Get(event.Share), "$")
+	name = name[strings.LastIndexByte(name, '\\')+1:]
+	if hidden && (len(name) == 1 || strings.EqualFold(name, "ADMIN")) {
+		c.inbound(e, account.Of(e), AdminShare, "")
 	}
 }
 
-func (c *Collector) ticket(r *record.Record) {
-	if status := c.text(r, "status"); strings.Trim(status, "0x") != "" {
-		return
+func (c *Collector) desktopClient(e event.Event) {
+	if peer := e.Get(event.DestinationName); peer != "" && e.Timing == event.Exact {
+		c.note(e.Record, LogonPair{Type: DesktopClient, Peer: peer}, "")
 	}
-	account := qualified(c.text(r, "targetdomainname"), c.text(r, "targetusername"))
-	if computer, isComputer := strings.CutSuffix(c.text(r, "servicename"), "$"); isComputer || strings.HasSuffix(User(account), "$") {
-		if address := c.text(r, "ipaddress"); Address(address) != "" {
-			c.inbound(r, Ticket, account, address, computer, "")
+}
+
+// For UDP, and for what it receives, a sensor does not reliably say which end is the host.
+func (c *Collector) connection(e event.Event) {
+	if e.Get(event.Direction) == event.Outbound && e.Get(event.Transport) == "tcp" {
+		c.own(e, remote(e.Get(event.SourceIP)))
+	}
+}
+
+func (c *Collector) own(e event.Event, address string) {
+	if address != "" {
+		c.note(e.Record, LogonPair{Type: OwnAddress, Address: address}, "")
+	}
+}
+
+func (c *Collector) setting(e event.Event) {
+	switch name, value := e.Get(event.Name), e.Get(event.Value); {
+	case name == "ip_address":
+		for address := range strings.SplitSeq(value, ",") {
+			c.own(e, Address(address))
 		}
+	case name == "time_zone" && value != "":
+		c.note(e.Record, LogonPair{Type: Zone, Peer: value}, "")
 	}
 }
 
-func (c *Collector) share(r *record.Record) {
-	name := c.bytes(r, "sharename")
-	if name = name[max(0, len(name)-len(`\ADMIN$`)):]; strings.EqualFold(string(name), `\ADMIN$`) || len(name) > 2 && name[len(name)-1] == '$' && name[len(name)-3] == '\\' {
-		if keywords := c.text(r, "keywords"); !strings.HasPrefix(keywords, "0x801") { // a refusal
-			c.inbound(r, AdminShare, qualified(c.text(r, "subjectdomainname"), c.text(r, "subjectusername")), c.text(r, "ipaddress"), "", c.text(r, "subjectlogonid"))
-		}
+func (c *Collector) renamed(e event.Event) {
+	if former := e.Get(event.Previous); former != "" {
+		c.note(e.Record, LogonPair{Type: Renamed, Peer: former}, "")
 	}
 }
 
-func (c *Collector) session(r *record.Record) {
-	c.inbound(r, RemoteDesktop, c.text(r, "user"), c.text(r, "address"), "", "")
-}
-
-func (c *Collector) desktopClient(r *record.Record) {
-	if target := c.text(r, "value"); target != "" {
-		c.note(r, Route{Way: DesktopClient, Peer: target}, "")
-	}
-}
-
-func (c *Collector) connection(r *record.Record) {
-	// For UDP, and for what it receives, Sysmon does not reliably say which end is the host.
-	if string(c.bytes(r, "initiated")) == "true" && string(c.bytes(r, "protocol")) == "tcp" {
-		c.own(r, c.text(r, "sourceip"))
-	}
-}
-
-func (c *Collector) own(r *record.Record, text string) {
-	if address := Address(text); address != "" {
-		c.note(r, Route{Way: OwnAddress, Address: address}, "")
-	}
-}
-
-func (c *Collector) setting(r *record.Record) {
-	switch r.Get("name") {
-	case "ip_address":
-		for address := range strings.SplitSeq(r.Get("value"), ",") {
-			c.own(r, address)
-		}
-	case "time_zone":
-		c.note(r, Route{Way: Zone, Peer: r.Get("value")}, "")
-	}
-}
-
-func data(r *record.Record) []string { return record.Items(r.View(), r.View().Find("data")) }
-
-func (c *Collector) renamed(r *record.Record) {
-	if names := data(r); len(names) >= 2 && names[0] != "" {
-		c.note(r, Route{Way: Renamed, Peer: names[0]}, "")
-	}
-}
-
-// uptime reads the zone from the System log's daily entry, which gives it as "300 Eastern Standard Time".
-func (c *Collector) uptime(r *record.Record) {
-	if values := data(r); len(values) >= 7 {
-		if _, zone, found := strings.Cut(values[6], " "); found {
-			c.note(r, Route{Way: Zone, Peer: zone}, "")
-		}
-	}
-}
-
-func (c *Collector) clockSet(r *record.Record) {
-	from, _ := time.Parse(time.RFC3339Nano, c.text(r, "previoustime", "oldtime"))
-	to, _ := time.Parse(time.RFC3339Nano, c.text(r, "newtime"))
+func (c *Collector) clockSet(e event.Event) {
+	from, _ := time.Parse(time.RFC3339Nano, e.Get(event.Previous))
+	to, _ := time.Parse(time.RFC3339Nano, e.Get(event.Value))
 	if record.Plausible(from) && record.Plausible(to) && to.Sub(from).Abs() >= MinClockChange {
-		c.addClockChange(ClockChange{r.Host, from.UTC(), to.UTC(), clip(c.text(r, "processname")), r.Place()})
+		c.addClockChange(ClockChange{e.Record.Host, from.UTC(), to.UTC(), clip(e.Get(event.Executable)), e.Record.Place()})
 	}
 }
 
-// process notes a program's hash. It prefers SHA-1, which Amcache has too.
-func (c *Collector) process(r *record.Record) {
-	hashes := c.text(r, "hashes")
-	for _, algorithm := range [...]string{"SHA1=", "SHA256=", "MD5="} {
-		if _, rest, found := strings.Cut(hashes, algorithm); found {
-			hash, _, _ := strings.Cut(rest, ",")
-			c.install(r, Hash, strings.ToLower(algorithm[:len(algorithm)-1]+":"+hash), c.text(r, "image"))
+// algorithms tells hashes by their lengths. SHA-1 comes first, since Amcache has no other.
+var algorithms = []struct {
+	prefix string
+	digits int
+}{{"sha1:", 40}, {"sha256:", 64}, {"md5:", 32}}
+
+func (c *Collector) hash(e event.Event) {
+	if e.Action == event.FilePresent && !artifact.KindNamed(e.Record.Kind).ListsPrograms {
+		return
+	}
+	hashes := append(e.All(event.ProcessHash), e.All(event.FileHash)...)
+	for _, algorithm := range algorithms {
+		if i := slices.IndexFunc(hashes, func(hash string) bool { return len(hash) == algorithm.digits }); i >= 0 {
+			c.install(e.Record, Hash, algorithm.prefix+strings.ToLower(hashes[i]), cmp.Or(e.Get(event.Executable), e.Get(event.FilePath)))
 			return
 		}
 	}
 }
 
-func (c *Collector) serviceInstalled(r *record.Record) {
-	c.install(r, Service, c.text(r, "servicename"), c.text(r, "imagepath", "servicefilename"))
+func (c *Collector) service(e event.Event) {
+	c.install(e.Record, Service, e.Get(event.Name), strings.TrimSpace(e.Get(event.Command)+" "+e.Get(event.Module)))
 }
 
-func (c *Collector) taskCreated(r *record.Record) {
-	_, command, _ := strings.Cut(c.text(r, "taskcontent"), "<Command>")
-	command, _, _ = strings.Cut(command, "</Command>")
-	c.install(r, Task, c.text(r, "taskname"), strings.Clone(strings.Trim(html.UnescapeString(command), `" `)))
+// The program may be a part of the task's whole definition, which is not worth keeping.
+func (c *Collector) task(e event.Event) {
+	c.install(e.Record, Task, e.Get(event.Name), strings.Clone(e.Get(event.Program)))
+}
+
+func (c *Collector) autostart(e event.Event) {
+	c.install(e.Record, Autostart, e.Get(event.Trigger), e.Get(event.Command))
 }

@@ -22,45 +22,51 @@ type Summary struct {
 // IsEmpty reports whether the source showed nothing.
 func (s *Summary) IsEmpty() bool { return len(s.Traces)+len(s.Items)+len(s.Clock) == 0 }
 
-// Way is what a trace shows.
-type Way string
+// LogonType is what a trace shows: a sort of logon, or what helps to tell the machines at its ends.
+type LogonType string
 
-// The ways. For the first four the host was logged on to, from Address or Peer.
+// The logon types. For the first four the host was logged on to, from Address or Peer.
 const (
-	Network       Way = "network"
-	RemoteDesktop Way = "remote_desktop"
-	SSH           Way = "ssh"
+	Network       LogonType = "network"
+	RemoteDesktop LogonType = "remote_desktop"
+	SSH           LogonType = "ssh"
 	// AdminShare is the use of ADMIN$ or a drive's hidden share.
-	AdminShare Way = "admin_share"
+	AdminShare LogonType = "admin_share"
 
 	// Credentials and DesktopClient are logged where they start: the host went to Peer.
-	Credentials   Way = "explicit_credentials"
-	DesktopClient Way = "remote_desktop_client"
+	Credentials   LogonType = "explicit_credentials"
+	DesktopClient LogonType = "remote_desktop_client"
 	// Ticket is a domain controller's word that Address asked for a ticket to Peer.
-	Ticket Way = "kerberos_ticket"
+	Ticket LogonType = "kerberos_ticket"
 	// Console is a logon at the host's own keyboard.
-	Console Way = "console"
+	Console LogonType = "console"
 
 	// OwnAddress says that the host had Address, and PeerAddress that the computer account Peer had it.
-	OwnAddress  Way = "own_address"
-	PeerAddress Way = "peer_address"
+	OwnAddress  LogonType = "own_address"
+	PeerAddress LogonType = "peer_address"
 	// Renamed says that the host was called Peer until then, and Zone that its time zone was Peer.
-	Renamed Way = "renamed"
-	Zone    Way = "zone"
+	Renamed LogonType = "renamed"
+	Zone    LogonType = "zone"
 )
 
-// Route is what the records of a trace have in common.
-type Route struct {
-	Host    string `json:"host"`
-	Way     Way    `json:"way"`
-	Account string `json:"account,omitempty"`
-	Address string `json:"address,omitempty"`
-	Peer    string `json:"peer,omitempty"`
+// LogonPair is what the records of a trace have in common.
+type LogonPair struct {
+	Host    string    `json:"host"`
+	Type    LogonType `json:"way"`
+	Account string    `json:"account,omitempty"`
+	Address string    `json:"address,omitempty"`
+	Peer    string    `json:"peer,omitempty"`
 }
 
-// Trace is all the records of one route.
+// Compare gives pairs a fixed order.
+func (a LogonPair) Compare(b LogonPair) int {
+	return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Type, b.Type), cmp.Compare(a.Account, b.Account),
+		cmp.Compare(a.Address, b.Address), cmp.Compare(a.Peer, b.Peer))
+}
+
+// Trace is all the records of one logon pair.
 type Trace struct {
-	Route
+	LogonPair
 	Count int64     `json:"count"`
 	Last  time.Time `json:"last,omitzero"`
 	// Seen holds them in order of time. Where they are many, it holds the first of each Step seconds.
@@ -70,7 +76,7 @@ type Trace struct {
 
 // IsThinnedLogon reports whether the trace is of logons to its host, and lacks some of them.
 func (t *Trace) IsThinnedLogon() bool {
-	return t != nil && t.Step > 0 && (t.Way == Network || t.Way == RemoteDesktop)
+	return t != nil && t.Step > 0 && (t.Type == Network || t.Type == RemoteDesktop)
 }
 
 // Sighting is one record.
@@ -114,16 +120,16 @@ const MinClockChange = time.Minute
 
 // The limits of one summary.
 const (
-	maxRoutesOfWay  = 20_000
+	maxPairsOfType  = 20_000
 	maxSightings    = 100_000
 	maxItems        = 20_000
 	maxClockChanges = 1000
 	maxText         = 260
 )
 
-// room is how many sightings a trace keeps. The ways that people use by hand get enough for each day's.
-func (w Way) room() int {
-	switch w {
+// room is how many sightings a trace keeps. The logon types that people use by hand get enough for each day's.
+func (t LogonType) room() int {
+	switch t {
 	case RemoteDesktop, SSH, AdminShare, Credentials, DesktopClient:
 		return 256
 	case Console, Zone, Renamed:

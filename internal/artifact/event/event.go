@@ -66,6 +66,16 @@ func (m *Mapping) Append(events []Event, r *record.Record) []Event {
 	return append(events, Event{r, m.Action, m.Timing, m})
 }
 
+// Binds reports whether the mapping's events can have a field.
+func (m *Mapping) Binds(field Field) bool {
+	for i := range m.Fields {
+		if m.Fields[i].Field == field {
+			return true
+		}
+	}
+	return false
+}
+
 // Is reports whether the event is one of these actions.
 func (e Event) Is(actions ...Action) bool { return slices.Contains(actions, e.Action) }
 
@@ -153,37 +163,13 @@ func (e Event) values(field Field) func(func(string) bool) {
 	}
 }
 
-// Fields gives the whole event under its ECS names.
-func (e Event) Fields() (fields record.Fields) {
-	fields.AddText("event.category", string(e.Action.Category()))
-	fields.AddText("event.action", string(e.Action))
-	if outcome := e.Outcome(); outcome == Blocked {
-		fields.AddText("event.outcome", string(Failure))
-		fields.AddText("event.type", "denied")
-	} else {
-		fields.AddText("event.outcome", string(outcome))
-	}
-	fields.AddText("event.timing", string(e.Timing))
-	fields.AddText("event.time_assumed", e.Assumed())
-	for i, b := range e.bindings() {
-		if slices.ContainsFunc(e.bindings()[:i], func(earlier Binding) bool { return earlier.Field == b.Field }) {
-			continue
-		}
-		if b.Field.IsList() {
-			fields.AddList(b.Field.String(), e.All(b.Field))
-		} else {
-			fields.AddText(b.Field.String(), e.Get(b.Field))
-		}
-	}
-	return fields
-}
-
 // Binding says where a field's values lie in a record.
 type Binding struct {
 	Field Field
 	// Origins names the record's fields, the best first.
 	Origins []string
 	extract func(text string) []string
+	convert func(text string) string
 	compute func(*record.Record) string
 }
 
@@ -197,7 +183,7 @@ func (f Field) Within(extract func(text string) []string, origins ...string) Bin
 
 // Via binds a field to a conversion of the record's fields. An empty result is no value.
 func (f Field) Via(convert func(text string) string, origins ...string) Binding {
-	return f.Within(func(text string) []string { return []string{convert(text)} }, origins...)
+	return Binding{Field: f, Origins: origins, convert: convert}
 }
 
 // By binds a field to a value that is worked out from the whole record. origin names the field that it mainly rests on.
@@ -226,6 +212,8 @@ func (b *Binding) each(r *record.Record, visit func(origin, text string) bool) b
 			texts := []string{record.Item(view, i, item)}
 			if b.extract != nil {
 				texts = b.extract(texts[0])
+			} else if b.convert != nil {
+				texts[0] = b.convert(texts[0])
 			}
 			for _, text := range texts {
 				if !offer(origin, text) {

@@ -49,6 +49,8 @@ var (
 	PID         = spelled("process.pid", decimal)
 	ProcessGUID = spelled("process.entity_id", guid)
 	Directory   = text("process.working_directory")
+	// ProcessEnd is when it ended, where the record of its start tells that too.
+	ProcessEnd = text("process.end")
 	// Integrity is untrusted, low, medium, high or system.
 	Integrity    = spelled("process.integrity", strings.ToLower)
 	ProcessHash  = list("process.hash")
@@ -111,17 +113,17 @@ var (
 
 // From where, and to where.
 var (
-	SourceIP   = spelled("source.ip", address)
+	SourceIP   = spelled("source.ip", Address)
 	SourcePort = spelled("source.port", decimal)
 	// SourceName is a name that the client gave or that was looked up, and can be forged.
 	SourceName      = text("source.domain")
-	DestinationIP   = spelled("destination.ip", address)
+	DestinationIP   = spelled("destination.ip", Address)
 	DestinationPort = spelled("destination.port", decimal)
 	DestinationName = text("destination.domain")
 	Transport       = spelled("network.transport", strings.ToLower)
 	Direction       = text("network.direction")
 	DNSName         = text("dns.question.name")
-	DNSAnswers      = declare(fieldInfo{"dns.resolved_ip", address, true})
+	DNSAnswers      = declare(fieldInfo{"dns.resolved_ip", Address, true})
 )
 
 // String is the field's name.
@@ -204,7 +206,8 @@ func guid(text string) string {
 	return strings.ToLower(strings.Trim(text, "{}"))
 }
 
-func address(text string) string {
+// Address gives the one spelling of an IP address, or "" for anything else.
+func Address(text string) string {
 	parsed, err := netip.ParseAddr(strings.Trim(text, " []"))
 	if err != nil {
 		return ""

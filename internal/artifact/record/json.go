@@ -79,7 +79,7 @@ func (e *Encoder) appendFields(dst []byte, v View) []byte {
 	dst = append(dst, `,"fields":{`...)
 	if quick, ok := v.(membered); ok {
 		if e.escape == nil {
-			e.escape = e.escapeFrom
+			e.escape = e.EscapeFrom
 		}
 		return append(quick.AppendMembers(dst, e.escape), '}')
 	}
@@ -108,15 +108,15 @@ func (e *Encoder) appendFields(dst []byte, v View) []byte {
 }
 
 func (e *Encoder) appendItem(dst []byte, v View, i, item int) []byte {
-	return append(e.escapeFrom(v.Append(append(dst, '"'), i, item), len(dst)+1), '"')
+	return append(e.EscapeFrom(v.Append(append(dst, '"'), i, item), len(dst)+1), '"')
 }
 
 func (e *Encoder) appendText(dst []byte, text string) []byte {
-	return e.escapeFrom(append(dst, text...), len(dst))
+	return e.EscapeFrom(append(dst, text...), len(dst))
 }
 
-// escapeFrom escapes dst[start:] in place. Most text needs nothing, so it is written first and checked after.
-func (e *Encoder) escapeFrom(dst []byte, start int) []byte {
+// EscapeFrom escapes dst[start:] in place. Most text needs nothing, so it is written first and checked after.
+func (e *Encoder) EscapeFrom(dst []byte, start int) []byte {
 	start += plainPrefix(dst[start:])
 	if start == len(dst) {
 		return dst

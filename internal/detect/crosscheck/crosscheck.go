@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
@@ -42,16 +43,18 @@ type check struct {
 	run         func(*host, *sheet)
 }
 
+var windowsLog = artifact.Event.Name
+
 var checks = []check{
 	{"prefetch_amcache", "Prefetch against Amcache", []string{"prefetch", "amcache"}, prefetchAgainstAmcache},
 	{"executed_mft", "Executed paths against the $MFT", []string{"mft"}, executedAgainstTable},
 	{"autostart_target", "Autostart targets against the file system", []string{"mft"}, autostartsAgainstTable},
-	{"file_times", "File times against event times", []string{"mft", "evtx"}, fileTimesAgainstLaunches},
-	{"run_count", "Prefetch run counts against logged runs", []string{"prefetch", "evtx"}, runsAgainstLogs},
+	{"file_times", "File times against event times", []string{"mft", windowsLog}, fileTimesAgainstLaunches},
+	{"run_count", "Prefetch run counts against logged runs", []string{"prefetch", windowsLog}, runsAgainstLogs},
 	{"amcache_hash", "Amcache hashes against the files", []string{"amcache"}, hashesAgainstFiles},
-	{"log_gaps", "Breaks in the numbering of event logs", []string{"evtx"}, logGaps},
-	{"log_clearing", "The start of each main log against clearing events", []string{"evtx"}, logStarts},
-	{"clock_changes", "Changes to the clock", []string{"evtx"}, clockChanges},
+	{"log_gaps", "Breaks in the numbering of event logs", []string{windowsLog}, logGaps},
+	{"log_clearing", "The start of each main log against clearing events", []string{windowsLog}, logStarts},
+	{"clock_changes", "Changes to the clock", []string{windowsLog}, clockChanges},
 	{"timestomping", "Creation times of programs against other records of them", nil, timestomping},
 }
 
@@ -65,14 +68,22 @@ type sheet struct {
 }
 
 func (s *sheet) note(outcome finding.Agreement, subject, detail string, records ...string) {
-	*map[finding.Agreement]*int{finding.Agrees: &s.Agrees, finding.AbsenceExpected: &s.AbsenceExpected, finding.CannotTell: &s.CannotTell}[outcome]++
+	switch outcome {
+	case finding.Agrees:
+		s.Agrees++
+	case finding.AbsenceExpected:
+		s.AbsenceExpected++
+	default:
+		s.CannotTell++
+	}
 	if len(s.rest) < maxKept && s.host.wanted[winpath.Parse(subject).Rest] {
 		s.rest = append(s.rest, finding.Comparison{Check: s.Check, Host: s.host.Host.Name, Subject: subject, Outcome: outcome, Detail: detail, Records: records})
 	}
 }
 
 func (s *sheet) conflict(subject, detail, resolution string, records ...string) {
-	if s.Conflicts++; len(s.conflicts) < maxKept || s.host.wanted[winpath.Parse(subject).Rest] {
+	s.Conflicts++
+	if len(s.conflicts) < maxKept || s.host.wanted[winpath.Parse(subject).Rest] {
 		s.conflicts = append(s.conflicts, finding.Comparison{
 			Check: s.Check, Host: s.host.Host.Name, Subject: subject, Outcome: finding.Conflicts, Detail: detail, Resolution: resolution, Records: records,
 		})
@@ -97,7 +108,8 @@ func Run(ctx context.Context, subject Subject) (*finding.CrossChecks, []*finding
 		}
 		c.run(h, s)
 		result.Tallies = append(result.Tallies, s.Tally)
-		result.Contradictions, result.OnFindings = append(result.Contradictions, s.conflicts...), append(result.OnFindings, s.rest...)
+		result.Contradictions = append(result.Contradictions, s.conflicts...)
+		result.OnFindings = append(result.OnFindings, s.rest...)
 	}
 	for _, c := range slices.Concat(result.Contradictions, result.OnFindings) {
 		for _, id := range c.Records {
@@ -112,8 +124,10 @@ func Run(ctx context.Context, subject Subject) (*finding.CrossChecks, []*finding
 	return result, findings, nil
 }
 
-// timeIn is a field as a time; the zero time if it is none.
-func timeIn(r *record.Record, field string) time.Time {
-	moment, _ := record.ParseMoment(r.Get(field))
+func timeIn(r *record.Record, field string) time.Time { return parseTime(r.Get(field)) }
+
+// parseTime gives the zero time for a text that is none.
+func parseTime(text string) time.Time {
+	moment, _ := record.ParseMoment(text)
 	return moment.Start
 }

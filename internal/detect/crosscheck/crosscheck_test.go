@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
@@ -31,16 +32,18 @@ func made(kind, when string, pairs ...string) *record.Record {
 }
 
 func sysmon(id, when string, pairs ...string) *record.Record {
-	return made("evtx", when, append(pairs, "Provider_Name", artifact.Sysmon, "Channel", casefile.SysmonChannel, "EventID", id)...)
+	return made("evtx", when, append(pairs, "Provider_Name", "Microsoft-Windows-Sysmon", "Channel", artifact.SysmonChannel, "EventID", id)...)
 }
 
 func clock(sid, from, to string) *record.Record {
-	return made("evtx", to, "Provider_Name", artifact.Auditing, "Channel", "Security", "EventID", "4616", "SubjectUserSid", sid, "PreviousTime", from, "NewTime", to)
+	return made("evtx", to, "Provider_Name", "Microsoft-Windows-Security-Auditing", "Channel", "Security", "EventID", "4616", "SubjectUserSid", sid, "PreviousTime", from, "NewTime", to)
 }
 
 type content struct{ *bytes.Reader }
 
 func (content) Close() error { return nil }
+
+func eventOf(r *record.Record) event.Event { return artifact.Events(r)[0] }
 
 func hostOf(records []*record.Record) *host {
 	h := newHost(Subject{Host: &casefile.Host{}, Open: func(path string) (File, error) {
@@ -51,7 +54,11 @@ func hostOf(records []*record.Record) *host {
 	}})
 	for _, r := range records {
 		h.Host.Spans = append(h.Host.Spans, casefile.Span{Kind: r.Kind, Channel: r.Get("Channel"), EventID: r.Get("EventID"), Count: 1, First: r.Time, Last: r.Time})
-		h.take(r)
+		if r.Kind == windowsLog {
+			h.takeEvent(eventOf(r))
+		} else {
+			h.take(r)
+		}
 	}
 	return h
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
@@ -33,7 +34,8 @@ func prefetchAgainstAmcache(h *host, s *sheet) {
 		}
 		listed, lastRun := h.amcache[path][0], slices.MaxFunc(h.prefetch[path], byTime).Time
 		// Windows' own files carry a hash where the link date would be.
-		if built := timeIn(listed, "link_date"); listed.Get("os_component") != "true" && built.After(lastRun.AddDate(0, 0, 1)) && built.Before(listed.Time) {
+		built := timeIn(listed, "link_date")
+		if listed.Get("os_component") != "true" && built.After(lastRun.AddDate(0, 0, 1)) && built.Before(listed.Time) {
 			s.conflict(subject, fmt.Sprintf("Amcache describes a file built at %s, and the last run was at %s", words.Time(built), words.Time(lastRun)),
 				"The run stands. The file was probably replaced after it, so Amcache's hash may not be that of what ran.", ran.ID(), listed.ID())
 		} else {
@@ -51,17 +53,15 @@ const (
 )
 
 func runsAgainstLogs(h *host, s *sheet) {
-	logged := h.Host.Period(func(span casefile.Span) bool {
-		return span.Channel == "Security" && span.EventID == "4688" && !span.AtBoot || span.Channel == casefile.SysmonChannel && span.EventID == "1"
-	})
+	logged := h.Host.Period(casefile.Span.LogsEveryStart)
 	for _, path := range slices.Sorted(maps.Keys(h.prefetch)) {
 		last, launches := slices.MaxFunc(h.prefetch[path], byTime), h.launches[path]
 		subject, counted, separate := last.Get("path"), 0, separateBefore(launches, last.Time.Add(sameRun))
 		var runs []time.Time
 		for _, r := range h.prefetch[path] {
 			count, _ := strconv.Atoi(r.Get("run_count"))
-			if facts := artifact.Facts(r); len(facts) > 0 {
-				runs = append(runs, facts[0].Times...)
+			if start, found := artifact.EventOf(r, event.ProcessStarted); found {
+				runs = append(runs, start.Times()...)
 			}
 			counted += count
 		}

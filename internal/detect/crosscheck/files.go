@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
@@ -72,8 +73,8 @@ func executedAgainstTable(h *host, s *sheet) {
 }
 
 func autostartsAgainstTable(h *host, s *sheet) {
-	for _, r := range h.autostarts {
-		subject := targetOf(r)
+	for _, e := range h.autostarts {
+		r, subject := e.Record, targetOf(e)
 		entry := h.entry(subject)
 		switch why := h.unplaceable(subject); {
 		case subject == "":
@@ -81,7 +82,7 @@ func autostartsAgainstTable(h *host, s *sheet) {
 			s.note(finding.Agrees, subject, "the $MFT has it", r.ID(), entry.ID())
 		case why != "":
 			s.note(finding.CannotTell, subject, why, r.ID())
-		case r.Get("start") == "disabled" || r.Get("enabled") == "false" || entry == nil && isWindowsOwn(winpath.Parse(subject).Rest):
+		case e.Get(event.State) == event.Disabled || entry == nil && isWindowsOwn(winpath.Parse(subject).Rest):
 			s.note(finding.AbsenceExpected, subject, "it is turned off, or one of the entries that Windows keeps for parts that are not installed", r.ID())
 		default:
 			s.conflict(subject, "it is set to start, and the $MFT has no such live file",
@@ -122,22 +123,23 @@ const (
 // timestomping looks only at programs that ran. On an ordinary volume a third of all files have
 // $STANDARD_INFORMATION times before their $FILE_NAME times, so that alone decides nothing.
 func timestomping(h *host, s *sheet) {
-	changes := map[string]*record.Record{}
-	for _, r := range h.backdated {
-		if timeIn(r, "PreviousCreationUtcTime").Sub(timeIn(r, "CreationUtcTime")) > backdatedBy {
-			changes[winpath.Parse(r.Get("TargetFilename")).Rest] = r
+	changes := map[string]timeChange{}
+	for _, change := range h.retimings {
+		if change.from.Sub(change.to) > backdatedBy {
+			changes[winpath.Parse(change.Get(event.FilePath)).Rest] = change
 		}
 	}
 	for _, path := range h.executed() {
 		subject, id := h.ranIn(path)
-		entry, change, touched := h.entry(subject), changes[path], h.journalled(path, "BASIC_INFO_CHANGE")
+		entry, touched := h.entry(subject), h.journalled(path, "BASIC_INFO_CHANGE")
+		change, backdated := changes[path]
 		earlier := entry != nil && timeIn(entry, "fn_created").Sub(timeIn(entry, "si_created")) > backdatedBy
 		switch {
-		case isInstalled(path) && (earlier || change != nil):
+		case isInstalled(path) && (earlier || backdated):
 			s.note(finding.AbsenceExpected, subject, "installers give files their original times", id)
-		case change != nil:
-			s.conflict(subject, fmt.Sprintf("%s set its creation time back from %s to %s", change.Get("Image"),
-				words.Time(timeIn(change, "PreviousCreationUtcTime")), words.Time(timeIn(change, "CreationUtcTime"))), stompedResolution, change.ID(), id)
+		case backdated:
+			s.conflict(subject, fmt.Sprintf("%s set its creation time back from %s to %s", change.Get(event.Executable),
+				words.Time(change.from), words.Time(change.to)), stompedResolution, change.Record.ID(), id)
 		case entry == nil:
 			s.note(finding.CannotTell, subject, "the evidence has no $MFT entry for it", id)
 		case earlier && touched != nil:

@@ -9,10 +9,12 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
+	"github.com/daubert-dfir/daubert/internal/query"
 )
 
 // host is what the checks compare. Its maps go by winpath.Path.Rest, since few artifacts name the drive.
@@ -24,18 +26,28 @@ type host struct {
 
 	prefetch, amcache map[string][]*record.Record
 	launches          map[string][]launch // in order of time
-	autostarts        []*record.Record
+	autostarts        []event.Event
 	// table and journal hold the $MFT entries and journal records that bear the name of a program above.
-	table, journal map[string][]*record.Record
-	// backdated holds Sysmon's events for changed creation times.
-	clearings, clockChanges, backdated []*record.Record
-	wanted                             map[string]bool
+	table, journal          map[string][]*record.Record
+	clearings               []event.Event
+	clockChanges, retimings []timeChange
+	wanted                  map[string]bool
 }
 
 // launch is a logged start of a program.
 type launch struct {
 	record, image string
 	time          time.Time
+}
+
+// timeChange is the setting of a clock or of a file's creation time. A time that the event lacks is zero.
+type timeChange struct {
+	event.Event
+	from, to time.Time
+}
+
+func timeChangeOf(e event.Event) timeChange {
+	return timeChange{e, parseTime(e.Get(event.Previous)), parseTime(e.Get(event.Value))}
 }
 
 func newHost(subject Subject) *host {
@@ -55,10 +67,10 @@ func gather(ctx context.Context, subject Subject) (*host, error) {
 			}
 		}
 	}
+	// An imported table may be filtered, and repeats what its originals hold.
+	firstHand := slice.Filter(h.Host.Sources, func(s *casefile.Source) bool { return !s.IsImported() })
 	scan := func(q casefile.Query, visit func(*record.Record)) error {
 		q.Host = h.Host.Name
-		// An imported table may be filtered, and repeats what its originals hold.
-		firstHand := slice.Filter(h.Host.Sources, func(s *casefile.Source) bool { return !s.IsImported() })
 		return h.Store.Scan(ctx, firstHand, q, func(r *record.Record) error {
 			visit(r)
 			return nil
@@ -67,11 +79,8 @@ func gather(ctx context.Context, subject Subject) (*host, error) {
 	err := cmp.Or(
 		h.gatherMemory(ctx),
 		scan(casefile.Query{Kinds: []string{"prefetch", "amcache", "autostart", "service", "scheduled_task"}}, h.take),
-		scan(casefile.Query{
-			Kinds: []string{artifact.Event.Name}, Sources: hasComparedEvents,
-			OrHaving: []string{"ParentProcessGuid", "NewProcessName", "NewTime", "PreviousCreationUtcTime"},
-			OrFields: []record.Field{{Name: "Provider_Name", Text: eventLogProvider}},
-		}, h.take))
+		scanLogs(ctx, h.Store, firstHand, casefile.Query{Host: h.Host.Name}, h.takeEvent,
+			event.ProcessStarted, event.FileRetimed, event.LogCleared, event.ClockSet))
 	for _, launches := range h.launches {
 		slices.SortStableFunc(launches, func(a, b launch) int { return a.time.Compare(b.time) })
 	}
@@ -85,11 +94,15 @@ func gather(ctx context.Context, subject Subject) (*host, error) {
 	return h, err
 }
 
-const eventLogProvider = "Microsoft-Windows-Eventlog"
-
-func hasComparedEvents(s *casefile.Source) bool {
-	return slices.ContainsFunc(s.Spans, func(span casefile.Span) bool {
-		return span.Channel == "Security" || span.Channel == "System" || span.Channel == casefile.SysmonChannel
+// scanLogs visits what a sensor or an audit policy logged as done.
+func scanLogs(ctx context.Context, store casefile.Snapshot, sources []*casefile.Source, q casefile.Query, visit func(event.Event),
+	actions ...event.Action) error {
+	q.Kinds = artifact.KindsOf(artifact.Telemetry)
+	return query.Scan(ctx, store, sources, q, actions, func(e event.Event) error {
+		if e.Succeeded() {
+			visit(e)
+		}
+		return nil
 	})
 }
 
@@ -106,30 +119,33 @@ func (h *host) take(r *record.Record) {
 	case r.Kind == "usn":
 		file(h.journal, r)
 	case r.Recovered:
-	case r.Kind == artifact.Event.Name:
-		h.takeEvent(r)
 	case r.Kind == "prefetch":
 		file(h.prefetch, r)
 	case r.Kind != "amcache":
-		h.autostarts = append(h.autostarts, r)
+		if e, found := artifact.EventOf(r, event.Persistence...); found {
+			h.autostarts = append(h.autostarts, e)
+		}
 	case r.Get("entry_type") == "file":
 		file(h.amcache, r)
 	}
 }
 
-func (h *host) takeEvent(r *record.Record) {
-	switch {
-	case artifact.IsEvent(r, artifact.Sysmon, 1), artifact.IsEvent(r, artifact.Auditing, 4688):
-		image := r.Get("Image") + r.Get("NewProcessName")
+func (h *host) takeEvent(e event.Event) {
+	if e.Record.Recovered {
+		return
+	}
+	switch e.Action {
+	case event.ProcessStarted:
+		image := e.Get(event.Executable)
 		if path := winpath.Parse(image); path.IsFull() {
-			h.launches[path.Rest] = append(h.launches[path.Rest], launch{r.ID(), image, r.Time})
+			h.launches[path.Rest] = append(h.launches[path.Rest], launch{e.Record.ID(), image, e.Record.Time})
 		}
-	case artifact.IsEvent(r, artifact.Sysmon, 2):
-		h.backdated = append(h.backdated, r)
-	case artifact.IsEvent(r, eventLogProvider, 104, 1102):
-		h.clearings = append(h.clearings, r)
-	case artifact.IsEvent(r, artifact.Auditing, 4616), artifact.IsEvent(r, "Microsoft-Windows-Kernel-General", 1):
-		h.clockChanges = append(h.clockChanges, r)
+	case event.FileRetimed:
+		h.retimings = append(h.retimings, timeChangeOf(e))
+	case event.LogCleared:
+		h.clearings = append(h.clearings, e)
+	case event.ClockSet:
+		h.clockChanges = append(h.clockChanges, timeChangeOf(e))
 	}
 }
 
@@ -152,8 +168,12 @@ func (h *host) ranIn(path string) (spelled, id string) {
 	return h.prefetch[path][0].Get("path"), h.prefetch[path][0].ID()
 }
 
-func targetOf(autostart *record.Record) string {
-	return cmp.Or(autostart.Get("service_dll"), autostart.Get("program"))
+// targetOf gives the file that is set to start. A task's module is a class, and no file.
+func targetOf(autostart event.Event) string {
+	if autostart.Action == event.ServiceInstalled {
+		return cmp.Or(autostart.Get(event.Module), autostart.Get(event.Program))
+	}
+	return autostart.Get(event.Program)
 }
 
 func (h *host) programNames() map[string]bool {
@@ -161,8 +181,8 @@ func (h *host) programNames() map[string]bool {
 	for _, path := range h.executed() {
 		names[winpath.Base(path)] = true
 	}
-	for _, r := range h.autostarts {
-		names[winpath.Parse(targetOf(r)).Name()] = true
+	for _, e := range h.autostarts {
+		names[winpath.Parse(targetOf(e)).Name()] = true
 	}
 	for _, p := range h.processes {
 		names[winpath.Parse(p.Path).Name()] = true

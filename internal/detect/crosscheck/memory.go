@@ -6,32 +6,32 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
-	"github.com/daubert-dfir/daubert/internal/detect"
 	"github.com/daubert-dfir/daubert/internal/detect/memory"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
+	"github.com/daubert-dfir/daubert/internal/query"
 )
 
 // memoryChecks are made only of a host that has processes or connections from memory.
 var memoryChecks = []check{
 	{"ghost_processes", "Processes in memory against the $MFT and Prefetch", []string{"memory_process", "mft"}, ghostProcesses},
-	{"memory_connections", "Connections in memory against the logs", []string{"memory_connection", "evtx"}, connectionsAgainstLogs},
-	{"clock_skew", "Start times in memory against the logs", []string{"memory_process", "evtx"}, clockSkew},
+	{"memory_connections", "Connections in memory against the logs", []string{"memory_connection", windowsLog}, connectionsAgainstLogs},
+	{"clock_skew", "Start times in memory against the logs", []string{"memory_process", windowsLog}, clockSkew},
 }
 
 // inMemory is a host's memory, and what its logs say of the same things.
 type inMemory struct {
 	processes   []*memory.Process
-	sockets     []*record.Record
+	sockets     []event.Event
 	starts      []sharedStart
-	connections map[string][]*record.Record // logged, by their ends
+	connections map[string][]event.Event // logged, by their ends
 }
 
 func (h *host) gatherMemory(ctx context.Context) error {
@@ -41,12 +41,15 @@ func (h *host) gatherMemory(ctx context.Context) error {
 			captures[memory.CaptureOf(s.Source)] = append(captures[memory.CaptureOf(s.Source)], s)
 		}
 	}
-	logged := casefile.Query{Host: h.Host.Name, Kinds: []string{artifact.Event.Name}, Sources: hasComparedEvents}
+	logged := casefile.Query{Host: h.Host.Name}
+	ofProcesses := casefile.Query{Kinds: []string{artifact.MemoryProcess.Name, artifact.MemoryModule.Name, artifact.MemoryConnection.Name}}
 	for _, name := range slices.Sorted(maps.Keys(captures)) {
 		var rows []*record.Record
-		err := h.Store.Scan(ctx, captures[name], casefile.Query{Kinds: []string{"memory_process", "memory_module", "memory_connection"}}, func(r *record.Record) error {
-			if rows = append(rows, r); r.Get("remote_ip") != "" && !strings.HasPrefix(r.Get("remote_ip"), "127.") {
-				h.sockets, logged.AnyOf = append(h.sockets, r), append(logged.AnyOf, r.Get("remote_ip"))
+		err := h.Store.Scan(ctx, captures[name], ofProcesses, func(r *record.Record) error {
+			rows = append(rows, r)
+			if socket, _ := artifact.EventOf(r, event.Connection); event.IsRemote(socket.Get(event.DestinationIP)) {
+				h.sockets = append(h.sockets, socket)
+				logged.AnyOf = append(logged.AnyOf, socket.Get(event.DestinationIP))
 			}
 			return nil
 		})
@@ -55,26 +58,23 @@ func (h *host) gatherMemory(ctx context.Context) error {
 		}
 		capture := memory.Join(rows)
 		starts, err := matchStarts(ctx, h.Store, h.Host, capture)
-		if h.processes, h.starts = append(h.processes, capture.Processes...), append(h.starts, starts...); err != nil {
+		if err != nil {
 			return err
 		}
+		h.processes, h.starts = append(h.processes, capture.Processes...), append(h.starts, starts...)
 	}
-	if h.connections = map[string][]*record.Record{}; logged.AnyOf == nil {
+	h.connections = map[string][]event.Event{}
+	if logged.AnyOf == nil {
 		return nil
 	}
 	logged.AnyOf = slices.Compact(slices.Sorted(slices.Values(logged.AnyOf)))
-	return h.Store.Scan(ctx, h.Host.Sources, logged, func(r *record.Record) error {
-		if artifact.IsEvent(r, artifact.Sysmon, 3) || artifact.IsEvent(r, artifact.Auditing, 5156) {
-			key := ends(r.Get("SourceIp")+r.Get("SourceAddress"), r.Get("SourcePort"), r.Get("DestinationIp")+r.Get("DestAddress"), r.Get("DestinationPort")+r.Get("DestPort"))
-			h.connections[key] = append(h.connections[key], r)
-		}
-		return nil
-	})
+	take := func(e event.Event) { h.connections[ends(e)] = append(h.connections[ends(e)], e) }
+	return scanLogs(ctx, h.Store, h.Host.Sources, logged, take, event.Connection)
 }
 
 // ends is the same for both directions.
-func ends(address, port, otherAddress, otherPort string) string {
-	a, b := address+" "+port, otherAddress+" "+otherPort
+func ends(e event.Event) string {
+	a, b := e.Get(event.SourceIP)+" "+e.Get(event.SourcePort), e.Get(event.DestinationIP)+" "+e.Get(event.DestinationPort)
 	return min(a, b) + " " + max(a, b)
 }
 
@@ -126,22 +126,22 @@ func (h *host) systemVolume() string {
 func connectionsAgainstLogs(h *host, s *sheet) {
 	skew, _ := skewOf(h.starts)
 	for _, socket := range h.sockets {
-		subject := socket.Get("remote_ip")
-		events := h.connections[ends(socket.Get("local_ip"), socket.Get("local_port"), subject, socket.Get("remote_port"))]
-		owner := slices.IndexFunc(events, func(e *record.Record) bool { return e.Get("ProcessId") == socket.Get("pid") })
-		atOnce := slices.IndexFunc(events, func(e *record.Record) bool { return e.Time.Sub(socket.Time.Add(skew)).Abs() <= 10*time.Second })
+		id, subject, pid := socket.Record.ID(), socket.Get(event.DestinationIP), socket.Get(event.PID)
+		events, opened := h.connections[ends(socket)], socket.Record.Time.Add(skew)
+		owner := slices.IndexFunc(events, func(e event.Event) bool { return e.Get(event.PID) == pid })
+		atOnce := slices.IndexFunc(events, func(e event.Event) bool { return e.Record.Time.Sub(opened).Abs() <= 10*time.Second })
 		switch {
 		case !h.has(artifact.Event.Name):
-			s.note(finding.CannotTell, subject, "there are no event logs", socket.ID())
+			s.note(finding.CannotTell, subject, "there are no event logs", id)
 		case len(events) == 0:
-			s.note(finding.AbsenceExpected, subject, "no log has it; most hosts log few connections or none", socket.ID())
+			s.note(finding.AbsenceExpected, subject, "no log has it; most hosts log few connections or none", id)
 		case owner >= 0:
-			s.note(finding.Agrees, subject, "a log has the same ends and process", socket.ID(), events[owner].ID())
-		case socket.Get("pid") == "" || atOnce < 0:
-			s.note(finding.CannotTell, subject, "a log has the same ends, but ports are used again and the process cannot be compared", socket.ID(), events[0].ID())
+			s.note(finding.Agrees, subject, "a log has the same ends and process", id, events[owner].Record.ID())
+		case pid == "" || atOnce < 0:
+			s.note(finding.CannotTell, subject, "a log has the same ends, but ports are used again and the process cannot be compared", id, events[0].Record.ID())
 		default:
-			s.conflict(subject, fmt.Sprintf("memory gives the socket to process %s, and the log to process %s", socket.Get("pid"), events[atOnce].Get("ProcessId")),
-				"The connection stands. A socket can be handed to another process, so look at both.", socket.ID(), events[atOnce].ID())
+			s.conflict(subject, fmt.Sprintf("memory gives the socket to process %s, and the log to process %s", pid, events[atOnce].Get(event.PID)),
+				"The connection stands. A socket can be handed to another process, so look at both.", id, events[atOnce].Record.ID())
 		}
 	}
 }
@@ -163,7 +163,7 @@ const (
 
 func matchStarts(ctx context.Context, store casefile.Snapshot, h *casefile.Host, capture *memory.Capture) ([]sharedStart, error) {
 	byIDs, nearest := map[string][]*memory.Process{}, map[*memory.Process]sharedStart{}
-	q := casefile.Query{Host: h.Name, Kinds: []string{artifact.Event.Name}, Sources: hasComparedEvents, OrHaving: []string{"ParentProcessGuid", "NewProcessName"}}
+	q := casefile.Query{Host: h.Name}
 	for _, p := range capture.Processes {
 		if !p.Linux && !p.Start.IsZero() {
 			byIDs[p.PID+" "+p.PPID] = append(byIDs[p.PID+" "+p.PPID], p)
@@ -173,16 +173,16 @@ func matchStarts(ctx context.Context, store casefile.Snapshot, h *casefile.Host,
 	if len(byIDs) == 0 {
 		return nil, nil
 	}
-	err := store.Scan(ctx, h.Sources, q, func(r *record.Record) error {
-		pid, parent := detect.Process(r)
-		for _, p := range byIDs[strconv.FormatUint(pid, 10)+" "+strconv.FormatUint(parent, 10)] {
-			offset := r.Time.Sub(p.Start)
-			if known, found := nearest[p]; memory.SameName(p.Name, winpath.Base(r.Get("Image")+r.Get("NewProcessName"))) && offset.Abs() < widestSkew && (!found || offset.Abs() < known.offset.Abs()) {
-				nearest[p] = sharedStart{p.Rows[0].ID(), r.ID(), offset}
+	err := scanLogs(ctx, store, h.Sources, q, func(e event.Event) {
+		for _, p := range byIDs[e.Get(event.PID)+" "+e.Get(event.ParentPID)] {
+			offset := e.Record.Time.Sub(p.Start)
+			known, found := nearest[p]
+			isNearest := offset.Abs() < widestSkew && (!found || offset.Abs() < known.offset.Abs())
+			if isNearest && query.SameName(p.Name, winpath.Base(e.Get(event.Executable))) {
+				nearest[p] = sharedStart{p.Rows[0].ID(), e.Record.ID(), offset}
 			}
 		}
-		return nil
-	})
+	}, event.ProcessStarted)
 	return slices.Collect(maps.Values(nearest)), err
 }
 

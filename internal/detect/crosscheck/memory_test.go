@@ -3,6 +3,8 @@ package crosscheck
 import (
 	"testing"
 
+	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/detect/memory"
@@ -51,9 +53,10 @@ func TestConnectionsAgainstLogs(t *testing.T) {
 		{noon, "50000", "8", finding.Tally{Agrees: 1}}, {noon, "50000", "12", finding.Tally{Conflicts: 1}},
 		{old, "50000", "12", finding.Tally{CannotTell: 1}}, {noon, "50001", "8", finding.Tally{AbsenceExpected: 1}},
 	} {
-		logged := sysmon("3", c.when, "ProcessId", c.pid)
+		logged := sysmon("3", c.when, "ProcessId", c.pid,
+			"SourceIp", "203.0.113.7", "SourcePort", "443", "DestinationIp", "10.0.0.5", "DestinationPort", c.port)
 		h := hostOf([]*record.Record{sysmon("1", noon)})
-		h.sockets, h.connections = []*record.Record{socket}, map[string][]*record.Record{ends("203.0.113.7", "443", "10.0.0.5", c.port): {logged}}
+		h.sockets, h.connections = artifact.Events(socket), map[string][]event.Event{ends(eventOf(logged)): artifact.Events(logged)}
 		s := &sheet{host: h}
 		if connectionsAgainstLogs(h, s); s.Tally != c.want {
 			t.Errorf("%+v: %+v", c, s.Tally)

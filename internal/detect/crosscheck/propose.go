@@ -3,11 +3,13 @@ package crosscheck
 import (
 	"slices"
 
+	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/detect"
 )
 
-// tampering describes the conflicts that are findings too. Each has ordinary causes, so none is grave by itself.
+// tampering describes the conflicts that are findings too. Each has ordinary causes, so none is severe by itself.
 var tampering = map[string]struct {
 	finding.Rule
 	summary, tactic, technique string
@@ -51,17 +53,22 @@ func (h *host) propose(conflicts []finding.Comparison) (findings []*finding.Find
 				continue
 			}
 			if f == nil {
-				about.ID, about.Author, about.Tags = "daubert-"+c.Check, "Daubert", []string{"attack." + about.tactic, "attack.t" + about.technique[1:]}
+				about.ID, about.Author = "daubert-"+c.Check, "Daubert"
+				about.Tags = []string{"attack." + about.tactic, "attack.t" + about.technique[1:]}
 				f = &finding.Finding{Author: detect.Author, Host: c.Host, Time: r.Time}
 				f.Key, f.Rules = detect.Key(c.Host, about.ID), []finding.Rule{about.Rule}
 				f.Title, f.Summary, f.Severity, f.Techniques = about.Title, about.summary, about.Level, []string{about.technique}
-				byCheck[c.Check], findings = f, append(findings, f)
+				byCheck[c.Check] = f
+				findings = append(findings, f)
 			}
-			claim := detect.ClaimOn(r, []string{"CreationUtcTime", "PreviousCreationUtcTime", "si_created", "fn_created"})
+			retimed, _ := artifact.EventOf(r, event.FileRetimed)
+			times := append(retimed.Origins(event.Value), retimed.Origins(event.Previous)...)
+			claim := detect.ClaimOn(r, append(times, "si_created", "fn_created"))
 			if slices.Contains([]string{"log_gaps", "log_clearing"}, c.Check) {
 				claim = finding.Claim{Says: "recorded", Record: id, Fields: detect.QuoteOtherThan(r, "")}
 			}
-			f.Claims, f.Records, f.Matches = append(f.Claims, claim), append(f.Records, r), f.Matches+1
+			f.Claims, f.Records = append(f.Claims, claim), append(f.Records, r)
+			f.Matches++
 		}
 	}
 	return findings

@@ -15,6 +15,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/detect"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
+	"github.com/daubert-dfir/daubert/internal/query"
 )
 
 // Process is one process, as all the plugins together show it.
@@ -50,6 +51,9 @@ func CaptureOf(s *source.Source) string {
 	return name
 }
 
+// kernelName is the process that Windows starts first.
+const kernelName = "System"
+
 // Join makes processes of one capture's records.
 func Join(records []*record.Record) *Capture {
 	c := &Capture{byPID: map[string][]*Process{}}
@@ -69,12 +73,14 @@ func Join(records []*record.Record) *Capture {
 	}
 	slices.SortStableFunc(c.Processes, func(a, b *Process) int { return a.Start.Compare(b.Start) })
 	for _, p := range c.Processes {
-		if p.conclude(); p.Name == "System" && p.PID == "4" {
+		p.conclude()
+		if p.Name == kernelName && p.PID == "4" {
 			c.boot = p.Start
 		}
 	}
 	for _, p := range c.Processes {
-		if p.Parent = c.parentOf(p); p.Parent != nil {
+		p.Parent = c.parentOf(p)
+		if p.Parent != nil {
 			p.Parent.Children = append(p.Parent.Children, p)
 		}
 	}
@@ -85,7 +91,8 @@ func (c *Capture) addRow(r *record.Record) {
 	p := c.owner(r)
 	if p == nil || !r.Time.IsZero() && p.Start.Sub(r.Time).Abs() >= time.Second {
 		p = &Process{PID: r.Get("pid"), Name: r.Get("name"), Start: r.Time, Linux: strings.HasPrefix(r.Get("plugin"), "linux.")}
-		c.Processes, c.byPID[p.PID] = append(c.Processes, p), append(c.byPID[p.PID], p)
+		c.Processes = append(c.Processes, p)
+		c.byPID[p.PID] = append(c.byPID[p.PID], p)
 	}
 	_, plugin, _ := strings.Cut(r.Get("plugin"), ".")
 	p.Listed = p.Listed || plugin == "pslist" || plugin == "pstree" || r.Get("listed") == "true"
@@ -100,7 +107,7 @@ func (c *Capture) addRow(r *record.Record) {
 func (c *Capture) owner(r *record.Record) (found *Process) {
 	for _, p := range c.byPID[r.Get("pid")] {
 		tooLate := !r.Time.IsZero() && r.Get("plugin") != "linux.bash" && p.Start.Sub(r.Time) >= time.Second
-		if !tooLate && (r.Get("name") == "" || SameName(p.Name, r.Get("name"))) && (found == nil || p.Start.After(found.Start)) {
+		if !tooLate && (r.Get("name") == "" || query.SameName(p.Name, r.Get("name"))) && (found == nil || p.Start.After(found.Start)) {
 			found = p
 		}
 	}
@@ -108,31 +115,22 @@ func (c *Capture) owner(r *record.Record) (found *Process) {
 }
 
 func (c *Capture) attach(r *record.Record) {
+	ownable := []*artifact.Kind{artifact.MemoryCommand, artifact.MemoryConnection, artifact.MemoryModule, artifact.MemoryRegion}
 	switch p := c.owner(r); {
 	case r.Kind == artifact.MemoryCommand.Name && r.Get("plugin") != "linux.bash":
 		c.addRow(r)
-	case p != nil && slices.Contains([]string{artifact.MemoryCommand.Name, artifact.MemoryConnection.Name, artifact.MemoryModule.Name, artifact.MemoryRegion.Name}, r.Kind):
+	case p != nil && slices.Contains(ownable, artifact.KindNamed(r.Kind)):
 		p.Owned = append(p.Owned, r)
 	default:
 		c.Rest = append(c.Rest, r)
 	}
 }
 
-// keptLength is the least of a name that a kernel keeps.
-const keptLength = 14
-
-// SameName compares the names of programs, either of which a kernel may have cut short.
-func SameName(a, b string) bool {
-	if n := min(len(a), len(b)); n == keptLength || n == keptLength+1 {
-		a, b = a[:n], b[:n]
-	}
-	return strings.EqualFold(a, b)
-}
-
 func (p *Process) conclude() {
 	telling := func(r *record.Record) (n int) {
 		for _, has := range []bool{r.Kind == artifact.MemoryProcess.Name, r.Get("path") != "", !r.Time.IsZero(), r.Get("command") != ""} {
-			if n *= 2; has {
+			n *= 2
+			if has {
 				n++
 			}
 		}
@@ -141,7 +139,7 @@ func (p *Process) conclude() {
 	slices.SortStableFunc(p.Rows, func(a, b *record.Record) int { return telling(b) - telling(a) })
 	p.PPID, p.Path, p.Command = p.Get("ppid"), p.Get("path"), p.Get("command")
 	for _, r := range p.Owned {
-		if p.Path == "" && r.Kind == artifact.MemoryModule.Name && SameName(p.Name, winpath.Base(r.Get("path"))) {
+		if p.Path == "" && r.Kind == artifact.MemoryModule.Name && query.SameName(p.Name, winpath.Base(r.Get("path"))) {
 			p.Path = r.Get("path")
 		}
 	}
@@ -165,7 +163,7 @@ func (p *Process) Running() bool {
 }
 
 func (p *Process) is(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return SameName(p.Name, name) })
+	return slices.ContainsFunc(names, func(name string) bool { return query.SameName(p.Name, name) })
 }
 
 func (p *Process) label() string { return strconv.QuoteToGraphic(p.Name) + " (" + p.PID + ")" }
@@ -184,6 +182,7 @@ func (c *Capture) ofThisBoot(p *Process) bool {
 }
 
 // parentOf wants a process that was running when the child started, since ids are used again.
+// query.History cannot serve here: many rows have no time, and a scan mixes boots whose starts no record gives.
 func (c *Capture) parentOf(child *Process) (parent *Process) {
 	for _, p := range c.byPID[child.PPID] {
 		overlaps := child.Start.IsZero() || !p.Start.After(child.Start) && (p.Exit.IsZero() || !p.Exit.Before(child.Start))

@@ -23,7 +23,7 @@ type sign struct {
 
 // parents gives who may start each of Windows' core processes. XP has winlogon in wininit's place.
 var parents = map[string][]string{
-	"smss.exe": {"System", "smss.exe"}, "csrss.exe": {"smss.exe"}, "wininit.exe": {"smss.exe"}, "winlogon.exe": {"smss.exe"},
+	"smss.exe": {kernelName, "smss.exe"}, "csrss.exe": {"smss.exe"}, "wininit.exe": {"smss.exe"}, "winlogon.exe": {"smss.exe"},
 	"services.exe": {"wininit.exe", "winlogon.exe"}, "lsass.exe": {"wininit.exe", "winlogon.exe"}, "lsm.exe": {"wininit.exe"},
 	"svchost.exe": {"services.exe", "svchost.exe", "MsMpEng.exe"}, "spoolsv.exe": {"services.exe"},
 }
@@ -58,10 +58,14 @@ func (c *Capture) examine(p *Process) (signs []sign) {
 	if core, sure := detect.Imitated(p.Name, p.Path); core != "" {
 		note(either(sure, misspelt, nearlyNamed), nil, "is named nearly as %s is", core)
 	}
-	if claimed := winpath.Parse(p.Get("claimed_path")); strings.HasPrefix(claimed.Rest, `\windows\`) && !strings.HasPrefix(winpath.Parse(p.Path).Rest, `\windows\`) {
+	if inWindowsFolder(p.Get("claimed_path")) && !inWindowsFolder(p.Path) {
 		note(forgedPath, []*record.Record{p.rowWith("claimed_path")}, "gives a path in the Windows folder as its own, and the kernel gives another")
 	}
 	return signs
+}
+
+func inWindowsFolder(path string) bool {
+	return strings.HasPrefix(winpath.Parse(path).Rest, `\windows\`)
 }
 
 type noter = func(t *test, shownBy []*record.Record, format string, args ...any)
@@ -95,14 +99,17 @@ func (c *Capture) examinePlace(p *Process, note noter) {
 			return other.is(p.Name) && other.Running() && c.ofThisBoot(other) && (other.Listed || !p.Listed) && !other.Start.Before(c.boot)
 		})
 		// A container has a session, and all of these processes, of its own.
-		if eldest != nil && eldest != p && !p.Start.Before(c.boot) && (p.Get("session") == eldest.Get("session") || p.Parent != nil && !p.Parent.is(parents[strings.ToLower(p.Name)]...)) {
+		isSecond := eldest != nil && eldest != p && !p.Start.Before(c.boot)
+		hasOddParent := p.Parent != nil && !p.Parent.is(parents[strings.ToLower(p.Name)]...)
+		if isSecond && (p.Get("session") == eldest.Get("session") || hasOddParent) {
 			note(twice, eldest.Rows[:1], "runs beside %s", eldest.label())
 		}
 	}
 	if p.Scanned && !p.Listed && p.Running() && c.listIsWhole() {
 		// The list is read at one moment, and the copying of memory goes on.
 		later := c.first(func(other *Process) bool { return other.Listed && other.Start.After(p.Start) })
-		note(either(later != nil && !p.Start.IsZero() && p.Get("threads") != "", hidden, unlisted), nil, "has not ended, and the kernel's list of processes lacks it")
+		sure := later != nil && !p.Start.IsZero() && p.Get("threads") != ""
+		note(either(sure, hidden, unlisted), nil, "has not ended, and the kernel's list of processes lacks it")
 	}
 }
 
@@ -123,7 +130,8 @@ func (c *Capture) listIsWhole() bool {
 			missing++
 		}
 	}
-	return 2*inBoth > listed && missing <= min(listed/10, max(3, listed/20)) && c.first(func(p *Process) bool { return p.Listed && p.Name == "System" }) != nil
+	hasKernel := c.first(func(p *Process) bool { return p.Listed && p.Name == kernelName }) != nil
+	return hasKernel && 2*inBoth > listed && missing <= min(listed/10, max(3, listed/20))
 }
 
 // examineLineage goes by names alone, which are often all that is left of a process.
@@ -179,7 +187,9 @@ func examineSockets(p *Process, note noter) {
 			continue
 		case p.is("winlogon.exe") && !public: // it talks to domain controllers
 			continue
-		case p.is(offline...), p.is(loaders...) && (public || !reachesOut), p.is("lsass.exe", "services.exe", "spoolsv.exe", "wininit.exe") && public && !web:
+		case p.is(offline...), p.is(loaders...) && (public || !reachesOut):
+			t = oddOwner
+		case p.is("lsass.exe", "services.exe", "spoolsv.exe", "wininit.exe") && public && !web:
 			t = oddOwner
 		case detect.InStagingFolder(p.Path):
 			t = stagedOwner
@@ -199,8 +209,10 @@ func examineLinux(p *Process, note noter) {
 		}
 	}
 	// Kernel threads are children of kthreadd and have no file.
-	if strings.HasPrefix(p.Command, "[") && strings.HasSuffix(p.Command, "]") && !strings.HasPrefix(p.Command, "["+p.Name+"]") && p.Path != "" && !strings.HasPrefix(p.Path, "/usr/") ||
-		p.Path != "" && p.PPID != "2" && slices.ContainsFunc(kernelThreads, func(name string) bool { return strings.HasPrefix(strings.TrimPrefix(p.Name, "["), name) }) {
+	inBrackets := strings.HasPrefix(p.Command, "[") && strings.HasSuffix(p.Command, "]")
+	hasFalseTitle := inBrackets && !strings.HasPrefix(p.Command, "["+p.Name+"]") && !strings.HasPrefix(p.Path, "/usr/")
+	isNamedAsOne := slices.ContainsFunc(kernelThreads, func(name string) bool { return strings.HasPrefix(strings.TrimPrefix(p.Name, "["), name) })
+	if p.Path != "" && (hasFalseTitle || isNamedAsOne && p.PPID != "2") {
 		note(falseKernelThread, nil, "looks like a kernel thread, and runs from a file")
 	}
 }

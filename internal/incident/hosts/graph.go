@@ -19,7 +19,7 @@ type route struct {
 // edge is a route's logons of one way.
 type edge struct {
 	route
-	way     activity.Way
+	way     activity.LogonType
 	account string
 	count   float64
 	last    time.Time
@@ -62,10 +62,10 @@ func (s *Survey) connect(traces []*trace) {
 		for i, seen := range t.seen {
 			l := &logon{sighting: seen, logger: host}
 			r := route{host, host, user}
-			switch t.Way {
+			switch t.Type {
 			case activity.Network, activity.RemoteDesktop, activity.SSH, activity.AdminShare, activity.Ticket:
 				l.address, l.origin = t.Address, s.origin(t.Address, t.Peer, seen.Time)
-				if r.from = l.origin.machine; t.Way == activity.Ticket {
+				if r.from = l.origin.machine; t.Type == activity.Ticket {
 					r.to = s.target(t.Peer, seen.Time)
 				}
 			case activity.Credentials, activity.DesktopClient:
@@ -109,11 +109,11 @@ const serverClients = 3
 
 func (s *Survey) edge(r route, t *trace) *edge {
 	for _, e := range s.routes[r] {
-		if e.way == t.Way {
+		if e.way == t.Type {
 			return e
 		}
 	}
-	e := &edge{route: r, way: t.Way, account: t.Account}
+	e := &edge{route: r, way: t.Type, account: t.Account}
 	r.from.outbound = append(r.from.outbound, e)
 	s.edges, s.routes[r] = append(s.edges, e), append(s.routes[r], e)
 	return e

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 )
@@ -80,12 +81,12 @@ func (t *trail) path() []Hop {
 }
 
 // ways is in the order of how much each tells.
-var ways = []activity.Way{
+var ways = []activity.LogonType{
 	activity.RemoteDesktop, activity.SSH, activity.AdminShare, activity.DesktopClient, activity.Network, activity.Credentials, activity.Ticket,
 }
 
 // witnesses gives the hop's own record and the nearest of each other way that logged the same move, with the most telling of those ways.
-func (t *trail) witnesses(h *hop) (way activity.Way, records []string) {
+func (t *trail) witnesses(h *hop) (way activity.LogonType, records []string) {
 	way, records = h.way, []string{h.record()}
 	for _, e := range t.edgesOf(h) {
 		if l := e.nearest(h.Time); e != h.edge && l.Time.Sub(h.Time).Abs() <= atOnce {
@@ -171,7 +172,8 @@ func (t *trail) why(h *hop) string {
 // logsFrom is when the host's record of logons begins.
 func (m *machine) logsFrom() (first time.Time) {
 	for _, span := range m.Spans {
-		if (span.Channel == "Security" || span.Kind == "syslog" || span.Kind == "utmp") && !span.First.IsZero() && (first.IsZero() || span.First.Before(first)) {
+		logsLogons := span.Channel == artifact.SecurityChannel || span.LogsEveryLogon()
+		if logsLogons && !span.First.IsZero() && (first.IsZero() || span.First.Before(first)) {
 			first = span.First
 		}
 	}

@@ -93,14 +93,14 @@ type ClockChange struct {
 type Hop struct {
 	Number int `json:"number"`
 	// Time is by the clock of the host that logged it: the target, unless only the source or a domain controller did.
-	Time          time.Time    `json:"time"`
-	From          string       `json:"from"`
-	FromCollected bool         `json:"from_collected"`
-	Address       string       `json:"from_address,omitempty"`
-	To            string       `json:"to"`
-	ToCollected   bool         `json:"to_collected"`
-	Account       string       `json:"account,omitempty"`
-	Way           activity.Way `json:"way"`
+	Time          time.Time          `json:"time"`
+	From          string             `json:"from"`
+	FromCollected bool               `json:"from_collected"`
+	Address       string             `json:"from_address,omitempty"`
+	To            string             `json:"to"`
+	ToCollected   bool               `json:"to_collected"`
+	Account       string             `json:"account,omitempty"`
+	Way           activity.LogonType `json:"way"`
 	// Support is strong, moderate or weak.
 	Support string `json:"support"`
 	// Note says why it is taken for the intruder's. Its records are the logon's, and then one that shows whose the address was.
@@ -112,10 +112,10 @@ type Hop struct {
 
 // Logon is one edge of the logon graph.
 type Logon struct {
-	From    string       `json:"from"`
-	To      string       `json:"to"`
-	Account string       `json:"account,omitempty"`
-	Way     activity.Way `json:"way"`
+	From    string             `json:"from"`
+	To      string             `json:"to"`
+	Account string             `json:"account,omitempty"`
+	Way     activity.LogonType `json:"way"`
 	// Count is of records. Where two collections of a host overlap, it is a minimum.
 	Count  int64     `json:"count"`
 	First  time.Time `json:"first"`

@@ -53,10 +53,10 @@ func (s *Survey) learnNames(traces []*trace) {
 	}
 	for _, t := range traces {
 		switch m, last := s.host(t.Host), t.seen[len(t.seen)-1]; {
-		case t.Way == activity.Renamed:
+		case t.Type == activity.Renamed:
 			add(t.Peer, bearer{m, true, t.last})
 			m.renames = append(m.renames, Note{Text: fmt.Sprintf("It was named %s until %s.", t.Peer, words.Time(last.Time)), Records: []string{last.record()}})
-		case t.Way == activity.Zone && t.last.After(m.zone.Time):
+		case t.Type == activity.Zone && t.last.After(m.zone.Time):
 			m.zone, m.zoneName = last, t.Peer
 			m.zone.Time = t.last
 		}
@@ -139,7 +139,7 @@ func claim(list []*holder, m *machine, seen sighting) []*holder {
 func (s *Survey) learnAddresses(traces []*trace) {
 	s.addresses = map[string]*holders{}
 	for _, t := range traces {
-		if t.Address == "" || t.Way == activity.Ticket || t.Peer == "" && t.Way != activity.OwnAddress {
+		if t.Address == "" || t.Type == activity.Ticket || t.Peer == "" && t.Type != activity.OwnAddress {
 			continue
 		}
 		if s.addresses[t.Address] == nil {
@@ -149,14 +149,14 @@ func (s *Survey) learnAddresses(traces []*trace) {
 		for _, seen := range t.seen {
 			m, ambiguous := s.named(t.Peer, seen.Time)
 			switch {
-			case t.Way == activity.OwnAddress:
+			case t.Type == activity.OwnAddress:
 				m = host
-			case t.Way == activity.PeerAddress && m == nil && !ambiguous:
+			case t.Type == activity.PeerAddress && m == nil && !ambiguous:
 				m = s.stranger(netBIOS(t.Peer))
-			case t.Way != activity.PeerAddress && m != nil && m != host:
+			case t.Type != activity.PeerAddress && m != nil && m != host:
 				all.loose = claim(all.loose, m, seen)
 				continue
-			case t.Way != activity.PeerAddress || m == nil:
+			case t.Type != activity.PeerAddress || m == nil:
 				continue
 			}
 			if all.firm = claim(all.firm, m, seen); !slices.Contains(m.addresses, t.Address) {

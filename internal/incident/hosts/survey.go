@@ -1,9 +1,10 @@
 package hosts
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
@@ -67,9 +68,9 @@ type sighting struct {
 
 func (s sighting) record() string { return s.source + ":" + s.Locator }
 
-// trace is a route's records in all the sources.
+// trace is a logon pair's records in all the sources.
 type trace struct {
-	activity.Route
+	activity.LogonPair
 	count int64
 	last  time.Time
 	seen  []sighting
@@ -78,9 +79,9 @@ type trace struct {
 // Survey takes in the summaries of a case's sources, one at a time, and then draws the picture.
 type Survey struct {
 	hosts     []*machine
-	byName    map[string]*machine
+	byName    map[string]*machine // in lower case
 	strangers map[string]*machine
-	traces    map[activity.Route]*trace
+	traces    map[activity.LogonPair]*trace
 	stock     stock
 	dropped   map[string]int64
 
@@ -93,23 +94,28 @@ type Survey struct {
 // NewSurvey starts a survey of a case's hosts.
 func NewSurvey(hosts []*casefile.Host) *Survey {
 	s := &Survey{
-		byName: map[string]*machine{}, strangers: map[string]*machine{}, traces: map[activity.Route]*trace{}, dropped: map[string]int64{},
+		byName: map[string]*machine{}, strangers: map[string]*machine{}, traces: map[activity.LogonPair]*trace{}, dropped: map[string]int64{},
 		stock: stock{map[stockKey]*stocked{}, map[string]map[*machine]bool{}},
 	}
-	for i, h := range hosts {
-		s.byName[h.Name] = &machine{name: h.Name, Host: h, number: i}
-		s.hosts = append(s.hosts, s.byName[h.Name])
+	for _, h := range hosts {
+		s.addHost(h)
 	}
 	return s
 }
 
 // host gives the machine to which records were credited. One that has only recovered records is in no coverage.
 func (s *Survey) host(name string) *machine {
-	if s.byName[name] == nil {
-		s.byName[name] = &machine{name: name, Host: &casefile.Host{Name: name, Loose: true}, number: len(s.hosts)}
-		s.hosts = append(s.hosts, s.byName[name])
+	if m := s.byName[strings.ToLower(name)]; m != nil {
+		return m
 	}
-	return s.byName[name]
+	return s.addHost(&casefile.Host{Name: name, Loose: true})
+}
+
+func (s *Survey) addHost(h *casefile.Host) *machine {
+	m := &machine{name: h.Name, Host: h, number: len(s.hosts)}
+	s.byName[strings.ToLower(h.Name)] = m
+	s.hosts = append(s.hosts, m)
+	return m
 }
 
 // Add takes one source's summary. A record that two sources hold counts once.
@@ -135,10 +141,10 @@ func (s *Survey) Add(source, host string, summary *activity.Summary) {
 }
 
 func (s *Survey) addTrace(source string, more *activity.Trace) {
-	t := s.traces[more.Route]
+	t := s.traces[more.LogonPair]
 	if t == nil {
-		t = &trace{Route: more.Route}
-		s.traces[t.Route] = t
+		t = &trace{LogonPair: more.LogonPair}
+		s.traces[t.LogonPair] = t
 	}
 	known := t.seen
 	overlaps := len(known) > 0 && !more.Seen[0].Time.After(t.last) && !more.Last.Before(known[0].Time)
@@ -159,14 +165,7 @@ func (s *Survey) addTrace(source string, more *activity.Trace) {
 }
 
 func (s *Survey) sortedTraces() []*trace {
-	traces := make([]*trace, 0, len(s.traces))
-	for _, t := range s.traces {
-		traces = append(traces, t)
-	}
-	slices.SortFunc(traces, func(a, b *trace) int {
-		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Way, b.Way), cmp.Compare(a.Account, b.Account), cmp.Compare(a.Address, b.Address), cmp.Compare(a.Peer, b.Peer))
-	})
-	return traces
+	return slices.SortedFunc(maps.Values(s.traces), func(a, b *trace) int { return a.Compare(b.LogonPair) })
 }
 
 // Conclude draws the picture, once. compromised names the hosts that the signs show to be so.
@@ -195,11 +194,9 @@ func (s *Survey) limits() (limits []string) {
 	var blind []string
 	for _, m := range s.hosts {
 		if n := s.dropped[m.name]; n > 0 {
-			limits = append(limits, fmt.Sprintf("%s has more routes or items than a summary holds, so %s were left out.", m.name, words.Count(n, "record")))
+			limits = append(limits, fmt.Sprintf("%s has more logon pairs or items than a summary holds, so %s were left out.", m.name, words.Count(n, "record")))
 		}
-		if !m.Loose && !slices.ContainsFunc(m.Spans, func(span casefile.Span) bool {
-			return span.Channel == "Security" && span.EventID == "4624" || slices.Contains([]string{"syslog", "utmp", "linux_audit"}, span.Kind)
-		}) {
+		if !m.Loose && !slices.ContainsFunc(m.Spans, casefile.Span.LogsEveryLogon) {
 			blind = append(blind, m.name)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/base/injection"
 	"github.com/daubert-dfir/daubert/internal/base/words"
@@ -152,9 +153,8 @@ func notCollected(c *casefile.Coverage) (sentences []string) {
 func withoutConnections(c *casefile.Coverage) (hosts []string) {
 	for _, h := range c.NamedHosts() {
 		logged := slices.ContainsFunc(h.Spans, func(span casefile.Span) bool {
-			channel := strings.ToLower(span.Channel)
-			return strings.Contains(channel, "sysmon") && (span.EventID == "3" || span.EventID == "22") ||
-				channel == "security" && span.EventID == "5156" || strings.Contains(channel, "dns-client") && span.EventID == "3008"
+			hasPeers := artifact.MayShowWith(span.Kind, span.Channel, span.EventID, event.Connection, event.DestinationIP)
+			return artifact.NatureOf(span.Kind) == artifact.Telemetry && (hasPeers || span.MayShow(event.DNSQuery))
 		})
 		if !logged && h.Platform == artifact.Windows {
 			hosts = append(hosts, h.Name)

@@ -18,6 +18,7 @@ type Exhibit struct {
 	// Record is without its fields. Fields gives them as text, since a browser would round long numbers.
 	Record *record.Record `json:"record"`
 	Fields [][2]string    `json:"fields"`
+	Events [][][2]string  `json:"events,omitempty"`
 	Label  string         `json:"label"`
 	// Caveat says what a record of this kind does not prove.
 	Caveat  string   `json:"caveat,omitempty"`
@@ -155,19 +156,31 @@ func (r *reader) exhibit(ctx context.Context, id string, withBytes bool) (*Exhib
 		e.Caveat = kind.Caveat
 	}
 	bare := *e.whole
-	e.Record, e.Fields, bare.Fields = &bare, [][2]string{}, nil
-	for _, field := range e.whole.Fields {
-		e.Fields = append(e.Fields, [2]string{field.Name, words.Clip(field.Text+strings.Join(field.Items, "\n"), maxFieldText)})
+	bare.Fields = nil
+	e.Record, e.Fields = &bare, fieldTexts(e.whole.Fields, maxFieldText)
+	for _, shown := range artifact.Events(e.whole) {
+		e.Events = append(e.Events, fieldTexts(shown.Fields(), maxEventText))
 	}
 	return e, nil
 }
+
+func fieldTexts(fields record.Fields, limit int) [][2]string {
+	texts := [][2]string{}
+	for _, field := range fields {
+		texts = append(texts, [2]string{field.Name, words.Clip(field.Text+strings.Join(field.Items, "\n"), limit)})
+	}
+	return texts
+}
+
+// An event only repeats what the record's own fields give whole.
+const maxEventText = 500
 
 const maxFieldText = 40_000
 
 // size is roughly what the exhibit adds to a page.
 func (e *Exhibit) size() int {
 	size := 500 + 700*len(e.Citations)
-	for _, field := range e.Fields {
+	for _, field := range slices.Concat(e.Fields, slices.Concat(e.Events...)) {
 		size += len(field[0]) + len(field[1]) + 8
 	}
 	for _, w := range e.Windows {

@@ -85,6 +85,12 @@ function fieldTable(exhibit) {
   return el('table', { class: 'fields' }, el('tbody', {}, ...rows));
 }
 
+/** @param {[string, string][]} fields */
+function eventTable(fields) {
+  const rows = fields.map(([name, text]) => el('tr', {}, el('th', { scope: 'row' }, name), el('td', {}, el('code', {}, text))));
+  return el('table', { class: 'fields event' }, el('tbody', {}, ...rows));
+}
+
 /** @param {Citation} citation */
 function citationBlock(citation) {
   return el('div', { class: 'citation' },
@@ -119,6 +125,8 @@ function exhibitParts(exhibit) {
     heading('Fields'),
     exhibit.caveat && el('p', { class: 'muted' }, exhibit.caveat),
     fieldTable(exhibit),
+    exhibit.events && heading('Events'),
+    ...(exhibit.events ?? []).map(eventTable),
     heading('Ledger'),
     ...exhibit.ledger.map((number) => ledgerBlock(data.ledger[number])),
   ];

@@ -24,6 +24,7 @@ interface Exhibit {
   record: EvidenceRecord;
   /** Names and texts. They are not read from the record, where JSON.parse would round long numbers. */
   fields: [string, string][];
+  events?: [string, string][][];
   label: string;
   caveat?: string;
   note?: string;
