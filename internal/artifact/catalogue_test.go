@@ -43,15 +43,16 @@ func manual() string {
 	return page.String()
 }
 
-func TestManualIsCurrent(t *testing.T) {
-	const path = "../../docs/artifacts.md"
+func TestManualIsCurrent(t *testing.T) { checkManual(t, "../../docs/artifacts.md", manual()) }
+
+func checkManual(t *testing.T, path, want string) {
 	if os.Getenv("DAUBERT_UPDATE") != "" {
-		if err := os.WriteFile(path, []byte(manual()), 0o644); err != nil {
+		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if page, err := os.ReadFile(path); err != nil || string(page) != manual() {
-		t.Fatalf("docs/artifacts.md is out of date (%v); run this test with DAUBERT_UPDATE=1", err)
+	if page, err := os.ReadFile(path); err != nil || string(page) != want {
+		t.Fatalf("%s is out of date (%v); run this test with DAUBERT_UPDATE=1", path, err)
 	}
 }
 

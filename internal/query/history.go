@@ -2,6 +2,7 @@
 package query
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sort"
@@ -129,3 +130,8 @@ func (h *History) NextBoot(host string, at time.Time) time.Time {
 
 // LogDelay is how far apart two logs may date one thing.
 const LogDelay = 2 * time.Second
+
+// byTime orders records of one time by their place, so that the order in which they were added never shows. A shorter offset is lower.
+func byTime(a, b time.Time, aRecord, bRecord string) int {
+	return cmp.Or(a.Compare(b), cmp.Compare(len(aRecord), len(bRecord)), strings.Compare(aRecord, bRecord))
+}

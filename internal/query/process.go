@@ -185,7 +185,8 @@ func fullerPath(known, other string) string {
 }
 
 func (h *hostHistory) resolveProcesses() (processes []*Process) {
-	slices.SortStableFunc(h.starts, func(a, b *Process) int { return a.Started.Compare(b.Started) })
+	slices.SortFunc(h.starts, func(a, b *Process) int { return byTime(a.Started, b.Started, a.Records[0], b.Records[0]) })
+	slices.SortFunc(h.ends, func(a, b ProcessRef) int { return byTime(a.At, b.At, a.Record, b.Record) })
 	for _, start := range h.starts {
 		p := h.twinOf(start)
 		if p == nil {

@@ -123,7 +123,7 @@ func (s *Session) isTwin(later *Session) bool {
 }
 
 func (h *hostHistory) resolveSessions() (sessions []*Session) {
-	slices.SortStableFunc(h.logons, func(a, b *Session) int { return a.Started.Compare(b.Started) })
+	slices.SortFunc(h.logons, func(a, b *Session) int { return byTime(a.Started, b.Started, a.Records[0], b.Records[0]) })
 	latest, byPID := map[[2]string]*Session{}, map[string][]*Session{}
 	for _, logon := range h.logons {
 		key := [2]string{strings.ToLower(logon.User.Name), logon.Type}

@@ -31,7 +31,7 @@ var investigation = [][]string{
 	{"search", `{"text":"GameOver"}`, "caveats", "schtasks"},
 	{"search", `{"text":"mim.exe","kind":"evtx","newest_first":true}`, "UserInitMprLogonScript"},
 	{"search", `{"text":"no such text anywhere"}`, `"total":0`},
-	{"get_record", `{"id":"START"}`, `"says":"executed"`, "GameOver"},
+	{"get_record", `{"id":"START"}`, `"says":"executed"`, "GameOver", `"event.action":"process_started"`},
 	{"process_tree", `{"record":"START"}`, "APTSimulator.bat", `"level":-1`},
 	{"timeline", `{"around":"START","seconds":2}`, "defender_mplog", `"total":6`},
 	{"programs", `{"text":"C:\\Windows\\System32\\schtasks.exe"}`, `"kind":"prefetch"`, `"proves":"executed"`, `"total":2`},
@@ -119,6 +119,7 @@ func TestHivesTablesAndLinuxLogs(t *testing.T) {
 	m.wants("persistence", `{"text":"spoolsv"}`, `"kind":"service"`)
 	m.wants("programs", `{}`, "shimcache", `"proves":"present"`)
 	m.wants("logons", `{"outcome":"failure"}`, `"kind":"syslog"`, "source_ip")
+	m.wants("logons", `{"outcome":"success","logon_type":"ssh"}`, "ubuntu")
 	m.wants("read_evidence", `{"path":"C:\\Windows\\Temp\\run.bat"}`, "inside the archive")
 	m.wants("read_evidence", `{"path":"config/SYSTEM","view":"hash"}`, ledger.Digest(system))
 	m.refuses("read_evidence", `{"path":"run.bat"}`, "fits several")
@@ -132,6 +133,18 @@ func TestHivesTablesAndLinuxLogs(t *testing.T) {
 		}
 	}
 	t.Error("no entry has two times")
+}
+
+func TestProcessTreesFromMemoryAndLinux(t *testing.T) {
+	c, _ := triagetest.Case(t, corpus.Path(t, "memory", "reveal-win10"))
+	m := sit(t, c, Options{})
+	if got := m.ask("process_tree", `{"text":"lsass.exe"}`).column("pid"); !slices.Equal(got, []string{"492", "636"}) {
+		t.Errorf("wininit and lsass are %v", got)
+	}
+	m.wants("programs", `{"text":"lsass"}`, `"kind":"memory_process"`, `"proves":"executed"`)
+
+	c, _ = triagetest.Case(t, corpus.Path(t, "formats", "linux", "audit_enriched.log"))
+	sit(t, c, Options{}).wants("process_tree", `{"text":"/usr/bin/id"}`, `"pid":"2219"`, `"user":"root"`, "linux_audit")
 }
 
 func TestAFileInsideAnImage(t *testing.T) {

@@ -120,8 +120,8 @@ func (d *Directory) Learn(a Account) {
 
 // Resolve gives the account as the directory knows it. A name that several accounts bear stays as it is.
 func (d *Directory) Resolve(a Account) Account {
-	if a.SID != "" {
-		return cmp.Or(d.bySID[a.SID], a)
+	if sid := a.fixedSID(); sid != "" {
+		return cmp.Or(d.bySID[sid], a)
 	}
 	var found []Account
 	for _, sid := range d.byName[fold(a.Name)] {
