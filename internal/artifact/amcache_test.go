@@ -10,10 +10,12 @@ import (
 
 func TestAmcacheBothLayouts(t *testing.T) {
 	registryExpect(t, registryCorpus(t, "formats/registry/amcache-old/Amcache.hve"),
-		`amcache|entry_type=file|path=C:\Program Files (x86)\Windows Kits\10\Debuggers\x86\logger.exe|sha1=3c91a8f66cb3d4ffdb8382623cf1eab114a20904`,
+		`amcache|entry_type=file|path=C:\Program Files (x86)\Windows Kits\10\Debuggers\x86\logger.exe|`+
+			`sha1=3c91a8f66cb3d4ffdb8382623cf1eab114a20904`,
 		"amcache|entry_type=driver|name=bcmfn.sys|sha1=b682d88dafb083efe74a6853f6b90c7b8753ce73")
 	registryExpect(t, registryCorpus(t, "cases/clean-win10/C/Windows/AppCompat/Programs/Amcache.hve"),
-		`amcache|entry_type=driver|path=c:\windows\system32\drivers\isapnp.sys|signed=true`, "amcache|entry_type=program|product=Microsoft.WindowsAlarms")
+		`amcache|entry_type=driver|path=c:\windows\system32\drivers\isapnp.sys|signed=true`,
+		"amcache|entry_type=program|product=Microsoft.WindowsAlarms")
 	registryExpect(t, registryCorpus(t, "cases/aptsim-win10/C/Windows/AppCompat/Programs/Amcache.hve"),
 		"amcache|name=microsoft.notes.exe|size=22528|link_date=2019-05-21T18:37:56Z")
 }

@@ -16,10 +16,11 @@ import (
 )
 
 var auditKind = &Kind{
-	Name:      "linux_audit",
-	About:     "One event in the Linux audit log: all the lines that share its time and serial number.",
-	Time:      "When the kernel recorded the event.",
-	Caveat:    "Only what the audit rules asked for was recorded. Accounts have names only if the log is enriched or the program gave one. For a script, `program` is its interpreter.",
+	Name:  "linux_audit",
+	About: "One event in the Linux audit log: all the lines that share its time and serial number.",
+	Time:  "When the kernel recorded the event.",
+	Caveat: "Only what the audit rules asked for was recorded. Accounts have names only if the log is enriched or the program gave one. " +
+		"For a script, `program` is its interpreter.",
 	Mechanism: "Linux auditing",
 	Fields: []FieldDoc{
 		{"type", "`EXECVE` if a program was started, else the type of the event's first line"},
@@ -64,9 +65,10 @@ var auditKind = &Kind{
 		{Action: event.Logoff, When: fieldIs("type", "USER_LOGOUT"), Fields: bind(
 			event.UserName.From("user"), event.SessionID.From("session"),
 		)},
-		{Action: event.AccountCreated, When: fieldIs("type", "ADD_USER"), Outcome: event.Failure, Worked: fieldIs("success", "true"), Fields: bind(
-			event.TargetUserName.From("user"), event.UserName.From("login_user"), event.SessionID.From("session"), event.PID.From("pid"),
-		)},
+		{Action: event.AccountCreated, When: fieldIs("type", "ADD_USER"), Outcome: event.Failure, Worked: fieldIs("success", "true"),
+			Fields: bind(
+				event.TargetUserName.From("user"), event.UserName.From("login_user"), event.SessionID.From("session"), event.PID.From("pid"),
+			)},
 		{Action: event.CommandEntered, When: fieldIs("type", "USER_CMD"), Fields: bind(
 			event.CommandLine.From("command"), event.UserName.From("user"), event.SessionID.From("session"), event.PID.From("pid"),
 		)},
@@ -131,7 +133,9 @@ func auditRecord(event *auditd.Event) *record.Record {
 	}
 	eventType, arguments := event.Lines[0].Type, event.Arguments()
 	if len(arguments) > 0 {
-		eventType, values["command"], values["program"] = "EXECVE", strings.Join(arguments, " "), values["executable"]
+		eventType = "EXECVE"
+		values["command"] = strings.Join(arguments, " ")
+		values["program"] = values["executable"]
 	}
 	if address, err := netip.ParseAddr(event.Get("addr")); err == nil {
 		values["source_ip"] = address.Unmap().String()

@@ -40,13 +40,15 @@ func TestAuditEventsAreJoinedAndDecoded(t *testing.T) {
 
 func TestAuditCommandsInTheCorpus(t *testing.T) {
 	records := textLogRecords(t, "audit.log", string(corpus.Read(t, "formats/linux/audit_enriched.log")))
-	textLogWant(t, records[10:], "command=/bin/sh -c grep -c . /etc/hostname|user=root|syscall=execve|program=/usr/bin/bash", "command=/usr/bin/cat /tmp/my report.txt|key=spec2")
+	textLogWant(t, records[10:], "command=/bin/sh -c grep -c . /etc/hostname|user=root|syscall=execve|program=/usr/bin/bash",
+		"command=/usr/bin/cat /tmp/my report.txt|key=spec2")
 }
 
 func TestALaterLineOfAnAuditEventIsNoRecord(t *testing.T) {
 	var log strings.Builder
 	for i := range 1500 {
-		fmt.Fprintf(&log, "type=SYSCALL msg=audit(1700000000.000:%d): pid=%d\ntype=CWD msg=audit(1700000000.000:%d): cwd=\"/%d\"\n", i, i, max(0, i-3), i)
+		fmt.Fprintf(&log, "type=SYSCALL msg=audit(1700000000.000:%d): pid=%d\ntype=CWD msg=audit(1700000000.000:%d): cwd=\"/%d\"\n", i, i,
+			max(0, i-3), i)
 	}
 	a, in := inputOf(t, "audit.log", []byte(log.String()))
 	if records := parseAll(t, a, in); len(records) != 1500 || records[1400].Get("directory") != "/1403" {

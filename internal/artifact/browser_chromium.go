@@ -11,8 +11,11 @@ import (
 )
 
 var (
-	browserChromiumTransitions = []string{"link", "typed", "bookmark", "auto_subframe", "manual_subframe", "generated", "start_page", "form_submit", "reload", "keyword", "keyword_generated"}
-	browserChromiumStates      = []string{"in_progress", "complete", "cancelled", "interrupted", "interrupted"}
+	browserChromiumTransitions = []string{
+		"link", "typed", "bookmark", "auto_subframe", "manual_subframe", "generated", "start_page", "form_submit", "reload", "keyword",
+		"keyword_generated",
+	}
+	browserChromiumStates = []string{"in_progress", "complete", "cancelled", "interrupted", "interrupted"}
 )
 
 // browserChromiumTime reads microseconds since 1601.

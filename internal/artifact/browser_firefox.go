@@ -10,8 +10,12 @@ import (
 )
 
 var (
-	browserFirefoxTransitions = []string{1: "link", "typed", "bookmark", "embed", "redirect_permanent", "redirect_temporary", "download", "framed_link", "reload"}
-	browserFirefoxStates      = []string{"in_progress", "complete", "interrupted", "cancelled", "paused", 6: "blocked", 8: "blocked", 9: "blocked"}
+	browserFirefoxTransitions = []string{
+		1: "link", "typed", "bookmark", "embed", "redirect_permanent", "redirect_temporary", "download", "framed_link", "reload",
+	}
+	browserFirefoxStates = []string{
+		"in_progress", "complete", "interrupted", "cancelled", "paused", 6: "blocked", 8: "blocked", 9: "blocked",
+	}
 )
 
 func browserFirefox(db *sqlite.Database) []browserTable {

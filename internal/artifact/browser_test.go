@@ -35,7 +35,8 @@ func TestChromiumDownloadsOldAndNew(t *testing.T) {
 	textLogWant(t, old[len(old)-1:], "time=2011-05-23T08:36:05Z|name=Cats Demo.exe|proves=present /home/john/Downloads/Cats Demo.exe")
 	textLogWant(t, textLogRecords(t, "History", string(corpus.Read(t, "formats/browser/chrome-59/History"))),
 		"type=url", "type=visit|time=2018-01-21T14:08:52.0376920Z|proves=",
-		"time=2018-01-21T14:08:51.8111230Z|received_bytes=3080192|url=https://raw.githubusercontent.com/log2timeline/l2tbinaries/master/win32/plaso-20171231.1.win32.msi")
+		"time=2018-01-21T14:08:51.8111230Z|received_bytes=3080192|"+
+			"url=https://raw.githubusercontent.com/log2timeline/l2tbinaries/master/win32/plaso-20171231.1.win32.msi")
 }
 
 func TestOtherDatabasesAreNotBrowserHistory(t *testing.T) {
@@ -53,7 +54,8 @@ func browserMade(t *testing.T, name, statements string) string {
 	t.Helper()
 	command := exec.Command(corpus.Tool(t, "sqlite3"), "-bail", "live")
 	command.Dir = t.TempDir()
-	command.Stdin = strings.NewReader(statements + "SELECT writefile('" + name + "', readfile('live')), writefile('" + name + "-wal', readfile('live-wal'));")
+	command.Stdin = strings.NewReader(statements + "SELECT writefile('" + name + "', readfile('live')), writefile('" + name +
+		"-wal', readfile('live-wal'));")
 	if out, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}

@@ -13,10 +13,12 @@ import (
 
 // Bytes has no Mechanism: it does not tell what wrote them.
 var Bytes = &Kind{
-	Name:   "bytes",
-	About:  "A few bytes at an offset of any sealed file, as search_strings or YARA found them. The locator is @OFFSET+LENGTH, and w for UTF-16.",
-	Time:   "None.",
-	Caveat: "Bytes show only that the file holds them. Antivirus signatures, caches and free space hold the same strings as an intruder's tools do.",
+	Name: "bytes",
+	About: "A few bytes at an offset of any sealed file, as search_strings or YARA found them. The locator is @OFFSET+LENGTH, " +
+		"and w for UTF-16.",
+	Time: "None.",
+	Caveat: "Bytes show only that the file holds them. Antivirus signatures, caches and free space hold the same strings as an intruder's " +
+		"tools do.",
 	Fields: []FieldDoc{
 		{"text", "The whole printable string that the bytes are part of, up to 256 characters each way"},
 		{"encoding", "ascii (with UTF-8) or utf-16le"},

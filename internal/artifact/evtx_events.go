@@ -159,7 +159,9 @@ var autostartHints = []string{`\run`, `\winlogon\`, `debugger`, `monitorprocess`
 // isAutostart reports whether Windows starts by itself what the registry value at path names.
 func isAutostart(path string) bool {
 	lower := strings.ToLower(path)
-	return slices.ContainsFunc(autostartHints, func(hint string) bool { return strings.Contains(lower, hint) }) && autostartKey.MatchString(path)
+	return slices.ContainsFunc(autostartHints, func(hint string) bool {
+		return strings.Contains(lower, hint)
+	}) && autostartKey.MatchString(path)
 }
 
 // between gives the text from the first opening to the next closing, or "".

@@ -20,8 +20,9 @@ func TestLnkEqualsLnkinfo(t *testing.T) {
 func TestLnkInStartupWithAPayload(t *testing.T) {
 	content := append(corpus.Read(t, "formats/lnk/NeroInfoTool.lnk"), make([]byte, lnkMaxRead)...)
 	a, in := inputOf(t, "C/Users/kim/AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Startup/x.lnk", content)
-	registryExpect(t, registryWhole(t, a, in), "lnk|startup=true|user=kim|appended_bytes=4194304|volume_serial=70ECFA33|mac_address=70:5a:b6:16:a5:f3|"+
-		`command="C:\Program Files (x86)\Nero\Nero 9\Nero InfoTool\InfoTool.exe" -ScParameter=30002`)
+	registryExpect(t, registryWhole(t, a, in),
+		"lnk|startup=true|user=kim|appended_bytes=4194304|volume_serial=70ECFA33|mac_address=70:5a:b6:16:a5:f3|"+
+			`command="C:\Program Files (x86)\Nero\Nero 9\Nero InfoTool\InfoTool.exe" -ScParameter=30002`)
 }
 
 func TestLnkBadInput(t *testing.T) {

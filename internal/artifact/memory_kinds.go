@@ -28,8 +28,10 @@ var (
 		Fields: []FieldDoc{
 			memoryPlugin, memoryPID, {"ppid", "The parent's id"}, memoryName, {"path", "The program's file"},
 			{"claimed_path", "The path in the process's own memory, if it is not the kernel's"}, {"command", "The command line"},
-			{"claimed_name", "On Linux, the program that the command line names"}, {"deleted", "On Linux, whether the program's file has been deleted"},
-			{"exit_time", "When it ended"}, {"exit_state", "On Linux, how far it has ended"}, {"threads", "How many threads it has"}, {"session", "Its Windows session"},
+			{"claimed_name", "On Linux, the program that the command line names"},
+			{"deleted", "On Linux, whether the program's file has been deleted"},
+			{"exit_time", "When it ended"}, {"exit_state", "On Linux, how far it has ended"}, {"threads", "How many threads it has"},
+			{"session", "Its Windows session"},
 			{"wow64", "Whether it is a 32-bit process on 64-bit Windows"}, {"uid", "Its Linux user"},
 			{"listed", "From psxview: whether the kernel's list has it"}, memoryAddress,
 		},
@@ -41,10 +43,12 @@ var (
 	}
 	MemoryCommand = &Kind{
 		Name: "memory_command", Mechanism: memoryMechanism,
-		About:   "A process's command line, or a command in the history of a running Bash.",
-		Time:    "For Bash, when the command was entered or its history was loaded. Otherwise none.",
-		Caveat:  "A process can rewrite its command line. A program that the line names may never have run.",
-		Fields:  []FieldDoc{memoryPlugin, memoryPID, {"ppid", "The parent's id"}, memoryName, {"command", "The command line, unless it was paged out"}},
+		About:  "A process's command line, or a command in the history of a running Bash.",
+		Time:   "For Bash, when the command was entered or its history was loaded. Otherwise none.",
+		Caveat: "A process can rewrite its command line. A program that the line names may never have run.",
+		Fields: []FieldDoc{
+			memoryPlugin, memoryPID, {"ppid", "The parent's id"}, memoryName, {"command", "The command line, unless it was paged out"},
+		},
 		Summary: []string{"command", "name", "pid"},
 		Shows: []event.Mapping{{Action: event.CommandEntered, Timing: event.AtOrBefore, Fields: bind(
 			event.CommandLine.From("command"), event.PID.From("pid"), event.ParentPID.From("ppid"), event.ProcessName.From("name"),
@@ -56,8 +60,10 @@ var (
 		Time:   "When the socket was made.",
 		Caveat: "Memory holds only recent sockets, and may have lost their owners. A port does not tell what was sent.",
 		Fields: []FieldDoc{
-			memoryPlugin, memoryPID, memoryName, {"protocol", "Such as `TCPv4`"}, {"local_ip", "This host's address, or a Unix socket's path"}, {"local_port", "Its port"},
-			{"remote_ip", "The other end, if there is one"}, {"remote_port", "Its port"}, {"state", "Such as `ESTABLISHED`"}, {"fd", "On Linux, the file descriptor"}, memoryAddress,
+			memoryPlugin, memoryPID, memoryName, {"protocol", "Such as `TCPv4`"}, {"local_ip", "This host's address, or a Unix socket's path"},
+			{"local_port", "Its port"},
+			{"remote_ip", "The other end, if there is one"}, {"remote_port", "Its port"}, {"state", "Such as `ESTABLISHED`"},
+			{"fd", "On Linux, the file descriptor"}, memoryAddress,
 		},
 		Summary: []string{"remote_ip", "remote_port", "name", "pid", "local_port", "state"},
 		Shows: []event.Mapping{{Action: event.Connection, When: has("remote_ip"), Outcome: event.Unknown, Worked: socketWasAnswered, Fields: bind(
@@ -67,10 +73,13 @@ var (
 	}
 	MemoryModule = &Kind{
 		Name: "memory_module", Mechanism: memoryMechanism, NoPeriod: true,
-		About:   "One library or program that a process had loaded.",
-		Time:    "When it was loaded.",
-		Caveat:  "The list lies in the process's own memory. Injected code is not on it.",
-		Fields:  []FieldDoc{memoryPlugin, memoryPID, memoryName, {"module", "The module's name"}, {"path", "Its file"}, {"size", "Its size in memory"}, memoryAddress},
+		About:  "One library or program that a process had loaded.",
+		Time:   "When it was loaded.",
+		Caveat: "The list lies in the process's own memory. Injected code is not on it.",
+		Fields: []FieldDoc{
+			memoryPlugin, memoryPID, memoryName, {"module", "The module's name"}, {"path", "Its file"}, {"size", "Its size in memory"},
+			memoryAddress,
+		},
 		Summary: []string{"path", "name", "pid"},
 		Shows: []event.Mapping{{Action: event.ModuleLoaded, Fields: bind(
 			event.FilePath.From("path"), event.PID.From("pid"), event.ProcessName.From("name"),
@@ -82,7 +91,8 @@ var (
 		Time:   "None.",
 		Caveat: "Browsers, .NET and antivirus make such memory all the time. It shows injection only with telling content or a second source.",
 		Fields: []FieldDoc{
-			memoryPlugin, memoryPID, memoryName, {"address", "Where the region starts"}, {"end", "Where it ends"}, {"protection", "Such as `PAGE_EXECUTE_READWRITE`"},
+			memoryPlugin, memoryPID, memoryName, {"address", "Where the region starts"}, {"end", "Where it ends"},
+			{"protection", "Such as `PAGE_EXECUTE_READWRITE`"},
 			{"notes", "What Volatility made of it"}, {"bytes", "Its first bytes, in hex"},
 			{"content", "What those look like: `shellcode`, `program_header`, `heap`, `zeros` or `other`"},
 		},
@@ -94,8 +104,10 @@ var (
 		Time:   "None.",
 		Caveat: "The settings are the registry's, so the SYSTEM hive does not corroborate them.",
 		Fields: []FieldDoc{
-			memoryPlugin, {"service", "Its name"}, {"display_name", "The name that people see"}, {"start", "Such as `SERVICE_AUTO_START`"}, {"state", "Such as `SERVICE_RUNNING`"},
-			{"type", "Such as `SERVICE_KERNEL_DRIVER`"}, {"pid", "Its process, if it runs"}, {"command", "What it runs"}, {"service_dll", "The library that svchost loads for it"},
+			memoryPlugin, {"service", "Its name"}, {"display_name", "The name that people see"}, {"start", "Such as `SERVICE_AUTO_START`"},
+			{"state", "Such as `SERVICE_RUNNING`"},
+			{"type", "Such as `SERVICE_KERNEL_DRIVER`"}, {"pid", "Its process, if it runs"}, {"command", "What it runs"},
+			{"service_dll", "The library that svchost loads for it"},
 		},
 		Summary: []string{"service", "command", "service_dll", "state"},
 		Shows: []event.Mapping{{Action: event.ServiceInstalled, Timing: event.Untimed, When: fieldIs("start", "SERVICE_AUTO_START"), Fields: bind(
@@ -104,10 +116,13 @@ var (
 	}
 	MemoryAutostart = &Kind{
 		Name: "memory_autostart", NoPeriod: true,
-		About:   "A scheduled task's action, or a value under a Run key, from the registry in memory.",
-		Time:    "When the task was made, or the key last written.",
-		Caveat:  "Memory holds only parts of the registry. The hives on disk are the same data, so these records corroborate nothing.",
-		Fields:  []FieldDoc{memoryPlugin, {"entry", "The task's or value's name"}, {"key", "The registry key"}, {"command", "What it runs"}, {"enabled", "Whether the task is on"}},
+		About:  "A scheduled task's action, or a value under a Run key, from the registry in memory.",
+		Time:   "When the task was made, or the key last written.",
+		Caveat: "Memory holds only parts of the registry. The hives on disk are the same data, so these records corroborate nothing.",
+		Fields: []FieldDoc{
+			memoryPlugin, {"entry", "The task's or value's name"}, {"key", "The registry key"}, {"command", "What it runs"},
+			{"enabled", "Whether the task is on"},
+		},
 		Summary: []string{"entry", "command"},
 		Shows: []event.Mapping{{Action: event.AutostartSet, Timing: event.Untimed, When: has("command"), Fields: bind(
 			event.Name.From("entry"), event.Command.From("command"), event.State.Via(disabledIfFalse, "enabled"),

@@ -221,7 +221,8 @@ func mftAddExtras(f *record.Fields, e *mft.Entry) {
 	}
 	var streams, sizes, extensions []string
 	for _, stream := range e.Streams {
-		streams, sizes = append(streams, stream.Name), append(sizes, strconv.FormatUint(stream.Size, 10))
+		streams = append(streams, stream.Name)
+		sizes = append(sizes, strconv.FormatUint(stream.Size, 10))
 	}
 	f.AddList("streams", streams)
 	f.AddList("stream_sizes", sizes)

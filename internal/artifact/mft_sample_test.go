@@ -85,7 +85,8 @@ func mftSample(entrySize int) []byte {
 	named := func(sequence, flags uint16, parent uint64, name string, more ...[]byte) mftSlot {
 		return mftSlot{sequence, flags, 0, append(more, mftName(parent, name, 1))}
 	}
-	zone := mftAttribute(0x80, "Zone.Identifier", []byte("[ZoneTransfer]\r\nZoneId=3\r\nReferrerUrl=https://example.org/?a=b\r\nHostUrl="+mftSampleURL+"\r\n"))
+	zone := mftAttribute(0x80, "Zone.Identifier",
+		[]byte("[ZoneTransfer]\r\nZoneId=3\r\nReferrerUrl=https://example.org/?a=b\r\nHostUrl="+mftSampleURL+"\r\n"))
 	return mftTable(entrySize, map[int]mftSlot{
 		0:  named(1, mftFile, root, "$MFT"),
 		5:  named(5, mftFolder, root, "."),

@@ -74,10 +74,11 @@ func TestMFTAgreesWithSleuthKit(t *testing.T) {
 
 func TestMFTPathsLinksAndStreams(t *testing.T) {
 	want := map[string]map[string]string{
-		"0":    {"path": `D:\$MFT`},
-		"5":    {"path": `D:\`},
-		"6":    {"path": `D:\new`, "directory": "true"},
-		"7":    {"path": `D:\new\download.exe`, "short_name": "DOWNLO~1.EXE", "hard_links": "", "streams": "Zone.Identifier", "zone_id": "3", "url": mftSampleURL, "referrer_url": "https://example.org/?a=b"},
+		"0": {"path": `D:\$MFT`},
+		"5": {"path": `D:\`},
+		"6": {"path": `D:\new`, "directory": "true"},
+		"7": {"path": `D:\new\download.exe`, "short_name": "DOWNLO~1.EXE", "hard_links": "", "streams": "Zone.Identifier", "zone_id": "3",
+			"url": mftSampleURL, "referrer_url": "https://example.org/?a=b"},
 		"8":    {"path": "", "orphan": "true", "partial_path": "lost"},
 		"9":    {"path": "", "orphan": "true", "partial_path": `lost\orphan.txt`},
 		"10":   {"path": `D:\gone`, "deleted": "true"},

@@ -40,12 +40,19 @@ func TestMPLogOfTheAttackedHost(t *testing.T) {
 		}
 	}
 	first := func(event, field, part string) *record.Record {
-		return records[slices.IndexFunc(records, func(r *record.Record) bool { return r.Get("event") == event && strings.Contains(r.Get(field), part) })]
+		return records[slices.IndexFunc(records, func(r *record.Record) bool {
+			return r.Get("event") == event && strings.Contains(r.Get(field), part)
+		})]
 	}
-	textLogWant(t, []*record.Record{first("remediation", "threat", "DumpLsass"), first("denied", "value", "TMP"), first("behaviour", "path", "PSEXESVC"), first("remediation", "result", "0x805")},
-		`time=2022-03-10T20:15:22.2440000Z|action=remove|proves=blocked C:\Users\Public\procdump64.exe -accepteula -ma lsass.exe C:\TMP\somethingwindows.dmp`,
+	textLogWant(t, []*record.Record{
+		first("remediation", "threat", "DumpLsass"), first("denied", "value", "TMP"), first("behaviour", "path", "PSEXESVC"),
+		first("remediation", "result", "0x805"),
+	},
+		`time=2022-03-10T20:15:22.2440000Z|action=remove|proves=blocked C:\Users\Public\procdump64.exe -accepteula -ma lsass.exe `+
+			`C:\TMP\somethingwindows.dmp`,
 		`key_path=HKLM\SOFTWARE\Microsoft\Windows Defender\Exclusions\Paths|value=C:\TMP`,
-		`time=2022-03-10T19:57:43.6851339Z|parent=C:\Windows\System32\services.exe|proves=executed C:\Windows\PSEXESVC.EXE, present C:\Windows\PSEXESVC.EXE`,
+		`time=2022-03-10T19:57:43.6851339Z|parent=C:\Windows\System32\services.exe|proves=executed C:\Windows\PSEXESVC.EXE, `+
+			`present C:\Windows\PSEXESVC.EXE`,
 		`proves=present C:\Users\TestUser\Downloads\APTSimulator_pw_apt\APTSimulator\test-sets\credential-access\mimikatz-1.bat`)
 }
 
@@ -88,5 +95,6 @@ func TestMPLogLinesOfOtherVersions(t *testing.T) {
 
 func FuzzMPLog(f *testing.F) {
 	textLogFuzz(f, "defender_mplog", "mplog-1.log", mplogSample,
-		"Beginning threat actions\nThreat Name:T\nAction remove successful on file:C:\\a\nBEGIN BM telemetry\nProcessCreationTime:1\nEND BM telemetry\n")
+		"Beginning threat actions\nThreat Name:T\nAction remove successful on file:C:\\a\nBEGIN BM telemetry\nProcessCreationTime:1\nEND BM "+
+			"telemetry\n")
 }

@@ -22,7 +22,7 @@ var ntfsLogKind = &Kind{
 	Caveat: "A name is also removed and added by a rename, a move, or NTFS balancing a folder's index, " +
 		"so a removal does not prove a deletion. " +
 		"The log keeps only the last minutes or hours of a busy volume.",
-	// It holds copies of the table's own structures, and so is no second witness.
+	// It holds copies of the table's own structures, and so does not corroborate it.
 	Mechanism: MFT.Mechanism,
 	Fields: []FieldDoc{
 		{"path", "The full path, if the volume's $MFT was collected and still holds the same folder."},

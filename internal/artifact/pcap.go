@@ -73,7 +73,8 @@ func pcapParse(ctx context.Context, in *Input, emit Emit) error {
 	capture, failure := pcap.Summarise(ctx, io.NewSectionReader(in.Data, 0, in.Data.Size()))
 	switch {
 	case capture.Unknown > 0:
-		in.Damaged("%d of its %d packets are of link type %d, which is not read; read it with tshark", capture.Unknown, capture.Packets, capture.UnknownLink)
+		in.Damaged("%d of its %d packets are of link type %d, which is not read; read it with tshark", capture.Unknown, capture.Packets,
+			capture.UnknownLink)
 	case capture.NotIP > 0:
 		in.Note("%d of its %d packets are not IP, or are later fragments, and are in no record", capture.NotIP, capture.Packets)
 	case capture.Packets == 0 && failure == nil:
@@ -99,9 +100,11 @@ func pcapReread(ctx context.Context, in *Input, locator string) (r *record.Recor
 	}
 	start, isLookup := strings.CutSuffix(locator, ".dns")
 	offset, _ := strconv.ParseInt(start, 10, 64) // other text fails the comparison below
-	if i, found := slices.BinarySearchFunc(in.capture.Lookups, offset, func(l pcap.Lookup, at int64) int { return cmp.Compare(l.Offset, at) }); found && isLookup {
+	lookupAt := func(l pcap.Lookup, at int64) int { return cmp.Compare(l.Offset, at) }
+	flowAt := func(f pcap.Flow, at int64) int { return cmp.Compare(f.Offset, at) }
+	if i, found := slices.BinarySearchFunc(in.capture.Lookups, offset, lookupAt); found && isLookup {
 		r = pcapLookup(in.capture.Lookups[i])
-	} else if i, found := slices.BinarySearchFunc(in.capture.Flows, offset, func(f pcap.Flow, at int64) int { return cmp.Compare(f.Offset, at) }); found {
+	} else if i, found := slices.BinarySearchFunc(in.capture.Flows, offset, flowAt); found {
 		r = pcapFlow(in.capture.Flows[i])
 	}
 	if r == nil || r.Place() != locator {

@@ -86,7 +86,8 @@ func TestACutCaptureKeepsItsRecordsAndSaysSo(t *testing.T) {
 	}
 	a, in := inputOf(t, "x.pcap", content[:len(content)-5])
 	count := 0
-	if err := a.Each(t.Context(), in, func(*record.Record) error { count++; return nil }); count == 0 || !strings.Contains(fmt.Sprint(err), "cut off") {
+	if err := a.Each(t.Context(), in, func(*record.Record) error { count++; return nil }); count == 0 ||
+		!strings.Contains(fmt.Sprint(err), "cut off") {
 		t.Fatal(count, err)
 	}
 }
@@ -108,6 +109,7 @@ func FuzzPcap(f *testing.F) {
 	f.Add(corpus.Read(f, "formats/pcap/test_loopback.pcap")[:600])
 	f.Add([]byte("\n\r\r\n\x1c\x00\x00\x00\x4d\x3c\x2b\x1a\x01\x00\x00\x00\xff\xff\xff\xff\xff\xff\xff\xff\x1c\x00\x00\x00" +
 		"\x01\x00\x00\x00\x1c\x00\x00\x00\x65\x00\x00\x00\x00\x00\x00\x00\x09\x00\x01\x00\x09\x00\x00\x00\x1c\x00\x00\x00" +
-		"\x06\x00\x00\x00\x34\x00\x00\x00" + strings.Repeat("\x00", 12) + "\x14\x00\x00\x00\x14\x00\x00\x00\x45" + strings.Repeat("\x00", 19) + "\x34\x00\x00\x00"))
+		"\x06\x00\x00\x00\x34\x00\x00\x00" + strings.Repeat("\x00", 12) + "\x14\x00\x00\x00\x14\x00\x00\x00\x45" + strings.Repeat("\x00", 19) +
+		"\x34\x00\x00\x00"))
 	fuzzRereading(f, "pcap")
 }

@@ -23,7 +23,9 @@ func TestRecycleBinAgreesWithReference(t *testing.T) {
 
 func TestRecycleBinNamesItsOwner(t *testing.T) {
 	a, in := inputFrom(t, corpus.Path(t, "formats/recyclebin/$I103S5F.jpg"), "C/$Recycle.Bin/S-1-5-21-1-2-3-1001/$I103S5F.jpg")
-	prefetchWant(t, parseAll(t, a, in)[0], map[string]string{"sid": "S-1-5-21-1-2-3-1001", "name": "bunnies.jpg", "content_file": "$R103S5F.jpg"})
+	prefetchWant(t, parseAll(t, a, in)[0], map[string]string{
+		"sid": "S-1-5-21-1-2-3-1001", "name": "bunnies.jpg", "content_file": "$R103S5F.jpg",
+	})
 }
 
 func TestRecycleBinRefusals(t *testing.T) {

@@ -41,7 +41,8 @@ var registryReaders = []registryReader{
 	{amcacheKind, amcacheEntries},
 }
 
-var registryPromised = regexp.MustCompile(`(^|/)(ntuser|usrclass)\.dat$|(^|system32/config/)(system|software|sam|security)$|system32/config/default$`)
+var registryPromised = regexp.MustCompile(`(^|/)(ntuser|usrclass)\.dat$|(^|system32/config/)(system|software|sam|security)$|` +
+	`system32/config/default$`)
 
 var _ = register(&Artifact{
 	Name: "registry", Title: "Registry hives", Version: 1, Platform: Windows, Kinds: registryKinds(),
@@ -69,7 +70,8 @@ func registryLogs(name string) []string {
 // registryFields adds the fields that every record from a hive can have.
 func registryFields(own []FieldDoc) []FieldDoc {
 	for _, shared := range []FieldDoc{
-		{"key_path", `The key, as Sysmon spells it: HKLM\SYSTEM\CurrentControlSet\..., HKU\SID\... It is relative to the root in a hive of no known place.`},
+		{"key_path", `The key, as Sysmon spells it: HKLM\SYSTEM\CurrentControlSet\..., HKU\SID\... ` +
+			`It is relative to the root in a hive of no known place.`},
 		{"key_written", "When the key or any of its values last changed."},
 		{"control_set", "In a SYSTEM hive, the key that CurrentControlSet stands for."},
 		{"user", "In a user's hive, the name of the profile folder."},
@@ -182,7 +184,9 @@ func registryFromKey(kind *Kind, k *hive.Key) registryRecord {
 // registryFromValue starts a record that cites a value and has its key's time.
 func registryFromValue(kind *Kind, v *hive.Value) registryRecord {
 	r := registryFromKey(kind, v.Key)
-	r.Offset, r.Length, r.Locator = v.Offset, v.Length, fmt.Sprintf("%s.%d", kind.Name, v.Offset)
+	r.Offset = v.Offset
+	r.Length = v.Length
+	r.Locator = fmt.Sprintf("%s.%d", kind.Name, v.Offset)
 	return r
 }
 

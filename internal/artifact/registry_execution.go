@@ -104,7 +104,8 @@ func registryUserAssist(s *registryScan) {
 		r, c := registryFromValue(registryUserAssistKind, v), cursor.At(data, 4)
 		r.addPathOr("app_id", shellitem.ExpandKnownFolder(name))
 		r.Fields.AddText("entry", entry)
-		if count := int64(c.Uint32()); len(data) < newSize {
+		count := int64(c.Uint32())
+		if len(data) < newSize {
 			r.Fields.AddInt("run_count", max(count-oldFirstCount, 0))
 		} else {
 			r.Fields.AddInt("run_count", count)

@@ -19,12 +19,15 @@ var registryHostKind = &Kind{
 	Mechanism: "Registry",
 	Fields: registryFields([]FieldDoc{
 		{"name", "One of " + registrySettingNames() + "."},
-		{"value", "The setting. A switch is true or false; product_type is workstation, server or domain_controller; utc_offset_minutes is east of UTC."},
+		{"value", "The setting. A switch is true or false; product_type is workstation, server or domain_controller; " +
+			"utc_offset_minutes is east of UTC."},
 		{"value_name", "The registry value that it comes from."},
 		{"value_data", "What that value holds, if it differs from value."},
 	}),
 	Summary: []string{"name", "value"},
-	Shows:   []event.Mapping{{Action: event.Setting, Timing: event.AtOrBefore, Fields: bind(event.Name.From("name"), event.Value.From("value"))}},
+	Shows: []event.Mapping{
+		{Action: event.Setting, Timing: event.AtOrBefore, Fields: bind(event.Name.From("name"), event.Value.From("value"))},
+	},
 }
 
 const (
@@ -61,8 +64,10 @@ var registrySettings = []struct {
 	{"registered_owner", registryVersion, "RegisteredOwner", (*hive.Value).Text},
 	{"user_profile", registryVersion + `\ProfileList\*`, "ProfileImagePath", (*hive.Value).Text},
 	{"machine_guid", registryCryptography, "MachineGuid", (*hive.Value).Text},
-	{"command_line_auditing", `Machine\Microsoft\Windows\CurrentVersion\Policies\System\Audit`, "ProcessCreationIncludeCmdLine_Enabled", registryBit(1, true)},
-	{"script_block_logging", `Machine\Policies\Microsoft\Windows\PowerShell\ScriptBlockLogging`, "EnableScriptBlockLogging", registryBit(1, true)},
+	{"command_line_auditing", `Machine\Microsoft\Windows\CurrentVersion\Policies\System\Audit`, "ProcessCreationIncludeCmdLine_Enabled",
+		registryBit(1, true)},
+	{"script_block_logging", `Machine\Policies\Microsoft\Windows\PowerShell\ScriptBlockLogging`, "EnableScriptBlockLogging",
+		registryBit(1, true)},
 }
 
 func registrySettingNames() string {
@@ -109,7 +114,8 @@ func registryUTCOffset(v *hive.Value) string {
 }
 
 func registryProductType(v *hive.Value) string {
-	if name, ok := map[string]string{"winnt": "workstation", "servernt": "server", "lanmannt": "domain_controller"}[strings.ToLower(v.Text())]; ok {
+	names := map[string]string{"winnt": "workstation", "servernt": "server", "lanmannt": "domain_controller"}
+	if name, ok := names[strings.ToLower(v.Text())]; ok {
 		return name
 	}
 	return v.Text()

@@ -36,7 +36,10 @@ var registryMarks = []struct {
 	{registrySAM, []string{`SAM\Domains`, `SAM\Domains\Account`, `SAM\Domains\Builtin`}},
 	{registrySecurity, []string{`Policy\PolAdtEv`, `Policy\Secrets`, `Policy\PolRevision`, `RXACT`}},
 	{registrySystem, []string{`Select`, `ControlSet001`, `ControlSet002`, `MountedDevices`, `Setup`, `RNG`, `WPA`}},
-	{registryAmcache, []string{`Root\File`, `Root\Programs`, `Root\InventoryApplicationFile`, `Root\InventoryApplication`, `Root\InventoryDriverBinary`, `Root\DeviceCensus`}},
+	{registryAmcache, []string{
+		`Root\File`, `Root\Programs`, `Root\InventoryApplicationFile`, `Root\InventoryApplication`, `Root\InventoryDriverBinary`,
+		`Root\DeviceCensus`,
+	}},
 	{registryMachine, []string{
 		`Microsoft`, `Policies`, `Classes`, `Wow6432Node`, `Microsoft\Windows NT\CurrentVersion\ProfileList`,
 		`Microsoft\Windows NT\CurrentVersion\Schedule`, `Microsoft\Windows NT\CurrentVersion\Image File Execution Options`,
@@ -47,7 +50,9 @@ var registryMarks = []struct {
 		`Microsoft\Windows\CurrentVersion\Explorer\UserAssist`, `Microsoft\Windows\CurrentVersion\Explorer\MountPoints2`,
 	}},
 	{registryUser, []string{`Software`, `Software\Microsoft`, `Control Panel`, `Environment`, `AppEvents`, `Keyboard Layout`, `Console`}},
-	{registryClasses, []string{`Local Settings`, `Local Settings\Software`, `Local Settings\MuiCache`, `CLSID`, `VirtualStore`, `ms-settings`}},
+	{registryClasses, []string{
+		`Local Settings`, `Local Settings\Software`, `Local Settings\MuiCache`, `CLSID`, `VirtualStore`, `ms-settings`,
+	}},
 }
 
 // registryPlace is where a hive belongs in the registry.
@@ -133,7 +138,8 @@ func (p *registryPlace) findOwner(h *hive.Hive, in *Input) string {
 	if sid, _, found := strings.Cut(h.Root.Name, "_"); found && registryAccountSID.MatchString(sid) {
 		sids = []string{sid}
 	}
-	if sids = slices.DeleteFunc(sids, func(sid string) bool { return !registryAccountSID.MatchString(sid) }); len(sids) == 1 {
+	sids = slices.DeleteFunc(sids, func(sid string) bool { return !registryAccountSID.MatchString(sid) })
+	if len(sids) == 1 {
 		p.sid = sids[0]
 	}
 	p.user = in.Profile()
@@ -178,7 +184,8 @@ func (p *registryPlace) values(pattern string, names ...string) (values []*hive.
 func (p *registryPlace) keyPath(k *hive.Key) (path string, current bool) {
 	path = k.Path()
 	for above := k; above != nil && !current; above = above.Parent {
-		if current = above == p.controlSet; current {
+		current = above == p.controlSet
+		if current {
 			path = "CurrentControlSet" + path[len(above.Name):]
 		}
 	}
@@ -222,7 +229,8 @@ func (p *registryPlace) relative(root *hive.Key, typed string) (path string, ok 
 		}
 		owner, rest, _ := strings.Cut(path, `\`)
 		owner, classes := strings.CutSuffix(strings.ToUpper(owner), "_CLASSES")
-		if path = rest; classes {
+		path = rest
+		if classes {
 			path = `Software\Classes\` + rest
 		}
 		mine := owner == "*" || owner == p.sid || strings.EqualFold(owner, p.user) || p.sid == "" && strings.HasPrefix(owner, "S-1-") ||
@@ -236,7 +244,8 @@ func (p *registryPlace) relative(root *hive.Key, typed string) (path string, ok 
 	case first == "HKLM":
 		ok = p.mount != "" && cut(p.mount+`\`)
 	default:
-		if ok = true; root.Key(first) == nil {
+		ok = true
+		if root.Key(first) == nil {
 			cut(registryLastPart(p.mount) + `\`) // SYSTEM\Select
 		}
 	}

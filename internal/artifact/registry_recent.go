@@ -15,7 +15,8 @@ import (
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
 )
 
-const registryMRUTime = "For the most recent entry of a list, when the list's key was last written. The others were used before key_written."
+const registryMRUTime = "For the most recent entry of a list, when the list's key was last written. " +
+	"The others were used before key_written."
 
 var registryMRUFields = []FieldDoc{
 	{"value_name", "The value that holds the entry."},
@@ -78,7 +79,8 @@ var registryRecentKind = &Kind{
 	Caveat:    "It does not tell opening from saving, or prove that anything ran. RecentDocs keeps only the name.",
 	Mechanism: "Explorer",
 	Fields: registryFields(slices.Concat([]FieldDoc{
-		{"list", "recent_docs, open_save (a file dialog), last_visited (the folder that a program's dialog last showed), office or office_trusted."},
+		{"list", "recent_docs, open_save (a file dialog), last_visited (the folder that a program's dialog last showed), " +
+			"office or office_trusted."},
 		{"path", "The item's path, where the list keeps one."},
 		{"name", "Its name."},
 		{"shell_path", "The way to it from the desktop, if it has no path."},
@@ -123,7 +125,8 @@ func registryRecentDocuments(s *registryScan) {
 
 func (s *registryScan) addItems(r registryRecord, v *hive.Value, list []byte) {
 	items, err := shellitem.ParseList(list)
-	if s.damaged(v, err); len(items) == 0 {
+	s.damaged(v, err)
+	if len(items) == 0 {
 		return
 	}
 	last := items[len(items)-1]

@@ -111,7 +111,8 @@ func registryAccounts(s *registryScan) {
 			r.Fields.AddList("groups", groups[sid])
 			r.Fields.AddBool("administrator", administrators[sid])
 		}
-		if r.Fields.AddUint("rid", rid); uint64(account.RID) != rid {
+		r.Fields.AddUint("rid", rid)
+		if uint64(account.RID) != rid {
 			r.Fields.AddUint("logon_rid", uint64(account.RID))
 		}
 		r.addAccount(account)

@@ -12,10 +12,11 @@ import (
 )
 
 var registryShellbagKind = &Kind{
-	Name:      "shellbag",
-	About:     "A folder or other place for which Explorer kept a user's view settings. It stays after the folder is gone.",
-	Time:      "last_interacted, else first_interacted. Many shellbags have neither.",
-	Caveat:    "It does not prove that the folder was opened: selecting, renaming or copying one can be enough. It says nothing of the files inside.",
+	Name:  "shellbag",
+	About: "A folder or other place for which Explorer kept a user's view settings. It stays after the folder is gone.",
+	Time:  "last_interacted, else first_interacted. Many shellbags have neither.",
+	Caveat: "It does not prove that the folder was opened: selecting, renaming or copying one can be enough. " +
+		"It says nothing of the files inside.",
 	Mechanism: "Explorer",
 	Fields: registryFields(slices.Concat([]FieldDoc{
 		{"shell_path", `The way to the place from the desktop, such as Desktop\My Computer\C:\temp.`},
@@ -72,7 +73,8 @@ func (s *registryScan) sendShellbags(k *hive.Key, above []shellitem.Item) {
 	}
 	for _, entry := range registryMRU(k) {
 		items, err := shellitem.ParseList(entry.Data())
-		if s.damaged(entry.Value, err); len(items) == 0 {
+		s.damaged(entry.Value, err)
+		if len(items) == 0 {
 			items = []shellitem.Item{{Type: shellitem.Unknown, Name: "[unreadable item]"}}
 		}
 		item, own := items[len(items)-1], bags[entry.Name]

@@ -33,7 +33,8 @@ var registryTaskKind = &Kind{
 		{"last_run", "When the task was last started."},
 		{"last_success", "When it last finished well."},
 		{"last_result", "The result code of the last start."},
-		{"sd_missing", "True if the task's Tree key has no SD value while others have one. Such a task runs but is hidden from schtasks and Task Scheduler."},
+		{"sd_missing", "True if the task's Tree key has no SD value while others have one. " +
+			"Such a task runs but is hidden from schtasks and Task Scheduler."},
 		{"tree_missing", "True if no Tree key names the task, which also hides it."},
 		{"index", "The Tree key's Index value. Zero hides the task."},
 	}),

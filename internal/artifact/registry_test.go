@@ -78,7 +78,8 @@ func registryLookUp(t *testing.T, a *Artifact, in *Input, key string) (records [
 func TestRegistryRealHives(t *testing.T) {
 	for path, wants := range map[string][]string{
 		"win7/SYSTEM": {
-			"host_setting|name=computer_name|value=WKS-WIN732BITA|control_set=ControlSet001", "host_setting|name=time_zone|value=Eastern Standard Time",
+			"host_setting|name=computer_name|value=WKS-WIN732BITA|control_set=ControlSet001",
+			"host_setting|name=time_zone|value=Eastern Standard Time",
 			"host_setting|name=product_type|value=workstation", "host_setting|name=prefetch_enabled|value=true",
 			`service|service_name=rdyboost|start=boot|type=kernel_driver|program=System32\drivers\rdyboost.sys`,
 			`shimcache|path=c:\faac5ebcd01b1cd43f09f4\mrtstub.exe|position=303|time=2011-12-07T16:44:28Z`,
@@ -86,7 +87,8 @@ func TestRegistryRealHives(t *testing.T) {
 		},
 		"win10-1709/SYSTEM": {
 			`bam|path=\Device\HarddiskVolume2\Windows\explorer.exe|time=2020-04-19T09:09:30.7182054Z|stale=true`, "shimcache|position=1023",
-			"usb_device|product=Cruzer|last_removed=2020-03-17T14:23:45.5046900Z", "autostart|mechanism=print_monitor|program=localspl.dll|target=Local Port",
+			"usb_device|product=Cruzer|last_removed=2020-03-17T14:23:45.5046900Z",
+			"autostart|mechanism=print_monitor|program=localspl.dll|target=Local Port",
 		},
 		"dirty-system/SYSTEM": {"host_setting|name=computer_name|value=DESKTOP-PM6C56D|stale="},
 		"win7/NTUSER.DAT": {
@@ -102,7 +104,8 @@ func TestRegistryRealHives(t *testing.T) {
 			`recent_document|list=open_save|shell_path=Desktop\My Computer\Desktop\vmmem.dmp|time=2019-05-16T13:29:10.5568061Z`,
 		},
 		"sam-security/SAM": {
-			"sam_account|user=Preston|sid=S-1-5-21-1760460187-1592185332-161725925-1000|groups=Administrators,Users|administrator=true|logon_count=4",
+			"sam_account|user=Preston|sid=S-1-5-21-1760460187-1592185332-161725925-1000|groups=Administrators,Users|administrator=true|" +
+				"logon_count=4",
 			"sam_account|user=Guest|disabled=true|administrator=false|last_logon=",
 		},
 		"sam-2/SAM": {"sam_group|group=Users|members=S-1-5-21-727398572-3617256236-2003601904-513"},
@@ -187,16 +190,20 @@ func TestRegistryFollowsSelect(t *testing.T) {
 func TestRegistryLookupAsPeopleTypeIt(t *testing.T) {
 	a, in := inputOf(t, "SYSTEM", hivetest.Build(registrySystemKeys))
 	want := registryLookUp(t, a, in, `ControlSet002\Services\New`)
-	registryExpect(t, want, "registry_key|key_name=New|value_count=4", "registry_key|key_name=Parameters", "registry_value|value_name=Start|value_data=2")
+	registryExpect(t, want, "registry_key|key_name=New|value_count=4", "registry_key|key_name=Parameters",
+		"registry_value|value_name=Start|value_data=2")
 	for _, r := range want {
 		if again, err := a.Record(t.Context(), in, r.Locator); err != nil || !reflect.DeepEqual(again, r) {
 			t.Errorf("%s reads back as %+v, %v", r.Locator, again, err)
 		}
 	}
 	for _, typed := range []string{
-		`HKLM\SYSTEM\CurrentControlSet\Services\New`, `hkey_local_machine\system\currentcontrolset\services\new\`, `\CurrentControlSet\Services\New`,
-		`Computer\HKEY_LOCAL_MACHINE\SYSTEM\ControlSet002\Services\New`, `HKLM:\System\CurrentControlSet\Services\New`, `SYSTEM\CurrentControlSet\Services\New`,
-		`\REGISTRY\MACHINE\SYSTEM\ControlSet002\Services\New`, ` "HKLM\\SYSTEM\\CurrentControlSet\\Services\\New" `, `HKLM/SYSTEM/CurrentControlSet/Services/New`,
+		`HKLM\SYSTEM\CurrentControlSet\Services\New`, `hkey_local_machine\system\currentcontrolset\services\new\`,
+		`\CurrentControlSet\Services\New`,
+		`Computer\HKEY_LOCAL_MACHINE\SYSTEM\ControlSet002\Services\New`, `HKLM:\System\CurrentControlSet\Services\New`,
+		`SYSTEM\CurrentControlSet\Services\New`,
+		`\REGISTRY\MACHINE\SYSTEM\ControlSet002\Services\New`, ` "HKLM\\SYSTEM\\CurrentControlSet\\Services\\New" `,
+		`HKLM/SYSTEM/CurrentControlSet/Services/New`,
 	} {
 		if got := registryLookUp(t, a, in, typed); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s gives %d records, want %d", typed, len(got), len(want))
@@ -207,9 +214,12 @@ func TestRegistryLookupAsPeopleTypeIt(t *testing.T) {
 			t.Errorf("%s gives %+v", typed, got[0])
 		}
 	}
-	registryExpect(t, registryLookUp(t, a, in, `CurrentControlSet\Services\New\Parameters\A\B`), "registry_value", "registry_value|value_data=c")
-	registryExpect(t, registryLookUp(t, a, in, `CurrentControlSet\Services\New\Parameters`), "registry_value|value_name=Password|withheld=true|value_data=|details=")
-	registryExpect(t, registryLookUp(t, a, in, `ControlSet001\Services`), `registry_key|key_path=HKLM\SYSTEM\ControlSet001\Services\Old|control_set=`)
+	registryExpect(t, registryLookUp(t, a, in, `CurrentControlSet\Services\New\Parameters\A\B`), "registry_value",
+		"registry_value|value_data=c")
+	registryExpect(t, registryLookUp(t, a, in, `CurrentControlSet\Services\New\Parameters`),
+		"registry_value|value_name=Password|withheld=true|value_data=|details=")
+	registryExpect(t, registryLookUp(t, a, in, `ControlSet001\Services`),
+		`registry_key|key_path=HKLM\SYSTEM\ControlSet001\Services\Old|control_set=`)
 	for _, locator := range []string{"", "service.1", "registry_key.-5", "registry_value.4128.1", "nonsense"} {
 		if _, err := a.Record(t.Context(), in, locator); !errors.Is(err, ErrNoRecord) {
 			t.Errorf("locator %q gives %v", locator, err)
@@ -220,7 +230,8 @@ func TestRegistryLookupAsPeopleTypeIt(t *testing.T) {
 func TestRegistryLookupInUserHives(t *testing.T) {
 	const sid = "S-1-5-21-3108415898-3717627687-3554049108-1000"
 	for file, paths := range map[string]map[string]bool{
-		"NTUSER.DAT":   {`HKCU\Environment`: true, `HKU\` + sid + `\Environment`: true, `HKU\S-1-5-18\Environment`: false, `HKLM\SOFTWARE\Microsoft`: false},
+		"NTUSER.DAT": {`HKCU\Environment`: true, `HKU\` + sid + `\Environment`: true, `HKU\S-1-5-18\Environment`: false,
+			`HKLM\SOFTWARE\Microsoft`: false},
 		"UsrClass.dat": {`HKCU\Software\Classes\CLSID`: true, `HKU\` + sid + `_Classes\CLSID`: true, `HKCR\CLSID`: true, `HKCU\CLSID`: false},
 	} {
 		a, in := inputFrom(t, corpus.Path(t, "formats/registry/win10-user", file), file)
@@ -240,7 +251,8 @@ func TestRegistryNeverShowsSecrets(t *testing.T) {
 		a, in := inputFrom(t, corpus.Path(t, "formats/registry/sam-security", file), "renamed.bin")
 		for _, key := range keys {
 			records := registryLookUp(t, a, in, key)
-			if len(registryMatching(records, "registry_value|withheld=true")) == 0 || slices.ContainsFunc(records, func(r *record.Record) bool { return len(r.Get("value_data")) > 10 }) {
+			if len(registryMatching(records, "registry_value|withheld=true")) == 0 ||
+				slices.ContainsFunc(records, func(r *record.Record) bool { return len(r.Get("value_data")) > 10 }) {
 				t.Errorf("%s: nothing is withheld, or data is shown", key)
 			}
 		}
@@ -251,7 +263,8 @@ func TestRegistryNeverShowsSecrets(t *testing.T) {
 
 func registrySoftwareKeys() hivetest.Keys {
 	const nt, windows = `Microsoft\Windows NT\CurrentVersion`, `Microsoft\Windows\CurrentVersion`
-	actions := slices.Concat([]byte("\x03\x00\x00\x00\x00\x00ff\x00\x00\x00\x00\x0e\x00\x00\x00"), wintype.EncodeUTF16("a b.exe"), []byte("\x04\x00\x00\x00-\x00x\x00\x00\x00\x00\x00\x00\x00"))
+	actions := slices.Concat([]byte("\x03\x00\x00\x00\x00\x00ff\x00\x00\x00\x00\x0e\x00\x00\x00"), wintype.EncodeUTF16("a b.exe"),
+		[]byte("\x04\x00\x00\x00-\x00x\x00\x00\x00\x00\x00\x00\x00"))
 	return hivetest.Keys{
 		nt:                                    {"ProductName": "Windows 11 Pro", "InstallDate": 1700000000},
 		windows + `\Run`:                      {"Up": `"C:\a b\u.exe" /s`, "\x00hidden": "mshta x.hta", "Blank": ""},
@@ -281,12 +294,14 @@ func TestRegistrySoftwareHive(t *testing.T) {
 	records := registryBuilt(t, registrySoftwareKeys())
 	registryExpect(t, records,
 		"host_setting|name=product_name|value=Windows 11 Pro", "host_setting|name=installed|value=2023-11-14T22:13:20Z",
-		`autostart|mechanism=run|value_name=Up|program=C:\a b\u.exe|key_path=HKLM\SOFTWARE\Microsoft\Windows\CurrentVersion\Run|time=2024-03-01T12:00:00Z`,
+		`autostart|mechanism=run|value_name=Up|program=C:\a b\u.exe|key_path=HKLM\SOFTWARE\Microsoft\Windows\CurrentVersion\Run|`+
+			`time=2024-03-01T12:00:00Z`,
 		"autostart|value_name=\x00hidden|program=mshta", "autostart|mechanism=run|command=p.exe",
 		`autostart|value_name=(Default)|key_path=HKLM\SOFTWARE\WOW6432Node\Microsoft\Windows\CurrentVersion\RunOnce`,
 		`autostart|mechanism=winlogon|program=C:\x.exe`, `autostart|mechanism=appinit|program=C:\b c.dll`,
 		"autostart|mechanism=ifeo|target=sethc.exe|command=cmd.exe", "autostart|mechanism=ifeo|target=osk.exe|command=calc.exe",
-		"autostart|mechanism=silent_process_exit|target=notepad.exe", "autostart|mechanism=active_setup|program=s.exe", "autostart|mechanism=netsh_helper",
+		"autostart|mechanism=silent_process_exit|target=notepad.exe", "autostart|mechanism=active_setup|program=s.exe",
+		"autostart|mechanism=netsh_helper",
 		`task_cache|task_name=\Hidden|command_line=a b.exe -x|command=a b.exe|program=a b.exe|sd_missing=true|trigger_types=logon`,
 		`task_cache|task_name=\Tools\Plain|sd_missing=false|tree_missing=false`, `task_cache|task_name=\Orphan|tree_missing=true`,
 		`registry_value|value_name=C:\Temp`, "registry_value|value_name=DisableAntiSpyware|value_data=1",
@@ -304,7 +319,8 @@ func TestRegistryUserHive(t *testing.T) {
 		`Software\Microsoft\Windows\CurrentVersion\Group Policy\Scripts\Logon\0\0`: {"Script": `C:\a b.ps1`, "Parameters": "-q"},
 		`Software\Microsoft\Terminal Server Client\Servers\dc1`:                    {"UsernameHint": `CORP\admin`},
 		word + `\User MRU\AD_1\File MRU`:                                           {"Item 1": `[F00000000][T01D0000000000000][O00000000]*C:\d.docx`},
-		word + `\Security\Trusted Documents\TrustRecords`:                          {"%USERPROFILE%/m.docm": append(make([]byte, 20), 0xff, 0xff, 0xff, 0x7f)},
+		word + `\Security\Trusted Documents\TrustRecords`: {"%USERPROFILE%/m.docm": append(make([]byte, 20), 0xff, 0xff,
+			0xff, 0x7f)},
 	}))
 	registryExpect(t, registryWhole(t, a, in),
 		`autostart|mechanism=logon_script|program=C:\l.bat|key_path=HKU\kim\Environment|user=kim`, "autostart|mechanism=screensaver",

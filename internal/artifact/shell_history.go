@@ -15,10 +15,11 @@ import (
 )
 
 var shellHistoryKind = &Kind{
-	Name:      "shell_history",
-	About:     "One command that was entered at a bash or zsh prompt.",
-	Time:      "When the command was entered, if the shell was set to keep times.",
-	Caveat:    "A command that was entered may have failed, and the user can edit the file. When bash starts to keep times, it gives older commands the time of that session.",
+	Name:  "shell_history",
+	About: "One command that was entered at a bash or zsh prompt.",
+	Time:  "When the command was entered, if the shell was set to keep times.",
+	Caveat: "A command that was entered may have failed, and the user can edit the file. When bash starts to keep times, " +
+		"it gives older commands the time of that session.",
 	Mechanism: "Shell history",
 	Fields: []FieldDoc{
 		{"command", "The command, with its line breaks"},
@@ -82,7 +83,8 @@ func shellHistoryParse(ctx context.Context, in *Input, log textLog, emit Emit) e
 func shellHistoryText(in *Input, lines textlines.Source) textlines.Source {
 	return func(visit func(textlines.Line) error) error {
 		return lines(func(line textlines.Line) error {
-			if line.Text = strings.TrimRight(line.Text, "\x00"); strings.Contains(line.Text, "\x00") {
+			line.Text = strings.TrimRight(line.Text, "\x00")
+			if strings.Contains(line.Text, "\x00") {
 				in.Damaged("some lines are not text and were left out: a history is UTF-8, or UTF-16 with a byte order mark")
 				return nil
 			}

@@ -71,7 +71,8 @@ func TestSRUMNumbersEqualLibesedbs(t *testing.T) {
 				if slices.Contains([]string{"timestamp", "starttime", "endtime", "connectstarttime", "idblob"}, column) {
 					continue
 				}
-				if compared++; ours[column] != want {
+				compared++
+				if ours[column] != want {
 					t.Fatalf("%s row %d: %s is %q, want %q", table, i, column, ours[column], want)
 				}
 			}

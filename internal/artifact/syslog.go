@@ -18,8 +18,10 @@ var syslogKind = &Kind{
 	Name:  "syslog",
 	About: "One message in auth.log, secure, syslog, messages or another log that a syslog daemon wrote.",
 	Time: "The line's stamp. A traditional stamp has no year or time zone: `time_assumed` then says what was taken from a dated line, " +
-		"the file's name, its gzip header or, failing those, its modification time when it was sealed. A copy can have lost that time, so check the year.",
-	Caveat:    "Any local user can write a line under any program's name. A cron line shows that a shell was given the command, not that its program exists.",
+		"the file's name, its gzip header or, failing those, its modification time when it was sealed. A copy can have lost that time, " +
+		"so check the year.",
+	Caveat: "Any local user can write a line under any program's name. A cron line shows that a shell was given the command, " +
+		"not that its program exists.",
 	Mechanism: "Syslog",
 	Fields: []FieldDoc{
 		{"stamp", "The time as the line spells it"},
@@ -31,8 +33,10 @@ var syslogKind = &Kind{
 		{"message_id", "RFC 5424's message id"},
 		{"structured_data", "RFC 5424's structured data"},
 		{"message", "The message, with any lines that continue it"},
-		{"event", "`logon`, `logon_failed`, `invalid_user`, `connection`, `disconnection`, `authentication_failed`, `session_opened`, `session_closed`, `sudo`, `sudo_denied`, `su`, `su_failed`, " +
-			"`user_added`, `user_changed`, `user_deleted`, `group_added`, `group_member_added`, `password_changed`, `cron_command` or `crontab_changed`"},
+		{"event", "`logon`, `logon_failed`, `invalid_user`, `connection`, `disconnection`, `authentication_failed`, `session_opened`, " +
+			"`session_closed`, `sudo`, `sudo_denied`, `su`, `su_failed`, " +
+			"`user_added`, `user_changed`, `user_deleted`, `group_added`, `group_member_added`, `password_changed`, " +
+			"`cron_command` or `crontab_changed`"},
 		{"user", "The account that logged on, acted or was changed; in a failure, whatever the client sent"},
 		{"target_user", "The account that sudo or su switched to, or whose crontab changed"},
 		{"source_ip", "The client's address"},
@@ -60,9 +64,10 @@ var syslogKind = &Kind{
 		{Action: event.Logoff, When: textLogEvent(syslog.SessionClosed), Fields: bind(event.UserName.From("user"), event.PID.From("pid"))},
 		{Action: event.ProcessStarted, When: textLogEvent(syslog.Sudo), Fields: syslogSudo},
 		{Action: event.ProcessStarted, When: textLogEvent(syslog.SudoDenied), Outcome: event.Blocked, Fields: syslogSudo},
-		{Action: event.CredentialsUsed, When: textLogEvent(syslog.Su, syslog.SuFailed), Outcome: event.Failure, Worked: textLogEvent(syslog.Su), Fields: bind(
-			event.UserName.From("user"), event.TargetUserName.From("target_user"),
-		)},
+		{Action: event.CredentialsUsed, When: textLogEvent(syslog.Su, syslog.SuFailed), Outcome: event.Failure, Worked: textLogEvent(syslog.Su),
+			Fields: bind(
+				event.UserName.From("user"), event.TargetUserName.From("target_user"),
+			)},
 		{Action: event.CommandEntered, When: textLogEvent(syslog.CronCommand), Fields: bind(
 			event.CommandLine.From("command"), event.UserName.From("user"), event.PID.From("pid"),
 		)},
@@ -142,7 +147,9 @@ func syslogCalendar(ctx context.Context, in *Input) *syslog.Calendar {
 		end = syslog.End{At: log.Modified, Source: "the time in the file's gzip header"}
 	}
 	if end.At.IsZero() {
-		end = syslog.End{At: in.Modified, Source: "the file's modification time (" + in.Modified.UTC().Format(time.DateOnly) + ")", MayBeLate: true}
+		end = syslog.End{
+			At: in.Modified, Source: "the file's modification time (" + in.Modified.UTC().Format(time.DateOnly) + ")", MayBeLate: true,
+		}
 	}
 	calendar, _ := syslog.Survey(log.lines, end)
 	return calendar
@@ -161,7 +168,8 @@ func syslogParse(ctx context.Context, in *Input, log textLog, emit Emit) error {
 			noted = assumed
 		}
 		r := syslogRecord(entry, at, assumed, log.Layers)
-		if stamped = stamped || entry.Stamp.Text != ""; !stamped {
+		stamped = stamped || entry.Stamp.Text != ""
+		if !stamped {
 			if opening != nil {
 				return errSyslogUnstamped
 			}
@@ -194,7 +202,10 @@ func syslogRecord(entry syslog.Entry, at time.Time, assumed string, layers []str
 		values = map[string]string{}
 	}
 	values["event"], values["stamp"], values["time_assumed"] = string(event), entry.Stamp.Text, assumed
-	values["hostname"], values["process"], values["pid"], values["priority"] = entry.Host, entry.Tag, entry.PID, entry.Priority
+	values["hostname"] = entry.Host
+	values["process"] = entry.Tag
+	values["pid"] = entry.PID
+	values["priority"] = entry.Priority
 	values["message_id"], values["structured_data"], values["message"] = entry.MessageID, entry.StructuredData, entry.Message
 	r.Fields = make(record.Fields, 0, 8)
 	textLogFields(&r.Fields, syslogKind.Fields, values, syslogNumbers)
@@ -239,7 +250,8 @@ func syslogTimeAt(ctx context.Context, in *Input, offset int64) (at time.Time, a
 	reached := errors.New("reached")
 	err = log.lines(func(line textlines.Line) error {
 		entry, _ := syslog.ParseLine(line.Text)
-		if at, assumed = calendar.Time(entry.Stamp); line.Offset >= offset {
+		at, assumed = calendar.Time(entry.Stamp)
+		if line.Offset >= offset {
 			return reached
 		}
 		return nil

@@ -53,7 +53,8 @@ func (parse textLogParser) whole(ctx context.Context, in *Input, emit Emit) erro
 
 // near finds the record whose locator starts with an offset by reading from back bytes before it.
 // If that gives none that stands alone, without the rest of the file, it reads from the start.
-func (parse textLogParser) near(ctx context.Context, in *Input, locator string, back int64, standsAlone func(*record.Record) bool) (*record.Record, error) {
+func (parse textLogParser) near(ctx context.Context, in *Input, locator string, back int64,
+	standsAlone func(*record.Record) bool) (*record.Record, error) {
 	digits, _, _ := strings.Cut(locator, ".")
 	offset, err := strconv.ParseInt(digits, 10, 64)
 	if err != nil || offset < 0 {

@@ -94,7 +94,8 @@ func textLogFuzz(f *testing.F, name, path string, seeds ...string) {
 			if r.Layers == nil && r.Offset+r.Length > int64(len(content)) {
 				t.Errorf("%s ends outside the file", r.Place())
 			}
-			if checked++; checked > 20 {
+			checked++
+			if checked > 20 {
 				return nil
 			}
 			if again, err := a.Record(t.Context(), in, r.Place()); err != nil || !reflect.DeepEqual(again.Keep(), r.Keep()) {
@@ -127,7 +128,8 @@ func TestOtherFilesAreNotClaimedAsLogsOrHistories(t *testing.T) {
 
 func TestAFakeLogOrHistoryFailsAloudAndAnEmptyOneDoesNot(t *testing.T) {
 	for _, path := range []string{
-		"var/log/auth.log", "var/log/audit/audit.log", "var/log/wtmp", "root/.bash_history", "ConsoleHost_history.txt", "MPLog-1.log", "places.sqlite",
+		"var/log/auth.log", "var/log/audit/audit.log", "var/log/wtmp", "root/.bash_history", "ConsoleHost_history.txt", "MPLog-1.log",
+		"places.sqlite",
 	} {
 		a, in := inputOf(t, path, bytes.Repeat([]byte("MZ\x90\x00\x03 not this\n"), 100))
 		err := a.Each(t.Context(), in, func(r *record.Record) error {

@@ -57,7 +57,10 @@ func toolOutputParse(ctx context.Context, in *Input, emit Emit) error {
 		if strings.TrimSpace(line.Text) == "" {
 			return ctx.Err()
 		}
-		r.Offset, r.Length, r.Locator, r.Fields = line.Offset, line.Length, strconv.Itoa(line.Number), r.Fields[:0]
+		r.Offset = line.Offset
+		r.Length = line.Length
+		r.Locator = strconv.Itoa(line.Number)
+		r.Fields = r.Fields[:0]
 		r.Fields.AddText("text", line.Text)
 		r.Fields.AddInt("line", int64(line.Number))
 		return emit(&r)

@@ -71,7 +71,8 @@ func TestUSNAgreesWithWindows(t *testing.T) {
 }
 
 func TestUSNPathsNeedTheSameFolder(t *testing.T) {
-	journal := slices.Concat(usnSample(2, mftRef(6, 2), "a"), usnSample(3, mftRef(10, 1), "b"), usnSample(2, mftRef(6, 1), "c"), usnSample(2, mftRef(10, 2), "d"))
+	journal := slices.Concat(usnSample(2, mftRef(6, 2), "a"), usnSample(3, mftRef(10, 1), "b"), usnSample(2, mftRef(6, 1), "c"),
+		usnSample(2, mftRef(10, 2), "d"))
 	for _, name := range []string{"C/$Extend/$J", "C/$Extend/$UsnJrnl$J", "C/$Extend/$UsnJrnl:$J"} {
 		a, in := inputOf(t, name, append(make([]byte, HeadSize), journal...))
 		if got := a.Companions(strings.ToLower(name)); !slices.Equal(got, []string{"c/$mft"}) {

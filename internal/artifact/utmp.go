@@ -17,13 +17,15 @@ import (
 )
 
 var utmpKind = &Kind{
-	Name:      "utmp",
-	About:     "One logon, logoff, boot or failed logon in Linux's wtmp, utmp or btmp.",
-	Time:      "When it happened, by the host's clock.",
-	Caveat:    "Commands run over SSH with no terminal leave no record, and each terminal window leaves one. Only the file's name shows that a record is a failure. An `empty` record in wtmp may be one that was wiped.",
+	Name:  "utmp",
+	About: "One logon, logoff, boot or failed logon in Linux's wtmp, utmp or btmp.",
+	Time:  "When it happened, by the host's clock.",
+	Caveat: "Commands run over SSH with no terminal leave no record, and each terminal window leaves one. " +
+		"Only the file's name shows that a record is a failure. An `empty` record in wtmp may be one that was wiped.",
 	Mechanism: "Linux logon records",
 	Fields: []FieldDoc{
-		{"type", "`user_process` (a logon), `dead_process` (its end), `login_process`, `init_process`, `boot`, `run_level`, `new_time`, `old_time`, `accounting` or `empty`"},
+		{"type", "`user_process` (a logon), `dead_process` (its end), `login_process`, `init_process`, `boot`, `run_level`, `new_time`, " +
+			"`old_time`, `accounting` or `empty`"},
 		{"failed", "Present for a failed logon: the file is a btmp, or sshd marked the record as one"},
 		{"user", "The account; in a failure, whatever was typed"},
 		{"terminal", "The terminal"},

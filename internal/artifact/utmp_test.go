@@ -24,7 +24,8 @@ func TestUtmpEqualsUtmpdump(t *testing.T) {
 			for i := range cells {
 				cells[i] = strings.TrimSpace(cells[i])
 			}
-			want = append(want, fmt.Sprintf("user=%s|terminal=%s|source_host=%s|source_ip=%s", cells[3], cells[4], cells[5], strings.TrimPrefix(cells[6], "0.0.0.0")))
+			want = append(want, fmt.Sprintf("user=%s|terminal=%s|source_host=%s|source_ip=%s", cells[3], cells[4], cells[5],
+				strings.TrimPrefix(cells[6], "0.0.0.0")))
 			if at, _ := time.Parse(time.RFC3339, cells[7]); at.Unix() != 0 {
 				want[len(want)-1] += "|time=" + strings.Replace(at.UTC().Format("2006-01-02T15:04:05.0000000Z"), ".0000000", "", 1)
 			}

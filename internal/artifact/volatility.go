@@ -23,21 +23,25 @@ import (
 // Volatility reads saved output, and that of the runs which triage makes itself.
 var Volatility = register(&Artifact{
 	Name: "volatility", Title: "Volatility 3 output", Version: 1, SecondHand: true,
-	Kinds:     []*Kind{MemoryProcess, MemoryCommand, MemoryConnection, MemoryModule, MemoryRegion, MemoryService, MemoryAutostart, MemoryInfo, MemoryRow},
+	Kinds: []*Kind{
+		MemoryProcess, MemoryCommand, MemoryConnection, MemoryModule, MemoryRegion, MemoryService, MemoryAutostart, MemoryInfo, MemoryRow,
+	},
 	Recognise: func(_ string, head []byte) bool { return volatility.IsOutput(head) },
 	// A run that fails leaves an empty file, and JSON without rows has nothing to be known by.
 	Promised: func(file string) bool { return volatilityFileName.MatchString(file) },
 	Parse:    volatilityParse,
 })
 
-var volatilityFileName = regexp.MustCompile(`^([^/]*[._-])?(pslist|psscan|pstree|netscan|malfind|dlllist|svcscan|windows[._]cmdline|windows[._]info)\.(txt|csv|jsonl?)$`)
+var volatilityFileName = regexp.MustCompile(`^([^/]*[._-])?(pslist|psscan|pstree|netscan|malfind|dlllist|svcscan|windows[._]cmdline|` +
+	`windows[._]info)\.(txt|csv|jsonl?)$`)
 
 func volatilityParse(ctx context.Context, in *Input, emit Emit) error {
 	damaged := func(line int, cause error) { in.Damaged("line %d: %v", line, cause) }
 	lists := map[string]bool{} // of Windows processes, and whether each has System
 	err := volatility.Each(in.Data, in.Data.Size(), damaged, func(row table.Row) error {
 		m := memoryRecord{Row: row, Record: record.Record{Offset: row.Offset, Length: row.Length}}
-		if m.fill(path.Base(in.Path)); m.Kind == MemoryProcess.Name && m.Record.Get("pid")+m.Record.Get("name") == "" {
+		m.fill(path.Base(in.Path))
+		if m.Kind == MemoryProcess.Name && m.Record.Get("pid")+m.Record.Get("name") == "" {
 			damaged(row.Line, errors.New("it names no process"))
 			return nil
 		} else if m.fault != nil {
@@ -56,7 +60,8 @@ func volatilityParse(ctx context.Context, in *Input, emit Emit) error {
 			continue
 		}
 		if plugin == "windows.pslist" {
-			in.Damaged("the System process is missing, so the list was filtered or the plugin failed; run it again in full, with symbols that fit the image")
+			in.Damaged("the System process is missing, so the list was filtered or the plugin failed; run it again in full, " +
+				"with symbols that fit the image")
 		} else {
 			in.Note("the System process is missing, so this is not every process")
 		}
@@ -79,7 +84,8 @@ func (m *memoryRecord) text(field string, columns ...string) {
 
 func (m *memoryRecord) misread(columns []string, want string) {
 	column := columns[slices.IndexFunc(columns, func(name string) bool { return m.Columns.Has(name) })]
-	m.fault = cmp.Or(m.fault, fmt.Errorf("%s is %.40q, which is not %s; a spreadsheet may have changed it, so give the file as Volatility wrote it", column, m.cell(column), want))
+	m.fault = cmp.Or(m.fault, fmt.Errorf("%s is %.40q, which is not %s; a spreadsheet may have changed it, "+
+		"so give the file as Volatility wrote it", column, m.cell(column), want))
 }
 
 func (m *memoryRecord) unsigned(columns []string) (n uint64, ok bool) {
@@ -173,7 +179,8 @@ func (m *memoryRecord) fill(fileName string) {
 		m.flag("enabled", "Enabled")
 	case volatility.Info:
 		m.text("variable", "Variable")
-		if m.text("value", "Value"); m.cell("Variable") == "SystemTime" {
+		m.text("value", "Value")
+		if m.cell("Variable") == "SystemTime" {
 			m.Time = m.moment("Value")
 		}
 	}

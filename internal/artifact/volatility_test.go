@@ -41,11 +41,13 @@ func TestEveryRendererOfRealVolatilityReadsAlike(t *testing.T) {
 	folder := t.TempDir()
 	script, _ := filepath.Abs("testdata/render_volatility.py")
 	corpus.Run(t, folder, []string{"HOME=" + folder}, 0, corpus.PythonOf(t, "vol"), script)
-	region := "memory_region  plugin=windows.malfind pid=%d name=a.exe address=0x1000 bytes=fc4883e4f0e8c0000000616220636420" + strings.Repeat("00", 48) + " content=shellcode"
+	region := "memory_region  plugin=windows.malfind pid=%d name=a.exe address=0x1000 bytes=fc4883e4f0e8c0000000616220636420" +
+		strings.Repeat("00", 48) + " content=shellcode"
 	for table, want := range map[string][]string{
 		"pstree": {
 			"memory_process 2024-05-17T13:45:01Z plugin=windows.pstree pid=4 ppid=0 name=System wow64=false address=0xffffc90c0345b041",
-			`memory_process 2024-05-17T13:45:01Z plugin=windows.pstree pid=8 ppid=4 name=cmd.exe path=C:\é\cmd.exe command="C:\é\cmd.exe" /c a | b; c,d \\srv\x` +
+			`memory_process 2024-05-17T13:45:01Z plugin=windows.pstree pid=8 ppid=4 name=cmd.exe path=C:\é\cmd.exe command="C:\é\cmd.exe" /c a |` +
+				` b; c,d \\srv\x` +
 				"\necho \"e\" wow64=true address=0x10",
 		},
 		"malfind": {fmt.Sprintf(region, 8), fmt.Sprintf(region, 12)},
@@ -78,7 +80,8 @@ func TestSavedVolatilityOutputHoweverItWasSaved(t *testing.T) {
 		throughPowerShell, _ := wide.String(strings.ReplaceAll(string(content), "\n", "\r\n"))
 		for how, saved := range map[string]string{
 			"UTF-16": throughPowerShell, "a title": "\ufeffCase 7, WS01\n\n" + string(content),
-			"stderr": "Volatility 3 Framework 2.26.2\n\rProgress:  100.00\t\tPDB scanning finished   \r\nWARNING  volatility3.framework: old\n" + string(content),
+			"stderr": "Volatility 3 Framework 2.26.2\n\rProgress:  100.00\t\tPDB scanning finished   \r\nWARNING  volatility3.framework: old\n" +
+				string(content),
 		} {
 			if got, _, faults := readVolatility(t, "saved", []byte(saved)); !slices.Equal(got, want) || faults != "" {
 				t.Errorf("%s with %s: %d rows; %s", name, how, len(got), faults)
@@ -114,7 +117,8 @@ func TestMemoryImagesAreToldFromOtherDumps(t *testing.T) {
 		path, head string
 		want       bool
 	}{
-		{"a.dmp", "PAGEDU64", true}, {"a", "EMiL\x01\x00\x00\x00", true}, {"a", core + "QEMU\x00", true}, {"ws01.vmem", "", true}, {"ws01-memory.img", "", true},
+		{"a.dmp", "PAGEDU64", true}, {"a", "EMiL\x01\x00\x00\x00", true}, {"a", core + "QEMU\x00", true}, {"ws01.vmem", "", true},
+		{"ws01-memory.img", "", true},
 		{"a.dmp", small, false}, {"core", core, false}, {"lsass.dmp", "MDMP", false}, {"program.bin", "", false},
 		{"c/windows/memory.dmp", "PAGEDU64", false}, {"c/users/kim/photo.raw", "", false},
 	} {

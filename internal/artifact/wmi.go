@@ -17,9 +17,10 @@ import (
 const wmiMaxMappingSize = 64 << 20
 
 var wmiKind = &Kind{
-	Name:  "wmi_subscription",
-	About: "One part of a WMI event subscription: a filter (when), a consumer (what to do), or the binding that joins them. A binding repeats the fields of both.",
-	Time:  "None. The repository's stamps count up from when the service started, and do not tell when an object was made.",
+	Name: "wmi_subscription",
+	About: "One part of a WMI event subscription: a filter (when), a consumer (what to do), or the binding that joins them. " +
+		"A binding repeats the fields of both.",
+	Time: "None. The repository's stamps count up from when the service started, and do not tell when an object was made.",
 	Caveat: "It does not prove that the consumer ever ran. A filter or consumer without a binding does nothing. " +
 		"Without a MAPPING file, live objects cannot be told from deleted ones, and state says unknown.",
 	Mechanism: "WMI repository",

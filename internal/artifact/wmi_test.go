@@ -36,7 +36,8 @@ func TestWMIFindsTheIntrudersSubscription(t *testing.T) {
 		"query": "SELECT * FROM Win32_ProcessStartTrace WHERE ProcessName = 'procexp64.exe'",
 		"sid":   "S-1-5-21-2212929841-2730996645-2649195864-1000",
 	})
-	if !strings.Contains(r.Get("script"), "oProcess.Terminate()") || !wmiKind.Shows[0].When(r) || wmiKind.Shows[0].When(records[r.Get("consumer_offset")]) {
+	if !strings.Contains(r.Get("script"), "oProcess.Terminate()") || !wmiKind.Shows[0].When(r) ||
+		wmiKind.Shows[0].When(records[r.Get("consumer_offset")]) {
 		t.Errorf("got %+v", r.Fields)
 	}
 	prefetchWant(t, records[wmiDefaultBinding], map[string]string{"windows_default": "true", "consumer_name": "SCM Event Log Consumer"})

@@ -151,7 +151,9 @@ type logon struct {
 
 // logons uses the same logon ids and accounts in each boot.
 func (l *logs) logons() (all []logon) {
-	users := [][3]string{{"CORP", "kim", "S-1-5-21-1-2-3-1104"}, {"WS01", "Администратор", "S-1-5-21-4-5-6-500"}, {"AzureAD", "Lee", "S-1-12-1-7"}}
+	users := [][3]string{
+		{"CORP", "kim", "S-1-5-21-1-2-3-1104"}, {"WS01", "Администратор", "S-1-5-21-4-5-6-500"}, {"AzureAD", "Lee", "S-1-12-1-7"},
+	}
 	for range rapid.IntRange(1, 3).Draw(l.T, "boots") {
 		l.boot()
 		for i := range rapid.IntRange(1, 4).Draw(l.T, "logons") {

@@ -96,7 +96,9 @@ func coerce(schema *jsonschema.Schema, value any, name string) (any, error) {
 			return json.Number(trimmed), nil
 		}
 	}
-	wanted := map[string]string{"string": "one text", "boolean": "true or false", "integer": "a whole number from 0 up", "number": "a number", "object": "a JSON object"}
+	wanted := map[string]string{
+		"string": "one text", "boolean": "true or false", "integer": "a whole number from 0 up", "number": "a number", "object": "a JSON object",
+	}
 	return nil, mistake("%s must be %s, not %s", name, wanted[schema.Type], words.Clip(string(marshal(value)), 80))
 }
 
@@ -120,7 +122,8 @@ var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 func choose(choices []any, text, name string) (any, error) {
 	var names []string
 	for _, choice := range choices {
-		if names = append(names, choice.(string)); bare(text) == bare(choice.(string)) {
+		names = append(names, choice.(string))
+		if bare(text) == bare(choice.(string)) {
 			return choice, nil
 		}
 	}

@@ -125,7 +125,8 @@ func (c *Call) record(ctx context.Context, id string) (r *record.Record, err err
 
 // hostName gives a host's own name. Empty stays empty, and means every host.
 func (c *Call) hostName(name string) (string, error) {
-	if name = strings.TrimSpace(name); name == "" || name == "*" {
+	name = strings.TrimSpace(name)
+	if name == "" || name == "*" {
 		return "", nil
 	}
 	host, err := c.Coverage.Host(name)

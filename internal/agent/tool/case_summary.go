@@ -43,8 +43,9 @@ type hostBrief struct {
 }
 
 var _ = register(Tool{
-	Name:        "case_summary",
-	Description: "Start here. The hosts, their kinds of record and periods, what logging was on, what was not collected, and how many findings there are.",
+	Name: "case_summary",
+	Description: "Start here. The hosts, their kinds of record and periods, what logging was on, what was not collected, " +
+		"and how many findings there are.",
 }, summariseCase)
 
 func summariseCase(_ context.Context, c *Call, in summaryInput) (*caseSummary, error) {
@@ -61,7 +62,8 @@ func summariseCase(_ context.Context, c *Call, in summaryInput) (*caseSummary, e
 		if name != "" && f.Host != name {
 			continue
 		}
-		if out.Findings[f.Status]++; f.Stands() {
+		out.Findings[f.Status]++
+		if f.Stands() {
 			out.Severities[f.Severity]++
 		}
 	}
@@ -104,7 +106,8 @@ func briefHost(h *casefile.Host, findings []*finding.Finding) hostBrief {
 		if f.Host != h.Name || !f.Stands() {
 			continue
 		}
-		if brief.Findings++; severityRank(f) >= severityRankOf("medium") && record.Plausible(f.Time) {
+		brief.Findings++
+		if severityRank(f) >= severityRankOf("medium") && record.Plausible(f.Time) {
 			activity.Widen(1, f.Time, f.Time)
 		}
 	}

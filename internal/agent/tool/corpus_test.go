@@ -83,7 +83,8 @@ func TestTheAttackedHost(t *testing.T) {
 				items = append(items, fmt.Sprint(item))
 			}
 		}
-		if len(items) != pages[0].Total || len(items) < 5 || listing[0] == "search" && len(slices.Compact(slices.Sorted(slices.Values(items)))) != len(items) {
+		if len(items) != pages[0].Total || len(items) < 5 || listing[0] == "search" &&
+			len(slices.Compact(slices.Sorted(slices.Values(items)))) != len(items) {
 			t.Errorf("%s: the pages hold %d items of %d, or some twice", listing, len(items), pages[0].Total)
 		}
 	}
@@ -95,8 +96,10 @@ func TestTheAttackedHost(t *testing.T) {
 		t.Errorf("the pages hold %d fields of %d", fields, pages[0].Total)
 	}
 	usual.wants("search", `{"kind":"usn"}`, "total_is_minimum", "count_by")
-	small.wants("record_finding", `{"title":"Antivirus acted","claims":{"says":"counted","count":"13","query":{"kind":"evtx","fields":{"EventID":1117,"Channel":"Windows Defender"}}}}`, `"accepted":true`)
-	small.wants("record_finding", `{"title":"Many","claims":[`+strings.Repeat(`{"says":"executed","subject":"mim.exe","record":"`+start+`"},`, 99)+`{"says":"present"}]}`, "overstated", "get_finding")
+	small.wants("record_finding", `{"title":"Antivirus acted","claims":{"says":"counted","count":"13","query":{"kind":"evtx",`+
+		`"fields":{"EventID":1117,"Channel":"Windows Defender"}}}}`, `"accepted":true`)
+	small.wants("record_finding", `{"title":"Many","claims":[`+strings.Repeat(`{"says":"executed","subject":"mim.exe","record":"`+start+`"},`,
+		99)+`{"says":"present"}]}`, "overstated", "get_finding")
 }
 
 func TestHivesTablesAndLinuxLogs(t *testing.T) {
@@ -112,8 +115,10 @@ func TestHivesTablesAndLinuxLogs(t *testing.T) {
 	}
 	c, _ := triagetest.Case(t, folder)
 	m := sit(t, c, Options{Budget: MinBudget})
-	value := m.wants("registry", `{"key":"HKEY_LOCAL_MACHINE\\SYSTEM\\CurrentControlSet\\Services\\Tcpip\\Parameters\\DataBasePath"}`, "drivers").column("id")[0]
-	m.wants("record_finding", fmt.Sprintf(`{"title":"A value","claims":{"says":"recorded","record":%q,"fields":{"value_name":"DataBasePath"}}}`, value), `"accepted":true`)
+	value := m.wants("registry", `{"key":"HKEY_LOCAL_MACHINE\\SYSTEM\\CurrentControlSet\\Services\\Tcpip\\Parameters\\DataBasePath"}`,
+		"drivers").column("id")[0]
+	m.wants("record_finding", fmt.Sprintf(`{"title":"A value","claims":{"says":"recorded","record":%q,`+
+		`"fields":{"value_name":"DataBasePath"}}}`, value), `"accepted":true`)
 	m.wants("registry", `{"key":"HKLM\\SYSTEM\\CurrentControlSet\\Services"}`, "next_offset")
 	m.wants("registry", `{"key":"HKLM\\SYSTEM\\Nothing"}`, "No collected hive has")
 	m.wants("persistence", `{"text":"spoolsv"}`, `"kind":"service"`)

@@ -39,8 +39,9 @@ func (g group) kind() string { return g.firstKind }
 const maxGroups = 200_000
 
 var _ = register(Tool{
-	Name:        "count_by",
-	Description: "Count the matching records by the values of one field, or by time. Shows what is common, what is rare and when activity peaked.",
+	Name: "count_by",
+	Description: "Count the matching records by the values of one field, or by time. " +
+		"Shows what is common, what is rare and when activity peaked.",
 }, countBy)
 
 // builtInGroups are what a record can be counted by besides its fields.

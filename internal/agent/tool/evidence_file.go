@@ -85,7 +85,8 @@ func (c *Call) filesEndingIn(sought, host string) []evidenceFile {
 		if !strings.HasSuffix(strings.ToLower(place), sought) || seen[place] || len(f.address) == 1 && seen["/"+f.root+"/"+f.address[0]] {
 			return
 		}
-		if seen[place] = true; len(f.address) == 1 {
+		seen[place] = true
+		if len(f.address) == 1 {
 			seen["/"+f.root+"/"+f.address[0]] = true
 		}
 		switch {

@@ -99,7 +99,10 @@ func (c *Call) gather(ctx context.Context, q casefile.Query, m *matches) error {
 // findEveryTime goes by the text of the times, since the store knows only one time of each record.
 func (c *Call) findEveryTime(ctx context.Context, m *matches) error {
 	q := m.query()
-	q.From, q.To, q.Kinds, m.timeOf = time.Time{}, time.Time{}, []string{}, map[*record.Record]string{}
+	q.From = time.Time{}
+	q.To = time.Time{}
+	q.Kinds = []string{}
+	m.timeOf = map[*record.Record]string{}
 	for _, kind := range artifact.KindsWhere(func(k *artifact.Kind) bool { return k.TimeFields != nil }) {
 		if m.Kinds == nil || slices.Contains(m.Kinds, kind) {
 			q.Kinds = append(q.Kinds, kind)
@@ -209,5 +212,6 @@ func (c *Call) bounds(s *selection, total int) (notes []string) {
 	if gaps := len(c.Coverage.Problems) + len(c.Coverage.Lost()); gaps > 0 {
 		notes = append(notes, words.Count(gaps, "file")+" could not be read in full; see list_files")
 	}
-	return append(notes, "No record matches. That does not show that it did not happen: list_artifacts gives the periods that the evidence covers")
+	return append(notes,
+		"No record matches. That does not show that it did not happen: list_artifacts gives the periods that the evidence covers")
 }

@@ -35,8 +35,9 @@ type findingBrief struct {
 }
 
 var _ = register(Tool{
-	Name:        "list_findings",
-	Description: "List the findings so far, most severe first, refused ones last. Read it before recording one, so as not to repeat it. get_finding gives one in full.",
+	Name: "list_findings",
+	Description: "List the findings so far, most severe first, refused ones last. Read it before recording one, so as not to repeat it. " +
+		"get_finding gives one in full.",
 }, listFindings)
 
 func severityRankOf(level string) int     { return severity.Rank(level) }
@@ -89,7 +90,8 @@ func listFindings(_ context.Context, c *Call, in listFindingsInput) (*Page[findi
 	}
 	matches := holding(strings.ToLower(strings.TrimSpace(in.Text)))
 	all = slice.Filter(all, func(f *finding.Finding) bool {
-		return (host == "" || f.Host == host) && (in.Status == "" || string(f.Status) == in.Status) && severityRank(f) >= severityRankOf(in.MinSeverity) &&
+		return (host == "" || f.Host == host) && (in.Status == "" || string(f.Status) == in.Status) &&
+			severityRank(f) >= severityRankOf(in.MinSeverity) &&
 			slices.ContainsFunc(append([]string{f.Title, f.Headline, f.Author}, f.Techniques...), matches)
 	})
 	rank := func(f *finding.Finding) int {
@@ -161,8 +163,9 @@ type findingPart struct {
 }
 
 var _ = register(Tool{
-	Name:        "get_finding",
-	Description: "One finding in full: its claims and verdicts, independent witnesses, related records worth following, and benign causes to rule out.",
+	Name: "get_finding",
+	Description: "One finding in full: its claims and verdicts, corroborating records, related records worth following, " +
+		"and benign causes to rule out.",
 }, getFinding)
 
 func (p findingPart) kind() string { return p.recordKind }

@@ -37,7 +37,8 @@ func (i graphItem) kind() string { return i.recordKind }
 func (c *Call) kindOf(id ID) string {
 	sourceID, _, _ := record.SplitID(string(id))
 	for _, s := range c.Sources {
-		if s.ID == sourceID && len(s.Spans) > 0 && !slices.ContainsFunc(s.Spans, func(span casefile.Span) bool { return span.Kind != s.Spans[0].Kind }) {
+		otherKind := func(span casefile.Span) bool { return span.Kind != s.Spans[0].Kind }
+		if s.ID == sourceID && len(s.Spans) > 0 && !slices.ContainsFunc(s.Spans, otherKind) {
 			return s.Spans[0].Kind
 		}
 	}
@@ -63,7 +64,8 @@ type graphAnswer struct {
 
 func queryGraph(ctx context.Context, c *Call, in graphInput) (_ *Page[graphItem], err error) {
 	a, subject := &graphAnswer{Call: c}, strings.TrimSpace(in.Subject)
-	if subject == "" && (in.Query == "evidence_chain" || in.Query == "cross_reference" || in.Query == "temporal_neighbors") || len(subject) > maxSought {
+	needsSubject := slices.Contains([]string{"evidence_chain", "cross_reference", "temporal_neighbors"}, in.Query)
+	if subject == "" && needsSubject || len(subject) > maxSought {
 		return nil, mistake("%s needs a subject, of up to %d bytes", in.Query, maxSought)
 	}
 	if a.graph, err = graph.Build(c.Case); err != nil {
@@ -107,7 +109,8 @@ func (a *graphAnswer) add(item graphItem, format string, args ...any) {
 
 func (a *graphAnswer) mention(mentions []graph.Mention) {
 	for _, m := range mentions {
-		a.add(graphItem{Type: "finding", Finding: m.ID, Time: toSecond(m.Time)}, "%s, %s, %s: %s", m.Severity, m.Status, m.Outcome, shorten(m.Headline, a.width()))
+		a.add(graphItem{Type: "finding", Finding: m.ID, Time: toSecond(m.Time)}, "%s, %s, %s: %s", m.Severity, m.Status, m.Outcome,
+			shorten(m.Headline, a.width()))
 	}
 }
 
@@ -125,7 +128,8 @@ func (a *graphAnswer) chain(id string) error {
 		a.add(graphItem{Type: "gap"}, "%s", gap)
 	}
 	for _, l := range chain.Links {
-		a.add(graphItem{Type: "link", Record: citable(f, l.Record)}, "claim %d (%s): read by %s at ledger line %d; SHA-256 %s sealed at line %d; %d bytes at offset %d of %s",
+		a.add(graphItem{Type: "link", Record: citable(f, l.Record)},
+			"claim %d (%s): read by %s at ledger line %d; SHA-256 %s sealed at line %d; %d bytes at offset %d of %s",
 			l.Claim, l.Verdict, l.Parser, l.ParsedAt, l.SHA256, l.SealedAt, l.Length, l.Offset, l.Path)
 	}
 	return nil
@@ -137,7 +141,8 @@ func (a *graphAnswer) crossReference(ctx context.Context, value string) error {
 		return err
 	}
 	for _, p := range found.Places {
-		a.add(graphItem{Type: "place", Record: ID(p.First.Record), Time: toSecond(p.First.Time), Count: p.Count}, "first on %s: %s", p.Host, p.First.Gist)
+		a.add(graphItem{Type: "place", Record: ID(p.First.Record), Time: toSecond(p.First.Time), Count: p.Count}, "first on %s: %s", p.Host,
+			p.First.Gist)
 	}
 	a.mention(found.Findings)
 	a.notes = a.bounds(&selection{}, len(a.items))
@@ -179,7 +184,8 @@ func (a *graphAnswer) corroboration(id string) error {
 	}
 	all, err := a.graph.CorroborationMap(id)
 	for _, c := range all {
-		a.add(graphItem{Type: "finding", Finding: c.Finding}, "%s, %s; cites %s", c.Status, c.Corroboration, cmp.Or(strings.Join(c.Mechanisms, ", "), "no mechanism"))
+		a.add(graphItem{Type: "finding", Finding: c.Finding}, "%s, %s; cites %s", c.Status, c.Corroboration,
+			cmp.Or(strings.Join(c.Mechanisms, ", "), "no mechanism"))
 		for _, w := range c.Corroborators {
 			a.add(graphItem{Type: "witness", Finding: c.Finding, Record: ID(w.Record)}, "claim %d: %s", w.Claim, testimony(w.Corroborator))
 		}

@@ -121,7 +121,9 @@ const auditing = "Microsoft-Windows-Security-Auditing"
 var morning = time.Date(2024, 5, 17, 9, 0, 0, 0, time.UTC)
 
 func draft(second int, provider, channel string, id uint16, pairs ...any) evtx.Draft {
-	d := evtx.Draft{Time: morning.Add(time.Duration(second) * time.Second), Provider: provider, Channel: channel, Computer: "WS01", EventID: id}
+	d := evtx.Draft{
+		Time: morning.Add(time.Duration(second) * time.Second), Provider: provider, Channel: channel, Computer: "WS01", EventID: id,
+	}
 	for pair := range slices.Chunk(pairs, 2) {
 		d.Data = append(d.Data, evtx.Data{Name: pair[0].(string), Value: pair[1]})
 	}
@@ -129,7 +131,8 @@ func draft(second int, provider, channel string, id uint16, pairs ...any) evtx.D
 }
 
 func start(second int, image string, pid, parent evtx.Hex64, command string) evtx.Draft {
-	return draft(second, auditing, "Security", 4688, "NewProcessId", pid, "NewProcessName", `C:\Temp\`+image, "ProcessId", parent, "CommandLine", command)
+	return draft(second, auditing, "Security", 4688, "NewProcessId", pid, "NewProcessName", `C:\Temp\`+image, "ProcessId", parent,
+		"CommandLine", command)
 }
 
 func writeLog(t testing.TB, folder string, drafts ...evtx.Draft) string {

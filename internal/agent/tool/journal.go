@@ -57,7 +57,9 @@ type journal struct {
 func (j *journal) called(call, name string, arguments json.RawMessage) error {
 	entry := &Called{Session: j.session, Author: j.author, Tool: words.Clip(name, 100), Arguments: arguments}
 	if len(arguments) > maxLedgered || len(arguments) > 0 && !json.Valid(arguments) {
-		entry.Arguments, entry.Start, entry.SHA256 = nil, string(arguments[:min(len(arguments), 1000)]), ledger.Digest(arguments)
+		entry.Arguments = nil
+		entry.Start = string(arguments[:min(len(arguments), 1000)])
+		entry.SHA256 = ledger.Digest(arguments)
 	}
 	return j.commit(call, entry)
 }
@@ -66,7 +68,8 @@ func (j *journal) returned(call string, result Returned) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	result.call, result.At = call, time.Now().UTC()
-	if j.waiting = append(j.waiting, result); j.timer == nil {
+	j.waiting = append(j.waiting, result)
+	if j.timer == nil {
 		// A failure leaves the results waiting, and the next call or Close reports it.
 		j.timer = time.AfterFunc(resultDelay, func() { _ = j.flush() })
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
@@ -28,8 +29,9 @@ type artifactItem struct {
 }
 
 var _ = register(Tool{
-	Name:        "list_artifacts",
-	Description: "Coverage: the kinds of record in this case, what each proves, how many there are and for which period. Check it before saying that something is absent.",
+	Name: "list_artifacts",
+	Description: "Coverage: the kinds of record in this case, what each proves, how many there are and for which period. " +
+		"Check it before saying that something is absent.",
 }, listArtifacts)
 
 func listArtifacts(_ context.Context, c *Call, in artifactsInput) (*Page[artifactItem], error) {
@@ -75,7 +77,8 @@ func (c *Call) spansBy(host string, key func(casefile.Span) string) map[string]c
 	joined := map[string]casefile.Span{}
 	for _, s := range c.Sources {
 		for _, span := range s.Spans {
-			if whole := joined[key(span)]; host == "" || span.Host == host {
+			if host == "" || span.Host == host {
+				whole := joined[key(span)]
 				whole.Widen(span.Count, span.First, span.Last)
 				joined[key(span)] = whole
 			}
@@ -113,9 +116,9 @@ func listFiles(_ context.Context, c *Call, in filesInput) (*Page[fileItem], erro
 		return nil, err
 	}
 	sought := plainPath(strings.Trim(in.Text, "* "))
-	files := slices.DeleteFunc(c.Coverage.Files(), func(f casefile.File) bool {
-		return in.Status != "" && string(f.Status) != in.Status || !strings.Contains(plainPath(f.Path), sought) ||
-			host != "" && f.Host != "" && !slices.Contains(strings.Split(f.Host, ", "), host)
+	files := slice.Filter(c.Coverage.Files(), func(f casefile.File) bool {
+		ofHost := host == "" || f.Host == "" || slices.Contains(strings.Split(f.Host, ", "), host)
+		return ofHost && (in.Status == "" || string(f.Status) == in.Status) && strings.Contains(plainPath(f.Path), sought)
 	})
 	damage := map[source.Status]int{source.Failed: 2, source.Partial: 1}
 	slices.SortStableFunc(files, func(a, b casefile.File) int { return damage[b.Status] - damage[a.Status] })

@@ -7,6 +7,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
 type memoryInput struct {
@@ -24,7 +25,7 @@ func memoryTool(name, description string, kinds []*artifact.Kind, needed string,
 		names = append(names, kind.Name)
 	}
 	held := func(c *Call) []string {
-		return slices.DeleteFunc(c.kindsOf(""), func(kind string) bool { return !slices.Contains(names, kind) })
+		return slice.Filter(c.kindsOf(""), func(kind string) bool { return slices.Contains(names, kind) })
 	}
 	t := Tool{Name: name, Description: description, Area: Memory, Offered: func(c *Call) bool { return len(held(c)) > 0 }}
 	return register(t, func(ctx context.Context, c *Call, in memoryInput) (*Page[Row], error) {
@@ -35,7 +36,8 @@ func memoryTool(name, description string, kinds []*artifact.Kind, needed string,
 		if err != nil {
 			return nil, err
 		}
-		s.tests, s.shown = append(s.tests, func(r *record.Record) bool { return r.Get(needed) != "" }), slices.Concat(shown, s.shown)
+		s.tests = append(s.tests, func(r *record.Record) bool { return r.Get(needed) != "" })
+		s.shown = slices.Concat(shown, s.shown)
 		return c.rows(ctx, s, in.Paging)
 	})
 }

@@ -14,7 +14,8 @@ type ntfsLogInput struct {
 
 var _ = register(Tool{
 	Name: "ntfs_log", Area: Disk, Offered: hasKind("ntfs_log"),
-	Description: "File names that NTFS's $LogFile shows being added or removed. It can name recent files that the $MFT and the USN journal have lost.",
+	Description: "File names that NTFS's $LogFile shows being added or removed. " +
+		"It can name recent files that the $MFT and the USN journal have lost.",
 }, func(ctx context.Context, c *Call, in ntfsLogInput) (*Page[Row], error) {
 	s, err := c.traces(tracesInput{Text: in.Text, Kind: []string{"ntfs_log"}, Scope: in.Scope}, event.File.Actions(), nil)
 	if err != nil {

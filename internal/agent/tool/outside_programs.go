@@ -67,7 +67,8 @@ type plasoInput struct {
 
 var _ = register(Tool{
 	Name: "plaso_timeline", Area: Disk, Adds: true, Offered: func(*Call) bool { return external.Plaso.IsInstalled() },
-	Description: "Make a Plaso timeline of evidence files that no other tool reads. It is slow, so choose few. Each line of output is a record.",
+	Description: "Make a Plaso timeline of evidence files that no other tool reads. It is slow, so choose few. " +
+		"Each line of output is a record.",
 }, plasoTimeline)
 
 func plasoTimeline(ctx context.Context, c *Call, in plasoInput) (*programResult, error) {
@@ -90,7 +91,8 @@ func plasoTimeline(ctx context.Context, c *Call, in plasoInput) (*programResult,
 }
 
 // programLines runs a program, unless an earlier output is named, and gives a page of the lines that are wanted.
-func (c *Call) programLines(ctx context.Context, in Lines, wanted func(string) bool, run func() (*casefile.Output, []string, error)) (*programResult, error) {
+func (c *Call) programLines(ctx context.Context, in Lines, wanted func(string) bool,
+	run func() (*casefile.Output, []string, error)) (*programResult, error) {
 	out := &programResult{}
 	stored, err := c.Snapshot.Output(strings.TrimSpace(in.Output))
 	if in.Output == "" {
@@ -99,12 +101,15 @@ func (c *Call) programLines(ctx context.Context, in Lines, wanted func(string) b
 	if err != nil || stored == nil {
 		return nil, cmp.Or(err, mistake("there is no output %s", quoted(in.Output)))
 	}
-	out.Output, out.Notes, in.Limit = stored.ID, append(out.Notes, stored.Notes...), min(cmp.Or(in.Limit, 200), 1000)
+	out.Output = stored.ID
+	out.Notes = append(out.Notes, stored.Notes...)
+	in.Limit = min(cmp.Or(in.Limit, 200), 1000)
 	var lines []outputLine
 	sought := strings.ToLower(in.Text)
 	err = c.Case.OutputLines(ctx, stored, func(r *record.Record) error {
 		if text := r.Get("text"); holding(sought)(text) && (wanted == nil || wanted(text)) {
-			if out.Total++; out.Total > in.Offset && len(lines) < in.Limit {
+			out.Total++
+			if out.Total > in.Offset && len(lines) < in.Limit {
 				lines = append(lines, outputLine{ID(r.ID()), excerptAround(text, sought, c.width())})
 			}
 		}

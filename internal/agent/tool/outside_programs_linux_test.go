@@ -48,15 +48,18 @@ var firstID = regexp.MustCompile(`"id":"([^"]+)"`)
 func (m model) cites(a answer, quote string) {
 	m.Helper()
 	quoted, _ := json.Marshal(quote)
-	m.wants("record_finding", fmt.Sprintf(`{"title":"t","summary":"s","severity":"low","claims":[{"says":"recorded","record":%q,"fields":{"text":%s}}]}`,
-		firstID.FindStringSubmatch(a.text)[1], quoted), `"inferred"`)
+	m.wants("record_finding",
+		fmt.Sprintf(`{"title":"t","summary":"s","severity":"low","claims":[{"says":"recorded","record":%q,"fields":{"text":%s}}]}`,
+			firstID.FindStringSubmatch(a.text)[1], quoted), `"inferred"`)
 }
 
 func TestSearchStringsInsideAnArchive(t *testing.T) {
 	c := zippedCase(t)
 	m := sit(t, c, Options{})
-	m.cites(m.wants("search_strings", `{"text":["203.0.113.77"],"path":"C:\\Temp\\drop.bin"}`, `"offset":15`, "beacon to"), "203.0.113.77:8443")
-	m.cites(m.wants("search_strings", `{"text":["STAGER","absent!"],"path":"*"}`, `"files_searched":3`, `"occurrences":[1,0]`, "utf-16le"), "stager")
+	m.cites(m.wants("search_strings", `{"text":["203.0.113.77"],"path":"C:\\Temp\\drop.bin"}`, `"offset":15`, "beacon to"),
+		"203.0.113.77:8443")
+	m.cites(m.wants("search_strings", `{"text":["STAGER","absent!"],"path":"*"}`, `"files_searched":3`, `"occurrences":[1,0]`, "utf-16le"),
+		"stager")
 	m.wants("search_strings", `{"text":["Sidebar.exe"],"path":"C/Users"}`, "/autoRun")
 	m.wants("search_strings", `{"text":["absent!"],"path":"host.zip"}`, "archive")
 	m.refuses("search_strings", `{"text":["abc"],"path":"*"}`, "4 to 256")
@@ -105,7 +108,8 @@ func TestPlasoTimeline(t *testing.T) {
 	events := m.wants("plaso_timeline", `{"path":"winevt","parsers":"winevtx","text":"23.94.153.202"}`, "2016-06-29T15:24:34")
 	m.cites(events, "23.94.153.202")
 	all := m.ask("plaso_timeline", `{"output":%q}`, events.Output)
-	if later := m.ask("plaso_timeline", `{"output":%q,"from":"2016-06-29T15:24:35"}`, events.Output); all.Total != 14 || later.Total == 0 || later.Total >= 14 {
+	if later := m.ask("plaso_timeline", `{"output":%q,"from":"2016-06-29T15:24:35"}`, events.Output); all.Total != 14 || later.Total == 0 ||
+		later.Total >= 14 {
 		t.Errorf("7 events have two times each, and there are %d lines, %d of them later", all.Total, later.Total)
 	}
 	if strings.Contains(all.text, "filestat") {

@@ -59,7 +59,8 @@ func (p *Page[T]) fill(c *Call, whole any, paging Paging, n int, item func(i int
 	for i := paging.Offset; i < n && len(p.Data) < cmp.Or(paging.Limit, defaultLimit); i++ {
 		next, caveats := item(i), map[string]string{}
 		text, cut := marshal(next), p.Cut
-		if left -= len(text) + 1; cut == "" && cutValue.Match(text) {
+		left -= len(text) + 1
+		if cut == "" && cutValue.Match(text) {
 			cut = restIsInRecord
 			if len(idsIn(next)) == 0 {
 				cut = restIsInReport
@@ -76,7 +77,9 @@ func (p *Page[T]) fill(c *Call, whole any, paging Paging, n int, item func(i int
 			break
 		}
 		maps.Copy(caveats, p.Caveats)
-		p.Data, p.Caveats, p.Cut = append(p.Data, next), caveats, cut
+		p.Data = append(p.Data, next)
+		p.Caveats = caveats
+		p.Cut = cut
 	}
 	if end := paging.Offset + len(p.Data); len(p.Data) > 0 && end < p.Total {
 		p.NextOffset = end

@@ -57,7 +57,8 @@ func (c *Call) choose(in Files) (chosen []evidenceFile, err error) {
 	return chosen, nil
 }
 
-// withSources lends the chosen files to a search or an outside program. A gap fails the call with its fix, so that it never reads as a clean result.
+// withSources lends the chosen files to a search or an outside program.
+// A gap fails the call with its fix, so that it never reads as a clean result.
 func (c *Call) withSources(ctx context.Context, in Files, use func(external.Job, []*source.Source) error) error {
 	chosen, err := c.choose(in)
 	if err != nil {
@@ -71,8 +72,10 @@ func (c *Call) withSources(ctx context.Context, in Files, use func(external.Job,
 			if err != nil {
 				return err
 			}
-			if file = known.Or(file); !seen[file] {
-				seen[file], sources = true, append(sources, file)
+			file = known.Or(file)
+			if !seen[file] {
+				seen[file] = true
+				sources = append(sources, file)
 			}
 		}
 		return use(external.Job{Case: c.Case, Sealed: gate.Evidence(), Call: c.ID, Timeout: programTimeout}, sources)
@@ -102,12 +105,14 @@ func (c *Call) sourceOf(ctx context.Context, gate *verify.Gate, f evidenceFile) 
 	// An image stands for the disk in it, and belongs to that disk's host.
 	for _, s := range c.Coverage.Sources {
 		if s.Root == f.root && len(f.address) == 1 && len(s.Address) > 1 && s.Address[0] == f.address[0] {
-			if hosts = append(hosts, s.Host); !strings.Contains(s.Address[1], ":") {
+			hosts = append(hosts, s.Host)
+			if !strings.Contains(s.Address[1], ":") {
 				file.Address, file.Layers = s.Address[:2], s.Address[1:2]
 			}
 		}
 	}
-	if hosts = slices.Compact(hosts); len(hosts) == 1 {
+	hosts = slices.Compact(hosts)
+	if len(hosts) == 1 {
 		f.host = hosts[0]
 	}
 	return (&source.Collection{Root: f.root, Host: f.host}).Raw(file), nil

@@ -67,7 +67,8 @@ func readEvidence(ctx context.Context, c *Call, in readInput) (*fileView, error)
 	}
 	out := &fileView{Path: excerpt(file.place, 300), Caveat: "This is no record and cannot be cited; use it to find records that can."}
 	return out, c.withFile(ctx, file, func(r evidence.Reader) error {
-		if out.Size = r.Size(); in.Offset > out.Size {
+		out.Size = r.Size()
+		if in.Offset > out.Size {
 			return mistake("offset %d is past the file's %d bytes", in.Offset, out.Size)
 		}
 		part := func(usual int64) *io.SectionReader {
@@ -101,7 +102,9 @@ func (c cancellable) ReadAt(p []byte, offset int64) (int, error) {
 func (out *fileView) hash(r io.Reader) error {
 	md5Sum, sha1Sum, sha256Sum := md5.New(), sha1.New(), sha256.New()
 	_, err := io.Copy(io.MultiWriter(md5Sum, sha1Sum, sha256Sum), bufio.NewReaderSize(r, 1<<20))
-	out.MD5, out.SHA1, out.SHA256 = hex.EncodeToString(md5Sum.Sum(nil)), hex.EncodeToString(sha1Sum.Sum(nil)), hex.EncodeToString(sha256Sum.Sum(nil))
+	out.MD5 = hex.EncodeToString(md5Sum.Sum(nil))
+	out.SHA1 = hex.EncodeToString(sha1Sum.Sum(nil))
+	out.SHA256 = hex.EncodeToString(sha256Sum.Sum(nil))
 	return err
 }
 
@@ -150,11 +153,14 @@ func (out *fileView) strings(c *Call, r *io.SectionReader, offset int64, sought 
 		if isQuarantined(whole) {
 			mark = revealed
 		}
-		if s.Text = mark + whole; size(s) < left {
-			out.Strings, left = append(out.Strings, s), left-size(s)-1
+		s.Text = mark + whole
+		if size(s) < left {
+			out.Strings = append(out.Strings, s)
+			left = left - size(s) - 1
 			return true
 		}
-		if out.NextOffset = s.Offset; len(out.Strings) == 0 {
+		out.NextOffset = s.Offset
+		if len(out.Strings) == 0 {
 			width := map[bool]int64{false: 1, true: 2}[s.Wide]
 			skipped := max(strings.Index(strings.ToLower(whole), sought)-100, 0)
 			s.Offset, s.Text = s.Offset+int64(skipped)*width, mark
@@ -178,15 +184,18 @@ func eachString(r io.Reader, offset int64, visit func(fileString) bool) error {
 		if s.Wide {
 			width = 2
 		}
-		for run = run[:0]; len(next) >= width && printable(next[0]) && (!s.Wide || next[1] == 0) && len(run) < longestString; next, _ = input.Peek(width) {
-			run, offset = append(run, next[0]), offset+int64(width)
+		continues := func() bool { return len(next) >= width && printable(next[0]) && (!s.Wide || next[1] == 0) }
+		for run = run[:0]; continues() && len(run) < longestString; next, _ = input.Peek(width) {
+			run = append(run, next[0])
+			offset = offset + int64(width)
 			_, _ = input.Discard(width) // they have been peeked
 		}
 		if len(run) == 0 {
 			_, _ = input.Discard(1)
 			offset++
 		} else if len(run) >= shortestString {
-			if s.Text = string(run); !visit(s) {
+			s.Text = string(run)
+			if !visit(s) {
 				return nil
 			}
 		}

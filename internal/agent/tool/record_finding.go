@@ -13,7 +13,7 @@ import (
 
 type findingInput struct {
 	Title      string       `json:"title" jsonschema:"What happened, in a few words"`
-	Summary    string       `json:"summary,omitempty" jsonschema:"Your interpretation. Name no path, hash, address, account or time that the cited records lack"`
+	Summary    string       `json:"summary,omitempty" jsonschema:"Your interpretation. Name no path, hash, address, account or time that is not cited"`
 	Severity   string       `json:"severity,omitempty" enum:"informational low medium high critical"`
 	Techniques []string     `json:"techniques,omitempty" jsonschema:"ATT&CK ids, such as T1053.005"`
 	Claims     []claimInput `json:"claims" jsonschema:"The facts, main one first"`
@@ -24,7 +24,7 @@ type findingInput struct {
 type claimInput struct {
 	Says    string                   `json:"says" enum:"recorded present executed blocked persisted deleted logged_on connected counted absent"`
 	Record  string                   `json:"record,omitempty" jsonschema:"An id that a tool returned to you"`
-	Subject string                   `json:"subject,omitempty" jsonschema:"The program, file, task, account or address, as get_record's proves gives it"`
+	Subject string                   `json:"subject,omitempty" jsonschema:"The program, file, task, account or address, as in get_record's proves"`
 	Fields  map[string]finding.Quote `json:"fields,omitempty" jsonschema:"Field names with values, or whole words of them, copied from the record"`
 	Time    string                   `json:"time,omitempty"`
 	Host    string                   `json:"host,omitempty"`
@@ -89,9 +89,11 @@ func (c *Call) verdictOn(f *finding.Finding) *judged {
 		Verdicts: []finding.Verdict{}, Reasons: []string{}, Next: "Go on to the next lead.",
 	}
 	if !out.Accepted {
-		out.Next = fmt.Sprintf(`Fix what the reasons say and submit it again with "replaces":%q, or drop it if the evidence does not bear it out.`, f.ID)
+		out.Next = fmt.Sprintf(`Fix what the reasons say and submit it again with "replaces":%q, `+
+			`or drop it if the evidence does not bear it out.`, f.ID)
 	} else if c.Options.Critic != "" {
-		out.Next = fmt.Sprintf("The facts hold, but the gate cannot check your interpretation. Have the %s subagent review %s before you rely on it.", c.Options.Critic, f.ID)
+		out.Next = fmt.Sprintf("The facts hold, but the gate cannot check your interpretation. "+
+			"Have the %s subagent review %s before you rely on it.", c.Options.Critic, f.ID)
 	}
 	for _, claim := range f.Claims[:min(len(f.Claims), c.room()/80)] {
 		out.Verdicts = append(out.Verdicts, claim.Verdict)
@@ -99,7 +101,8 @@ func (c *Call) verdictOn(f *finding.Finding) *judged {
 	out.Note = "More verdicts or reasons are in get_finding"
 	for _, reason := range f.Reasons {
 		reason = strings.NewReplacer("`daubert search`", "search", "`daubert artifacts`", "list_artifacts").Replace(reason)
-		if out.Reasons = append(out.Reasons, shorten(reason, c.room()/3)); !c.fits(out) && len(out.Reasons) > 1 {
+		out.Reasons = append(out.Reasons, shorten(reason, c.room()/3))
+		if !c.fits(out) && len(out.Reasons) > 1 {
 			out.Reasons = out.Reasons[:len(out.Reasons)-1]
 			break
 		}

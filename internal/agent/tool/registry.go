@@ -20,7 +20,8 @@ type registryInput struct {
 
 var _ = register(Tool{
 	Name: "registry", Area: Disk,
-	Description: "Read any registry key from the collected hives: the key, its values, then its subkeys. search covers only the keys that triage extracts.",
+	Description: "Read any registry key from the collected hives: the key, its values, then its subkeys. " +
+		"search covers only the keys that triage extracts.",
 }, readRegistry)
 
 func readRegistry(ctx context.Context, c *Call, in registryInput) (*Page[Row], error) {
@@ -48,7 +49,8 @@ func readRegistry(ctx context.Context, c *Call, in registryInput) (*Page[Row], e
 	if err != nil {
 		return nil, err
 	}
-	if slices.Sort(hives); len(hives) == 0 {
+	slices.Sort(hives)
+	if len(hives) == 0 {
 		page.note("No hive was collected, so the evidence cannot tell")
 	} else if len(found) == 0 {
 		page.note("No collected hive has this key. The hives are %s", excerpt(strings.Join(slices.Compact(hives), ", "), 300))

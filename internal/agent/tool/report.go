@@ -74,7 +74,9 @@ func reportSection(contents *report.Contents, section string) (items []reportIte
 		}
 	case "indicators":
 		for _, i := range contents.Indicators {
-			items = append(items, reportItem{string(i.Type) + ", " + i.Seen, "", toSecond(i.First), excerpt(i.Value, 1<<10), i.File, i.Findings, ID(i.Record)})
+			items = append(items, reportItem{
+				string(i.Type) + ", " + i.Seen, "", toSecond(i.First), excerpt(i.Value, 1<<10), i.File, i.Findings, ID(i.Record),
+			})
 		}
 	case "remediation":
 		for _, action := range contents.Remediation {

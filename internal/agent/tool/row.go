@@ -105,7 +105,8 @@ func holding(sought string) func(string) bool {
 
 // brief cuts a field to about width bytes, keeping the place where sought is.
 func brief(f record.Field, sought string, width int) record.Field {
-	if f.Name = shorten(f.Name, 80); f.Items == nil {
+	f.Name = shorten(f.Name, 80)
+	if f.Items == nil {
 		f.Text = excerptAround(f.Text, sought, width)
 		return f
 	}
@@ -115,7 +116,8 @@ func brief(f record.Field, sought string, width int) record.Field {
 	}
 	kept := []string{}
 	for _, item := range items {
-		if item = excerptAround(item, sought, width); len(kept) > 0 && size(kept)+size(item) > width {
+		item = excerptAround(item, sought, width)
+		if len(kept) > 0 && size(kept)+size(item) > width {
 			break
 		}
 		kept = append(kept, item)
@@ -131,7 +133,8 @@ func excerptAround(text, sought string, width int) string {
 	if isQuarantined(text) {
 		return withheld
 	}
-	if lower := strings.ToLower(text); len(text) > width && sought != "" {
+	if len(text) > width && sought != "" {
+		lower := strings.ToLower(text)
 		if at := strings.Index(lower, sought); at > width/2 && at+len(sought) > len(prefixWithin(text, width)) {
 			// Lower case keeps the number of characters, though not of bytes.
 			skipped := max(len([]rune(lower[:at]))-width/4, 0)

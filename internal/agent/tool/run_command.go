@@ -86,7 +86,8 @@ func (out *commandResult) run(ctx context.Context, c *Call, in commandInput) (_ 
 		return nil, nil
 	}
 	stderr, err := result.Text(casefile.Stderr, 64<<10)
-	if out.Stderr = excerpt(stderr, c.room()/5); out.Stderr != stderr {
+	out.Stderr = excerpt(stderr, c.room()/5)
+	if out.Stderr != stderr {
 		out.note("To read all of stderr, run it again with 2>&1")
 	}
 	return result.Output, err
@@ -95,10 +96,12 @@ func (out *commandResult) run(ctx context.Context, c *Call, in commandInput) (_ 
 var errEnough = errors.New("enough")
 
 func (out *commandResult) list(ctx context.Context, c *Call, stored *casefile.Output, paging Paging) error {
-	if out.Data = []outputLine{}; stored == nil {
+	out.Data = []outputLine{}
+	if stored == nil {
 		return nil
 	}
-	if out.Output = stored.ID; stored.NotEvidence != "" {
+	out.Output = stored.ID
+	if stored.NotEvidence != "" {
 		out.note("No claim may rest on this output: %s", excerpt(stored.NotEvidence, 200))
 	}
 	for _, note := range stored.Notes {
@@ -112,7 +115,8 @@ func (out *commandResult) list(ctx context.Context, c *Call, stored *casefile.Ou
 	paging.Limit = min(paging.Limit, 1000)
 	seen := 0
 	err = snapshot.Scan(ctx, []*casefile.Source{&stored.Source}, casefile.Query{}, func(r *record.Record) error {
-		if seen++; seen > paging.Offset {
+		seen++
+		if seen > paging.Offset {
 			lines = append(lines, r)
 		}
 		if len(lines) == paging.Limit {

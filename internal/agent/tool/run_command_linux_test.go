@@ -31,7 +31,8 @@ func TestCommandsPassTheGuardAndTheirLinesCanBeCited(t *testing.T) {
 	m.wants("run_command", fmt.Sprintf(`{"command":"cat %s.none"}`, notes), `"exit_code":1`, "No such file")
 	m.refuses("run_command", fmt.Sprintf(`{"command":"rm %s"}`, notes), "the policy denied")
 	mustVerify(t, c)
-	if _, err := Open(c, Options{Author: "model", AllowCommands: true, Policy: filepath.Join(folder, "none.yaml")}); !errors.Is(err, os.ErrNotExist) {
+	if _, err := Open(c, Options{Author: "model", AllowCommands: true, Policy: filepath.Join(folder, "none.yaml")}); !errors.Is(err,
+		os.ErrNotExist) {
 		t.Errorf("a missing policy gave %v", err)
 	}
 }

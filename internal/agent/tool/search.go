@@ -30,8 +30,10 @@ func search(ctx context.Context, c *Call, in searchInput) (*Page[Row], error) {
 	if err != nil {
 		return nil, err
 	}
-	s.shown, s.newestFirst = append(fieldNames(in.Show), s.shown...), in.NewestFirst
-	if s.wordsFirst = s.sought != ""; in.WholeWord && s.wordsFirst {
+	s.shown = append(fieldNames(in.Show), s.shown...)
+	s.newestFirst = in.NewestFirst
+	s.wordsFirst = s.sought != ""
+	if in.WholeWord && s.wordsFirst {
 		s.tests = append(s.tests, s.holdsWord)
 	}
 	page, err := c.rows(ctx, s, in.Paging)

@@ -28,7 +28,8 @@ type stringsResult struct {
 
 var _ = register(Tool{
 	Name: "search_strings", Adds: true,
-	Description: "Search the raw bytes of evidence files, such as a memory image, page file, program or disk image, for texts in ASCII and UTF-16. " +
+	Description: "Search the raw bytes of evidence files, such as a memory image, page file, program or disk image, " +
+		"for texts in ASCII and UTF-16. " +
 		"Each hit is a record with its offset and the string around it.",
 }, searchStrings)
 
@@ -52,14 +53,16 @@ func searchStrings(ctx context.Context, c *Call, in stringsInput) (*stringsResul
 			if failure := cmp.Or(job.Sealed.Err(), ctx.Err()); failure != nil {
 				return failure
 			} else if err != nil {
-				if unread++; unread == 1 {
+				unread++
+				if unread == 1 {
 					out.note("Some files could not be read, so no hit in them proves nothing: %s", excerpt(err.Error(), 200))
 				}
 				continue
 			}
 			out.Files, owners[&file.Source] = out.Files+1, file
 			for i, f := range found {
-				out.Occurrences[i], hits = out.Occurrences[i]+f.Count, append(hits, f.Records...)
+				out.Occurrences[i] = out.Occurrences[i] + f.Count
+				hits = append(hits, f.Records...)
 				out.TotalIsMinimum = out.TotalIsMinimum || f.More
 			}
 		}

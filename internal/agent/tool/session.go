@@ -112,7 +112,9 @@ func (s *Session) Call(ctx context.Context, name string, arguments json.RawMessa
 		s.Show(returned.Records...)
 	case errors.As(err, new(callersMistake)):
 		returned.Error = shorten(err.Error(), 1500)
-		result.JSON, result.Failed, err = marshal(map[string]string{"error": returned.Error}), true, nil
+		result.JSON = marshal(map[string]string{"error": returned.Error})
+		result.Failed = true
+		err = nil
 	default:
 		returned.Error = err.Error()
 	}
@@ -136,7 +138,8 @@ func (s *Session) run(ctx context.Context, id, name string, arguments json.RawMe
 	}
 	var names []string
 	for _, t := range s.tools {
-		if names = append(names, t.Name); t.Name == name {
+		names = append(names, t.Name)
+		if t.Name == name {
 			return t.run(ctx, call, arguments)
 		}
 	}

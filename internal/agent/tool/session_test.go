@@ -25,7 +25,8 @@ func TestAModelMayCiteOnlyWhatItWasShown(t *testing.T) {
 	c := caseOf(t, start(0, "a.exe", 8, 4, "a.exe -x"))
 	id := sit(t, c, Options{}).ask("search", `{"text":"a.exe"}`).column("id")[0]
 	m := sit(t, c, Options{Critic: "a-critic"})
-	unseen := m.wants("record_finding", fmt.Sprintf(ranIt, "", id), `"accepted":false`, `"status":"hypothesis"`, "no tool returned record", "replaces", "!a-critic")
+	unseen := m.wants("record_finding", fmt.Sprintf(ranIt, "", id), `"accepted":false`, `"status":"hypothesis"`, "no tool returned record",
+		"replaces", "!a-critic")
 	m.ask("list_findings", "")
 	m.ask("get_finding", `{"id":%q}`, unseen.ID)
 	m.ask("graph", `{"query":"evidence_chain","subject":%q}`, unseen.ID)
@@ -80,10 +81,12 @@ func TestCallsAreLedgeredBeforeTheyRun(t *testing.T) {
 
 func TestArgumentsAsModelsWriteThem(t *testing.T) {
 	m := sit(t, caseOf(t, start(0, "a.exe", 8, 4, "a.exe -x"), start(1, "a.exe", 9, 4, "a.exe -y"), start(2, "b.exe", 10, 4, "")), Options{})
-	want := m.wants("search", `{"text":"a.exe","kind":["evtx"],"where":["EventID=4688"],"limit":1,"from":"2024-05-17T09:00:00Z"}`, `"total":2`, `"next_offset":1`).text
+	want := m.wants("search", `{"text":"a.exe","kind":["evtx"],"where":["EventID=4688"],"limit":1,"from":"2024-05-17T09:00:00Z"}`, `"total":2`,
+		`"next_offset":1`).text
 	for _, arguments := range []string{
 		`{"Query":"A.EXE","kinds":"EVTX","where":{"EventID":4688},"limit":"1","start_time":"2024/5/17 9:00"}`,
-		`{"text":["*a.exe*"],"kind":"[\"evtx\"]","where":"eventid == '4688'","limit":1.0,"host":"ws01","to":null,"offset":"","newestFirst":"False"}`,
+		`{"text":["*a.exe*"],"kind":"[\"evtx\"]","where":"eventid == '4688'","limit":1.0,"host":"ws01","to":null,"offset":"",` +
+			`"newestFirst":"False"}`,
 		`"{\"text\":\"a.exe\",\"limit\":1}"`,
 		`{"arguments":{"text":"a.exe","limit":"0x1"}}`,
 	} {
@@ -124,8 +127,10 @@ func TestArgumentsAsModelsWriteThem(t *testing.T) {
 func TestAnyArgumentsGetAnAnswerOrARefusal(t *testing.T) {
 	m := sit(t, caseOf(t, start(0, "a.exe", 8, 4, "a.exe")), Options{Budget: MinBudget})
 	id := m.ask("search", "").column("id")[0]
-	values := rapid.SampledFrom([]any{nil, "", " ", 0, 1, 1 << 62, -1, 0.5, true, "a.exe", id, "F-001", "2024-05-17", "0001-01-01", "9999-12-31 23:59:59", "evtx", "bytes",
-		"Security.evtx", "temporal_neighbors", "x=y", "\x00İ", strings.Repeat("é\x01", 3000), []any{}, []any{nil}, []any{"a", 1}, map[string]any{"says": "absent"}})
+	values := rapid.SampledFrom([]any{nil, "", " ", 0, 1, 1 << 62, -1, 0.5, true, "a.exe", id, "F-001", "2024-05-17", "0001-01-01",
+		"9999-12-31 23:59:59", "evtx", "bytes",
+		"Security.evtx", "temporal_neighbors", "x=y", "\x00İ", strings.Repeat("é\x01", 3000), []any{}, []any{nil}, []any{"a", 1},
+		map[string]any{"says": "absent"}})
 	tools := slices.DeleteFunc(m.Tools(), func(t *Tool) bool { return t.Area == Memory })
 	rapid.Check(t, func(r *rapid.T) {
 		for range 3 {
@@ -175,8 +180,10 @@ func TestTextAimedAtAModelIsMarked(t *testing.T) {
 }
 
 func TestNoIntegerIsRounded(t *testing.T) {
-	got := screen([]byte(`{"a":[9007199254740991,9007199254740993,-133908455300649391,18446744073709551616],"b":133908455300649391,"c":1.5}`), nil)
-	if want := `{"a":[9007199254740991,"9007199254740993","-133908455300649391","18446744073709551616"],"b":"133908455300649391","c":1.5}`; string(got) != want {
+	got := screen([]byte(`{"a":[9007199254740991,9007199254740993,-133908455300649391,18446744073709551616],"b":133908455300649391,"c":1.5}`),
+		nil)
+	if want := `{"a":[9007199254740991,"9007199254740993","-133908455300649391","18446744073709551616"],"b":"133908455300649391",` +
+		`"c":1.5}`; string(got) != want {
 		t.Errorf("%s", got)
 	}
 }
@@ -186,7 +193,8 @@ func TestAReusedProcessIDJoinsNoStrangers(t *testing.T) {
 		start(0, "root.exe", 4, 0, ""), start(1, "first.exe", 8, 4, ""), start(2, "child.exe", 12, 8, ""), start(3, "grandchild.exe", 16, 12, ""),
 		start(4, "second.exe", 8, 4, ""), start(5, "stranger.exe", 20, 8, ""),
 	), Options{})
-	for text, want := range map[string]string{"first": "-1 root 0 first 1 child 2 grandchild", "stranger": "-2 root -1 second 0 stranger", "root": "0 root 1 first 2 child 1 second 2 stranger"} {
+	for text, want := range map[string]string{"first": "-1 root 0 first 1 child 2 grandchild", "stranger": "-2 root -1 second 0 stranger",
+		"root": "0 root 1 first 2 child 1 second 2 stranger"} {
 		var got []string
 		for _, node := range m.ask("process_tree", `{"text":%q}`, text).Data {
 			got = append(got, fmt.Sprint(node["level"]), strings.TrimSuffix(strings.TrimPrefix(node["image"].(string), `C:\Temp\`), ".exe"))
@@ -201,8 +209,10 @@ func TestLogonsLeaveOutOnlyWindowsOwn(t *testing.T) {
 	logon := func(id uint16, user string, sid evtx.SID, sort int) evtx.Draft {
 		return draft(sort, auditing, "Security", id, "TargetUserName", user, "TargetUserSid", sid, "LogonType", sort)
 	}
-	m := sit(t, caseOf(t, logon(4624, "SYSTEM", "S-1-5-18", 5), logon(4624, "SYSTEM", "S-1-5-18", 9), logon(4624, "kim", "S-1-5-21-1", 10), logon(4625, "lee", "S-1-0-0", 3)), Options{})
-	for arguments, want := range map[string]int{`{}`: 3, `{"include_system":true}`: 4, `{"outcome":"failure"}`: 1, `{"logon_type":10}`: 1, `{"user":"KIM"}`: 1} {
+	m := sit(t, caseOf(t, logon(4624, "SYSTEM", "S-1-5-18", 5), logon(4624, "SYSTEM", "S-1-5-18", 9), logon(4624, "kim", "S-1-5-21-1", 10),
+		logon(4625, "lee", "S-1-0-0", 3)), Options{})
+	for arguments, want := range map[string]int{`{}`: 3, `{"include_system":true}`: 4, `{"outcome":"failure"}`: 1, `{"logon_type":10}`: 1,
+		`{"user":"KIM"}`: 1} {
 		if got := m.ask("logons", "%s", arguments); got.Total != want {
 			t.Errorf("%s: %s", arguments, got.text)
 		}
@@ -238,7 +248,8 @@ func TestOnlySealedBytesAreRead(t *testing.T) {
 	folder, outside := filepath.Join(parent, "evidence"), filepath.Join(parent, "outside.txt")
 	notes := filepath.Join(folder, "notes.txt")
 	content := "plain words\x00\x00\x01w\x00i\x00d\x00e\x00r\x00\x01" + strings.Repeat("long ", 1000)
-	err := errors.Join(os.Mkdir(folder, 0o755), os.WriteFile(outside, []byte("secret"), 0o600), os.WriteFile(notes, []byte(content), 0o600), os.Symlink(outside, filepath.Join(folder, "link")))
+	err := errors.Join(os.Mkdir(folder, 0o755), os.WriteFile(outside, []byte("secret"), 0o600), os.WriteFile(notes, []byte(content), 0o600),
+		os.Symlink(outside, filepath.Join(folder, "link")))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -247,11 +258,13 @@ func TestOnlySealedBytesAreRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	m := sit(t, c, Options{Budget: MinBudget})
-	for _, path := range []string{outside, "../outside.txt", folder + "/../outside.txt", "link", "later.txt", filepath.Join(c.Folder, "case.json"), "/", "C:"} {
+	for _, path := range []string{outside, "../outside.txt", folder + "/../outside.txt", "link", "later.txt",
+		filepath.Join(c.Folder, "case.json"), "/", "C:"} {
 		m.refuses("read_evidence", fmt.Sprintf(`{"path":%q}`, path), "not in the evidence")
 	}
 	m.wants("read_evidence", fmt.Sprintf(`{"path":%q,"view":"hash"}`, notes), ledger.Digest([]byte(content)))
-	m.wants("read_evidence", `{"path":"NOTES.TXT","view":"bytes","offset":"0x6","length":7}`, `"hex":"776f7264730000"`, `"text":"words.."`, `"next_offset":13`)
+	m.wants("read_evidence", `{"path":"NOTES.TXT","view":"bytes","offset":"0x6","length":7}`, `"hex":"776f7264730000"`, `"text":"words.."`,
+		`"next_offset":13`)
 	m.wants("read_evidence", `{"path":"notes.txt","view":"bytes","length":99999}`, "next_offset")
 	var found string
 	for _, page := range m.pages("read_evidence", `"path":"notes.txt"`) {
@@ -276,7 +289,8 @@ func TestInputSchemasAreFlat(t *testing.T) {
 			t.Errorf("%s: %v, or its description is long", tool.Name, err)
 		}
 		for name, property := range tool.Input.Properties {
-			if nested := property.Type == "object" || property.Items != nil && property.Items.Type == "object"; property.Type == "" || nested && name != "claims" {
+			if nested := property.Type == "object" || property.Items != nil && property.Items.Type == "object"; property.Type == "" ||
+				nested && name != "claims" {
 				t.Errorf("%s.%s is not flat", tool.Name, name)
 			}
 		}

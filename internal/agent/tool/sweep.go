@@ -76,7 +76,9 @@ func (c *Call) sweepFor(ctx context.Context, text string, stored []*sweep.Sweep)
 		return stored[i], nil
 	}
 	err = c.withGate(func(gate *verify.Gate) (err error) {
-		s, err = sweep.Run(ctx, c.Case, gate, sweep.Request{List: list, Name: "a model's list", Author: c.Options.Author, Call: c.ID, Shown: sweep.DefaultShown})
+		s, err = sweep.Run(ctx, c.Case, gate, sweep.Request{
+			List: list, Name: "a model's list", Author: c.Options.Author, Call: c.ID, Shown: sweep.DefaultShown,
+		})
 		return err
 	})
 	return s, err

@@ -38,7 +38,9 @@ func timeline(ctx context.Context, c *Call, in timelineInput) (*Page[Row], error
 			return nil, err
 		}
 		window := time.Duration(min(cmp.Or(in.Seconds, 10), maxSeconds)) * time.Second
-		s.Host, s.From, s.To = cmp.Or(s.Host, host), moment.Start.Add(-window), moment.End().Add(window)
+		s.Host = cmp.Or(s.Host, host)
+		s.From = moment.Start.Add(-window)
+		s.To = moment.End().Add(window)
 	}
 	s.everyTime = true
 	return c.rows(ctx, s, in.Paging)

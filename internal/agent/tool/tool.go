@@ -75,7 +75,8 @@ func schemaOf[T any](types map[reflect.Type]*jsonschema.Schema) *jsonschema.Sche
 	if err != nil {
 		panic(err)
 	}
-	if schema.Types = nil; schema.Properties == nil {
+	schema.Types = nil
+	if schema.Properties == nil {
 		schema.Properties = map[string]*jsonschema.Schema{}
 	}
 	schema.Type = "object"

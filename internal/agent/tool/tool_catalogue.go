@@ -20,8 +20,9 @@ type catalogueItem struct {
 }
 
 var _ = register(Tool{
-	Name:        "tool_catalogue",
-	Description: "Notes on outside forensic commands, for what the typed tools cannot do: purpose, flags, caveats, and whether each is installed. It runs nothing.",
+	Name: "tool_catalogue",
+	Description: "Notes on outside forensic commands, for what the typed tools cannot do: purpose, flags, caveats, " +
+		"and whether each is installed. It runs nothing.",
 }, toolCatalogue)
 
 func toolCatalogue(_ context.Context, c *Call, in catalogueInput) (*Page[catalogueItem], error) {

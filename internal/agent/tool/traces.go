@@ -28,13 +28,16 @@ var _ = register(Tool{
 
 var _ = register(Tool{
 	Name: "file_activity", Area: Disk,
-	Description: "What happened to files: $MFT timeline, USN journal, shortcuts (LNK), jump lists, recycle bin, shellbags, recent documents, downloads and logs, earliest first.",
+	Description: "What happened to files: $MFT timeline, USN journal, shortcuts (LNK), jump lists, recycle bin, shellbags, " +
+		"recent documents, downloads and logs, earliest first.",
 }, fileActivity)
 
 var _ = register(Tool{
 	Name: "persistence", Area: Disk,
-	Description: "What is set to start by itself: scheduled tasks, services, Run keys and other autostarts, WMI subscriptions, startup shortcuts, " +
-		`and the events that installed them. Those that a finding cites come first, then the undated and the newest, and tasks under \Microsoft last.`,
+	Description: "What is set to start by itself: scheduled tasks, services, Run keys and other autostarts, WMI subscriptions, " +
+		"startup shortcuts, " +
+		`and the events that installed them. Those that a finding cites come first, then the undated and the newest, ` +
+		`and tasks under \Microsoft last.`,
 }, persistence)
 
 // traces selects the records that show these actions. Unless the input names kinds, they are of the kinds that usual accepts.

@@ -40,7 +40,8 @@ func yaraScan(ctx context.Context, c *Call, in yaraInput) (*yaraResult, error) {
 		} else if len(gaps) > 0 && len(matches) == 0 {
 			return gaps[0]
 		}
-		if out.Files = len(files); len(gaps) > 0 {
+		out.Files = len(files)
+		if len(gaps) > 0 {
 			out.note("The scan is incomplete in %d ways, such as: %s", len(gaps), excerpt(gaps[0].Error(), 300))
 		}
 		out.fill(c, out, in.Paging, len(matches), func(i int) yaraMatch {

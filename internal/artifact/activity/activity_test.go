@@ -41,19 +41,23 @@ func TestWhatRecordsShow(t *testing.T) {
 		share + `\\*\C$`:     `admin_share kim 10.0.0.9`,
 		share + `\\*\admin$`: `admin_share kim 10.0.0.9`,
 		share + `\\*\IPC$`:   ``,
-		share + `\\*\C$ ¦ Keywords=0x8010000000000000`:                                                           ``,
-		`evtx ¦ EventID=4648 ¦ TargetUserName=kim ¦ TargetServerName=localhost`:                                  ``,
-		`evtx ¦ EventID=4648 ¦ TargetUserName=kim ¦ TargetServerName=fs01.corp`:                                  `explicit_credentials kim fs01.corp`,
-		`evtx ¦ EventID=4769 ¦ TargetUserName=kim@CORP ¦ ServiceName=FS01$ ¦ IpAddress=10.0.0.9 ¦ Status=0x0`:    `kerberos_ticket CORP\kim 10.0.0.9 FS01`,
-		`evtx ¦ EventID=4769 ¦ TargetUserName=kim@CORP ¦ ServiceName=FS01$ ¦ IpAddress=10.0.0.9 ¦ Status=0x20`:   ``,
-		`evtx ¦ EventID=4768 ¦ TargetUserName=WS09$ ¦ ServiceName=krbtgt ¦ IpAddress=10.0.0.9 ¦ Status=0x0`:      `peer_address 10.0.0.9 WS09`,
-		`syslog ¦ event=logon ¦ user=root ¦ source_ip=10.0.0.9`:                                                  `ssh root 10.0.0.9`,
-		`syslog ¦ event=logon ¦ user=system ¦ source_ip=10.0.0.9`:                                                `ssh system 10.0.0.9`,
-		logon + `TargetUserName=kim ¦ LogonType=3 ¦ IpAddress=10.0.0.9 ¦ Channel=Application`:                    ``,
-		`syslog ¦ event=logon_failed ¦ user=root ¦ source_ip=10.0.0.9`:                                           ``,
-		`utmp ¦ type=user_process ¦ user=root ¦ source_ip=10.0.0.9 ¦ failed=true`:                                ``,
-		`host_setting ¦ name=ip_address ¦ value=10.0.0.1, 10.0.0.2`:                                              `own_address 10.0.0.1 own_address 10.0.0.2`,
-		`evtx ¦ EventID=1 ¦ ` + sysmon + `Image=a.exe ¦ Hashes=MD5=` + md5 + `,SHA1=` + sha1 + `,IMPHASH=0C`:     `hash sha1:` + strings.ToLower(sha1) + ` a.exe`,
+		share + `\\*\C$ ¦ Keywords=0x8010000000000000`:                          ``,
+		`evtx ¦ EventID=4648 ¦ TargetUserName=kim ¦ TargetServerName=localhost`: ``,
+		`evtx ¦ EventID=4648 ¦ TargetUserName=kim ¦ TargetServerName=fs01.corp`: `explicit_credentials kim ` +
+			`fs01.corp`,
+		`evtx ¦ EventID=4769 ¦ TargetUserName=kim@CORP ¦ ServiceName=FS01$ ¦ IpAddress=10.0.0.9 ¦ Status=0x0`: `kerberos_ticket CORP\kim ` +
+			`10.0.0.9 FS01`,
+		`evtx ¦ EventID=4769 ¦ TargetUserName=kim@CORP ¦ ServiceName=FS01$ ¦ IpAddress=10.0.0.9 ¦ Status=0x20`: ``,
+		`evtx ¦ EventID=4768 ¦ TargetUserName=WS09$ ¦ ServiceName=krbtgt ¦ IpAddress=10.0.0.9 ¦ Status=0x0`:    `peer_address 10.0.0.9 WS09`,
+		`syslog ¦ event=logon ¦ user=root ¦ source_ip=10.0.0.9`:                                                `ssh root 10.0.0.9`,
+		`syslog ¦ event=logon ¦ user=system ¦ source_ip=10.0.0.9`:                                              `ssh system 10.0.0.9`,
+		logon + `TargetUserName=kim ¦ LogonType=3 ¦ IpAddress=10.0.0.9 ¦ Channel=Application`:                  ``,
+		`syslog ¦ event=logon_failed ¦ user=root ¦ source_ip=10.0.0.9`:                                         ``,
+		`utmp ¦ type=user_process ¦ user=root ¦ source_ip=10.0.0.9 ¦ failed=true`:                              ``,
+		`host_setting ¦ name=ip_address ¦ value=10.0.0.1, 10.0.0.2`: `own_address 10.0.0.1 ` +
+			`own_address 10.0.0.2`,
+		`evtx ¦ EventID=1 ¦ ` + sysmon + `Image=a.exe ¦ Hashes=MD5=` + md5 + `,SHA1=` + sha1 + `,IMPHASH=0C`: `hash sha1:` +
+			strings.ToLower(sha1) + ` a.exe`,
 		`evtx ¦ EventID=4698 ¦ TaskName=\Up ¦ TaskContent=<Exec><Command>"C:\a&amp;b.exe"</Command></Exec>`:      `task \Up C:\a&b.exe`,
 		`evtx ¦ EventID=4616 ¦ PreviousTime=2025-03-03T12:00:00Z ¦ NewTime=2025-03-03T12:00:02Z`:                 ``,
 		`evtx ¦ EventID=4616 ¦ PreviousTime=2025-03-03T12:00:00.5000000Z ¦ NewTime=2025-03-03T09:00:00.5000000Z`: `-3h0m0s`,
@@ -97,7 +101,8 @@ func TestABusyPairIsThinnedAlikeInAnyOrder(t *testing.T) {
 			rest = rest[n:]
 		}
 		s := whole.Summary()
-		if rare, busy := s.Traces[0], s.Traces[1]; len(rare.Seen) != 5 || busy.Count != 4995 || len(busy.Seen) > SSH.room() || busy.Seen[0].Time.After(noon.Add(2*time.Minute)) {
+		if rare, busy := s.Traces[0], s.Traces[1]; len(rare.Seen) != 5 || busy.Count != 4995 || len(busy.Seen) > SSH.room() ||
+			busy.Seen[0].Time.After(noon.Add(2*time.Minute)) {
 			t.Fatalf("the rare pair has %d sightings, and the busy one %d of %d", len(rare.Seen), len(busy.Seen), busy.Count)
 		}
 		got, err := json.Marshal(s)
@@ -122,7 +127,8 @@ func TestASummaryIsBoundedAndSaysWhatItDropped(t *testing.T) {
 	for _, trace := range s.Traces {
 		sightings += len(trace.Seen)
 	}
-	if last := s.Traces[len(s.Traces)-1]; len(s.Traces) != maxPairsOfType+1 || s.Dropped != 10*each || sightings > maxSightings || len(last.Account) > maxText+len("…") {
+	if last := s.Traces[len(s.Traces)-1]; len(s.Traces) != maxPairsOfType+1 || s.Dropped != 10*each || sightings > maxSightings ||
+		len(last.Account) > maxText+len("…") {
 		t.Errorf("%d pairs with %d sightings, and %d dropped", len(s.Traces), sightings, s.Dropped)
 	}
 }

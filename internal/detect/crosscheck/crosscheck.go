@@ -77,7 +77,9 @@ func (s *sheet) note(outcome finding.Agreement, subject, detail string, records 
 		s.CannotTell++
 	}
 	if len(s.rest) < maxKept && s.host.wanted[winpath.Parse(subject).Rest] {
-		s.rest = append(s.rest, finding.Comparison{Check: s.Check, Host: s.host.Host.Name, Subject: subject, Outcome: outcome, Detail: detail, Records: records})
+		s.rest = append(s.rest, finding.Comparison{
+			Check: s.Check, Host: s.host.Host.Name, Subject: subject, Outcome: outcome, Detail: detail, Records: records,
+		})
 	}
 }
 
@@ -85,7 +87,8 @@ func (s *sheet) conflict(subject, detail, resolution string, records ...string) 
 	s.Conflicts++
 	if len(s.conflicts) < maxKept || s.host.wanted[winpath.Parse(subject).Rest] {
 		s.conflicts = append(s.conflicts, finding.Comparison{
-			Check: s.Check, Host: s.host.Host.Name, Subject: subject, Outcome: finding.Conflicts, Detail: detail, Resolution: resolution, Records: records,
+			Check: s.Check, Host: s.host.Host.Name, Subject: subject, Outcome: finding.Conflicts, Detail: detail, Resolution: resolution,
+			Records: records,
 		})
 	}
 }
@@ -96,7 +99,9 @@ func Run(ctx context.Context, subject Subject) (*finding.CrossChecks, []*finding
 	if err != nil {
 		return nil, nil, err
 	}
-	result := &finding.CrossChecks{Host: h.Host.Name, Tallies: []finding.Tally{}, Contradictions: []finding.Comparison{}, OnFindings: []finding.Comparison{}}
+	result := &finding.CrossChecks{
+		Host: h.Host.Name, Tallies: []finding.Tally{}, Contradictions: []finding.Comparison{}, OnFindings: []finding.Comparison{},
+	}
 	made := checks
 	if len(h.processes)+len(h.sockets) > 0 {
 		made = slices.Concat(checks, memoryChecks)

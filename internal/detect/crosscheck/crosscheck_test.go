@@ -36,7 +36,8 @@ func sysmon(id, when string, pairs ...string) *record.Record {
 }
 
 func clock(sid, from, to string) *record.Record {
-	return made("evtx", to, "Provider_Name", "Microsoft-Windows-Security-Auditing", "Channel", "Security", "EventID", "4616", "SubjectUserSid", sid, "PreviousTime", from, "NewTime", to)
+	return made("evtx", to, "Provider_Name", "Microsoft-Windows-Security-Auditing", "Channel", "Security", "EventID", "4616", "SubjectUserSid",
+		sid, "PreviousTime", from, "NewTime", to)
 }
 
 type content struct{ *bytes.Reader }
@@ -53,7 +54,9 @@ func hostOf(records []*record.Record) *host {
 		return content{bytes.NewReader([]byte("MZ.."))}, nil
 	}})
 	for _, r := range records {
-		h.Host.Spans = append(h.Host.Spans, casefile.Span{Kind: r.Kind, Channel: r.Get("Channel"), EventID: r.Get("EventID"), Count: 1, First: r.Time, Last: r.Time})
+		h.Host.Spans = append(h.Host.Spans, casefile.Span{
+			Kind: r.Kind, Channel: r.Get("Channel"), EventID: r.Get("EventID"), Count: 1, First: r.Time, Last: r.Time,
+		})
 		if r.Kind == windowsLog {
 			h.takeEvent(eventOf(r))
 		} else {
@@ -64,7 +67,8 @@ func hostOf(records []*record.Record) *host {
 }
 
 func TestEachOutcome(t *testing.T) {
-	ran, started := made("prefetch", noon, "path", `\VOLUME{1}\USERS\A\TOOL.EXE`, "executable", "TOOL.EXE", "run_count", "1"), sysmon("1", noon, "Image", tool)
+	ran, started := made("prefetch", noon, "path", `\VOLUME{1}\USERS\A\TOOL.EXE`, "executable", "TOOL.EXE", "run_count", "1"),
+		sysmon("1", noon, "Image", tool)
 	listed := func(pairs ...string) *record.Record {
 		return made("amcache", "2024-09-01T00:00:00Z", append(pairs, "entry_type", "file")...)
 	}
@@ -94,7 +98,8 @@ func TestEachOutcome(t *testing.T) {
 		{autostartsAgainstTable, records{autostart}, finding.CannotTell},
 		{fileTimesAgainstLaunches, records{started, entry(old, old)}, finding.Agrees},
 		{fileTimesAgainstLaunches, records{started, entry("2024-06-01T00:00:00Z", old)}, finding.Conflicts},
-		{fileTimesAgainstLaunches, records{sysmon("1", old, "Image", `C:\Windows\a.exe`), made("mft", noon, "path", `C:\Windows\a.exe`, "si_created", noon)}, finding.AbsenceExpected},
+		{fileTimesAgainstLaunches, records{sysmon("1", old, "Image", `C:\Windows\a.exe`),
+			made("mft", noon, "path", `C:\Windows\a.exe`, "si_created", noon)}, finding.AbsenceExpected},
 		{fileTimesAgainstLaunches, records{started}, finding.CannotTell},
 		{runsAgainstLogs, records{ran, started}, finding.Agrees},
 		{runsAgainstLogs, records{ran, sysmon("1", old, "Image", tool), started}, finding.Conflicts},
@@ -107,15 +112,19 @@ func TestEachOutcome(t *testing.T) {
 		{timestomping, records{started, entry(noon, noon)}, finding.Agrees},
 		{timestomping, records{started, entry(old, noon)}, finding.CannotTell},
 		{timestomping, records{started, entry(old, noon), journal("BASIC_INFO_CHANGE")}, finding.Conflicts},
-		{timestomping, records{started, sysmon("2", noon, "TargetFilename", tool, "PreviousCreationUtcTime", noon, "CreationUtcTime", old)}, finding.Conflicts},
+		{timestomping, records{started, sysmon("2", noon, "TargetFilename", tool, "PreviousCreationUtcTime", noon, "CreationUtcTime", old)},
+			finding.Conflicts},
 		{clockChanges, records{clock("S-1-5-19", noon, "2024-05-01T12:00:03Z")}, finding.Agrees},
 		{clockChanges, records{clock("S-1-5-19", old, noon)}, finding.AbsenceExpected},
 		{clockChanges, records{clock("S-1-5-21-1-2-3-1001", old, noon)}, finding.Conflicts},
 	} {
 		s := &sheet{host: hostOf(test.records)}
 		test.check(s.host, s)
-		got := map[finding.Agreement]int{finding.Agrees: s.Agrees, finding.Conflicts: s.Conflicts, finding.AbsenceExpected: s.AbsenceExpected, finding.CannotTell: s.CannotTell}
-		if got[test.want] != 1 || s.Agrees+s.Conflicts+s.AbsenceExpected+s.CannotTell != 1 || s.Conflicts == 1 && s.conflicts[0].Resolution == "" {
+		got := map[finding.Agreement]int{
+			finding.Agrees: s.Agrees, finding.Conflicts: s.Conflicts, finding.AbsenceExpected: s.AbsenceExpected, finding.CannotTell: s.CannotTell,
+		}
+		if got[test.want] != 1 || s.Agrees+s.Conflicts+s.AbsenceExpected+s.CannotTell != 1 ||
+			s.Conflicts == 1 && s.conflicts[0].Resolution == "" {
 			t.Errorf("row %d: %v, want only %s", i, got, test.want)
 		}
 	}
@@ -124,7 +133,8 @@ func TestEachOutcome(t *testing.T) {
 func TestAmcacheHashesOnlyTheStartOfALargeFile(t *testing.T) {
 	large, budget := bytes.Repeat([]byte{1}, amcacheHashed+5), int64(hashBudget)
 	s := &sheet{host: hostOf(nil)}
-	compareHash(s, made("amcache", noon, "path", tool, "sha1", fmt.Sprintf("%x", sha1.Sum(large[:amcacheHashed]))), content{bytes.NewReader(large)}, &budget)
+	compareHash(s, made("amcache", noon, "path", tool, "sha1", fmt.Sprintf("%x", sha1.Sum(large[:amcacheHashed]))),
+		content{bytes.NewReader(large)}, &budget)
 	if s.Agrees != 1 {
 		t.Errorf("%+v", s.Tally)
 	}

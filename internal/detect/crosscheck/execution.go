@@ -36,7 +36,8 @@ func prefetchAgainstAmcache(h *host, s *sheet) {
 		// Windows' own files carry a hash where the link date would be.
 		built := timeIn(listed, "link_date")
 		if listed.Get("os_component") != "true" && built.After(lastRun.AddDate(0, 0, 1)) && built.Before(listed.Time) {
-			s.conflict(subject, fmt.Sprintf("Amcache describes a file built at %s, and the last run was at %s", words.Time(built), words.Time(lastRun)),
+			s.conflict(subject, fmt.Sprintf("Amcache describes a file built at %s, and the last run was at %s", words.Time(built),
+				words.Time(lastRun)),
 				"The run stands. The file was probably replaced after it, so Amcache's hash may not be that of what ran.", ran.ID(), listed.ID())
 		} else {
 			s.note(finding.Agrees, subject, "Amcache lists the same path", ran.ID(), listed.ID())
@@ -73,7 +74,8 @@ func runsAgainstLogs(h *host, s *sheet) {
 			s.note(finding.CannotTell, subject, "no log records the starts of programs", last.ID())
 		case separate > counted && len(h.prefetch[path]) == 1 && !isWindowsOwn(path):
 			s.conflict(subject, fmt.Sprintf("the logs hold at least %s, and Prefetch counts %d", words.Count(separate, "separate start"), counted),
-				"The logs give the better count. Prefetch starts again when its file is deleted or evicted, and misses some starts.", last.ID(), launches[0].record)
+				"The logs give the better count. Prefetch starts again when its file is deleted or evicted, and misses some starts.", last.ID(),
+				launches[0].record)
 		case match >= 0:
 			s.note(finding.Agrees, subject, "a logged start matches a run time in Prefetch", last.ID(), launches[match].record)
 		case !slices.ContainsFunc(runs, func(at time.Time) bool { return at.After(logged.First) && at.Before(logged.Last) }):

@@ -83,10 +83,12 @@ func autostartsAgainstTable(h *host, s *sheet) {
 		case why != "":
 			s.note(finding.CannotTell, subject, why, r.ID())
 		case e.Get(event.State) == event.Disabled || entry == nil && isWindowsOwn(winpath.Parse(subject).Rest):
-			s.note(finding.AbsenceExpected, subject, "it is turned off, or one of the entries that Windows keeps for parts that are not installed", r.ID())
+			s.note(finding.AbsenceExpected, subject, "it is turned off, or one of the entries that Windows keeps for parts that are not installed",
+				r.ID())
 		default:
 			s.conflict(subject, "it is set to start, and the $MFT has no such live file",
-				"The entry stands, but could not start at the time of collection. The file was removed or never written; it would run if it came back.", r.ID())
+				"The entry stands, but could not start at the time of collection. The file was removed or never written; it would run if it came back.",
+				r.ID())
 		}
 	}
 }
@@ -109,7 +111,8 @@ func fileTimesAgainstLaunches(h *host, s *sheet) {
 		case isInstalled(path):
 			s.note(finding.AbsenceExpected, first.image, "an update has replaced the file since", first.record, entry.ID())
 		default:
-			s.conflict(first.image, fmt.Sprintf("it ran at %s, and the file now at that path was created at %s", words.Time(first.time), words.Time(created)),
+			s.conflict(first.image, fmt.Sprintf("it ran at %s, and the file now at that path was created at %s", words.Time(first.time),
+				words.Time(created)),
 				"The run stands. The file was replaced after it, so what lies there now may not be what ran.", first.record, entry.ID())
 		}
 	}
@@ -117,7 +120,8 @@ func fileTimesAgainstLaunches(h *host, s *sheet) {
 
 const (
 	backdatedBy       = 24 * time.Hour
-	stompedResolution = "Do not rely on the creation time that Explorer shows. Installers and archivers also set it, so judge by which program did."
+	stompedResolution = "Do not rely on the creation time that Explorer shows. Installers and archivers also set it, " +
+		"so judge by which program did."
 )
 
 // timestomping looks only at programs that ran. On an ordinary volume a third of all files have
@@ -144,7 +148,8 @@ func timestomping(h *host, s *sheet) {
 			s.note(finding.CannotTell, subject, "the evidence has no $MFT entry for it", id)
 		case earlier && touched != nil:
 			s.conflict(subject, fmt.Sprintf("its creation times are %s and %s, and the journal shows its times or attributes being set at %s",
-				words.Time(timeIn(entry, "si_created")), words.Time(timeIn(entry, "fn_created")), words.Time(touched.Time)), stompedResolution, entry.ID(), touched.ID(), id)
+				words.Time(timeIn(entry, "si_created")), words.Time(timeIn(entry, "fn_created")), words.Time(touched.Time)), stompedResolution,
+				entry.ID(), touched.ID(), id)
 		case earlier:
 			s.note(finding.CannotTell, subject, "its two creation times differ, as on many ordinary files; a lead only", entry.ID())
 		default:

@@ -41,7 +41,8 @@ func logGaps(h *host, s *sheet) {
 			for _, gap := range numbering.Gaps {
 				missing := words.Count(int64(gap[1].Number-gap[0].Number-1), "record")
 				s.conflict(log.Spans[0].Channel, fmt.Sprintf("%s missing between numbers %d and %d", missing, gap[0].Number, gap[1].Number),
-					"The records on both sides stand. Nothing can be said to be absent between them: records were removed, or lost in a crash or while the file was copied.",
+					"The records on both sides stand. Nothing can be said to be absent between them: records were removed, "+
+						"or lost in a crash or while the file was copied.",
 					idAt(log, gap[0]), idAt(log, gap[1]))
 			}
 		}
@@ -65,7 +66,8 @@ func logStarts(h *host, s *sheet) {
 		case log.Numbering.First.Number > 1:
 			s.note(finding.AbsenceExpected, channel, "its older records have been overwritten", first)
 		case start.Sub(oldest) > 24*time.Hour:
-			s.conflict(channel, fmt.Sprintf("it starts with record 1 at %s and no event says that it was cleared, while another main log goes back to %s", words.Time(start), words.Time(oldest)),
+			s.conflict(channel, fmt.Sprintf("it starts with record 1 at %s and no event says that it was cleared, "+
+				"while another main log goes back to %s", words.Time(start), words.Time(oldest)),
 				"Nothing can be said to be absent from it before then. The file was deleted or replaced, as deploying an image also does.", first)
 		default:
 			s.note(finding.Agrees, channel, "it starts with record 1, as the other main logs do", first)

@@ -17,12 +17,15 @@ import (
 func TestLogsThatWereTamperedWith(t *testing.T) {
 	numbered := func(channel string, day int, numbers ...uint64) (drafts []evtx.Draft) {
 		for _, n := range numbers {
-			drafts = append(drafts, evtx.Draft{Time: time.Date(2024, 5, day, 9, int(n), 0, 0, time.UTC), Provider: "P", Channel: channel, Computer: "WS1", EventID: 1, RecordID: n})
+			drafts = append(drafts, evtx.Draft{
+				Time: time.Date(2024, 5, day, 9, int(n), 0, 0, time.UTC), Provider: "P", Channel: channel, Computer: "WS1", EventID: 1, RecordID: n,
+			})
 		}
 		return drafts
 	}
 	cleared := evtx.Draft{
-		Time: time.Date(2024, 5, 9, 9, 0, 0, 0, time.UTC), Provider: "Microsoft-Windows-Eventlog", Channel: "System", Computer: "WS1", EventID: 104,
+		Time: time.Date(2024, 5, 9, 9, 0, 0, 0, time.UTC), Provider: "Microsoft-Windows-Eventlog", Channel: "System", Computer: "WS1",
+		EventID:  104,
 		UserData: "LogFileCleared", Data: []evtx.Data{{Name: "SubjectUserName", Value: "a"}, {Name: "Channel", Value: "Application"}},
 	}
 	folder := t.TempDir()
@@ -54,7 +57,8 @@ func TestLogsThatWereTamperedWith(t *testing.T) {
 	for _, c := range all[0].Contradictions {
 		conflicts = append(conflicts, c.Check+" "+c.Subject+": "+c.Detail[:30])
 	}
-	if want := []string{"log_gaps System: 2 records missing between numb", "log_clearing Security: it starts with record 1 at 202"}; !slices.Equal(conflicts, want) {
+	if want := []string{"log_gaps System: 2 records missing between numb",
+		"log_clearing Security: it starts with record 1 at 202"}; !slices.Equal(conflicts, want) {
 		t.Errorf("%q, want %q", conflicts, want)
 	}
 	if !slices.ContainsFunc(result.Findings, func(f *finding.Finding) bool {

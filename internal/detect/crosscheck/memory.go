@@ -61,7 +61,8 @@ func (h *host) gatherMemory(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		h.processes, h.starts = append(h.processes, capture.Processes...), append(h.starts, starts...)
+		h.processes = append(h.processes, capture.Processes...)
+		h.starts = append(h.starts, starts...)
 	}
 	h.connections = map[string][]event.Event{}
 	if logged.AnyOf == nil {
@@ -111,7 +112,8 @@ func ghostProcesses(h *host, s *sheet) {
 	}
 }
 
-const ghostResolution = "The run stands. The file was deleted or renamed while it ran, or between the two collections; dump the program from memory."
+const ghostResolution = "The run stands. The file was deleted or renamed while it ran, or between the two collections; " +
+	"dump the program from memory."
 
 // systemVolume is the kernel's name for the volume that Windows runs from, if any process shows it.
 func (h *host) systemVolume() string {
@@ -138,7 +140,8 @@ func connectionsAgainstLogs(h *host, s *sheet) {
 		case owner >= 0:
 			s.note(finding.Agrees, subject, "a log has the same ends and process", id, events[owner].Record.ID())
 		case pid == "" || atOnce < 0:
-			s.note(finding.CannotTell, subject, "a log has the same ends, but ports are used again and the process cannot be compared", id, events[0].Record.ID())
+			s.note(finding.CannotTell, subject, "a log has the same ends, but ports are used again and the process cannot be compared", id,
+				events[0].Record.ID())
 		default:
 			s.conflict(subject, fmt.Sprintf("memory gives the socket to process %s, and the log to process %s", pid, events[atOnce].Get(event.PID)),
 				"The connection stands. A socket can be handed to another process, so look at both.", id, events[atOnce].Record.ID())
@@ -224,6 +227,7 @@ func clockSkew(h *host, s *sheet) {
 	if skew.Abs() <= sameStart {
 		s.note(finding.Agrees, subject, detail, example.inMemory, example.logged)
 	} else {
-		s.conflict(subject, detail, "No time has been adjusted. Allow for the offset when you order the two sources, and check that they are of one boot of one host.", example.inMemory, example.logged)
+		s.conflict(subject, detail, "No time has been adjusted. Allow for the offset when you order the two sources, "+
+			"and check that they are of one boot of one host.", example.inMemory, example.logged)
 	}
 }

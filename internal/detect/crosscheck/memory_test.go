@@ -38,14 +38,16 @@ func TestGhostProcesses(t *testing.T) {
 		}
 		h.processes = memory.Join([]*record.Record{c.process}).Processes
 		s := &sheet{host: h}
-		if ghostProcesses(h, s); s.Tally != c.want {
+		ghostProcesses(h, s)
+		if s.Tally != c.want {
 			t.Errorf("%s: %+v", name, s.Tally)
 		}
 	}
 }
 
 func TestConnectionsAgainstLogs(t *testing.T) {
-	socket := made("memory_connection", noon, "pid", "8", "local_ip", "10.0.0.5", "local_port", "50000", "remote_ip", "203.0.113.7", "remote_port", "443")
+	socket := made("memory_connection", noon, "pid", "8", "local_ip", "10.0.0.5", "local_port", "50000", "remote_ip", "203.0.113.7",
+		"remote_port", "443")
 	for _, c := range []struct {
 		when, port, pid string
 		want            finding.Tally
@@ -58,7 +60,8 @@ func TestConnectionsAgainstLogs(t *testing.T) {
 		h := hostOf([]*record.Record{sysmon("1", noon)})
 		h.sockets, h.connections = artifact.Events(socket), map[string][]event.Event{ends(eventOf(logged)): artifact.Events(logged)}
 		s := &sheet{host: h}
-		if connectionsAgainstLogs(h, s); s.Tally != c.want {
+		connectionsAgainstLogs(h, s)
+		if s.Tally != c.want {
 			t.Errorf("%+v: %+v", c, s.Tally)
 		}
 	}

@@ -17,12 +17,14 @@ var tampering = map[string]struct {
 	"log_gaps": {finding.Rule{
 		Title: "Records are missing from the middle of an event log", Level: "low",
 		FalsePositives: []string{"A crash or power loss", "A log that was copied while Windows wrote to it"},
-		NextStep:       "Look for a crash at that time in the System log, and for the missing records among the recovered ones and in shadow copies.",
+		NextStep: "Look for a crash at that time in the System log, and for the missing records among the recovered ones and in shadow " +
+			"copies.",
 	}, "The log's own numbering breaks. Tools that remove single records leave this trace.", "defense-impairment", "T1685.005"},
 	"log_clearing": {finding.Rule{
 		Title: "A main event log was started afresh without being cleared", Level: "low",
 		FalsePositives: []string{"A host deployed from an image", "Windows replaced a corrupt log"},
-		NextStep:       "Check whether the host was set up or had crashed at that time, and search the $MFT and the journal for the log's deletion.",
+		NextStep: "Check whether the host was set up or had crashed at that time, and search the $MFT and the journal for the log's " +
+			"deletion.",
 	}, "Deleting a log's file while its service is stopped leaves no clearing event.", "defense-impairment", "T1685.005"},
 	"timestomping": {finding.Rule{
 		Title: "A program that ran had its creation time set back", Level: "low",
@@ -57,7 +59,10 @@ func (h *host) propose(conflicts []finding.Comparison) (findings []*finding.Find
 				about.Tags = []string{"attack." + about.tactic, "attack.t" + about.technique[1:]}
 				f = &finding.Finding{Author: detect.Author, Host: c.Host, Time: r.Time}
 				f.Key, f.Rules = detect.Key(c.Host, about.ID), []finding.Rule{about.Rule}
-				f.Title, f.Summary, f.Severity, f.Techniques = about.Title, about.summary, about.Level, []string{about.technique}
+				f.Title = about.Title
+				f.Summary = about.summary
+				f.Severity = about.Level
+				f.Techniques = []string{about.technique}
 				byCheck[c.Check] = f
 				findings = append(findings, f)
 			}
@@ -67,7 +72,8 @@ func (h *host) propose(conflicts []finding.Comparison) (findings []*finding.Find
 			if slices.Contains([]string{"log_gaps", "log_clearing"}, c.Check) {
 				claim = finding.Claim{Says: "recorded", Record: id, Fields: detect.QuoteOtherThan(r, "")}
 			}
-			f.Claims, f.Records = append(f.Claims, claim), append(f.Records, r)
+			f.Claims = append(f.Claims, claim)
+			f.Records = append(f.Records, r)
 			f.Matches++
 		}
 	}

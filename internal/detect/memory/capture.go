@@ -107,7 +107,8 @@ func (c *Capture) addRow(r *record.Record) {
 func (c *Capture) owner(r *record.Record) (found *Process) {
 	for _, p := range c.byPID[r.Get("pid")] {
 		tooLate := !r.Time.IsZero() && r.Get("plugin") != "linux.bash" && p.Start.Sub(r.Time) >= time.Second
-		if !tooLate && (r.Get("name") == "" || query.SameName(p.Name, r.Get("name"))) && (found == nil || p.Start.After(found.Start)) {
+		named := r.Get("name") == "" || query.SameName(p.Name, r.Get("name"))
+		if named && !tooLate && (found == nil || p.Start.After(found.Start)) {
 			found = p
 		}
 	}
@@ -186,7 +187,8 @@ func (c *Capture) ofThisBoot(p *Process) bool {
 func (c *Capture) parentOf(child *Process) (parent *Process) {
 	for _, p := range c.byPID[child.PPID] {
 		overlaps := child.Start.IsZero() || !p.Start.After(child.Start) && (p.Exit.IsZero() || !p.Exit.Before(child.Start))
-		if overlaps && c.ofThisBoot(p) == c.ofThisBoot(child) && !p.descendsFrom(child) && (parent == nil || p.Start.After(parent.Start)) {
+		sameBoot := c.ofThisBoot(p) == c.ofThisBoot(child)
+		if overlaps && sameBoot && !p.descendsFrom(child) && (parent == nil || p.Start.After(parent.Start)) {
 			parent = p
 		}
 	}

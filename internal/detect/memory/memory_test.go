@@ -18,24 +18,26 @@ import (
 	"github.com/daubert-dfir/daubert/internal/testkit/triagetest"
 )
 
-func grave(findings []*finding.Finding) []*finding.Finding {
+func severe(findings []*finding.Finding) []*finding.Finding {
 	return slices.DeleteFunc(findings, func(f *finding.Finding) bool { return severity.Rank(f.Severity) < severity.Rank("medium") })
 }
 
 func TestRecordedOutput(t *testing.T) {
 	for set, want := range map[string][]string{
-		"reveal-win10":         {"high inferred: powershell.exe 3692, net.exe 2416, net.exe 2416 45.9.74.32"},
-		"srl2018-wkstn05-win7": {"high inferred: powershell.exe 4064, WmiPrvSE.exe 2676, powershell.exe 3920, powershell.exe 1332, rundll32.exe 5056, rundll32.exe 3720"},
-		"rocba-win10":          nil,
+		"reveal-win10": {"high inferred: powershell.exe 3692, net.exe 2416, net.exe 2416 45.9.74.32"},
+		"srl2018-wkstn05-win7": {"high inferred: powershell.exe 4064, WmiPrvSE.exe 2676, powershell.exe 3920, powershell.exe 1332, " +
+			"rundll32.exe 5056, rundll32.exe 3720"},
+		"rocba-win10": nil,
 	} {
 		_, result := triagetest.Case(t, corpus.Path(t, "memory", set))
 		var got []string
-		for _, f := range grave(result.Findings) {
+		for _, f := range severe(result.Findings) {
 			var cited []string
 			for _, r := range f.Records {
 				cited = append(cited, strings.TrimSpace(r.Get("name")+" "+r.Get("pid")+" "+r.Get("remote_ip")))
 			}
-			if got = append(got, fmt.Sprintf("%s %s: %s", f.Severity, f.Status, strings.Join(cited, ", "))); !strings.Contains(f.Headline, "second-hand") {
+			got = append(got, fmt.Sprintf("%s %s: %s", f.Severity, f.Status, strings.Join(cited, ", ")))
+			if !strings.Contains(f.Headline, "second-hand") {
 				t.Errorf("%s: %s", set, f.Headline)
 			}
 		}
@@ -64,7 +66,8 @@ func rows(text string) (records []*record.Record) {
 		}
 		second, _ := strconv.Atoi(words[4])
 		r.Time = boot.Add(time.Duration(second) * time.Second)
-		for _, pair := range slices.Concat([]string{"plugin=" + words[0], "pid=" + words[1], "ppid=" + words[2], "name=" + words[3]}, words[5:], []string{"threads=2", "session=0"}) {
+		for _, pair := range slices.Concat([]string{"plugin=" + words[0], "pid=" + words[1], "ppid=" + words[2], "name=" + words[3]}, words[5:],
+			[]string{"threads=2", "session=0"}) {
 			name, value, _ := strings.Cut(pair, "=")
 			r.Fields.AddText(name, value)
 		}
@@ -85,10 +88,14 @@ func TestSigns(t *testing.T) {
 	for extra, want := range map[string]string{
 		"": "",
 		// The ids of parents that have ended are used again.
-		"both 390 600 svchost.exe 2; both 490 2000 calc.exe 50":                                                                                 "",
-		"windows.psscan 5000 2000 calc.exe 40 exit_time=2024-05-17T09:01:00Z threads=0":                                                         "",
-		"windows.psscan 612 484 lsass.exe -90000; windows.psscan 9100 2000 late.exe 901":                                                        "",
-		"both 611 601 lsass.exe 99 session=2; both 5000 2000 iexplore.exe 40; both 5004 2000 Ssms.exe 40; both 5008 700 taskhostex.exe 40":      "",
+		"both 390 600 svchost.exe 2; " +
+			"both 490 2000 calc.exe 50": "",
+		"windows.psscan 5000 2000 calc.exe 40 exit_time=2024-05-17T09:01:00Z " +
+			"threads=0": "",
+		"windows.psscan 612 484 lsass.exe -90000; " +
+			"windows.psscan 9100 2000 late.exe 901": "",
+		"both 611 601 lsass.exe 99 session=2; both 5000 2000 iexplore.exe 40; both 5004 2000 Ssms.exe 40; " +
+			"both 5008 700 taskhostex.exe 40": "",
 		"windows.netscan 700 - svchost.exe 50 remote_ip=203.0.113.7 remote_port=443; windows.netscan 2100 - other.exe 10 remote_ip=203.0.113.7": "",
 		"both 5000 2000 svchost.exe 40":                                                  "high daubert-memory-wrong-parent",
 		"both 5000 4996 svchost.exe 40":                                                  "medium daubert-memory-lost-parent",
@@ -109,7 +116,7 @@ func TestSigns(t *testing.T) {
 		`both 5000 2000 svchost.exe 40 path=C:\Users\Public\svchost.exe`: "high",
 	} {
 		var got []string
-		for _, f := range grave(memory.Join(rows(healthy+extra)).Propose(rules.Engine, "ws01")) {
+		for _, f := range severe(memory.Join(rows(healthy+extra)).Propose(rules.Engine, "ws01")) {
 			got = append(got, f.Severity+" "+f.Rules[0].ID)
 		}
 		if len(got) != min(len(want), 1) || !strings.HasPrefix(strings.Join(got, ""), want) {
@@ -127,8 +134,10 @@ func TestAnyTangleOfIDsGivesATreeAndCitedFindings(t *testing.T) {
 		var text string
 		small := rapid.IntRange(0, 5)
 		for range rapid.IntRange(0, 12).Draw(t, "rows") {
-			text += fmt.Sprintf("%s %d %d %s %d remote_ip=203.0.113.7;", rapid.SampledFrom([]string{"both", "windows.psscan", "windows.netscan"}).Draw(t, "plugin"),
-				small.Draw(t, "pid"), small.Draw(t, "ppid"), rapid.SampledFrom([]string{"System", "lsass.exe", "cmd.exe", "WmiPrvSE.exe"}).Draw(t, "name"), small.Draw(t, "start"))
+			text += fmt.Sprintf("%s %d %d %s %d remote_ip=203.0.113.7;",
+				rapid.SampledFrom([]string{"both", "windows.psscan", "windows.netscan"}).Draw(t, "plugin"),
+				small.Draw(t, "pid"), small.Draw(t, "ppid"), rapid.SampledFrom([]string{"System", "lsass.exe", "cmd.exe", "WmiPrvSE.exe"}).Draw(t,
+					"name"), small.Draw(t, "start"))
 		}
 		capture := memory.Join(rows(text))
 		for _, p := range capture.Processes {

@@ -88,12 +88,14 @@ func group(signs []sign) (groups [][]sign) {
 			k.gist = artifact.Gist(s.shownBy[0]) // a scan finds one service several times
 		}
 		if _, known := places[k]; !known {
-			if counts[s.test]++; counts[s.test] > maxFindingsOfTest {
+			counts[s.test]++
+			if counts[s.test] > maxFindingsOfTest {
 				k = key{test: s.test}
 			}
 		}
 		if _, known := places[k]; !known {
-			places[k], groups = len(groups), append(groups, nil)
+			places[k] = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[places[k]] = append(groups[places[k]], s)
 	}
@@ -129,21 +131,26 @@ func propose(signs []sign, host string) *finding.Finding {
 		}
 	}
 	if len(families) > 1 && lead.rank() == medium {
-		f.Severity, details = "high", append(details, "It is rated high because signs of different kinds meet in one family of processes.")
+		f.Severity = "high"
+		details = append(details, "It is rated high because signs of different kinds meet in one family of processes.")
 	}
 	f.Summary = strings.Join(append([]string{lead.description}, details...), " ")
 	for _, r := range cited(signs) {
 		if f.Cited(r.ID()) != nil {
 			continue
 		}
-		if f.Matches++; len(f.Records) < maxCited {
+		f.Matches++
+		if len(f.Records) < maxCited {
 			claim := detect.ClaimOn(r, []string{"command", "deleted", "claimed_path", "wow64", "local_port"})
-			f.Claims, f.Records = append(f.Claims, claim), append(f.Records, r)
+			f.Claims = append(f.Claims, claim)
+			f.Records = append(f.Records, r)
 		}
 	}
 	// Not a record's id, since another plugin's row may lead once it has been added.
-	if f.Time, f.Key = f.Records[0].Time, detect.Key(host, lead.ID, f.Records[0].ID()); lead.process != nil {
-		f.Key = detect.Key(host, "memory", either(lead.rank() >= medium, &test{}, lead.test).ID, lead.process.PID, lead.process.Name, record.FormatTime(lead.process.Start))
+	f.Time, f.Key = f.Records[0].Time, detect.Key(host, lead.ID, f.Records[0].ID())
+	if lead.process != nil {
+		testID := either(lead.rank() >= medium, &test{}, lead.test).ID
+		f.Key = detect.Key(host, "memory", testID, lead.process.PID, lead.process.Name, record.FormatTime(lead.process.Start))
 	}
 	return f
 }
@@ -169,7 +176,8 @@ func cited(signs []sign) (records []*record.Record) {
 			continue
 		}
 		if s.process != nil && !slices.Contains(family, s.process) && (s.rank() >= medium || s.shownBy == nil || s.detail != "") {
-			family, records = append(family, s.process), append(records, s.process.rows()...)
+			family = append(family, s.process)
+			records = append(records, s.process.rows()...)
 		}
 		records = append(records, s.shownBy[:min(len(s.shownBy), 3)]...)
 	}
@@ -180,7 +188,8 @@ func cited(signs []sign) (records []*record.Record) {
 		for _, child := range family[i].Children {
 			// What a program such as Explorer starts is not the doing of code that was injected into it.
 			if (family[i].isShell() || family[i].is(loaders...)) && !child.is("conhost.exe") && !slices.Contains(family, child) {
-				family, records = append(family, child), append(records, child.rows()...)
+				family = append(family, child)
+				records = append(records, child.rows()...)
 			}
 		}
 	}

@@ -36,11 +36,14 @@ var (
 	loaders = strings.Fields("rundll32.exe regsvr32.exe mshta.exe msbuild.exe installutil.exe regasm.exe regsvcs.exe")
 	// servers act on what comes in from the network or in a document.
 	servers = map[string]*test{
-		"wmiprvse.exe": throughWMI, "scrcons.exe": throughWMI, "wsmprovhost.exe": throughServer, "w3wp.exe": throughServer, "sqlservr.exe": throughServer,
-		"winword.exe": throughOffice, "excel.exe": throughOffice, "powerpnt.exe": throughOffice, "outlook.exe": throughOffice, "eqnedt32.exe": throughOffice,
+		"wmiprvse.exe": throughWMI, "scrcons.exe": throughWMI, "wsmprovhost.exe": throughServer, "w3wp.exe": throughServer,
+		"sqlservr.exe": throughServer,
+		"winword.exe":  throughOffice, "excel.exe": throughOffice, "powerpnt.exe": throughOffice, "outlook.exe": throughOffice,
+		"eqnedt32.exe": throughOffice,
 	}
 	// offline are the parts of Windows that have no use for a socket.
-	offline = strings.Fields("notepad.exe calc.exe mspaint.exe wordpad.exe write.exe cmd.exe conhost.exe csrss.exe smss.exe winlogon.exe userinit.exe dwm.exe")
+	offline = strings.Fields("notepad.exe calc.exe mspaint.exe wordpad.exe write.exe cmd.exe conhost.exe csrss.exe smss.exe winlogon.exe " +
+		"userinit.exe dwm.exe")
 )
 
 // examine gives the signs that need more than one row to see.
@@ -59,7 +62,8 @@ func (c *Capture) examine(p *Process) (signs []sign) {
 		note(either(sure, misspelt, nearlyNamed), nil, "is named nearly as %s is", core)
 	}
 	if inWindowsFolder(p.Get("claimed_path")) && !inWindowsFolder(p.Path) {
-		note(forgedPath, []*record.Record{p.rowWith("claimed_path")}, "gives a path in the Windows folder as its own, and the kernel gives another")
+		note(forgedPath, []*record.Record{p.rowWith("claimed_path")},
+			"gives a path in the Windows folder as its own, and the kernel gives another")
 	}
 	return signs
 }
@@ -211,7 +215,9 @@ func examineLinux(p *Process, note noter) {
 	// Kernel threads are children of kthreadd and have no file.
 	inBrackets := strings.HasPrefix(p.Command, "[") && strings.HasSuffix(p.Command, "]")
 	hasFalseTitle := inBrackets && !strings.HasPrefix(p.Command, "["+p.Name+"]") && !strings.HasPrefix(p.Path, "/usr/")
-	isNamedAsOne := slices.ContainsFunc(kernelThreads, func(name string) bool { return strings.HasPrefix(strings.TrimPrefix(p.Name, "["), name) })
+	isNamedAsOne := slices.ContainsFunc(kernelThreads, func(name string) bool {
+		return strings.HasPrefix(strings.TrimPrefix(p.Name, "["), name)
+	})
 	if p.Path != "" && (hasFalseTitle || isNamedAsOne && p.PPID != "2") {
 		note(falseKernelThread, nil, "looks like a kernel thread, and runs from a file")
 	}

@@ -24,7 +24,8 @@ func TestTheCommandFollowsReviews(t *testing.T) {
 	e.Install(ws, "", "CorpAgent", `C:\Program Files\agent.exe`)
 	e.Collect(t, u.Path("evidence"))
 	u.Contains(u.Run(0, "triage", "evidence", "--case", "c"), "First host: WS01.corp.example", "daubert hosts c")
-	u.Contains(u.Run(0, "hosts", "c"), "begins on WS01.corp.example", `WS01.corp.example -> SQL01.corp.example  by Remote Desktop as CORP\helpdesk`)
+	u.Contains(u.Run(0, "hosts", "c"), "begins on WS01.corp.example",
+		`WS01.corp.example -> SQL01.corp.example  by Remote Desktop as CORP\helpdesk`)
 	logons := u.Run(0, "hosts", "c", "--logons")
 	u.Contains(logons, `CORP\svc-backup`, "[quarantined text]")
 	u.Inert("the logons", logons)
@@ -38,7 +39,8 @@ func TestTheCommandFollowsReviews(t *testing.T) {
 			var object struct{ Type, Host, State, From, To string }
 			u.Must(json.Unmarshal([]byte(line), &object))
 			if object.State != "nothing_found" {
-				lines = append(lines, strings.Join(strings.Fields(object.Type+" "+short(object.Host)+" "+object.State+" "+short(object.From)+" "+short(object.To)), " "))
+				lines = append(lines,
+					strings.Join(strings.Fields(object.Type+" "+short(object.Host)+" "+object.State+" "+short(object.From)+" "+short(object.To)), " "))
 			}
 		}
 		return lines

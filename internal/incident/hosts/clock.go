@@ -48,7 +48,9 @@ func (t *trail) clockDoubts(h *hop) (doubts []Note) {
 		margin = min(margin, since.Sub(h.Time).Abs())
 	}
 	if c := h.logger.clockDoubt(h.Time); c.size() >= margin && c != nil {
-		doubts = append(doubts, Note{Text: fmt.Sprintf("The clock of %s was %s, which is enough to change the order.", h.logger.name, c), Records: []string{c.Record}})
+		doubts = append(doubts, Note{
+			Text: fmt.Sprintf("The clock of %s was %s, which is enough to change the order.", h.logger.name, c), Records: []string{c.Record},
+		})
 	}
 	// The client's own log names no account, so it may be of someone else's session.
 	ends := slices.DeleteFunc(t.counterparts(h, day), func(l *logon) bool { return l.user != h.user && (!h.isSession() || len(l.logons) > 1) })
@@ -59,13 +61,17 @@ func (t *trail) clockDoubts(h *hop) (doubts []Note) {
 			return l.logger == h.to && l.Time.Sub(ends[0].Time).Abs() <= atOnce
 		}) {
 			doubts = append(doubts, Note{
-				Text:    fmt.Sprintf("%s logged this move at %s. If that is the same logon, the two clocks differ by %s.", h.from.name, words.Time(ends[0].Time), words.Duration(skew)),
+				Text: fmt.Sprintf("%s logged this move at %s. If that is the same logon, the two clocks differ by %s.", h.from.name,
+					words.Time(ends[0].Time), words.Duration(skew)),
 				Records: []string{ends[0].record(), h.record()},
 			})
 		}
 	}
 	if fallen && since.After(h.Time) {
-		doubts = append(doubts, Note{Text: fmt.Sprintf("It is dated %s before the first sign on %s: the intruder was there earlier, or the clocks differ.", words.Duration(since.Sub(h.Time)), h.from.name)})
+		doubts = append(doubts, Note{
+			Text: fmt.Sprintf("It is dated %s before the first sign on %s: the intruder was there earlier, or the clocks differ.",
+				words.Duration(since.Sub(h.Time)), h.from.name),
+		})
 	}
 	return doubts
 }

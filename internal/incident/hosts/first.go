@@ -70,7 +70,10 @@ func (t *trail) doubtsOfFirst(first *machine, rivals []*machine) (doubts []Note)
 		names = append(names, m.name)
 	}
 	if len(rivals) > 0 {
-		doubts = append(doubts, Note{Text: "No hop from another host accounts for the findings on " + words.List(names, 5) + " either, so only the clocks put " + first.name + " first."})
+		doubts = append(doubts, Note{
+			Text: "No hop from another host accounts for the findings on " + words.List(names, 5) + " either, so only the clocks put " + first.name +
+				" first.",
+		})
 	}
 	for _, m := range append([]*machine{first}, rivals...) {
 		rival := m
@@ -78,7 +81,9 @@ func (t *trail) doubtsOfFirst(first *machine, rivals []*machine) (doubts []Note)
 			rival = rivals[0]
 		}
 		if c := m.clockDoubt(t.began(m)); c != nil && len(rivals) > 0 && c.size() >= t.began(rival).Sub(at) && len(doubts) < 5 {
-			doubts = append(doubts, Note{Text: fmt.Sprintf("The clock of %s was %s, which is enough to put %s first.", m.name, c, rival.name), Records: []string{c.Record}})
+			doubts = append(doubts, Note{
+				Text: fmt.Sprintf("The clock of %s was %s, which is enough to put %s first.", m.name, c, rival.name), Records: []string{c.Record},
+			})
 		}
 	}
 	var earlier []*Sign
@@ -92,7 +97,8 @@ func (t *trail) doubtsOfFirst(first *machine, rivals []*machine) (doubts []Note)
 	}
 	if len(earlier) > 0 {
 		doubts = append(doubts, Note{Findings: idsOf(earlier), Text: "Findings on " + words.List(slices.Compact(names), 5) +
-			" bear earlier times. No hop leads from them to this start: they have another cause, a clock is wrong, or a hop is missing from the logs."})
+			" bear earlier times. No hop leads from them to this start: they have another cause, a clock is wrong, " +
+			"or a hop is missing from the logs."})
 	}
 	return doubts
 }

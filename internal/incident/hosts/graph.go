@@ -141,7 +141,9 @@ func (s *Survey) graph(t *trail) []Logon {
 	})
 	logons := make([]Logon, len(edges))
 	for i, e := range edges {
-		logons[i] = Logon{e.from.name, e.to.name, e.account, e.way, int64(e.count + 0.5), e.logons[0].Time, e.last, e.logons[0].record(), hopOf(e)}
+		logons[i] = Logon{
+			e.from.name, e.to.name, e.account, e.way, int64(e.count + 0.5), e.logons[0].Time, e.last, e.logons[0].record(), hopOf(e),
+		}
 	}
 	return logons
 }

@@ -16,7 +16,8 @@ import (
 // order puts the hops in order of time, except that the hop into a host comes before those out of it whatever the clocks say.
 func (t *trail) order() {
 	t.ordered = slices.SortedFunc(maps.Values(t.hops), func(a, b *hop) int {
-		return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.from.name, b.from.name), cmp.Compare(a.to.name, b.to.name), cmp.Compare(a.user, b.user))
+		return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.from.name, b.from.name), cmp.Compare(a.to.name, b.to.name),
+			cmp.Compare(a.user, b.user))
 	})
 	t.entries = map[*machine]*hop{}
 	// A hop from a machine that the intruder held is a likelier way in than one from a machine with no sign on it.
@@ -46,7 +47,7 @@ func (t *trail) order() {
 // letsIn reports whether the hop comes before the worst on its target. Both times are by one clock, so no skew upsets this.
 func (h *hop) letsIn() bool {
 	timed := h.to.timed()
-	first := slices.IndexFunc(timed, (*Sign).grave)
+	first := slices.IndexFunc(timed, (*Sign).severe)
 	return len(timed) == 0 || slices.Contains(h.signs, timed[max(0, first)]) || !h.Time.After(timed[max(0, first)].Time.Add(atOnce)) ||
 		first < 0 && h.Time.Before(timed[len(timed)-1].Time)
 }
@@ -65,7 +66,8 @@ func (t *trail) path() []Hop {
 	for i, h := range t.ordered {
 		path[i] = Hop{
 			Number: h.number, Time: h.Time, From: h.from.name, FromCollected: h.from.collected(), Address: h.address,
-			To: h.to.name, ToCollected: h.to.collected(), Account: h.account, Support: h.support(), Note: Note{Text: t.why(h), Findings: idsOf(h.signs)},
+			To: h.to.name, ToCollected: h.to.collected(), Account: h.account, Support: h.support(),
+			Note: Note{Text: t.why(h), Findings: idsOf(h.signs)},
 		}
 		path[i].Way, path[i].Records = t.witnesses(h)
 		path[i].Doubts = t.clockDoubts(h)
@@ -155,9 +157,11 @@ func (t *trail) why(h *hop) string {
 		because = append(because, "A finding on "+h.to.name+" rests on this route's logon or its session.")
 	case h.sameAccount:
 		sign := h.signs[slices.IndexFunc(h.signs, func(s *Sign) bool { return s.names(h.user) })]
-		because = append(because, fmt.Sprintf("A finding on %s under the same account follows after %s.", h.to.name, words.Duration(max(0, sign.Time.Sub(h.Time)))))
+		because = append(because, fmt.Sprintf("A finding on %s under the same account follows after %s.", h.to.name,
+			words.Duration(max(0, sign.Time.Sub(h.Time)))))
 	case len(h.signs) > 0:
-		because = append(because, fmt.Sprintf("A finding on %s follows after %s.", h.to.name, words.Duration(max(0, h.signs[0].Time.Sub(h.Time)))))
+		because = append(because, fmt.Sprintf("A finding on %s follows after %s.", h.to.name,
+			words.Duration(max(0, h.signs[0].Time.Sub(h.Time)))))
 	case !h.to.collected():
 		because = append(because, h.to.name+" was not collected, so whether the logon succeeded is not known.")
 	default:

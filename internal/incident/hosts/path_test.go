@@ -40,7 +40,7 @@ func summarise(m *hoststest.Machine, events []evtx.Draft) *activity.Summary {
 	return c.Summary()
 }
 
-// picture surveys an estate without files or rules: its deeds are the findings. Its logs come in any order, and some twice.
+// picture surveys an estate without files or rules: its actions are the findings. Its logs come in any order, and some twice.
 func picture(e *hoststest.Estate, uncollected ...string) *hosts.Picture {
 	var known []*casefile.Host
 	var adds []func(*hosts.Survey)
@@ -64,7 +64,7 @@ func picture(e *hoststest.Estate, uncollected ...string) *hosts.Picture {
 }
 
 func signsOf(e *hoststest.Estate, uncollected ...string) (signs []*hosts.Sign, compromised []string) {
-	for i, d := range e.Deeds {
+	for i, d := range e.Actions {
 		if slices.Contains(uncollected, short(d.Host)) {
 			continue
 		}
@@ -188,7 +188,7 @@ func TestPaths(t *testing.T) {
 			e.Console(ws)
 			e.Plunder(e.Desktop(ws, e.Named("SQL01"), "helpdesk"))
 		}, nil, "WS01; WS01>SQL01 helpdesk strong"},
-		"the administrator's own route, with the deed done in its session": {3, func(e *hoststest.Estate) {
+		"the administrator's own route, with the action done in its session": {3, func(e *hoststest.Estate) {
 			e.Plunder(e.Desktop(phish(e, "ADMIN01"), e.Named("DC01"), hoststest.Admin))
 		}, nil, "ADMIN01; ADMIN01>DC01 it-admin moderate"},
 		"a pivot with no finding on it": {3, func(e *hoststest.Estate) {

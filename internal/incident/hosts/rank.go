@@ -77,7 +77,9 @@ func (h *Host) weigh(m *machine, p *Picture) {
 			if h.State = Reached; h.Earliest.IsZero() || hop.Time.Before(h.Earliest) {
 				h.Earliest = hop.Time
 			}
-			h.Reasons = append(h.Reasons, Note{Text: fmt.Sprintf("Reached from %s %s (hop %d).", hop.From, hop.Means(), hop.Number), Records: hop.Records[:1]})
+			h.Reasons = append(h.Reasons, Note{
+				Text: fmt.Sprintf("Reached from %s %s (hop %d).", hop.From, hop.Means(), hop.Number), Records: hop.Records[:1],
+			})
 		} else if hop.From == m.name && hop.FromCollected && !slices.Contains(targets, hop.To) {
 			targets, onward.Records = append(targets, hop.To), append(onward.Records, hop.Records[0])
 		}

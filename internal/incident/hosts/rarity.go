@@ -94,7 +94,10 @@ func (s *stock) count(t *trail, signs []*Sign) []Rare {
 	}
 	all := make([]Rare, 0, len(s.items))
 	for key, item := range s.items {
-		r := Rare{Kind: item.kind, Name: item.name, Value: item.value, On: item.hosts, Of: len(s.showing[class(item.kind, item.name)]), Record: item.record}
+		r := Rare{
+			Kind: item.kind, Name: item.name, Value: item.value, On: item.hosts, Of: len(s.showing[class(item.kind, item.name)]),
+			Record: item.record,
+		}
 		for number := range item.on.BitLen() {
 			if item.on.Bit(number) == 0 {
 				continue

@@ -55,7 +55,9 @@ func (s *Survey) learnNames(traces []*trace) {
 		switch m, last := s.host(t.Host), t.seen[len(t.seen)-1]; {
 		case t.Type == activity.Renamed:
 			add(t.Peer, bearer{m, true, t.last})
-			m.renames = append(m.renames, Note{Text: fmt.Sprintf("It was named %s until %s.", t.Peer, words.Time(last.Time)), Records: []string{last.record()}})
+			m.renames = append(m.renames, Note{
+				Text: fmt.Sprintf("It was named %s until %s.", t.Peer, words.Time(last.Time)), Records: []string{last.record()},
+			})
 		case t.Type == activity.Zone && t.last.After(m.zone.Time):
 			m.zone, m.zoneName = last, t.Peer
 			m.zone.Time = t.last

@@ -32,7 +32,9 @@ func BenchmarkThousandHosts(b *testing.B) {
 		known = append(known, &casefile.Host{Name: m.Host()})
 		summary := summarise(m, slices.Concat(slices.Collect(maps.Values(m.Logs))...))
 		for n := range 1000 {
-			item := activity.Item{Host: m.Host(), Kind: activity.Service, Name: fmt.Sprint("Service", n), Value: fmt.Sprintf(`%%SystemRoot%%\System32\s%d.exe`, n)}
+			item := activity.Item{
+				Host: m.Host(), Kind: activity.Service, Name: fmt.Sprint("Service", n), Value: fmt.Sprintf(`%%SystemRoot%%\System32\s%d.exe`, n),
+			}
 			if n >= 500 {
 				item.Kind, item.Name = activity.Hash, fmt.Sprintf("sha1:%040x", n+n/950*i*1000)
 			}

@@ -27,7 +27,7 @@ type Sign struct {
 	Values []string
 }
 
-func (s *Sign) grave() bool {
+func (s *Sign) severe() bool {
 	return s.TookEffect && (s.Approved || severity.Rank(s.Severity) >= severity.Rank("high"))
 }
 
@@ -194,7 +194,8 @@ func (s *Survey) limits() (limits []string) {
 	var blind []string
 	for _, m := range s.hosts {
 		if n := s.dropped[m.name]; n > 0 {
-			limits = append(limits, fmt.Sprintf("%s has more logon pairs or items than a summary holds, so %s were left out.", m.name, words.Count(n, "record")))
+			limits = append(limits, fmt.Sprintf("%s has more logon pairs or items than a summary holds, so %s were left out.", m.name,
+				words.Count(n, "record")))
 		}
 		if !m.Loose && !slices.ContainsFunc(m.Spans, casefile.Span.LogsEveryLogon) {
 			blind = append(blind, m.name)

@@ -59,7 +59,7 @@ func (s *Survey) follow() *trail {
 	t := &trail{Survey: s, since: map[*machine]time.Time{}, tainted: map[string]bool{}}
 	for _, m := range s.hosts {
 		timed := m.timed()
-		if anchor := slices.IndexFunc(timed, (*Sign).grave); m.compromised && len(timed) > 0 {
+		if anchor := slices.IndexFunc(timed, (*Sign).severe); m.compromised && len(timed) > 0 {
 			t.since[m] = onset(timed, max(0, anchor))
 		}
 		for _, sign := range m.signs {
@@ -177,7 +177,8 @@ func (t *trail) explain(m *machine) {
 		}
 		var best *hop
 		bestWeight := 0
-		start, _ := slices.BinarySearchFunc(m.inbound, sign.Time.Add(-campaignGap), func(l *logon, at time.Time) int { return l.Time.Compare(at) })
+		start, _ := slices.BinarySearchFunc(m.inbound, sign.Time.Add(-campaignGap),
+			func(l *logon, at time.Time) int { return l.Time.Compare(at) })
 		for _, l := range m.inbound[start:] {
 			if l.Time.Sub(sign.Time) > day {
 				break
@@ -198,7 +199,8 @@ func (t *trail) weigh(l *logon, sign *Sign, opens bool) (g grounds, weight int) 
 	g.gap = sign.Time.Sub(l.Time)
 	cited := slices.ContainsFunc(sign.Records, l.is)
 	// Logon ids start again at each boot, so the account must agree as well.
-	g.tied = l.logger == l.to && (g.gap >= -time.Second && l.Session != "" && slices.Contains(sign.Sessions, l.Session) && sign.names(l.user) ||
+	g.tied = l.logger == l.to && (g.gap >= -time.Second && l.Session != "" && slices.Contains(sign.Sessions, l.Session) &&
+		sign.names(l.user) ||
 		cited || slices.ContainsFunc(sign.Logons, l.is))
 	lasts, early := requestLasts, time.Second
 	if l.isSession() {
@@ -218,18 +220,18 @@ func (t *trail) weigh(l *logon, sign *Sign, opens bool) (g grounds, weight int) 
 	var taken bool
 	switch {
 	case held && g.routine:
-		taken = g.tied && (sign.grave() || fallen) || g.sameAccount && opens && sign.grave() && (soon || l.isSession()) ||
+		taken = g.tied && (sign.severe() || fallen) || g.sameAccount && opens && sign.severe() && (soon || l.isSession()) ||
 			// A workstation's own user is on the servers all day, so only another account's logon says anything by its time.
 			opens && fallen && g.gap <= instantly && l.logger == l.to && !l.from.users[l.user].IsZero()
 	case held:
 		taken = g.tied || g.sameAccount || opens && (unusual || soon)
 	case g.routine:
-		taken = g.tied && sign.grave() && fallen
+		taken = g.tied && sign.severe() && fallen
 	case t.held(l, campaignGap) || l.from.compromised && len(l.from.timed()) == 0:
 		// The source shows no sign until later: the intruder was quiet there, or a clock is wrong.
 		taken = g.tied || g.sameAccount || opens && soon
 	default:
-		taken = cited && sign.grave() || fallen && !sign.Time.Before(since) && (g.tied || g.sameAccount || opens && soon && l.byHand())
+		taken = cited && sign.severe() || fallen && !sign.Time.Before(since) && (g.tied || g.sameAccount || opens && soon && l.byHand())
 	}
 	if !taken {
 		return g, 0
@@ -237,7 +239,8 @@ func (t *trail) weigh(l *logon, sign *Sign, opens bool) (g grounds, weight int) 
 	for _, ground := range []struct {
 		holds  bool
 		weight int
-	}{{true, 1}, {g.tied, 32}, {g.sameAccount, 8}, {held, 6}, {!g.routine, 6}, {l.logger == l.to, 4}, {soon, 3}, {unusual, 2}, {l.byHand(), 1}} {
+	}{{true, 1}, {g.tied, 32}, {g.sameAccount, 8}, {held, 6}, {!g.routine, 6}, {l.logger == l.to, 4}, {soon, 3}, {unusual, 2},
+		{l.byHand(), 1}} {
 		if ground.holds {
 			weight += ground.weight
 		}

@@ -62,7 +62,9 @@ func host(t *testing.T, p *hosts.Picture, name string) hosts.Host {
 	return p.Ranked[i]
 }
 
-var fiveHops = []string{hoststest.Intruder + ">WS03 helpdesk", "WS03>WS05 helpdesk", "WS05>APP01 svc-deploy", "APP01>FS01 svc-deploy", "FS01>DC01 it-admin"}
+var fiveHops = []string{
+	hoststest.Intruder + ">WS03 helpdesk", "WS03>WS05 helpdesk", "WS05>APP01 svc-deploy", "APP01>FS01 svc-deploy", "FS01>DC01 it-admin",
+}
 
 func TestFiveHostIntrusion(t *testing.T) {
 	evidence := t.TempDir()
@@ -71,7 +73,8 @@ func TestFiveHostIntrusion(t *testing.T) {
 	if got := moves(p); !slices.Equal(got, fiveHops) {
 		t.Fatalf("the path is %q", got)
 	}
-	if f := p.First; short(f.Host) != "WS03" || f.From != hoststest.Intruder || f.FromCollected || !f.Time.Equal(p.Path[0].Time) || !strings.Contains(f.Text, "not collected") {
+	if f := p.First; short(f.Host) != "WS03" || f.From != hoststest.Intruder || f.FromCollected || !f.Time.Equal(p.Path[0].Time) ||
+		!strings.Contains(f.Text, "not collected") {
 		t.Errorf("first is %+v", f)
 	}
 
@@ -110,7 +113,8 @@ func TestFiveHostIntrusion(t *testing.T) {
 				t.Errorf("hop %d has the doubts %+v", h.Number, h.Doubts)
 			}
 		}
-		if doubts := fmt.Sprint(p.Path[3].Doubts); !strings.Contains(doubts, "set back by 3 hours") || !strings.Contains(doubts, "differ by 3 hours") {
+		if doubts := fmt.Sprint(p.Path[3].Doubts); !strings.Contains(doubts, "set back by 3 hours") ||
+			!strings.Contains(doubts, "differ by 3 hours") {
 			t.Errorf("the doubts are %s", doubts)
 		}
 	})
@@ -136,7 +140,8 @@ func TestFiveHostIntrusion(t *testing.T) {
 		}
 	})
 	t.Run("rarity", func(t *testing.T) {
-		got := fmt.Sprint(len(p.Rare), p.Rare[0].Name, p.Rare[0].On, p.Rare[0].Of, p.Rare[0].IsRare(), len(p.Rare[0].Findings), p.Rare[1].On, p.Rare[1].IsRare())
+		got := fmt.Sprint(len(p.Rare), p.Rare[0].Name, p.Rare[0].On, p.Rare[0].Of, p.Rare[0].IsRare(), len(p.Rare[0].Findings), p.Rare[1].On,
+			p.Rare[1].IsRare())
 		if got != "2OneSyncHost2 11 true 2 11 false" {
 			t.Errorf("%s: %+v", got, p.Rare)
 		}
@@ -144,7 +149,8 @@ func TestFiveHostIntrusion(t *testing.T) {
 	t.Run("report", func(t *testing.T) {
 		contents, err := report.Gather(c, "")
 		must(t, err)
-		for i, want := range map[int]string{1: ", on WS03.corp.example", 2: `WS03.corp.example as CORP\helpdesk from ` + hoststest.Intruder, 3: "WS03.corp.example, "} {
+		for i, want := range map[int]string{1: ", on WS03.corp.example", 2: `WS03.corp.example as CORP\helpdesk from ` + hoststest.Intruder,
+			3: "WS03.corp.example, "} {
 			if q := contents.Questions[i]; !strings.Contains(q.Short, want) {
 				t.Errorf("%s %s", q.Question, q.Short)
 			}

@@ -11,7 +11,8 @@ import (
 // InWords names a way for people.
 func InWords(way activity.LogonType) string {
 	return map[activity.LogonType]string{
-		activity.Network: "network logon", activity.RemoteDesktop: "Remote Desktop", activity.SSH: "SSH", activity.AdminShare: "administrative share",
+		activity.Network: "network logon", activity.RemoteDesktop: "Remote Desktop", activity.SSH: "SSH",
+		activity.AdminShare:  "administrative share",
 		activity.Credentials: "explicit credentials", activity.DesktopClient: "Remote Desktop client", activity.Ticket: "Kerberos ticket",
 	}[way]
 }

@@ -22,7 +22,10 @@ func sid(account string) evtx.SID {
 
 func (s Session) subject() []any {
 	if s.Account == "" {
-		return []any{"SubjectUserSid", evtx.SID("S-1-5-18"), "SubjectUserName", s.On.Name + "$", "SubjectDomainName", "CORP", "SubjectLogonId", evtx.Hex64(0x3e7)}
+		return []any{
+			"SubjectUserSid", evtx.SID("S-1-5-18"), "SubjectUserName", s.On.Name + "$", "SubjectDomainName", "CORP", "SubjectLogonId",
+			evtx.Hex64(0x3e7),
+		}
 	}
 	return []any{"SubjectUserSid", sid(s.Account), "SubjectUserName", s.Account, "SubjectDomainName", "CORP", "SubjectLogonId", s.ID}
 }
@@ -35,14 +38,17 @@ func (e *Estate) logOn(to *Machine, account string, kind uint32, address, workst
 	e.sessions += uint64(1 + e.Random.IntN(5000))
 	s := Session{to, account, evtx.Hex64(e.sessions)}
 	e.audit(Session{On: to}, 4624, "TargetUserSid", sid(account), "TargetUserName", account, "TargetDomainName", "CORP", "TargetLogonId", s.ID,
-		"LogonType", kind, "LogonProcessName", "Kerberos", "AuthenticationPackageName", "Kerberos", "WorkstationName", workstation, "IpAddress", address, "IpPort", "0")
+		"LogonType", kind, "LogonProcessName", "Kerberos", "AuthenticationPackageName", "Kerberos", "WorkstationName", workstation, "IpAddress",
+		address, "IpPort", "0")
 	return s
 }
 
 func (e *Estate) ticket(from, to *Machine, account string) {
 	if from.Name != "" {
-		e.log(e.Machines[0], auditing, 4769, "TargetUserName", account+"@CORP.EXAMPLE", "TargetDomainName", "CORP.EXAMPLE", "ServiceName", to.Name+"$",
-			"TicketOptions", evtx.Hex32(0x40810000), "TicketEncryptionType", evtx.Hex32(0x12), "IpAddress", "::ffff:"+from.Address, "Status", evtx.Hex32(0))
+		e.log(e.Machines[0], auditing, 4769, "TargetUserName", account+"@CORP.EXAMPLE", "TargetDomainName", "CORP.EXAMPLE", "ServiceName",
+			to.Name+"$",
+			"TicketOptions", evtx.Hex32(0x40810000), "TicketEncryptionType", evtx.Hex32(0x12), "IpAddress", "::ffff:"+from.Address, "Status",
+			evtx.Hex32(0))
 	}
 }
 
@@ -55,13 +61,15 @@ func (e *Estate) Connect(from, to *Machine, account string) Session {
 // AdminShare opens ADMIN$.
 func (e *Estate) AdminShare(from, to *Machine, account string) Session {
 	s := e.Connect(from, to, account)
-	e.audit(s, 5140, "ObjectType", "File", "IpAddress", from.Address, "ShareName", `\\*\ADMIN$`, "ShareLocalPath", `\??\C:\Windows`, "AccessMask", evtx.Hex32(1))
+	e.audit(s, 5140, "ObjectType", "File", "IpAddress", from.Address, "ShareName", `\\*\ADMIN$`, "ShareLocalPath", `\??\C:\Windows`,
+		"AccessMask", evtx.Hex32(1))
 	return s
 }
 
 // Credentials notes at the source that an account was given for another machine.
 func (e *Estate) Credentials(from, to *Machine, account string) {
-	e.audit(Session{On: from}, 4648, "TargetUserName", account, "TargetDomainName", "CORP", "TargetServerName", to.Host(), "TargetInfo", to.Host(),
+	e.audit(Session{On: from}, 4648, "TargetUserName", account, "TargetDomainName", "CORP", "TargetServerName", to.Host(), "TargetInfo",
+		to.Host(),
 		"ProcessName", `C:\Windows\System32\lsass.exe`, "IpAddress", "-")
 }
 
@@ -79,7 +87,8 @@ func (e *Estate) Desktop(from, to *Machine, account string) Session {
 
 func (e *Estate) signIn(at *Machine, account string) {
 	for _, server := range e.Machines[:2] {
-		if e.Wait(time.Second); server != at {
+		e.Wait(time.Second)
+		if server != at {
 			e.Connect(at, server, account)
 		}
 	}
@@ -95,21 +104,24 @@ func (e *Estate) Console(m *Machine) Session {
 // Run starts a program. A severity says that a rule should find it.
 func (e *Estate) Run(s Session, severity, command string) {
 	image, _, _ := strings.Cut(command, " ")
-	e.audit(s, 4688, "NewProcessId", evtx.Hex64(4*(200+e.Random.IntN(3000))), "NewProcessName", `C:\Windows\System32\`+image, "TokenElevationType", "%%1936",
-		"ProcessId", evtx.Hex64(0x2f0), "CommandLine", command, "ParentProcessName", `C:\Windows\System32\cmd.exe`, "MandatoryLabel", evtx.SID("S-1-16-12288"))
-	e.deed(s, severity)
+	e.audit(s, 4688, "NewProcessId", evtx.Hex64(4*(200+e.Random.IntN(3000))), "NewProcessName", `C:\Windows\System32\`+image,
+		"TokenElevationType", "%%1936",
+		"ProcessId", evtx.Hex64(0x2f0), "CommandLine", command, "ParentProcessName", `C:\Windows\System32\cmd.exe`, "MandatoryLabel",
+		evtx.SID("S-1-16-12288"))
+	e.expect(s, severity)
 }
 
-func (e *Estate) deed(s Session, severity string) {
-	if d := (Deed{s.On.Host(), severity, s.Account, fmt.Sprintf("%#x", uint64(s.ID)), e.Now.Add(s.On.Skew)}); severity != "" {
-		e.Deeds = append(e.Deeds, d)
+func (e *Estate) expect(s Session, severity string) {
+	if severity != "" {
+		e.Actions = append(e.Actions, Action{s.On.Host(), severity, s.Account, fmt.Sprintf("%#x", uint64(s.ID)), e.Now.Add(s.On.Skew)})
 	}
 }
 
 // Install installs a service. A severity says that a rule should find it.
 func (e *Estate) Install(m *Machine, severity, name, command string) {
-	e.log(m, services, 7045, "ServiceName", name, "ImagePath", command, "ServiceType", "user mode service", "StartType", "auto start", "AccountName", "LocalSystem")
-	e.deed(Session{On: m}, severity)
+	e.log(m, services, 7045, "ServiceName", name, "ImagePath", command, "ServiceType", "user mode service", "StartType", "auto start",
+		"AccountName", "LocalSystem")
+	e.expect(Session{On: m}, severity)
 }
 
 // Plunder is what an intruder does on a machine: fetch a tool, and take the passwords.

@@ -34,15 +34,15 @@ func (m *Machine) Host() string { return m.Name + ".corp.example" }
 type Estate struct {
 	Now      time.Time
 	Machines []*Machine
-	// Deeds lists what a rule should find.
-	Deeds  []Deed
-	Random *rand.Rand
+	// Actions lists what a rule should find.
+	Actions []Action
+	Random  *rand.Rand
 
 	sessions uint64
 }
 
-// Deed is a suspicious act, at a time by its host's clock.
-type Deed struct {
+// Action is a suspicious act, at a time by its host's clock.
+type Action struct {
 	Host, Severity, Account, Session string
 	Time                             time.Time
 }
@@ -68,7 +68,9 @@ const Admin = "it-admin"
 
 // Add puts a machine in the domain.
 func (e *Estate) Add(name, user string) *Machine {
-	m := &Machine{Name: name, Address: fmt.Sprintf("10.1.%d.%d", len(e.Machines)/200, 10+len(e.Machines)%200), User: user, Logs: map[string][]evtx.Draft{}}
+	m := &Machine{
+		Name: name, Address: fmt.Sprintf("10.1.%d.%d", len(e.Machines)/200, 10+len(e.Machines)%200), User: user, Logs: map[string][]evtx.Draft{},
+	}
 	e.Machines = append(e.Machines, m)
 	return m
 }
@@ -94,15 +96,20 @@ var (
 		Provider: "Microsoft-Windows-TerminalServices-LocalSessionManager", UserData: "EventXML",
 		Channel: "Microsoft-Windows-TerminalServices-LocalSessionManager/Operational", Level: 4,
 	}
-	client = evtx.Draft{Provider: "Microsoft-Windows-TerminalServices-ClientActiveXCore", Channel: "Microsoft-Windows-TerminalServices-RDPClient/Operational", Level: 4}
+	client = evtx.Draft{
+		Provider: "Microsoft-Windows-TerminalServices-ClientActiveXCore", Channel: "Microsoft-Windows-TerminalServices-RDPClient/Operational",
+		Level: 4,
+	}
 )
 
 // log adds an event, whose payload is given as names and values in turn.
 func (e *Estate) log(m *Machine, event evtx.Draft, id uint16, payload ...any) {
-	if e.Wait(5 * time.Millisecond); m.Logs == nil {
+	e.Wait(5 * time.Millisecond)
+	if m.Logs == nil {
 		return
 	}
-	if event.Time, event.EventID, event.Computer = e.Now.Add(m.Skew), id, m.Host(); m.computer != "" {
+	event.Time, event.EventID, event.Computer = e.Now.Add(m.Skew), id, m.Host()
+	if m.computer != "" {
 		event.Computer = m.computer
 	}
 	for pair := range slices.Chunk(payload, 2) {

@@ -29,7 +29,8 @@ func FiveHosts(t testing.TB, folder string) {
 	e.Rename(ws05, "WS05")
 	e.Day()
 	// The administrator fetches a patch in a way that a rule remarks on, long before the intrusion.
-	e.Run(e.Desktop(admin, sql, Admin), "medium", `certutil.exe -urlcache -split -f http://patches.vendor.example/fix.exe C:\Users\Public\fix.exe`)
+	e.Run(e.Desktop(admin, sql, Admin), "medium",
+		`certutil.exe -urlcache -split -f http://patches.vendor.example/fix.exe C:\Users\Public\fix.exe`)
 	for range 4 {
 		e.Day()
 	}
