@@ -15,8 +15,10 @@ import (
 
 // knowWindows lists the code that reads, maps or writes Windows' events. All other code reads the event package's.
 var knowWindows = []string{
-	"internal/artifact/", "internal/format/", "internal/detect/sigma/logsource.go", "internal/detect/sigma/mappings.go",
-	"internal/testkit/", "internal/app/demo/", "benchmarks/",
+	"internal/artifact/", "internal/format/", "internal/testkit/", "internal/app/demo/", "benchmarks/",
+	"internal/detect/sigma/logsource.go", "internal/detect/sigma/mappings.go", "internal/detect/sigma/translations.go",
+	"internal/detect/targets.go",
+	"internal/app/triage/playbook.go", // the one reader that is left, and the last user of IsEvent
 }
 
 // windowsWords matches a text that holds one of the declared ids, providers or fields.

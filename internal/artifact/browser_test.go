@@ -72,7 +72,8 @@ func TestFirefoxVisitsAndDownloadsInTheWriteAheadLog(t *testing.T) {
 		PRAGMA wal_checkpoint(TRUNCATE);
 		INSERT INTO moz_historyvisits VALUES(1, 0, 1, 1700000000000000, 2), (2, 1, 2, 1700000001000000, 7), (3, 0, 99, 1, 1);
 		INSERT INTO moz_anno_attributes VALUES(4, 'downloads/destinationFileURI'), (5, 'downloads/metaData');
-		INSERT INTO moz_annos VALUES(1, 2, 4, 'file:///C:/Users/Ann/a%20b.exe', 1700000001000000), (2, 2, 5, '{"state":1,"endTime":1700000002000,"fileSize":7}', 0);`)
+		INSERT INTO moz_annos VALUES(1, 2, 4, 'file:///C:/Users/Ann/a%20b.exe', 1700000001000000),
+			(2, 2, 5, '{"state":1,"endTime":1700000002000,"fileSize":7}', 0);`)
 	a, in := inputFrom(t, file, "C/Users/Ann/Profile/places.sqlite")
 	records := parseAll(t, a, in)
 	textLogWant(t, records, "type=url|time=", "type=url",

@@ -70,7 +70,9 @@ func TestEveryKindIsExplained(t *testing.T) {
 			}
 		}
 		for _, name := range used {
-			if kind != Event && !slices.ContainsFunc(e.Fields, func(f FieldDoc) bool { return record.Key(f.Name) == record.Key(name) }) {
+			// A sensor's fields are its own, and too many to list.
+			declared := slices.ContainsFunc(e.Fields, func(f FieldDoc) bool { return record.Key(f.Name) == record.Key(name) })
+			if !declared && kind.Nature != Telemetry {
 				t.Errorf("%s relies on the field %s, which it does not declare", e.Kind, name)
 			}
 		}

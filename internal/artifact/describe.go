@@ -59,3 +59,6 @@ func Telling(r *record.Record, limit int) (names []string) {
 	}
 	return names
 }
+
+// SplitKeys names the fields that hold a registry key, each with the one that holds the name of a value in it.
+var SplitKeys = [][2]string{{"key_path", "value_name"}, {"ObjectName", "ObjectValueName"}}

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
@@ -61,6 +62,7 @@ func TestEverySourceGivesTheSameEvent(t *testing.T) {
 	}
 	for _, test := range sameEvents {
 		a, in := inputFrom(t, corpus.Path(t, test.file), test.file)
+		in.Modified = time.Date(2026, 12, 1, 0, 0, 0, 0, time.UTC) // a text log takes its year from this
 		r, err := a.Record(t.Context(), in, test.locator)
 		if err != nil {
 			t.Fatal(test.file, err)

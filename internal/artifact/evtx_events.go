@@ -24,7 +24,6 @@ const windowsPrefix = "Microsoft-Windows-"
 const (
 	Sysmon   = windowsPrefix + "Sysmon"
 	Auditing = windowsPrefix + "Security-Auditing"
-	Defender = windowsPrefix + "Windows Defender"
 
 	evtxTasks = windowsPrefix + "TaskScheduler"
 )
@@ -32,7 +31,7 @@ const (
 var (
 	sysmon         = &provider{Sysmon, SysmonChannel, ""}
 	auditing       = &provider{Auditing, SecurityChannel, "Security auditing"}
-	defender       = &provider{Defender, DefenderChannel, "Defender"}
+	defender       = &provider{windowsPrefix + "Windows Defender", DefenderChannel, "Defender"}
 	serviceManager = &provider{"Service Control Manager", SystemChannel, ""}
 	taskScheduler  = &provider{evtxTasks, evtxTasks + "/Operational", "Task Scheduler"}
 	wmiActivity    = &provider{windowsPrefix + "WMI-Activity", "", "WMI activity log"}
@@ -159,9 +158,8 @@ var autostartHints = []string{`\run`, `\winlogon\`, `debugger`, `monitorprocess`
 // isAutostart reports whether Windows starts by itself what the registry value at path names.
 func isAutostart(path string) bool {
 	lower := strings.ToLower(path)
-	return slices.ContainsFunc(autostartHints, func(hint string) bool {
-		return strings.Contains(lower, hint)
-	}) && autostartKey.MatchString(path)
+	hinted := slices.ContainsFunc(autostartHints, func(hint string) bool { return strings.Contains(lower, hint) })
+	return hinted && autostartKey.MatchString(path)
 }
 
 // between gives the text from the first opening to the next closing, or "".

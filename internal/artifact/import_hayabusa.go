@@ -171,7 +171,7 @@ func hayabusaProvider(channel string, id uint64, given string) string {
 
 var hayabusaChannels = map[string]string{
 	"Sec": "Security", "Sys": "System", "App": "Application", "PwShClassic": "Windows PowerShell", "PwShCore": "PowerShellCore/Operational",
-	"Sysmon": Sysmon + "/Operational", "Defender": Defender + "/Operational", "TaskSch": evtxTasks + "/Operational",
+	"Sysmon": SysmonChannel, "Defender": DefenderChannel, "TaskSch": evtxTasks + "/Operational",
 	"PwSh": "Microsoft-Windows-PowerShell/Operational", "WMI": "Microsoft-Windows-WMI-Activity/Operational",
 	"BitsCli": "Microsoft-Windows-Bits-Client/Operational", "WinRM": "Microsoft-Windows-WinRM/Operational",
 	"NTLM":      "Microsoft-Windows-NTLM/Operational",

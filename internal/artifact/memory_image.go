@@ -26,8 +26,8 @@ var MemoryImage = register(&Artifact{
 	},
 })
 
-var memoryFileName = regexp.MustCompile(`\.(mem|vmem|lime|raw)$|(^|[^a-z])(mem(ory|dump)?|physmem|ram)([^a-z/][^/]*)?\.(img|bin|dd|dmp|` +
-	`dump|elf|001)$`)
+var memoryFileName = regexp.MustCompile(`\.(mem|vmem|lime|raw)$|` +
+	`(^|[^a-z])(mem(ory|dump)?|physmem|ram)([^a-z/][^/]*)?\.(img|bin|dd|dmp|dump|elf|001)$`)
 
 func memoryFormat(head []byte) string {
 	at := func(offset int, magic string) bool {

@@ -56,9 +56,11 @@ func TestMPLogOfTheAttackedHost(t *testing.T) {
 		`proves=present C:\Users\TestUser\Downloads\APTSimulator_pw_apt\APTSimulator\test-sets\credential-access\mimikatz-1.bat`)
 }
 
-const mplogSample = `2024-05-06T13:20:45.250 ProcessImageName: a b.exe, Pid: 7, TotalTime: 1, Count: 2, MaxTime: 3, MaxTimeFile: \Device\V\x.exe, EstimatedImpact: 100%
+const mplogSample = `2024-05-06T13:20:45.250 ProcessImageName: a b.exe, Pid: 7, TotalTime: 1, Count: 2, MaxTime: 3, ` +
+	`MaxTimeFile: \Device\V\x.exe, EstimatedImpact: 100%
 2024-05-06T13:20:46.000Z DETECTION_ADD#1 HackTool:X/Y file:C:\a;b.zip->in.exe PropBag [length: 0, data: (null)]
-2024-05-06T13:20:47.000Z DETECTION_CLEANEVENT MPSOURCE_IOAV MP_THREAT_ACTION_ALLOW 0x0 T:X/Y file:C:\a.exe;webfile:C:\a.exe|https://example.com/a|pid:1;
+2024-05-06T13:20:47.000Z DETECTION_CLEANEVENT MPSOURCE_IOAV MP_THREAT_ACTION_ALLOW 0x0 T:X/Y ` +
+	`file:C:\a.exe;webfile:C:\a.exe|https://example.com/a|pid:1;
 2024-05-06T13:20:48.000Z DETECTIONEVENT MPSOURCE_SYSTEM T:X/Z CmdLine:C:\Program Files\a.exe x;file:C:\planted.exe;internalCmdLine:i AQ== x;
 2024-05-06T13:20:49.000Z [RTP] [Mini-filter] Blocked file(#74): \Device\V\b.exe. Process: \Device\V\c.exe, Status: 0x0, Reason: OnOpen, x
 2024-05-06T13:20:50.000Z [RTP] [Mini-filter][TP] Denied registry delete [\REGISTRY\MACHINE\K] triggered by process [\Device\V\reg.exe].

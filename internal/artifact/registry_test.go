@@ -171,9 +171,11 @@ func TestRegistryShimCacheCitesItsEntries(t *testing.T) {
 }
 
 var registrySystemKeys = hivetest.Keys{
-	`Select`:                                      {"Current": 2},
-	`ControlSet001\Services\Old`:                  {"Type": 16, "ImagePath": "old.exe"},
-	`ControlSet002\Services\New`:                  {"Type": 0x120, "Start": 2, "ImagePath": `C:\a b\svchost.exe -k x`, "ObjectName": "LocalSystem"},
+	`Select`:                     {"Current": 2},
+	`ControlSet001\Services\Old`: {"Type": 16, "ImagePath": "old.exe"},
+	`ControlSet002\Services\New`: {
+		"Type": 0x120, "Start": 2, "ImagePath": `C:\a b\svchost.exe -k x`, "ObjectName": "LocalSystem",
+	},
 	`ControlSet002\Services\New\Parameters`:       {"ServiceDll": `C:\n.dll`, `a\b`: "c", "Password": "hunter2"},
 	`ControlSet002\Services\PortProxy\v4tov4\tcp`: {"0.0.0.0/80": "192.0.2.1/3389"},
 	`ControlSet002\Control\Lsa`:                   {"Security Packages": []string{`""`, "mimilib"}, "RunAsPPL": 0},
@@ -318,7 +320,9 @@ func TestRegistryUserHive(t *testing.T) {
 		`Control Panel\Desktop`: {"SCRNSAVE.EXE": `C:\s.scr`},
 		`Software\Microsoft\Windows\CurrentVersion\Group Policy\Scripts\Logon\0\0`: {"Script": `C:\a b.ps1`, "Parameters": "-q"},
 		`Software\Microsoft\Terminal Server Client\Servers\dc1`:                    {"UsernameHint": `CORP\admin`},
-		word + `\User MRU\AD_1\File MRU`:                                           {"Item 1": `[F00000000][T01D0000000000000][O00000000]*C:\d.docx`},
+		word + `\User MRU\AD_1\File MRU`: {
+			"Item 1": `[F00000000][T01D0000000000000][O00000000]*C:\d.docx`,
+		},
 		word + `\Security\Trusted Documents\TrustRecords`: {"%USERPROFILE%/m.docm": append(make([]byte, 20), 0xff, 0xff,
 			0xff, 0x7f)},
 	}))

@@ -61,7 +61,7 @@ func TestSyslogMessagesBecomeFields(t *testing.T) {
 		{"sshd[1]: message repeated 4 times: [ Failed password for root from gate.example port 2 ssh2]",
 			"repeated=4|source_host=gate.example|source_ip="},
 		{"sudo:      ann : TTY=pts/0 ; PWD=/tmp ; USER=root ; ENV=A=b ; COMMAND=/bin/sh -c x ; USER=bob ; COMMAND=/bin/ls",
-			"user=ann|target_user=root|command=/bin/sh -c x ; USER=bob ; COMMAND=/bin/ls|proves=executed /bin/sh"},
+			"user=ann|target_user=root|command=/bin/sh -c x ; USER=bob ; COMMAND=/bin/ls|proves=executed /bin/sh, present /bin/sh"},
 		{"sudo[7]:  ann : PWD=/ ; USER=root ; COMMAND=/bin/id", "event=sudo|directory=/|pid=7"},
 		{"sudo: bob : user NOT in sudoers ; TTY=pts/1 ; PWD=/ ; USER=root ; COMMAND=/bin/sh",
 			"event=sudo_denied|reason=user NOT in sudoers|proves=blocked /bin/sh"},

@@ -14,7 +14,8 @@ const taskSample = `<?xml version="1.0" encoding="UTF-16"?>
 <!-- exported -->
 <Task xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
   <RegistrationInfo><Date>2024-01-02T03:04:05+02:00</Date><Author>Zoë</Author><URI>\Claimed</URI></RegistrationInfo>
-  <Triggers><BootTrigger/><CalendarTrigger><ScheduleByWeek><DaysOfWeek><Monday/></DaysOfWeek><WeeksInterval>2</WeeksInterval></ScheduleByWeek></CalendarTrigger></Triggers>
+  <Triggers><BootTrigger/><CalendarTrigger><ScheduleByWeek><DaysOfWeek><Monday/></DaysOfWeek>` +
+	`<WeeksInterval>2</WeeksInterval></ScheduleByWeek></CalendarTrigger></Triggers>
   <Principals><Principal id="a"><UserId>other</UserId></Principal><Principal id="b"><UserId>S-1-5-18</UserId></Principal></Principals>
   <Settings><Hidden>true</Hidden></Settings>
   <Actions Context="b">
@@ -37,7 +38,8 @@ func TestTaskInEveryEncoding(t *testing.T) {
 		t.Fatalf("got %+v", want)
 	}
 	prefetchWant(t, want[0], map[string]string{
-		"task_name": `\Folder\Real`, "uri": `\Claimed`, "command_line": `"C:\a b\x.exe" -y > z`, "command": `"C:\a b\x.exe"`, "program": `C:\a b\x.exe`, "author": "Zoë",
+		"task_name": `\Folder\Real`, "uri": `\Claimed`, "command_line": `"C:\a b\x.exe" -y > z`, "command": `"C:\a b\x.exe"`,
+		"program": `C:\a b\x.exe`, "author": "Zoë",
 		"sid": "S-1-5-18", "user": "", "hidden": "true", "enabled": "true", "triggers": "boot|calendar Monday WeeksInterval=2",
 	})
 	prefetchWant(t, want[1], map[string]string{"action": "com_handler", "classid": "{1}", "data": "<d>", "command": ""})

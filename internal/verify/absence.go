@@ -73,7 +73,8 @@ func (q *claimQuery) covered(host *casefile.Host) (period casefile.Span, gap str
 	channel, named := q.field(artifact.ChannelField)
 	id, numbered := q.field(artifact.EventIDField)
 	if !named && !numbered {
-		return period, "keeps many logs for different periods, and the query names neither a Channel nor an EventID"
+		return period, "keeps many logs for different periods, and the query names neither a " +
+			artifact.ChannelField + " nor an " + artifact.EventIDField
 	}
 	inChannel := func(s casefile.Span) bool { return !named || HoldsToken(tidy(s.Channel), tidy(channel)) }
 	if always := artifact.AlwaysLogged[id]; always != "" && (!named || strings.EqualFold(channel, always)) {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
 )
@@ -19,7 +18,7 @@ func TestSkeptic(t *testing.T) {
 	launch := func(minute int, image, audited, auditedOn string, delay time.Duration) {
 		at := start.Add(time.Duration(minute) * time.Minute)
 		sysmon = append(sysmon,
-			evtx.Draft{Time: at, Provider: artifact.Sysmon, Channel: casefile.SysmonChannel, Computer: "WS1", EventID: 1,
+			evtx.Draft{Time: at, Provider: artifact.Sysmon, Channel: artifact.SysmonChannel, Computer: "WS1", EventID: 1,
 				Data: []evtx.Data{{Name: "Image", Value: image}, {Name: "ProcessId", Value: 100 + minute},
 					{Name: "ParentProcessId", Value: 4}}})
 		security = append(security,

@@ -99,9 +99,7 @@ func (c *Call) gather(ctx context.Context, q casefile.Query, m *matches) error {
 // findEveryTime goes by the text of the times, since the store knows only one time of each record.
 func (c *Call) findEveryTime(ctx context.Context, m *matches) error {
 	q := m.query()
-	q.From = time.Time{}
-	q.To = time.Time{}
-	q.Kinds = []string{}
+	q.From, q.To, q.Kinds = time.Time{}, time.Time{}, []string{}
 	m.timeOf = map[*record.Record]string{}
 	for _, kind := range artifact.KindsWhere(func(k *artifact.Kind) bool { return k.TimeFields != nil }) {
 		if m.Kinds == nil || slices.Contains(m.Kinds, kind) {

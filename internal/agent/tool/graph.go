@@ -14,7 +14,7 @@ import (
 )
 
 type graphInput struct {
-	Query   string `json:"query" enum:"evidence_chain cross_reference temporal_neighbors corroboration_map host_summary rebuild_evidence_graph"`
+	Query   string `json:"query" enum:"evidence_chain cross_reference temporal_neighbors corroboration_map host_summary rebuild_evidence_graph"` //nolint:lll // a tag cannot be broken
 	Subject string `json:"subject,omitempty" jsonschema:"The finding, value, moment or host"`
 	Seconds int    `json:"seconds,omitempty" jsonschema:"For temporal_neighbors; default 60"`
 	Paging

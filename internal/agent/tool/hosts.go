@@ -36,7 +36,9 @@ func acrossHosts(ctx context.Context, c *Call, in hostsInput) (*Page[hostsItem],
 		return nil, err
 	}
 	sought := strings.ToLower(strings.TrimSpace(in.Text))
-	notes := slices.DeleteFunc(hostsSection(picture, in.Section), func(n hosts.Note) bool { return !strings.Contains(strings.ToLower(n.Text), sought) })
+	notes := slices.DeleteFunc(hostsSection(picture, in.Section), func(n hosts.Note) bool {
+		return !strings.Contains(strings.ToLower(n.Text), sought)
+	})
 	page := &Page[hostsItem]{}
 	if len(picture.Path) == 0 && (in.Section == "" || in.Section == "path") {
 		page.note("No logon from one machine to another is taken for an intruder's; the logons section lists them all")
@@ -45,7 +47,9 @@ func acrossHosts(ctx context.Context, c *Call, in hostsInput) (*Page[hostsItem],
 		const mostCited = 4
 		n := notes[i]
 		text, quoted, _ := strings.Cut(n.Text, itemFollows)
-		item := hostsItem{Text: shorten(text, c.room()/2), Item: excerpt(quoted, c.width()), Findings: n.Findings[:min(len(n.Findings), mostCited)]}
+		item := hostsItem{
+			Text: shorten(text, c.room()/2), Item: excerpt(quoted, c.width()), Findings: n.Findings[:min(len(n.Findings), mostCited)],
+		}
 		for _, id := range n.Records[:min(len(n.Records), mostCited)] {
 			item.Records = append(item.Records, ID(id))
 		}
@@ -61,7 +65,8 @@ const itemFollows = "\x00"
 func joined(lead string, notes ...hosts.Note) hosts.Note {
 	whole := hosts.Note{Text: lead}
 	for _, n := range notes {
-		whole.Text, whole.Records = whole.Text+" "+n.Text, append(whole.Records, n.Records...)
+		whole.Text = whole.Text + " " + n.Text
+		whole.Records = append(whole.Records, n.Records...)
 		whole.Findings = slice.With(whole.Findings, n.Findings...)
 	}
 	return whole
@@ -95,7 +100,8 @@ func hostsSection(p *hosts.Picture, section string) (notes []hosts.Note) {
 			notes = append(notes, joined("First host.", append([]hosts.Note{p.First.Note}, p.First.Doubts...)...))
 		}
 		for _, h := range p.Path {
-			notes = append(notes, joined(fmt.Sprintf("Hop %d (%s support), %s", h.Number, h.Support, h.Sentence()), append([]hosts.Note{h.Note}, h.Doubts...)...))
+			notes = append(notes, joined(fmt.Sprintf("Hop %d (%s support), %s", h.Number, h.Support, h.Sentence()),
+				append([]hosts.Note{h.Note}, h.Doubts...)...))
 		}
 		for _, limit := range p.Limits {
 			notes = append(notes, hosts.Note{Text: limit})

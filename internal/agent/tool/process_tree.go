@@ -52,7 +52,7 @@ func processTree(ctx context.Context, c *Call, in treeInput) (*Page[treeNode], e
 	if err != nil {
 		return nil, err
 	}
-	history, err := query.Load(ctx, c.Snapshot, c.Sources, casefile.Query{Host: named[0].Record.Host})
+	history, err := c.processes(ctx, named[0].Record.Host)
 	if err != nil {
 		return nil, err
 	}
@@ -83,6 +83,17 @@ func processTree(ctx context.Context, c *Call, in treeInput) (*Page[treeNode], e
 		}
 	})
 	return page, nil
+}
+
+// processes is query.Load without the logons, of which a server has far more.
+func (c *Call) processes(ctx context.Context, host string) (*query.History, error) {
+	history, actions := &query.History{}, []event.Action{event.Boot, event.ProcessStarted, event.ProcessEnded}
+	err := query.Scan(ctx, c.Snapshot, c.Sources, casefile.Query{Host: host}, actions, func(e event.Event) error {
+		history.Add(e)
+		return nil
+	})
+	history.Resolve()
+	return history, err
 }
 
 const noStart = "no logged process start matches; case_summary says whether Sysmon or process auditing was on, " +

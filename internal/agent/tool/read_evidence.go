@@ -156,7 +156,7 @@ func (out *fileView) strings(c *Call, r *io.SectionReader, offset int64, sought 
 		s.Text = mark + whole
 		if size(s) < left {
 			out.Strings = append(out.Strings, s)
-			left = left - size(s) - 1
+			left -= size(s) + 1
 			return true
 		}
 		out.NextOffset = s.Offset
@@ -187,7 +187,7 @@ func eachString(r io.Reader, offset int64, visit func(fileString) bool) error {
 		continues := func() bool { return len(next) >= width && printable(next[0]) && (!s.Wide || next[1] == 0) }
 		for run = run[:0]; continues() && len(run) < longestString; next, _ = input.Peek(width) {
 			run = append(run, next[0])
-			offset = offset + int64(width)
+			offset += int64(width)
 			_, _ = input.Discard(width) // they have been peeked
 		}
 		if len(run) == 0 {

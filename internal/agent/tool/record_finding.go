@@ -13,7 +13,7 @@ import (
 
 type findingInput struct {
 	Title      string       `json:"title" jsonschema:"What happened, in a few words"`
-	Summary    string       `json:"summary,omitempty" jsonschema:"Your interpretation. Name no path, hash, address, account or time that is not cited"`
+	Summary    string       `json:"summary,omitempty" jsonschema:"Your reading. Name only cited paths, hashes, addresses, accounts and times"`
 	Severity   string       `json:"severity,omitempty" enum:"informational low medium high critical"`
 	Techniques []string     `json:"techniques,omitempty" jsonschema:"ATT&CK ids, such as T1053.005"`
 	Claims     []claimInput `json:"claims" jsonschema:"The facts, main one first"`
@@ -22,10 +22,11 @@ type findingInput struct {
 }
 
 type claimInput struct {
-	Says    string                   `json:"says" enum:"recorded present executed blocked persisted deleted logged_on connected counted absent"`
+	Says string `json:"says" enum:"recorded present executed blocked persisted deleted logged_on connected counted absent"`
+
 	Record  string                   `json:"record,omitempty" jsonschema:"An id that a tool returned to you"`
-	Subject string                   `json:"subject,omitempty" jsonschema:"The program, file, task, account or address, as in get_record's proves"`
-	Fields  map[string]finding.Quote `json:"fields,omitempty" jsonschema:"Field names with values, or whole words of them, copied from the record"`
+	Subject string                   `json:"subject,omitempty" jsonschema:"The program, file, account or address, as in get_record's proves"`
+	Fields  map[string]finding.Quote `json:"fields,omitempty" jsonschema:"Field names with values, or their whole words, as in the record"`
 	Time    string                   `json:"time,omitempty"`
 	Host    string                   `json:"host,omitempty"`
 	Count   *int64                   `json:"count,omitempty" jsonschema:"Only for counted"`

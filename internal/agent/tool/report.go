@@ -10,7 +10,7 @@ import (
 )
 
 type reportInput struct {
-	Section string `json:"section,omitempty" enum:"answers details timeline indicators remediation contradictions gaps" jsonschema:"Default answers"`
+	Section string `json:"section,omitempty" enum:"answers details timeline indicators remediation contradictions gaps" jsonschema:"Default answers"` //nolint:lll // a tag cannot be broken
 	Paging
 }
 

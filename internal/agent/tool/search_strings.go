@@ -61,7 +61,7 @@ func searchStrings(ctx context.Context, c *Call, in stringsInput) (*stringsResul
 			}
 			out.Files, owners[&file.Source] = out.Files+1, file
 			for i, f := range found {
-				out.Occurrences[i] = out.Occurrences[i] + f.Count
+				out.Occurrences[i] += f.Count
 				hits = append(hits, f.Records...)
 				out.TotalIsMinimum = out.TotalIsMinimum || f.More
 			}

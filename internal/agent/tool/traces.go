@@ -35,9 +35,8 @@ var _ = register(Tool{
 var _ = register(Tool{
 	Name: "persistence", Area: Disk,
 	Description: "What is set to start by itself: scheduled tasks, services, Run keys and other autostarts, WMI subscriptions, " +
-		"startup shortcuts, " +
-		`and the events that installed them. Those that a finding cites come first, then the undated and the newest, ` +
-		`and tasks under \Microsoft last.`,
+		"startup shortcuts, and the events that installed them. Those that a finding cites come first, " +
+		`then the undated and the newest, and tasks under \Microsoft last.`,
 }, persistence)
 
 // traces selects the records that show these actions. Unless the input names kinds, they are of the kinds that usual accepts.

@@ -76,8 +76,9 @@ func rows(text string) (records []*record.Record) {
 	return records
 }
 
-const healthy = `both 4 0 System 0; both 300 4 smss.exe 1; both 400 390 csrss.exe 2; both 480 390 wininit.exe 2; both 600 480 services.exe 3;
-	both 610 480 lsass.exe 3; both 700 600 svchost.exe 4; both 710 600 spoolsv.exe 4; both 500 490 winlogon.exe 2; both 2000 1990 explorer.exe 20;
+const healthy = `both 4 0 System 0; both 300 4 smss.exe 1; both 400 390 csrss.exe 2; both 480 390 wininit.exe 2;
+	both 600 480 services.exe 3; both 610 480 lsass.exe 3; both 700 600 svchost.exe 4; both 710 600 spoolsv.exe 4;
+	both 500 490 winlogon.exe 2; both 2000 1990 explorer.exe 20;
 	both 2100 2000 notepad.exe 30; both 9000 2000 capture.exe 900;`
 
 func TestSigns(t *testing.T) {
@@ -96,7 +97,8 @@ func TestSigns(t *testing.T) {
 			"windows.psscan 9100 2000 late.exe 901": "",
 		"both 611 601 lsass.exe 99 session=2; both 5000 2000 iexplore.exe 40; both 5004 2000 Ssms.exe 40; " +
 			"both 5008 700 taskhostex.exe 40": "",
-		"windows.netscan 700 - svchost.exe 50 remote_ip=203.0.113.7 remote_port=443; windows.netscan 2100 - other.exe 10 remote_ip=203.0.113.7": "",
+		"windows.netscan 700 - svchost.exe 50 remote_ip=203.0.113.7 remote_port=443; " +
+			"windows.netscan 2100 - other.exe 10 remote_ip=203.0.113.7": "",
 		"both 5000 2000 svchost.exe 40":                                                  "high daubert-memory-wrong-parent",
 		"both 5000 4996 svchost.exe 40":                                                  "medium daubert-memory-lost-parent",
 		"both 5000 480 lsass.exe 40":                                                     "high daubert-memory-twice",

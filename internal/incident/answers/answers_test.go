@@ -19,7 +19,7 @@ import (
 func matched(title, severity, outcome, tactic, command string) *finding.Finding {
 	r := &record.Record{Kind: "evtx", Host: "WS01", Time: time.Unix(1e9, 0), Source: &record.Source{ID: title}}
 	for name, text := range map[string]string{
-		"Provider_Name": artifact.Sysmon, "Channel": casefile.SysmonChannel, "EventID": "1", "Image": `C:\a.exe`, "CommandLine": command,
+		"Provider_Name": artifact.Sysmon, "Channel": artifact.SysmonChannel, "EventID": "1", "Image": `C:\a.exe`, "CommandLine": command,
 	} {
 		r.Fields.AddText(name, text)
 	}

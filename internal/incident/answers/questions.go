@@ -7,6 +7,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/artifact/expected"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
@@ -167,7 +168,7 @@ const maxHostsNamed = 10
 func (a *analysis) bounds() (points []Statement) {
 	for _, h := range a.Coverage.Hosts[:min(len(a.Coverage.Hosts), maxHostsNamed)] {
 		text := reach(h)
-		recorded := slices.ContainsFunc(h.Logging, func(l casefile.Logging) bool { return l.State == "on" && l.Name != casefile.Prefetch })
+		recorded := slices.ContainsFunc(h.Logging, func(l casefile.Logging) bool { return l.State == "on" && l.Name != expected.Prefetch })
 		if len(h.Logging) > 0 && !recorded {
 			text += " Neither process auditing nor Sysmon recorded what was run there, so most rules about commands had nothing to read."
 		}
@@ -247,7 +248,7 @@ func (a *analysis) entry() Question {
 	if len(a.signs) == 0 {
 		return a.moot(q)
 	}
-	q.Settle = append(a.lacking(casefile.SecurityLog, casefile.RemoteDesktopLog, casefile.MFT, casefile.UserHive, casefile.Syslog),
+	q.Settle = append(a.lacking(expected.SecurityLog, expected.RemoteDesktopLog, expected.MFT, expected.UserHive, expected.Syslog),
 		"Mail, web proxy, VPN and firewall logs from the days before the first sign, and the user's own account of events.")
 	acted := slice.Filter(a.signs, (*sign).tookEffect)
 	if entered, known := a.entryByLogon(q); known {

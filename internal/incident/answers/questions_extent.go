@@ -8,6 +8,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/account"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/artifact/expected"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
@@ -121,8 +122,8 @@ func (a *analysis) unfound(q Question, short, text string) Question {
 
 func (a *analysis) persistence() Question {
 	q := Question{ID: "persistence", Question: "What persists?"}
-	q.Settle = a.lacking(casefile.SystemHive, casefile.SoftwareHive, casefile.SAMHive, casefile.UserHive, casefile.ScheduledTasks,
-		casefile.WMIRepository, casefile.MFT)
+	q.Settle = a.lacking(expected.SystemHive, expected.SoftwareHive, expected.SAMHive, expected.UserHive, expected.ScheduledTasks,
+		expected.WMIRepository, expected.MFT)
 	if len(a.footholds) == 0 {
 		q.Settle = append(q.Settle, "A listing of what starts by itself on the live host.")
 		q = a.unfound(q, "Nothing was found in the evidence examined",
@@ -156,13 +157,13 @@ func (a *analysis) persistence() Question {
 
 func showsStartUp(h *casefile.Host) bool {
 	return h.Platform == artifact.Windows &&
-		(!slices.Contains(h.Missing, casefile.SystemHive) || !slices.Contains(h.Missing, casefile.SoftwareHive))
+		(!slices.Contains(h.Missing, expected.SystemHive) || !slices.Contains(h.Missing, expected.SoftwareHive))
 }
 
 func (a *analysis) data() Question {
 	q := Question{ID: "data", Question: "Did data leave?", Certainty: Undetermined, Short: cannotTell}
 	q.Settle = append([]string{"Firewall, proxy and flow logs with the bytes sent, and the audit logs of mail and cloud storage."},
-		a.lacking(casefile.SRUM, casefile.MFT, casefile.USNJournal)...)
+		a.lacking(expected.SRUM, expected.MFT, expected.USNJournal)...)
 	acted := slice.Filter(a.signs, (*sign).tookEffect)
 	sent := slice.Filter(a.signs, func(s *sign) bool { return s.is("exfiltration") })
 	packed := slice.Filter(acted, func(s *sign) bool { return s.shows("T1560") && !s.is("exfiltration") })

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/expected"
 	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
@@ -123,7 +124,7 @@ func (p *plan) cleanUp(host string, signs []*sign, indicators []Indicator) {
 func (p *plan) improveLogging(hosts []*casefile.Host) {
 	var blind []string
 	for _, h := range hosts {
-		if slices.ContainsFunc(h.Logging, func(l casefile.Logging) bool { return l.Name == casefile.ProcessAuditing && l.State == "off" }) {
+		if slices.ContainsFunc(h.Logging, func(l casefile.Logging) bool { return l.Name == expected.ProcessAuditing && l.State == "off" }) {
 			blind = append(blind, h.Name)
 		}
 	}

@@ -22,6 +22,7 @@ func summarise(m *hoststest.Machine, events []evtx.Draft) *activity.Summary {
 	for i, event := range events {
 		r := &record.Record{Kind: "evtx", Host: m.Host(), Time: event.Time, Offset: int64(i)}
 		r.Fields.AddText("Provider_Name", event.Provider)
+		r.Fields.AddText("Channel", event.Channel)
 		r.Fields.AddInt("EventID", int64(event.EventID))
 		for _, data := range event.Data {
 			switch value := data.Value.(type) {

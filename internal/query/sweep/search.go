@@ -100,9 +100,6 @@ type value struct {
 	joined bool
 }
 
-// splitKeys names the fields that hold a registry key, and the name of a value in it.
-var splitKeys = [][2]string{{"key_path", "value_name"}, {"ObjectName", "ObjectValueName"}}
-
 func valuesOf(r *record.Record) []value {
 	fields := r.Fields
 	if r.Lazy != nil {
@@ -119,7 +116,7 @@ func valuesOf(r *record.Record) []value {
 		for _, item := range f.Items {
 			add(f.Name, item, false)
 		}
-		for _, pair := range splitKeys {
+		for _, pair := range artifact.SplitKeys {
 			if f.Name == pair[1] {
 				add(pair[0]+", "+pair[1], r.Get(pair[0])+`\`+f.Text, true)
 			}

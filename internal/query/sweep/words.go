@@ -122,7 +122,7 @@ func limitsOf(s *Sweep, c *casefile.Coverage) (limits []string) {
 			"parsed file.")
 	if missed(indicator.IP, indicator.Domain, indicator.URL) {
 		blind := withoutConnections(c)
-		say(len(blind) > 0, "No connections or name lookups were logged (Sysmon 3 or 22, Security 5156, DNS Client 3008) on %s.",
+		say(len(blind) > 0, "No connections or name lookups were logged (by a sensor, the firewall's auditing or the DNS client) on %s.",
 			few(blind, mostNamed))
 	}
 	say(missed(indicator.URL), "A URL is seen only where its path was logged too. To find lookups and connections, list its host as well.")
