@@ -70,7 +70,7 @@ type Departure struct {
 
 // Departures lists those that an account made from a host, as their targets logged them.
 func (s *Survey) Departures(host, user string) (departures []Departure) {
-	for _, e := range s.byName[host].departures() {
+	for _, e := range s.byName[strings.ToLower(host)].departures() {
 		for _, l := range e.logons {
 			if e.user == strings.ToLower(user) && l.logger == e.to {
 				departures = append(departures, Departure{e.to.name, l.Time})

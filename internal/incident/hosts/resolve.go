@@ -8,6 +8,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
 	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/query"
 )
 
 // bearer is a host that has, or had, a name.
@@ -18,14 +19,8 @@ type bearer struct {
 	until time.Time
 }
 
-// netBIOS is the form in which names are compared: a computer's account has no domain and 15 characters.
-func netBIOS(name string) string {
-	short, _, _ := strings.Cut(strings.ToUpper(strings.TrimLeft(name, `\`)), ".")
-	if letters := []rune(short); len(letters) > 15 {
-		return string(letters[:15])
-	}
-	return short
-}
+// netBIOS is the form in which names are compared, in the capitals by which a machine that was not collected is shown.
+func netBIOS(name string) string { return strings.ToUpper(query.ShortHost(name)) }
 
 func (s *Survey) learnNames(traces []*trace) {
 	s.names = map[string][]bearer{}
