@@ -58,7 +58,7 @@ func viewerRowOf(row table.Row) viewerRow {
 func hasViewerRow(head string) (found bool) {
 	reader := table.Reader{IsHeader: isViewerHeader, Ragged: true, Damaged: func(int, error) {}}
 	// The head may end inside a message's quotes.
-	_, _ = reader.Each(strings.NewReader(head+`"`), func(row table.Row) error {
+	_, _ = reader.Each(strings.NewReader(head+"\n\""), func(row table.Row) error {
 		v := viewerRowOf(row)
 		_, _, notTime := cell.Time(v.time, func() cell.Order { return cell.Unknown })
 		_, notID := cell.Whole(v.id)
@@ -80,6 +80,9 @@ func (v viewerRow) stamp() stamp {
 
 func viewerEvent(e *exportedEvent) {
 	v := viewerRowOf(e.row.Row)
+	if v.source == "" {
+		return
+	}
 	e.system("Provider_Name", v.source)
 	e.system("EventID", v.id)
 	e.setLevel(v.level)
