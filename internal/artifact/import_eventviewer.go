@@ -50,8 +50,12 @@ func viewerRowOf(row table.Row) viewerRow {
 	if !row.Delimited || len(row.Cells) < len(row.Columns) || len(cells) < viewerColumns {
 		return viewerRow{}
 	}
-	computer, message := strings.TrimSpace(row.Get(viewerComputer...)), strings.Join(row.Cells[len(row.Columns):], ",")
-	return viewerRow{cells[0], cells[1], cells[2], cells[3], computer, message}
+	v := viewerRow{level: cells[0], time: cells[1], source: cells[2], id: cells[3]}
+	v.message = strings.Join(row.Cells[len(row.Columns):], ",")
+	if len(cells) > viewerColumns {
+		v.computer = strings.TrimSpace(row.Get(viewerComputer...))
+	}
+	return v
 }
 
 // hasViewerRow looks for a row that has a time and an id in their places, and a message past the last heading.

@@ -134,6 +134,17 @@ func TestAnExportOnOneLineHasNoLimitOfLength(t *testing.T) {
 	}
 }
 
+func TestATitleOrAnOddFirstRowDoesNotHideEventViewersCSV(t *testing.T) {
+	sample := exportSample(t, "viewer.csv")
+	if records, damage := readExport(t, "Case 7,,,,,\n\n"+sample); len(records) != 2 || damage != "" {
+		t.Errorf("%d records, %s", len(records), damage)
+	}
+	records, damage := readExport(t, strings.Replace(sample, "Sysmon,1,", "Sysmon,#N/A,", 1)+"Total,,,4625,,\n")
+	if len(records) != 1 || strings.Count(damage, "left out") != 2 {
+		t.Errorf("%d records, %s", len(records), damage)
+	}
+}
+
 func TestALongFirstRowDoesNotHideAnExport(t *testing.T) {
 	long := `{"Message":"` + strings.Repeat("x", 3*HeadSize) + `",` + exportSample(t, "otrf.jsonl")[1:]
 	if records, _ := readExport(t, long); len(records) != 2 {
