@@ -109,6 +109,7 @@ var securityEvents = []*windowsEvent{
 		event.SourceIP.From("IpAddress"), event.SourcePort.From("IpPort")),
 	auditing.shows(event.Connection, 5156).with(auditConnection...),
 	auditing.shows(event.Connection, 5157).ending(event.Blocked).with(auditConnection...),
+	audited(event.Other, 4798, 4799).with(event.Executable.From("CallerProcessName"), event.PID.From("CallerProcessId")),
 	audited(event.Other).with(auditProcess...),
 }
 

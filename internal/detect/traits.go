@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/account"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
@@ -18,17 +19,22 @@ import (
 
 // traits is what grouping needs to know of a record, taken while it is at hand. It is stored with the hit.
 type traits struct {
-	Nature artifact.Nature
+	Nature    artifact.Nature
+	Mechanism string
+	// Untimed is set if the record's time is missing, or is not when the thing happened.
+	Untimed bool
 	// Signature is equal for records that say the same thing again.
 	Signature uint64
 	// Process and Parent are process ids, which are compared only between records seconds apart.
 	Process, Parent string
 	Session         string
+	// Person is empty for the accounts of Windows and of machines, which act on behalf of anyone.
+	Person account.Account
 	// Detection joins an antivirus detection with what was done about it.
 	Detection string
-	// Verb is what the record proves of the file or other thing whose name is Subject.
-	Verb    event.Verb
-	Subject string
+	// Verb is what the record proves of the file or other thing whose name is Subject. Path is where that lies, if the record says.
+	Verb          event.Verb
+	Subject, Path string
 	// Names holds every file and task that it mentions.
 	Names []string
 	// Key is the registry key that a command line names.
@@ -64,6 +70,15 @@ func traitsOf(r *record.Record) *traits {
 	t := &traits{
 		Nature: artifact.NatureOf(r.Kind), Process: e.Get(event.PID), Parent: e.Get(event.ParentPID), Session: Session(r),
 		Detection: e.Get(event.DetectionID), Verb: fact.Says, Subject: strings.ToLower(winpath.Base(fact.Subject)), Key: RegistryKey(r),
+	}
+	t.Mechanism = artifact.Mechanism(r)
+	t.Untimed = e.Timing == event.Untimed || !record.Plausible(r.Time)
+	if user := account.Of(e); user.IsPerson() {
+		t.Person = user
+	}
+	// A path in 8.3 form cannot be compared with another.
+	if path := winpath.Parse(fact.Subject); path.IsFull() && !strings.Contains(path.Rest, "~") {
+		t.Path = path.Rest
 	}
 	t.Names = namesIn(t.Subject)
 	signature := fnv.New64a()
