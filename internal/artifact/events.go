@@ -72,6 +72,11 @@ func MayShowWith(kind, channel, id string, action event.Action, field event.Fiel
 	return mayShow(kind, channel, id, func(m event.Mapping) bool { return m.Action == action && m.Binds(field) })
 }
 
+// MayProve is MayShow for what the records can prove.
+func MayProve(kind, channel, id string, verb event.Verb) bool {
+	return mayShow(kind, channel, id, func(m event.Mapping) bool { return slices.Contains(m.Verbs(), verb) })
+}
+
 func mayShow(kind, channel, id string, wanted func(event.Mapping) bool) bool {
 	if kind != windowsKind {
 		k := KindNamed(kind)

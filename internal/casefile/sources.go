@@ -173,3 +173,8 @@ func (s Span) LogsEveryLogon() bool {
 func (s Span) IsProcessAudit() bool {
 	return artifact.IsProcessAudit(s.Channel, s.EventID) && !s.AtBoot
 }
+
+// MayProve reports whether the span's records can support a claim with this verb.
+func (s Span) MayProve(verb event.Verb) bool {
+	return artifact.MayProve(s.Kind, s.Channel, s.EventID, verb)
+}

@@ -130,7 +130,8 @@ func TestTheSurestReasonChoosesTheAction(t *testing.T) {
 	run := clusterOf("critical", dumping, started(0, "10", "5", tool, ""))
 	scheduled := clusterOf("high", dumping, started(600, "11", "5", `C:\Windows\System32\schtasks.exe`, "/tn Nightly /tr "+tool))
 	task := clusterOf("high", dumping, recordAt(9000, "scheduled_task", "task_name", `\Nightly`, "program", tool))
-	if actions := join([]*cluster{task, scheduled, run}); len(actions) != 2 || !slices.Equal(actions[1].clusters, []*cluster{scheduled, task}) {
+	actions := join([]*cluster{task, scheduled, run})
+	if len(actions) != 2 || !slices.Equal(actions[1].clusters, []*cluster{scheduled, task}) {
 		t.Errorf("the task did not join the command that made it: %d actions", len(actions))
 	}
 }

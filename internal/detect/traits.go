@@ -4,7 +4,6 @@ import (
 	"hash/fnv"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
@@ -131,14 +130,6 @@ func namesIn(text string) (names []string) {
 var everydayPrograms = strings.Fields(`cmd.exe powershell.exe pwsh.exe conhost.exe explorer.exe rundll32.exe regsvr32.exe reg.exe net.exe
 	net1.exe sc.exe schtasks.exe wscript.exe cscript.exe mshta.exe msiexec.exe wmic.exe services.exe lsass.exe 7z.exe curl.exe ntdll.dll
 	kernel32.dll`)
-
-// Process gives the ids of the process that a record is about and of its parent; 0 where it has none.
-func Process(r *record.Record) (process, parent uint64) {
-	e, _ := artifact.EventOf(r)
-	process, _ = strconv.ParseUint(e.Get(event.PID), 10, 64)
-	parent, _ = strconv.ParseUint(e.Get(event.ParentPID), 10, 64)
-	return process, parent
-}
 
 // Session gives the logon session that acted. Windows' own service sessions say nothing of who did.
 func Session(r *record.Record) string {

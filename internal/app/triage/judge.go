@@ -155,6 +155,9 @@ func (j *judgeStage) prepare(ctx context.Context, b *findingBatch, host string) 
 		return err
 	}
 	proposed := slices.Concat(byRules.Findings, inMemory)
+	if err := detect.CiteBlocks(ctx, b.gate, host, proposed); err != nil {
+		return fmt.Errorf("looking for blocks: %w", err)
+	}
 	if err := j.runPlaybook(ctx, b.gate, host, proposed); err != nil {
 		return err
 	}

@@ -75,41 +75,22 @@ func (step followUp) attach(ctx context.Context, gate *verify.Gate, answers []*r
 	}
 	for _, answer := range answers {
 		relation, gist := step.accept(answer), artifact.Gist(answer)
-		stopped := relation == relationBlocked && (step.Field != "" || stops(answer, from))
 		peers := slice.Filter(f.Leads, func(l finding.Lead) bool { return l.Relation == relation })
-		if citesOrCopy(f, answer) || !stopped && (len(peers) >= maxLeadsOfRelation || slices.ContainsFunc(peers, func(l finding.Lead) bool { return l.Gist == gist })) {
+		isKnown := slices.ContainsFunc(peers, func(l finding.Lead) bool { return l.Gist == gist })
+		if isKnown || len(peers) >= maxLeadsOfRelation || detect.CitesOrCopy(f, answer) {
 			continue
 		}
 		r, err := gate.Record(ctx, answer.ID())
 		if err != nil {
 			return err
 		}
-		if claim := detect.ClaimOn(r, nil); stopped && claim.Says == artifact.Blocked && blockedClaims(f) < 3 {
-			f.Claims, f.Records = append(f.Claims, claim), append(f.Records, r)
-		} else if len(peers) < maxLeadsOfRelation {
-			lead := finding.Lead{Relation: relation, Record: r.ID(), Gist: artifact.Gist(r)}
-			if record.Plausible(r.Time) {
-				lead.Time = r.Time
-			}
-			f.Leads = append(f.Leads, lead)
+		lead := finding.Lead{Relation: relation, Record: r.ID(), Gist: artifact.Gist(r)}
+		if record.Plausible(r.Time) {
+			lead.Time = r.Time
 		}
+		f.Leads = append(f.Leads, lead)
 	}
 	return nil
-}
-
-// citesOrCopy reports whether f cites a record, or a copy of it.
-func citesOrCopy(f *finding.Finding, r *record.Record) bool {
-	identity := artifact.Identity(r)
-	return f.Cited(r.ID()) != nil || slices.ContainsFunc(f.Records, func(own *record.Record) bool { return artifact.Identity(own) == identity })
-}
-
-func blockedClaims(f *finding.Finding) (n int) {
-	for _, c := range f.Claims {
-		if c.Says == artifact.Blocked {
-			n++
-		}
-	}
-	return n
 }
 
 func relationOf(r *record.Record) string {

@@ -152,11 +152,15 @@ func (m merger) pair(stored []*finding.Finding, byKey map[string]*finding.Findin
 
 func sequelKey(decided *finding.Finding) string { return detect.Key("after the review of", decided.ID) }
 
+func citesBlock(f *finding.Finding) bool {
+	return slices.ContainsFunc(f.Claims, func(c finding.Claim) bool { return c.Says == artifact.Blocked })
+}
+
 // beyond gives a finding of what f shows and the examiner had not seen in decided, or nil. So a rejection never hides later evidence.
 func beyond(f, decided *finding.Finding, rejected bool) *finding.Finding {
 	sequel := *f
 	sequel.Key = sequelKey(decided)
-	if severity.Rank(f.Severity) > severity.Rank(decided.Severity) || blockedClaims(f) > 0 && blockedClaims(decided) == 0 {
+	if severity.Rank(f.Severity) > severity.Rank(decided.Severity) || citesBlock(f) && !citesBlock(decided) {
 		return &sequel
 	}
 	// Another trace of the action adds nothing to an approval. But if another rule reads it, it may be the reason to undo a rejection.
@@ -186,7 +190,7 @@ const sameAction = 2 * time.Second
 
 // repeats reports whether a claim says what one of f's does, or cites a copy of its record. r may be nil.
 func repeats(f *finding.Finding, claim finding.Claim, r *record.Record) bool {
-	return r != nil && citesOrCopy(f, r) || slices.ContainsFunc(f.Claims, func(own finding.Claim) bool {
+	return r != nil && detect.CitesOrCopy(f, r) || slices.ContainsFunc(f.Claims, func(own finding.Claim) bool {
 		return own.Record == claim.Record ||
 			own.Says == claim.Says && own.Subject == claim.Subject && maps.EqualFunc(own.Fields, claim.Fields, slices.Equal)
 	})

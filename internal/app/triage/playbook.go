@@ -157,7 +157,7 @@ func followUps(findings []*finding.Finding) (all []followUp) {
 	return all
 }
 
-// runPlaybook adds leads to a host's findings, and a claim where the evidence shows that the deed was stopped.
+// runPlaybook adds leads to a host's findings.
 func (r *run) runPlaybook(ctx context.Context, gate *verify.Gate, host string, findings []*finding.Finding) error {
 	var followed []*finding.Finding
 	for _, level := range slices.Backward(severity.Levels[severity.Rank("medium"):]) {
