@@ -12,6 +12,8 @@ import (
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
 
+const defender = "Microsoft-Windows-Windows Defender"
+
 func recordAt(seconds int, kind string, pairs ...string) *record.Record {
 	r := &record.Record{Kind: kind, Host: "PC1", Source: &record.Source{}, Time: time.Unix(1_700_000_000+int64(seconds), 0)}
 	for pair := range slices.Chunk(pairs, 2) {
@@ -35,7 +37,7 @@ func started(seconds int, pid, parent, image, arguments string) *record.Record {
 }
 
 func detected(seconds int, id, path string) *record.Record {
-	return logged(seconds, artifact.Defender, "1116", "Detection ID", id, "Threat Name", "Trojan", "Path", "file:_"+path)
+	return logged(seconds, defender, "1116", "Detection ID", id, "Threat Name", "Trojan", "Path", "file:_"+path)
 }
 
 func prefetched(seconds int, path string) *record.Record {

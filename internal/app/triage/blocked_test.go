@@ -17,6 +17,7 @@ import (
 func TestABlockCountsOnlyForTheSameAct(t *testing.T) {
 	const tool, schtasks = `C:\TMP\mim.exe`, `C:\Windows\System32\schtasks.exe`
 	const command = `schtasks /create /f /sc minute /mo 5 /tn GameOver /tr "` + tool + ` sekurlsa::LogonPasswords > C:\TMP\o.txt"`
+	const defender = "Microsoft-Windows-Windows Defender"
 	start := time.Date(2025, 1, 6, 10, 0, 0, 0, time.UTC)
 	draft := func(after time.Duration, provider string, id uint16, pairs ...string) evtx.Draft {
 		d := evtx.Draft{Time: start.Add(after), Provider: provider, Channel: provider + "/Operational", Computer: "PC1", EventID: id}
@@ -26,7 +27,7 @@ func TestABlockCountsOnlyForTheSameAct(t *testing.T) {
 		return d
 	}
 	quarantined := func(after time.Duration, resource string) evtx.Draft {
-		return draft(after, artifact.Defender, 1117, "Threat Name", "HackTool:Win32/Mimikatz", "Detection ID", "{1}", "Action ID", "2",
+		return draft(after, defender, 1117, "Threat Name", "HackTool:Win32/Mimikatz", "Detection ID", "{1}", "Action ID", "2",
 			"Path", resource)
 	}
 	for name, test := range map[string]struct {
