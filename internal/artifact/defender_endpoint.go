@@ -216,7 +216,7 @@ func deviceRegistryPath(r *record.Record) string {
 }
 
 func isDeviceAutostart(r *record.Record) bool {
-	return r.Get("ActionType") == "RegistryValueSet" && isAutostart(deviceRegistryPath(r))
+	return r.Get("ActionType") == "RegistryValueSet" && IsAutostart(deviceRegistryPath(r))
 }
 
 // hostInURL reads RemoteUrl, which is a name or a whole URL.

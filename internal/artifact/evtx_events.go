@@ -155,8 +155,8 @@ var autostartKey = regexp.MustCompile(`(?i)\\CurrentVersion\\(Policies\\Explorer
 // autostartHints are in every such key, and spare most keys the expression.
 var autostartHints = []string{`\run`, `\winlogon\`, `debugger`, `monitorprocess`, `imagepath`, `servicedll`, `logonscript`, `appinit`}
 
-// isAutostart reports whether Windows starts by itself what the registry value at path names.
-func isAutostart(path string) bool {
+// IsAutostart reports whether Windows starts by itself what the registry value at path names.
+func IsAutostart(path string) bool {
 	lower := strings.ToLower(path)
 	hinted := slices.ContainsFunc(autostartHints, func(hint string) bool { return strings.Contains(lower, hint) })
 	return hinted && autostartKey.MatchString(path)

@@ -57,7 +57,8 @@ var securityEvents = []*windowsEvent{
 	audited(event.ClockSet, 4616).with(auditProcess...).with(event.Value.From("NewTime"), event.Previous.From("PreviousTime")),
 
 	auditing.shows(event.Logon, 4624).with(auditLogon...).with(event.LinkedSessionID.From("TargetLinkedLogonId")).with(auditProcess...),
-	auditing.shows(event.Logon, 4625).ending(event.Failure).with(auditLogon...).with(event.Reason.From("SubStatus", "Status")),
+	auditing.shows(event.Logon, 4625).ending(event.Failure).with(auditLogon...).with(auditProcess...).with(
+		event.Reason.From("SubStatus", "Status")),
 	auditing.shows(event.Logoff, 4634, 4647).with(auditLogon...),
 	auditing.shows(event.CredentialsUsed, 4648).with(auditSubject...).with(auditTarget...).with(auditProcess...).with(
 		event.DestinationName.From("TargetServerName"), event.DestinationIP.From("IpAddress")),

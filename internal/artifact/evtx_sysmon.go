@@ -44,7 +44,7 @@ var sysmonEvents = []*windowsEvent{
 	sysmon.shows(event.ProcessAccessed, 10).with(sysmonAccess...).with(event.Access.From("GrantedAccess")),
 	sysmon.shows(event.FileCreated, 11, 29).with(sysmonFile...),
 	sysmon.shows(event.RegistryChanged, 12, 14).with(sysmonRegistry...),
-	sysmon.shows(event.AutostartSet, 13).when(func(r *record.Record) bool { return isAutostart(r.Get("TargetObject")) }).with(
+	sysmon.shows(event.AutostartSet, 13).when(func(r *record.Record) bool { return IsAutostart(r.Get("TargetObject")) }).with(
 		event.Name.From("TargetObject"), event.Program.Via(winpath.Program, "Details"), event.Command.From("Details"),
 	).with(sysmonRegistry...),
 	sysmon.shows(event.RegistrySet, 13).with(sysmonRegistry...),

@@ -22,7 +22,8 @@ type Clock struct {
 	Shifts map[string][]Shift `json:"shifts,omitempty"`
 	// Beside names the file that Shifts are taken from, if it is another.
 	Beside string `json:"beside,omitempty"`
-	// Marked is set when the times are marked as UTC by a collector that is known to mark local times so.
+	// Marked is set when the times are marked as UTC, by a collector that is known to mark local times so too.
+	// They stand as written, since a cited time must be in the cited bytes; Shifts then only says by how much to doubt them.
 	Marked bool `json:"marked,omitempty"`
 	// Order is how its dates are written, if any shows that.
 	Order cell.Order `json:"order,omitempty"`
@@ -75,6 +76,8 @@ func (c *Clock) IsUnknown() bool { return c != nil && c.Zone == "" && c.Shifts =
 // Assumed says what the times rest on, or "" if that is the file itself.
 func (c *Clock) Assumed() string {
 	switch {
+	case c.Marked && c.Shifts != nil && c.offsets() != "UTC+00:00":
+		return "UTC, as marked, though the rows that also give Sysmon's own time put them in " + c.offsets()
 	case c.Zone != "" && c.Shifts == nil:
 		return "the zone " + c.Zone + ", which the examiner gave"
 	case c.Beside != "":
@@ -105,6 +108,9 @@ func (c *Clock) offsets() string {
 }
 
 func (c *Clock) shift(computer string, local time.Time) time.Duration {
+	if c.Marked {
+		return 0
+	}
 	shifts := c.Shifts[""]
 	if len(c.Shifts) > 1 && c.Shifts[strings.ToLower(computer)] != nil {
 		shifts = c.Shifts[strings.ToLower(computer)]

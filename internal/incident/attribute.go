@@ -7,9 +7,19 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 )
+
+// Of is Attribute with the case's stored trace.
+func Of(store casefile.Snapshot, findings []*finding.Finding, reviews *review.Book) ([]*Incident, error) {
+	trace, err := Stored(store)
+	if err != nil {
+		return nil, err
+	}
+	return Attribute(trace, findings, reviews), nil
+}
 
 // Attribute gives a case's incidents in order of time, and sets the attribution of each finding in force.
 // A finding that an examiner has set aside takes its steps with it, and so cuts the links through them.
@@ -102,7 +112,7 @@ func (a *attribution) attach(findings []*finding.Finding, reviews *review.Book) 
 func (a *attribution) incidents(links []*Link) (incidents []*Incident) {
 	byRoot, members := map[int]*Incident{}, map[*Incident][]*finding.Finding{}
 	counted := map[[2]any]bool{}
-	for _, s := range slices.SortedStableFunc(slices.Values(a.Steps), inOrderOfTime) {
+	for _, s := range slices.SortedStableFunc(slices.Values(a.Steps), InOrderOfTime) {
 		if a.steps[s.ID] == nil {
 			continue
 		}
@@ -113,7 +123,7 @@ func (a *attribution) incidents(links []*Link) (incidents []*Incident) {
 		}
 		incident := byRoot[root]
 		incident.take(s)
-		s.Findings, s.Text = nil, s.tell()
+		s.Findings = nil
 		for _, f := range a.citing[s] {
 			s.Findings = append(s.Findings, f.ID)
 			if !counted[[2]any{incident, f}] {

@@ -24,8 +24,8 @@ func (v *visit) spread() {
 	for len(v.queue) > 0 && v.err == nil {
 		n := v.queue[0]
 		v.queue = v.queue[1:]
-		switch i := v.items[n]; {
-		case i == nil: // it is another host's
+		switch i := v.itemAt(n); {
+		case i == nil:
 		case n.Carrier:
 			v.effectsOfCarrier(i)
 		case i.isSession():
@@ -47,7 +47,7 @@ const maxSameSteps = 3
 
 // follow takes an effect for the intruder's if the gate passes its link. An explanation outweighs only a circumstantial one.
 func (v *visit) follow(relation link.Relation, cause, effect *item) bool {
-	if cause == effect || v.isHostile(effect) && v.groups.root(v.nodeOf(cause).ID) == v.groups.root(v.nodeOf(effect).ID) {
+	if cause == effect || v.areJoined(cause, effect) {
 		return false
 	}
 	key := repeatOf{v.nodeOf(cause), v.gistOf(effect)}
@@ -118,9 +118,11 @@ func (v *visit) matters(a *item) bool {
 	case a.is(event.ProcessStarted, event.FileDeleted) && a.process != nil:
 		return false
 	case a.action == event.Connection:
-		return a.outbound && !isDomainService(a.port) || !a.outbound && v.addresses[a.peer] != nil
+		return a.outbound && !isDomainService(a.port) && !v.platform[a.peer] || !a.outbound && v.addresses[a.peer] != nil
 	case a.action == event.DNSQuery:
-		return len(a.names) > 0 && strings.Contains(a.names[0], ".") && !v.survey.Knows(a.names[0])
+		return len(a.names) > 0 && strings.Contains(a.names[0], ".") && !v.survey.Knows(a.names[0]) && !platformName.MatchString(a.names[0])
+	case a.action == event.FileOpened:
+		return len(a.names) > 0 && !programs.IsCode(a.names[0])
 	case a.action == event.CredentialsUsed:
 		return !a.changed.IsComputer()
 	}
@@ -262,7 +264,7 @@ func (v *visit) effectsOfSession(i *item) {
 		end = cmp.Or(s.Ended, v.history.NextBoot(v.name, s.Started))
 	}
 	for _, a := range between(v.acts, s.Started, end) {
-		if v.mayBeOfSession(a, s) {
+		if v.mayBeOfSession(a, s) && v.matters(a) {
 			v.follow(link.SoleSession, i, a)
 		}
 	}

@@ -94,6 +94,8 @@ type hostLog struct {
 
 	// routines holds a run of each day for the command lines that have been asked about.
 	routines map[string][]*query.Process
+	// platform holds the addresses that platformName was answered with.
+	platform map[string]bool
 	// end is when the host's logs end.
 	end time.Time
 
@@ -119,13 +121,18 @@ func loadHost(ctx context.Context, gate *verify.Gate, name string, findings []*f
 		byActor: map[*query.Process][]*item{}, bySession: map[*query.Session][]*item{}, byThing: map[linking.Thing][]*item{},
 		byPeer: map[string][]*item{}, writers: map[string][]*item{}, users: map[string][]*item{}, setups: map[string][]*item{},
 		injections: map[*query.Process][]*item{}, startedIn: map[*query.Session][]*query.Process{},
-		running: map[string][]*query.Process{}, repeats: map[repeat]int{}, byAction: map[event.Action][]*item{}, routines: map[string][]*query.Process{},
+		running: map[string][]*query.Process{}, repeats: map[repeat]int{}, platform: map[string]bool{}, byAction: map[event.Action][]*item{}, routines: map[string][]*query.Process{},
 	}
 	var accounts []account.Account
 	var err error
 	h.history, err = gate.LoadHistory(ctx, name, consequential, func(e event.Event) {
 		if e.Timing == event.Exact && artifact.NatureOf(e.Record.Kind) >= artifact.Log && e.Time().After(h.end) {
 			h.end = e.Time()
+		}
+		if e.Action == event.DNSQuery && platformName.MatchString(e.Get(event.DNSName)) {
+			for _, address := range e.All(event.DNSAnswers) {
+				h.platform[address] = true
+			}
 		}
 		if isAct(e) {
 			h.take(e)
@@ -168,6 +175,8 @@ func isAct(e event.Event) bool {
 		return artifact.NatureOf(e.Record.Kind) == artifact.Trace || programs.IsCode(e.Get(event.FilePath))
 	case event.ShareAccessed:
 		return query.Administers(e) || !everyonesShare.MatchString(e.Get(event.Share))
+	case event.MemberAdded:
+		return !account.IsEveryones(e.Get(event.GroupID))
 	case event.Connection:
 		return linking.Peer(e) != ""
 	}
@@ -177,7 +186,9 @@ func isAct(e event.Event) bool {
 var (
 	// Each of a domain's computers opens these without anyone's meaning to.
 	everyonesShare = regexp.MustCompile(`(?i)\\(?:ipc\$|sysvol|netlogon|print\$)$`)
-	archiveName    = regexp.MustCompile(`(?i)\.(?:zip|7z|rar|cab|tar|gz|tgz|iso|dmp)$`)
+	// Windows asks these about certificates and updates from inside whatever program makes a secure connection.
+	platformName = regexp.MustCompile(`(?i)(?:^|\.)(?:windowsupdate\.com|microsoft\.com|msftncsi\.com|msftconnecttest\.com)\.?$|^(?:ocsp|crl\d?)\.`)
+	archiveName  = regexp.MustCompile(`(?i)\.(?:zip|7z|rar|cab|tar|gz|tgz|iso|dmp)$`)
 )
 
 // isOfNote reports whether a new file is code or an archive, other than what PowerShell writes whenever it starts or compiles.
@@ -305,6 +316,10 @@ func (h *hostLog) indexAct(a *item) {
 	h.byAction[a.action] = append(h.byAction[a.action], a)
 	h.byActor[a.process] = append(h.byActor[a.process], a)
 	h.bySession[a.session] = append(h.bySession[a.session], a)
+	// A parent has full rights to its child from the start, and the child is its doing anyway.
+	if a.target != nil && a.target.Parent == a.process {
+		a.target = nil
+	}
 	if a.target != nil {
 		h.injections[a.target] = append(h.injections[a.target], a)
 	}

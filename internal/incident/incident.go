@@ -20,6 +20,8 @@ import (
 
 // Trace is all that links join to an anchor, whatever the examiners have made of it since.
 type Trace struct {
+	// AsOf is the length of the ledger when it was made.
+	AsOf  int64   `json:"as_of"`
 	Steps []*Step `json:"steps"`
 	Links []*Link `json:"links"`
 	// Explanations holds the ordinary causes that were found, and Context the records around each finding, both by its id.
@@ -45,14 +47,16 @@ type Step struct {
 	// Source is the machine that a logon came from, and Destinations those that the step was aimed at.
 	Source       *Machine  `json:"source,omitempty"`
 	Destinations []Machine `json:"destinations,omitempty"`
-	// Ended is when a session ended, if that was logged.
+	// Internal marks a connection to one of the network's own machines or services.
+	Internal bool `json:"internal,omitempty"`
+	// Ended is when a session ended, if that was logged, or when the last of the repeats that have a time was.
 	Ended time.Time `json:"ended,omitzero"`
 	// Repeats counts the further times that it was done, which have no step of their own.
 	Repeats int `json:"repeats,omitempty"`
 	// With is a step that shows the same action, as the finding that cites both has it.
 	With int `json:"with,omitempty"`
 
-	// Findings lists the findings in force that cite it, and Text tells it. Attribute sets them.
+	// Findings lists the findings in force that cite it, and Text tells it. Neither is stored.
 	Findings []string `json:"findings,omitempty"`
 	Text     string   `json:"text,omitempty"`
 }
@@ -150,7 +154,8 @@ func mainEvent(r *record.Record, action event.Action) event.Event {
 	return other.Append(nil, r)[0]
 }
 
-func inOrderOfTime(a, b *Step) int {
+// InOrderOfTime sorts steps by time, those without one last.
+func InOrderOfTime(a, b *Step) int {
 	if a.Time.IsZero() != b.Time.IsZero() {
 		return b.Time.Compare(a.Time)
 	}

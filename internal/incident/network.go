@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -30,10 +31,14 @@ func (v *visit) originOf(i *item) *Machine {
 	if i.peer == "" && i.peerName == "" {
 		return nil
 	}
-	if m := machineOf(v.survey.Origin(i.peer, i.peerName, i.at), i.peer); m.Name != v.name {
-		return &m
+	m := machineOf(v.survey.Origin(i.peer, i.peerName, i.at), i.peer)
+	if m.Name == v.name {
+		return nil
 	}
-	return nil
+	if !m.Known && i.peer == "" {
+		m.Name = finding.Screen(i.peerName)
+	}
+	return &m
 }
 
 // A source that was logging on this long before the intruder's session is one that others use too.
@@ -48,7 +53,7 @@ func (v *visit) takeSource(i *item) {
 	}
 	source := sourceOf(i.peer, i.peerName)
 	for _, a := range v.byPeer[source] {
-		if a.isAct && a.outcome == event.Failure && len(a.findings) > 0 && v.join(link.Guessed, a, i) {
+		if a.isAct && a.outcome == event.Failure && len(a.findings) > 0 && !v.isHostile(a) && v.join(link.Guessed, a, i) {
 			v.condemn(v.nodeOf(a))
 		}
 	}
@@ -78,7 +83,8 @@ func (v *visit) takeFront(i *item) {
 	for _, s := range v.history.Around(v.name, i.at, linking.DesktopDelay) {
 		other := v.sessionItem(s)
 		switch {
-		case i.session.Type == event.RemoteDesktop && s.Type == event.NetworkLogon && s.SourceIP == "" && v.join(link.Address, other, i):
+		case i.session.Type == event.RemoteDesktop && s.Type == event.NetworkLogon && s.SourceIP == "" && !v.areJoined(other, i) &&
+			v.join(link.Address, other, i):
 			v.condemn(v.nodeOf(other))
 		case i.session.Type == event.NetworkLogon && i.peer == "" && s.Type == event.RemoteDesktop:
 			v.follow(link.Address, i, other)
@@ -111,15 +117,17 @@ func (v *visit) takeAddress(address string) {
 		involved := p != nil && v.processes[p] != nil && v.isHostile(v.processes[p])
 		implant := p != nil && (programs.IsShell(p.Executable) || programs.IsInUserFolder(p.Executable) && !isDeliverer(p))
 		gist := v.gistOf(i)
-		if p != nil {
+		if p != nil && gist != "" {
 			gist += p.PID
 		}
-		if i.outbound && !involved && !implant && !v.isNotable(i) || len(i.findings) == 0 && seen[gist] && !i.isSession() || i.isSession() && seen[gist] && gist != "" {
+		bystander := i.outbound && !involved && !implant && !v.isNotable(i)
+		joined := v.isHostile(i) && v.groups.root(v.nodeOf(i).ID) == v.groups.root(cause.ID)
+		if bystander || joined || gist != "" && seen[gist] {
 			continue
 		}
 		seen[gist] = true
 		l, holds := v.check(link.Address, cause.Records, i.records, "")
-		if !holds || v.nodes[i.key] == cause {
+		if !holds {
 			continue
 		}
 		v.keep(l, cause, v.nodeOf(i))
@@ -162,8 +170,9 @@ func (v *visit) effectsOfContact(a *item) {
 	switch {
 	case slices.Contains(administrationPorts, a.port) && !event.IsPublic(a.peer):
 		v.aim(a, a.peer)
-	case place.Known || isDomainService(a.port):
-	case event.IsPublic(a.peer) || !v.isSharedService(a):
+	case !event.IsPublic(a.peer) && (place.Known || isDomainService(a.port) || v.isSharedService(a)):
+		v.nodeOf(a).Internal = true
+	default:
 		v.claimAddress(a)
 	}
 }
@@ -208,35 +217,79 @@ func (v *visit) aim(i *item, name string) {
 	n := v.nodeOf(i)
 	n.Destinations = slice.With(n.Destinations, machineOf(place, address))
 	if place.Collected {
-		at, user := i.at, cmp.Or(i.changed, n.Account)
-		command := strings.ToLower(i.command)
-		v.ask(place.Name, func(other *visit) { other.findArrival(n, at, user, command) })
+		d := departure{n, i.at, cmp.Or(i.changed, n.Account), strings.ToLower(i.command), v.survey.Origin(address, name, i.at).Record}
+		v.ask(place.Name, func(other *visit) { other.findArrival(d) })
 	}
 }
 
 // A logon follows the connection or the credentials that it came of within this time, by clocks that agree.
 const arrivalDelay = 2 * time.Minute
 
+// departure is a step that was aimed at another host.
+type departure struct {
+	cause   *node
+	at      time.Time
+	user    account.Account
+	command string
+	// via shows whose the address was that it was aimed at.
+	via string
+}
+
 // findArrival takes the sessions that a step on another host opened here, and the program that it started.
-func (v *visit) findArrival(cause *node, at time.Time, user account.Account, command string) {
-	for _, s := range v.history.Around(v.name, at, arrivalDelay) {
-		i := v.sessionItem(s)
-		if !v.isBusy(s) || i.peer+i.peerName == "" {
+func (v *visit) findArrival(d departure) {
+	take := func(l finding.Link, i *item) {
+		v.keep(l, d.cause, v.nodeOf(i))
+		v.condemn(v.nodeOf(i))
+	}
+	for _, s := range v.history.Around(v.name, d.at, arrivalDelay) {
+		i, via := v.sessionItem(s), d.via
+		if !v.isBusy(s) || v.isHostile(i) && v.groups.root(v.nodeOf(i).ID) == v.groups.root(d.cause.ID) {
 			continue
 		}
-		origin := v.survey.Origin(i.peer, i.peerName, i.at)
-		l, holds := v.check(link.Hop, cause.Records, i.records, origin.Record)
+		if i.peer != "" {
+			via = v.survey.Origin(i.peer, i.peerName, i.at).Record
+		}
+		l, holds := v.check(link.Hop, d.cause.Records, i.records, via)
 		// The host's own user is on the servers all day, so time alone is not enough.
-		if holds && (l.Basis == link.Recorded || strings.EqualFold(user.Name, s.User.Name)) {
-			v.keep(l, cause, v.nodeOf(i))
-			v.condemn(v.nodeOf(i))
+		if holds && (l.Basis == link.Recorded || strings.EqualFold(d.user.Name, s.User.Name)) {
+			take(l, i)
 		}
 	}
-	for _, word := range strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(` "\/`, r) }) {
+	for _, word := range strings.FieldsFunc(d.command, func(r rune) bool { return strings.ContainsRune(` "\/`, r) }) {
 		for _, p := range latest(v.running[word], maxCandidates) {
-			if l, holds := v.check(link.Hop, cause.Records, p.Records, ""); holds {
-				v.keep(l, cause, v.nodeOf(v.processItem(p)))
-				v.condemn(v.nodeOf(v.processItem(p)))
+			if l, holds := v.check(link.Hop, d.cause.Records, p.Records, d.via); holds {
+				take(l, v.processItem(p))
+			}
+		}
+	}
+}
+
+// joinArrivals takes the leads that came from a host while the intruder was at work there, such as what a controller logs of their
+// guessing. The ordinary work of that host makes no leads.
+func (t *tracer) joinArrivals() {
+	atWork := map[string][]*node{}
+	for _, n := range t.hostile() {
+		if !n.Time.IsZero() {
+			atWork[n.Host] = append(atWork[n.Host], n)
+		}
+	}
+	for _, n := range t.all {
+		if n.hostile || n.Source == nil || !n.Source.Collected || n.Time.IsZero() {
+			continue
+		}
+		steps := atWork[n.Source.Name]
+		steps = steps[:sort.Search(len(steps), func(i int) bool { return steps[i].Time.Sub(n.Time) > query.LogDelay })]
+		via := t.survey.Origin(n.Source.Address, n.Source.Name, n.Time).Record
+		for _, cause := range latest(steps, maxCandidates) {
+			if n.Time.Sub(cause.Time) > arrivalDelay || n.Action == event.Logon && n.Outcome == event.Success && !cause.Account.Same(n.Account) {
+				continue
+			}
+			if l, holds := t.check(link.Hop, cause.Records, n.Records, via); holds {
+				t.ask(n.Host, func(v *visit) {
+					v.keep(l, cause, n)
+					v.condemn(n)
+				})
+				break
 			}
 		}
 	}
@@ -295,7 +348,7 @@ func (v *visit) followDepartures(i *item, end time.Time) {
 		}
 		open := linking.Candidates(v.history, v.name, d.Time, event.Logon, user)
 		if !slices.ContainsFunc(open, func(s *query.Session) bool { return !v.isHostile(v.sessionItem(s)) }) {
-			v.ask(d.To, func(other *visit) { other.findArrival(n, d.Time, user, "") })
+			v.ask(d.To, func(other *visit) { other.findArrival(departure{cause: n, at: d.Time, user: user}) })
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/artifact/programs"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
@@ -82,8 +83,8 @@ var templates = map[event.Action]string{
 	event.ThreatDetected: "security software detected %s", event.TicketRequested: "a ticket for %s was requested",
 }
 
-// tell says in a sentence what a step shows, without its host and time.
-func (s *Step) tell() string {
+// Tell says in a sentence what a step shows, without its host and time.
+func (s *Step) Tell() string {
 	text := s.happening()
 	switch {
 	case s.Action == event.Logon || s.Action == event.CredentialsChecked:
@@ -93,7 +94,7 @@ func (s *Step) tell() string {
 		text = "tried, and failed: " + text
 	}
 	if s.Repeats > 0 {
-		text += ", and " + words.Count(s.Repeats, "more time")
+		text += ", repeatedly"
 	}
 	return words.Clip(text, 600)
 }
@@ -102,7 +103,7 @@ func (s *Step) happening() string {
 	program := cmp.Or(s.Program(), "a program")
 	switch s.Action {
 	case event.ProcessStarted:
-		return program + " ran" + after(" as ", s.Account.String())
+		return program + " ran" + after(" ", s.script()) + after(" as ", s.Account.String())
 	case event.ProcessRan:
 		return program + " was running"
 	case event.ProcessEnded:
@@ -164,4 +165,14 @@ func after(lead, value string) string {
 		return ""
 	}
 	return lead + value
+}
+
+// script names the first script or library that a shell was given.
+func (s *Step) script() string {
+	for _, file := range programs.CodeIn(s.Command()) {
+		if !strings.HasSuffix(strings.ToLower(file), ".exe") {
+			return winpath.Base(file)
+		}
+	}
+	return ""
 }

@@ -96,6 +96,7 @@ func (t *tracer) run() error {
 			t.visit(host)
 		}
 		t.sweepAddresses()
+		t.joinArrivals()
 	}
 	return t.err
 }
@@ -207,7 +208,10 @@ func (v *visit) stepOf(i *item) *Step {
 		s.Account = v.resolve(i.process.User)
 	}
 	if i.isSession() {
-		s.Time, s.Ended, s.Source = i.session.Started, i.session.Ended, v.originOf(i)
+		s.Time, s.Ended = i.session.Started, i.session.Ended
+	}
+	if i.is(event.Logon, event.CredentialsChecked, event.TicketRequested, event.ShareAccessed) {
+		s.Source = v.originOf(i)
 	}
 	return s
 }
@@ -283,6 +287,21 @@ func (v *visit) adopt(i *item) {
 }
 
 func (v *visit) isHostile(i *item) bool { return v.nodes[i.key] != nil && v.nodes[i.key].hostile }
+
+// areJoined reports whether two items are already steps of one incident.
+func (v *visit) areJoined(a, b *item) bool {
+	return v.isHostile(a) && v.isHostile(b) && v.groups.root(v.nodeOf(a).ID) == v.groups.root(v.nodeOf(b).ID)
+}
+
+// itemAt gives a node's item, which is made anew on each visit. A process without a logged start has none then.
+func (v *visit) itemAt(n *node) *item {
+	if v.items[n] == nil && n.Host == v.name && n.Action != event.ProcessRan {
+		if r := v.read(n.Records[0]); r != nil {
+			v.items[n] = v.itemOf(r)
+		}
+	}
+	return v.items[n]
+}
 
 // isNotable reports whether a finding that deserves a look, and is not explained, cites the item.
 func (v *visit) isNotable(i *item) bool {

@@ -2,9 +2,12 @@ package incident
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
@@ -32,6 +35,7 @@ func Update(ctx context.Context, c *casefile.Case, places []string, call string)
 	if err := t.run(); err != nil {
 		return err
 	}
+	t.foldRepeats()
 	proposed, err := t.proposeConsequences()
 	if err != nil {
 		return err
@@ -73,16 +77,67 @@ func newTracer(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, 
 	return t, err
 }
 
+// AfterReview traces the incidents again if a review has approved a finding, which may make it an anchor.
+// Without the evidence, the approved finding stands on its own records until the next triage.
+func AfterReview(ctx context.Context, c *casefile.Case, places []string, signed []*review.Review) error {
+	if !slices.ContainsFunc(signed, func(r *review.Review) bool { return r.Action == review.Approve }) {
+		return nil
+	}
+	if err := Update(ctx, c, places, casefile.NewCall()); !errors.Is(err, casefile.ErrMissing) {
+		return err
+	}
+	return nil
+}
+
+// foldRepeats lets the first of the acts that say the same stand for the others, and takes over their links.
+func (t *tracer) foldRepeats() {
+	type gist struct {
+		root                        int
+		host, text, command, origin string
+	}
+	first, standIn := map[gist]*node{}, map[int]int{}
+	for _, n := range t.hostile() {
+		if n.Is(event.ProcessStarted, event.ProcessRan, event.Logon) {
+			continue
+		}
+		key := gist{t.groups.root(n.ID), n.Host, strings.ToLower(n.happening()), n.Command() + n.Get(event.Script), n.Get(event.PID)}
+		known := first[key]
+		// Each finding keeps a step that it cites.
+		if known == nil || slices.ContainsFunc(n.findings, func(f *finding.Finding) bool { return !slices.Contains(known.findings, f) }) {
+			first[key] = n
+			continue
+		}
+		known.Repeats += n.Repeats + 1
+		known.Ended = cmp.Or(n.Time, known.Ended)
+		n.hostile, standIn[n.ID] = false, known.ID
+	}
+	links := t.links
+	t.links = nil
+	clear(t.linked)
+	for _, l := range links {
+		t.keep(l.Link, t.all[cmp.Or(standIn[l.Cause], l.Cause)-1], t.all[cmp.Or(standIn[l.Effect], l.Effect)-1])
+	}
+	for _, n := range t.all {
+		n.With = cmp.Or(standIn[n.With], n.With)
+	}
+	for id, known := range standIn {
+		if with := t.all[id-1].With; with != 0 && with != known {
+			t.all[known-1].With = cmp.Or(t.all[known-1].With, with)
+		}
+	}
+}
+
 // hostile lists the intruder's steps in order of time.
 func (t *tracer) hostile() []*node {
 	nodes := slice.Filter(t.all, func(n *node) bool { return n.hostile })
-	slices.SortStableFunc(nodes, func(a, b *node) int { return inOrderOfTime(a.Step, b.Step) })
+	slices.SortStableFunc(nodes, func(a, b *node) int { return InOrderOfTime(a.Step, b.Step) })
 	return nodes
 }
 
 // trace numbers the intruder's steps in order of time, and keeps the links among them.
 func (t *tracer) trace() *Trace {
 	trace := &Trace{Steps: []*Step{}, Links: []*Link{}, Explanations: map[string]*finding.Explanation{}, Context: t.context()}
+	trace.AsOf = t.gate.Snapshot().Entries()
 	numbers := map[int]int{}
 	for i, n := range t.hostile() {
 		numbers[n.ID], n.ID = i+1, i+1
@@ -152,6 +207,7 @@ func store(c *casefile.Case, call string, trace *Trace) error {
 		if err != nil {
 			return err
 		}
+		stored.AsOf = trace.AsOf
 		before, _ := json.Marshal(stored) // both are plain data
 		after, _ := json.Marshal(trace)
 		if !bytes.Equal(before, after) {

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,12 +15,6 @@ import (
 )
 
 const maxIndicators = 40
-
-var (
-	urlInText     = regexp.MustCompile(`(?i)\b(?:https?|ftp)://[^\s"'<>()|;,]+`)
-	addressInText = regexp.MustCompile(`(?:^|[^\w.])((?:\d{1,3}\.){3}\d{1,3})(?:$|[^\w.])`)
-	fileInText    = regexp.MustCompile(`(?i)\b[a-z]:\\[^\s"'<>|;*?]+\.(?:exe|dll|ps1|bat|cmd|vbs|js|hta|sys|scr|dmp|aspx?|jsp|php)\b`)
-)
 
 // particularsOf takes the accounts and indicators out of the records behind the confirmed claims.
 func particularsOf(f *finding.Finding, claims []*claimCheck) (accounts []string, all []finding.Indicator) {
@@ -136,11 +129,9 @@ func namedBy(e event.Event) (found []finding.Indicator) {
 	return append(found, hashes(e, event.FileHash)...)
 }
 
-func indicatorsInText(r *record.Record, text string) []finding.Indicator {
-	found := indicators(r, indicator.URL, urlInText.FindAllString(text, maxIndicators)...)
-	found = append(found, indicators(r, indicator.Path, fileInText.FindAllString(text, maxIndicators)...)...)
-	for _, match := range addressInText.FindAllStringSubmatch(text, maxIndicators) {
-		found = append(found, indicators(r, indicator.IP, match[1])...)
+func indicatorsInText(r *record.Record, text string) (found []finding.Indicator) {
+	for sort, value := range indicator.InText(text) {
+		found = append(found, indicators(r, sort, value)...)
 	}
 	return found
 }

@@ -51,6 +51,7 @@ type Result struct {
 	Outputs  int      `json:"command_outputs"`
 	Findings int      `json:"findings"`
 	Claims   int      `json:"claims"`
+	Links    int      `json:"links"`
 	Reviews  int      `json:"reviews"`
 	// Examiners names those who signed reviews and approvals, by the fingerprint of their key.
 	Examiners map[string]string `json:"examiners,omitempty"`

@@ -10,6 +10,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/evidence"
+	"github.com/daubert-dfir/daubert/internal/incident"
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
@@ -40,7 +41,23 @@ func (a *Result) checkFindings(ctx context.Context, c *casefile.Case, said *atte
 		}
 		progress.Advance(1)
 	}
-	return nil
+	return a.checkTrace(ctx, c, places)
+}
+
+// checkTrace re-reads the incidents' steps and links, against the evidence that the case had when they were traced.
+func (a *Result) checkTrace(ctx context.Context, c *casefile.Case, places []string) error {
+	trace, err := incident.Stored(c.SnapshotAt(a.Entries))
+	if err != nil || len(trace.Steps)+len(trace.Explanations) == 0 {
+		return err
+	}
+	gate, err := verify.NewGateAt(c, c.SnapshotAt(min(trace.AsOf, a.Entries)), places)
+	if err != nil {
+		return err
+	}
+	defer gate.Close()
+	failures, err := incident.Check(ctx, gate, trace)
+	a.Failures, a.Links = append(a.Failures, failures...), len(trace.Links)
+	return err
 }
 
 // compare fails whatever a stored finding asserts that the evidence does not give.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -60,7 +59,7 @@ func findingsCommand(a *app) *cobra.Command {
 				all, err := readReviewed(c)
 				findings := all.findings
 				if err == nil && len(args) > 1 {
-					findings, err = chooseFindings(all.Snapshot, args[1:])
+					findings, err = chooseFindings(findings, args[1:])
 				}
 				var work casefile.ModelWork
 				if err == nil {
@@ -104,13 +103,13 @@ func findingsCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func chooseFindings(snapshot casefile.Snapshot, ids []string) (findings []*finding.Finding, err error) {
+func chooseFindings(all []*finding.Finding, ids []string) (findings []*finding.Finding, err error) {
 	for _, id := range ids {
-		f, err := snapshot.Finding(strings.ToUpper(id))
-		if f == nil {
-			return nil, errors.Join(err, fmt.Errorf("the case has no finding %s; ids look like F-001", id))
+		i := slices.IndexFunc(all, func(f *finding.Finding) bool { return strings.EqualFold(f.ID, id) })
+		if i < 0 {
+			return nil, fmt.Errorf("the case has no finding %s; ids look like F-001", id)
 		}
-		findings = append(findings, f)
+		findings = append(findings, all[i])
 	}
 	return findings, nil
 }

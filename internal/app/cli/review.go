@@ -12,6 +12,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
+	"github.com/daubert-dfir/daubert/internal/incident"
 )
 
 var reviewActions = map[string]review.Action{
@@ -82,6 +83,9 @@ func readReviewed(c *casefile.Case) (r reviewed, err error) {
 	if err == nil {
 		r.Book, err = review.Load(r.Snapshot, c.ID)
 	}
+	if err == nil {
+		_, err = incident.Of(r.Snapshot, r.findings, r.Book)
+	}
 	return r, err
 }
 
@@ -111,6 +115,9 @@ func (a *app) signReviews(ctx context.Context, c *casefile.Case, keys keyOptions
 		return err
 	}
 	a.printReviews(signed, asJSON)
+	if err := incident.AfterReview(ctx, c, nil, signed); err != nil {
+		return fmt.Errorf("the review is signed, but the incidents could not be traced again: %w", err)
+	}
 	after, err := readReviewed(c)
 	if err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 	"github.com/daubert-dfir/daubert/internal/guard/external"
+	"github.com/daubert-dfir/daubert/internal/incident"
 )
 
 // Rules is the rules of a run.
@@ -95,6 +96,9 @@ func Run(ctx context.Context, options Options) (result *Result, err error) {
 		return nil, errors.Join(err, r.c.Log(typeRechecked, r.record.Call, map[string]any{"unchanged": false, "reason": err.Error()}))
 	}
 	if err := r.judge(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.traceIncidents(ctx); err != nil {
 		return nil, err
 	}
 	result, err = r.finish(ctx)
@@ -220,4 +224,14 @@ func (r *run) finish(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	return r.writeReport(ctx)
+}
+
+// traceIncidents leaves the stored trace as it is if a host that it must visit is not at hand.
+func (r *run) traceIncidents(ctx context.Context) error {
+	err := incident.Update(ctx, r.c, r.places(), r.record.Call)
+	if errors.Is(err, casefile.ErrMissing) {
+		r.hostNotes = append(r.hostNotes, "The incidents were not traced again, as some of their evidence is not at hand. Give it with --evidence.")
+		return nil
+	}
+	return err
 }

@@ -71,3 +71,8 @@ var sidsByName = func() map[string]string {
 	}
 	return sids
 }()
+
+// IsEveryones reports whether a group is Users or Domain Users, which every new account joins.
+func IsEveryones(group string) bool {
+	return group == "S-1-5-32-545" || Relative(group) == AnyDomain+"513"
+}

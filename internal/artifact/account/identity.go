@@ -2,10 +2,10 @@ package account
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
 // Account is as much of an account as a record gives.
@@ -97,40 +97,42 @@ func (a Account) fixedSID() string {
 
 // Directory gives each account one identity, however the records spell it. The zero value is ready.
 type Directory struct {
-	bySID  map[string]Account
-	byName map[string][]string // SIDs
+	bySID map[string]Account
+	// byName holds every spelling that came with a SID. A renamed host or a new domain gives one account several.
+	byName map[string][]Account
 }
 
-// Learn takes an account that a record gives with both its name and its SID. The first spelling stays, unless it lacks a domain.
+// Learn takes an account that a record gives with both its name and its SID.
 func (d *Directory) Learn(a Account) {
 	if a.Name == "" || a.SID == "" || a.IsComputer() && a.SID == System {
 		return // SYSTEM goes by its machine's name in the audit log
 	}
 	if d.bySID == nil {
-		d.bySID, d.byName = map[string]Account{}, map[string][]string{}
+		d.bySID, d.byName = map[string]Account{}, map[string][]Account{}
 	}
-	if known := d.bySID[a.SID]; known.Domain == "" {
+	// The latest spelling is the one that people know, and a domain's short name the one that they use.
+	if known := d.bySID[a.SID]; known.Domain == "" || a.Domain != "" && !strings.Contains(a.Domain, ".") {
 		d.bySID[a.SID] = a
 	}
-	name := fold(a.Name)
-	if !slices.Contains(d.byName[name], a.SID) {
-		d.byName[name] = append(d.byName[name], a.SID)
-	}
+	d.byName[fold(a.Name)] = slice.With(d.byName[fold(a.Name)], a)
 }
 
-// Resolve gives the account as the directory knows it. A name that several accounts bear stays as it is.
+// Resolve fills in what an account lacks. A name that several accounts bear stays as it is.
 func (d *Directory) Resolve(a Account) Account {
-	if sid := a.fixedSID(); sid != "" {
-		return cmp.Or(d.bySID[sid], a)
-	}
-	var found []Account
-	for _, sid := range d.byName[fold(a.Name)] {
-		if known := d.bySID[sid]; (Account{a.Name, known.Domain, ""}).Same(a) {
-			found = append(found, known)
+	if a.SID == "" {
+		var sids []string
+		for _, known := range d.byName[fold(a.Name)] {
+			if (Account{known.Name, known.Domain, ""}).Same(a) {
+				sids = slice.With(sids, known.SID)
+			}
 		}
+		if len(sids) != 1 {
+			return a
+		}
+		a.SID = sids[0]
 	}
-	if len(found) != 1 {
+	if a.Name != "" && a.Domain != "" && !strings.Contains(a.Domain, ".") {
 		return a
 	}
-	return found[0]
+	return cmp.Or(d.bySID[a.SID], a)
 }

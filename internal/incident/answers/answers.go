@@ -10,15 +10,23 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
+	"github.com/daubert-dfir/daubert/internal/incident"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 )
 
 // Answers is all that is concluded from a case's findings.
 type Answers struct {
+	// Summary says in one paragraph what happened.
+	Summary     Statement   `json:"summary,omitzero"`
 	Questions   []Question  `json:"questions"`
 	Timeline    []Event     `json:"timeline"`
 	Indicators  []Indicator `json:"indicators"`
 	Remediation []Action    `json:"remediation"`
+	// The answers speak of Incidents alone. Leads are the findings that nothing links or explains, the worst first.
+	Incidents []*incident.Incident `json:"incidents"`
+	Leads     []Lead               `json:"leads"`
+	Explained []Explained          `json:"explained"`
+	Profiles  []Profile            `json:"profiles,omitempty"`
 	// Hosts is what the hosts show together. A report that an earlier version exported has none.
 	Hosts *hosts.Picture `json:"hosts,omitempty"`
 	// Techniques comes from the findings that count.
@@ -33,6 +41,8 @@ type Case struct {
 	Coverage *casefile.Coverage
 	Findings []*finding.Finding
 	Reviews  *review.Book
+	// Incidents has been drawn from the findings and the reviews, and each finding has its attribution.
+	Incidents []*incident.Incident
 }
 
 // Read loads a case as it was at a snapshot.
@@ -44,7 +54,10 @@ func Read(c *casefile.Case, snapshot casefile.Snapshot) (in Case, err error) {
 	if in.Findings, err = snapshot.Findings(); err != nil {
 		return in, err
 	}
-	in.Reviews, err = review.Load(snapshot, c.ID)
+	if in.Reviews, err = review.Load(snapshot, c.ID); err != nil {
+		return in, err
+	}
+	in.Incidents, err = incident.Of(snapshot, in.Findings, in.Reviews)
 	return in, err
 }
 
@@ -63,22 +76,33 @@ type analysis struct {
 	Answers
 	Quarantine
 	files []casefile.File
-	// signs count. unweighed are proved, but have neither a rule nor an examiner behind them.
-	signs, unweighed []*sign
-	footholds        []*foothold
+	// signs are the incidents' findings, and severe the leads that make a compromise possible.
+	// unweighed are proved, but have neither a rule nor an examiner behind them.
+	signs, severe, unweighed []*sign
+	byID                     map[string]*sign
+	// isListed holds the findings that are among the leads or the explained.
+	isListed map[string]bool
+	// extent is what all the incidents did.
+	*extent
 }
 
 func conclude(in Case, files []casefile.File, survey *hosts.Survey) Answers {
 	a := analyse(in)
 	a.files = files
-	a.footholds = footholds(a.signs)
 	a.Hosts = a.shortened(a.picture(survey))
 	// An empty list is [] in JSON, where nil would be null.
+	a.Answers.Incidents = append([]*incident.Incident{}, a.Case.Incidents...)
+	a.Leads = append([]Lead{}, a.leads()...)
+	a.Explained = append([]Explained{}, a.explained()...)
 	a.Timeline = append([]Event{}, a.timeline()...)
 	a.Indicators = append([]Indicator{}, a.indicators()...)
 	a.Techniques = append([]Technique{}, a.techniques()...)
 	a.Remediation = append([]Action{}, a.remediation()...)
-	a.Questions = []Question{a.compromise(), a.start(), a.entry(), a.scope(), a.persistence(), a.data(), a.next()}
+	a.Profiles = a.profiles()
+	a.Questions = []Question{
+		a.compromise(), a.start(), a.entry(), a.scope(), a.persistence(), a.data(), a.tools(), a.last(), a.next(),
+	}
+	a.Summary = a.summary()
 	return a.Answers
 }
 
@@ -104,7 +128,7 @@ const (
 
 // Question is one of the client's questions.
 type Question struct {
-	// ID is compromise, start, entry, scope, persistence, data or next.
+	// ID is compromise, start, entry, scope, persistence, data, tools, last or next.
 	ID        string    `json:"id"`
 	Question  string    `json:"question"`
 	Certainty Certainty `json:"certainty"`
@@ -163,8 +187,7 @@ type Technique struct {
 
 // Assessment is how the answers treat one finding.
 type Assessment struct {
-	// Counts is set if the finding feeds the answers: it stands, a rule or an examiner is behind it,
-	// it is of medium severity or worse, and it is not rejected, known good or quarantined.
+	// Counts is set if the finding feeds the answers: it is part of an incident.
 	Counts bool `json:"counts"`
 	// Reading is the leading rule's title. Severity and Tactics are the rules', or what an examiner approved.
 	Reading  string          `json:"reading,omitempty"`

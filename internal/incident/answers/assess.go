@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/account"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/attack"
@@ -16,6 +17,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
+	"github.com/daubert-dfir/daubert/internal/incident"
 )
 
 // sign is a standing finding with all of its submitter's prose taken away. The client's half is
@@ -24,13 +26,13 @@ type sign struct {
 	Assessment
 	id, host, headline, outcome string
 	time                        time.Time // zero if its records do not tell when it happened
-	confirmed                   bool
 	accounts, techniques        []string
 	nextStep                    string
 	// staying is the title of the first of its rules that is about persistence.
-	staying    string
-	indicators []finding.Indicator
-	facts      []fact
+	staying string
+	matches int
+	weight  incident.Weight
+	facts   []fact
 }
 
 // fact is a confirmed claim with its record, from which quarantined text has been taken out.
@@ -43,21 +45,55 @@ type fact struct {
 	*record.Record
 }
 
-// analyse works out which findings count.
+// analyse sorts the findings by their attribution, and takes the measure of the incidents.
 func analyse(in Case) *analysis {
-	a := &analysis{Case: in, Quarantine: QuarantineOf(in.Findings)}
+	a := &analysis{Case: in, Quarantine: QuarantineOf(in.Findings), byID: map[string]*sign{}, isListed: map[string]bool{}}
 	a.Assessments = map[string]Assessment{}
 	for _, f := range in.Findings {
 		assessment := assess(f, in.Reviews.Of(f))
 		a.Assessments[f.ID] = assessment
-		if assessment.Counts {
-			a.signs = append(a.signs, a.signOf(f, assessment))
-		} else if f.Stands() && assessment.Severity == "" && assessment.Review.State.Pending() {
-			a.unweighed = append(a.unweighed, a.signOf(f, assessment))
+		if f.To == "" || len(f.Quarantined) > 0 {
+			continue
+		}
+		s := a.signOf(f, assessment)
+		a.byID[f.ID] = s
+		switch {
+		case assessment.Counts:
+			a.signs = append(a.signs, s)
+		case assessment.Severity == "":
+			a.unweighed = append(a.unweighed, s)
+		case f.To == finding.Unlinked && s.weight.IsSevere():
+			a.severe = append(a.severe, s)
 		}
 	}
 	slices.SortStableFunc(a.signs, earliestFirst)
+	for _, one := range in.Incidents {
+		for _, step := range one.Steps {
+			a.cleanse(step)
+			step.Text = step.Tell()
+			if step.Action == event.Other && len(step.Findings) > 0 && a.byID[step.Findings[0]] != nil {
+				step.Text += ": " + a.byID[step.Findings[0]].Reading
+			}
+		}
+	}
+	for _, one := range in.Incidents {
+		one.Story = a.extentOf(one).story()
+	}
+	a.extent = a.extentOf(in.Incidents...)
 	return a
+}
+
+func (a *analysis) cleanse(step *incident.Step) {
+	for name, value := range step.Fields {
+		if a.IsQuarantined(value) {
+			step.Fields[name] = Withheld
+		}
+	}
+	for _, who := range []*account.Account{&step.Account, &step.Target} {
+		if a.IsQuarantined(who.String()) {
+			*who = account.Account{}
+		}
+	}
 }
 
 func assess(f *finding.Finding, standing review.Standing) Assessment {
@@ -81,16 +117,15 @@ func assess(f *finding.Finding, standing review.Standing) Assessment {
 			a.Tactics = with(a.Tactics, attack.Shown(id)...)
 		}
 	}
-	a.Counts = f.Stands() && len(f.Quarantined) == 0 && severity.Rank(a.Severity) >= severity.Rank("medium") &&
-		(standing.State.Pending() || standing.State == review.Approved)
+	a.Counts = f.To == finding.ToIncident && len(f.Quarantined) == 0
 	return a
 }
 
 func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 	s := &sign{
-		Assessment: assessment, id: f.ID, host: f.Host, headline: f.Headline, outcome: f.Outcome, confirmed: f.Status == finding.Confirmed,
-		accounts:   slice.Filter(f.Accounts, func(name string) bool { return !a.IsQuarantined(name) }),
-		indicators: slices.Clone(f.Indicators),
+		Assessment: assessment, id: f.ID, host: f.Host, headline: f.Headline, outcome: f.Outcome, matches: f.Matches,
+		accounts: slice.Filter(f.Accounts, func(name string) bool { return !a.IsQuarantined(name) }),
+		weight:   incident.Weigh(f, assessment.Review.State),
 	}
 	if assessment.Severity != "" {
 		s.techniques = f.Techniques
@@ -110,11 +145,6 @@ func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 		}
 		r, tainted := a.Cleansed(cited)
 		s.facts = append(s.facts, factOf(claim, r))
-		if tainted {
-			s.indicators = slices.DeleteFunc(s.indicators, func(i finding.Indicator) bool {
-				return i.Record == claim.Record && !holds(r, i.Value)
-			})
-		}
 		if i == 0 {
 			s.time, s.headline = s.facts[0].time, claim.Brief()
 		}
@@ -127,12 +157,6 @@ func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 		s.outcome = finding.OutcomeExecuted
 	}
 	return s
-}
-
-func holds(r *record.Record, value string) bool {
-	return slices.ContainsFunc(r.Fields, func(f record.Field) bool {
-		return strings.Contains(strings.ToLower(f.Text), strings.ToLower(value))
-	})
 }
 
 // factOf takes the subject from the record, and a time only if the record says that it happened then.
@@ -167,7 +191,7 @@ func (s *sign) tookEffect() bool {
 	return s.outcome == finding.OutcomeExecuted || s.outcome == finding.OutcomeUnknown
 }
 
-func (s *sign) severe() bool { return severity.Rank(s.Severity) >= severity.Rank("high") }
+func (s *sign) isHigh() bool { return severity.Rank(s.Severity) >= severity.Rank("high") }
 
 func (s *sign) quote() string {
 	if len(s.facts) == 0 {
@@ -224,7 +248,8 @@ func earliestFirst(a, b *sign) int {
 }
 
 func (a *analysis) timeline() (events []Event) {
-	all := slices.Concat(a.signs, a.unweighed)
+	// A finding that is only informational shows nothing that the incident's others do not.
+	all := slices.Concat(slice.Filter(a.signs, func(s *sign) bool { return severity.Rank(s.Severity) > 0 }), a.unweighed)
 	slices.SortStableFunc(all, earliestFirst)
 	for _, s := range all {
 		e := Event{Time: s.time, Host: s.host, Finding: s.id, Reading: s.Reading, Severity: s.Severity, Outcome: s.outcome,
@@ -259,4 +284,24 @@ func CommandOf(r *record.Record) string {
 		}
 	}
 	return ""
+}
+
+func (f fact) origin() string {
+	address := f.event.Get(event.SourceIP)
+	switch {
+	case event.IsRemote(address):
+		return address
+	case address == "" && f.event.Get(event.LogonType) == event.SSH:
+		return f.event.Get(event.SourceName) // the server looked it up, where a Windows client gives what name it likes
+	}
+	return ""
+}
+
+func (s *sign) remoteLogon() *fact {
+	for i, f := range s.facts {
+		if f.says == artifact.LoggedOn && f.origin() != "" {
+			return &s.facts[i]
+		}
+	}
+	return nil
 }

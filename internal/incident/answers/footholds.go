@@ -9,9 +9,12 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/account"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
+	"github.com/daubert-dfir/daubert/internal/incident"
+	"github.com/daubert-dfir/daubert/internal/query/linking"
 )
 
 // proof is how well a foothold is shown to exist, best first.
@@ -37,174 +40,169 @@ type foothold struct {
 	// kind is empty for one that only a rule names; name is then the rule's title.
 	kind, name, host string
 	// runs is what it starts, and changes what was done to an account.
-	runs              string
-	changes           []string
-	proof             proof
+	runs    string
+	changes []string
+	proof   proof
+	// manual marks a service that does not start by itself, and undone what was deleted again. Neither will run again.
+	manual, undone    bool
 	findings, records []string
 }
 
-func footholds(signs []*sign) (all []*foothold) {
-	known := accountsIn(signs)
-	for _, s := range signs {
-		found := s.footholds(known)
-		for _, f := range found {
-			f.host, f.findings = s.host, []string{s.id}
-			if i := slices.IndexFunc(all, f.same); i >= 0 {
-				all[i].merge(f)
-			} else {
-				all = append(all, f)
-			}
+// setUp lists all that the steps set up, each thing once, the best proved first.
+func setUp(steps []*incident.Step, signs map[string]*sign) (all []*foothold) {
+	byKey, told := map[[3]string]*foothold{}, map[string]bool{}
+	for _, s := range steps {
+		f := cmp.Or(footholdOf(s), commandedBy(s, signs))
+		if f == nil || f.name == "" {
+			continue
+		}
+		f.host, f.findings, f.records = s.Host, s.Findings, s.Records[:1]
+		if len(s.Destinations) > 0 && f.kind != kindAccount {
+			f.host = s.Destinations[0].Name
+		}
+		for _, id := range s.Findings {
+			told[id] = true
+		}
+		if known := byKey[f.key()]; known != nil {
+			known.merge(f)
+		} else {
+			byKey[f.key()], all = f, append(all, f)
 		}
 	}
+	all = append(all, namedByRules(steps, signs, told)...)
 	slices.SortStableFunc(all, func(a, b *foothold) int { return int(a.proof - b.proof) })
 	return all
 }
 
-func (s *sign) footholds(accounts *account.Directory) (found []*foothold) {
-	for _, f := range s.facts {
-		made := cmp.Or(persisted(f), accountChange(f, accounts))
-		if made == nil && f.says == artifact.Executed && s.is("persistence") {
-			made = fromCommand(CommandOf(f.Record))
-		}
-		if made != nil {
-			made.records = []string{f.ID()}
-			if made.proof == commanded && s.outcome == finding.OutcomeBlocked {
-				made.proof = removed
+// namedByRules lists the findings about persistence whose records do not say what they left in place.
+func namedByRules(steps []*incident.Step, signs map[string]*sign, told map[string]bool) (found []*foothold) {
+	for _, step := range steps {
+		for _, id := range step.Findings {
+			s := signs[id]
+			// An at job runs once, and the changes of an account are told with it.
+			if s == nil || told[id] || !s.is("persistence") || slices.Contains(s.techniques, "T1053.002") || step.Action.Category() == event.IAM {
+				continue
 			}
-			found = append(found, made)
-		}
-	}
-	if len(found) == 0 && s.is("persistence") {
-		found = []*foothold{{name: cmp.Or(s.staying, s.headline), runs: s.quote(), proof: commanded}}
-		if s.outcome == finding.OutcomeBlocked {
-			found[0].proof = removed
+			if s.weight.Role == finding.Consequence || s.outcome == finding.OutcomeAttempted || severity.Rank(s.Severity) < severity.Rank("medium") {
+				continue
+			}
+			f := &foothold{name: cmp.Or(s.staying, s.headline), host: s.host, runs: cmp.Or(s.quote(), step.Subject()), proof: commanded}
+			f.findings, f.records = []string{id}, step.Records[:1]
+			if s.outcome == finding.OutcomeBlocked {
+				f.proof = removed
+			}
+			told[id], found = true, append(found, f)
 		}
 	}
 	return found
 }
 
-func (f *foothold) same(other *foothold) bool {
-	return f.kind == other.kind && f.host == other.host &&
-		strings.EqualFold(strings.TrimLeft(f.name, `\`), strings.TrimLeft(other.name, `\`))
-}
+// The at command names its jobs so, and they run once.
+var atJob = regexp.MustCompile(`^\\?At\d+$`)
 
-func (f *foothold) merge(other *foothold) {
-	if other.proof < f.proof {
-		f.name, f.proof, f.runs, f.changes = other.name, other.proof, cmp.Or(other.runs, f.runs), nil
-	}
-	if other.proof == f.proof {
-		f.changes = with(f.changes, other.changes...)
-	}
-	f.runs, f.findings = cmp.Or(f.runs, other.runs), with(f.findings, other.findings...)
-	f.records = with(f.records, other.records...)
-}
+var serviceKey = regexp.MustCompile(`(?i)\\Services\\([^\\]+)\\(?:ImagePath|Parameters\\ServiceDll)$`)
 
-func persisted(f fact) *foothold {
-	if f.says != artifact.Persisted {
-		return nil
-	}
-	e := f.event
-	name, runs := e.Get(event.Name), cmp.Or(e.Get(event.Command), e.Get(event.Program))
-	switch {
-	case e.Is(event.ServiceInstalled) && name != "":
-		return &foothold{kind: kindService, name: name, runs: cmp.Or(e.Get(event.Module), runs)}
-	case e.Is(event.TaskRegistered) && name != "":
-		return &foothold{kind: kindTask, name: name, runs: runs}
-	case e.Is(event.WMISubscribed):
-		name = cmp.Or(name, f.subject)
+func footholdOf(s *incident.Step) *foothold {
+	name, runs, key := s.Get(event.Name), s.Command(), s.Get(event.RegistryPath)
+	switch service := serviceKey.FindStringSubmatch(key); {
+	case s.Is(event.ServiceInstalled):
+		manual := s.Get(event.State) == event.Manual || s.Get(event.State) == event.Disabled
+		return &foothold{kind: kindService, name: name, runs: cmp.Or(s.Get(event.Module), runs), manual: manual}
+	case s.Is(event.TaskRegistered, event.TaskDeleted):
+		return &foothold{kind: kindTask, name: name, runs: runs, undone: s.Action == event.TaskDeleted, manual: s.Get(event.State) == event.Disabled || atJob.MatchString(name)}
+	case s.Is(event.WMISubscribed):
 		name = strings.Trim(name[strings.LastIndex(name, "=")+1:], `\" `)
-		return &foothold{kind: kindWMI, name: name, runs: cmp.Or(runs, e.Get(event.Module))}
-	case e.Get(event.RegistryPath) != "":
-		return &foothold{kind: kindValue, name: strings.TrimSuffix(e.Get(event.RegistryPath), `\`), runs: runs}
+		return &foothold{kind: kindWMI, name: name, runs: cmp.Or(runs, s.Get(event.Module))}
+	case s.Is(event.AutostartSet) && service != nil:
+		return &foothold{kind: kindService, name: service[1], runs: runs}
+	case s.Is(event.AutostartSet) && key != "":
+		return &foothold{kind: kindValue, name: strings.TrimSuffix(key, `\`), runs: runs}
+	case s.Is(event.AutostartSet):
+		return &foothold{kind: kindEntry, name: s.Subject(), runs: runs}
+	case s.Is(event.FileCreated) && strings.Contains(strings.ToLower(s.Subject()), `\start menu\programs\startup\`):
+		return &foothold{kind: kindEntry, name: s.Subject()}
 	}
-	return &foothold{kind: kindEntry, name: f.subject, runs: e.Get(event.Command)}
+	return accountChange(s)
 }
 
-// accountsIn learns the accounts that cited records name, since a group's event often has only the SID.
-func accountsIn(signs []*sign) *account.Directory {
-	known := &account.Directory{}
-	for _, s := range signs {
-		for _, f := range s.facts {
-			known.Learn(account.TargetOf(f.event))
-			known.Learn(account.Of(f.event))
-		}
-	}
-	return known
-}
-
-func accountChange(f fact, known *account.Directory) *foothold {
-	change := map[event.Action]string{
-		event.AccountCreated: "created", event.AccountEnabled: "enabled", event.MemberAdded: "added to " + f.event.Get(event.GroupName),
-	}[f.event.Action]
-	if change == "" || !f.event.Succeeded() {
+func accountChange(s *incident.Step) *foothold {
+	f := &foothold{kind: kindAccount, name: cmp.Or(s.Target.Name, s.Target.SID)}
+	switch {
+	case s.Is(event.AccountCreated):
+		f.changes = []string{created}
+	case s.Is(event.AccountEnabled):
+		f.changes = []string{enabled}
+	case s.Is(event.PasswordSet):
+		f.changes = []string{newPassword}
+	case s.Is(event.MemberAdded) && !account.IsEveryones(s.Get(event.GroupID)):
+		f.changes = []string{"added to " + s.Get(event.GroupName)}
+	case s.Is(event.AccountDeleted):
+		f.undone = true
+	default:
 		return nil
 	}
-	changed := account.TargetOf(f.event)
-	if f.event.Is(event.MemberAdded) {
-		changed = known.Resolve(changed)
-	}
-	return &foothold{kind: kindAccount, name: cmp.Or(changed.Name, changed.SID), changes: []string{change}}
+	return f
 }
 
-var argument = regexp.MustCompile(`(?:"(?:\\"[^\s]|[^"])*"|[^\s"])+`)
+const created, enabled, newPassword = "created", "enabled", "given a new password"
 
-// arguments splits a Windows command line well enough to read the names in it.
-func arguments(command string) []string {
-	words := argument.FindAllString(words.Clip(command, 8192), -1)
-	for i, word := range words {
-		if len(word) > 1 && word[0] == '"' && word[len(word)-1] == '"' {
-			words[i] = word[1 : len(word)-1]
+func commandedBy(s *incident.Step, signs map[string]*sign) *foothold {
+	if !s.Is(event.ProcessStarted, event.CommandEntered) {
+		return nil
+	}
+	var staying, blocked bool
+	for _, id := range s.Findings {
+		if sign := signs[id]; sign != nil {
+			staying = staying || sign.is("persistence")
+			blocked = blocked || sign.outcome == finding.OutcomeBlocked
 		}
 	}
-	return words
+	f := fromCommand(s.Command())
+	if f == nil || f.kind == kindValue && !staying && !artifact.IsAutostart(f.name) {
+		return nil
+	}
+	if blocked {
+		f.proof = removed
+	}
+	return f
 }
 
-func programOf(word string) string {
-	return strings.TrimSuffix(strings.ToLower(winpath.Base(word)), ".exe")
+// key is equal for one thing, whatever root or letter case a log gives it.
+func (f *foothold) key() [3]string {
+	name := strings.ToLower(strings.TrimLeft(f.name, `\`))
+	if f.kind == kindValue {
+		name = linking.RegistryValue(f.name).Name
+	}
+	return [3]string{f.host, f.kind, name}
 }
 
-// fromCommand reads what one of Windows' own tools was told to set up, also where a shell or PsExec passed it on.
-func fromCommand(command string) *foothold {
-	words := arguments(command)
-	for i := range words {
-		if f := fromTool(programOf(words[i]), words[i+1:]); f != nil && f.name != "" {
-			f.proof = commanded
-			return f
-		}
+// merge takes a later step's word on the same thing.
+func (f *foothold) merge(later *foothold) {
+	f.findings, f.records = with(slices.Clone(f.findings), later.findings...), with(slices.Clone(f.records), later.records...)
+	if f.undone = later.undone; later.undone {
+		return
 	}
-	return nil
+	if later.proof < f.proof {
+		f.name, f.proof, f.runs, f.changes, f.manual = later.name, later.proof, cmp.Or(later.runs, f.runs), nil, later.manual
+	}
+	if later.proof == f.proof {
+		f.changes, f.manual = with(f.changes, later.changes...), f.manual || later.manual
+	}
+	f.runs = cmp.Or(f.runs, later.runs)
+	// Making an account enables it and gives it a password.
+	if slices.Contains(f.changes, created) {
+		f.changes = slices.DeleteFunc(f.changes, func(change string) bool { return change == enabled || change == newPassword })
+	}
 }
 
-func fromTool(program string, words []string) *foothold {
-	find := func(option string) int {
-		return slices.IndexFunc(words, func(word string) bool { return strings.EqualFold(strings.TrimLeft(word, "/-"), option) })
+// stays reports whether it will run again, or let the intruder back in.
+func (f *foothold) stays() bool { return !f.manual && !f.undone }
+
+func (f *foothold) title() string {
+	if f.kind == "" {
+		return f.name
 	}
-	word := func(i int) string { return strings.Join(words[min(i, len(words)):min(i+1, len(words))], "") }
-	after := func(option string) string {
-		if i := find(option); i >= 0 {
-			return word(i + 1)
-		}
-		return ""
-	}
-	switch net := program == "net" || program == "net1"; {
-	case program == "schtasks" && find("create") >= 0:
-		return &foothold{kind: kindTask, name: after("tn"), runs: after("tr")}
-	case program == "sc":
-		return &foothold{kind: kindService, name: after("create"), runs: after("binpath=")}
-	case program == "new-service":
-		return &foothold{kind: kindService, name: after("name"), runs: after("binarypathname")}
-	case program == "register-scheduledtask":
-		return &foothold{kind: kindTask, name: after("taskname")}
-	case program == "reg" && find("add") == 0:
-		return &foothold{kind: kindValue, name: strings.TrimSuffix(word(1)+`\`+after("v"), `\`), runs: after("d")}
-	case net && find("user") == 0 && find("add") > 0:
-		return &foothold{kind: kindAccount, name: word(1), changes: []string{"created"}}
-	case net && find("user") == 0 && find("active:yes") > 0:
-		return &foothold{kind: kindAccount, name: word(1), changes: []string{"enabled"}}
-	case net && (find("localgroup") == 0 || find("group") == 0) && find("add") > 2:
-		return &foothold{kind: kindAccount, name: word(2), changes: []string{"added to " + word(1)}}
-	}
-	return nil
+	return "the " + f.kind + " " + words.Clip(winpath.Base(f.name), 60)
 }
 
 func (f *foothold) label() string {
@@ -213,6 +211,18 @@ func (f *foothold) label() string {
 
 func (f *foothold) cite(text string) Statement {
 	return Statement{Text: words.Sentence(text), Quote: words.Clip(f.runs, 400), Findings: f.findings, Records: f.records}
+}
+
+// fate says what became of an account.
+func (f *foothold) fate() string {
+	changes := slices.Clone(f.changes)
+	if f.undone {
+		changes = append(changes, "deleted")
+	}
+	if f.proof == recorded {
+		return "was " + words.List(changes, len(changes))
+	}
+	return "was ordered to be " + words.List(changes, len(changes))
 }
 
 func (f *foothold) statement() Statement {
@@ -238,8 +248,10 @@ func (f *foothold) remedy() Statement {
 	switch {
 	case f.kind == "":
 		return f.cite("On " + f.host + ", look for what this left in place, and remove it: " + f.name + ".")
+	case f.kind == kindAccount && (slices.Contains(f.changes, created) || slices.Contains(f.changes, enabled)) && !strings.EqualFold(f.name, "krbtgt"):
+		return f.cite("Disable " + f.label() + ", which the intruder " + words.List(f.changes, 4) + ".")
 	case f.kind == kindAccount:
-		return f.cite("Disable " + f.label() + ", and undo what was done to it (" + words.List(f.changes, 4) + ").")
+		return f.cite("Undo what was done to " + f.label() + " (" + words.List(f.changes, 4) + "), and reset its password.")
 	case f.proof == removed:
 		return f.cite("Check that " + f.label() + " is gone.")
 	}

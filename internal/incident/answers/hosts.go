@@ -98,19 +98,19 @@ func (a *analysis) picture(survey *hosts.Survey) *hosts.Picture {
 	for _, s := range a.signs {
 		made := &hosts.Sign{ID: s.id, Host: s.host, Severity: s.Severity, Time: s.time, TookEffect: s.tookEffect(),
 			Approved: s.Review.State == review.Approved}
-		made.Accounts = slices.DeleteFunc(people(s.accounts), func(name string) bool { return !s.used(name) })
+		made.Accounts = s.accounts
 		for _, f := range s.facts {
 			made.Records, made.Sessions = append(made.Records, f.ID()), with(made.Sessions, detect.Session(f.Record))
 		}
 		for _, lead := range logonsOf(byID[s.id]) {
 			made.Logons = append(made.Logons, lead.Record)
 		}
-		for _, i := range s.indicators {
+		for _, i := range byID[s.id].Indicators {
 			made.Values = append(made.Values, i.Value)
 		}
 		signs = append(signs, made)
 	}
-	return survey.Conclude(signs, a.compromisedHosts())
+	return survey.Conclude(signs, a.compromised)
 }
 
 // A report holds only so much of the long lists. `daubert hosts` prints them whole.
@@ -176,32 +176,6 @@ func HopTold(h hosts.Hop) Statement {
 		told.Text += " A clock makes its place in the order uncertain."
 	}
 	return told
-}
-
-// spansHosts reports whether the answers have more than one host to weigh.
-func (a *analysis) spansHosts() bool { return a.Hosts.First != nil && len(a.Hosts.Ranked) > 1 }
-
-// inState names the hosts of the case that have one of these states.
-func (a *analysis) inState(states ...hosts.State) (names []string) {
-	for _, h := range a.Hosts.Ranked {
-		if slices.Contains(states, h.State) {
-			names = append(names, h.Name)
-		}
-	}
-	return names
-}
-
-// uncollected names the machines on the path that are not in the evidence.
-func (a *analysis) uncollected() (names []string) {
-	for _, h := range a.Hosts.Path {
-		if !h.FromCollected {
-			names = with(names, h.From)
-		}
-		if !h.ToCollected {
-			names = with(names, h.To)
-		}
-	}
-	return names
 }
 
 // StateInWords says how a host stands, to follow its name.

@@ -1,19 +1,18 @@
 package answers
 
 import (
-	"cmp"
 	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/base/indicator"
-	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
+	"github.com/daubert-dfir/daubert/internal/incident"
 )
 
 // Named is the Seen of an indicator that is only text in a command or script.
@@ -35,144 +34,152 @@ func (i Indicator) SeenInWords() string {
 	}[i.Seen]
 }
 
-func (a *analysis) indicators() (all []Indicator) {
-	places, marks := map[string]int{}, a.Reviews.Marks()
-	add := func(host string, findings []string, found Indicator) {
-		good := slices.ContainsFunc(marks, func(mark *review.Review) bool {
-			return mark.Covers(host, found.Value) || mark.Covers(host, found.File)
-		})
-		if good || !worthSharing(found) || strings.Contains(found.Value, Withheld) || a.IsQuarantined(found.Value) {
-			return
-		}
-		key := string(found.Type) + " " + strings.ToLower(strings.Trim(found.Value, `\`))
-		if found.Type == indicator.Path {
-			key = "path " + winpath.Parse(found.Value).Rest
-		}
-		if _, known := places[key]; !known {
-			places[key], all = len(all), append(all, found)
-		}
-		i := &all[places[key]]
-		if slices.Index(seenOrder, found.Seen) < slices.Index(seenOrder, i.Seen) {
-			i.Seen, i.Record = found.Seen, found.Record
-		}
-		if i.Type == indicator.Path && winpath.Parse(i.Value).Drive == "" && winpath.Parse(found.Value).Drive != "" {
-			i.Value = found.Value
-		}
-		if i.First.IsZero() || !found.First.IsZero() && found.First.Before(i.First) {
-			i.First = found.First
-		}
-		i.Hosts, i.Findings = with(i.Hosts, host), with(i.Findings, findings...)
-	}
-	for _, s := range a.signs {
-		for _, found := range slices.Concat(s.indicators, s.namesRequested()) {
-			if !s.inRemark(found) {
-				add(s.host, []string{s.id}, s.indicator(found))
-			}
+// indicators lists what the intruder brought or contacted.
+func (a *analysis) indicators() []Indicator {
+	list := indicatorList{places: map[string]int{}, marks: a.Reviews.Marks()}
+	for _, p := range a.sources {
+		if p.machine.Address != "" && !p.machine.Known {
+			list.add(indicator.IP, p.machine.Address, "connected", "", p.steps...)
 		}
 	}
-	for _, f := range a.footholds {
-		if sort := map[string]indicator.Type{
-			kindTask: indicator.Task, kindService: indicator.Service, kindValue: indicator.Registry,
-		}[f.kind]; sort != "" {
-			seen := map[proof]string{recorded: "persisted", commanded: Named, removed: "blocked"}[f.proof]
-			add(f.host, f.findings, Indicator{Type: sort, Value: f.name, Seen: seen, Record: f.records[0]})
+	for _, p := range a.contacts {
+		if !slices.Contains(publicResolvers, p.name) {
+			list.add(indicator.IP, p.name, "connected", "", p.steps...)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b Indicator) int { return slices.Index(typeOrder, a.Type) - slices.Index(typeOrder, b.Type) })
-	return all
+	for _, p := range a.extent.tools {
+		for _, s := range p.steps {
+			list.addFile(p.name, s)
+		}
+	}
+	for _, s := range a.steps {
+		list.addNamed(s)
+	}
+	byRecord := map[string]*incident.Step{}
+	for _, s := range a.steps {
+		byRecord[s.Records[0]] = s
+	}
+	kinds := map[string]indicator.Type{kindTask: indicator.Task, kindService: indicator.Service, kindValue: indicator.Registry}
+	for _, f := range a.setUp {
+		seen := map[proof]string{recorded: "persisted", commanded: Named, removed: "blocked"}[f.proof]
+		if f.proof == recorded && !f.stays() {
+			seen = "present"
+		}
+		// What was only deleted was not the intruder's.
+		if kinds[f.kind] != "" && (f.runs != "" || !f.undone) {
+			list.add(kinds[f.kind], f.name, seen, "", byRecord[f.records[0]])
+		}
+	}
+	slices.SortStableFunc(list.all, func(a, b Indicator) int { return slices.Index(typeOrder, a.Type) - slices.Index(typeOrder, b.Type) })
+	return list.all
 }
 
-var remark = regexp.MustCompile(`(?m)^[ \t]*(?:#|'|//).*$`)
-
-// inRemark reports whether only a script's comments name the value, as they do its author's site.
-func (s *sign) inRemark(found finding.Indicator) bool {
-	return slices.ContainsFunc(s.facts, func(f fact) bool {
-		script := f.event.Get(event.Script)
-		return f.ID() == found.Record && found.Type == indicator.URL && strings.Contains(script, found.Value) &&
-			!strings.Contains(remark.ReplaceAllString(script, ""), found.Value)
-	})
+type indicatorList struct {
+	all    []Indicator
+	places map[string]int
+	marks  []*review.Review
 }
 
-var doubledSlash = regexp.MustCompile(`([^\\])\\{2,}`)
+// An indicator names this many findings at most.
+const maxFindingsOfIndicator = 50
 
-func (s *sign) indicator(found finding.Indicator) Indicator {
-	i := Indicator{Type: found.Type, Value: found.Value, Seen: Named, Record: found.Record}
-	if i.Type == indicator.Path {
-		i.Value = doubledSlash.ReplaceAllString(i.Value, `$1\`)
+func (l *indicatorList) add(sort indicator.Type, value, seen, file string, steps ...*incident.Step) {
+	key := string(sort) + " " + strings.ToLower(strings.Trim(value, `\`))
+	if sort == indicator.Path {
+		key = "path " + winpath.Parse(value).Rest
 	}
-	for _, f := range s.facts {
-		if f.ID() == found.Record {
-			i.First = f.time
-			if i.Type.IsHash() {
-				i.File = cmp.Or(f.subject, f.event.Get(event.FilePath))
-			}
-		}
-	}
-	for _, f := range s.facts {
-		seen := string(f.says)
-		if i.Type == indicator.IP && f.origin() == i.Value {
-			seen = "connected"
-		} else if thing := cmp.Or(i.File, i.Value); f.subject == "" ||
-			!sameThing(f.subject, thing) && (f.says != artifact.Blocked || !sameThing(winpath.Program(f.subject), thing)) {
+	for _, s := range steps {
+		good := slices.ContainsFunc(l.marks, func(mark *review.Review) bool { return mark.Covers(s.Host, value) || mark.Covers(s.Host, file) })
+		if good || sort == "" || value == "" || strings.Contains(value, Withheld) {
 			continue
 		}
-		if rank := slices.Index(seenOrder, seen); rank >= 0 && rank < slices.Index(seenOrder, i.Seen) {
-			i.Seen = seen
+		if _, known := l.places[key]; !known {
+			l.places[key] = len(l.all)
+			l.all = append(l.all, Indicator{Type: sort, Value: value, Seen: seen, File: file, Record: s.Records[0], Findings: []string{}})
+		}
+		i := &l.all[l.places[key]]
+		if slices.Index(seenOrder, seen) < slices.Index(seenOrder, i.Seen) {
+			i.Seen, i.Record = seen, s.Records[0]
+		}
+		if i.First.IsZero() || !s.Time.IsZero() && s.Time.Before(i.First) {
+			i.First = s.Time
+		}
+		i.Hosts = with(i.Hosts, s.Host)
+		if len(i.Findings) < maxFindingsOfIndicator {
+			i.Findings = slice.With(i.Findings, s.Findings...)
 		}
 	}
-	return i
 }
 
-var (
-	webClients = []string{"curl", "wget", "nslookup"}
-	// takesValue lists their options whose value could pass for a host's name.
-	takesValue = strings.Fields("-o -O -A -H -T -d -F -b -c -e -u -K --output --user-agent --upload-file --data --config")
-	webName    = regexp.MustCompile(`(?i)[\s"'](www\.(?:[a-z0-9-]+\.)+[a-z]{2,})\b`)
-	hostName   = regexp.MustCompile(`(?i)^(?:[a-z0-9-]+\.)+[a-z]{2,}$`)
-)
+// addFile adds one of the intruder's files, with what a step shows of it and its hashes.
+func (l *indicatorList) addFile(path string, s *incident.Step) {
+	seen, hashes := Named, ""
+	switch is := func(field event.Field) bool { return s.Get(field) != "" && sameThing(s.Get(field), path) }; {
+	case s.Action == event.ThreatStopped || s.Outcome == event.Blocked:
+		seen = "blocked"
+	case s.Is(event.ProcessStarted, event.ProcessRan) && is(event.Executable):
+		seen, hashes = "executed", s.Get(event.ProcessHash)
+	case s.Is(event.Persistence...) && s.Get(event.State) != event.Manual && (is(event.Program) || is(event.Module)):
+		seen = "persisted"
+	case is(event.FilePath):
+		seen, hashes = "present", s.Get(event.FileHash)
+	}
+	l.add(indicator.Path, path, seen, "", s)
+	for hash := range strings.SplitSeq(hashes, ", ") {
+		l.add(indicator.OfHash(hash), hash, seen, path, s)
+	}
+}
 
-// namesRequested finds the bare host names that a web client was given, and those in any command that begin with www.
-func (s *sign) namesRequested() (found []finding.Indicator) {
-	for _, f := range s.facts {
-		words := arguments(CommandOf(f.Record))
-		for _, name := range webName.FindAllStringSubmatch(CommandOf(f.Record), 10) {
-			found = append(found, finding.Indicator{Type: indicator.Domain, Value: strings.ToLower(name[1]), Record: f.ID()})
-		}
-		for i := 1; i < len(words) && slices.Contains(webClients, programOf(f.subject)); i++ {
-			if name, _, _ := strings.Cut(words[i], "/"); hostName.MatchString(name) && !slices.Contains(takesValue, words[i-1]) {
-				found = append(found, finding.Indicator{Type: indicator.Domain, Value: strings.ToLower(name), Record: f.ID()})
+// A script's comments name its author's site.
+var remark = regexp.MustCompile(`(?m)^[ \t]*(?:#|'|//).*$`)
+
+// addNamed adds the addresses that a step looked up, fetched from, or has in its command or script.
+func (l *indicatorList) addNamed(s *incident.Step) {
+	if s.Carrier {
+		return
+	}
+	if name := s.Get(event.DNSName); isPublic(name) {
+		l.add(indicator.Domain, strings.ToLower(name), Named, "", s)
+	}
+	if s.Action == event.FileDownloaded {
+		l.addURL(s.Get(event.URL), "connected", s)
+	}
+	if s.Is(event.WebRequest) || s.Is(event.Connection) && !s.IsOutbound() && event.IsPublic(s.Peer()) {
+		l.add(indicator.IP, s.Peer(), "connected", "", s)
+	}
+	for _, text := range []string{s.Command(), s.Get(event.RegistryData), remark.ReplaceAllString(s.Get(event.Script), "")} {
+		for sort, value := range indicator.InText(text) {
+			if sort == indicator.URL {
+				l.addURL(value, Named, s)
+			} else if sort == indicator.IP && isPublic(value) {
+				l.add(sort, value, Named, "", s)
 			}
 		}
 	}
-	return found
-}
-
-var (
-	windowsOwn = regexp.MustCompile(`^\\(?:windows\\(?:system32|syswow64|winsxs|microsoft\.net|servicing|systemapps)\\|` +
-		`windows\\(?:explorer|regedit|notepad|hh)\.exe$|(?:program files|programdata\\microsoft)\\windows defender\\)`)
-	carrierNAT      = netip.MustParsePrefix("100.64.0.0/10")
-	publicResolvers = strings.Fields("8.8.8.8 8.8.4.4 1.1.1.1 1.0.0.1 9.9.9.9")
-)
-
-// worthSharing leaves out what would match on every network: private addresses and Windows' own files.
-func worthSharing(i Indicator) bool {
-	switch i.Type {
-	case indicator.IP, indicator.Domain:
-		return isPublic(i.Value)
-	case indicator.URL:
-		address, err := url.Parse(i.Value)
-		return err != nil || isPublic(address.Hostname())
-	case indicator.Path, indicator.MD5, indicator.SHA1, indicator.SHA256:
-		return !windowsOwn.MatchString(winpath.Parse(cmp.Or(i.File, i.Value)).Rest)
+	for _, name := range namesRequested(s.Program(), s.Command()) {
+		l.add(indicator.Domain, name, Named, "", s)
 	}
-	return slices.Contains(typeOrder, i.Type)
 }
 
-func isPublic(host string) bool {
-	address, err := netip.ParseAddr(host)
+// XML names its schemas by addresses that nobody visits.
+var schemaHosts = []string{"schemas.microsoft.com", "www.w3.org", "schemas.xmlsoap.org", "go.microsoft.com"}
+
+func (l *indicatorList) addURL(value, seen string, s *incident.Step) {
+	address, err := url.Parse(value)
 	if err != nil {
+		return
+	}
+	if host := address.Hostname(); !slices.Contains(schemaHosts, host) && (isPublic(host) || event.IsRemote(host)) {
+		l.add(indicator.URL, value, seen, "", s)
+	}
+}
+
+var publicResolvers = strings.Fields("8.8.8.8 8.8.4.4 1.1.1.1 1.0.0.1 9.9.9.9")
+
+// isPublic leaves out the names and addresses that would match on every network.
+func isPublic(host string) bool {
+	if _, err := netip.ParseAddr(host); err != nil {
 		return strings.Contains(host, ".") && !strings.HasSuffix(strings.ToLower(host), ".local")
 	}
-	address = address.Unmap()
-	return address.IsGlobalUnicast() && !address.IsPrivate() && !carrierNAT.Contains(address) && !slices.Contains(publicResolvers, host)
+	return event.IsPublic(host) && !slices.Contains(publicResolvers, host)
 }

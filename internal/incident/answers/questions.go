@@ -3,101 +3,222 @@ package answers
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
-	"github.com/daubert-dfir/daubert/internal/artifact/expected"
-	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
-	"github.com/daubert-dfir/daubert/internal/incident/hosts"
+	"github.com/daubert-dfir/daubert/internal/incident"
 )
 
 const cannotTell = "Cannot be determined"
 
-// compromised wants an examiner's word, or a severe act that took effect beside a finding of another rule.
-func compromised(signs []*sign) bool {
-	return slices.ContainsFunc(signs, func(s *sign) bool {
-		return s.tookEffect() && (s.Review.State == review.Approved || s.severe() &&
-			slices.ContainsFunc(signs, func(other *sign) bool { return other.host == s.host && other.Reading != s.Reading }))
-	})
-}
-
-func (a *analysis) compromisedHosts() []string {
-	if a.Hosts != nil {
-		return a.inState(hosts.Compromised) // the same ones, the most urgent first
-	}
-	return slices.DeleteFunc(hostsOf(a.signs), func(host string) bool { return !compromised(on(a.signs, host)) })
-}
-
 func (a *analysis) compromise() Question {
 	q := Question{ID: "compromise", Question: "Was there a compromise?"}
-	acted := slice.Filter(a.signs, (*sign).tookEffect)
-	slices.SortStableFunc(acted, func(a, b *sign) int { return severity.Rank(b.Severity) - severity.Rank(a.Severity) })
-	switch hosts := a.compromisedHosts(); {
-	case len(hosts) > 0:
-		q.Certainty, q.Short = Answered, "Yes"
-		q.Answer = Statement{Text: fmt.Sprintf("The evidence shows an intruder's methods in use on %s. %s", words.List(hosts, 5),
-			a.tally()), Findings: idsOf(acted[:min(len(acted), maxPoints)])}
-		q.Points = statements(acted[:min(len(acted), maxPoints)])
+	acted := slice.Filter(a.severe, (*sign).tookEffect)
+	switch {
+	case len(a.steps) > 0:
+		anchors := a.anchors()
+		q.Certainty, q.Short, q.Points = Answered, "Yes", statements(anchors)
+		q.Answer.Text = fmt.Sprintf("An intruder was at work on %s. The findings below have no ordinary cause, and checked links join %s to them.",
+			words.List(a.compromised, maxHostsNamed), words.Count(len(a.signs)-len(anchors), "more finding"))
+		q.Answer.Findings = idsOf(anchors)
 	case len(acted) > 0:
 		q.Certainty, q.Short, q.Points = Possible, "Possibly", statements(acted)
-		q.Answer = Statement{Text: fmt.Sprintf("There is suspicious activity on %s, but too little to rule out an innocent cause. %s",
-			words.List(hostsOf(acted), 5), a.tally()), Findings: idsOf(acted)}
-	case len(a.signs) > 0:
-		q.Certainty, q.Short, q.Points = Possible, "Attempted; no success was found", statements(a.signs)
-		q.Answer = Statement{Text: fmt.Sprintf("What was found on %s was blocked, only tried, or only written to disk. "+
-			"That does not show that everything was.", words.List(hostsOf(a.signs), 5)), Findings: idsOf(a.signs)}
-	case a.records() == 0:
-		q.Certainty, q.Short, q.Answer.Text = Undetermined, cannotTell, "No records could be read from the evidence."
-	case len(a.unweighed) > 0:
-		q.Certainty, q.Short = Undetermined, "Not until the findings are reviewed"
-		q.Answer = Statement{Text: "No rule shows a compromise, and no examiner has approved the findings that were submitted.",
-			Findings: idsOf(a.unweighed)}
+		q.Answer.Text = fmt.Sprintf("There is suspicious activity on %s, but too little to rule out an innocent cause.", words.List(hostsOf(acted), 5))
+		q.Answer.Findings = idsOf(acted)
+	case len(a.severe) > 0:
+		q.Certainty, q.Short, q.Points = Possible, "Attempted; no success was found", statements(a.severe)
+		q.Answer.Text = fmt.Sprintf("What was found on %s was blocked, only tried, or only written to disk. That does not show that everything was.",
+			words.List(hostsOf(a.severe), 5))
+		q.Answer.Findings = idsOf(a.severe)
 	default:
-		q.Certainty, q.Short = NotFound, "None was found in the evidence examined"
-		q.Answer.Text = fmt.Sprintf("No sign of an intrusion was found in %s. This is no proof that there was no compromise: "+
-			"it holds only for the records and periods below, and for what the rules look for.",
-			words.Count(a.records(), "record"))
+		q = a.unfound(q, "None was found in the evidence examined", fmt.Sprintf("No intrusion was found in %s. This is no proof that there was "+
+			"no compromise: it holds only for the records and periods below, and for what the rules look for.", words.Count(a.records(), "record")))
 	}
-	if len(a.signs) == 0 {
+	if n := len(a.Leads); n > 0 && q.Certainty == NotFound {
+		q.Answer.Text += fmt.Sprintf(" Leads that await the examiner: %d.", n)
+	}
+	if len(a.steps)+len(a.severe) == 0 {
 		q.Points = append(q.Points, a.bounds()...)
+	} else {
+		q.Settle = []string{"The owner's word on whether this was authorised: records show what was done, and a test can leave the same ones."}
 	}
-	q.Points = append(q.Points, a.leftAside()...)
-	if len(a.signs) > 0 {
-		q.Settle = []string{"The owner's word on whether this was authorised: records show what was done, " +
-			"and a test or an administrator can leave the same ones."}
-	}
+	q.Points = slices.Concat(q.Points, a.listedApart(), a.leftAside())
 	if q.Certainty != Answered {
-		elsewhere := "A memory image, and network and endpoint logs kept off the host."
-		if slices.ContainsFunc(a.Coverage.Hosts, func(h *casefile.Host) bool {
-			return h.Period(func(s casefile.Span) bool { return s.Kind == artifact.MemoryProcess.Name }).Count > 0
-		}) {
-			elsewhere = "Network and endpoint logs kept off the host."
-		}
-		q.Settle = append(append(q.Settle, a.lacking()...), elsewhere)
+		q.Settle = slices.Concat(q.Settle, a.lacking(), []string{a.offTheHost()})
 	}
 	return q
 }
 
-func (a *analysis) tally() string {
-	blocked := slice.Filter(a.signs, func(s *sign) bool { return s.outcome == finding.OutcomeBlocked })
-	return fmt.Sprintf("Of %s of medium severity or worse, a second artifact confirms the main claim of %d, "+
-		"security software blocked %d in whole or in part, and an examiner has approved %d.",
-		words.Count(len(a.signs), "finding"), len(slice.Filter(a.signs, func(s *sign) bool { return s.confirmed })), len(blocked),
-		len(slice.Filter(a.signs, func(s *sign) bool { return s.Review.State == review.Approved })))
+// anchors lists the findings that the incidents grow from, the most severe first.
+func (a *analysis) anchors() (anchors []*sign) {
+	for _, one := range a.incidents {
+		for _, id := range one.Anchors {
+			if s := a.byID[id]; s != nil {
+				anchors = append(anchors, s)
+			}
+		}
+	}
+	slices.SortStableFunc(anchors, func(a, b *sign) int { return severity.Rank(b.Severity) - severity.Rank(a.Severity) })
+	return anchors
 }
 
-func (a *analysis) records() (n int64) {
-	for _, file := range a.files {
-		n += file.Records
+func (a *analysis) offTheHost() string {
+	inMemory := func(s casefile.Span) bool { return s.Kind == artifact.MemoryProcess.Name }
+	if slices.ContainsFunc(a.Coverage.Hosts, func(h *casefile.Host) bool { return h.Period(inMemory).Count > 0 }) {
+		return "Network and endpoint logs kept off the host."
 	}
-	return n
+	return "A memory image, and network and endpoint logs kept off the host."
+}
+
+// listedApart points to the findings that have sections of their own.
+func (a *analysis) listedApart() (points []Statement) {
+	var leads, explained []string
+	for _, l := range a.Leads {
+		leads = append(leads, l.Findings...)
+	}
+	for _, e := range a.Explained {
+		explained = append(explained, e.Findings...)
+	}
+	if len(leads) > 0 {
+		text := "Leads to check, which no link joins to an incident: " + words.Number(len(a.Leads)) + "."
+		points = append(points, Statement{Text: text, Findings: leads})
+	}
+	if len(explained) > 0 {
+		text := "Explained by an ordinary cause: " + words.Count(len(explained), "finding") + "."
+		points = append(points, Statement{Text: text, Findings: explained})
+	}
+	return points
+}
+
+// unfound says that nothing was found, unless nothing was read or submitted findings are yet to be weighed.
+func (a *analysis) unfound(q Question, short, text string) Question {
+	q.Certainty, q.Short, q.Answer.Text = NotFound, short, text
+	if a.records() == 0 {
+		q.Certainty, q.Short, q.Answer.Text = Undetermined, cannotTell, "No records could be read from the evidence."
+	} else if len(a.unweighed) > 0 {
+		q.Certainty, q.Short = Undetermined, "Not until the findings are reviewed"
+		q.Answer.Text = "No rule answers this, and no examiner has approved the findings that were submitted."
+		q.Answer.Findings = idsOf(a.unweighed)
+	}
+	return q
+}
+
+// moot answers a question that presumes an intrusion where none was found.
+func (a *analysis) moot(q Question) Question {
+	q.Certainty, q.Short = Undetermined, cannotTell
+	q.Answer.Text = "No intrusion has been established, so there is nothing to date or trace."
+	q.Settle = []string{"The evidence listed under the first question."}
+	return q
+}
+
+// told gives a step as a statement, with its command beneath it.
+func told(s *incident.Step) Statement {
+	statement := cite("On "+s.Host+at(s)+", "+s.Text+".", s)
+	statement.Quote = words.Clip(s.Command(), 400)
+	return statement
+}
+
+func (a *analysis) undated(q Question) Question {
+	q.Certainty, q.Short = Undetermined, cannotTell
+	q.Settle = append(a.lacking(), "Event logs that reach back to before these traces were left.")
+	q.Answer = Statement{Text: "The records behind the findings show how things stood, and not when they came about.", Findings: idsOf(a.signs)}
+	return q
+}
+
+func (a *analysis) start() Question {
+	q, dated := Question{ID: "start", Question: "When did it start?", Certainty: Answered}, a.dated()
+	if len(a.steps) == 0 {
+		return a.moot(q)
+	} else if len(dated) == 0 {
+		return a.undated(q)
+	}
+	first, way := dated[0], a.wayIn()
+	q.Short, q.Points = words.Time(first.Time), []Statement{told(first)}
+	q.Answer = cite("The earliest step that links join to the intrusion is"+at(first)+", on "+first.Host+".", first)
+	if !way.known {
+		q.Short = "At or before " + q.Short
+		q.Answer.Text += " The intruder was inside by then."
+	} else if inside := way.steps[0]; inside.Time.After(first.Time) {
+		q.Answer.Text += " The intruder was inside" + at(inside) + "."
+		q.Points = append(q.Points, told(inside))
+	}
+	q.Answer.Text += " Times are by each host's own clock, and anything before its logs begin would not show."
+	if h, err := a.Coverage.Host(first.Host); err == nil {
+		q.Points = append(q.Points, Statement{Text: reach(h)})
+	}
+	return q
+}
+
+func (a *analysis) last() Question {
+	q, dated := Question{ID: "last", Question: "When was the intruder last active?", Certainty: Answered}, a.dated()
+	if len(a.steps) == 0 {
+		return a.moot(q)
+	} else if len(dated) == 0 {
+		return a.undated(q)
+	}
+	last := dated[len(dated)-1]
+	q.Short, q.Points = "At or after "+words.Time(last.Time), []Statement{told(last)}
+	q.Answer = cite("The latest step that links join to the intrusion is"+at(last)+", on "+last.Host+". That does not show that the intruder has left.", last)
+	return q
+}
+
+func (a *analysis) entry() Question {
+	q := Question{ID: "entry", Question: "How did they get in?"}
+	if len(a.steps) == 0 {
+		return a.moot(q)
+	}
+	way := a.wayIn()
+	q.Certainty, q.Short, q.Answer = Answered, way.short, cite(way.text, way.steps...)
+	// The first commands often say more of the way in than any one record does.
+	shown := slices.Clone(way.steps)
+	for _, s := range a.steps {
+		if len(shown) < len(way.steps)+maxNamed && s.Host == way.steps[0].Host && s.Is(event.ProcessStarted) && !s.Carrier {
+			shown = slice.With(shown, s)
+		}
+	}
+	slices.SortStableFunc(shown, incident.InOrderOfTime)
+	for _, s := range shown {
+		q.Points = append(q.Points, told(s))
+	}
+	for _, one := range a.incidents[1:min(len(a.incidents), maxPoints)] {
+		if other := a.extentOf(one).wayIn(); other.text != way.text {
+			q.Points = append(q.Points, cite("Incident "+one.ID+": "+other.text, other.steps...))
+		}
+	}
+	q.Settle = []string{"Mail, web proxy, VPN and firewall logs from the days before the first step, and the user's own account of events."}
+	if !way.known {
+		q.Certainty, q.Settle = Undetermined, append(a.lacking(), q.Settle...)
+	}
+	return q
+}
+
+func (a *analysis) next() Question {
+	q := Question{ID: "next", Question: "What should we do now?", Certainty: Possible}
+	switch {
+	case len(a.compromised) > 0:
+		q.Certainty, q.Short = Answered, "Isolate "+words.List(a.compromised, maxNamed)
+		q.Answer.Text = "Contain first, then close the way in and remove the footholds, then rebuild."
+	case len(a.severe)+len(a.unweighed) > 0:
+		q.Short = "Find out whether the activity was authorised"
+		q.Answer.Text = "Treat it as an intrusion if nobody accounts for it."
+	default:
+		q = a.unfound(q, "Nothing urgent", "No finding calls for containment. If there is a reason for suspicion, close the gaps in the evidence.")
+	}
+	for _, action := range a.Remediation {
+		if action.Urgency == UrgentNow && len(q.Points) < maxPoints {
+			q.Points, q.Answer.Findings = append(q.Points, action.Statement), slice.With(q.Answer.Findings, action.Findings...)
+		}
+	}
+	if len(a.Remediation) > 1 {
+		q.Answer.Text += " The remediation section has " + words.Count(len(a.Remediation), "step") + ", in order of urgency."
+	}
+	return q
 }
 
 // leftAside tells the reader of all that did not feed the answers.
@@ -105,13 +226,13 @@ func (a *analysis) leftAside() (points []Statement) {
 	aside := map[string][]string{}
 	labels := []string{
 		"Not counted, because they were submitted and no examiner has approved them", "Not counted, because they are unproved",
-		"Not counted, because an examiner rejected them or marked them known good", "Not counted, because their severity is low",
+		"Not counted, because an examiner rejected them or marked them known good", "Not counted, because they are only informational",
 		"Quarantined, because they hold text aimed at an AI model",
 	}
 	for _, f := range a.Findings {
 		label, assessment := 3, a.Assessments[f.ID]
 		switch state := assessment.Review.State; {
-		case assessment.Counts || f.Status == finding.Eliminated || f.ReplacedBy != "":
+		case f.To == finding.ToIncident || a.isListed[f.ID] || f.Status == finding.Eliminated || f.ReplacedBy != "":
 			continue
 		case state == review.Rejected || state == review.Suppressed:
 			label = 2
@@ -133,176 +254,4 @@ func (a *analysis) leftAside() (points []Statement) {
 		points = append(points, Statement{Text: words.Count(lost, "file") + " could not be read in full; see the coverage gaps."})
 	}
 	return points
-}
-
-func (a *analysis) unreadable() (n int) {
-	for _, file := range a.files {
-		if file.Status == source.Failed || file.Status == source.Partial {
-			n++
-		}
-	}
-	return n
-}
-
-// reach says for which periods a host's main logs speak.
-func reach(h *casefile.Host) string {
-	var periods []string
-	for _, log := range h.Logs {
-		name := artifact.CoreLogTitle(log.Kind, log.Channel)
-		form := "the %s covers %s to %s"
-		if log.Imported {
-			form = "an export of the %s, which may have been filtered, runs from %s to %s"
-		}
-		if name != "" && !log.First.IsZero() {
-			periods = append(periods, fmt.Sprintf(form, name, words.TimeCell(log.First), words.Time(log.Last)))
-		}
-	}
-	if len(periods) == 0 {
-		return "On " + h.Name + ", none of the main logs is in the evidence."
-	}
-	return "On " + h.Name + ", " + strings.Join(periods, "; ") + "."
-}
-
-const maxHostsNamed = 10
-
-func (a *analysis) bounds() (points []Statement) {
-	for _, h := range a.Coverage.Hosts[:min(len(a.Coverage.Hosts), maxHostsNamed)] {
-		text := reach(h)
-		recorded := slices.ContainsFunc(h.Logging, func(l casefile.Logging) bool { return l.State == "on" && l.Name != expected.Prefetch })
-		if len(h.Logging) > 0 && !recorded {
-			text += " Neither process auditing nor Sysmon recorded what was run there, so most rules about commands had nothing to read."
-		}
-		points = append(points, Statement{Text: text})
-	}
-	if more := len(a.Coverage.Hosts) - len(points); more > 0 {
-		points = append(points, Statement{Text: "The coverage section gives the periods of " + words.Count(more, "more host") + "."})
-	}
-	return points
-}
-
-// lacking names the missing artifacts, or those of them that are wanted.
-func (a *analysis) lacking(wanted ...string) (settle []string) {
-	for _, h := range a.Coverage.Hosts {
-		missing := slice.Filter(h.Missing, func(name string) bool { return len(wanted) <= 0 || slices.Contains(wanted, name) })
-		if len(missing) > 0 && len(settle) < maxHostsNamed {
-			settle = append(settle, fmt.Sprintf("From %s: %s.", h.Name, words.List(missing, len(missing))))
-		}
-	}
-	return settle
-}
-
-// moot answers a question that presumes an intrusion where none was found.
-func (a *analysis) moot(q Question) Question {
-	q.Certainty, q.Short = Undetermined, cannotTell
-	q.Answer.Text = "No intrusion has been established, so there is nothing to date or trace."
-	q.Settle = []string{"The evidence listed under the first question."}
-	return q
-}
-
-func (a *analysis) start() Question {
-	q := Question{ID: "start", Question: "When did it start?"}
-	if len(a.signs) == 0 {
-		return a.moot(q)
-	}
-	timed := slice.Filter(a.signs, func(s *sign) bool { return !s.time.IsZero() })
-	if len(timed) == 0 {
-		q.Certainty, q.Short, q.Settle = Undetermined, cannotTell, append(a.lacking(),
-			"Event logs that reach back to before these traces were left.")
-		q.Answer = Statement{Text: "The records behind the findings show how things stood, and not when they came about.",
-			Findings: idsOf(a.signs)}
-		return q
-	}
-	if a.spansHosts() {
-		return a.startAcrossHosts(q, timed)
-	}
-	first, last := timed[0], timed[len(timed)-1]
-	q.Certainty, q.Short, q.Points = a.certainty(), "At or before "+words.Time(first.time), []Statement{first.statement()}
-	q.Answer = Statement{Text: "The earliest sign is from " + words.Time(first.time) + ".", Findings: []string{first.id}}
-	if acted := slice.Filter(timed, (*sign).tookEffect); len(acted) > 0 && acted[0] != first {
-		q.Answer.Text += " The first that took effect is from " + words.Time(acted[0].time) + "."
-		q.Answer.Findings, q.Points = with(q.Answer.Findings, acted[0].id), append(q.Points, acted[0].statement())
-	}
-	if last != first {
-		q.Answer.Text += " The latest finding starts at " + words.Time(last.time) + "."
-		q.Answer.Findings = with(q.Answer.Findings, last.id)
-	}
-	q.Answer.Text += " Times are by the host's own clock, and anything before its logs begin would not show."
-	for _, h := range a.Coverage.Hosts {
-		if h.Name == first.host {
-			q.Points = append(q.Points, Statement{Text: reach(h)})
-		}
-	}
-	return q
-}
-
-// certainty keeps an answer about the intrusion from being surer than the intrusion is.
-func (a *analysis) certainty() Certainty {
-	if compromised(a.signs) {
-		return Answered
-	}
-	return Possible
-}
-
-func (a *analysis) entry() Question {
-	q := Question{ID: "entry", Question: "How did they get in?"}
-	if len(a.signs) == 0 {
-		return a.moot(q)
-	}
-	q.Settle = append(a.lacking(expected.SecurityLog, expected.RemoteDesktopLog, expected.MFT, expected.UserHive, expected.Syslog),
-		"Mail, web proxy, VPN and firewall logs from the days before the first sign, and the user's own account of events.")
-	acted := slice.Filter(a.signs, (*sign).tookEffect)
-	if entered, known := a.entryByLogon(q); known {
-		return entered
-	}
-	if a.spansHosts() && len(a.Hosts.Path) > 0 {
-		acted = on(acted, a.Hosts.First.Host) // a logon to any other host is a move within, and no way in
-	}
-	ways := slice.Filter(acted, func(s *sign) bool { return s.is("initial-access") || s.remoteLogon() != nil })
-	if len(ways) == 0 {
-		q.Certainty, q.Short, q.Answer.Text = Undetermined, cannotTell, "No finding shows the way in."
-		if len(acted) > 0 && !acted[0].time.IsZero() {
-			q.Answer.Text, q.Answer.Findings = q.Answer.Text+" The trail begins with "+acted[0].id, []string{acted[0].id}
-			if accounts := people(acted[0].accounts); len(accounts) > 0 {
-				q.Answer.Text += ", under the account " + words.List(accounts, 3)
-			}
-			q.Answer.Text += "; what led to that is not established."
-		}
-		return q
-	}
-	way := ways[0]
-	q.Certainty, q.Short, q.Points = Possible, "Possibly as "+way.id+" shows", statements(ways)
-	q.Answer = Statement{Text: "This is the earliest finding that shows a way in. That the intruder first came this way is an inference.",
-		Findings: []string{way.id}}
-	if logon := way.remoteLogon(); logon != nil {
-		q.Short = fmt.Sprintf("Possibly by logging on to %s as %s from %s", way.host, logon.subject, logon.origin())
-		q.Answer.Records = []string{logon.ID()}
-	} else if way.Reading != "" {
-		q.Short = "Possibly: " + way.Reading
-	}
-	if way != acted[0] {
-		q.Answer.Text += " It is not the first sign: " + acted[0].id + " comes before it."
-		q.Answer.Findings = append(q.Answer.Findings, acted[0].id)
-	}
-	return q
-}
-
-// origin is the other machine from which it was done, if any.
-func (f fact) origin() string {
-	address := f.event.Get(event.SourceIP)
-	switch {
-	case event.IsRemote(address):
-		return address
-	case address == "" && f.event.Get(event.LogonType) == event.SSH:
-		return f.event.Get(event.SourceName) // the server looked it up, where a Windows client gives what name it likes
-	}
-	return ""
-}
-
-func (s *sign) remoteLogon() *fact {
-	for i, f := range s.facts {
-		if f.says == artifact.LoggedOn && f.origin() != "" {
-			return &s.facts[i]
-		}
-	}
-	return nil
 }

@@ -1,174 +1,194 @@
 package answers
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/artifact/account"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/expected"
+	"github.com/daubert-dfir/daubert/internal/artifact/programs"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
-	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
+	"github.com/daubert-dfir/daubert/internal/format/winpath"
+	"github.com/daubert-dfir/daubert/internal/incident"
 )
 
-// people leaves out Windows' own accounts and those of machines, which have no password to reset.
-func people(accounts []string) []string {
-	return slice.Filter(accounts, func(name string) bool { return name != Withheld && account.Parse(name).IsPerson() })
-}
-
-// actor is an account under which something was done.
-type actor struct {
-	name     string
-	findings []string
-}
-
-// actors passes over failed logons: an account that was only guessed at has not been used.
-func actors(signs []*sign) (all []*actor) {
-	for _, s := range signs {
-		for _, name := range people(s.accounts) {
-			if !s.used(name) {
-				continue
-			}
-			i := slices.IndexFunc(all, func(known *actor) bool { return strings.EqualFold(known.name, name) })
-			if i < 0 {
-				i, all = len(all), append(all, &actor{name: name})
-			}
-			all[i].findings = append(all[i].findings, s.id)
-		}
-	}
-	return all
-}
-
-// onlyName lists the actions that name an account without showing that anything was done under it.
-var onlyName = []event.Action{
-	event.CredentialsUsed, event.CredentialsChecked, event.TicketRequested, event.ThreatDetected, event.ThreatStopped,
-}
-
-func (s *sign) used(name string) bool {
-	return slices.ContainsFunc(s.facts, func(f fact) bool {
-		guessed := f.event.Is(event.Logon) && !f.event.Succeeded()
-		return !guessed && !f.event.Is(onlyName...) && account.Of(f.event).Same(account.Parse(name))
-	})
-}
-
 func (a *analysis) scope() Question {
-	q := Question{ID: "scope", Question: "Which hosts and accounts were involved?"}
-	var examined, accounts []string
+	q := Question{ID: "scope", Question: "Which hosts and accounts were involved?", Certainty: Answered}
+	var examined []string
 	for _, h := range a.Coverage.Hosts {
 		examined = append(examined, h.Name)
 	}
 	q.Settle = []string{"The same evidence from other hosts, and the domain controllers' Security logs."}
-	if len(a.signs) == 0 {
-		q = a.unfound(q, "None in the evidence examined", "No finding implicates a host or an account. Examined: "+
+	if len(a.steps) == 0 {
+		return a.unfound(q, "None in the evidence examined", "No incident implicates a host or an account. Examined: "+
 			words.List(examined, maxHostsNamed)+". Nothing is known of any other host.")
-		return q
 	}
-	hosts := a.involved(&q)
-	for _, who := range actors(a.signs) {
-		accounts = append(accounts, who.name)
-		q.Points = append(q.Points,
-			Statement{Text: "Account " + who.name + " was used. That does not show who was at the keyboard.", Findings: who.findings})
+	accounts := a.accountPoints()
+	q.Points = slices.Concat(a.hostPoints(), accounts.points)
+	involved := slices.Concat(a.compromised, namesOf(a.reached))
+	quiet := slice.Filter(examined, func(h string) bool {
+		isIt := func(p *party) bool { return p.machine.Name == h }
+		return !slices.Contains(a.compromised, h) && !slices.ContainsFunc(a.reached, isIt) && !slices.ContainsFunc(a.sources, isIt)
+	})
+	if len(quiet) > 0 {
+		q.Points = append(q.Points, Statement{Text: "No link leads to " + words.List(quiet, maxHostsNamed) + ", within their coverage."})
 	}
-	for _, hop := range a.hopsOfOtherAccounts() {
-		accounts = append(accounts, hop.Account)
-		q.Points = append(q.Points,
-			Statement{Text: fmt.Sprintf("Account %s was used to go from %s to %s.", hop.Account, hop.From, hop.To), Findings: hop.Findings,
-				Records: hop.Records})
+	q.Short = words.List(involved, maxNamed)
+	if len(accounts.names) > 0 {
+		q.Short += "; " + words.List(accounts.names, maxNamed)
 	}
-	for _, f := range a.footholds {
-		if f.kind == kindAccount {
-			accounts = with(accounts, f.name)
-			q.Points = append(q.Points, f.statement())
+	q.Answer.Text = fmt.Sprintf("Of %s examined, the intruder worked on %d. A move that left no record in the evidence would not show.",
+		words.Count(len(examined), "host"), len(a.compromised))
+	q.Answer.Findings = idsOf(a.anchors())
+	if missing := a.uncollected(); len(missing) > 0 {
+		q.Settle = append(q.Settle, "Evidence from the machines that were not collected: "+words.List(namesOf(missing), maxHostsNamed)+".")
+	}
+	return q
+}
+
+// uncollected lists the network's own machines that the intruder reached or came from, and that are not in the evidence.
+func (e *extent) uncollected() []*party {
+	sources := slice.Filter(e.sources, func(p *party) bool { return p.machine.Known })
+	return slice.Filter(slices.Concat(e.reached, sources), func(p *party) bool { return !p.machine.Collected })
+}
+
+func (a *analysis) hostPoints() (points []Statement) {
+	byHost := map[string][]*incident.Step{}
+	for _, s := range a.steps {
+		byHost[s.Host] = append(byHost[s.Host], s)
+	}
+	for _, host := range a.compromised {
+		steps, text := byHost[host], "The intruder worked on "+host
+		first := steps[max(0, slices.IndexFunc(steps, func(s *incident.Step) bool { return s.Is(event.Logon) || isAction(s) && !s.Carrier }))]
+		if !first.Time.IsZero() {
+			text += ", from " + words.Time(first.Time)
+		}
+		if first.Is(event.Logon) && first.Source != nil && first.Source.Known {
+			text += ", having come from " + first.From() + " as " + first.Account.String()
+		}
+		if slices.ContainsFunc(steps, func(s *incident.Step) bool { return s.Is(event.ProcessStarted) && s.Account.IsSystem() && !s.Carrier }) {
+			text += ", and ran programs as SYSTEM, which has full control of it"
+		}
+		points = append(points, cite(text+".", steps...))
+	}
+	for _, p := range a.reached {
+		first := p.steps[max(0, slices.IndexFunc(p.steps, func(s *incident.Step) bool { return s.Host == p.machine.Name }))]
+		switch {
+		case first.Host == p.machine.Name:
+			points = append(points, p.cite("The intruder logged on to "+p.name+at(first)+". Nothing that they did there was found."))
+		case p.machine.Collected:
+			points = append(points, p.cite("The intruder addressed "+p.name+" from "+first.Host+at(first)+". Its logs show nothing that came of it."))
+		default:
+			points = append(points, p.cite("The intruder addressed "+p.name+" from "+first.Host+at(first)+
+				". It was not collected, so what came of that is not known."))
 		}
 	}
-	if system := slice.Filter(a.signs, (*sign).ranAsSystem); len(system) > 0 {
-		q.Points = append(q.Points, Statement{Text: "Programs ran as SYSTEM, which has full control of a host.", Findings: idsOf(system)})
+	for _, p := range a.sources {
+		if p.machine.Known {
+			points = append(points, p.cite("The intruder came from "+p.name+", one of the network's own machines."))
+		}
 	}
-	if quiet := slice.Filter(examined, func(h string) bool { return !slices.Contains(hosts, h) }); len(quiet) > 0 {
-		q.Points = append(q.Points,
-			Statement{Text: "Nothing was found on " + words.List(quiet, maxHostsNamed) + ", within their coverage."})
-	}
-	q.Certainty, q.Short = a.certainty(), words.List(hosts, 3)
-	if len(accounts) > 0 {
-		q.Short += "; " + words.List(accounts, 3)
-	}
-	q.Answer = Statement{Text: fmt.Sprintf("Hosts examined: %d. With findings: %d. %s", len(examined), len(hostsOf(a.signs)), a.spread()),
-		Findings: idsOf(a.signs)}
-	return q
+	return points
 }
 
-func (s *sign) ranAsSystem() bool {
-	return slices.ContainsFunc(s.facts, func(f fact) bool {
-		return f.says == artifact.Executed && f.event.Get(event.Integrity) == "system"
-	})
+type accountPoints struct {
+	points []Statement
+	names  []string
 }
 
-// unfound says that nothing was found, unless nothing was read or submitted findings are yet to be weighed.
-func (a *analysis) unfound(q Question, short, text string) Question {
-	q.Certainty, q.Short, q.Answer.Text = NotFound, short, text
-	if a.records() == 0 {
-		q.Certainty, q.Short, q.Answer.Text = Undetermined, cannotTell, "No records could be read from the evidence."
-	} else if len(a.unweighed) > 0 {
-		q.Certainty, q.Short = Undetermined, "Not until the findings are reviewed"
-		q.Answer = Statement{Text: "No rule answers this, and no examiner has approved the findings that were submitted.",
-			Findings: idsOf(a.unweighed)}
+// accountPoints tells of each account once, with all that became of it.
+func (a *analysis) accountPoints() (all accountPoints) {
+	changes := map[string][]*foothold{}
+	var changed []string
+	for _, f := range a.changedAccounts {
+		name := strings.ToLower(f.name)
+		changes[name], changed = append(changes[name], f), with(changed, f.name)
 	}
-	return q
+	tell := func(name string, who *party) {
+		statement, fates := who.cite(""), []string{}
+		for _, f := range changes[strings.ToLower(cmp.Or(who.who.Name, name))] {
+			fates = with(fates, f.fate())
+			statement.Findings, statement.Records = with(statement.Findings, f.findings...), with(statement.Records, f.records...)
+		}
+		delete(changes, strings.ToLower(cmp.Or(who.who.Name, name)))
+		if who.used {
+			fates = append(fates, "was used")
+		} else if who.named {
+			fates = append(fates, "was given as credentials")
+		}
+		if len(fates) > 0 {
+			statement.Text = "The account " + name + " " + words.List(fates, len(fates)) + "."
+			all.points, all.names = append(all.points, statement), append(all.names, name)
+		}
+	}
+	for _, who := range a.accounts {
+		tell(who.name, who)
+	}
+	for _, name := range changed {
+		tell(name, &party{})
+	}
+	return all
 }
 
 func (a *analysis) persistence() Question {
-	q := Question{ID: "persistence", Question: "What persists?"}
+	q := Question{ID: "persistence", Question: "What persists?", Certainty: Answered}
 	q.Settle = a.lacking(expected.SystemHive, expected.SoftwareHive, expected.SAMHive, expected.UserHive, expected.ScheduledTasks,
 		expected.WMIRepository, expected.MFT)
 	if len(a.footholds) == 0 {
 		q.Settle = append(q.Settle, "A listing of what starts by itself on the live host.")
 		q = a.unfound(q, "Nothing was found in the evidence examined",
-			"No finding shows a way to stay or return. Places that were not collected were not looked at.")
+			"No incident shows a way to stay or return. Places that were not collected were not looked at.")
 		if q.Certainty == NotFound && !slices.ContainsFunc(a.Coverage.Hosts, showsStartUp) {
 			q.Certainty, q.Short = Undetermined, cannotTell
-			q.Answer.Text = "No finding shows a way to stay or return, but the main places where one would be kept are not in the evidence."
+			q.Answer.Text = "No incident shows a way to stay or return, but the main places where one would be kept are not in the evidence."
 		}
 		return q
 	}
-	counts := map[proof]int{}
+	var names []string
 	for _, f := range a.footholds {
-		counts[f.proof]++
+		names = append(names, f.title())
 		q.Points, q.Answer.Findings = append(q.Points, f.statement()), with(q.Answer.Findings, f.findings...)
 	}
-	var parts []string
-	for p, words := range []string{
-		"recorded by the system as set up", "known only from the command or rule that points to it",
-		"blocked or removed by security software",
-	} {
-		if n := counts[proof(p)]; n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, words))
-		}
-	}
-	q.Certainty, q.Short = a.certainty(), words.Count(len(a.footholds), "foothold")+" to check and remove"
-	q.Answer.Text = "Ways to stay or return: " + strings.Join(parts, "; ") +
-		". The evidence is from the past, so any of them may have been removed since."
+	q.Short = words.Capital(words.List(names, maxNamed))
+	q.Answer.Text = "The intruder left " + words.Count(len(a.footholds), "way") + " to stay or return. What ran only once, or was deleted again, " +
+		"is not among them. The evidence is from the past, so any of them may have been removed since."
 	q.Settle = append(q.Settle, "A check of each on the live host.")
 	return q
 }
 
-func showsStartUp(h *casefile.Host) bool {
-	return h.Platform == artifact.Windows &&
-		(!slices.Contains(h.Missing, expected.SystemHive) || !slices.Contains(h.Missing, expected.SoftwareHive))
+// A point lists this many files.
+const filesOfPoint = 10
+
+func filePoints(verb string, files []*party) (points []Statement) {
+	for some := range slices.Chunk(files, filesOfPoint) {
+		points = append(points, cite(verb+": "+strings.Join(namesOf(some), "; ")+".", stepsOf(some)...))
+	}
+	return points
 }
 
 func (a *analysis) data() Question {
 	q := Question{ID: "data", Question: "Did data leave?", Certainty: Undetermined, Short: cannotTell}
 	q.Settle = append([]string{"Firewall, proxy and flow logs with the bytes sent, and the audit logs of mail and cloud storage."},
 		a.lacking(expected.SRUM, expected.MFT, expected.USNJournal)...)
-	acted := slice.Filter(a.signs, (*sign).tookEffect)
-	sent := slice.Filter(a.signs, func(s *sign) bool { return s.is("exfiltration") })
-	packed := slice.Filter(acted, func(s *sign) bool { return s.shows("T1560") && !s.is("exfiltration") })
-	q.Points, q.Answer.Findings = statements(slices.Concat(sent, packed)), idsOf(slices.Concat(sent, packed))
-	sent = slice.Filter(sent, (*sign).tookEffect)
+	sent, packed := a.doing("exfiltration"), a.packing()
+	q.Points = slices.Concat(statements(sent), filePoints("Opened", a.opened), filePoints("Deleted", a.deleted))
+	for _, s := range packed {
+		q.Points = append(q.Points, told(s))
+	}
+	if secrets := slice.Filter(a.doing("credential-access"), stealsSecrets); len(secrets) > 0 {
+		q.Points = append(q.Points, Statement{Text: "Stored passwords or tickets were gone after, and should be taken as lost.", Findings: idsOf(secrets)})
+	}
+	if len(a.contacts) > 0 {
+		text := "The intruder's programs connected to " + words.List(namesOf(a.contacts), 5) + ". The records do not show what was sent."
+		q.Points = append(q.Points, cite(text, stepsOf(a.contacts)...))
+	}
+	for _, point := range q.Points {
+		q.Answer.Findings = with(q.Answer.Findings, point.Findings...)
+	}
 	switch {
 	case slices.ContainsFunc(sent, func(s *sign) bool { return s.Review.State == review.Approved }):
 		q.Certainty, q.Short = Possible, "Probably"
@@ -177,41 +197,41 @@ func (a *analysis) data() Question {
 		q.Certainty, q.Short = Possible, "Possibly"
 		q.Answer.Text = "A means of sending data out was used. The records do not show whether the transfer succeeded, or what it held."
 	case len(packed) > 0:
+		q.Certainty, q.Short = Possible, "Possibly: files were packed"
 		q.Answer.Text = "Files were being packed into an archive, as is done before they are taken. That does not show that anything left."
+	case len(a.opened) > 0:
+		q.Certainty, q.Short = Possible, "The intruder opened "+words.Count(len(a.opened), "file")+"; no copy is shown to have left"
+		q.Answer.Text = "Whatever was opened could be read, and copied through the same session without a record."
 	default:
-		q.Answer.Text = "No finding shows data being sent out. A host keeps little record of what it sends, " +
-			"so that does not show that none was."
-	}
-	if contact := slice.Filter(acted, func(s *sign) bool {
-		return s.shows("T1071", "T1090", "T1095", "T1102", "T1219", "T1571", "T1572")
-	}); len(contact) > 0 {
-		q.Points = append(q.Points,
-			Statement{Text: "There are signs of contact, or attempts at it, with other machines. They do not show what was sent.",
-				Findings: idsOf(contact)})
+		q.Answer.Text = "No incident shows data being opened, packed or sent. A host keeps little record of that, so it does not show that none was."
 	}
 	return q
 }
 
-func (a *analysis) next() Question {
-	q := Question{ID: "next", Question: "What should we do now?", Certainty: a.certainty()}
-	switch hosts := a.compromisedHosts(); {
-	case len(hosts) > 0:
-		q.Short = "Isolate " + words.List(hosts, 3)
-		q.Answer.Text = "Contain first, then remove the footholds, then rebuild."
-	case len(a.signs)+len(a.unweighed) > 0:
-		q.Short = "Find out whether the activity was authorised"
-		q.Answer.Text = "Treat it as an intrusion if nobody accounts for it."
-	default:
-		q = a.unfound(q, "Nothing urgent",
-			"No finding calls for containment. If there is a reason for suspicion, close the gaps in the evidence.")
+func (a *analysis) tools() Question {
+	q := Question{ID: "tools", Question: "Which malware and tools were used?", Certainty: Answered}
+	if len(a.steps) == 0 {
+		return a.unfound(q, "None in the evidence examined", "No incident shows any.")
 	}
-	for _, action := range a.Remediation {
-		if action.Urgency == UrgentNow && len(q.Points) < maxPoints {
-			q.Points, q.Answer.Findings = append(q.Points, action.Statement), with(q.Answer.Findings, action.Findings...)
+	var own, threats, stock roll
+	for _, p := range a.extent.tools {
+		own.note(winpath.Base(p.name), winpath.Base(p.name), p.steps[0])
+	}
+	for _, s := range a.steps {
+		if threat := s.Get(event.Threat); threat != "" {
+			threats.note(threat, threat, s)
+		}
+		if s.Is(event.ProcessStarted) && !s.Carrier && programs.IsTool(s.Program()) && programs.IsStock(s.Get(event.Executable)) {
+			stock.note(s.Program(), strings.ToLower(s.Program()), s)
 		}
 	}
-	if len(a.Remediation) > 1 {
-		q.Answer.Text += " The remediation section has " + words.Count(len(a.Remediation), "step") + ", in order of urgency."
+	q.Points = slices.Concat(filePoints("Brought by the intruder", a.extent.tools), filePoints("Named by security software", threats.list),
+		filePoints("The system's own tools that were run", stock.list))
+	q.Short, q.Answer = words.List(namesOf(own.list), maxNamed), cite("A name is the intruder's own choice, and does not show what a file is.", stepsOf(own.list)...)
+	q.Settle = []string{"The files themselves, for analysis."}
+	if len(own.list) == 0 {
+		q.Certainty, q.Short = NotFound, "No file of the intruder's own was found"
+		q.Answer.Text = "Code that ran only in memory, or on a host that logs no programs, would not show."
 	}
 	return q
 }

@@ -3,8 +3,8 @@ package answers
 import (
 	"cmp"
 	"slices"
+	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/expected"
 	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
@@ -28,96 +28,125 @@ func (p *plan) add(urgency, host, text string, findings []string) {
 
 func (a *analysis) remediation() []Action {
 	var p plan
-	for _, host := range hostsOf(a.signs) {
-		if signs := on(a.signs, host); compromised(signs) {
-			p.contain(host, signs)
-		} else {
-			p.add(UrgentNow, host, "Ask the owner of "+host+" whether this activity was authorised. If nobody accounts for it, "+
-				"isolate the host and take the steps below.", idsOf(signs))
+	byHost := map[string][]*sign{}
+	for _, s := range a.signs {
+		byHost[s.host] = append(byHost[s.host], s)
+	}
+	for _, host := range a.compromised {
+		p.add(UrgentNow, host, "Isolate "+host+" from the network. Leave it switched on, and capture its memory and disk before changing anything.",
+			idsOf(byHost[host]))
+	}
+	if len(a.steps) > 0 {
+		a.shutOut(&p)
+		a.resetCredentials(&p)
+	}
+	for _, host := range hostsOf(a.severe) {
+		if !slices.Contains(a.compromised, host) {
+			p.add(UrgentNow, host, "Ask the owner of "+host+" whether this activity was authorised. If nobody accounts for it, isolate the host.",
+				idsOf(on(a.severe, host)))
 		}
 	}
-	a.followPath(&p)
 	if len(a.unweighed) > 0 {
 		p.add(UrgentNow, "", "Have an examiner review the submitted findings, which are proved but not yet weighed.", idsOf(a.unweighed))
 	}
 	for _, f := range a.footholds {
 		action := Action{UrgentToday, f.host, f.remedy()}
-		if f.kind == kindAccount && compromised(on(a.signs, f.host)) {
+		if f.kind == kindAccount {
 			action.Urgency = UrgentNow
 		}
 		p = append(p, action)
 	}
-	for _, host := range hostsOf(a.signs) {
-		p.cleanUp(host, on(a.signs, host), a.Indicators)
-	}
-	if len(a.Indicators) > 0 {
-		var findings []string
-		for _, i := range a.Indicators {
-			findings = append(findings, i.Findings...)
-		}
-		slices.Sort(findings)
-		findings = slices.Compact(findings)
-		p.add(UrgentToday, "", "Search other hosts, and the DNS, proxy and firewall logs, for the indicators. "+
-			"Check each address before blocking it: intruders also use ordinary sites.", findings)
-	}
-	for _, host := range a.compromisedHosts() {
-		p.add(UrgentSoon, host, "Rebuild "+host+" from a trusted image. Removing what was found does not remove what was not.",
-			idsOf(on(a.signs, host)))
-	}
+	a.cleanUp(&p, byHost)
 	p.improveLogging(a.Coverage.Hosts)
 	order := []string{UrgentNow, UrgentToday, UrgentSoon}
 	slices.SortStableFunc(p, func(a, b Action) int { return slices.Index(order, a.Urgency) - slices.Index(order, b.Urgency) })
 	return p
 }
 
-func (p *plan) contain(host string, signs []*sign) {
-	p.add(UrgentNow, host, "Isolate "+host+
-		" from the network. Leave it switched on, and capture its memory and disk before changing anything.", idsOf(signs))
-	ruin := slice.Filter(signs, func(s *sign) bool { return s.shows("T1485", "T1486", "T1490") })
-	if len(ruin) > 0 {
-		p.add(UrgentNow, host,
-			"Take backups offline and test that they restore: "+host+" has signs of an attack on data or on its recovery.", idsOf(ruin))
+// shutOut blocks the intruder's addresses, closes the way in, and asks for the machines that were reached.
+func (a *analysis) shutOut(p *plan) {
+	var addresses, findings []string
+	for _, i := range a.Indicators {
+		if i.Type == indicator.IP && i.Seen != Named {
+			addresses, findings = append(addresses, i.Value), with(findings, i.Findings...)
+		}
 	}
-	for _, who := range actors(signs) {
-		p.add(UrgentNow, host, "Reset the password of "+who.name+" from a clean machine, and end its sessions.", who.findings)
+	if len(addresses) > 0 {
+		p.add(UrgentNow, "", "Block "+words.List(addresses, len(addresses))+" at the firewall, once you have checked that nothing of yours is there.", findings)
 	}
-	if theft := slice.Filter(signs, func(s *sign) bool { return s.is("credential-access") }); len(theft) > 0 {
-		p.add(UrgentToday, host, "As a precaution, reset every other account that has logged on to "+host+
-			". Rules for attacks on credentials matched; a match alone does not show that any were obtained.", idsOf(theft))
+	if way := a.wayIn(); way.closing != "" {
+		p.add(UrgentNow, way.steps[0].Host, way.closing, cite("", way.steps...).Findings)
+	}
+	for _, m := range a.uncollected() {
+		*p = append(*p, Action{UrgentNow, "", m.cite("Collect evidence from " + m.name + ", which is on the intruder's path, and treat it as compromised until then.")})
+	}
+	for _, m := range slices.Concat(a.reached, a.sources) {
+		if m.machine.Collected {
+			*p = append(*p, Action{UrgentNow, m.machine.Name, m.cite("Examine " + m.name + ": no finding is about it, but it is on the intruder's path.")})
+		}
+	}
+	if ruin := slice.Filter(a.doing("impact"), ruins); len(ruin) > 0 {
+		p.add(UrgentNow, "", "Take backups offline and test that they restore: there are signs of an attack on data or on its recovery.", idsOf(ruin))
 	}
 }
 
-func (p *plan) cleanUp(host string, signs []*sign, indicators []Indicator) {
-	if tampering := slice.Filter(signs, func(s *sign) bool { return s.shows("T1685", "T1562") }); len(tampering) > 0 {
-		p.add(UrgentToday, host, "Check the settings and exclusions of security software and logging on "+host+
-			", and restore any that were changed.", idsOf(tampering))
-	}
-	for _, s := range slice.Filter(signs, func(s *sign) bool { return s.shows("T1565") && s.outcome != finding.OutcomeBlocked }) {
-		p.add(UrgentToday, host, "Find what was altered on "+host+", and restore it: "+words.Sentence(cmp.Or(s.Reading, s.headline)),
-			[]string{s.id})
-	}
-	var files, findings []string
-	for _, i := range indicators {
-		if i.Type == indicator.Path && slices.Contains(i.Hosts, host) && i.Seen != string(artifact.Blocked) {
-			files, findings = append(files, i.Value), append(findings, i.Findings...)
+func (a *analysis) resetCredentials(p *plan) {
+	for _, who := range a.accounts {
+		made := slices.ContainsFunc(a.changedAccounts, func(f *foothold) bool {
+			return strings.EqualFold(f.name, who.who.Name) && slices.Contains(f.changes, created)
+		})
+		if !made {
+			*p = append(*p, Action{UrgentNow, "", who.cite("Reset the password of " + who.name + " from a clean machine, and end its sessions.")})
 		}
 	}
-	// Other hosts' findings may name the same file.
-	own := idsOf(signs)
-	findings = with(nil, slices.DeleteFunc(findings, func(id string) bool { return !slices.Contains(own, id) })...)
-	slices.SortStableFunc(files, func(a, b string) int { return len(a) - len(b) })
-	slices.Sort(findings)
-	if len(files) > 0 {
-		p.add(UrgentToday, host, "Collect the files among the indicators from "+host+
-			", where they exist, and quarantine those that do not belong: "+words.List(files, 8)+".", findings)
+	// Whoever has held a controller, or has copied its secrets, can forge tickets with the domain's key.
+	exposed := slice.Filter(a.signs, func(s *sign) bool {
+		keys := slices.ContainsFunc(s.techniques, func(id string) bool { return id == "T1003.003" || id == "T1003.006" || id == "T1558.001" })
+		return keys && s.tookEffect() || s.weight.Role == finding.Anchor && a.isController(s.host)
+	})
+	if len(exposed) > 0 || slices.ContainsFunc(a.compromised, a.isController) {
+		p.add(UrgentNow, "", "The domain's keys are exposed. Reset the password of krbtgt twice, at least 10 hours apart, and then those of all "+
+			"administrators and service accounts.", idsOf(exposed))
 	}
-	var asked []string
-	for _, s := range signs {
-		if s.severe() && s.nextStep != "" && !s.is("persistence") && !slices.Contains(asked, s.Reading) {
-			asked = append(asked, s.Reading)
-			p.add(UrgentSoon, host, "Follow up \""+s.Reading+"\" on "+host+". "+s.nextStep,
-				idsOf(slice.Filter(signs, func(other *sign) bool { return other.Reading == s.Reading })))
+	theft := slice.Filter(a.doing("credential-access"), stealsSecrets)
+	for _, host := range hostsOf(theft) {
+		p.add(UrgentToday, host, "Reset every other account that has logged on to "+host+", since the intruder went after stored passwords there.",
+			idsOf(on(theft, host)))
+	}
+}
+
+func (a *analysis) isController(host string) bool {
+	h, err := a.Coverage.Host(host)
+	return err == nil && isController(h)
+}
+
+func (a *analysis) cleanUp(p *plan, byHost map[string][]*sign) {
+	files := map[string][]*party{}
+	for _, tool := range a.extent.tools {
+		for _, s := range tool.steps {
+			files[s.Host] = slice.With(files[s.Host], tool)
 		}
+	}
+	for _, host := range a.compromised {
+		if tampering := slice.Filter(byHost[host], func(s *sign) bool { return s.shows("T1685", "T1562") }); len(tampering) > 0 {
+			p.add(UrgentToday, host, "Check the settings and exclusions of security software and logging on "+host+", and restore any that were changed.",
+				idsOf(tampering))
+		}
+		for _, s := range slice.Filter(byHost[host], func(s *sign) bool { return s.shows("T1565") && s.outcome != finding.OutcomeBlocked }) {
+			p.add(UrgentToday, host, "Find what was altered on "+host+", and restore it: "+words.Sentence(cmp.Or(s.Reading, s.headline)), []string{s.id})
+		}
+		if own := files[host]; len(own) > 0 {
+			p.add(UrgentToday, host, "Collect the intruder's files from "+host+", where they exist, and quarantine them: "+words.List(namesOf(own), 8)+".",
+				cite("", stepsOf(own)...).Findings)
+		}
+		p.add(UrgentSoon, host, "Rebuild "+host+" from a trusted image. Removing what was found does not remove what was not.", idsOf(byHost[host]))
+	}
+	if touched := slices.Concat(a.opened, a.deleted); len(touched) > 0 {
+		p.add(UrgentToday, "", "Have the owners of the files that were opened or deleted say what they held, and compare them with a backup.",
+			cite("", stepsOf(touched)...).Findings)
+	}
+	if len(a.Indicators) > 0 {
+		p.add(UrgentToday, "", "Search other hosts, and the DNS, proxy and firewall logs, for the indicators.", idsOf(a.anchors()))
 	}
 }
 

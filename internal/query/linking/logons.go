@@ -146,7 +146,8 @@ func hop(p pair) Proof {
 		return Proof{}
 	}
 	command := strings.ToLower(CommandIn(p.from))
-	aimed := query.SameHost(p.from.Get(event.DestinationName), p.To.Host) || Holds(command, query.ShortHost(p.To.Host))
+	aimed := query.SameHost(p.from.Get(event.DestinationName), p.To.Host) || Holds(command, query.ShortHost(p.To.Host)) ||
+		p.belongs(p.from.Get(event.DestinationIP), p.To.Host)
 	if p.to.Action == event.ProcessStarted {
 		program := p.to.Get(event.Executable)
 		if aimed && p.delay() >= -ClockSkew && !programs.IsStock(program) && Holds(command, strings.ToLower(winpath.Base(program))) {
@@ -154,11 +155,11 @@ func hop(p pair) Proof {
 		}
 		return Proof{}
 	}
-	if !isLogon(p.to) {
+	if !p.to.Is(event.Logon, event.CredentialsChecked, event.TicketRequested, event.ShareAccessed) {
 		return Proof{}
 	}
-	connects := p.from.Action == event.Connection && p.from.Get(event.Direction) == event.Outbound && p.from.Get(event.SourceIP) == Peer(p.to)
-	soon := p.delay().Abs() <= ClockSkew
+	peer, soon := Peer(p.to), p.delay().Abs() <= ClockSkew
+	connects := p.from.Action == event.Connection && p.from.Get(event.Direction) == event.Outbound && p.from.Get(event.SourceIP) == peer
 	if port := p.from.Get(event.SourcePort); connects && soon && port != "" && port == p.to.Get(event.SourcePort) {
 		return recorded(source)
 	}
@@ -166,23 +167,25 @@ func hop(p pair) Proof {
 	if p.from.Action == event.CredentialsUsed {
 		user = account.TargetOf(p.from)
 	}
-	sameUser := strings.EqualFold(user.Name, p.to.Get(event.UserName)) || user.Same(account.Of(p.to))
-	if (connects || p.comesFrom(source)) && (sameUser || soon && (aimed || connects)) {
-		return circumstantial(source)
+	sameUser := user.Name != "" && strings.EqualFold(user.Name, p.to.Get(event.UserName)) || user.Same(account.Of(p.to))
+	comesFrom := connects || query.SameHost(p.to.Get(event.SourceName), source) || p.belongs(peer, source)
+	switch {
+	case comesFrom && isLogon(p.to) && (sameUser || soon && (aimed || connects)):
+	case comesFrom && !isLogon(p.to) && soon:
+	// WinRM and some others log no source at all.
+	case isLogon(p.to) && peer+p.to.Get(event.SourceName) == "" && aimed && sameUser && p.delay().Abs() <= DesktopDelay:
+	default:
+		return Proof{}
 	}
-	return Proof{}
+	return circumstantial(source)
 }
 
-// comesFrom reports whether the effect's source is a host: by the name that the client gave, or by an address that Via shows to be its.
-func (p pair) comesFrom(host string) bool {
-	if query.SameHost(p.to.Get(event.SourceName), host) {
-		return true
-	}
-	peer := Peer(p.to)
-	return peer != "" && p.Via != nil && slices.ContainsFunc(artifact.Events(p.Via), func(e event.Event) bool {
+// belongs reports whether Via shows an address to be a host's: in its own settings or connections, or in a logon by its account or name.
+func (p pair) belongs(address, host string) bool {
+	return address != "" && p.Via != nil && slices.ContainsFunc(artifact.Events(p.Via), func(e event.Event) bool {
 		own := p.Via.Host == host && e.Get(event.Direction) == event.Outbound
-		setting := p.Via.Host == host && e.Action == event.Setting && Holds(e.Get(event.Value), peer)
-		computer := account.Of(e).IsComputer() && query.SameHost(strings.TrimSuffix(e.Get(event.UserName), "$"), host)
-		return setting || e.Get(event.SourceIP) == peer && (own || computer || query.SameHost(e.Get(event.SourceName), host))
+		setting := p.Via.Host == host && e.Action == event.Setting && Holds(e.Get(event.Value), address)
+		computer := account.Of(e).IsComputer() && query.SameHost(e.Get(event.UserName), host)
+		return setting || e.Get(event.SourceIP) == address && (own || computer || query.SameHost(e.Get(event.SourceName), host))
 	})
 }

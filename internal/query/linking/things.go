@@ -33,6 +33,11 @@ func File(path string) Thing {
 	return Thing{FileKind, strings.TrimSuffix(winpath.Parse(path).Rest, ":zone.identifier")}
 }
 
+// RegistryValue is the Thing that a registry path names, whatever its root is called.
+func RegistryValue(path string) Thing {
+	return Thing{"registry value", nameKey(registryRoot.ReplaceAllString(path, ""))}
+}
+
 func nameKey(name string) string { return strings.ToLower(strings.Trim(name, `\" `)) }
 
 var (
@@ -64,7 +69,7 @@ func Things(e event.Event) (things []Thing) {
 		if service := serviceKey.FindStringSubmatch(key); service != nil {
 			add(ServiceKind, service[1])
 		}
-		add("registry value", registryRoot.ReplaceAllString(key, ""))
+		things = append(things, RegistryValue(key))
 	}
 	add("detection", e.Get(event.DetectionID))
 	files := slices.Concat(e.All(event.FilePath), e.All(event.Program))

@@ -7,6 +7,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/examiner"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/guard/approval"
+	"github.com/daubert-dfir/daubert/internal/incident"
 )
 
 // signedRequest is the body of every call that needs the examiner's key.
@@ -65,7 +66,11 @@ func makeExaminerKey(r *http.Request) (any, error) {
 
 func (l *Live) review(r *http.Request) (any, error) {
 	return l.withKey(r, func(key *examiner.Key, request signedRequest) (any, error) {
-		return review.Sign(l.c, key, request.Request)
+		signed, err := review.Sign(l.c, key, request.Request)
+		if err != nil {
+			return nil, err
+		}
+		return signed, incident.AfterReview(r.Context(), l.c, l.places, signed)
 	})
 }
 

@@ -1,0 +1,69 @@
+package incident
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/verify"
+)
+
+// Check re-reads a stored trace from the evidence, and names each step, link and explanation that it does not bear out.
+func Check(ctx context.Context, gate *verify.Gate, trace *Trace) (failures []string, err error) {
+	hosts := map[int]string{}
+	for _, s := range trace.Steps {
+		hosts[s.ID] = s.Host
+		holds, err := checkStep(ctx, gate, s)
+		if err != nil {
+			return nil, err
+		} else if !holds {
+			failures = append(failures, fmt.Sprintf("step %d of the incidents is not what its record holds", s.ID))
+		}
+	}
+	// The gate keeps one host's history at a time.
+	links := slices.SortedStableFunc(slices.Values(trace.Links), func(a, b *Link) int { return cmp.Compare(hosts[a.Effect], hosts[b.Effect]) })
+	for _, l := range links {
+		again, holds, err := gate.Link(ctx, l.Link)
+		if err != nil {
+			return nil, err
+		} else if !holds || again != l.Link {
+			failures = append(failures, fmt.Sprintf("the %s link from %s to %s is not what the evidence gives", l.Relation, l.From, l.Record))
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(trace.Explanations)) {
+		for _, cited := range trace.Explanations[id].Records {
+			if _, err := gate.Record(ctx, cited); errors.Is(err, artifact.ErrNoRecord) {
+				failures = append(failures, fmt.Sprintf("the explanation of finding %s cites %s, which does not exist", id, cited))
+			} else if err != nil {
+				return nil, err
+			}
+		}
+	}
+	return failures, nil
+}
+
+func checkStep(ctx context.Context, gate *verify.Gate, s *Step) (bool, error) {
+	if len(s.Records) == 0 {
+		return false, nil
+	}
+	r, err := gate.Record(ctx, s.Records[0])
+	if errors.Is(err, artifact.ErrNoRecord) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	again := StepOf(mainEvent(r, s.Action))
+	// The record of a process that started before the log began only names it.
+	if s.Action == event.ProcessRan && again.Action != s.Action {
+		return r.Host == s.Host && s.Time.IsZero(), nil
+	}
+	// A session is dated by the first of its logs.
+	timely := s.Time.Equal(again.Time) || s.Action == event.Logon && s.Time.Sub(again.Time).Abs() <= time.Minute
+	return timely && r.Host == s.Host && again.Action == s.Action && again.Outcome == s.Outcome && maps.Equal(again.Fields, s.Fields), nil
+}
