@@ -68,7 +68,7 @@ func traitsOf(r *record.Record) *traits {
 	fact := mainFact(r)
 	t := &traits{
 		Nature: artifact.NatureOf(r.Kind), Process: e.Get(event.PID), Parent: e.Get(event.ParentPID), Session: Session(r),
-		Detection: e.Get(event.DetectionID), Verb: fact.Says, Subject: strings.ToLower(winpath.Base(fact.Subject)), Key: RegistryKey(r),
+		Detection: e.Get(event.DetectionID), Verb: fact.Says, Subject: strings.ToLower(winpath.Base(fact.Subject)), Key: registryKeyOf(r),
 	}
 	t.Mechanism = artifact.Mechanism(r)
 	t.Untimed = e.Timing == event.Untimed || !record.Plausible(r.Time)
@@ -145,8 +145,8 @@ func Mentions(r *record.Record) []string { return traitsOf(r).Names }
 
 var registryKey = regexp.MustCompile(`(?i)"HK(?:LM|CU|U|EY_\w+)(\\[^"]+)"|\bHK(?:LM|CU|U|EY_\w+)(\\\S+)`)
 
-// RegistryKey gives the key that a process's command line names, without its root.
-func RegistryKey(r *record.Record) string {
+// registryKeyOf gives the key that a process's command line names, without its root.
+func registryKeyOf(r *record.Record) string {
 	start, _ := artifact.EventOf(r, event.ProcessStarted)
 	if match := registryKey.FindStringSubmatch(start.Get(event.CommandLine)); match != nil {
 		return strings.ToLower(match[1] + match[2])

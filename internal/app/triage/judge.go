@@ -158,9 +158,6 @@ func (j *judgeStage) prepare(ctx context.Context, b *findingBatch, host string) 
 	if err := detect.CiteBlocks(ctx, b.gate, host, proposed); err != nil {
 		return fmt.Errorf("looking for blocks: %w", err)
 	}
-	if err := j.runPlaybook(ctx, b.gate, host, proposed); err != nil {
-		return err
-	}
 	quarantined, err := proposeQuarantine(ctx, b.gate, host, injections)
 	if err != nil {
 		return err

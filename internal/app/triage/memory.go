@@ -24,6 +24,9 @@ import (
 
 const typeMemoryStep = "playbook.memory"
 
+// maxStringLeads bounds the strings in memory that one finding lists.
+const maxStringLeads = 8
+
 func isMemory(s *source.Source) bool {
 	return s.Artifact == artifact.MemoryImage.Name || s.Artifact == artifact.Volatility.Name
 }
@@ -183,13 +186,13 @@ func (r *run) searchImage(ctx context.Context, gate *verify.Gate, image *source.
 	if err := r.c.Log(typeMemoryStep, r.record.Call, step); err != nil {
 		return err
 	}
-	hits, err := rawfile.Search(ctx, gate.Evidence(), image, addresses, 25*maxLeadsOfRelation)
+	hits, err := rawfile.Search(ctx, gate.Evidence(), image, addresses, 25*maxStringLeads)
 	for _, found := range hits {
 		// The longest strings say most, and one of each is enough.
 		slices.SortStableFunc(found.Records, func(a, b *record.Record) int { return len(b.Get("text")) - len(a.Get("text")) })
 		seen := map[string]bool{}
 		for _, hit := range found.Records {
-			if text := hit.Get("text"); !seen[text] && len(seen) < maxLeadsOfRelation && verify.Mentions(hit, found.Text) {
+			if text := hit.Get("text"); !seen[text] && len(seen) < maxStringLeads && verify.Mentions(hit, found.Text) {
 				seen[text] = true
 				for _, f := range naming[found.Text] {
 					f.Leads = append(f.Leads, finding.Lead{Relation: "string", Record: hit.ID(), Gist: artifact.Gist(hit)})
