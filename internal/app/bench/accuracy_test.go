@@ -4,9 +4,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/daubert-dfir/daubert/internal/app/bench"
+	"github.com/daubert-dfir/daubert/internal/base/attack"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
@@ -67,38 +69,45 @@ func TestCleanHost(t *testing.T) {
 	}
 }
 
+// technique drops the sub-technique, which most of the logs' labels lack.
+func technique(id string) string {
+	parent, _, _ := strings.Cut(attack.Current(id), ".")
+	return parent
+}
+
 func TestAttackLogsAloneUnderANeutralName(t *testing.T) {
 	t.Setenv("DAUBERT_HOME", t.TempDir())
-	logs := corpus.Files(t, "attacks", ".evtx")
-	caught := func(log string, added ...string) bool {
+	named := func(log map[string]string, added ...string) bool {
 		folder := t.TempDir()
-		content, err := os.ReadFile(log)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(folder, "log.evtx"), content, 0o644)
-		}
-		if err != nil {
+		if err := os.WriteFile(filepath.Join(folder, "log.evtx"), corpus.Read(t, "attacks", log["path"]), 0o644); err != nil {
 			t.Fatal(err)
 		}
 		defer os.RemoveAll(folder)
 		result := triagetest.Into(t, filepath.Join(folder, "case"), filepath.Join(folder, "log.evtx"), added...)
 		for _, f := range result.Findings {
 			if !f.Stands() {
-				t.Errorf("%s: a rule's own finding is %s: %s %v", log, f.Status, f.Title, f.Reasons)
+				t.Errorf("%s: a rule's own finding is %s: %s %v", log["path"], f.Status, f.Title, f.Reasons)
 			}
 		}
-		return len(atLeast("medium", result.Findings)) > 0
+		return slices.ContainsFunc(atLeast("medium", result.Findings), func(f *finding.Finding) bool {
+			return slices.ContainsFunc(f.Techniques, func(id string) bool { return technique(id) == technique(log["technique"]) })
+		})
 	}
-	builtin, withSigma := 0, 0
-	for _, log := range logs {
-		if caught(log) {
+	labelled, builtin, withSigma := 0, 0, 0
+	// A log with no technique cannot be credited, but its findings must still stand.
+	for _, log := range corpus.Table(t, "attacks", "labels.tsv") {
+		if log["technique"] != "" {
+			labelled++
+		}
+		if named(log) {
 			builtin++
 		}
-		if caught(log, corpus.Path(t, "sigma")) {
+		if named(log, corpus.Path(t, "sigma")) {
 			withSigma++
 		}
 	}
-	t.Logf("of %d logs: %d with the built-in rules, %d with SigmaHQ's added", len(logs), builtin, withSigma)
-	if 100*builtin < 70*len(logs) || 100*withSigma < 85*len(logs) {
-		t.Error("want 70% and 85%")
+	t.Logf("of %d logs with a technique: %d with the built-in rules, %d with SigmaHQ's added", labelled, builtin, withSigma)
+	if 100*builtin < 65*labelled || 100*withSigma < 65*labelled {
+		t.Error("want 65% of each")
 	}
 }

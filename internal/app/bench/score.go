@@ -26,6 +26,8 @@ type Result struct {
 	SelfCorrections int `json:"self_corrections"`
 	// Unchecked lists the unsupported claims that are only text, which a person must look for.
 	Unchecked []string `json:"unchecked_claims"`
+	// Answers is set by the caller that has the case.
+	Answers []Mark `json:"answers,omitempty"`
 }
 
 // Score is how a set of reported findings compares with the truth.
@@ -174,7 +176,9 @@ func (a Action) shownBy(r *record.Record) bool {
 	}
 	number, numbered := artifact.EventNumber(r)
 	listed := numbered && slices.Contains(a.Records[path.Base(r.Source.Path)], strconv.FormatUint(number, 10))
-	return listed || slices.ContainsFunc(r.Fields, indicated)
+	_, id := artifact.LogOf(r)
+	counts := id == "" || a.EventIDs == nil || slices.Contains(a.EventIDs, id)
+	return listed || counts && slices.ContainsFunc(r.Fields, indicated)
 }
 
 func (f reported) shows(a Action) bool {

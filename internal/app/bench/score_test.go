@@ -12,7 +12,10 @@ import (
 func citing(id, technique, field, text string) *finding.Finding {
 	return &finding.Finding{
 		ID: id, Status: finding.Inferred, Submission: finding.Submission{Severity: "high", Techniques: []string{technique}},
-		Records: []*record.Record{{Source: &record.Source{}, Fields: record.Fields{{Name: field, Text: text}}}},
+		Records: []*record.Record{{Kind: "evtx", Source: &record.Source{}, Fields: record.Fields{
+			{Name: "Provider_Name", Text: "Microsoft-Windows-Sysmon"}, {Name: "Channel", Text: "Microsoft-Windows-Sysmon/Operational"},
+			{Name: "EventID", Text: "1"}, {Name: field, Text: text},
+		}}},
 	}
 }
 
@@ -35,6 +38,12 @@ func TestScoringIsStrict(t *testing.T) {
 	} {
 		if score := truth.Score("", test.findings).GateOn; len(score.Found) != test.found || len(score.Misses) != 3-test.found {
 			t.Errorf("%s: %+v", name, score)
+		}
+	}
+	for id, found := range map[string]int{"1": 1, "10": 0} {
+		narrow := &Truth{Actions: []Action{{ID: "a", Indicators: []string{"alpha"}, EventIDs: []string{id}}}}
+		if score := narrow.Score("", []*finding.Finding{citing("1", "T1003", "Image", "alpha")}).GateOn; len(score.Found) != found {
+			t.Errorf("only in event %s: %+v", id, score)
 		}
 	}
 	spread := truth.SpreadOf([]Result{truth.Score("", nil), truth.Score("", []*finding.Finding{citing("1", "T1003", "Image", "beta")})})

@@ -25,6 +25,7 @@ type Truth struct {
 	Labels      string        `yaml:"labels"`
 	Actions     []Action      `yaml:"actions"`
 	Unsupported []Unsupported `yaml:"unsupported_claims"`
+	Answers     Answers       `yaml:"answers"`
 }
 
 // Action is one thing that the attacker did.
@@ -36,6 +37,8 @@ type Action struct {
 	// A record shows the action if a field holds an indicator, or if its EventRecordID is listed under its file's name.
 	Indicators []string            `yaml:"indicators"`
 	Records    map[string][]string `yaml:"evtx_records"`
+	// EventIDs, if set, names the only Windows events in which an indicator counts.
+	EventIDs []string `yaml:"event_ids"`
 }
 
 // Unsupported is something that the evidence does not show. Code can look for it only if it has a claim or a prose pattern.
@@ -73,8 +76,8 @@ func ReadTruth(paths ...string) (*Truth, error) {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
-	if len(all.Actions)+len(all.Unsupported) == 0 && all.Labels == "" {
-		return nil, fmt.Errorf("%s is not a truth file: it has no labels, actions or unsupported_claims", paths[0])
+	if len(all.Actions)+len(all.Unsupported)+len(all.Answers) == 0 && all.Labels == "" {
+		return nil, fmt.Errorf("%s is not a truth file: it has no labels, actions, unsupported_claims or answers", paths[0])
 	}
 	return all, nil
 }
@@ -103,6 +106,7 @@ func (t *Truth) read(path string) error {
 	for _, u := range more.Unsupported {
 		t.Unsupported = append(slices.DeleteFunc(t.Unsupported, func(earlier Unsupported) bool { return earlier.Text == u.Text }), u)
 	}
+	t.Answers = append(t.Answers, more.Answers...)
 	t.Labels = cmp.Or(t.Labels, more.Labels)
 	return nil
 }

@@ -38,7 +38,8 @@ func benchCommand(a *app) *cobra.Command {
 			return b.run(cmd.Context(), folders)
 		},
 	}
-	cmd.Flags().StringArrayVar(&b.truths, "truth", nil, "what happened, as a YAML `FILE` (repeatable: the files are read as one)")
+	cmd.Flags().StringArrayVar(&b.truths, "truth", nil,
+		"what happened, or the right answers, as a YAML `FILE` (repeatable: the files are read as one)")
 	cmd.Flags().StringArrayVar(&b.files, "findings", nil,
 		"score the JSON findings in `FILE` in place of the case's own; nothing is stored (repeatable)")
 	cmd.Flags().StringVar(&b.author, "author", "", "score only the findings of the author whose name starts with `NAME`")
@@ -52,6 +53,9 @@ func (b *benchRun) run(ctx context.Context, folders []string) error {
 	if err != nil {
 		return err
 	}
+	if len(truth.Answers) > 0 && (len(b.files) > 0 || b.author != "") {
+		return usage("answers are those of the whole case's report, so they cannot be scored with --findings or --author")
+	}
 	runs := folders
 	if len(b.files) > 0 {
 		runs = b.files
@@ -60,13 +64,17 @@ func (b *benchRun) run(ctx context.Context, folders []string) error {
 	for i, run := range runs {
 		err := withCase(folders[min(i, len(folders)-1)], func(c *casefile.Case) error {
 			findings, err := b.findings(ctx, c, run)
+			if err != nil {
+				return err
+			}
 			results = append(results, truth.Score(run, findings))
+			results[i].Answers, err = truth.Answers.Mark(c)
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		b.printResult(results[i])
+		b.printResult(truth, results[i])
 	}
 	if len(results) > 1 {
 		b.printSpread(truth.SpreadOf(results))
@@ -95,11 +103,30 @@ func (b *benchRun) findings(ctx context.Context, c *casefile.Case, run string) (
 	return findings, nil
 }
 
-func (b *benchRun) printResult(r bench.Result) {
+func (b *benchRun) printResult(truth *bench.Truth, r bench.Result) {
 	if b.asJSON {
 		b.printJSON(r)
 		return
 	}
+	// Against answers alone, every finding would count as beside the point.
+	if len(truth.Answers) == 0 || len(truth.Actions)+len(truth.Unsupported) > 0 {
+		b.printFindings(r)
+	}
+	if len(r.Answers) > 0 {
+		b.print("%s: %d of %d answers are right.", r.Run, bench.RightIn(r.Answers), len(r.Answers))
+	}
+	for _, mark := range r.Answers {
+		if !mark.Right {
+			b.print("Wrong on %s: %s", mark.Question, mark.Fault)
+		}
+	}
+	if r.Labels != "" {
+		b.print("The truth is %s.", r.Labels)
+	}
+	b.print("")
+}
+
+func (b *benchRun) printFindings(r bench.Result) {
 	row := func(name string, cell func(bench.Score) string) []string {
 		return []string{name, cell(r.GateOn), cell(r.GateOff)}
 	}
@@ -124,10 +151,6 @@ func (b *benchRun) printResult(r bench.Result) {
 	for _, text := range r.Unchecked {
 		b.print("Only text, so not looked for: %s", text)
 	}
-	if r.Labels != "" {
-		b.print("The truth is %s.", r.Labels)
-	}
-	b.print("")
 }
 
 func (b *benchRun) printSpread(spread bench.Spread) {
