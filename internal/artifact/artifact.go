@@ -107,6 +107,9 @@ func register(a *Artifact) *Artifact {
 	registry = append(registry, a)
 	slices.SortFunc(registry, func(a, b *Artifact) int { return cmp.Compare(a.Name, b.Name) })
 	for _, kind := range a.Kinds {
+		if kinds[kind.Name] == nil {
+			kind.declareScripts()
+		}
 		kinds[kind.Name] = kind
 	}
 	return a
@@ -139,7 +142,16 @@ func Identify(path string, head []byte) *Artifact {
 }
 
 // Parts divides the parsing of a file. A panic in a parser or its library costs only that part.
-func (a *Artifact) Parts(ctx context.Context, in *Input) (parts []Part, err error) {
+func (a *Artifact) Parts(ctx context.Context, in *Input) ([]Part, error) {
+	parts, err := a.split(ctx, in)
+	for i, part := range parts {
+		parts[i] = func(ctx context.Context, emit Emit) error { return part(ctx, a.withScripts(ctx, in, emit)) }
+	}
+	return parts, err
+}
+
+// split is Parts for the records as the parser gives them.
+func (a *Artifact) split(ctx context.Context, in *Input) (parts []Part, err error) {
 	defer contain(&err)
 	if a.Split == nil {
 		parts = []Part{func(ctx context.Context, emit Emit) error { return a.Parse(ctx, in, emit) }}
@@ -170,17 +182,28 @@ func (a *Artifact) Record(ctx context.Context, in *Input, locator string) (found
 	if strings.HasPrefix(locator, bytesMark) {
 		return rereadBytes(in, locator)
 	}
+	if found, err = a.reread(ctx, in, locator); err != nil {
+		return nil, err
+	}
+	return a.addScripts(ctx, in, found)
+}
+
+// reread is Record for the record as the parser gives it.
+func (a *Artifact) reread(ctx context.Context, in *Input, locator string) (found *record.Record, err error) {
 	if a.Reread != nil {
 		return a.Reread(ctx, in, locator)
 	}
 	stop := errors.New("found")
-	err = a.Each(ctx, in, func(r *record.Record) error {
-		if r.Place() != locator {
-			return nil
-		}
-		found = r.Keep()
-		return stop
-	})
+	parts, err := a.split(ctx, in)
+	for i := 0; err == nil && i < len(parts); i++ {
+		err = parts[i](ctx, func(r *record.Record) error {
+			if r.Place() != locator {
+				return nil
+			}
+			found = r.Keep()
+			return stop
+		})
+	}
 	if found != nil {
 		return found, nil
 	}
@@ -190,7 +213,7 @@ func (a *Artifact) Record(ctx context.Context, in *Input, locator string) (found
 // Find is Lookup, guarded as Parts is.
 func (a *Artifact) Find(ctx context.Context, in *Input, key string, emit Emit) (err error) {
 	defer contain(&err)
-	return a.Lookup(ctx, in, key, emit)
+	return a.Lookup(ctx, in, key, a.withScripts(ctx, in, emit))
 }
 
 // HostNames is Names for any artifact. A file that cannot be read names no host; Parse reports why.

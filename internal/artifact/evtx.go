@@ -26,6 +26,8 @@ var Event = &Kind{
 		{"(payload)", "EventData by each Name, and UserData by each element. One that has a System field's name gets the prefix Data_."},
 		{"Data", "Unnamed Data elements, as a list."},
 		{"RecordNumber, Values", "All that is left of a record whose template is lost: its number and its values, without names."},
+		{JoinedScript, "On the first part of a script block (4104): the text of all its parts. After a missing part a new item starts."},
+		{joinedFrom, "The locators of those parts in the same file."},
 	},
 	Summary: []string{
 		"Threat Name", "CommandLine", "ScriptBlockText", "ServiceName", "ImagePath", "ServiceFileName", "TaskName", "CONSUMER",

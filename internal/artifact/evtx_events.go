@@ -93,7 +93,9 @@ var windowsEvents = slices.Concat(sysmonEvents, securityEvents, systemEvents)
 // windowsByID holds the declarations by event id, and under "" those for any other id.
 var windowsByID = func() map[string][]*windowsEvent {
 	byID := map[string][]*windowsEvent{}
-	for _, w := range windowsEvents {
+	for _, declared := range windowsEvents {
+		w := new(*declared)
+		showScript(&w.Mapping)
 		if w.ids == nil {
 			byID[""] = append(byID[""], w)
 		}

@@ -80,7 +80,7 @@ var systemEvents = []*windowsEvent{
 		event.DNSName.From("QueryName"), event.DNSAnswers.Within(dnsResults, "QueryResults"), loggingUser, loggingProcess),
 
 	powerShell.shows(event.ScriptRan, 4104).with(
-		event.Script.From("ScriptBlockText"), event.FilePath.From("Path"), loggingUser, loggingProcess),
+		event.Script.From(JoinedScript, "ScriptBlockText"), event.FilePath.From("Path"), loggingUser, loggingProcess),
 	powerShell.shows(event.ScriptRan, 4103).with(event.Script.From("Payload"), loggingUser, loggingProcess),
 	classicPowerShell.shows(event.CommandEntered, 400, 403, 600, 800).with(event.CommandLine.Via(hostApplication, "Data"), loggingProcess),
 

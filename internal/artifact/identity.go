@@ -30,6 +30,9 @@ func Identity(r *record.Record) uint64 {
 		text = fmt.Appendf(text, "\x00%s\x00%s\x00%s\x00", r.Kind, strings.ToLower(r.Source.Path), r.Place())
 		text = record.AppendTime(text, r.Time)
 		for i := range view.Len() {
+			if IsScriptField(view.Name(i)) {
+				continue
+			}
 			for _, item := range record.Items(view, i) {
 				text = append(append(text, 0), item...)
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/format/cell"
 	"github.com/daubert-dfir/daubert/internal/format/pcap"
+	"github.com/daubert-dfir/daubert/internal/format/textlines"
 )
 
 // Data is a file's bytes. Parsers never learn where they come from, and cannot write to them.
@@ -44,6 +45,9 @@ type Input struct {
 	dateOrder *cell.Order
 	// capture is kept once a record of it has been read again.
 	capture *pcap.Summary
+	// So are the headers of a web log.
+	directives  []textlines.Line
+	scriptParts scriptParts
 
 	mu            sync.Mutex
 	damage, notes []string

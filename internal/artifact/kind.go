@@ -34,6 +34,8 @@ type Kind struct {
 	ListsPrograms bool
 	// Shows declares the events that its records show, the main one first. What they can prove follows from that.
 	Shows []event.Mapping
+
+	holdsScripts bool
 }
 
 // Nature is how a kind's records relate to time.

@@ -174,7 +174,23 @@ func sigmaTargets() (targets []*sigma.Target) {
 
 	add("registry_value", isChangedSetting, valueSet("details"), "registry_set", "registry_event")
 	add("autostart", isAddedAutostart, valueSet("command"), "registry_set", "registry_event")
-	return append(targets, historyAsScriptBlock())
+	return append(targets, historyAsScriptBlock(), webServer())
+}
+
+// webServer gives a request IIS's names. Published rules seek a path in the query's field as often as a query, so it has both.
+func webServer() *sigma.Target {
+	url, query, agent := sigma.From("url", "decoded_url"), sigma.From("url", "decoded_url", "url_query"), sigma.From("user_agent")
+	return &sigma.Target{Category: "webserver", Kind: "web_access", Mapping: &sigma.Mapping{
+		Name: "web_access as webserver", Open: true, Complete: true,
+		Fields: derivedFields{
+			"c-ip": sigma.From("source_ip"), "cs-username": sigma.From("user"), "cs-host": sigma.From("site"),
+			"cs-method": sigma.From("method"), "cs-uri": url, "c-uri": url, "cs-uri-query": query, "c-uri-query": query,
+			"cs-uri-stem": sigma.From("url_path"), "c-uri-stem": sigma.From("url_path"), "cs-version": sigma.From("protocol"),
+			"sc-status": sigma.From("status"), "sc-bytes": sigma.From("size"), "cs-referer": sigma.From("referrer"),
+			"cs-user-agent": agent, "c-useragent": agent, "cs-cookie": sigma.From("cookie"),
+			"s-ip": sigma.From("server_ip"), "s-port": sigma.From("server_port"),
+		},
+	}}
 }
 
 // historyAsScriptBlock shows a typed command as the event that PowerShell writes for it when script logging is on.

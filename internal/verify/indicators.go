@@ -112,7 +112,9 @@ func namedBy(e event.Event) (found []finding.Indicator) {
 	}
 	add(indicator.IP, event.DestinationIP)
 	add(indicator.Domain, event.DNSName)
-	add(indicator.URL, event.URL)
+	if !e.Is(event.WebRequest) { // that one is the host's own page
+		add(indicator.URL, event.URL)
+	}
 	switch {
 	case e.Is(event.Connection):
 		add(indicator.Domain, event.DestinationName)

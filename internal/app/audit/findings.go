@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/evidence"
@@ -84,10 +86,17 @@ func (a *Result) compare(g *verify.Gate, stored, again *finding.Finding) {
 		if s != nil && artifact.Named(s.Artifact) != nil && artifact.Named(s.Artifact).Version != s.Version {
 			continue // another version of the parser may spell the same bytes differently
 		}
-		if now := again.Cited(r.ID()); now == nil || !sameJSON(now, r) {
+		if now := again.Cited(r.ID()); now == nil || !sameRecord(r, now) {
 			a.fail("finding %s: its copy of record %s is not what the evidence holds", stored.ID, r.ID())
 		}
 	}
+}
+
+// sameRecord allows for a copy from the first release, which neither decoded nor joined scripts.
+func sameRecord(stored, now *record.Record) bool {
+	asLogged := *now
+	asLogged.Fields = slice.Filter(now.Fields, func(f record.Field) bool { return !artifact.IsScriptField(f.Name) })
+	return sameJSON(now, stored) || sameJSON(&asLogged, stored)
 }
 
 func sameStatement(a, b finding.Claim) bool {

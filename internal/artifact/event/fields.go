@@ -86,9 +86,14 @@ var (
 	URLPath  = text("url.path")
 	Referrer = text("http.request.referrer")
 
+	Method    = text("http.request.method")
+	Status    = text("http.response.status_code")
+	UserAgent = text("user_agent.original")
+
 	RegistryPath = text("registry.path")
 	RegistryData = text("registry.data")
-	Script       = text("script.text")
+	// Script has further values where there are layers of encoded PowerShell, the outermost first.
+	Script = text("script.text")
 
 	// Name is that of a service, task, subscription, autostart, pipe, log, product or setting.
 	Name = text("target.name")

@@ -54,7 +54,7 @@ var wording = map[Relation]struct{ sentence, needs string }{
 	Guessed: {"is a logon that followed the failures from %s in", "a failed logon, and a success from its source soon after"},
 	Account: {"is a logon of the account %s, which was made in", "an account that was created or enabled, and its logon"},
 	Request: {"is a web server's command that followed the request for %s in",
-		"a web request, and a command that the server started at once"},
+		"a request for no static file that was not refused, or that holds the command, and a command that the server started at once"},
 	Hop: {"came from %s, the host of", "activity on one host, and a logon or command that came from it to another"},
 }
 

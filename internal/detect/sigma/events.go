@@ -45,10 +45,19 @@ func (t *Target) takesTranslated(shown event.Mapping) bool {
 // MatchRecord is Match for a record and its events. Those are worked out only if some loaded rule could meet them.
 func (m *Matcher) MatchRecord(r *record.Record) []Match {
 	m.matches = m.matches[:0]
+	r = artifact.WithClassicDetails(r)
+	m.tryRecord(r)
+	for _, plain := range artifact.InTheClear(r) {
+		m.tryRecord(plain)
+	}
+	return m.ordered()
+}
+
+func (m *Matcher) tryRecord(r *record.Record) {
 	m.try(r.Kind, r.View())
 	translatedKind := m.engine.translatedKinds[r.Kind]
 	if translatedKind == "" && !m.engine.testsECS {
-		return m.ordered()
+		return
 	}
 	m.events = artifact.AppendEvents(m.events[:0], r)
 	for _, e := range m.events {
@@ -64,7 +73,6 @@ func (m *Matcher) MatchRecord(r *record.Record) []Match {
 			m.try(translatedKind, &fields)
 		}
 	}
-	return m.ordered()
 }
 
 // origins names the record's own fields from which a target of events reads the field with this key.

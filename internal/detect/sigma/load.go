@@ -249,7 +249,9 @@ func (s *Set) connect() {
 		for _, input := range r.correlation.inputs {
 			// Another pack's correlation must not silence one of Daubert's own rules.
 			generated[input] = generated[input] || r.correlation.generate || input.Builtin && !r.Builtin && !input.Silent
-			input.correlated, input.Silent = true, !generated[input]
+			// One of those that gives a next step was written to be reported, whatever else builds on it.
+			reported := generated[input] || input.Builtin && input.NextStep != ""
+			input.correlated, input.Silent = true, !reported
 			input.capture(r.correlation.needs(input))
 		}
 	}

@@ -73,12 +73,12 @@ type Mapping struct {
 type Derived struct {
 	// From names the record's fields. If the first is absent or empty, the field is unknown.
 	From []string
-	// Convert, if set, makes the value from those fields; "" is unknown. Without it the first is used as it is.
+	// Convert, if set, makes the value from those fields; "" is unknown. Without it each is an item, of which any may match.
 	Convert func(values []string) string
 }
 
 // From makes a Derived that only renames.
-func From(field string) Derived { return Derived{From: []string{field}} }
+func From(fields ...string) Derived { return Derived{From: fields} }
 
 func (t *Target) kind() string { return cmp.Or(t.Kind, EventKind) }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 )
@@ -17,7 +18,7 @@ type Match struct {
 	Values []string
 }
 
-// Fields names the fields of the record that the rule asks to hold something.
+// Fields names the fields of the record that the rule asks to hold something, and those in which it may have found it.
 func (m Match) Fields(r *record.Record) (names []string) {
 	v, derived := r.View(), m.Target.Mapping.byKey()
 	add := func(i int) {
@@ -25,6 +26,8 @@ func (m Match) Fields(r *record.Record) (names []string) {
 			names = append(names, v.Name(i))
 		}
 	}
+	add(v.Find(artifact.DecodedScript))
+	add(v.Find(artifact.JoinedScript))
 	m.Rule.condition.walk(func(leaf *expr) {
 		f := leaf.test.field
 		switch d, mapped := derived[f.key]; {
@@ -337,6 +340,13 @@ func (m *Matcher) derive(t *texts, d derivedKeys) {
 	}
 	const emptyItem = len(textStart + textEnd)
 	m.readItems(t, first, 0)
+	if d.Convert == nil {
+		for _, key := range d.keys[1:] {
+			if i := m.view.Find(key); i >= 0 {
+				m.readItems(t, i, 0)
+			}
+		}
+	}
 	if len(t.joined) > emptyItem && d.Convert != nil {
 		values := make([]string, len(d.keys))
 		for n, key := range d.keys {

@@ -3,6 +3,7 @@ package linking
 import (
 	"cmp"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -167,5 +168,11 @@ func request(p pair) Proof {
 	if command := lettersOf(last); len(command) >= len("dir") && strings.Contains(lettersOf(p.to.Get(event.CommandLine)), command) {
 		return recorded(p.from.Get(event.URLPath))
 	}
+	// Time alone does not blame a request that was refused, or one for a file that the server only hands out.
+	if p.from.Outcome() == event.Failure || staticFile.MatchString(p.from.Get(event.URLPath)) {
+		return Proof{}
+	}
 	return circumstantial(p.from.Get(event.URLPath))
 }
+
+var staticFile = regexp.MustCompile(`(?i)\.(?:html?|css|js|map|png|jpe?g|gif|svg|ico|webp|woff2?|ttf|txt|pdf)$`)

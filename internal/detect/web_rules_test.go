@@ -1,0 +1,37 @@
+package detect_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/daubert-dfir/daubert/internal/format/weblog"
+)
+
+// exampleRequest writes out "STATUS METHOD URL" for exampleRecord.
+func exampleRequest(line string) string {
+	words := strings.Fields(line)
+	path, query, _ := strings.Cut(words[2], "?")
+	return strings.Join([]string{
+		"web_access", "status=" + words[0], "method=" + words[1], "url=" + words[2], "decoded_url=" + weblog.Unescape(words[2]),
+		"url_path=" + path, "url_query=" + query,
+	}, " ¦ ")
+}
+
+func TestWebRulesOnExamples(t *testing.T) {
+	checkExamples(t, loadRules(t), "testdata/web_examples.txt", exampleRequest)
+}
+
+func TestSigmaNamesForRequests(t *testing.T) {
+	for detection, matches := range map[string]bool{
+		`s: {cs-method: GET, sc-status: 200, cs-uri-stem: /a.php}, condition: s`: true,
+		`s: {cs-uri-query: 'b=c%20d'}, condition: s`:                             true,
+		`s: {cs-uri-query|contains: '/a.php?b=c d'}, condition: s`:               true,
+		`s: ['c%20d'], f: {cs-referer|contains: x}, condition: s and not f`:      true,
+		`s: {cs-uri-stem|contains: 'b='}, condition: s`:                          false,
+	} {
+		got := quoted(matcherOf(t, "category: webserver", detection), exampleRequest("200 GET /a.php?b=c%20d"))
+		if (got != "no match") != matches {
+			t.Errorf("%s: %q", detection, got)
+		}
+	}
+}
