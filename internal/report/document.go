@@ -159,7 +159,10 @@ func (c *Contents) document() []block {
 	d := &document{Contents: c, Quarantine: answers.QuarantineOf(c.Findings)}
 	d.cover()
 	d.answers()
-	d.story()
+	d.profiles()
+	d.timeline()
+	d.leads()
+	d.response()
 	d.sweeps()
 	d.hosts()
 	d.technical()
@@ -184,6 +187,9 @@ func (d *document) cover() {
 	d.add(title, "Forensic triage report")
 	if d.Synthetic {
 		d.labelled(notice, "Synthetic data.", "This case was made from demonstration data. Nothing in it happened.")
+	}
+	if d.Summary.Text != "" {
+		d.tell(body, "What happened.", d.Summary)
 	}
 	var hosts, examiners []string
 	for _, h := range d.Coverage.Hosts {
@@ -235,28 +241,14 @@ func OutcomeInWords(outcome string) string {
 
 var urgencyHeadings = map[string]string{answers.UrgentNow: "Now", answers.UrgentToday: "Today", answers.UrgentSoon: "In the next days"}
 
-func (d *document) story() {
-	d.add(chapter, "Attack timeline")
-	t := newTable("Time (UTC)|Finding|Outcome|What the rule saw, and what the evidence shows", 13, 11, 12, 64)
-	for _, e := range d.Timeline {
-		reading := e.Reading
-		if e.Severity == "" {
-			reading = "Submitted, and not counted until an examiner approves it"
-		} else if reading == "" {
-			reading = "Submitted, and approved by an examiner"
-		}
-		t.row(words.TimeCell(e.Time), lines{e.Finding, e.Severity}, OutcomeInWords(e.Outcome),
-			lines{strong(reading), e.Text, verbatim(e.Quote)})
-	}
-	d.tabulate(t, "No finding belongs on an attack timeline.")
-
+func (d *document) response() {
 	d.add(chapter, "Indicators")
 	if len(d.Indicators) > 0 {
 		d.add(body, "Search other systems for these. One that is only named in a record was not seen to run or to be contacted, "+
 			"and may be harmless; so may a file, since intruders use ordinary tools. "+
 			"Private addresses, Windows' own files and what is marked known good are left out.")
 	}
-	t = newTable("Type|Value|Seen as|Findings", 10, 58, 17, 15)
+	t := newTable("Type|Value|Seen as|Findings", 10, 58, 17, 15)
 	for _, i := range d.Indicators {
 		value := lines{verbatim(words.Clip(i.Value, 500))}
 		if i.File != "" {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/incident"
 )
 
 // MaxSize is the largest JSON report that Load reads.
@@ -62,6 +63,9 @@ func (c *Contents) hasHoles() bool {
 	return slices.Contains(c.Evidence, nil) || slices.Contains(c.Reviews, nil) || slices.Contains(c.Sweeps, nil) ||
 		slices.Contains(c.Models.Investigations, nil) || slices.Contains(c.Models.Opinions, nil) ||
 		slices.Contains(c.Coverage.Hosts, nil) || slices.Contains(c.Audit.Runs, nil) ||
+		slices.ContainsFunc(c.Incidents, func(one *incident.Incident) bool {
+			return one == nil || slices.Contains(one.Steps, nil) || slices.Contains(one.Links, nil)
+		}) ||
 		slices.ContainsFunc(c.Findings, func(f *finding.Finding) bool {
 			return f == nil || slices.Contains(f.Records, nil) || slices.Contains(f.CorroboratingRecords, nil)
 		})

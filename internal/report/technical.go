@@ -38,10 +38,10 @@ func (d *document) method() {
 	d.add(body, "Each file of evidence was hashed and parsed, and rules were run over its records. A finding is a set of claims, "+
 		"and code checked each claim by reading its record again from the original bytes. That proves what was recorded. "+
 		"What it means, and how severe it is, is the reading of a rule or of a submitter.")
-	d.add(body, "The answers use the findings of medium severity or worse that a rule made or an examiner approved, "+
-		"and that no examiner rejected or marked known good. "+
-		"A host is called compromised when an examiner approves such a finding that took effect, "+
-		"or when one of high severity took effect beside a finding of another rule. "+
+	d.add(body, "The answers speak of incidents alone. An incident grows from anchors: findings that have no ordinary cause, "+
+		"or that an examiner approved. Links lead from them back to the way in, and on to what was done, and code checked each link "+
+		"as it does a claim. A link is recorded when both records hold the same identifier, and circumstantial when only account and "+
+		"time agree. Any other finding is explained by a cited ordinary cause, or is a lead to check. "+
 		"Times are by each host's own clock, and logs are taken as the host wrote them: "+
 		"someone in control of a host can alter them before they are collected.")
 }
@@ -117,11 +117,10 @@ func (d *document) finding(f *finding.Finding) {
 		status += " Replaced by " + f.ReplacedBy + "."
 	}
 	d.labelled(body, "Status:", status)
+	d.attribution(f)
 	reading := strings.TrimSpace(fmt.Sprintf("%s (%s). %s", f.Title, strings.Join(append([]string{f.Severity}, f.Techniques...), ", "),
 		f.Summary))
-	if d.IsQuarantined(reading) {
-		reading = answers.Withheld
-	}
+	reading = d.withheld(reading)
 	if len(f.Rules) > 0 {
 		d.labelled(body, "The rule's reading:", reading)
 		d.labelled(body, "Innocent causes to rule out:", strings.Join(f.Rules[0].FalsePositives, "; "))

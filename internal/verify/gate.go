@@ -152,9 +152,10 @@ func (g *Gate) checkClaims(ctx context.Context, f *finding.Finding) ([]*claimChe
 		if err != nil {
 			return nil, err
 		}
-		if c.record != nil && slices.Contains(f.Unseen, c.Record) {
-			c.fail(citation, finding.Unconfirmed, "no tool returned record %s in this session; read it with get_record before citing it",
-				c.Record)
+		for _, id := range []string{c.Record, c.From, c.Via} {
+			if c.record != nil && slices.Contains(f.Unseen, id) {
+				c.fail(citation, finding.Unconfirmed, "no tool returned record %s in this session; read it with get_record before citing it", id)
+			}
 		}
 		claims[i] = c
 		if c.record != nil && !slices.ContainsFunc(f.Records, func(r *record.Record) bool { return r.ID() == c.Record }) {

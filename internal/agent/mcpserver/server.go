@@ -14,7 +14,7 @@ import (
 
 // Instructions is the method in brief. Claude Code cuts it at 2 KB.
 const Instructions = `Daubert gives read-only access to a forensic case that has already been triaged by rules.
-1. Start with case_summary and list_findings. Follow leads with get_finding, process_tree, timeline and search.
+1. Start with case_summary, incidents and list_findings. Follow leads with get_finding, process_tree, timeline and search.
 2. Before you claim anything, read its record with get_record: "proves" lists what a claim may say. ` +
 	`Heed the caveats: present is not executed.
 3. Submit with record_finding. Code re-reads every claim from the sealed evidence. ` +

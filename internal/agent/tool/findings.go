@@ -10,28 +10,34 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/link"
+	"github.com/daubert-dfir/daubert/internal/casefile/review"
+	"github.com/daubert-dfir/daubert/internal/incident"
 )
 
 type listFindingsInput struct {
 	Text        string `json:"text,omitempty" jsonschema:"Text in the title, headline, techniques or author"`
 	Host        string `json:"host,omitempty"`
 	Status      string `json:"status,omitempty" enum:"confirmed inferred hypothesis eliminated"`
+	Attribution string `json:"attribution,omitempty" enum:"incident unlinked explained"`
 	MinSeverity string `json:"min_severity,omitempty" enum:"informational low medium high critical"`
 	Paging
 }
 
 type findingBrief struct {
-	ID         string         `json:"id"`
-	Status     finding.Status `json:"status"`
-	Severity   string         `json:"severity"`
-	Outcome    string         `json:"outcome"`
-	Time       string         `json:"time,omitempty"`
-	Host       string         `json:"host,omitempty"`
-	Author     string         `json:"author"`
-	Title      string         `json:"title" jsonschema:"The author's interpretation"`
-	Headline   string         `json:"headline" voice:"own" jsonschema:"Written by code from the main claim"`
-	Record     ID             `json:"record,omitempty" jsonschema:"The main claim's record"`
-	ReplacedBy string         `json:"replaced_by,omitempty"`
+	ID          string         `json:"id"`
+	Status      finding.Status `json:"status"`
+	Severity    string         `json:"severity"`
+	Outcome     string         `json:"outcome"`
+	Attribution string         `json:"attribution,omitempty" jsonschema:"incident, unlinked or explained"`
+	Incident    string         `json:"incident,omitempty"`
+	Time        string         `json:"time,omitempty"`
+	Host        string         `json:"host,omitempty"`
+	Author      string         `json:"author"`
+	Title       string         `json:"title" jsonschema:"The author's interpretation"`
+	Headline    string         `json:"headline" voice:"own" jsonschema:"Written by code from the main claim"`
+	Record      ID             `json:"record,omitempty" jsonschema:"The main claim's record"`
+	ReplacedBy  string         `json:"replaced_by,omitempty"`
 }
 
 var _ = register(Tool{
@@ -79,19 +85,32 @@ func (c *Call) findings() ([]*finding.Finding, error) {
 	return d.findings, nil
 }
 
+// attributed reads the findings afresh, since a review or a new trace changes whose they are.
+func (c *Call) attributed() ([]*finding.Finding, error) {
+	findings, err := c.Snapshot.Findings()
+	if err != nil {
+		return nil, err
+	}
+	reviews, err := review.Load(c.Snapshot, c.Case.ID)
+	if err == nil {
+		_, err = incident.Of(c.Snapshot, findings, reviews)
+	}
+	return findings, err
+}
+
 func listFindings(_ context.Context, c *Call, in listFindingsInput) (*Page[findingBrief], error) {
 	host, err := c.hostName(in.Host)
 	if err != nil {
 		return nil, err
 	}
-	all, err := c.findings()
+	all, err := c.attributed()
 	if err != nil {
 		return nil, err
 	}
 	matches := holding(strings.ToLower(strings.TrimSpace(in.Text)))
 	all = slice.Filter(all, func(f *finding.Finding) bool {
 		return (host == "" || f.Host == host) && (in.Status == "" || string(f.Status) == in.Status) &&
-			severityRank(f) >= severityRankOf(in.MinSeverity) &&
+			(in.Attribution == "" || f.To == in.Attribution) && severityRank(f) >= severityRankOf(in.MinSeverity) &&
 			slices.ContainsFunc(append([]string{f.Title, f.Headline, f.Author}, f.Techniques...), matches)
 	})
 	rank := func(f *finding.Finding) int {
@@ -110,6 +129,7 @@ func (c *Call) briefFinding(f *finding.Finding) findingBrief {
 	brief := findingBrief{
 		ID: f.ID, Status: f.Status, Severity: f.Severity, Outcome: f.Outcome, Time: toSecond(f.Time), Author: shorten(f.Author, 60),
 		Title: excerpt(f.Title, 100), Headline: shorten(f.Headline, c.width()), ReplacedBy: f.ReplacedBy,
+		Attribution: f.To, Incident: f.Incident,
 	}
 	if len(c.Coverage.Hosts) > 1 {
 		brief.Host = f.Host
@@ -154,18 +174,21 @@ type wholeFinding struct {
 }
 
 type findingPart struct {
-	Part    string          `json:"part" jsonschema:"claim, witness, lead, reason, summary, techniques, benign_cause or next_step"`
-	Record  ID              `json:"record,omitempty"`
-	Verdict finding.Verdict `json:"verdict,omitempty"`
-	Text    string          `json:"text" voice:"own"`
+	Part     string          `json:"part" jsonschema:"claim, witness, lead, reason, summary, techniques, attribution, link, cause, benign_cause or next_step"` //nolint:lll // a tag cannot be broken
+	Record   ID              `json:"record,omitempty"`
+	Verdict  finding.Verdict `json:"verdict,omitempty"`
+	Text     string          `json:"text" voice:"own"`
+	Relation link.Relation   `json:"relation,omitempty"`
+	From     ID              `json:"from,omitempty"`
+	Via      ID              `json:"via,omitempty"`
 
 	recordKind string
 }
 
 var _ = register(Tool{
 	Name: "get_finding",
-	Description: "One finding in full: its claims and verdicts, corroborating records, related records worth following, " +
-		"and benign causes to rule out.",
+	Description: "One finding in full: its claims and verdicts, corroborating records, the links or the cause behind its attribution, " +
+		"related records worth following, and benign causes to rule out.",
 }, getFinding)
 
 func (p findingPart) kind() string { return p.recordKind }
@@ -175,6 +198,11 @@ func getFinding(_ context.Context, c *Call, in getFindingInput) (*wholeFinding, 
 	if err != nil {
 		return nil, err
 	}
+	all, err := c.attributed()
+	if err != nil {
+		return nil, err
+	}
+	f = slice.Find(all, func(other *finding.Finding) bool { return other.ID == f.ID })
 	var parts []findingPart
 	add := func(part findingPart) {
 		if r := f.Cited(string(part.Record)); r != nil {
@@ -195,6 +223,15 @@ func getFinding(_ context.Context, c *Call, in getFindingInput) (*wholeFinding, 
 		add(findingPart{Part: "claim", Record: citable(f, claim.Record), Verdict: claim.Verdict, Text: claim.Statement})
 		for _, w := range claim.Corroborators {
 			add(findingPart{Part: "witness", Record: ID(w.Record), Text: testimony(w)})
+		}
+	}
+	add(findingPart{Part: "attribution", Text: excerpt(f.Why(), c.room())})
+	for _, l := range f.Chain {
+		add(findingPart{Part: "link", Record: ID(l.Record), Relation: l.Relation, From: ID(l.From), Via: ID(l.Via), Text: l.Statement})
+	}
+	if f.Cause != nil {
+		for _, id := range f.Cause.Records {
+			add(findingPart{Part: "cause", Record: ID(id), Text: f.Cause.Kind})
 		}
 	}
 	for _, lead := range f.Leads {

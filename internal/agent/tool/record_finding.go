@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/link"
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
@@ -22,7 +23,7 @@ type findingInput struct {
 }
 
 type claimInput struct {
-	Says string `json:"says" enum:"recorded present executed blocked persisted deleted logged_on connected counted absent"`
+	Says string `json:"says" enum:"recorded present executed blocked persisted deleted logged_on connected linked counted absent"`
 
 	Record  string                   `json:"record,omitempty" jsonschema:"An id that a tool returned to you"`
 	Subject string                   `json:"subject,omitempty" jsonschema:"The program, file, account or address, as in get_record's proves"`
@@ -31,6 +32,10 @@ type claimInput struct {
 	Host    string                   `json:"host,omitempty"`
 	Count   *int64                   `json:"count,omitempty" jsonschema:"Only for counted"`
 	Query   *finding.Query           `json:"query,omitempty" jsonschema:"Only for counted and absent, in place of record"`
+
+	From     string        `json:"from,omitempty" jsonschema:"Only for linked: the cause's record, where record is the effect's"`
+	Relation link.Relation `json:"relation,omitempty"`
+	Via      string        `json:"via,omitempty" jsonschema:"Only for linked: a record that shows whose an address was"`
 }
 
 type judged struct {
@@ -48,7 +53,8 @@ type judged struct {
 var _ = register(Tool{
 	Name: "record_finding", Adds: true,
 	Description: "Submit a finding. Code re-reads each claim from the sealed evidence and returns verdicts and what to fix. " +
-		`"recorded" needs record and fields; counted and absent need query; the other verbs need record and subject. ` +
+		`"recorded" needs record and fields; counted and absent need query; linked needs from, relation and record; ` +
+		`the other verbs need record and subject. ` +
 		`Example claim: {"says":"executed","subject":"C:\\Temp\\a.exe","record":"ID","fields":{"FIELD":"a.exe -x"}}`,
 }, recordFinding)
 
@@ -63,8 +69,10 @@ func recordFinding(ctx context.Context, c *Call, in findingInput) (*judged, erro
 	}
 	f := &finding.Finding{Author: c.Options.Author, Submission: submission}
 	for _, claim := range f.Claims {
-		if claim.Record != "" && !c.session.Shown(claim.Record) && !slices.Contains(f.Unseen, claim.Record) {
-			f.Unseen = append(f.Unseen, claim.Record)
+		for _, id := range []string{claim.Record, claim.From, claim.Via} {
+			if id != "" && !c.session.Shown(id) {
+				f.Unseen = slice.With(f.Unseen, id)
+			}
 		}
 	}
 	if c.Options.Admit != nil {

@@ -39,9 +39,7 @@ func readReport(_ context.Context, c *Call, in reportInput) (*Page[reportItem], 
 	page.fill(c, page, in.Paging, len(items), func(i int) reportItem {
 		item := items[i]
 		item.Text, item.Quote = shorten(item.Text, c.room()/2), excerpt(item.Quote, c.width())
-		if most := c.width() / 16; len(item.Findings) > most {
-			item.Findings = append(slices.Clone(item.Findings[:most]), fmt.Sprintf("%s%d items]", cutMark, len(item.Findings)-most))
-		}
+		item.Findings = c.fewOf(item.Findings)
 		if len(c.Coverage.Hosts) == 1 {
 			item.Host = ""
 		}
@@ -50,13 +48,17 @@ func readReport(_ context.Context, c *Call, in reportInput) (*Page[reportItem], 
 	return page, nil
 }
 
+// fewOf cuts a long list of findings.
+func (c *Call) fewOf(ids []string) []string {
+	if most := c.width() / 16; len(ids) > most {
+		return append(slices.Clone(ids[:most]), fmt.Sprintf("%s%d items]", cutMark, len(ids)-most))
+	}
+	return ids
+}
+
 func reportSection(contents *report.Contents, section string) (items []reportItem) {
 	add := func(topic, host string, s answers.Statement) {
-		item := reportItem{Topic: topic, Host: host, Text: s.Text, Quote: s.Quote, Findings: s.Findings}
-		if len(s.Records) > 0 {
-			item.Record = ID(s.Records[0])
-		}
-		items = append(items, item)
+		items = append(items, reportItem{Topic: topic, Host: host, Text: s.Text, Quote: s.Quote, Findings: s.Findings, Record: firstID(s.Records)})
 	}
 	switch section {
 	case "details":

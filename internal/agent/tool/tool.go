@@ -14,6 +14,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/link"
 )
 
 // The areas of the specialists.
@@ -61,7 +62,10 @@ func register[In, Out any](t Tool, run func(context.Context, *Call, In) (Out, er
 }
 
 var (
-	inputTypes = map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[finding.Quote](): {Type: "string"}}
+	inputTypes = map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[finding.Quote](): {Type: "string"},
+		reflect.TypeFor[link.Relation](): relationSchema(),
+	}
 	// JavaScript clients round integers above 2^53, so those are sent as text.
 	outputTypes = map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[int64]():  {Types: []string{"integer", "string"}},
@@ -69,6 +73,14 @@ var (
 		reflect.TypeFor[Fields](): {Type: "object"},
 	}
 )
+
+func relationSchema() *jsonschema.Schema {
+	schema := &jsonschema.Schema{Type: "string", Description: "Only for linked: how from leads to record"}
+	for _, relation := range link.Relations() {
+		schema.Enum = append(schema.Enum, string(relation))
+	}
+	return schema
+}
 
 func schemaOf[T any](types map[reflect.Type]*jsonschema.Schema) *jsonschema.Schema {
 	schema, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: types})

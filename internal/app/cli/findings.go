@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -121,12 +122,12 @@ func statusOf(f *finding.Finding) string {
 	return string(f.Status)
 }
 
-// printFindings adds each finding's review and headline if it is given the reviews.
+// printFindings adds each finding's review, attribution and headline if it is given the reviews.
 func (a *app) printFindings(findings []*finding.Finding, withHost bool, book *review.Book) {
-	columns := func(id, when, severity, status, outcome, state, host, title, headline string) []string {
+	columns := func(id, when, severity, status, outcome, state, whose, host, title, headline string) []string {
 		row := []string{id, when, severity, status, outcome}
 		if book != nil {
-			row = append(row, state)
+			row = append(row, state, whose)
 		}
 		if withHost {
 			row = append(row, host)
@@ -143,9 +144,12 @@ func (a *app) printFindings(findings []*finding.Finding, withHost bool, book *re
 		if book != nil {
 			state = book.Of(f).State.Words()
 		}
-		rows[i] = columns(f.ID, words.TimeCell(f.Time), f.Severity, statusOf(f), f.Outcome, state, f.Host, f.Title, f.Headline)
+		rows[i] = columns(f.ID, words.TimeCell(f.Time), f.Severity, statusOf(f), f.Outcome, state, cmp.Or(f.Whose(), "-"),
+			f.Host, f.Title, f.Headline)
 	}
-	a.printTable(columns("ID", "TIME (UTC)", "SEVERITY", "STATUS", "OUTCOME", "REVIEW", "HOST", "READ AS", "WHAT THE EVIDENCE SHOWS"), rows)
+	header := columns("ID", "TIME (UTC)", "SEVERITY", "STATUS", "OUTCOME", "REVIEW", "ATTRIBUTION",
+		"HOST", "READ AS", "WHAT THE EVIDENCE SHOWS")
+	a.printTable(header, rows)
 }
 
 func (a *app) printFinding(f *finding.Finding, book *review.Book, dissent ...*casefile.Opinion) {
@@ -161,6 +165,7 @@ func (a *app) printFinding(f *finding.Finding, book *review.Book, dissent ...*ca
 	for _, opinion := range dissent {
 		a.print("  Disputed: %s", opinion.Sentence())
 	}
+	a.printAttribution(f.Attribution)
 	a.print("  Read by %s as: %s (%s) %s", f.Author, f.Title, f.Severity, strings.Join(f.Techniques, " "))
 	if f.Summary != "" {
 		a.print("    %s", f.Summary)
@@ -190,4 +195,18 @@ func (a *app) printFinding(f *finding.Finding, book *review.Book, dissent ...*ca
 		}
 	}
 	a.print("")
+}
+
+func (a *app) printAttribution(of finding.Attribution) {
+	if of.To == "" {
+		return
+	}
+	a.print("  Attribution, %s: %s", of.To, of.Why())
+	for _, l := range of.Chain {
+		a.print("    Link, %s: %s", l.Relation, l.Statement)
+		a.print("      records %s", strings.Join(l.Records(), ", "))
+	}
+	if of.Cause != nil {
+		a.print("    records %s", strings.Join(of.Cause.Records, ", "))
+	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/link"
 	"github.com/daubert-dfir/daubert/internal/detect"
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
@@ -24,6 +25,8 @@ func submitCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "submit CASE FILE", Short: "Put one JSON finding through the gate, and print the result", Args: arguments("CASE", "FILE"),
 		Long: "Put one JSON finding through the gate, and print the result. FILE may be - for standard input.\n" +
+			`A claim {"says":"linked","from":CAUSE,"relation":NAME,"record":EFFECT} joins two records; "via" may cite one that shows` + "\n" +
+			fmt.Sprintf("whose an address was. The relations are %v.\n", link.Relations()) +
 			"The exit code is 0 whatever the finding's status: a refused finding is recorded too.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if author = strings.TrimSpace(author); author == "" || strings.EqualFold(author, detect.Author) {

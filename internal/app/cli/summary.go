@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/agent"
 	"github.com/daubert-dfir/daubert/internal/app/triage"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
@@ -19,10 +18,11 @@ import (
 
 const (
 	summaryFindings = 12
+	summaryLeads    = 5
 	summaryHosts    = 5
 )
 
-// summarise closes a triage: what was found, what could not be read, and what to do next.
+// summarise closes a triage: what happened, what was found, what could not be read, and what to do next.
 // It reports whether a model left work undone.
 func (a *app) summarise(result *triage.Result, folder string, started time.Time) (unfinished bool) {
 	coverage := result.Coverage
@@ -30,6 +30,8 @@ func (a *app) summarise(result *triage.Result, folder string, started time.Time)
 		a.print("SYNTHETIC: this case holds demo data that Daubert wrote. No real host or person is in it.")
 		a.print("")
 	}
+	a.print("%s", result.Answers.Summary.Text)
+	a.print("")
 	took := time.Since(started)
 	for _, run := range result.Models.Investigations {
 		if run.Started.After(started) {
@@ -54,7 +56,7 @@ func (a *app) summarise(result *triage.Result, folder string, started time.Time)
 		a.print("The case already had %s of these files, which were not parsed again.", words.Number(earlier))
 	}
 	a.print("")
-	top := a.summariseFindings(result.Findings, len(coverage.Hosts) > 1)
+	top := a.summariseFindings(result)
 	a.print("")
 	a.summariseHosts(result.Hosts)
 	unfinished = a.summariseModels(result.Models, result.Findings, started)
@@ -66,6 +68,9 @@ func (a *app) summarise(result *triage.Result, folder string, started time.Time)
 	}
 	quoted := shellWord(folder)
 	a.print("  Open %s", filepath.Join(folder, casefile.ReportName))
+	if len(result.Answers.Incidents) > 0 {
+		a.print("  daubert incidents %s    step by step, with the links", quoted)
+	}
 	a.print("  daubert findings %s     every finding; add its id for the claims", quoted)
 	if len(named) > 1 {
 		a.print("  daubert hosts %s        the hosts ranked, and the path between them", quoted)
@@ -88,21 +93,40 @@ func shellWord(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
-// summariseFindings shows the most severe findings in the order in which they happened, and returns the one to start with.
-func (a *app) summariseFindings(all []*finding.Finding, withHost bool) (top *finding.Finding) {
-	standing := slice.Filter(all, func(f *finding.Finding) bool { return f.Stands() })
+// summariseFindings shows the incidents' most severe findings in the order in which they happened, and then the worst leads.
+// It returns the finding to start with.
+func (a *app) summariseFindings(result *triage.Result) (top *finding.Finding) {
+	standing := slice.Filter(result.Findings, func(f *finding.Finding) bool { return f.Stands() })
 	if len(standing) == 0 {
 		a.print("No findings. That speaks only for the evidence and periods that were read.")
 		return nil
 	}
-	// A model chooses its own severity, so its findings must not push the others off the screen.
-	weight := func(f *finding.Finding) int {
-		if strings.HasPrefix(f.Author, agent.AuthorPrefix) {
-			return severity.Rank(f.Severity) - len(severity.Levels)
+	a.countFindings(standing)
+	withHost, leads := len(result.Coverage.Hosts) > 1, result.Answers.Leads
+	if linked := slice.Filter(standing, func(f *finding.Finding) bool { return f.To == finding.ToIncident }); len(linked) > 0 {
+		slices.SortStableFunc(linked, func(x, y *finding.Finding) int { return severity.Rank(y.Severity) - severity.Rank(x.Severity) })
+		top = linked[0]
+		shown := linked[:min(len(linked), summaryFindings)]
+		slices.SortStableFunc(shown, finding.InStoryOrder)
+		a.print("")
+		a.print("%s in %s:", words.Count(len(linked), "finding"), words.Count(len(result.Answers.Incidents), "incident"))
+		a.printFindings(shown, withHost, nil)
+		if len(linked) > len(shown) {
+			a.print("and %d more that are no more severe", len(linked)-len(shown))
 		}
-		return severity.Rank(f.Severity)
+		a.printLeads(leads, summaryLeads, withHost)
+	} else if len(leads) > 0 {
+		top = slice.Find(standing, func(f *finding.Finding) bool { return f.ID == leads[0].Findings[0] })
+		a.printLeads(leads, summaryFindings, withHost)
 	}
-	slices.SortStableFunc(standing, func(x, y *finding.Finding) int { return weight(y) - weight(x) })
+	if explained := slice.Filter(standing, func(f *finding.Finding) bool { return f.To == finding.Explained }); len(explained) > 0 {
+		a.print("")
+		a.print("Explained by an ordinary cause: %s.", words.Count(len(explained), "finding"))
+	}
+	return top
+}
+
+func (a *app) countFindings(standing []*finding.Finding) {
 	counts, confirmed := map[string]int{}, 0
 	for _, f := range standing {
 		counts[f.Severity]++
@@ -117,14 +141,6 @@ func (a *app) summariseFindings(all []*finding.Finding, withHost bool) (top *fin
 		}
 	}
 	a.print("%s: %s. %d confirmed by a second artifact.", words.Count(len(standing), "finding"), strings.Join(parts, ", "), confirmed)
-	top, shown := standing[0], standing[:min(len(standing), summaryFindings)]
-	slices.SortStableFunc(shown, finding.InStoryOrder)
-	a.printFindings(shown, withHost, nil)
-	if len(standing) > len(shown) {
-		orModel := map[bool]string{true: ", or are a model's"}[weight(standing[len(standing)-1]) < 0]
-		a.print("and %d more that are no more severe%s", len(standing)-len(shown), orModel)
-	}
-	return top
 }
 
 func (a *app) summariseGaps(coverage *casefile.Coverage) {

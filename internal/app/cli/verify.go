@@ -87,6 +87,9 @@ func (a *app) printAudit(result *audit.Result) {
 		a.print("Verified: %s (%s), %s, and %s in %s re-read from the evidence.",
 			words.Count(result.Files, "evidence file"), words.Count(result.Bytes, "byte"), words.Count(result.Entries, "ledger entry"),
 			words.Count(result.Claims, "claim"), words.Count(result.Findings, "finding"))
+		if result.Links > 0 {
+			a.print("Also re-read: %s between the steps of incidents.", words.Count(result.Links, "link"))
+		}
 		if result.Outputs > 0 {
 			a.print("The stored output of %s is unchanged.", words.Count(result.Outputs, "command"))
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 	"github.com/daubert-dfir/daubert/internal/report"
 	"github.com/daubert-dfir/daubert/internal/report/web"
@@ -17,6 +18,7 @@ type Result struct {
 	Synthetic bool
 	Coverage  *casefile.Coverage
 	Findings  []*finding.Finding
+	Answers   answers.Answers
 	Head      ledger.Checkpoint
 	Models    casefile.ModelWork
 	// Parsed counts the files that were new to the case, and OtherRules the hosts that were left with the findings of other rules.
@@ -53,7 +55,7 @@ func (r *run) writeReport(ctx context.Context) (*Result, error) {
 	}
 	head, err := r.c.WriteReport(r.record.Call, page)
 	return &Result{
-		Synthetic: r.c.Synthetic, Coverage: coverage, Findings: contents.Findings,
+		Synthetic: r.c.Synthetic, Coverage: coverage, Findings: contents.Findings, Answers: contents.Answers,
 		Hosts: contents.Hosts, Head: head, Models: contents.Models,
 		Parsed: r.parsed, OtherRules: r.otherRules, Away: r.away, LeftOut: r.leftOut(coverage.Runs), HostNotes: r.hostNotes,
 	}, err

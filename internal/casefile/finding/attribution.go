@@ -1,6 +1,9 @@
 package finding
 
-import "github.com/daubert-dfir/daubert/internal/casefile/link"
+import (
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/casefile/link"
+)
 
 // Role is what a rule's match means by itself.
 type Role string
@@ -56,4 +59,37 @@ type Explanation struct {
 	Kind    string   `json:"kind"`
 	Text    string   `json:"text"`
 	Records []string `json:"records"`
+}
+
+// Whose gives the attribution in a few words. It is empty for a finding that is not in force.
+func (a Attribution) Whose() string {
+	switch {
+	case a.Anchor:
+		return "anchor of " + a.Incident
+	case a.To == ToIncident:
+		return "incident " + a.Incident
+	}
+	return a.To
+}
+
+// Why gives the attribution in a sentence, which the chain's links or the cause's records bear out.
+func (a Attribution) Why() string {
+	switch {
+	case a.Anchor:
+		return "Incident " + a.Incident + " grows from this finding."
+	case len(a.Chain) > 0:
+		return "It is part of incident " + a.Incident + ". These links lead to it from an anchor."
+	case a.To == ToIncident:
+		return "It is part of incident " + a.Incident + ": it cites an action that an anchor shows."
+	case a.Cause != nil:
+		return "It has an ordinary cause. " + a.Cause.Text
+	case a.To == Unlinked:
+		return "No link joins it to an incident, and nothing explains it."
+	}
+	return ""
+}
+
+// Records lists the records that the link rests on, the cause's first.
+func (l Link) Records() []string {
+	return slice.Filter([]string{l.From, l.Record, l.Via}, func(id string) bool { return id != "" })
 }

@@ -72,7 +72,7 @@ func Explore(ctx context.Context, c *casefile.Case, contents *report.Contents, p
 func (r *reader) explore(ctx context.Context, c *casefile.Case, contents *report.Contents, withBytes int) (*Explorer, error) {
 	x, size := newExplorer(), 0
 	var exhibits []*Exhibit
-	for _, id := range slices.Concat(statedRecords(contents), r.order, sweptRecords(contents)) {
+	for _, id := range slices.Concat(statedRecords(contents), incidentRecords(contents.Incidents), r.order, sweptRecords(contents)) {
 		if size > exhibitBudget || x.Exhibits[id] != nil {
 			continue
 		}
@@ -95,9 +95,17 @@ func (r *reader) explore(ctx context.Context, c *casefile.Case, contents *report
 	return x, ctx.Err()
 }
 
-// statedRecords lists the records that the answers, the path, the first steps of remediation and the first contradictions cite.
+// statedRecords lists the records that the answers and the path cite, and the first leads, causes, actions and contradictions.
 func statedRecords(c *report.Contents) (ids []string) {
-	var statements []answers.Statement
+	statements := []answers.Statement{c.Summary}
+	for _, lead := range c.Leads[:min(len(c.Leads), fullFindings)] {
+		statements = append(statements, lead.Statement)
+	}
+	for _, f := range byImportance(c)[:min(len(c.Findings), fullFindings)] {
+		if f.Cause != nil {
+			statements = append(statements, answers.Statement{Records: f.Cause.Records})
+		}
+	}
 	for _, q := range c.Questions {
 		statements = append(append(statements, q.Answer), q.Points...)
 	}

@@ -51,7 +51,7 @@ type assets struct {
 var loadAssets = sync.OnceValue(func() assets {
 	return assets{
 		"'use strict';\n" + joined("base.js findings.js chart.js timeline.js trees.js graph.js drawer.js live.js main.js"),
-		joined("base.css report.css explorer.css hosts.css print.css"),
+		joined("base.css report.css explorer.css hosts.css incident.css print.css"),
 		template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/*.html")),
 	}
 })

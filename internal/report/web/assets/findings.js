@@ -14,7 +14,7 @@ function passesFilters(f, params) {
   const has = (/** @type {string} */ name) => !params.get(name) || (f.row.dataset[name] ?? '').split('|').includes(params.get(name) ?? '');
   const words = (params.get('q') ?? '').toLowerCase().split(/\s+/).filter(Boolean);
   return severities.indexOf(f.severity) >= severities.indexOf(params.get('severity') ?? '') &&
-    ['status', 'host', 'tactic', 'technique', 'review'].every(has) && words.every((word) => textOf(f).includes(word));
+    ['attribution', 'status', 'host', 'tactic', 'technique', 'review'].every(has) && words.every((word) => textOf(f).includes(word));
 }
 
 /** The findings that the list shows, in its order. The keys j and k follow it. */

@@ -62,7 +62,8 @@ function remembering(use) {
 /** Steps through the findings if one is open, and otherwise through the view's rows. @param {number} by */
 function stepThrough(by) {
   if (viewShown?.classList.contains('finding')) return stepFinding(by);
-  const links = all('tr:not([hidden]) a.row-link, .process a.name', viewShown);
+  const links = all('tr:not([hidden]) a.row-link, .process a.name, .step a.row-link, .fold > summary', viewShown)
+    .filter((link) => link.matches('summary') || !link.closest('.fold:not([open])'));
   links[links.findIndex((link) => link === document.activeElement) + by]?.focus();
 }
 
@@ -82,8 +83,8 @@ const actions = {
   t: toggleTheme,
   p: () => print(),
   '?': () => /** @type {HTMLDialogElement} */ (one('#keys')).showModal(),
-  h: () => one('#tabs [href="#hosts"]').click(),
-  ...Object.fromEntries(tabs.filter((tab) => tab.hash !== '#hosts').map((tab, i) => [String(i + 1), () => tab.click()])),
+  ...Object.fromEntries(tabs.filter((tab) => tab.dataset.letter).map((tab) => [tab.dataset.letter, () => tab.click()])),
+  ...Object.fromEntries(tabs.filter((tab) => !tab.dataset.letter).map((tab, i) => [String(i + 1), () => tab.click()])),
 };
 
 document.addEventListener('keydown', (event) => {
@@ -101,9 +102,9 @@ document.addEventListener('click', (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
   const near = (/** @type {string} */ selector) => /** @type {HTMLElement | null} */ (target.closest(selector));
   const cited = near('a[data-record]');
-  if (cited instanceof HTMLAnchorElement && !event.ctrlKey && !event.metaKey) {
+  if (cited && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
-    amendRoute({ record: new URLSearchParams(cited.hash.slice(2)).get('record') ?? '' }, true);
+    amendRoute({ record: new URLSearchParams(cited.getAttribute('href')?.slice(2)).get('record') ?? '' }, true);
   } else if (target === drawer || near('[data-close]')) {
     target.closest('dialog')?.close();
   } else if (near('[data-key]')) {

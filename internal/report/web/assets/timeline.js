@@ -1,6 +1,9 @@
 /** The scale that the timeline was last drawn with. @type {Scale | undefined} */
 let timelineScale;
 
+/** A report that was exported without attributions has all its findings on the timeline. */
+const attack = charted.filter((f) => ['incident', ''].includes(f.row.dataset.attribution ?? ''));
+
 /** @param {URLSearchParams} params */
 function showTimeline(params) {
   const whole = wholePeriod(), host = document.getElementById('timeline-chart');
@@ -8,7 +11,7 @@ function showTimeline(params) {
   const asked = { from: Date.parse(params.get('from') ?? ''), to: Date.parse(params.get('to') ?? '') };
   const zoomed = asked.from < asked.to, period = zoomed ? asked : whole;
   const order = [...all('#filters [name=tactic] option').map((option) => option.textContent), 'Other'];
-  const lanes = [...new Set(charted.map((f) => f.tactic))].sort((a, b) => order.indexOf(a) - order.indexOf(b));
+  const lanes = [...new Set(attack.map((f) => f.tactic))].sort((a, b) => order.indexOf(a) - order.indexOf(b));
   const width = host.clientWidth || 900, volume = 70, laneHeight = 30, bottom = volume + 6 + lanes.length * laneHeight;
   const scale = timelineScale = scaleOf(period, 160, width - 32);
   const chart = svg('svg', { viewBox: `0 0 ${width} ${bottom + 36}`, role: 'group', 'aria-label': 'Findings over time, by tactic' },
@@ -17,7 +20,7 @@ function showTimeline(params) {
     const y = volume + 6 + (i + 0.5) * laneHeight;
     chart.append(svg('line', { class: 'track', x1: scale.left, x2: scale.right, y1: y, y2: y }),
       svg('text', { class: 'lane', x: 0, y: y + 4 }, lane),
-      drawMarks(scale, charted.filter((f) => f.tactic === lane), y));
+      drawMarks(scale, attack.filter((f) => f.tactic === lane), y));
   });
   host.replaceChildren(chart);
   one('#timeline-period').textContent = `${shortTime(period.from)} to ${shortTime(period.to)} UTC`;
@@ -51,7 +54,7 @@ function zoomTimeline(factor, around) {
   if (!timelineScale) return;
   const { from, to } = timelineScale;
   // Without a pointer to say where, it stays with the middle finding in view, so that zooming does not end on an empty stretch.
-  const times = charted.map((f) => f.time).filter((time) => time >= from && time <= to).sort((a, b) => a - b);
+  const times = attack.map((f) => f.time).filter((time) => time >= from && time <= to).sort((a, b) => a - b);
   const centre = around ?? times[times.length >> 1] ?? (from + to) / 2;
   moveTimeline({ from: centre - (centre - from) * factor, to: centre + (to - centre) * factor });
 }

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/incident"
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
+	"github.com/daubert-dfir/daubert/internal/report"
+)
+
+func incidentsCommand(a *app) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "incidents CASE", Short: "Tell each incident step by step, with the links that join the steps", Args: arguments("CASE"),
+		Long: "Tell each incident step by step, with the links that join the steps.\n" +
+			"A link is recorded when both records hold the same identifier, and circumstantial when only account and time agree.",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return withCase(args[0], func(c *casefile.Case) error {
+				snapshot, err := c.Snapshot()
+				if err != nil {
+					return err
+				}
+				in, err := answers.Read(c, snapshot)
+				if err != nil {
+					return err
+				}
+				told, err := answers.Of(cmd.Context(), in)
+				if err != nil {
+					return err
+				}
+				printEach(a, told.Incidents, asJSON, a.printIncident)
+				switch {
+				case len(told.Incidents) > 0 && !asJSON:
+					a.print("* marks an anchor. A step without a link is joined by a finding that cites it with another step.")
+					if len(told.Leads) > 0 {
+						a.print("Apart from this, the report lists %s to check.", words.Count(len(told.Leads), "lead"))
+					}
+				case !asJSON:
+					a.print("No incident was found. %s", told.Summary.Text)
+					a.printLeads(told.Leads, len(told.Leads), true)
+				case len(told.Incidents) == 0:
+					a.say("no incident was found; the case has %s to check", words.Count(len(told.Leads), "lead"))
+				}
+				return a.sayUnfinished(snapshot)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object an incident, with its steps and links")
+	return cmd
+}
+
+func (a *app) printIncident(one *incident.Incident) {
+	a.print("Incident %s: %s, %s and %s", one.ID,
+		words.Count(len(one.Steps), "step"), words.Count(len(one.Links), "link"), words.Count(len(one.Findings), "finding"))
+	a.print("%s", one.Story)
+	host := ""
+	for _, s := range report.Tell(one) {
+		if s.Host != host {
+			host = s.Host
+			a.print("")
+			a.print("On %s (times in UTC)", host)
+		}
+		mark := " "
+		if s.Anchor {
+			mark = "*"
+		}
+		a.print("%4d%s %-19s  %s", s.Number, mark, words.TimeCell(s.Time), s.Text)
+		detail := func(text string) { a.print("%27s%s", "", text) }
+		if command := s.Command(); command != "" {
+			detail("> " + words.Clip(command, 200))
+		}
+		for _, join := range s.Joins {
+			detail("link: " + join.Words())
+		}
+		detail(strings.TrimSuffix("record "+strings.Join(s.Records, ", ")+"; "+strings.Join(s.Findings, ", "), "; "))
+	}
+	a.print("")
+}
+
+// printLeads lists the worst leads, up to most.
+func (a *app) printLeads(leads []answers.Lead, most int, withHost bool) {
+	if len(leads) == 0 {
+		return
+	}
+	a.print("")
+	a.print("%s to check, which no link joins to an incident and nothing explains:", words.Count(len(leads), "lead"))
+	columns := func(id, first, severity, host, title string) []string {
+		if withHost {
+			return []string{id, first, severity, host, title}
+		}
+		return []string{id, first, severity, title}
+	}
+	header := columns("ID", "FIRST (UTC)", "SEVERITY", "HOST", "READ AS")
+	printList(a, leads[:min(len(leads), most)], false, header, func(l answers.Lead) []string {
+		title := words.Clip(l.Title, 70)
+		if len(l.Findings) > 1 {
+			title += " (" + words.Count(len(l.Findings), "finding") + ")"
+		}
+		return columns(l.Findings[0], words.TimeCell(l.First), l.Severity, l.Host, title)
+	})
+	if len(leads) > most {
+		a.print("and %d more that weigh no more", len(leads)-most)
+	}
+}
