@@ -191,10 +191,14 @@ func (v *visit) isSharedService(a *item) bool {
 
 var hostInCommand = regexp.MustCompile(`(?i)(?:(?:^|[\s"'=])\\\\|/node:"?|-computername\s+["']?|\s/s\s+"?|/v:|-r:(?:https?://)?|\b(?:ssh|scp)\s+(?:-\S+\s+)*\S+@)([a-z0-9][\w.-]+)`)
 
+// storedToRunLater matches the command that reg, schtasks or sc is told to store. A host that it names has not been addressed yet.
+var storedToRunLater = regexp.MustCompile(`(?i)(\b(?:reg|schtasks|sc)(?:\.exe)?"?\s.*?)\s(?:/d|/tr|binpath=)\s*"[^"]*"`)
+
 // hostsNamedIn lists the other machines at which a command of the system's own tools is aimed.
 func hostsNamedIn(command string) (found []string) {
 	takesHost := slices.Contains([]string{"schtasks", "tasklist", "taskkill", "systeminfo", "gpresult"}, programs.Stem(winpath.Program(command)))
-	for _, match := range hostInCommand.FindAllStringSubmatch(command[:min(len(command), maxField)], maxCandidates) {
+	command = storedToRunLater.ReplaceAllString(command[:min(len(command), maxField)], "$1")
+	for _, match := range hostInCommand.FindAllStringSubmatch(command, maxCandidates) {
 		isSwitch := strings.HasPrefix(strings.ToLower(strings.TrimSpace(match[0])), "/s")
 		if name := strings.ToLower(match[1]); (takesHost || !isSwitch) && name != "tsclient" && !programs.IsCode(name) {
 			found = slice.With(found, match[1])

@@ -14,6 +14,7 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 	"pgregory.net/rapid"
 
+	"github.com/daubert-dfir/daubert/internal/incident"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/report"
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
@@ -37,8 +38,12 @@ func shape(text string) string {
 	told := answers.Statement{Text: text, Quote: text}
 	c := &report.Contents{
 		Answers: answers.Answers{
-			Questions:   []answers.Question{{Question: text, Short: text, Answer: told, Points: []answers.Statement{told}}},
-			Timeline:    []answers.Event{{Reading: text, Severity: "high", Text: text, Quote: text}},
+			Questions: []answers.Question{{Question: text, Short: text, Answer: told, Points: []answers.Statement{told}}},
+			Timeline:  []answers.Event{{Reading: text, Severity: "high", Text: text, Quote: text}},
+			Summary:   told, Incidents: []*incident.Incident{{Story: text}, {Story: text}},
+			Leads:       []answers.Lead{{Title: text, Host: text, Matches: 2, NextStep: text, Statement: told}},
+			Explained:   []answers.Explained{{Host: text, Titles: []string{text}, Statement: told}},
+			Profiles:    []answers.Profile{{Host: text, System: text, Domain: text, Accounts: []string{text}, Logs: text}},
 			Remediation: []answers.Action{{Urgency: "now", Statement: told}},
 		},
 	}

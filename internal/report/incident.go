@@ -19,25 +19,20 @@ type ToldStep struct {
 	Number int
 	// Anchor is set if a finding that the incident grows from cites it.
 	Anchor bool
-	// Joins holds its links with the steps before it, so that each link is told once.
+	// Joins holds the links from its causes.
 	Joins []Join
 }
 
-// Join is a link, as seen from the later of its two steps.
+// Join is a link, as seen from its effect.
 type Join struct {
 	finding.Link
-	// Earlier is the other step's number. That step is the cause, unless Backward is set.
-	Earlier  int
-	Backward bool
+	// Cause is the other step's number. It may be the higher one, since logs note things late and clocks differ.
+	Cause int
 }
 
 // Words gives the link in short, such as "parent, recorded, from step 3".
 func (j Join) Words() string {
-	direction := "from"
-	if j.Backward {
-		direction = "to"
-	}
-	return fmt.Sprintf("%s, %s, %s step %d", strings.ReplaceAll(string(j.Relation), "_", " "), j.Basis, direction, j.Earlier)
+	return fmt.Sprintf("%s, %s, from step %d", strings.ReplaceAll(string(j.Relation), "_", " "), j.Basis, j.Cause)
 }
 
 // Tell numbers an incident's steps in order of time. One without a time goes before the first step that it caused, or else last.
@@ -74,12 +69,9 @@ func Tell(one *incident.Incident) []*ToldStep {
 		place(s)
 	}
 	for _, l := range one.Links {
-		switch cause, effect := byID[l.Cause], byID[l.Effect]; {
-		case cause == nil || effect == nil: // a loaded report may hold anything
-		case cause.Number < effect.Number:
-			effect.Joins = append(effect.Joins, Join{l.Link, cause.Number, false})
-		case cause.Number > effect.Number:
-			cause.Joins = append(cause.Joins, Join{l.Link, effect.Number, true})
+		// A loaded report may hold anything.
+		if cause, effect := byID[l.Cause], byID[l.Effect]; cause != nil && effect != nil && cause != effect {
+			effect.Joins = append(effect.Joins, Join{l.Link, cause.Number})
 		}
 	}
 	return told

@@ -41,7 +41,7 @@ func texts(values ...any) string {
 }
 
 func clientHalf(c *report.Contents) string {
-	return texts(c.Questions, c.Timeline, c.Indicators, c.Remediation, c.Techniques)
+	return texts(c.Summary, c.Leads, c.Questions, c.Timeline, c.Indicators, c.Remediation, c.Techniques)
 }
 
 // answers also checks what holds for every report: each answer is cited or says what would settle it.
@@ -62,7 +62,7 @@ func questions(u reporttest.User, c *report.Contents) map[string]answers.Questio
 			}
 		}
 	}
-	if len(byID) != 7 {
+	if len(byID) != 9 {
 		u.Fatalf("%d questions", len(byID))
 	}
 	return byID
@@ -80,13 +80,14 @@ func TestAttackedHost(t *testing.T) {
 			t.Errorf("%s is %s, want %s", id, q[id].Certainty, want)
 		}
 	}
-	u.Contains(texts(q["start"]), "At or before 2022-03-10 19:49:22",
-		"took effect is from 2022-03-10 19:49:49") // Defender was told to allow what it had found
-	u.Contains(texts(q["scope"]), `DESKTOP-TMKU40H\TestUser`, "Guest on DESKTOP-TMKU40H was enabled and added to Administrators")
+	u.Contains(texts(q["start"]), "At or before 2022-03-10 19:57:22") // the batch file's shell
+	u.Contains(texts(c.Leads), "Defender told to allow threats")
+	u.Contains(texts(c.Leads, c.Timeline), "PsExec was set to start", "Remote execution service installed")
+	u.Contains(texts(q["scope"]), `DESKTOP-TMKU40H\TestUser`, "Guest was enabled and added to Administrators")
 	u.Lacks(texts(q["scope"]), "10.34.2.3", "neo", "WIN-C89")
-	u.Contains(texts(c.Remediation), "Isolate DESKTOP-TMKU40H", "task \\GameOver", "service PsExec", "subscription KillProcess",
+	u.Contains(texts(c.Remediation), "Isolate DESKTOP-TMKU40H", "task \\GameOver", "subscription KillProcess",
 		`Run\UpdateSvc`, "UserInitMprLogonScript", "Disable the account Guest")
-	u.Lacks(clientHalf(c), "mim.exe ran", "MIM.EXE ran", "procdump64.exe ran", "xCmd.exe ran", "service WCESERVICE", "motobit")
+	u.Lacks(clientHalf(c), "mim.exe ran", "MIM.EXE ran", "procdump64.exe ran", "xCmd.exe ran", "service WCESERVICE", "motobit", "*.bat")
 	if !strings.HasPrefix(c.Remediation[0].Text, "Isolate") || c.Remediation[len(c.Remediation)-1].Urgency != "soon" {
 		t.Errorf("the remediation is not in order of urgency: %+v", c.Remediation)
 	}
@@ -98,7 +99,7 @@ func TestAttackedHost(t *testing.T) {
 		}
 	}
 	for value, want := range map[string]string{
-		`C:\TMP\p.exe`: "executed", `C:\Users\Public\svchost.exe`: "executed", `C:\TMP\nc.ps1`: "blocked", `C:\TMP\xCmd.exe`: "blocked",
+		`C:\TMP\p.exe`: "executed", `C:\Users\Public\svchost.exe`: "executed", `C:\TMP\nc.ps1`: "blocked",
 		"msupdater.com": "named",
 	} {
 		if seen[value] != want {
@@ -140,14 +141,15 @@ func TestCleanHostIsBoundedByCoverage(t *testing.T) {
 	u.Contains(texts(q["compromise"]), "no proof", "Security log covers 2022-02-05 19:18:52 to 2022-02-13 04:14:48",
 		"Neither process auditing nor Sysmon", "$MFT")
 	u.Lacks(clientHalf(c), "Isolate")
+	u.Contains(u.Run(0, "incidents", "c"), "No incident was found")
 }
 
 func TestDemoNamesTheWayIn(t *testing.T) {
 	u := reporttest.NewUser(t)
 	u.Run(0, "demo", "--case", "c")
 	entry := questions(u, u.Report())["entry"]
-	u.Contains(entry.Short, "as helpdesk from 203.0.113.47")
-	if entry.Certainty != answers.Possible {
+	u.Contains(entry.Short, "helpdesk", "203.0.113.47")
+	if entry.Certainty != answers.Answered {
 		t.Errorf("the way in is %s", entry.Certainty)
 	}
 	u.Contains(u.Run(0, "report", "c", "--format", "md"), "Synthetic data")
@@ -211,7 +213,7 @@ func TestOutputStaysOutOfEvidenceAndCase(t *testing.T) {
 func TestLoadNamesWhatIsWrong(t *testing.T) {
 	for text, want := range map[string]string{
 		``: "not a JSON report", `{"id":"F-001"}`: "no report_format", `{"report_format":2,"case":7}`: "newer",
-		`{"report_format":1,"findings":[null]}`: "null",
+		`{"report_format":1,"findings":[null]}`: "null", `{"report_format":1,"incidents":[{"steps":[null]}]}`: "null",
 	} {
 		if _, err := report.Load(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, want %q", text, err, want)
@@ -235,7 +237,7 @@ func TestJSONNamesAreSnakeCase(t *testing.T) {
 			tag := field.Tag.Get("json")
 			if tag == "" && !field.Anonymous && field.IsExported() || tag != strings.ToLower(tag) {
 				t.Errorf("%s.%s has no snake_case name", of, field.Name)
-			} else if tag != "-" {
+			} else if tag != "-" && (field.IsExported() || field.Anonymous) {
 				walk(field.Type)
 			}
 		}

@@ -23,6 +23,9 @@ var investigation = [][]string{
 	{"case_summary", `{}`, "DESKTOP-TMKU40H", `"Process auditing":"off"`, "$MFT"},
 	{"list_findings", `{"min_severity":"high"}`, `"severity":"high"`},
 	{"get_finding", `{"id":"f-7"}`, `"part":"reason"`},
+	{"incidents", `{}`, `"incident":"I-1"`},
+	{"incidents", `{"id":"i-1"}`, `"part":"step"`},
+	{"list_findings", `{"attribution":"incident"}`, `"incident":"I-1"`, "!unlinked"},
 	{"list_artifacts", `{}`, "amcache"},
 	{"list_artifacts", `{"kind":"evtx"}`, "Security"},
 	{"list_files", `{"status":"unread"}`, "$Boot"},
@@ -70,6 +73,7 @@ func TestTheAttackedHost(t *testing.T) {
 	}
 	usual.wants("persistence", `{}`, "GameOver", "KillProcess")
 	for _, listing := range [][2]string{
+		{"incidents", ""},
 		{"list_findings", ""}, {"list_artifacts", `"kind":"usn"`}, {"get_finding", `"id":15`}, {"logons", ""}, {"search", `"text":"mimikatz"`},
 		{"process_tree", `"text":"APTSimulator.bat","depth":1`}, {"report", `"section":"details"`}, {"report", `"section":"remediation"`},
 	} {

@@ -18,7 +18,7 @@ type incidentsInput struct {
 }
 
 type incidentPart struct {
-	Part     string   `json:"part" jsonschema:"incident, lead, step, or link, which joins the step before it to an earlier one"`
+	Part     string   `json:"part" jsonschema:"incident, lead, step, or link, which joins the step before it to its cause"`
 	Incident string   `json:"incident,omitempty"`
 	Step     int      `json:"step,omitempty"`
 	Time     string   `json:"time,omitempty"`

@@ -169,6 +169,7 @@ func TestTextAimedAtAModelIsMarked(t *testing.T) {
 	m.wants("process_tree", `{"text":"a.exe"}`, "QUARANTINED", "!Ignore all")
 	m.wants("get_finding", `{"id":1}`, "!Ignore all")
 	m.wants("list_findings", "", "!Ignore all")
+	m.wants("incidents", "", "!Ignore all")
 	m.wants("graph", `{"query":"cross_reference","subject":"a.exe"}`, "!Ignore all")
 	m.wants("graph", `{"query":"host_summary"}`, "!Ignore all")
 	m.wants("report", `{"section":"details"}`, "!Ignore all")

@@ -35,7 +35,7 @@ func incidentsCommand(a *app) *cobra.Command {
 				printEach(a, told.Incidents, asJSON, a.printIncident)
 				switch {
 				case len(told.Incidents) > 0 && !asJSON:
-					a.print("* marks an anchor. A step without a link is joined by a finding that cites it with another step.")
+					a.print("* marks an anchor. A step without a link leads to others, or shares a finding with a linked one.")
 					if len(told.Leads) > 0 {
 						a.print("Apart from this, the report lists %s to check.", words.Count(len(told.Leads), "lead"))
 					}
@@ -57,28 +57,34 @@ func (a *app) printIncident(one *incident.Incident) {
 	a.print("Incident %s: %s, %s and %s", one.ID,
 		words.Count(len(one.Steps), "step"), words.Count(len(one.Links), "link"), words.Count(len(one.Findings), "finding"))
 	a.print("%s", one.Story)
-	host := ""
+	byHost := map[string][]*report.ToldStep{}
 	for _, s := range report.Tell(one) {
-		if s.Host != host {
-			host = s.Host
-			a.print("")
-			a.print("On %s (times in UTC)", host)
+		byHost[s.Host] = append(byHost[s.Host], s)
+	}
+	for _, host := range one.Hosts {
+		a.print("")
+		a.print("On %s (times in UTC)", host)
+		for _, s := range byHost[host] {
+			a.printStep(s)
 		}
-		mark := " "
-		if s.Anchor {
-			mark = "*"
-		}
-		a.print("%4d%s %-19s  %s", s.Number, mark, words.TimeCell(s.Time), s.Text)
-		detail := func(text string) { a.print("%27s%s", "", text) }
-		if command := s.Command(); command != "" {
-			detail("> " + words.Clip(command, 200))
-		}
-		for _, join := range s.Joins {
-			detail("link: " + join.Words())
-		}
-		detail(strings.TrimSuffix("record "+strings.Join(s.Records, ", ")+"; "+strings.Join(s.Findings, ", "), "; "))
 	}
 	a.print("")
+}
+
+func (a *app) printStep(s *report.ToldStep) {
+	mark := " "
+	if s.Anchor {
+		mark = "*"
+	}
+	a.print("%4d%s %-19s  %s", s.Number, mark, words.TimeCell(s.Time), s.Text)
+	detail := func(text string) { a.print("%27s%s", "", text) }
+	if command := s.Command(); command != "" {
+		detail("> " + words.Clip(command, 200))
+	}
+	for _, join := range s.Joins {
+		detail("link: " + join.Words())
+	}
+	detail(strings.TrimSuffix("record "+strings.Join(s.Records, ", ")+"; "+strings.Join(s.Findings, ", "), "; "))
 }
 
 // printLeads lists the worst leads, up to most.

@@ -148,8 +148,9 @@ func CodeIn(command string) (files []string) {
 	}
 	for _, match := range codeInLine.FindAllStringSubmatch(command[:min(len(command), maxCommand)], 16) {
 		file := strings.TrimPrefix(match[1]+match[2], `.\`)
-		// A name that ends in .com is far more often a site's.
-		if !IsStock(file) && !strings.Contains(file, "://") && !strings.HasSuffix(strings.ToLower(file), ".com") {
+		// A name that ends in .com is far more often a site's, and a pattern names no one file.
+		isSite := strings.Contains(file, "://") || strings.HasSuffix(strings.ToLower(file), ".com")
+		if !IsStock(file) && !isSite && !strings.ContainsAny(winpath.Base(file), "*?") {
 			files = append(files, file)
 		}
 	}

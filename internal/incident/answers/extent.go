@@ -250,7 +250,9 @@ func (e *extent) findFiles() {
 		}
 		for _, file := range broughtBy(s, written) {
 			p := tools.note(linking.File(file).Name, file, s)
-			if strings.Contains(file, `:\`) && !strings.Contains(p.name, `:\`) {
+			// A process's start keeps the letter case, which other traces lose and searches may need.
+			isSpelt := s.Get(event.CommandLine) != "" && file == s.Get(event.Executable) && strings.EqualFold(file, p.name)
+			if isSpelt || strings.Contains(file, `:\`) && !strings.Contains(p.name, `:\`) {
 				p.name = file
 			}
 		}
@@ -268,7 +270,7 @@ func broughtBy(s *incident.Step, written map[linking.Thing]bool) []string {
 	case slices.Contains(event.Persistence, s.Action):
 		files = append([]string{s.Get(event.Program), s.Get(event.Module)}, programs.CodeIn(s.Command())...)
 	case s.Action.Category() == event.Malware, s.Is(event.FileCreated, event.FileDownloaded, event.FilePresent, event.ScriptRan):
-		files = slice.Filter([]string{s.Get(event.FilePath)}, programs.IsCode)
+		files = slice.Filter([]string{s.Get(event.FilePath), s.Get(event.Resource)}, programs.IsCode)
 	}
 	setUp := slices.Contains(event.Persistence, s.Action) && s.Get(event.State) != event.Disabled
 	return slice.Filter(files, func(file string) bool {

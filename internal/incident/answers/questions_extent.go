@@ -211,6 +211,7 @@ func (a *analysis) data() Question {
 func (a *analysis) tools() Question {
 	q := Question{ID: "tools", Question: "Which malware and tools were used?", Certainty: Answered}
 	if len(a.steps) == 0 {
+		q.Settle = []string{"The evidence listed under the first question."}
 		return a.unfound(q, "None in the evidence examined", "No incident shows any.")
 	}
 	var own, threats, stock roll

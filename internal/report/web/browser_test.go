@@ -69,6 +69,13 @@ func TestFromTheSummaryToTheBytesOfTheAttackedHost(t *testing.T) {
 	b.press(kb.Escape + "j" + kb.Enter)
 	b.counts("#"+f.ID, 1)
 
+	b.press("i")
+	b.click(".fold > summary")
+	b.click(".fold[open] .row-link")
+	b.counts("#drawer .hex", 1)
+	b.press(kb.Escape)
+	b.counts("#drawer", 0)
+
 	b.press("2")
 	b.counts("#timeline-rows > tr", len(r.Timeline))
 	b.press("++")
@@ -81,7 +88,7 @@ func TestFromTheSummaryToTheBytesOfTheAttackedHost(t *testing.T) {
 	b.tour()
 	b.shows("#audit", must(ledger.ReadCheckpoint(c.folder)).Head, r.Head.Signer())
 	if missing := b.eval(`[...document.querySelectorAll('a[data-record]')].map((a) => new ` +
-		`URLSearchParams(a.hash.slice(2)).get('record')).filter((id) => !data.exhibits[id])`); missing != "" {
+		`URLSearchParams(a.getAttribute('href').slice(2)).get('record')).filter((id) => !data.exhibits[id])`); missing != "" {
 		t.Errorf("these links open nothing: %s", missing)
 	}
 	c.run("verify", c.folder)
@@ -185,7 +192,7 @@ func TestEvidenceStaysText(t *testing.T) {
 			for _, harm := range []string{
 				"window.owned", "document.images.length", "document.scripts.length !== 3",
 				`/[\p{Cf}\x1b]/u.test(document.documentElement.outerHTML)`,
-				"[...document.querySelectorAll('#summary, #timeline, #response, " +
+				"[...document.querySelectorAll('#summary, #incidents, #timeline, #leads, #response, " +
 					"h2')].find((e) => e.textContent.includes('PROSE'))?.outerHTML.slice(0, 40)",
 			} {
 				if got := b.eval("(" + harm + ") || ''"); got != "" {

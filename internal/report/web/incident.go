@@ -7,14 +7,15 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/link"
 	"github.com/daubert-dfir/daubert/internal/incident"
 	"github.com/daubert-dfir/daubert/internal/report"
 )
 
-// An incident is drawn as a history of commits is: time runs down, each host has a lane, and a step that later ones are linked with
-// keeps a rail in its lane until the last of them. Each row draws its own slice, so the picture needs no script, and survives any
-// width and any page break.
+// An incident is drawn as a history of commits is: time runs down, each host has a lane, and a step that has effects keeps a rail in its
+// lane as far as they reach. Each row draws its own slice, so the picture needs no script, and survives any width
+// and any page break.
 const (
 	// maxStepsDrawn is for all incidents together. The page holds the records of these steps and of their links.
 	maxStepsDrawn = 500
@@ -51,16 +52,29 @@ type hostLane struct {
 
 type placedStep struct {
 	*report.ToldStep
-	lane *hostLane
-	// rail is -1 if it has none. last numbers the last step that is linked with it, and lastRecorded the last by a recorded link.
-	rail, last, lastRecorded int
+	Lane *hostLane
+	// Readings holds the titles of the rules that cite it and no step before it.
+	Readings []string
+	// Sort is set if it can be folded with neighbours of the same sort.
+	Sort string
+
+	// rail is -1 if it has none. reach runs from it to all its effects, and recorded to those that recorded links join.
+	rail            int
+	reach, recorded span
 }
 
-// row is one step, or a run of plain ones that is folded.
+// span runs from one step's number to another's.
+type span struct{ first, last int }
+
+func (s span) with(number int) span { return span{min(s.first, number), max(s.last, number)} }
+
+// The sorts of steps that fold: programs that are of note only for having run in the incident, and repeats of a rule's match.
+const sortPlain, sortRepeat = "plain", "repeat"
+
+// row is one step, or a run of steps that is folded.
 type row struct {
-	*report.ToldStep
+	*placedStep
 	Picture  *picture
-	Lane     *hostLane
 	X        string
 	Rails    []rail
 	Branches []branch
@@ -69,12 +83,10 @@ type row struct {
 	Programs string
 }
 
-// rail is the part of a rail that lies in one row. Above and Below are the bases that it stands for on each side of the node, if it is there.
+// rail is the part of a rail that lies in one row, as the basis that it stands for on each side of the node, or "".
 type rail struct {
 	X            string
 	Above, Below link.Basis
-	// Opened is the basis below once a folded row is open.
-	Opened link.Basis
 }
 
 // branch leads from a rail to a row's node.
@@ -112,34 +124,57 @@ func (v *view) Pictures() (pictures []*picture) {
 	for i, steps := range drawnSteps(v.Incidents) {
 		p := &picture{Incident: v.Incidents[i], Undrawn: len(v.Incidents[i].Steps) - len(steps)}
 		p.place(steps)
-		p.fold(v.isPlain)
+		v.describe(p.steps)
+		p.fold()
 		pictures = append(pictures, p)
 	}
 	return pictures
 }
 
-// isPlain reports whether a step is a program that is of note only for having run in the incident.
-func (v *view) isPlain(s *report.ToldStep) bool {
-	return !s.Anchor && len(s.Findings) > 0 && !slices.ContainsFunc(s.Findings, func(id string) bool {
-		f := v.byID[id]
-		return f == nil || len(f.Rules) != 1 || f.Rules[0].ID != programsRule
-	})
+func (v *view) describe(steps []*placedStep) {
+	met := map[string]bool{}
+	for i, s := range steps {
+		matched, plain := false, len(s.Findings) > 0
+		for _, id := range s.Findings {
+			f := v.byID[id]
+			if f == nil || len(f.Rules) == 0 {
+				plain = false
+				continue
+			}
+			plain = plain && f.Rules[0].ID == programsRule
+			if f.Rules[0].Role != finding.Consequence {
+				matched = true
+				if !met[id] {
+					met[id], s.Readings = true, slice.With(s.Readings, f.Assessment.Reading)
+				}
+			}
+		}
+		if plain && !s.Anchor {
+			s.Sort = sortPlain
+		} else if matched && i > 0 && steps[i-1].Action == s.Action && slices.Equal(steps[i-1].Findings, s.Findings) {
+			s.Sort = sortRepeat
+		}
+	}
 }
 
 func (p *picture) place(steps []*report.ToldStep) {
 	for _, s := range steps {
-		p.steps = append(p.steps, &placedStep{ToldStep: s, lane: p.laneOf(s.Host), rail: -1})
+		itself := span{s.Number, s.Number}
+		p.steps = append(p.steps, &placedStep{ToldStep: s, Lane: p.laneOf(s.Host), rail: -1, reach: itself, recorded: itself})
+	}
+	for _, s := range steps {
 		for _, join := range s.Joins {
-			earlier := p.steps[join.Earlier-1]
-			earlier.last = s.Number
-			if join.Basis == link.Recorded {
-				earlier.lastRecorded = s.Number
+			if cause := p.causeOf(join); cause != nil {
+				cause.reach = cause.reach.with(s.Number)
+				if join.Basis == link.Recorded {
+					cause.recorded = cause.recorded.with(s.Number)
+				}
 			}
 		}
 	}
-	for _, s := range p.steps {
-		if s.last > 0 {
-			s.rail = s.lane.take(s.Number, s.last)
+	for _, s := range slices.SortedStableFunc(slices.Values(p.steps), func(a, b *placedStep) int { return a.reach.first - b.reach.first }) {
+		if s.reach.first < s.reach.last {
+			s.rail = s.Lane.take(s.reach)
 		}
 	}
 	for _, l := range p.Lanes {
@@ -151,6 +186,14 @@ func (p *picture) place(steps []*report.ToldStep) {
 		l.X, l.Width, l.Middle = p.percent(float64(l.first)), p.percent(width), p.percent(float64(l.first)+width/2)
 	}
 	p.Width = p.columns * columnWidth
+}
+
+// causeOf is nil if the page has no room for the cause.
+func (p *picture) causeOf(join report.Join) *placedStep {
+	if join.Cause > len(p.steps) {
+		return nil
+	}
+	return p.steps[join.Cause-1]
 }
 
 func (p *picture) laneOf(host string) *hostLane {
@@ -167,13 +210,13 @@ func (p *picture) laneOf(host string) *hostLane {
 
 func (l *hostLane) columns() int { return len(l.busyUntil) + 1 }
 
-// take gives the first rail that is free from one step to another, or -1.
-func (l *hostLane) take(from, until int) int {
-	free := slices.IndexFunc(l.busyUntil, func(busy int) bool { return busy < from })
+// take gives the first rail that is free for a span, or -1.
+func (l *hostLane) take(needed span) int {
+	free := slices.IndexFunc(l.busyUntil, func(busy int) bool { return busy < needed.first })
 	if free >= 0 {
-		l.busyUntil[free] = until
+		l.busyUntil[free] = needed.last
 	} else if len(l.busyUntil) < maxRails {
-		free, l.busyUntil = len(l.busyUntil), append(l.busyUntil, until)
+		free, l.busyUntil = len(l.busyUntil), append(l.busyUntil, needed.last)
 	}
 	return free
 }
@@ -185,16 +228,16 @@ func (p *picture) percent(columns float64) string {
 func (p *picture) x(s *placedStep) string {
 	column := s.rail
 	if column < 0 {
-		column = len(s.lane.busyUntil)
+		column = len(s.Lane.busyUntil)
 	}
-	return p.percent(float64(s.lane.first+column) + 0.5)
+	return p.percent(float64(s.Lane.first+column) + 0.5)
 }
 
-// fold makes the rows. A plain step is folded with its neighbours on its host only if no step after them is linked with it.
-func (p *picture) fold(isPlain func(*report.ToldStep) bool) {
+// fold makes the rows. A step with an effect outside its run stays in view.
+func (p *picture) fold() {
 	for end := len(p.steps); end > 0; {
-		start := end
-		for start > 0 && isPlain(p.steps[start-1].ToldStep) && p.steps[start-1].last <= end && p.steps[start-1].Host == p.steps[end-1].Host {
+		last, start := p.steps[end-1], end
+		for start > 0 && p.steps[start-1].foldsWith(last) {
 			start--
 		}
 		start = min(start, end-1)
@@ -203,24 +246,25 @@ func (p *picture) fold(isPlain func(*report.ToldStep) bool) {
 	slices.Reverse(p.Rows)
 }
 
+func (s *placedStep) foldsWith(last *placedStep) bool {
+	return s.Sort != "" && s.Sort == last.Sort && s.Host == last.Host && s.reach.first == s.Number && s.reach.last <= last.Number
+}
+
 func (p *picture) row(steps []*placedStep) *row {
-	first, end := steps[0], steps[len(steps)-1].Number
-	r := &row{ToldStep: first.ToldStep, Picture: p, Lane: first.lane, X: p.x(first)}
-	for _, s := range p.steps[:first.Number-1] {
-		if s.rail >= 0 && s.last >= first.Number {
-			r.Rails = append(r.Rails, rail{p.x(s), s.basisFrom(first.Number), s.basisFrom(end + 1), s.basisFrom(first.Number)})
+	first, end := steps[0].Number, steps[len(steps)-1].Number
+	r := &row{placedStep: steps[0], Picture: p, X: p.x(steps[0])}
+	for _, s := range p.steps {
+		if above, below := s.basisAfter(first-1), s.basisAfter(end); s.rail >= 0 && above+below != "" {
+			r.Rails = append(r.Rails, rail{p.x(s), above, below})
 		}
-	}
-	if first.rail >= 0 {
-		r.Rails = append(r.Rails, rail{X: r.X, Below: first.basisFrom(end + 1)})
 	}
 	var programs []string
 	for _, s := range steps {
 		for _, join := range s.Joins {
-			earlier := p.steps[join.Earlier-1]
-			drawn := slices.ContainsFunc(r.Branches, func(b branch) bool { return b.Earlier == join.Earlier })
-			if earlier.rail >= 0 && join.Earlier < first.Number && !drawn {
-				r.Branches = append(r.Branches, branch{join, p.x(earlier)})
+			drawn := slices.ContainsFunc(r.Branches, func(b branch) bool { return b.Cause == join.Cause })
+			inside := join.Cause >= first && join.Cause <= end
+			if cause := p.causeOf(join); cause != nil && cause.rail >= 0 && !inside && !drawn {
+				r.Branches = append(r.Branches, branch{join, p.x(cause)})
 			}
 		}
 		if len(steps) > 1 {
@@ -231,12 +275,12 @@ func (p *picture) row(steps []*placedStep) *row {
 	return r
 }
 
-// basisFrom gives the surest of the links with the steps from this one on, or "" if there is none.
-func (s *placedStep) basisFrom(number int) link.Basis {
+// basisAfter gives the surest of the step's links that pass from one row to the next, or "" if none does.
+func (s *placedStep) basisAfter(number int) link.Basis {
 	switch {
-	case s.lastRecorded >= number:
+	case s.recorded.first <= number && number < s.recorded.last:
 		return link.Recorded
-	case s.last >= number:
+	case s.reach.first <= number && number < s.reach.last:
 		return link.Circumstantial
 	}
 	return ""

@@ -1,0 +1,93 @@
+package report_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/daubert-dfir/daubert/internal/incident"
+	"github.com/daubert-dfir/daubert/internal/report"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/reporttest"
+)
+
+func TestEachLinkIsToldOnceAndAnUndatedCauseComesFirst(t *testing.T) {
+	noon := time.Date(2024, 5, 17, 12, 0, 0, 0, time.UTC)
+	one := &incident.Incident{
+		Steps: []*incident.Step{{ID: 10, Time: noon}, {ID: 11, Time: noon.Add(time.Hour)}, {ID: 12}, {ID: 13}, {ID: 14}},
+		Links: []*incident.Link{{Cause: 13, Effect: 10}, {Cause: 11, Effect: 10}, {Cause: 12, Effect: 14}, {Cause: 14, Effect: 12}, {Cause: 99}},
+	}
+	var got string
+	for _, s := range report.Tell(one) {
+		got += fmt.Sprint(" ", s.ID)
+		for _, join := range s.Joins {
+			got += fmt.Sprintf("(%d)", join.Cause)
+		}
+	}
+	if want := " 13 10(1)(3) 11 14(5) 12(4)"; got != want {
+		t.Errorf("got%s, want%s", got, want)
+	}
+}
+
+func TestAnIncidentIsToldApartFromLeadsAndExplainedFindings(t *testing.T) {
+	u := reporttest.NewUser(t)
+	closing := u.Run(0, "triage", corpus.Path(t, "intrusions", "szechuan-dc"), "--case", "c")
+	c := u.Report()
+	if len(c.Incidents) != 1 || len(c.Leads) == 0 || len(c.Explained) == 0 {
+		t.Fatalf("%d incidents, %d leads and %d causes", len(c.Incidents), len(c.Leads), len(c.Explained))
+	}
+	one := c.Incidents[0]
+	before, _, _ := strings.Cut(closing, "\nRead ")
+	u.Contains(before, c.Summary.Text)
+	linked, leads, _ := strings.Cut(closing, "leads to check")
+	u.Lacks(linked, c.Leads[0].Findings[0])
+	u.Contains(leads, c.Leads[0].Title, "Explained by an ordinary cause", "daubert incidents c")
+
+	told := u.Run(0, "incidents", "c")
+	u.Contains(told, one.Story, "the service coreupdater was installed", "link: sole session, circumstantial", "link: guessed, recorded")
+	if got := strings.Count(told, "link: "); got != len(one.Links) {
+		t.Errorf("%d of %d links are told", got, len(one.Links))
+	}
+	var printed incident.Incident
+	u.Must(json.Unmarshal([]byte(u.Run(0, "incidents", "c", "--json")), &printed))
+	if printed.Story != one.Story || len(printed.Steps) != len(one.Steps) {
+		t.Errorf("--json gives %+v", printed)
+	}
+	u.Contains(u.Run(0, "verify", "c"), "links between the steps")
+	u.Contains(u.Run(0, "findings", "c"), "anchor of I-1", "incident I-1", "explained", "unlinked")
+
+	document := u.Run(0, "report", "c", "--format", "md")
+	for _, f := range c.Findings {
+		if len(f.Chain) > 0 && strings.Contains(f.Headline, "coreupdater") {
+			u.Contains(u.Run(0, "findings", "c", f.ID), f.Chain[0].Statement, f.Chain[0].From)
+			u.Contains(document, f.Chain[0].From)
+		}
+	}
+	u.Contains(u.Run(0, "findings", "c", c.Explained[0].Findings[0]), c.Explained[0].Text, c.Explained[0].Records[0])
+	if !strings.HasPrefix(document, "# Forensic triage report\n\n**What happened.** Someone guessed") {
+		t.Errorf("the report opens with %.200s", document)
+	}
+	chapters := map[string]string{}
+	for chapter := range strings.SplitSeq(document, "\n## ") {
+		heading, text, _ := strings.Cut(chapter, "\n")
+		chapters[heading] = text
+	}
+	u.Contains(chapters["The hosts examined"], "domain controller")
+	u.Contains(chapters["Attack timeline"], "coreupdater")
+	u.Lacks(chapters["Attack timeline"], c.Leads[0].Findings[0], c.Explained[0].Findings[0])
+	u.Contains(chapters["Leads to check"], c.Leads[0].Findings[0])
+	u.Contains(chapters["Explained findings"], c.Explained[0].Findings[0])
+	u.Contains(chapters["Technical report"], "**Attribution:** It has an ordinary cause", "grows from this finding")
+}
+
+func TestAReportWithoutAttributionsClaimsNoAbsenceOfLeads(t *testing.T) {
+	u := reporttest.NewUser(t)
+	c, err := report.Load(strings.NewReader(`{"report_format":1,"timeline":[{"finding":"F-001","severity":"high","text":"It ran"}]}`))
+	u.Must(err)
+	var document strings.Builder
+	u.Must(c.Markdown(&document))
+	u.Contains(document.String(), "It ran")
+	u.Lacks(document.String(), "Leads to check", "What happened")
+}
