@@ -177,7 +177,8 @@ func (a *action) choose() (chosen []*Hit) {
 
 // telling orders a cluster's records for citing. The first is the earliest of the most direct.
 func (c *cluster) telling() []*Hit {
-	if c.hits[0].traits == nil || c.rule.IsCorrelation() {
+	// An informational rule may match both a process start, which has traits, and a script, which has none.
+	if slices.ContainsFunc(c.hits, func(hit *Hit) bool { return hit.traits == nil }) || c.rule.IsCorrelation() {
 		// The end of an episode matters as much as its start: that is where the guess succeeds.
 		half := min(len(c.hits), MaxCitedRecords) / 2
 		ends := slices.Clone(c.hits[max(half, len(c.hits)-MaxCitedRecords+half):])
