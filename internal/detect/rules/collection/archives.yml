@@ -63,3 +63,49 @@ falsepositives:
   - Backup scripts
   - Staff sending confidential files
 next_step: Open a copy with the password to learn what it holds, and look for an upload.
+---
+title: Files packed by a command
+id: 0bb15f96-fce7-5a72-a51f-6124eb9080f0
+description: A command or script makes an archive.
+author: Daubert
+level: low
+role: administration
+tags: [attack.collection, attack.t1560.001]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|contains: &text ['Compress-Archive ', 'ZipFile]::CreateFromDirectory']
+    - ScriptBlockText|contains: *text
+    - CommandLine|re|i: '\b(rar|winrar|7z[ar]?|winzip\d*)(\.exe)?"?\s+(-min\s+-)?[au]\s'
+  filter_module:
+    - {EventID: 4104, Path_under: [system, installed]}
+    - {EventID: 4104, ScriptBlockText|contains: 'Export-ModuleMember'}
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Backups and builds
+next_step: See whether the archive then left the host.
+---
+title: Documents gathered by type
+id: eeae964f-b9b5-5a9b-8416-2391a4b6edf0
+description: A command or script walks a folder tree and copies the documents in it.
+author: Daubert
+level: low
+role: administration
+tags: [attack.collection, attack.t1119, attack.t1005]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form '-Recurse\s[^\n]*\*\.(docx?|xlsx?|pdf)[^\n]*Copy-Item'
+    - ScriptBlockText|re|i: *text_form
+    - CommandLine|re|i: '\bfor\s+/r\s.*\*\.(docx?|xlsx?|pdf).*\bcopy\s|(xcopy|robocopy)\S*\s.*\*\.(docx?|xlsx?|pdf).*\s/[se]\b'
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - A backup or migration script
+next_step: Find where the copies went.

@@ -101,3 +101,60 @@ detection:
 falsepositives:
   - Web developers and automated tests
 next_step: Check the extension folder and treat the user's sessions as stolen.
+---
+title: Microphone or camera used by a shell or staged program
+id: 59c803b7-d0bc-5a0f-ab49-eb01a161d497
+description: Windows noted that a shell, a script host or a program in a staging folder began to use the microphone or camera.
+author: Daubert
+level: medium
+tags: [attack.collection, attack.t1123, attack.t1125]
+logsource: {product: windows, category: registry_set}
+detection:
+  use:
+    TargetObject|contains: ['\ConsentStore\microphone\NonPackaged\', '\ConsentStore\webcam\NonPackaged\']
+    TargetObject|endswith: '\LastUsedTimeStart'
+  by: # the key is the program's path, with # for each backslash
+    TargetObject|contains: [':#Windows#System32#', ':#Windows#SysWOW64#', '#Temp#', '#Users#Public#', '#Downloads#']
+  condition: use and by
+falsepositives:
+  - A portable meeting client
+next_step: Look for the recording, and for what controls the process.
+---
+title: Script showed a password prompt
+id: b3b7bbff-f555-5a14-ae47-3a9a41b3ecff
+description: A shell or script host loaded Windows' password dialog. An intruder uses it to ask the user for their password.
+author: Daubert
+level: low
+role: administration
+tags: [attack.collection, attack.credential-access, attack.t1056.002]
+logsource: {product: windows, category: image_load}
+detection:
+  load:
+    Image_program: [powershell, script_host]
+    ImageLoaded|endswith: '\wincredui.dll'
+  condition: load
+falsepositives:
+  - Get-Credential in an administrator's script
+next_step: Ask the user what the prompt said, and read the script.
+---
+title: Clipboard read by a script
+id: 7ed7c51c-0438-5083-86b4-3440c74895a7
+description: A command or script reads the clipboard.
+author: Daubert
+level: low
+role: administration
+tags: [attack.collection, attack.t1115]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|contains: &text ['Get-Clipboard', 'Clipboard]::GetText']
+    - ScriptBlockText|contains: *text
+  filter_module:
+    - {EventID: 4104, Path_under: [system, installed]}
+    - {EventID: 4104, ScriptBlockText|contains: 'Export-ModuleMember'}
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - A convenience script
+next_step: See where the text went.

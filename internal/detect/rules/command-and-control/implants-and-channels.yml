@@ -177,3 +177,48 @@ detection:
 falsepositives:
   - Developers' test servers
 next_step: Search for the address and review the process.
+---
+title: Downloaded program called out
+id: 46526829-7c02-557e-8cb9-14308ebb6e81
+description: A program in a download or desktop folder, neither an installer nor a known client, opened a connection.
+author: Daubert
+level: medium
+tags: [attack.command-and-control, attack.t1071, attack.t1204.002]
+logsource: {product: windows, category: network_connection}
+detection:
+  connection:
+    Initiated: 'true'
+    Protocol: 'tcp'
+    Image|re|i: '\\(downloads|desktop)\\([^\\]+\\)?[^\\]+$'
+  filter_loopback:
+    DestinationIp_network: loopback
+  filter_client:
+    - Image|re|i: '(setup|install|update|upgrade|unins|redist)[^\\]*$|\.tmp$'
+    - Image_program: browser
+    - Image|re|i: '\\(putty|kitty|winscp|filezilla|mobaxterm|anydesk|teamviewer|zoom|webex|procexp|autoruns|rufus)[^\\]*$'
+  condition: connection and not 1 of filter_*
+falsepositives:
+  - A portable tool that checks for updates
+next_step: Look up the address, and see what else the program did.
+---
+title: Script set its browser identity or asked for text records
+id: 18d39d8c-fa52-5cf1-85bb-eab5a1448d5a
+description: A script passes for another web client, or asks DNS for text records, which can carry commands.
+author: Daubert
+level: low
+role: administration
+tags: [attack.command-and-control, attack.t1071.001, attack.t1071.004]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form 'Invoke-(WebRequest|RestMethod)\s[^\n]*-UserAgent\s|Resolve-DnsName\s[^\n]*-type\s+"?TXT|dnscat'
+    - ScriptBlockText|re|i: *text_form
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Scripts that call web services or check mail settings
+next_step: Check whose the address or domain is.

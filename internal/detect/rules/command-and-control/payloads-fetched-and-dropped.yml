@@ -120,3 +120,28 @@ detection:
 falsepositives:
   - Administrators who fetch an installer
 next_step: Collect the file and search for the address.
+---
+title: File downloaded or copied in by a script
+id: 152369df-3c6a-5369-ae74-6fa19a1806b3
+description: A command or script saves a file from the web, or copies one over SSH.
+author: Daubert
+level: low
+role: administration
+tags: [attack.command-and-control, attack.t1105]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|contains: &text '.DownloadFile('
+    - ScriptBlockText|contains: *text
+    - CommandLine|re|i: &text_form '(Invoke-WebRequest|\biwr)\s[^\n]*-OutFile\s'
+    - ScriptBlockText|re|i: *text_form
+    - CommandLine|re|i: '\b(p?scp|sftp)(\.exe)?"?\s.*@\S+:|certutil\S*\s.*-urlcache\s.*http'
+  filter_module:
+    - {EventID: 4104, Path_under: [system, installed]}
+    - {EventID: 4104, ScriptBlockText|contains: 'Export-ModuleMember'}
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Installation and update scripts
+next_step: Check whose the address is, and whether the file ran.

@@ -69,3 +69,27 @@ detection:
 falsepositives:
   - A help desk session
 next_step: Collect the product's own logs, which name the other end.
+---
+title: Remote access product fetched or started by a script
+id: ef529d77-477d-5dca-aa13-aacc3e226620
+description: A command or script downloads, installs or starts a product that gives control of the desktop.
+author: Daubert
+level: low
+role: administration
+tags: [attack.command-and-control, attack.t1219]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form
+        - '(Start-Process|-OutFile|msiexec)[^\n]*(TeamViewer|AnyDesk|LogMeIn|GoToAssist|ScreenConnect|Ammyy|RemotePC|NetSupport)'
+        - '(Start-Process|-OutFile|msiexec)[^\n]*(UltraViewer|UltraVNC|RustDesk|Splashtop|QuickAssist|AteraAgent|MeshAgent)'
+    - ScriptBlockText|re|i: *text_form
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - The organisation's own support tool
+next_step: Check that the organisation uses this product, and whose account it joins.

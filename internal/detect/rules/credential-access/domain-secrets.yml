@@ -9,12 +9,12 @@ logsource: {product: windows, service: security}
 detection:
   rights:
     EventID: 4662
-    Properties|contains:
-      ['1131f6aa-9c07-11d1-f79f-00c04fc2dcd2', '1131f6ad-9c07-11d1-f79f-00c04fc2dcd2', '89e95b76-444d-4c62-991a-0facbeda640c']
+    Properties|contains: '1131f6ad-9c07-11d1-f79f-00c04fc2dcd2' # the one right that gives secrets
   filter_expected:
     - SubjectUserName|endswith: '$'
     - SubjectUserName|startswith: ['MSOL_', 'AAD_']
     - SubjectUserSid: 'S-1-5-18'
+    - SubjectUserName|re|i: 'sync|aad|azure|entra|connect|svc|service'
   condition: rights and not filter_expected
 falsepositives:
   - Directory synchronisation accounts with custom names
@@ -78,3 +78,27 @@ detection:
 falsepositives:
   - A user whose password was reset
 next_step: Check that the source is the user's own computer.
+---
+title: Directory replicated by a service account or without its secrets
+id: 8ec1bec3-2693-56be-82a9-2025140efcaa
+description: An account that is no controller replicated the directory. It is named like a service, or the event shows no right to secrets.
+author: Daubert
+level: medium
+tags: [attack.credential-access, attack.t1003.006]
+logsource: {product: windows, service: security}
+detection:
+  rights:
+    - EventID: 4662
+      Properties|contains: ['1131f6aa-9c07-11d1-f79f-00c04fc2dcd2', '89e95b76-444d-4c62-991a-0facbeda640c']
+    - EventID: 4662
+      Properties|contains: '1131f6ad-9c07-11d1-f79f-00c04fc2dcd2'
+      SubjectUserName|re|i: 'sync|aad|azure|entra|connect|svc|service'
+  filter_expected:
+    - SubjectUserName|endswith: '$'
+    - SubjectUserName|startswith: ['MSOL_', 'AAD_']
+    - SubjectUserSid: 'S-1-5-18'
+  condition: rights and not filter_expected
+falsepositives:
+  - Password synchronisation to a cloud directory
+  - Profile import by SharePoint
+next_step: Check that the logon came from the synchronisation server, and that it does this round the clock.

@@ -26,9 +26,11 @@ logsource: {product: windows, category: process_creation}
 detection:
   arguments:
     CommandLine|contains:
-      ['kerberoast', 'asreproast', ' asktgt ', ' asktgs ', ' tgtdeleg', '/impersonateuser:', ' ptt /ticket', ' /rc4:', ' /aes256:',
+      [' asktgt ', ' asktgs ', ' tgtdeleg', '/impersonateuser:', ' ptt /ticket', ' /rc4:', ' /aes256:',
        '.kirbi', '/altname:', 'find /vulnerable', 'GetUserSPNs']
-  condition: arguments
+  verb: # alone, since documents and web pages have these words in their names
+    CommandLine|re|i: '(\.exe"?\s+|rubeus\s+|invoke-)(kerberoast|asreproast)([\s;"]|$)'
+  condition: arguments or verb
 falsepositives:
   - An authorised penetration test
 next_step: Identify the targeted accounts and review their ticket requests on the domain controllers.
@@ -122,9 +124,9 @@ tags: [attack.credential-access, attack.t1558.003]
 correlation:
   type: value_count
   rules: [weak_service_ticket]
-  group-by: [IpAddress]
-  timespan: 2m
-  condition: {field: ServiceName, gte: 6}
+  group-by: [IpAddress, TargetUserName]
+  timespan: 1m
+  condition: {field: ServiceName, gte: 10}
 falsepositives:
   - A monitoring system in a domain that still uses RC4
 next_step: Reset the listed service accounts with long passwords and examine the source host.
@@ -184,3 +186,73 @@ detection:
 falsepositives:
   - Non-Windows Kerberos clients
 next_step: Check whether a ticket-granting ticket was ever issued to this account and address.
+---
+title: Crackable tickets requested in a burst
+id: 7e8b4f96-e79b-5845-b329-e327cd98295e
+description: One account got weakly encrypted tickets for several service accounts within seconds, faster than a person opens applications.
+author: Daubert
+level: high
+tags: [attack.credential-access, attack.t1558.003]
+correlation:
+  type: value_count
+  rules: [weak_service_ticket]
+  group-by: [IpAddress, TargetUserName]
+  timespan: 5s
+  condition: {field: ServiceName, gte: 4}
+falsepositives:
+  - A monitoring tool in a domain that still uses RC4
+next_step: Reset those service accounts' passwords, and collect the source host.
+---
+title: Ticket for a service account
+id: 18118265-4a03-5f61-9bc5-013d1c69bbc8
+name: user_service_ticket
+author: Daubert
+logsource: {product: windows, service: security}
+detection:
+  ticket:
+    EventID: 4769
+    TicketEncryptionType: ['0x11', '0x12']
+    Status: '0x0'
+  filter_service:
+    - ServiceName|endswith: '$'
+    - ServiceName|startswith: 'krbtgt'
+    - TargetUserName|contains: '$@'
+  condition: ticket and not filter_service
+---
+title: Tickets requested for many service accounts
+id: 517dfad9-089e-546d-ade0-8cb230423e75
+description: One account got tickets for many service accounts at once. Strong encryption slows cracking, but does not stop it.
+author: Daubert
+level: medium
+tags: [attack.credential-access, attack.t1558.003]
+correlation:
+  type: value_count
+  rules: [user_service_ticket]
+  group-by: [IpAddress, TargetUserName]
+  timespan: 30s
+  condition: {field: ServiceName, gte: 10}
+falsepositives:
+  - A database administrator who queries every server
+next_step: Check whether the account then used those services, and how strong their passwords are.
+---
+title: Service tickets requested by a script
+id: 3fa8632b-a235-5f31-8933-4437d4a64ef4
+description: A command asks for service tickets by name, or for the accounts that need no pre-authentication, to crack them offline.
+author: Daubert
+level: medium
+tags: [attack.credential-access, attack.t1558.003, attack.t1558.004]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|contains: &text
+        ['KerberosRequestorSecurityToken', 'Get-DomainSPNTicket', 'Request-SPNTicket', '-PreauthNotRequired', 'Get-ASREPHash']
+    - ScriptBlockText|contains: *text
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - A test of a service name
+next_step: Find the tickets in the controller's events 4769 and 4768.

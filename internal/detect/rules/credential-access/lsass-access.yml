@@ -18,7 +18,7 @@ detection:
     - CallTrace|contains: ['\Microsoft.NET\', '\assembly\', 'coreclr.dll']
     - GrantedAccess: ['0x1410', '0x410']
   filter_installed:
-    - SourceImage_under: installed
+    - SourceImage_under: [installed, ':\Windows\CCM\', ':\WindowsAzure\', ':\Windows\System32\drivers\']
     - SourceImage|endswith: ['\werfault.exe', '\wermgr.exe']
   condition: target and (dump or (unbacked and not managed)) and not filter_installed
 falsepositives:
@@ -66,7 +66,7 @@ detection:
   target:
     TargetImage|endswith: '\lsass.exe'
   filter_installed:
-    - SourceImage_under: installed
+    - SourceImage_under: [installed, ':\Windows\CCM\', ':\WindowsAzure\', ':\Windows\System32\drivers\']
     - SourceImage|endswith: ['\csrss.exe', '\wininit.exe']
   condition: target and not filter_installed
 falsepositives:

@@ -56,7 +56,7 @@ detection:
     - TargetFilename|re|i: '\\lsass[^\\]*\.(dmp|dump|zip|bin|rar)$'
     - TargetFilename|endswith: ['.kirbi', '\mimilsa.log', '\kiwissp.log', '\dumpert.dmp', '\mimidrv.sys', '\mimilib.dll', '\wceaux.dll']
   filter_crash:
-    Image|endswith: '\werfault.exe'
+    Image|endswith: ['\werfault.exe', '\wermgr.exe']
   condition: name and not filter_crash
 falsepositives:
   - A crash dump of LSASS taken by support staff

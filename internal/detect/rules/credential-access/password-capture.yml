@@ -68,3 +68,26 @@ detection:
 falsepositives:
   - Network troubleshooting
 next_step: Find the capture file and ask the account's owner why it was made.
+---
+title: Traffic captured by a tool or script
+id: cf2cd9ac-ab2e-5e10-bb51-d31055225a68
+description: A command or script records network traffic.
+author: Daubert
+level: low
+role: administration
+tags: [attack.credential-access, attack.discovery, attack.t1040]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|contains: &text 'Add-NetEventPacketCaptureProvider'
+    - ScriptBlockText|contains: *text
+    - CommandLine|re|i: '(tshark|dumpcap|windump)\S*\s+-i\s|pktmon\S*\s+filter\s+add'
+  filter_module:
+    - {EventID: 4104, Path_under: [system, installed]}
+    - {EventID: 4104, ScriptBlockText|contains: 'Export-ModuleMember'}
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Troubleshooting
+next_step: Find the capture file.

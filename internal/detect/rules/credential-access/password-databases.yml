@@ -51,7 +51,9 @@ detection:
   command:
     CommandLine|contains: ['save', 'export']
     CommandLine|re|i: '\breg(\.exe)?"?\s+(save|export)\s+"?(hklm|hkey_local_machine)\\+(sam|security)\\?"?\s'
-  condition: command
+  filter_backup:
+    CommandLine|re|i: '(sam|security)\\?"?\s.*(\\Program Files|backup|regback)'
+  condition: command and not filter_backup
 falsepositives:
   - A backup script
   - A responder collecting hives
@@ -67,7 +69,7 @@ tags: [attack.credential-access, attack.t1003.003, attack.t1003.002]
 logsource: {product: windows, category: process_creation}
 detection:
   store:
-    CommandLine|contains: ['ntds.dit', '\system32\config\sam', '\system32\config\security']
+    CommandLine|contains: ['ntds.dit', '\system32\config\sam', '\system32\config\security', '/config/sam', '/config/security']
   copy:
     CommandLine|contains: ['HarddiskVolumeShadowCopy', 'copy ', 'copy.exe', 'Copy-Item', ' /vss', ' /y ', 'NinjaCopy']
   condition: store and copy
@@ -88,7 +90,7 @@ detection:
     - Image|endswith: ['\ntdsutil.exe', '\dsdbutil.exe']
     - CommandLine|contains: 'ntdsutil'
   export:
-    CommandLine|contains: ['ifm', 'create full', 'snapshot', 'ac i ntds']
+    CommandLine|contains: ['ifm', 'create full']
   condition: tool and export
 falsepositives:
   - Preparing a new domain controller from media
@@ -108,6 +110,7 @@ detection:
       CommandLine|contains|all: ['shadow', 'create']
     - Image|endswith: '\diskshadow.exe'
       CommandLine|contains|windash: ' -s'
+    - CommandLine|contains|all: ['ntdsutil', 'snapshot']
     - CommandLine|contains|all: ['mklink', 'HarddiskVolumeShadowCopy']
   condition: command
 falsepositives:
@@ -152,10 +155,9 @@ detection:
       RelativeTargetName|re|i:
         - '(^|\\)(ntds\.dit|lsass[^\\]*\.(dmp|zip)|(sam|security)\.(save|hiv|hive))$'
         - 'config\\(sam|security)$'
-        - '^(sam|security)$'
     - EventID: 5145
       ShareName|endswith: 'ADMIN$'
-      RelativeTargetName|re: '^SYSTEM32\\[A-Za-z]{8}\.tmp$'
+      RelativeTargetName|re: '^(SYSTEM32\\[A-Za-z]{8}\.tmp|(?i:sam))$'
   condition: file
 falsepositives:
   - Backup software
@@ -209,3 +211,19 @@ falsepositives:
   - Backup scripts
   - Help desk tools that read local administrator passwords
 next_step: Find the copies and reset the accounts in them.
+---
+title: Secrets of the registry saved or read
+id: 7f06a4b3-6df2-57cc-9d97-a2a0e94f83e0
+description: A command saves or reads a part of the registry that holds password hashes, cached logons or service secrets.
+author: Daubert
+level: medium
+tags: [attack.credential-access, attack.t1003.002, attack.t1003.004, attack.t1003.005]
+logsource: {product: windows, category: process_creation}
+detection:
+  command:
+    CommandLine|re|i: '\breg(\.exe)?"?\s+(save|export|query)\s+"?(hklm|hkey_local_machine)\\+(sam|security)\b'
+  condition: command
+falsepositives:
+  - A backup script
+  - A vulnerability scanner's agent
+next_step: Find the saved file, and who read it.

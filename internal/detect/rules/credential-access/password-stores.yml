@@ -98,7 +98,6 @@ id: 912e1e15-1ee8-4e39-9966-c1520b5bce36
 description: A command copies or archives the files in which browsers keep passwords and cookies.
 author: Daubert
 level: high
-role: anchor
 tags: [attack.credential-access, attack.t1555.003]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -111,3 +110,28 @@ falsepositives:
   - A profile migration script
   - A responder's collection
 next_step: Have the user change saved passwords and end their web sessions.
+---
+title: Browser profile or stored passwords taken by a script
+id: 6d69ddbc-3c64-5484-bc59-f92c3e99aa8d
+description: A command or script copies a browser's profile, reads its cookies, or runs a tool that shows stored passwords.
+author: Daubert
+level: medium
+tags: [attack.credential-access, attack.t1555.003, attack.t1555.004, attack.t1539]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|contains: &text
+        ['WebBrowserPassView', 'SharpChrom', 'SharpWeb', 'firefox_decrypt', 'moz_cookies', 'encrypted_value', '/listcreds:']
+    - ScriptBlockText|contains: *text
+    - CommandLine|re|i: &text_form
+        - 'Copy-Item\s[^\n]*(\\Firefox\\Profiles|\\User Data\\Default|key4\.db|logins\.json)|lazagne\S*\s+(all|browsers)'
+    - ScriptBlockText|re|i: *text_form
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Moving a user to a new computer
+next_step: Treat the passwords and sessions in that profile as known.

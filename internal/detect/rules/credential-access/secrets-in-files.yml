@@ -100,3 +100,29 @@ detection:
 falsepositives:
   - Profile migration and backup
 next_step: Identify the source host and reset the credentials in those files.
+---
+title: Passwords or keys searched for by a script
+id: 2efd03f4-e55c-5643-9e6b-d96326503ab9
+description: A command or script searches files for passwords, lists stored credentials or exports private keys.
+author: Daubert
+level: low
+role: administration
+tags: [attack.credential-access, attack.t1552.001, attack.t1552.004]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|contains: &text ['Export-PfxCertificate ', 'Export-AADIntADFS', 'crypto::certificates']
+    - ScriptBlockText|contains: *text
+    - CommandLine|re|i: &text_form
+        - 'Select-String\s[^\n]*["''\s]passw|findstr\S*\s+/si\s+pass|(\bdir|Get-ChildItem)\s[^\n]*\\Microsoft\\Credentials'
+    - ScriptBlockText|re|i: *text_form
+  filter_module:
+    - {EventID: 4104, Path_under: [system, installed]}
+    - {EventID: 4104, ScriptBlockText|contains: 'Export-ModuleMember'}
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - An audit for stray secrets
+  - Moving a certificate
+next_step: Treat what it could find as known.

@@ -20,7 +20,7 @@ detection:
     source_ip|exists: true
   condition: failure
 ---
-title: SSH logon with a password
+title: SSH logon with a password from inside
 id: 89da18fc-e1c2-5519-a2f0-783627dd4f20
 name: ssh_password_logon
 author: Daubert
@@ -29,7 +29,7 @@ detection:
   logon:
     event: 'logon'
     method|startswith: ['password', 'keyboard-interactive']
-    source_ip|exists: true
+    source_ip_network: internal
   condition: logon
 ---
 title: Failed logon in btmp
@@ -70,7 +70,7 @@ role: anchor
 tags: [attack.credential-access, attack.initial-access, attack.t1110.001, attack.t1078]
 correlation:
   type: temporal_ordered
-  rules: [ssh_guessing, ssh_password_logon]
+  rules: [ssh_guessing, public_ssh_password_logon]
   group-by: [source_ip]
   timespan: 1h
 falsepositives:

@@ -137,17 +137,40 @@ detection:
     EventID: [400, 800, 4103, 4104]
   name:
     - ScriptBlockText|contains: &name
-        ['Invoke-Mimikatz', 'sekurlsa::', 'lsadump::', 'Out-Minidump', 'Invoke-Kerberoast', 'Invoke-DCSync', 'Get-GPPPassword',
+        ['Invoke-Mimikatz', 'sekurlsa::', 'lsadump::', 'Out-Minidump', 'Invoke-Kerberoast', 'Invoke-DCSync', 'Invoke-WCMDump',
          'Invoke-NinjaCopy', 'Invoke-PowerDump', 'Get-PassHashes', 'Invoke-Inveigh', 'Invoke-Rubeus', 'Get-VaultCredential',
-         'Get-Keystrokes', 'DomainPasswordSpray', 'Get-ADReplAccount', 'Invoke-SessionGopher']
+         'Get-Keystrokes', 'DomainPasswordSpray', 'Invoke-SessionGopher']
     - Payload|contains: *name
     - Data|contains: *name
   dump:
     - ScriptBlockText|contains|all: &dump ['MiniDumpWriteDump', 'lsass']
     - Payload|contains|all: *dump
     - Data|contains|all: *dump
-  condition: powershell and (name or dump)
+  filter_product: # security products' own scripts name what they look for
+    Path_under: installed
+  condition: powershell and (name or dump) and not filter_product
 falsepositives:
   - An authorised penetration test
   - A security script that lists these names
 next_step: Read the whole script block and reset the accounts that were logged on.
+---
+title: Password or privilege audit script in PowerShell
+id: 9677bc70-f8fb-5757-b2ba-651da11beb18
+description: The script reads password hashes or stored passwords, or looks for ways to gain rights. Auditors use it too.
+author: Daubert
+level: medium
+tags: [attack.credential-access, attack.t1003.006, attack.t1552.006]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|contains: &text ['Get-ADReplAccount', 'Get-GPPPassword', 'Invoke-AllChecks']
+    - ScriptBlockText|contains: *text
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - A password or hardening audit
+next_step: Ask whether an audit was planned, and find its output.

@@ -85,8 +85,7 @@ title: Logon succeeded after repeated failures
 id: 6288b7aa-8b83-494e-846e-4e79edcfe368
 description: One address failed many times for an account and then logged on as it. The password may have been guessed.
 author: Daubert
-level: high
-role: anchor
+level: medium
 tags: [attack.credential-access, attack.initial-access, attack.t1110.001, attack.t1078]
 correlation:
   type: temporal_ordered
@@ -135,7 +134,6 @@ id: 79e7b3b7-77c9-461e-b4e7-5edb61fe5abb
 description: One account supplied credentials for many others, as seen on the host from which a spray is run.
 author: Daubert
 level: medium
-role: anchor
 tags: [attack.credential-access, attack.t1110.003]
 correlation:
   type: value_count
@@ -145,6 +143,7 @@ correlation:
   condition: {field: TargetUserName, gte: 8}
 falsepositives:
   - An administrator's script that tests service accounts
+  - A federation server or gateway that logs its users on
 next_step: Examine the process named in the events.
 ---
 title: Several accounts locked out together

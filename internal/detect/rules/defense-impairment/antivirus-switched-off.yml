@@ -187,7 +187,9 @@ detection:
         ['amsiInitFailed', 'Automation.AmsiUtils', 'AmsiScanBuffer', 'cachedGroupPolicySettings', 'PSEtwLogProvider']
     - Payload|contains: *text
     - Data|contains: *text
-  condition: powershell and text
+  filter_product: # security products' own scripts name what they look for
+    Path_under: installed
+  condition: powershell and text and not filter_product
 falsepositives:
   - Security research
 next_step: Read the script blocks before it; later ones may be missing.

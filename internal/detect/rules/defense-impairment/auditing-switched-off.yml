@@ -155,3 +155,36 @@ detection:
 falsepositives:
   - A planned change of the audit policy
 next_step: Compare auditpol /get with a similar host.
+---
+title: All auditing switched off by one command
+id: 7abd65ed-beb8-5c21-b4a4-8bf1cc1957c2
+description: The whole audit policy was cleared or disabled. Administrators change single categories, or use group policy.
+author: Daubert
+level: medium
+tags: [attack.defense-impairment, attack.t1685.001]
+logsource: {product: windows, category: process_creation}
+detection:
+  command:
+    CommandLine|re|i:
+      - 'auditpol\S*\s.*/(clear|remove\s+/allusers)\b'
+      - 'auditpol\S*\s.*/category:"?\*.*:disable'
+  condition: command
+falsepositives:
+  - A hardening script that clears the policy before it sets its own
+next_step: See whether the policy was set again, and treat the time between as unlogged.
+---
+title: Audit policy set from the command line
+id: c32456f1-7428-53a9-aa21-c7c1899f82c4
+description: The audit policy was changed, or replaced from a file.
+author: Daubert
+level: low
+role: administration
+tags: [attack.defense-impairment, attack.t1685.001]
+logsource: {product: windows, category: process_creation}
+detection:
+  command:
+    CommandLine|re|i: 'auditpol\S*\s+/(set|restore)\b'
+  condition: command
+falsepositives:
+  - A hardening script
+next_step: Read events 4719 for what changed.

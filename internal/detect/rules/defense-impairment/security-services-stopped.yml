@@ -196,3 +196,28 @@ detection:
 falsepositives:
   - Build and clean-up scripts
 next_step: Check the setting's present state and what ran next.
+---
+title: Security feature or agent removed by a script
+id: f5e78d36-d4f8-5b33-9089-0abd3d6c9df1
+description: A command or script stops a security vendor's service, removes Defender, or turns off a web server's log.
+author: Daubert
+level: medium
+role: administration
+tags: [attack.defense-impairment, attack.t1685]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form
+        - '(\sstop\s|Stop-Service|Remove-Service)[^\n]*(McAfee|Sophos|Symantec|Trellix|CrowdStrike|Cylance|Kaspersky)'
+        - 'Disable-WindowsOptionalFeature\s[^\n]*Defender|Set-MpPreference\s+-(drtm|dbm|dscrptsc|dbaf)\s+(\$true|1)'
+        - 'Set-WebConfigurationProperty\s[^\n]*dontLog[^\n]*true'
+    - ScriptBlockText|re|i: *text_form
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Changing antivirus products
+next_step: Treat the time since as unwatched.

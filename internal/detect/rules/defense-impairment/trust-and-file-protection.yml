@@ -107,3 +107,63 @@ detection:
 falsepositives:
   - Backup tools that keep metadata in streams
 next_step: Collect the stream.
+---
+title: File's ownership or permissions changed by a command
+id: 15caa4d7-fbf7-5d21-922d-171c1bd18076
+description: A command takes a file, grants rights on it or lifts its protection.
+author: Daubert
+level: informational
+role: administration
+tags: [attack.defense-impairment, attack.t1222.001]
+logsource: {product: windows, category: process_creation}
+detection:
+  command:
+    CommandLine|re|i: '\btakeown\S*\s|\bi?cacls\S*\s.*/(grant|setowner|deny|reset)|\battrib\S*\s+-[rhs]\s|SymlinkEvaluation\s+R2'
+  condition: command
+falsepositives:
+  - Installers and administration
+next_step: Check which file it is.
+---
+title: Mark of the web removed or avoided
+id: a31e37e4-c58f-5dca-93b7-803da76aa6d4
+description: A command unblocks a downloaded file, or mounts a disk image, whose files carry no mark.
+author: Daubert
+level: low
+role: administration
+tags: [attack.defense-impairment, attack.t1553.005]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form 'Unblock-File\s|Mount-DiskImage\s[^\n]*\.(iso|img)\b|Remove-Item\s[^\n]*Zone\.Identifier'
+    - ScriptBlockText|re|i: *text_form
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Installing a module or from an image
+next_step: Find where the file came from.
+---
+title: Root certificate installed by a script
+id: c9c6c497-2d40-55ad-9816-874f47b9fbf8
+description: A script makes the host trust another certificate authority.
+author: Daubert
+level: low
+role: administration
+tags: [attack.defense-impairment, attack.t1553.004]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form '(Import-Certificate|Move-Item)\s[^\n]*Cert:\\\w+\\Root'
+    - ScriptBlockText|re|i: *text_form
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Installing the organisation's own authority
+next_step: Check whose certificate it is.

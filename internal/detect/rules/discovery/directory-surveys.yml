@@ -3,12 +3,12 @@ id: a53b859c-a058-4e13-b6a4-0aca7464b5e6
 description: BloodHound or a similar tool was run to list the domain's users, rights and paths to administrator.
 author: Daubert
 level: high
-tags: [attack.discovery, attack.t1087.002, attack.t1482]
+tags: [attack.discovery, attack.t1087.002, attack.t1482, attack.t1069.002]
 logsource: {product: windows, category: process_creation}
 detection:
   tool:
-    - Image|re|i: '\\(sharphound|bloodhound|azurehound|soaphound|rusthound|sharpview|seatbelt|snaffler|sharpshares|adrecon)[^\\]*\.exe$'
-    - OriginalFileName: ['sharphound.exe', 'seatbelt.exe', 'sharpview.exe', 'snaffler.exe']
+    - Image|re|i: '\\(sharphound|bloodhound|azurehound|soaphound|rusthound|sharpview|snaffler|sharpshares|adrecon)[^\\]*\.exe$'
+    - OriginalFileName: ['sharphound.exe', 'sharpview.exe', 'snaffler.exe']
     - CommandLine|contains: ['Invoke-BloodHound', '-CollectionMethod']
   condition: tool
 falsepositives:
@@ -69,7 +69,7 @@ id: db4184a6-644e-4d4f-97a0-19a35d42aa3d
 description: A script uses PowerView functions or directory filters that look for privileged, delegated or crackable accounts and trusts.
 author: Daubert
 level: medium
-tags: [attack.discovery, attack.t1087.002, attack.t1482]
+tags: [attack.discovery, attack.t1087.002, attack.t1482, attack.t1069]
 logsource: {product: windows}
 detection:
   powershell:

@@ -162,3 +162,39 @@ detection:
 falsepositives:
   - Inventory and compliance scripts
 next_step: Look for tampering with the products found.
+---
+title: Downloaded program surveyed the host
+id: c0c90bb4-50ed-5c74-bf31-beb5ece8ac45
+description: A program in a download or desktop folder asked who the user is, or what the host and its domain are.
+author: Daubert
+level: medium
+tags: [attack.discovery, attack.t1033, attack.t1082, attack.t1204.002]
+logsource: {product: windows, category: process_creation}
+detection:
+  parent:
+    ParentImage|re|i: '\\(downloads|desktop)\\([^\\]+\\)?[^\\]+$'
+  survey:
+    - Image|endswith: ['\whoami.exe', '\systeminfo.exe', '\nltest.exe', '\quser.exe']
+    - CommandLine|re|i: '\b(whoami|systeminfo|nltest|quser)\b|\bnet1?(\.exe)?"?\s+(user|group|localgroup|view)\b'
+  filter_installer:
+    ParentImage|re|i: '(setup|install|update|upgrade|unins|redist)[^\\]*$|\.tmp$'
+  condition: parent and survey and not filter_installer
+falsepositives:
+  - A support tool that gathers a report
+next_step: Find where the program came from, and what it contacted.
+---
+title: Host survey tool started
+id: dad83a5e-5267-5dc5-914f-32e87f397caa
+description: The program reads a host's settings, registry and stored secrets for ways to gain rights.
+author: Daubert
+level: high
+tags: [attack.discovery, attack.t1082, attack.t1012, attack.t1518.001]
+logsource: {product: windows, category: process_creation}
+detection:
+  tool:
+    - Image|re|i: '\\(seatbelt|sharpedrchecker)[^\\]*\.exe$'
+    - OriginalFileName: ['seatbelt.exe', 'sharpedrchecker.exe']
+  condition: tool
+falsepositives:
+  - An authorised penetration test
+next_step: Find its output, and what the session did next.

@@ -179,3 +179,27 @@ correlation:
 falsepositives:
   - Logon scripts that map many drives
 next_step: Identify the source host and the files that were read.
+---
+title: Ports probed by a script
+id: a651e247-ac93-5fdd-b3ee-5f3bc965b912
+description: A command or script tries a list of ports.
+author: Daubert
+level: low
+role: administration
+tags: [attack.discovery, attack.t1046]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form
+        - '(?s)foreach\s*\(\$port\s.{0,300}(Sockets\.TcpClient|Test-NetConnection)'
+        - '(^|[\s"])nmap\s+[-\d]|Invoke-Portscan'
+    - ScriptBlockText|re|i: *text_form
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - A connectivity test
+next_step: Find which hosts answered.

@@ -24,7 +24,7 @@ next_step: Search the other evidence for the address, and find what started the 
 ---
 title: Linux command fetches code from a bare address and runs it
 id: c7a916ed-cfae-59b1-913e-9ca6ee8266fe
-description: A download from a public IP address is piped to a shell or made executable, or encoded text is piped to one.
+description: A download from a public IP address is piped to a shell or made executable.
 author: Daubert
 level: high
 role: anchor
@@ -34,12 +34,9 @@ detection:
   fetch:
     command|contains: ['curl', 'wget', 'tftp']
     command|re: '(curl|wget|tftp)\s[^|;]*\b\d+\.\d+\.\d+\.\d+\b.*(\|\s*(sudo\s+)?(ba|da|z)?sh\b|chmod\s+(\+x|7\d\d))'
-  encoded:
-    command|contains: 'base64'
-    command|re: 'base64\s+(-d|--decode)\s*\|\s*(sudo\s+)?(ba|da|z)?sh\b'
   filter_private:
     command|re: '[/\s](10|127|192\.168|169\.254|172\.(1[6-9]|2\d|3[01]))\.\d'
-  condition: (fetch and not filter_private) or encoded
+  condition: fetch and not filter_private
 falsepositives:
   - A provisioning script
 next_step: Search the other evidence for the address, and look for new cron jobs and services.
@@ -81,3 +78,53 @@ falsepositives:
   - An authorised penetration test
   - An administrator who was looking for it
 next_step: Read the commands around it, and find how that session began.
+---
+title: Linux shell opened through another program
+id: 654e52cb-dd8e-5299-be1c-7321b13f934a
+description: An interpreter or editor was made to start a shell, to get a terminal on a reverse shell or to escape a restriction.
+author: Daubert
+level: medium
+tags: [attack.execution, attack.t1059.004, attack.t1059.006]
+logsource: {product: daubert, category: any_linux_command}
+detection:
+  command:
+    command|re:
+      - 'pty\.spawn\('
+      - '\b[gm]?awk\s.*system\(\W*/bin/(ba)?sh'
+      - '\bfind\s.*-exec\s+/bin/(ba)?sh\s*(-p\s*)?\\?;'
+      - '\b(vim?|emacs|perl|ruby)\s.*(:!|term\s+"|exec\s+")/bin/(ba)?sh'
+  condition: command
+falsepositives:
+  - An administrator inside a container
+next_step: Read the commands around it, and find how that session began.
+---
+title: Linux script run from a temporary folder
+id: 87206d0d-d506-51e9-8cde-8b8403bad31b
+description: A shell was given a script that lies in a temporary folder.
+author: Daubert
+level: low
+tags: [attack.execution, attack.t1059.004]
+logsource: {product: daubert, category: shell_history}
+detection:
+  command:
+    command|re: '(^|[;&|]\s*|sudo\s+)(ba|da|z)?sh\s+(/var)?/tmp/\S'
+  condition: command
+falsepositives:
+  - An installer or a configuration tool
+next_step: Collect the script.
+---
+title: Linux service started or made for one command
+id: ef2fd2b2-035a-51e7-80d1-5fe62116af29
+description: A service was started by hand, or a command was run as a passing service.
+author: Daubert
+level: low
+role: administration
+tags: [attack.execution, attack.t1569.003]
+logsource: {product: daubert, category: shell_history}
+detection:
+  command:
+    command|re: '\bsystemctl\s+(--user\s+)?start\s|\bsystemd-run\s'
+  condition: command
+falsepositives:
+  - Routine administration
+next_step: Read the unit's ExecStart line.

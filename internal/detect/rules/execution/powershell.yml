@@ -149,13 +149,15 @@ detection:
   name:
     - ScriptBlockText|contains: &name
         ['Invoke-Shellcode', 'Invoke-ReflectivePEInjection', 'Invoke-DllInjection', 'Invoke-TokenManipulation', 'Invoke-PSInject',
-         'Invoke-Empire', 'Invoke-AllChecks', 'Invoke-PrivescCheck', 'Invoke-SMBExec', 'Invoke-WMIExec', 'Invoke-TheHash', 'Invoke-PsExec',
+         'Invoke-Empire', 'Invoke-PrivescCheck', 'Invoke-SMBExec', 'Invoke-WMIExec', 'Invoke-TheHash',
          'Invoke-BypassUAC', 'Invoke-Obfuscation', 'Invoke-PowerShellTcp', 'Invoke-Nightmare', 'Invoke-Phant0m', 'Invoke-BloodHound',
          'Install-ServiceBinary', 'New-ElevatedPersistenceOption', 'powercat -', 'function powercat', 'func_get_proc_address',
          'New-MachineAccount']
     - Payload|contains: *name
     - Data|contains: *name
-  condition: powershell and name
+  filter_product: # security products' own scripts name what they look for
+    Path_under: installed
+  condition: powershell and name and not filter_product
 falsepositives:
   - An authorised penetration test
   - A security script that lists these names

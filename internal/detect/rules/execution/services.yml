@@ -181,3 +181,19 @@ detection:
 falsepositives:
   - Hardening scripts
 next_step: Read the descriptor with sc sdshow.
+---
+title: Service made or started by a command
+id: 2bf4a355-881f-51eb-ae86-de2e78bac5c8
+description: A command makes or starts a service.
+author: Daubert
+level: informational
+role: administration
+tags: [attack.execution, attack.t1569.002]
+logsource: {product: windows, category: process_creation}
+detection:
+  command:
+    CommandLine|re|i: '\bsc(\.exe)?"?\s+(create|start)\s'
+  condition: command
+falsepositives:
+  - Installers and administration
+next_step: Read what the service runs.

@@ -101,8 +101,7 @@ title: SQL Server started a shell
 id: d167e42d-ad08-4d52-af2d-0988086c55b5
 description: The database engine ran an operating system command, usually through xp_cmdshell.
 author: Daubert
-level: high
-role: anchor
+level: medium
 tags: [attack.execution, attack.persistence, attack.t1059.003, attack.t1505.001]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -149,6 +148,7 @@ detection:
   command:
     - CommandLine|contains: ['powercat ', 'Invoke-PowerShellTcp', 'ConPtyShell']
     - CommandLine|contains|all: ['Sockets.TcpClient', 'GetStream']
+      CommandLine|re|i: '\biex\b|Invoke-Expression|RedirectStandardInput|scriptblock'
     - CommandLine|re|i: ['\s\d{2,5}\s.*-e\s+"?(cmd|powershell)\b', '\s-e\s+"?(cmd|powershell)\S*\s.*\s\d{2,5}\s*$']
     - CommandLine|contains|all: ['socket', 'subprocess', 'connect(']
   condition: command
@@ -167,9 +167,9 @@ logsource: {product: windows, category: process_creation}
 detection:
   tool:
     - Image|re|i:
-        - '\\(crackmapexec|netexec|sharpwmi|winpwnage|processherpaderping|sharpmove|sharprdp)[^\\]*\.exe$'
+        - '\\(crackmapexec|netexec|sharpwmi|winpwnage|sharpmove|sharprdp)[^\\]*\.exe$'
         - '\\(sharpersist|sharpgpoabuse|sharpexec|evil-winrm|wmiexec|smbexec|atexec|dcomexec)[^\\]*\.exe$'
-        - '\\(meterpreter|gruntstager|akagi|uacme|winpeas|edrsandblast|phant0m|cve-20\d\d-)[^\\]*\.exe$'
+        - '\\(meterpreter|gruntstager|akagi|uacme|winpeas|edrsandblast|phant0m)[^\\]*\.exe$'
     - Image|endswith: '\sharpup.exe'
     - OriginalFileName:
         ['sharpwmi.exe', 'sharpmove.exe', 'sharprdp.exe', 'sharpersist.exe', 'sharpup.exe', 'akagi.exe', 'winpeas.exe', 'gruntstager.exe']
@@ -195,3 +195,23 @@ detection:
 falsepositives:
   - An administrator's own script
 next_step: Collect the script. The run that opened it is one of run_times, not always the last.
+---
+title: SQL Server ran an intruder's command
+id: 6e50d78b-7547-5f11-bfd0-4f4cac035264
+description: The database server started a shell to learn who it is, fetch code or add an account. Its own jobs copy and list files.
+author: Daubert
+level: high
+role: anchor
+tags: [attack.execution, attack.t1059.003, attack.t1505.001]
+logsource: {product: windows, category: process_creation}
+detection:
+  parent:
+    ParentImage|endswith: '\sqlservr.exe'
+  command:
+    - Image_program: [downloader, mshta.exe, nltest.exe]
+    - CommandLine|contains: ['certutil', 'bitsadmin', 'mshta', 'nltest', 'DownloadString', 'DownloadFile', 'whoami /priv', 'whoami /all']
+    - CommandLine|re|i: '\bnet1?\s+(user|localgroup|group)\s|\s-e(nc\w*)?\s+[a-z0-9+/]{40}|://\d+\.\d+\.\d+\.\d+'
+  condition: parent and command
+falsepositives:
+  - An administrator who tests xp_cmdshell
+next_step: Find the SQL logon or the web request behind it.

@@ -81,7 +81,6 @@ id: e58aca59-5547-57d3-af6e-f5801fa2d70f
 description: Fake verification pages tell a visitor to paste such a command.
 author: Daubert
 level: high
-role: anchor
 tags: [attack.execution, attack.initial-access, attack.t1204.004]
 logsource: {product: daubert, category: run_command}
 detection:

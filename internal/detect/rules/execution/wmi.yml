@@ -99,3 +99,59 @@ detection:
 falsepositives:
   - Administration scripts
 next_step: Read the whole script and review the process that it started.
+---
+title: WMI queried on another host
+id: 4a4488a7-bb2d-5ac1-83cd-6b46c2c438a0
+description: A command or script used WMI on another computer.
+author: Daubert
+level: low
+role: administration
+tags: [attack.execution, attack.lateral-movement, attack.t1047]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form '(Invoke-WmiMethod|Get-WmiObject|Invoke-CimMethod)\s[^\n]*-ComputerName\s'
+    - ScriptBlockText|re|i: *text_form
+    - CommandLine|re|i: 'wmic\S*\s.*/node:'
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Inventory and administration
+next_step: Read that computer's logons for the same second.
+---
+title: WMI queried with WMIC
+id: d79997e4-4090-541d-ac7f-f839a2f79620
+description: WMIC read something about the host.
+author: Daubert
+level: informational
+role: administration
+tags: [attack.execution, attack.t1047]
+logsource: {product: windows, category: process_creation}
+detection:
+  command:
+    CommandLine|re|i: 'wmic(\.exe)?"?\s+\w+\s.*\b(get|list)\b|wmic(\.exe)?"?\s+\w+\s+(get|list)\b'
+  condition: command
+falsepositives:
+  - Inventory and administration
+next_step: See who ran it, and what else that session did.
+---
+title: WMI's host loaded an unsigned library from its own folder
+id: 6f4963e8-2a82-5bb4-943f-82e4f69fa64c
+description: A library planted beside the WMI provider host runs as soon as anyone queries WMI, also from another computer.
+author: Daubert
+level: medium
+tags: [attack.execution, attack.stealth, attack.t1047, attack.t1574.001]
+logsource: {product: windows, category: image_load}
+detection:
+  load:
+    Image|endswith: '\wmiprvse.exe'
+    ImageLoaded|contains: '\wbem\'
+    Signed: 'false'
+  condition: load
+falsepositives:
+  - A hardware vendor's provider
+next_step: Find who wrote the file.

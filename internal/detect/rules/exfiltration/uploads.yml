@@ -63,3 +63,26 @@ falsepositives:
   - Backup jobs
   - Developers uploading builds
 next_step: Read the tool's configuration for the destination and check network volumes.
+---
+title: Data posted or mailed by a script
+id: bf802a02-a566-5243-ba6a-87a117b0f065
+description: A script posts data to a web server, uploads a file or mails an attachment.
+author: Daubert
+level: low
+role: administration
+tags: [attack.exfiltration, attack.t1048.003, attack.t1567]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form
+        - 'Invoke-(WebRequest|RestMethod)\s[^\n]*-Method\s+"?(POST|PUT)|Send-MailMessage\s[^\n]*-Attachments|\.UploadFile\('
+    - ScriptBlockText|re|i: *text_form
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Reporting and monitoring scripts
+next_step: Check whose the address is, and what was sent.

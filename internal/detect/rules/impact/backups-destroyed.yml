@@ -13,7 +13,9 @@ detection:
     - Image|endswith: '\wbadmin.exe'
       CommandLine|contains|all: 'delete'
       CommandLine|contains: ['catalog', 'systemstatebackup', ' backup']
-  condition: command
+  filter_rotation: # backup jobs remove one copy or the oldest
+    CommandLine|re|i: '/oldest|/shadow=|-deleteOldest|-keepVersions:0*[1-9]'
+  condition: command and not filter_rotation
 falsepositives:
   - An administrator freeing disk space
   - Backup software pruning old copies
@@ -47,7 +49,7 @@ title: Windows recovery switched off
 id: 6ac93213-8564-4a08-9b5a-898e1817e8e9
 description: The boot settings were changed so that Windows will not offer repair, a usual step of ransomware.
 author: Daubert
-level: high
+level: medium
 tags: [attack.impact, attack.t1490]
 logsource: {product: windows, category: process_creation}
 detection:
@@ -75,3 +77,27 @@ detection:
 falsepositives:
   - An administrator resetting a damaged catalogue
 next_step: Find the wbadmin command and check for encryption.
+---
+title: Restore points or backup files given up
+id: 7cef8abf-1806-55b3-8cfd-b1fba9b93220
+description: A command turns off System Restore, shrinks or deletes shadow storage, or deletes backup files by type.
+author: Daubert
+level: medium
+role: administration
+tags: [attack.impact, attack.t1490]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form '\\SystemRestore\W[^\n]*(/disable|DisableSR|DisableConfig)|resize\s+shadowstorage|"delete shadows all"'
+    - ScriptBlockText|re|i: *text_form
+    - CommandLine|re|i: '\bdel\s+/s\s.*\*\.(vhd|bak|bkf|wbcat)\b'
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Freeing disk space
+  - Preparing an image
+next_step: Check that backups elsewhere are whole.

@@ -12,6 +12,8 @@ detection:
     - Image|endswith: '\cmd.exe'
       CommandLine|contains: ['del ', 'rd ', 'rmdir ']
       CommandLine|re|i: '\b(del|rd|rmdir)(\s+/\w)*\s+/s(\s+/\w)*\s+"?[a-z]:\\(\*(\.\w+|\.\*)?)?"?(\s|$)'
+    - Image|endswith: '\cipher.exe'
+      CommandLine|contains|windash: ' -w:'
     - Image|endswith: '\format.com'
       CommandLine|contains|all: ['/y', '/q']
     - Image_program: [shell, script_host]
@@ -65,7 +67,7 @@ correlation:
   rules: [ransom_note]
   group-by: [Image]
   timespan: 10m
-  condition: {field: TargetFilename, gte: 5}
+  condition: {field: TargetFilename, gte: 10}
 falsepositives:
   - Restoring a backup that holds old notes
 next_step: Isolate the host, capture its memory before shutdown, and collect the writing program.

@@ -72,3 +72,82 @@ detection:
 falsepositives:
   - A user mining on purpose
 next_step: Find how the miner was installed and what keeps it running.
+---
+title: Service or program stopped by a command
+id: 18939aee-8797-5040-abf8-04301e97152e
+description: A command stops a service or kills a program.
+author: Daubert
+level: informational
+role: administration
+tags: [attack.impact, attack.t1489]
+logsource: {product: windows, category: process_creation}
+detection:
+  command:
+    CommandLine|re|i: '\b(sc|net1?)(\.exe)?"?\s+stop\s|taskkill\S*\s.*/im\s'
+  condition: command
+falsepositives:
+  - Installers and administration
+next_step: Check what was stopped.
+---
+title: Host shut down or restarted by a command
+id: 864912e1-f04a-5287-a64f-7169844bf31a
+description: A command stops or restarts the host, or logs its user off.
+author: Daubert
+level: informational
+role: administration
+tags: [attack.impact, attack.t1529]
+logsource: {product: windows, category: process_creation}
+detection:
+  command:
+    CommandLine|re|i: '\bshutdown(\.exe)?"?\s+[-/][srl]\b'
+  condition: command
+falsepositives:
+  - Maintenance
+next_step: Memory from before this time is gone.
+---
+title: Account deleted or its password set by a command
+id: 1fcbfc55-40d7-5f31-bb17-469e87b0ec9e
+description: A command deletes an account or sets its password, which can lock its owner out.
+author: Daubert
+level: low
+role: administration
+tags: [attack.impact, attack.t1531]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|contains: &text ['Remove-ADGroupMember ', 'Remove-LocalUser ']
+    - ScriptBlockText|contains: *text
+    - CommandLine|re|i: '\bnet1?(\.exe)?"?\s+user\s+\S+\s+(/del|[^\s/>|&]+\s*$)'
+  filter_module:
+    - {EventID: 4104, Path_under: [system, installed]}
+    - {EventID: 4104, ScriptBlockText|contains: 'Export-ModuleMember'}
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Administration
+next_step: Check that someone asked for it.
+---
+title: Logon notice or wallpaper set by a script
+id: d300faca-810e-5690-9e55-512b3f0847ee
+description: A command or script sets the text or picture that users see first. Ransomware leaves its demand there.
+author: Daubert
+level: low
+role: administration
+tags: [attack.impact, attack.t1491.001]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form
+        - '(\sadd\s|(Set|New)-Item)[^\n]*(LegalNotice(Caption|Text))'
+        - '(?s)SystemParametersInfo.{0,600}Wallpaper'
+    - ScriptBlockText|re|i: *text_form
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Branding and legal notices
+next_step: Read the text, or look at the picture.

@@ -2,7 +2,7 @@ title: Remote desktop logon through a tunnel
 id: a9b794d7-ee5e-43d1-8789-3e357ae06047
 description: A remote desktop session came from this host's own loopback address, so it was carried in by a tunnel.
 author: Daubert
-level: high
+level: medium
 tags: [attack.lateral-movement, attack.command-and-control, attack.t1021.001, attack.t1572]
 logsource: {product: windows}
 detection:
@@ -98,10 +98,7 @@ tags: [attack.lateral-movement, attack.t1563.002]
 logsource: {product: windows, category: process_creation}
 detection:
   command:
-    - Image|endswith: '\tscon.exe'
-      IntegrityLevel: 'System'
-    - CommandLine|contains|all: ['tscon', '/dest:rdp']
-    - CommandLine|contains|all: ['/shadow:', 'noConsentPrompt']
+    CommandLine|contains|all: ['tscon', '/dest:rdp']
   condition: command
 falsepositives:
   - Test automation that keeps a desktop unlocked
@@ -123,3 +120,21 @@ detection:
 falsepositives:
   - A vulnerability scanner
 next_step: Check the host's patches, and look for a crash or new SYSTEM process at that time.
+---
+title: Remote desktop session shadowed or moved by SYSTEM
+id: 17c9492f-dd9a-561c-8d48-fd8745b10aad
+description: A session was watched without its user's consent, or SYSTEM connected it elsewhere, which needs no password.
+author: Daubert
+level: medium
+tags: [attack.lateral-movement, attack.t1563.002]
+logsource: {product: windows, category: process_creation}
+detection:
+  command:
+    - Image|endswith: '\tscon.exe'
+      IntegrityLevel: 'System'
+    - CommandLine|contains|all: ['/shadow:', 'noConsentPrompt']
+  condition: command
+falsepositives:
+  - A help desk
+  - A test machine that keeps its desktop unlocked
+next_step: Find whose session it was, and what was done in it afterwards.

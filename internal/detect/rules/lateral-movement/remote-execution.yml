@@ -190,3 +190,41 @@ detection:
 falsepositives:
   - Scripts that automate management consoles
 next_step: Read the target's name in the script and examine that host.
+---
+title: Remote PowerShell session hosted
+id: b9a6112e-660c-5feb-96ac-48da127b5feb
+description: Another computer opened a PowerShell session on this one.
+author: Daubert
+level: low
+role: administration
+tags: [attack.lateral-movement, attack.t1021.006]
+logsource: {product: windows, category: process_creation}
+detection:
+  host:
+    Image|endswith: ['\wsmprovhost.exe', '\winrshost.exe']
+  condition: host
+falsepositives:
+  - Remote administration
+next_step: Find the network logon of that second.
+---
+title: Remote management enabled or used by a script
+id: 2219986a-a011-53f5-8fe1-60c803ad7f8f
+description: A command or script turns on PowerShell remoting, or opens a session on another computer.
+author: Daubert
+level: low
+role: administration
+tags: [attack.lateral-movement, attack.t1021.006]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form 'Enable-PSRemoting|(Invoke-Command|(Enter|New)-PSSession)\s[^\n]*-ComputerName\s|evil-winrm\s'
+    - ScriptBlockText|re|i: *text_form
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Remote administration
+next_step: Read that computer's logons for the same second.

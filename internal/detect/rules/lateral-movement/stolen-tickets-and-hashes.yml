@@ -48,3 +48,27 @@ falsepositives:
   - A computer restored from an old image
   - Unpatched appliances
 next_step: Check whether the account is a domain controller and whether its password changed then.
+---
+title: Hash or ticket given in place of a password
+id: 728777f9-a46d-5a3b-abbc-ad43d1cfcd2b
+description: The command logs on with a password hash or a stolen ticket.
+author: Daubert
+level: high
+tags: [attack.lateral-movement, attack.credential-access, attack.t1550.002, attack.t1550.003]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|contains: &text ['sekurlsa::pth', 'kerberos::ptt']
+    - ScriptBlockText|contains: *text
+    - CommandLine|re|i: &text_form
+        - '\s(-H|-Hash|--?hashes)\s+([0-9a-f]{32})?:[0-9a-f]{32}\b|\s-u(sername)?\s[^\n]*\s-H(ash)?\s+[0-9a-f]{32}\b'
+    - ScriptBlockText|re|i: *text_form
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - An authorised penetration test
+next_step: Reset the account, and find where it was used.

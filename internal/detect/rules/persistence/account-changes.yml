@@ -171,3 +171,27 @@ detection:
 falsepositives:
   - Registration of a web or database service
 next_step: Check the name with the computer's owner, and its delegation settings.
+---
+title: Account changed or made by a script
+id: 02b55b2f-7c8c-59af-b674-a1462733b2a8
+description: A script makes, renames or resets an account, or adds one to a group.
+author: Daubert
+level: low
+role: administration
+tags: [attack.persistence, attack.t1098, attack.t1136]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|contains: &text
+        ['New-LocalUser ', 'New-ADUser ', 'Rename-LocalUser ', 'Set-LocalUser ', 'Set-ADAccountPassword ', 'Add-ADGroupMember ',
+         'Add-LocalGroupMember ']
+    - ScriptBlockText|contains: *text
+  filter_module:
+    - {EventID: 4104, Path_under: [system, installed]}
+    - {EventID: 4104, ScriptBlockText|contains: 'Export-ModuleMember'}
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Administration
+next_step: Check that someone asked for it.

@@ -24,7 +24,7 @@ title: Replication rights granted on the domain
 id: 5141e104-5c67-478a-91de-19cc5932db8d
 description: The permissions written to the domain object give an ordinary account the replication rights that DCSync needs.
 author: Daubert
-level: high
+level: medium
 tags: [attack.persistence, attack.credential-access, attack.t1098, attack.t1003.006]
 logsource: {product: windows, service: security}
 detection:
@@ -44,7 +44,7 @@ title: AdminSDHolder changed
 id: b369eb0e-de22-47ba-91ee-92996dc8d2ec
 description: Permissions on AdminSDHolder are copied to every protected administrator each hour, so an entry there is a lasting backdoor.
 author: Daubert
-level: high
+level: medium
 tags: [attack.persistence, attack.t1098]
 logsource: {product: windows, service: security}
 detection:

@@ -71,3 +71,35 @@ detection:
 falsepositives:
   - Ordinary administration
 next_step: Check whose key or account it is.
+---
+title: Linux account made from the shell
+id: 0e125667-7178-5fbc-af1d-9679ef8aa99b
+description: A command adds an account.
+author: Daubert
+level: low
+role: administration
+tags: [attack.persistence, attack.t1136.001]
+logsource: {product: daubert, category: any_linux_command}
+detection:
+  command:
+    command|re: '\b(useradd|adduser)\s+\S|\bldapadd\s'
+  condition: command
+falsepositives:
+  - Routine administration
+next_step: Check that someone asked for the account.
+---
+title: Linux account given a password, shell or group
+id: dda8d55f-b51d-5834-911d-e3eff6c7b5b1
+description: A command changes what an account may do, or lets it log on.
+author: Daubert
+level: low
+role: administration
+tags: [attack.persistence, attack.t1098, attack.t1078.003]
+logsource: {product: daubert, category: any_linux_command}
+detection:
+  command:
+    command|re: '\busermod\s|\bchsh\s+-|\bchpasswd\b|\buseradd\s.*\s(-p|--password)\s'
+  condition: command
+falsepositives:
+  - Routine administration
+next_step: Check whether the account then logged on.

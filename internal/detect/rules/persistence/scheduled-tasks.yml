@@ -10,7 +10,10 @@ logsource: {product: daubert, category: any_task}
 detection:
   task:
     conduct: ['hostile', 'masquerade']
-  condition: task
+  filter_managed: # management agents and administrators schedule these too
+    conduct: 'hostile'
+    command_line|re|i: '\s[-/]e[a-z]*\s+["'']?[a-z0-9+/]{40}|\b(ssh|plink)(\.exe)?"?\s|vssadmin|bitsadmin|https://'
+  condition: task and not filter_managed
 falsepositives:
   - A management product that encodes its scripts
 next_step: Decode the command, collect what it names and check the task's last run.
@@ -89,7 +92,6 @@ id: 63fa5f70-bb87-5aac-b462-3a0d51246387
 description: It starts again at logon or on a schedule.
 author: Daubert
 level: high
-role: anchor
 tags: [attack.persistence, attack.t1053.005, attack.t1547.001]
 logsource: {product: daubert, category: memory_autostart}
 detection:
@@ -188,3 +190,42 @@ detection:
 falsepositives:
   - Scripts that copy large files
 next_step: Find the job's address in the events with the same job id.
+---
+title: Scheduled task runs encoded or fetched code, or a tunnel
+id: 23bc0905-7914-5adb-9fe0-ff8853558715
+description: The task runs an encoded command, fetches code, opens a tunnel or deletes shadow copies.
+author: Daubert
+level: high
+tags: [attack.persistence, attack.execution, attack.t1053.005]
+logsource: {product: daubert, category: any_task}
+detection:
+  task:
+    conduct: 'hostile'
+    command_line|re|i: '\s[-/]e[a-z]*\s+["'']?[a-z0-9+/]{40}|\b(ssh|plink)(\.exe)?"?\s|vssadmin|bitsadmin|https://'
+  condition: task
+falsepositives:
+  - A management agent's task
+next_step: Decode the command, and see whether other hosts have the same task.
+---
+title: Scheduled task made by a command
+id: 14365d0e-c750-54da-9322-aff93879bdd0
+description: A command or script registers a task.
+author: Daubert
+level: low
+role: administration
+tags: [attack.persistence, attack.execution, attack.t1053.005]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form 'Register-ScheduledTask\s+[-$"\w]|PS_ScheduledTask[^\n]*RegisterBy'
+    - ScriptBlockText|re|i: *text_form
+    - CommandLine|re|i: 'schtasks\S*\s.*[-/]create\b'
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Installers and administration
+next_step: Read what the task runs.

@@ -112,3 +112,27 @@ detection:
 falsepositives:
   - A DNS filtering product that installs a plug-in
 next_step: Collect the library and review the members of DnsAdmins.
+---
+title: Server extended or its web folder written by a command
+id: 892c5c3b-a8e6-51ac-9e8f-c9b116f388ab
+description: A command copies files to a web server's root, or adds a module or mail agent.
+author: Daubert
+level: low
+role: administration
+tags: [attack.persistence, attack.t1505.003, attack.t1505.002, attack.t1505.004]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|contains: &text ['Install-TransportAgent ', 'New-WebGlobalModule ']
+    - ScriptBlockText|contains: *text
+    - CommandLine|re|i: &text_form '(copy|Copy-Item)\S*\s[^\n]*\\inetpub\\wwwroot'
+    - ScriptBlockText|re|i: *text_form
+  filter_module:
+    - {EventID: 4104, Path_under: [system, installed]}
+    - {EventID: 4104, ScriptBlockText|contains: 'Export-ModuleMember'}
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - A deployment
+next_step: Compare the files with the release that was meant to be there.

@@ -84,7 +84,6 @@ id: 9faf6efa-695e-5a69-bafc-d9ecfc43f9df
 description: Remote execution tools and backdoors install such services.
 author: Daubert
 level: high
-role: anchor
 tags: [attack.persistence, attack.t1543.003]
 logsource: {product: daubert, category: memory_service}
 detection:

@@ -53,7 +53,13 @@ detection:
     - ParentImage|re|i: '\\tomcat\d*w?\.exe$'
   child:
     Image_program: [shell, script_host, downloader, survey, wmic.exe, schtasks.exe]
-  condition: server and child
+  shell:
+    Image|endswith: '\cmd.exe'
+  helper: # the whole command is one of the programs that web applications call
+    CommandLine|re|i:
+      - '/c[\s"]+([a-z]:\\[^"&|]*\\)?(git|magick|convert|gswin\w+|ffmpeg|ffprobe|wkhtmlto\w+|pdfto\w+|soffice)(\.exe)?[\s"][^&|]*(2>&1)?"*$'
+      - '/c[\s"]+([a-z]:\\[^"&|]*\\)?(rotatelogs|php-cgi|sendmail|mysqldump|mode|stty)(\.exe)?([\s"][^&|]*(2>&1)?"*)?$'
+  condition: server and child and not (shell and helper)
 falsepositives:
   - Web applications that call command-line tools
 next_step: Match the time with the web server's log to find the page and the client.
@@ -111,3 +117,23 @@ falsepositives:
   - Content management systems that update themselves
   - Scripted deployments
 next_step: Read the file and search the web server's logs for requests to it.
+---
+title: Web server started a shell whose command was not logged
+id: 4c495372-90b2-5a76-a48a-670978ddd0c8
+description: A web server's process started cmd.exe on a host that does not log command lines.
+author: Daubert
+level: high
+tags: [attack.persistence, attack.t1505.003, attack.t1190]
+logsource: {product: windows, service: security}
+detection:
+  start:
+    EventID: 4688
+    NewProcessName|endswith: '\cmd.exe'
+    CommandLine: ['', null]
+  server:
+    - ParentProcessName_program: web_server
+    - ParentProcessName|re|i: '\\tomcat\d*w?\.exe$'
+  condition: start and server
+falsepositives:
+  - A web application that calls a helper program
+next_step: Read the web log for that second, and see what the shell started.

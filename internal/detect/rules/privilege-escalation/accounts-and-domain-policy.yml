@@ -60,7 +60,7 @@ title: SID history added to an account
 id: cfe27193-5966-422f-9ed7-63e7521ae20f
 description: An account was given another identity's SID, and with it that identity's rights, without joining any group.
 author: Daubert
-level: high
+level: medium
 tags: [attack.privilege-escalation, attack.t1134.005]
 logsource: {product: windows, service: security}
 detection:

@@ -89,3 +89,60 @@ detection:
 falsepositives:
   - Accessibility and automation add-ins
 next_step: Capture the target's memory and read the script or document.
+---
+title: Downloaded program injected a thread into Windows
+id: 750714fe-3054-57d9-80dc-8cb9d899baf2
+description: A program in a download or desktop folder started a thread, in code that no file backs, inside one of Windows' own processes.
+author: Daubert
+level: high
+tags: [attack.privilege-escalation, attack.stealth, attack.t1055.002]
+logsource: {product: windows, category: create_remote_thread}
+detection:
+  thread:
+    SourceImage_under: download
+    TargetImage|contains: ':\Windows\'
+    StartModule: ['', '-']
+  condition: thread
+falsepositives:
+  - A debugger or a game trainer
+next_step: Capture memory, and follow what the target process did afterwards.
+---
+title: Injection tool or script used
+id: 95b0fbed-1de2-5472-9f09-6abbea0c69d7
+description: A command or script puts code into another process, or starts one from a file that it then changes.
+author: Daubert
+level: medium
+tags: [attack.privilege-escalation, attack.stealth, attack.t1055]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|contains: &text
+        ['/INJECTRUNNING', 'herpaderp', 'Start-Hollow', 'Invoke-PSInject', 'Invoke-DllInjection', 'Invoke-ReflectivePEInjection',
+         'lsa /inject']
+    - ScriptBlockText|contains: *text
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Application virtualisation
+  - An authorised penetration test
+next_step: Capture memory, and follow the target process.
+---
+title: Process injection tool started
+id: fdb5f959-5bf5-5140-a3d8-73528f233a60
+description: The program exists to run code under the name or inside the memory of another.
+author: Daubert
+level: high
+role: anchor
+tags: [attack.privilege-escalation, attack.stealth, attack.t1055]
+logsource: {product: windows, category: process_creation}
+detection:
+  tool:
+    Image|re|i: '\\(process_?(herpaderping|ghosting|doppelganging|hollowing)|poolparty|threadlessinject)[^\\]*\.exe$'
+  condition: tool
+falsepositives:
+  - An authorised penetration test
+next_step: Capture memory, and follow the process that it made or entered.

@@ -55,7 +55,6 @@ detection:
         - '\\([^\\]*(juicy|rogue|rotten|sweet|god|bad|efs|hot|local|generic)potato)[^\\]*\.exe$'
         - '\\(printspoofer|roguewinrm|tokenvator|incognito)[^\\]*\.exe$'
     - OriginalFileName|endswith: ['Potato.exe', 'PotatoNG.exe', 'PrintSpoofer.exe']
-    - CommandLine|re|i: 'echo\s+\S+\s*>\s*\\\\\.\\pipe\\'
   condition: tool
 falsepositives:
   - An authorised penetration test
@@ -101,7 +100,7 @@ detection:
     - CommandLine|re|i: '^"?(\S*\\)?(cmd|powershell)(\.exe)?"?\s*$'
     - ParentImage|contains: '\Users\'
   filter_installed:
-    ParentImage_under: [installed, '\AppData\Local\Temp\']
+    ParentImage_under: [installed, '\AppData\Local\Temp\', ':\WindowsAzure\', ':\Windows\CCM\']
   condition: shell and odd and not filter_installed
 falsepositives:
   - Administrators using PsExec or a remote support tool
@@ -131,3 +130,28 @@ detection:
 falsepositives:
   - Debuggers and process viewers run from a user's folder
 next_step: Check the program's signature and what it opened next.
+---
+title: Token or parent borrowed by a script or tool
+id: 76b646d6-e139-5426-956e-31b55e330ab9
+description: A command or script takes another process's token, or starts a process under a false parent.
+author: Daubert
+level: medium
+tags: [attack.privilege-escalation, attack.t1134.001, attack.t1134.002, attack.t1134.004]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|contains: &text
+        ['Get-System -', 'Potato.exe', 'ImpersonateNamedPipeClient', 'CreateProcessFromParent', 'PROC_THREAD_ATTRIBUTE_PARENT_PROCESS',
+         'sid::add']
+    - ScriptBlockText|contains: *text
+    - CommandLine|re|i: &text_form 'NSudo\w*\.exe[^\n]*-U:[TS]'
+    - ScriptBlockText|re|i: *text_form
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - A deployment script that shows a window to the user
+next_step: See what ran with the new rights.

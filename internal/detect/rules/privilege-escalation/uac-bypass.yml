@@ -71,14 +71,20 @@ logsource: {product: windows, category: registry_event}
 detection:
   key:
     TargetObject|re|i:
-      - '(_Classes|\\Software\\Classes)\\(ms-settings|mscfile|exefile|Folder)\\(shell\\(open|runas)\\command|CurVer)'
+      - '(_Classes|\\Software\\Classes)\\(ms-settings|mscfile|exefile)\\(shell\\(open|runas)\\command|CurVer)'
       - '(_Classes|\\Software\\Classes)\\(Launcher\.SystemSettings)\\(shell\\(open|runas)\\command|CurVer)'
       - '(_Classes|\\Software\\Classes)\\(AppX82a6gwre4fdg3bt635tn5ctqjf8msdd2)\\(shell\\(open|runas)\\command|CurVer)'
       - '\\(Volatile )?Environment\\(windir|systemroot)$'
       - '\\App Paths\\control\.exe'
   user:
     TargetObject|startswith: ['HKU', 'HKCU', '\REGISTRY\USER']
-  condition: key and user
+  folder: # file managers take this one over for themselves
+    TargetObject|re|i: '(_Classes|\\Software\\Classes)\\Folder\\shell\\(open|runas)\\command'
+  payload:
+    - Details_mentions: script
+    - Details_under: [staging, scratch, '\Temp\']
+    - Image_program: [shell, script_host, reg.exe]
+  condition: (key or (folder and payload)) and user
 falsepositives:
   - An authorised penetration test
 next_step: Read the command in the value and find the elevated process that followed.
@@ -166,3 +172,48 @@ detection:
 falsepositives:
   - An authorised penetration test
 next_step: Collect the folder's contents, above all its libraries.
+---
+title: User Account Control bypassed or weakened by a script
+id: 9b077352-93c0-561e-baa1-d4c4716c6d3c
+description: A script sets a handler that a self-elevating program runs, or turns off the prompts for elevation.
+author: Daubert
+level: medium
+tags: [attack.privilege-escalation, attack.t1548.002]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form
+        - '(\sadd\s|(Set|New)-Item)[^\n]*(Classes\\(ms-settings|mscfile|Folder|AppX82a6\w+)\\(shell\\open|CurVer))'
+        - '(\sadd\s|(Set|New)-Item)[^\n]*((ConsentPromptBehaviorAdmin|PromptOnSecureDesktop)\W[^\n]*(-Value|/d)\s+0|UACDisableNotify)'
+        - ':\\Windows \\System32'
+    - ScriptBlockText|re|i: *text_form
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Preparing a test machine
+next_step: See what started elevated next.
+---
+title: Tool for bypassing User Account Control named
+id: 35a5a2b9-f2a6-51f5-9389-76ebbbd44a3b
+description: The command names a tool or script whose one purpose is to elevate without a prompt.
+author: Daubert
+level: medium
+tags: [attack.privilege-escalation, attack.t1548.002]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|contains: &text ['Akagi64', 'Akagi32', 'UACBypass', 'BypassUAC']
+    - ScriptBlockText|contains: *text
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - An authorised penetration test
+next_step: See what started elevated next.

@@ -87,3 +87,29 @@ detection:
 falsepositives:
   - Scripts that read their own streams
 next_step: List the streams of the file with dir /r and collect them.
+---
+title: File, window or account hidden by a command
+id: 89ae3a88-0c03-5158-9986-06da000ed109
+description: A command hides a file, a window or an account, or writes to a hidden stream.
+author: Daubert
+level: low
+role: administration
+tags: [attack.stealth, attack.t1564.001, attack.t1564.002, attack.t1564.003, attack.t1564.004]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form
+        - '\.Attributes\s*=\s*["''](Hidden|System)|Start-Process\s[^\n]*-WindowStyle\s+Hidden|(Set|Add)-Content\s[^\n]*-Stream\s'
+    - ScriptBlockText|re|i: *text_form
+    - CommandLine|re|i:
+        - 'attrib\S*\s.*\+[hs]\b|\sadd\s.*(ShowSuperHidden|SpecialAccounts)|conhost\S*\s+--headless|::\$index_allocation'
+        - '>\s*\S+\.\w{3}:\w+\.\w{3}\b'
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Logon scripts and installers
+next_step: Check what was hidden.

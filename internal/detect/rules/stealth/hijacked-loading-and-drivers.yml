@@ -132,3 +132,27 @@ detection:
 falsepositives:
   - Forensic collectors and disk tools
 next_step: Look for copies of SAM, SYSTEM or ntds.dit written at that time.
+---
+title: Library or profiler set to load into other programs
+id: 5fdfd3f0-f629-59e3-91b8-9188db7071ba
+description: A command plants a library under a name that Windows looks for, has .NET load one, or repoints a service in the registry.
+author: Daubert
+level: medium
+tags: [attack.stealth, attack.t1574.001, attack.t1574.012, attack.t1574.011]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form
+        - '(COR_PROFILER(_PATH)?|DOTNET_STARTUP_HOOKS)["'']?\s*(=|-Value|-PropertyType)'
+        - '\bcopy\s[^\n]*\\(amsi|ualapi|wlbsctrl|oci|version|wbemcomn|WptsExtensions)\.dll'
+        - '\sadd\s[^\n]*\\Services\\[^\n]*/v\s+ImagePath'
+    - ScriptBlockText|re|i: *text_form
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - A performance monitoring agent
+next_step: Collect the library or program.

@@ -145,3 +145,26 @@ detection:
 falsepositives:
   - Backups and images of a system, unpacked by hand
 next_step: Hash the file and find what wrote it.
+---
+title: Windows program copied under another name
+id: e4ad1349-9571-5535-83af-50f8cfb6fdb9
+description: A command copies a shell or script host out of its folder, or gives a file the name of a core Windows program.
+author: Daubert
+level: medium
+tags: [attack.stealth, attack.t1036.003]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form
+        - '(copy|Copy-Item)\s[^\n]{0,60}(\\(cmd|powershell|[wc]script|mshta|rundll32|certutil)\.exe|ComSpec%?)["'']?\s+[^\s&|]'
+        - '(copy|Copy-Item)\s[^\n]*\s[^\n]*\\(svchost|lsass|csrss|winlogon|taskhostw)\.exe'
+    - ScriptBlockText|re|i: *text_form
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Building a recovery image
+next_step: Look for the copy being run.

@@ -105,3 +105,22 @@ detection:
 falsepositives:
   - Converting certificates between formats
 next_step: Collect both files and identify the decoded one.
+---
+title: Text encoded or hidden by a script
+id: 0af0da56-4730-54ef-8171-a5feb82c1428
+description: A script builds text from base64, character codes or invisible characters.
+author: Daubert
+level: informational
+role: administration
+tags: [attack.stealth, attack.t1027, attack.t1140]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|contains: &text ['::FromBase64String(', '[char]0x200', '[char[]](']
+    - ScriptBlockText|contains: *text
+  condition: command_or_script and text
+falsepositives:
+  - Scripts that carry certificates or binary data
+next_step: Decode the text.

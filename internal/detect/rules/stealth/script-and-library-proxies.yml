@@ -58,7 +58,9 @@ logsource: {product: windows, category: process_creation}
 detection:
   command:
     Image|endswith: '\mshta.exe'
-    CommandLine|contains: ['http://', 'https://', 'javascript:', 'vbscript:', 'about:', ' \\\\']
+    CommandLine|re|i:
+      - 'https?://[\w-]+\.'
+      - '(javascript|vbscript|about):.*(powershell|GetObject|RegRead|eval\(|chr\()'
   condition: command
 falsepositives:
   - Old intranet applications
@@ -145,3 +147,20 @@ detection:
 falsepositives:
   - Applications that open links this way
 next_step: Identify what the arguments point to.
+---
+title: Mshta ran a short script or an internal application
+id: f7274228-6f3a-5013-a719-4bb5e22e3690
+description: Mshta was given script on its command line, or an application on a share or an intranet host.
+author: Daubert
+level: medium
+tags: [attack.stealth, attack.t1218.005]
+logsource: {product: windows, category: process_creation}
+detection:
+  command:
+    Image|endswith: '\mshta.exe'
+    CommandLine|contains: ['http://', 'https://', 'javascript:', 'vbscript:', 'about:', ' \\\\']
+  condition: command
+falsepositives:
+  - A batch file that shows a message or asks for elevation
+  - An in-house application
+next_step: Read the script, and see what mshta started.

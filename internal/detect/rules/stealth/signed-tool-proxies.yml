@@ -202,6 +202,8 @@ detection:
   command:
     - CommandLine|contains: ['CL_Invocation', 'CL_Mutexverifiers', 'CL_LoadAssembly', 'RegSnapin', 'LoadAssemblyFromPath', '-VsWherePath']
     - CommandLine|contains|all: ['pester.bat', ';']
+    - CommandLine|contains|all: ['pubprn', 'script:']
+    - CommandLine|contains|all: ['SyncAppvPublishingServer.vbs', ';']
     - CommandLine|contains|all: ['manage-bde.wsf']
       CommandLine|contains: ['comspec', 'copy ']
     - CommandLine|contains|all: ['winrm', 'invoke', 'Create', 'Win32_']

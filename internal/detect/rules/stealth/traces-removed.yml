@@ -193,3 +193,46 @@ detection:
 falsepositives:
   - Privacy clean-up scripts
 next_step: Recover the keys from hive logs or a shadow copy.
+---
+title: PowerShell history or file times changed by a script
+id: 1c420c0f-4222-5438-a3f2-0c3f716f76a8
+description: A command stops or erases PowerShell's history, or sets a file's time to a fixed date.
+author: Daubert
+level: medium
+tags: [attack.stealth, attack.t1070.003, attack.t1070.006, attack.t1690]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form
+        - 'HistorySaveStyle\s+SaveNothing|AddToHistoryHandler\s*\{\s*(return\s+)?\$false|Remove-Item\s[^\n]*HistorySavePath'
+        - '\.Last(Access|Write)Time\s*=\s*["'']\d'
+    - ScriptBlockText|re|i: *text_form
+  filter_module:
+    EventID: 4104
+    Path_under: [system, installed]
+  condition: command_or_script and text and not filter_module
+falsepositives:
+  - Someone who typed a password by mistake
+next_step: Look in script block logs for what was done.
+---
+title: Files, shares or accounts removed by a command
+id: c45def5d-ae2b-5534-8f73-67a5ecd8c213
+description: A command removes temporary files, the recycle bin, a share, a mapped drive or an account.
+author: Daubert
+level: informational
+role: administration
+tags: [attack.stealth, attack.t1070.004, attack.t1070.005, attack.t1070.009]
+logsource: {product: windows}
+detection:
+  command_or_script:
+    EventID: [1, 4104, 4688]
+  text:
+    - CommandLine|re|i: &text_form 'Remove-Item\s[^\n]*(\$env:TEMP|\\prefetch\\)|Remove-SmbShare\s|Clear-History'
+    - ScriptBlockText|re|i: *text_form
+    - CommandLine|re|i: '\b(del|erase|rd|rmdir)\s+/[fsq].*(\\temp\\|%temp%|\$recycle\.bin)|\bnet1?(\.exe)?"?\s+(share|use|user)\s.*/del'
+  condition: command_or_script and text
+falsepositives:
+  - Clean-up scripts
+next_step: Look for what made the thing that was removed.
