@@ -64,11 +64,14 @@ var tasksAndServices = []event.Action{
 }
 
 func traitsOf(r *record.Record) *traits {
-	e, _ := artifact.EventOf(r)
+	e, hasEvent := artifact.EventOf(r)
 	fact := mainFact(r)
 	t := &traits{
-		Nature: artifact.NatureOf(r.Kind), Process: e.Get(event.PID), Parent: e.Get(event.ParentPID), Session: Session(r),
+		Nature: artifact.NatureOf(r.Kind), Process: e.Get(event.PID), Parent: e.Get(event.ParentPID),
 		Detection: e.Get(event.DetectionID), Verb: fact.Says, Subject: strings.ToLower(winpath.Base(fact.Subject)), Key: registryKeyOf(r),
+	}
+	if hasEvent {
+		t.Session = query.SessionOf(e).ID
 	}
 	t.Mechanism = artifact.Mechanism(r)
 	t.Untimed = e.Timing == event.Untimed || !record.Plausible(r.Time)
@@ -130,15 +133,6 @@ func namesIn(text string) (names []string) {
 var everydayPrograms = strings.Fields(`cmd.exe powershell.exe pwsh.exe conhost.exe explorer.exe rundll32.exe regsvr32.exe reg.exe net.exe
 	net1.exe sc.exe schtasks.exe wscript.exe cscript.exe mshta.exe msiexec.exe wmic.exe services.exe lsass.exe 7z.exe curl.exe ntdll.dll
 	kernel32.dll`)
-
-// Session gives the logon session that acted. Windows' own service sessions say nothing of who did.
-func Session(r *record.Record) string {
-	e, found := artifact.EventOf(r)
-	if !found {
-		return ""
-	}
-	return query.SessionOf(e).ID
-}
 
 // Mentions lists the files and tasks that a record names, apart from Windows' everyday programs.
 func Mentions(r *record.Record) []string { return traitsOf(r).Names }

@@ -58,21 +58,25 @@ func (v *visit) takeSource(i *item) {
 		}
 	}
 	if origin.Collected {
-		n, user, ports := v.nodeOf(i), i.user, v.nodeOf(i).Get(event.SourcePort)
-		via := v.survey.Origin(i.peer, i.peerName, i.at).Record
-		v.ask(origin.Name, func(other *visit) { other.findDeparture(n, user, ports, via) })
+		n, user, via := v.nodeOf(i), i.user, v.survey.Origin(i.peer, i.peerName, i.at).Record
+		v.ask(origin.Name, func(other *visit) { other.findDeparture(n, user, via) })
 	}
-	if v.followed[linking.Thing{Name: source + i.user.Name}] || v.usedBefore(source, i) {
+	pair := linking.Thing{Name: source + i.user.Name}
+	if v.followed[pair] || v.usedBefore(source, i) {
 		return
 	}
-	v.followed[linking.Thing{Name: source + i.user.Name}] = true
+	v.followed[pair] = !origin.Collected
 	if event.IsPublic(i.peer) {
 		v.claimAddress(i)
 		return
 	}
-	// Within the network, an address may be a gateway's or a colleague's, so the account must agree too.
 	for _, other := range v.byPeer[source] {
-		if other.isSession() && other.user.Same(i.user) && (v.isBusy(other.session) || !origin.Known) || other.isAct && !origin.Known && v.isNotable(other) {
+		// Within the network, an address may be a gateway's or a colleague's, so the account must agree too.
+		sameAccount := other.isSession() && other.user.Same(i.user) && (v.isBusy(other.session) || !origin.Known)
+		// The account's owner may work on a host of the case, whose own logs say whose each other move was.
+		anotherMove := origin.Collected && other.at.Sub(i.at).Abs() > arrivalDelay
+		strangersLead := other.isAct && !origin.Known && v.isNotable(other)
+		if sameAccount && !anotherMove || strangersLead {
 			v.follow(link.Address, i, other)
 		}
 	}
@@ -300,8 +304,9 @@ func (t *tracer) joinArrivals() {
 }
 
 // findDeparture seeks what, on this host, opened one of the intruder's sessions on another.
-func (v *visit) findDeparture(effect *node, user account.Account, port, via string) {
+func (v *visit) findDeparture(effect *node, user account.Account, via string) {
 	var own, others []*item
+	port := effect.Get(event.SourcePort)
 	for _, a := range between(v.acts, effect.Time.Add(-linking.WidestSkew), effect.Time.Add(linking.WidestSkew)) {
 		byPort := a.action == event.Connection && port != "" && a.ownPort == port
 		byName := a.action == event.CredentialsUsed && query.SameHost(a.peerName, effect.Host) && strings.EqualFold(a.changed.Name, user.Name)
@@ -311,14 +316,6 @@ func (v *visit) findDeparture(effect *node, user account.Account, port, via stri
 			others = append(others, a)
 		}
 	}
-	// With no record of the move itself, the intruder's last step here under that account.
-	var steps []*node
-	for _, n := range v.all {
-		if n.hostile && n.Host == v.name && strings.EqualFold(n.Account.Name, user.Name) && !n.Time.IsZero() && n.Time.Sub(effect.Time) <= linking.ClockSkew {
-			steps = append(steps, n)
-		}
-	}
-	slices.SortStableFunc(steps, func(a, b *node) int { return a.Time.Compare(b.Time) })
 	for _, a := range slices.Concat(nearest(own, effect.Time), nearest(others, effect.Time)) {
 		if l, holds := v.check(link.Hop, a.records, effect.Records, via); holds {
 			v.keep(l, v.nodeOf(a), effect)
@@ -326,11 +323,33 @@ func (v *visit) findDeparture(effect *node, user account.Account, port, via stri
 			return
 		}
 	}
-	for _, n := range latest(steps, maxCandidates) {
+	// With no record of the move itself, the intruder's last step here under that account.
+	earlier := slice.Filter(v.all, func(n *node) bool {
+		return n.hostile && n.Host == v.name && !n.Time.IsZero() && n.Time.Sub(effect.Time) <= linking.ClockSkew
+	})
+	slices.SortStableFunc(earlier, func(a, b *node) int { return a.Time.Compare(b.Time) })
+	for _, n := range latest(slice.Filter(earlier, func(n *node) bool { return strings.EqualFold(n.Account.Name, user.Name) }), maxCandidates) {
 		if l, holds := v.check(link.Hop, n.Records, effect.Records, via); holds {
 			v.keep(l, n, effect)
 			return
 		}
+	}
+	// Where they were at work here, they may have taken the account from its owner's session.
+	if len(earlier) == 0 {
+		v.takeSteppingStone(effect, user, via)
+	}
+}
+
+// takeSteppingStone takes the one desktop that an account had open here when it went on, if that was itself opened from elsewhere.
+func (v *visit) takeSteppingStone(effect *node, user account.Account, via string) {
+	open := linking.Candidates(v.history, v.name, effect.Time, event.Logon, user)
+	if !user.IsPerson() || len(open) != 1 || !isRemote(open[0]) {
+		return
+	}
+	i := v.sessionItem(open[0])
+	if l, holds := v.check(link.Hop, i.records, effect.Records, via); holds {
+		v.keep(l, v.nodeOf(i), effect)
+		v.adopt(i)
 	}
 }
 
@@ -351,7 +370,8 @@ func (v *visit) followDepartures(i *item, end time.Time) {
 			continue
 		}
 		open := linking.Candidates(v.history, v.name, d.Time, event.Logon, user)
-		if !slices.ContainsFunc(open, func(s *query.Session) bool { return !v.isHostile(v.sessionItem(s)) }) {
+		ownerIsHere := slices.ContainsFunc(open, func(s *query.Session) bool { return !v.isHostile(v.sessionItem(s)) })
+		if slices.Contains(open, i.session) && !ownerIsHere {
 			v.ask(d.To, func(other *visit) { other.findArrival(departure{cause: n, at: d.Time, user: user}) })
 		}
 	}

@@ -206,10 +206,13 @@ func (h *History) Open(host string, at time.Time, moments time.Duration) (open [
 
 var adminShare = regexp.MustCompile(`(?i)\\(?:admin|[a-z])\$$`)
 
+// IsAdminShare reports whether a share is ADMIN$ or a drive's hidden one.
+func IsAdminShare(share string) bool { return adminShare.MatchString(share) }
+
 // Administers reports whether a share's event opens ADMIN$, a drive's hidden share, or a pipe that manages services or tasks.
 func Administers(e event.Event) bool {
 	pipe := strings.ToLower(e.Get(event.FileName))
-	return pipe == "svcctl" || pipe == "atsvc" || adminShare.MatchString(e.Get(event.Share))
+	return pipe == "svcctl" || pipe == "atsvc" || IsAdminShare(e.Get(event.Share))
 }
 
 // Around lists the desktop and network sessions that began within some time of a moment.

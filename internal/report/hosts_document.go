@@ -45,7 +45,7 @@ func (d *document) path(p *hosts.Picture) {
 	t := newTable("Hop|Time (UTC)|Move, and why it is taken for the intruder's|Rests on", 7, 13, 54, 26)
 	for _, h := range p.Path {
 		told := lines{strong(h.From + " to " + h.To), words.Sentence(h.Means()), h.Text}
-		cited := lines{h.Support + " support", plainCitation(h.Findings)}
+		cited := lines{string(h.Support) + " support", plainCitation(h.Findings)}
 		for _, doubt := range h.Doubts {
 			told = append(told, "Doubt: "+doubt.Text)
 		}
@@ -55,8 +55,7 @@ func (d *document) path(p *hosts.Picture) {
 		t.row(h.Number, words.TimeCell(h.Time), told, cited)
 	}
 	if len(p.Path) > 0 {
-		d.add(body, "Each logon is in the cited records. That it was the intruder's is an inference from its time, "+
-			"its account and what was routine before.")
+		d.add(body, "A hop is an incident's logon from another machine, or its step that was aimed at one.")
 	}
 	d.tabulate(t, "No logon from one machine to another is taken for an intruder's.")
 	for _, limit := range p.Limits {

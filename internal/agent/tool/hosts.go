@@ -26,7 +26,7 @@ type hostsItem struct {
 
 var _ = register(Tool{
 	Name: "hosts",
-	Description: "Across hosts. path: the first host and the intruder's hops, inferred from logons. ranking: with zones and clock changes. " +
+	Description: "Across hosts. path: the first host and the intruder's hops. ranking: with zones and clock changes. " +
 		"logons: who went where. rare: on how many hosts each service, task, autostart and hash is.",
 }, acrossHosts)
 
@@ -88,7 +88,7 @@ func hostsSection(p *hosts.Picture, section string) (notes []hosts.Note) {
 	case "logons":
 		for _, l := range p.Logons {
 			notes = append(notes, hosts.Note{Records: []string{l.Record}, Text: fmt.Sprintf("%s to %s, %s; records: %d, %s to %s",
-				l.From, l.To, hosts.Hop{Way: l.Way, Account: l.Account}.Means(), l.Count, toSecond(l.First), toSecond(l.Last))})
+				l.From, l.To, hosts.Hop{LogonType: l.LogonType, Account: l.Account}.Means(), l.Count, toSecond(l.First), toSecond(l.Last))})
 		}
 	case "rare":
 		for _, r := range p.Rare {

@@ -63,7 +63,7 @@ func (a *app) summariseHosts(p *hosts.Picture) {
 	if p == nil || p.First == nil || len(p.Path) == 0 || len(p.Ranked) < 2 {
 		return
 	}
-	a.print("First host: %s, at %s UTC. The path, inferred from logons:", p.First.Host, words.TimeCell(p.First.Time))
+	a.print("First host: %s, at %s UTC. The path:", p.First.Host, words.TimeCell(p.First.Time))
 	for _, h := range p.Path[:min(len(p.Path), summaryFindings)] {
 		a.print("  %s -> %s  %s", h.From, h.To, h.Means())
 	}
@@ -121,7 +121,7 @@ func (a *app) printHosts(p *hosts.Picture) {
 	if len(p.Path) == 0 {
 		a.print("Path: no logon from one machine to another is taken for an intruder's.")
 	} else {
-		a.print("Path, inferred from the cited logons:")
+		a.print("Path:")
 	}
 	for _, h := range p.Path {
 		a.print("%3d  %s  %s -> %s  %s (%s support)", h.Number, words.TimeCell(h.Time), h.From, h.To, h.Means(), h.Support)
@@ -173,7 +173,7 @@ func (a *app) printLogons(logons []hosts.Logon, asJSON bool) {
 			hop = strconv.Itoa(l.Hop)
 		}
 		first, last := words.TimeCell(l.First), words.TimeCell(l.Last)
-		return []string{hop, l.From, l.To, cmp.Or(l.Account, "-"), hosts.InWords(l.Way), words.Number(l.Count), first, last, l.Record}
+		return []string{hop, l.From, l.To, cmp.Or(l.Account, "-"), hosts.InWords(l.LogonType), words.Number(l.Count), first, last, l.Record}
 	})
 }
 

@@ -74,11 +74,6 @@ type Trace struct {
 	Step int64      `json:"step,omitempty"`
 }
 
-// IsThinnedLogon reports whether the trace is of logons to its host, and lacks some of them.
-func (t *Trace) IsThinnedLogon() bool {
-	return t != nil && t.Step > 0 && (t.Type == Network || t.Type == RemoteDesktop)
-}
-
 // Sighting is one record.
 type Sighting struct {
 	Time time.Time `json:"time,omitzero"`

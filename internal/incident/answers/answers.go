@@ -63,7 +63,7 @@ func Read(c *casefile.Case, snapshot casefile.Snapshot) (in Case, err error) {
 
 // Of answers the client's questions. The same case always gives the same answers.
 func Of(ctx context.Context, in Case) (Answers, error) {
-	survey, err := surveyHosts(ctx, in)
+	survey, err := hosts.Read(ctx, in.Snapshot, in.Coverage)
 	if err != nil {
 		return Answers{}, err
 	}

@@ -1,6 +1,7 @@
 package answers
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -38,7 +39,8 @@ func concluded(findings ...*finding.Finding) Answers {
 		f.ID = fmt.Sprintf("F-%03d", i+1)
 	}
 	in := Case{Findings: findings, Coverage: &casefile.Coverage{}, Reviews: &review.Book{}}
-	return conclude(in, []casefile.File{{Records: int64(len(findings))}}, hosts.NewSurvey(nil))
+	survey, _ := hosts.Read(context.Background(), in.Snapshot, in.Coverage) // it has no source to read
+	return conclude(in, []casefile.File{{Records: int64(len(findings))}}, survey)
 }
 
 func TestVerdict(t *testing.T) {

@@ -19,7 +19,7 @@ func TestHostIdentity(t *testing.T) {
 		for range logons {
 			e.Console(on)
 		}
-		e.Install(on, "", "CorpAgent", `C:\Program Files\agent.exe`)
+		e.Install(on.System(), "CorpAgent", `C:\Program Files\agent.exe`)
 	}
 	loose := func(name, computer string) {
 		other := e.Add("OTHER", "someone")

@@ -1,31 +1,10 @@
 package hosts
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/daubert-dfir/daubert/internal/base/slice"
-	"github.com/daubert-dfir/daubert/internal/casefile"
 )
-
-// Read surveys a case's hosts from the summaries of its sources.
-func Read(ctx context.Context, store casefile.Snapshot, coverage *casefile.Coverage) (*Survey, error) {
-	s := NewSurvey(coverage.Hosts)
-	for _, source := range coverage.Sources {
-		summary, err := store.Activity(ctx, source)
-		if err != nil {
-			return nil, err
-		}
-		s.Add(source.ID, source.Host, summary)
-	}
-	traces := s.sortedTraces()
-	s.learnNames(traces)
-	s.learnAddresses(traces)
-	s.connect(traces)
-	return s, nil
-}
 
 // Place is the machine behind a name or an address.
 type Place struct {
@@ -70,19 +49,12 @@ type Departure struct {
 
 // Departures lists those that an account made from a host, as their targets logged them.
 func (s *Survey) Departures(host, user string) (departures []Departure) {
-	for _, e := range s.byName[strings.ToLower(host)].departures() {
+	for _, e := range s.host(host).outbound {
 		for _, l := range e.logons {
-			if e.user == strings.ToLower(user) && l.logger == e.to {
+			if isByHand(e.logonType) && e.user == strings.ToLower(user) && l.logger == e.to {
 				departures = append(departures, Departure{e.to.name, l.Time})
 			}
 		}
 	}
 	return departures
-}
-
-func (m *machine) departures() []*edge {
-	if m == nil {
-		return nil
-	}
-	return slice.Filter(m.outbound, (*edge).byHand)
 }

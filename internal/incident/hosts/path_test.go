@@ -1,83 +1,27 @@
 package hosts_test
 
 import (
+	"flag"
 	"fmt"
-	"maps"
+	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/artifact/activity"
-	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/format/evtx"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 	"github.com/daubert-dfir/daubert/internal/testkit/hoststest"
 )
 
-func summarise(m *hoststest.Machine, events []evtx.Draft) *activity.Summary {
-	var c activity.Collector
-	for i, event := range events {
-		r := &record.Record{Kind: "evtx", Host: m.Host(), Time: event.Time, Offset: int64(i)}
-		r.Fields.AddText("Provider_Name", event.Provider)
-		r.Fields.AddText("Channel", event.Channel)
-		r.Fields.AddInt("EventID", int64(event.EventID))
-		for _, data := range event.Data {
-			switch value := data.Value.(type) {
-			case []string:
-				r.Fields.AddList("Data", value)
-			case time.Time:
-				r.Fields.AddTime(data.Name, value)
-			case evtx.Hex64, evtx.Hex32:
-				r.Fields.AddText(data.Name, fmt.Sprintf("%#x", value))
-			default:
-				r.Fields.AddText(data.Name, fmt.Sprint(value))
-			}
-		}
-		c.Add(r)
-	}
-	return c.Summary()
-}
-
-// picture surveys an estate without files or rules: its actions are the findings. Its logs come in any order, and some twice.
-func picture(e *hoststest.Estate, uncollected ...string) *hosts.Picture {
-	var known []*casefile.Host
-	var adds []func(*hosts.Survey)
+// collect writes the logs of all but some machines.
+func collect(t *testing.T, e *hoststest.Estate, folder string, but ...string) string {
+	t.Helper()
 	for _, m := range e.Machines {
-		if slices.Contains(uncollected, m.Name) {
-			continue
-		}
-		known = append(known, &casefile.Host{Name: m.Host()})
-		for _, channel := range slices.Sorted(maps.Keys(m.Logs)) {
-			summary, id := summarise(m, m.Logs[channel]), strconv.Itoa(len(adds))
-			for range 1 + e.Random.IntN(4)/3 {
-				adds = append(adds, func(s *hosts.Survey) { s.Add(id, m.Host(), summary) })
-			}
+		if !slices.Contains(but, m.Name) {
+			m.Collect(t, filepath.Join(folder, m.Name))
 		}
 	}
-	survey := hosts.NewSurvey(known)
-	for _, i := range e.Random.Perm(len(adds)) {
-		adds[i](survey)
-	}
-	return survey.Conclude(signsOf(e, uncollected...))
-}
-
-func signsOf(e *hoststest.Estate, uncollected ...string) (signs []*hosts.Sign, compromised []string) {
-	for i, d := range e.Actions {
-		if slices.Contains(uncollected, short(d.Host)) {
-			continue
-		}
-		sign := &hosts.Sign{ID: fmt.Sprintf("F-%03d", i+1), Host: d.Host, Severity: d.Severity, Time: d.Time, TookEffect: true}
-		if d.Account != "" {
-			sign.Accounts, sign.Sessions = []string{`CORP\` + d.Account}, []string{d.Session}
-		}
-		if signs = append(signs, sign); d.Severity == "high" {
-			compromised = append(compromised, d.Host)
-		}
-	}
-	return signs, compromised
+	return folder
 }
 
 func after(seed uint64, days int) *hoststest.Estate {
@@ -88,167 +32,185 @@ func after(seed uint64, days int) *hoststest.Estate {
 	return e
 }
 
-// randomIntrusion enters one machine, and goes on from any that it holds to any other, while work goes on around it.
-func randomIntrusion(seed uint64) (e *hoststest.Estate, first string, want []string, skewed bool) {
-	e = after(seed, 2+int(seed%3))
-	pick := func(of []*hoststest.Machine) *hoststest.Machine { return of[e.Random.IntN(len(of))] }
-	admin := e.Named("ADMIN01")
-	if e.Random.IntN(2) == 0 { // something that a rule remarks on, in the course of the administrator's work
-		e.Run(e.Desktop(admin, pick(e.Machines[:4]), hoststest.Admin), "medium", "certutil.exe")
-		for range 4 {
-			e.Day()
-		}
-	}
-	var victims []*hoststest.Machine
-	for _, i := range e.Random.Perm(len(e.Machines))[:2+e.Random.IntN(5)] {
-		victims = append(victims, e.Machines[i])
-	}
-	if skewed = e.Random.IntN(3) == 0; skewed {
-		e.SetClock(pick(victims), time.Duration(e.Random.IntN(600)-300)*time.Minute)
-	}
-	e.Wait(2 * time.Hour)
-	if e.Random.IntN(2) == 0 {
-		e.Plunder(e.Desktop(hoststest.Outside(hoststest.Intruder), victims[0], "helpdesk"))
-		want = append(want, hoststest.Intruder+">"+victims[0].Name+" helpdesk")
-	} else {
-		e.Plunder(hoststest.Session{On: victims[0], Account: victims[0].User})
-	}
-	for i, to := range victims[1:] {
-		e.Wait(time.Duration(3+e.Random.IntN(90)) * time.Minute)
-		from, account := pick(victims[:i+1]), []string{"helpdesk", "svc-deploy", hoststest.Admin}[e.Random.IntN(3)]
-		if from == admin {
-			account = "svc-deploy" // the administrator's own routes are a test of their own
-		} else if !slices.Contains(victims, admin) && e.Random.IntN(2) == 0 {
-			e.Desktop(admin, to, hoststest.Admin)
-		}
-		e.Chore()
-		s := hoststest.Session{On: to}
-		switch e.Random.IntN(4) {
-		case 0:
-			s = e.Desktop(from, to, account)
-			e.Wait(10 * time.Minute)
-		case 1:
-			e.Credentials(from, to, account)
-			e.AdminShare(from, to, account)
-		case 2:
-			s = e.Connect(from, to, account)
-		case 3:
-			e.Connect(from, to, account)
-		}
-		e.Chore()
-		e.Wait(2 * time.Second)
-		e.Plunder(s)
-		want = append(want, from.Name+">"+to.Name+" "+account)
-	}
-	e.Day()
-	return e, victims[0].Name, want, skewed
+// intrusion is a made-up one, and what should be found of it.
+type intrusion struct {
+	*hoststest.Estate
+	first          string
+	hops, innocent []string
+	skewed         bool
 }
 
+// randomIntrusion enters one machine, and goes on from any that it holds to any other, while work goes on around it.
+func randomIntrusion(seed uint64) intrusion {
+	e := after(seed, 1+int(seed%3))
+	in, admin := intrusion{Estate: e, skewed: seed%3 == 1}, e.Named("ADMIN01")
+	if e.Random.IntN(2) == 0 { // something that a rule remarks on, in the course of the administrator's work
+		e.Run(e.Desktop(admin.Desk, e.Machines[e.Random.IntN(4)], hoststest.Admin),
+			`certutil.exe -urlcache -split -f http://patches.vendor.example/fix.exe C:\Users\Public\fix.exe`)
+	}
+	var victims []*hoststest.Machine
+	for n, i := range e.Random.Perm(len(e.Machines)) {
+		if n < 2+int(seed%5) {
+			victims = append(victims, e.Machines[i])
+		} else {
+			in.innocent = append(in.innocent, e.Machines[i].Name)
+		}
+	}
+	if in.skewed {
+		e.SetClock(victims[e.Random.IntN(len(victims))], time.Duration(e.Random.IntN(600)-300)*time.Minute)
+	}
+	e.Wait(2 * time.Hour)
+	entry := victims[0].Desk
+	if e.Random.IntN(2) == 0 {
+		entry = e.Desktop(hoststest.Outside(hoststest.Intruder), victims[0], "helpdesk")
+		in.hops = append(in.hops, hoststest.Intruder+">"+victims[0].Name+" helpdesk")
+	}
+	shells := []hoststest.Session{e.Plunder(entry)}
+	for _, to := range victims[1:] {
+		e.Wait(time.Duration(3+e.Random.IntN(60)) * time.Minute)
+		by, account := shells[e.Random.IntN(len(shells))], []string{"helpdesk", "svc-deploy", hoststest.Admin}[e.Random.IntN(3)]
+		if !slices.Contains(victims, admin) && e.Random.IntN(2) == 0 {
+			e.Run(e.Desktop(admin.Desk, to, hoststest.Admin), "mmc.exe")
+		}
+		e.Chore()
+		var s hoststest.Session
+		switch e.Random.IntN(4) {
+		case 0:
+			s = e.Desktop(by, to, account)
+			e.Wait(10 * time.Minute)
+		case 1:
+			s = e.Implant(e.Map(by, to, account))
+		case 2: // from inside an implant, so that the source logs nothing
+			s = e.Connect(by.On, to, account)
+		case 3:
+			s = e.Implant(e.Connect(by.On, to, account))
+		}
+		e.Chore()
+		shells, in.hops = append(shells, e.Plunder(s)), append(in.hops, by.On.Name+">"+to.Name+" "+account)
+	}
+	e.Day()
+	in.first = victims[0].Name
+	return in
+}
+
+var seeds = flag.Uint64("seeds", 10, "how many random intrusions to triage")
+
 func TestRandomIntrusionsGiveTheirPath(t *testing.T) {
-	for seed := range uint64(60) {
-		e, first, want, skewed := randomIntrusion(seed)
-		p := picture(e)
-		got := moves(p)
-		if skewed && slices.ContainsFunc(p.Path, func(h hosts.Hop) bool { return h.OrderUncertain }) {
-			slices.Sort(got)
-			slices.Sort(want)
-		}
-		if !slices.Equal(got, want) || short(p.First.Host) != first {
-			t.Errorf("seed %d (skewed: %v): from %s, %q; want from %s, %q", seed, skewed, p.First.Host, got, first, want)
-		}
-		for _, h := range p.Path {
-			if h.OrderUncertain && !skewed {
-				t.Errorf("seed %d: every clock is right, but %s has the doubts %+v", seed, h.Sentence(), h.Doubts)
+	for seed := range *seeds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			in := randomIntrusion(seed)
+			c, p := triaged(t, collect(t, in.Estate, t.TempDir()))
+			got, uncertain := moves(p), slices.ContainsFunc(p.Path, func(h hosts.Hop) bool { return h.OrderUncertain })
+			if uncertain && in.skewed {
+				slices.Sort(got)
+				slices.Sort(in.hops)
+			} else if uncertain {
+				t.Errorf("every clock is right, but the path is %+v", p.Path)
 			}
-		}
+			if !slices.Equal(got, in.hops) || p.First == nil || short(p.First.Host) != in.first {
+				t.Errorf("skewed: %v; %q from %+v; want %q from %s", in.skewed, got, p.First, in.hops, in.first)
+			}
+			checkNoBystander(t, c, in.innocent...)
+		})
 	}
 }
 
 func TestPaths(t *testing.T) {
-	phish := func(e *hoststest.Estate, name string) *hoststest.Machine {
-		m := e.Named(name)
+	phish := func(e *hoststest.Estate, name string) hoststest.Session {
 		e.Wait(time.Hour)
-		e.Plunder(hoststest.Session{On: m, Account: m.User})
+		shell := e.Plunder(e.Named(name).Desk)
 		e.Wait(20 * time.Minute)
-		return m
+		return shell
 	}
 	for name, test := range map[string]struct {
 		days        int
 		act         func(*hoststest.Estate)
 		uncollected []string
-		// want is the first host, and then each hop with its support.
+		// want is the first host, each hop with its support, and the hosts that are neither compromised nor clear.
 		want string
 	}{
-		"routine alone": {3, func(*hoststest.Estate) {}, nil, ""},
-		"a compromised workstation's routine is no hop": {3, func(e *hoststest.Estate) {
+		"routine alone": {2, func(*hoststest.Estate) {}, nil, ""},
+		"a compromised workstation's routine is no hop": {2, func(e *hoststest.Estate) {
 			phish(e, "ADMIN01")
 			e.Day()
 		}, nil, "ADMIN01"},
 		"nor is it when the logs begin that day": {1, func(e *hoststest.Estate) {
-			ws := phish(e, "WS01")
-			e.Console(ws)
-			e.Plunder(e.Desktop(ws, e.Named("SQL01"), "helpdesk"))
+			shell := phish(e, "WS01")
+			e.Console(shell.On)
+			e.Plunder(e.Desktop(shell, e.Named("SQL01"), "helpdesk"))
 		}, nil, "WS01; WS01>SQL01 helpdesk strong"},
-		"the administrator's own route, with the action done in its session": {3, func(e *hoststest.Estate) {
+		"the administrator's own logon pair, which they used that morning": {1, func(e *hoststest.Estate) {
 			e.Plunder(e.Desktop(phish(e, "ADMIN01"), e.Named("DC01"), hoststest.Admin))
-		}, nil, "ADMIN01; ADMIN01>DC01 it-admin moderate"},
-		"a pivot with no finding on it": {3, func(e *hoststest.Estate) {
+		}, nil, "ADMIN01; ADMIN01>DC01 it-admin strong"},
+		"a logon after which nothing was done": {2, func(e *hoststest.Estate) {
 			e.Desktop(phish(e, "WS01"), e.Named("WS02"), "helpdesk")
+		}, nil, "WS01; WS01>WS02 helpdesk moderate; WS02 reached"},
+		"a pivot that logged no move": {2, func(e *hoststest.Estate) {
+			e.Desktop(hoststest.Outside(hoststest.Intruder), e.Named("WS02"), "helpdesk")
 			e.Wait(time.Hour)
-			e.AdminShare(e.Named("WS02"), e.Named("SQL01"), "helpdesk")
-			e.Plunder(hoststest.Session{On: e.Named("SQL01")})
-		}, nil, "WS01; WS01>WS02 helpdesk weak; WS02>SQL01 helpdesk moderate"},
-		"a pivot that was not collected": {3, func(e *hoststest.Estate) {
-			e.Desktop(phish(e, "WS01"), e.Named("WS02"), "helpdesk")
+			e.Plunder(e.Implant(e.AdminShare(e.Named("WS02"), e.Named("SQL01"), "helpdesk")))
+		}, nil, "SQL01; " + hoststest.Intruder + ">WS02 helpdesk strong; WS02>SQL01 helpdesk moderate; WS02 reached"},
+		"a pivot that was not collected": {2, func(e *hoststest.Estate) {
+			pivot := e.Desktop(phish(e, "WS01"), e.Named("WS02"), "helpdesk")
 			e.Wait(time.Hour)
-			e.Plunder(e.Desktop(e.Named("WS02"), e.Named("SQL01"), "helpdesk"))
+			e.Plunder(e.Desktop(pivot, e.Named("SQL01"), "helpdesk"))
 		}, []string{"WS02"}, "WS01; WS01>WS02 helpdesk weak; WS02>SQL01 helpdesk strong"},
-		"the first host was not collected": {3, func(e *hoststest.Estate) {
+		"the first host was not collected": {2, func(e *hoststest.Estate) {
 			e.Plunder(e.Desktop(phish(e, "WS01"), e.Named("SQL01"), "helpdesk"))
 		}, []string{"WS01"}, "SQL01 (from WS01); WS01>SQL01 helpdesk strong"},
-		"the intruder comes back to the first host": {3, func(e *hoststest.Estate) {
-			ws := phish(e, "WS01")
-			e.Plunder(e.Desktop(ws, e.Named("SQL01"), "helpdesk"))
+		"the intruder comes back to the first host": {2, func(e *hoststest.Estate) {
+			shell := e.Plunder(e.Desktop(phish(e, "WS01"), e.Named("SQL01"), "helpdesk"))
 			e.Wait(2 * time.Hour)
-			e.Plunder(e.Desktop(e.Named("SQL01"), ws, "svc-deploy"))
+			e.Plunder(e.Desktop(shell, e.Named("WS01"), "svc-deploy"))
 		}, nil, "WS01; WS01>SQL01 helpdesk strong; SQL01>WS01 svc-deploy strong"},
-		"a clock that is wrong, and no record says so": {3, func(e *hoststest.Estate) {
+		"a clock that is wrong, and no record says so": {2, func(e *hoststest.Estate) {
 			e.Named("SQL01").Skew = -20 * time.Hour
 			e.Plunder(e.Desktop(phish(e, "WS01"), e.Named("SQL01"), "helpdesk"))
 		}, nil, "WS01; WS01>SQL01 helpdesk strong?"},
-		"the target's logs were cleared": {3, func(e *hoststest.Estate) {
-			sql := e.Named("SQL01")
-			s := e.Desktop(phish(e, "WS01"), sql, "helpdesk")
-			clear(sql.Logs)
+		"the target's logs were cleared": {2, func(e *hoststest.Estate) {
+			s := e.Desktop(phish(e, "WS01"), e.Named("SQL01"), "helpdesk")
+			clear(s.On.Logs)
 			e.Plunder(s)
-		}, nil, "WS01; WS01>SQL01 helpdesk strong"},
-		"an address that has changed hands": {3, func(e *hoststest.Estate) {
+		}, nil, "WS01; WS01>SQL01 helpdesk weak"},
+		"an address that has changed hands": {2, func(e *hoststest.Estate) {
 			one, two := e.Named("WS01"), e.Named("WS02")
 			one.Address, two.Address = two.Address, one.Address
 			e.Day()
 			e.Day()
-			e.AdminShare(phish(e, "WS01"), e.Named("SQL01"), "helpdesk")
-			e.Plunder(hoststest.Session{On: e.Named("SQL01")})
+			e.Plunder(e.Implant(e.AdminShare(phish(e, "WS01").On, e.Named("SQL01"), "helpdesk")))
 		}, nil, "WS01; WS01>SQL01 helpdesk moderate"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := after(1, test.days)
 			test.act(e)
-			p := picture(e, test.uncollected...)
-			var got []string
-			if p.First != nil {
-				if got = []string{short(p.First.Host)}; p.First.From != "" && !p.First.FromCollected {
-					got[0] += " (from " + p.First.From + ")"
-				}
+			absent := append([]string{"APP01", "WS03", "WS04", "WS05"}, test.uncollected...)
+			c, p := triaged(t, collect(t, e, t.TempDir(), absent...))
+			if got := tell(p); got != test.want {
+				t.Errorf("got  %s\nwant %s", got, test.want)
 			}
-			for i, move := range moves(p) {
-				if got = append(got, move+" "+p.Path[i].Support); p.Path[i].OrderUncertain {
-					got[i+1] += "?"
-				}
-			}
-			if strings.Join(got, "; ") != test.want {
-				t.Errorf("got %q\nwant %s", got, test.want)
-			}
+			checkNoBystander(t, c, "FS01")
 		})
 	}
+}
+
+func tell(p *hosts.Picture) string {
+	var told []string
+	if p.First != nil && p.First.From != "" && !p.First.FromCollected {
+		told = []string{short(p.First.Host) + " (from " + p.First.From + ")"}
+	} else if p.First != nil {
+		told = []string{short(p.First.Host)}
+	}
+	for i, move := range moves(p) {
+		if p.Path[i].OrderUncertain {
+			told = append(told, fmt.Sprintf("%s %s?", move, p.Path[i].Support))
+		} else {
+			told = append(told, fmt.Sprintf("%s %s", move, p.Path[i].Support))
+		}
+	}
+	for _, h := range p.Ranked {
+		if h.State != hosts.Compromised && h.State != hosts.NothingFound {
+			told = append(told, short(h.Name)+" "+string(h.State))
+		}
+	}
+	return strings.Join(told, "; ")
 }

@@ -1,7 +1,5 @@
-// Package hosts reasons across the hosts of a case: who logged on from where, which of those logons were the
-// intruder's, where it began, and what is installed on only a few hosts.
-//
-// What it says is inference from cited records. Its texts hold values from the evidence: whoever shows them must escape them.
+// Package hosts surveys the machines of a case: their names and addresses, who logged on from where, and what is installed on only a
+// few. It lays an intrusion over them, and finds none itself. Its texts hold values from the evidence: whoever shows them must escape them.
 package hosts
 
 import (
@@ -12,7 +10,7 @@ import (
 
 // Picture is what the hosts of a case show together.
 type Picture struct {
-	// First is nil if no finding that counts has a time.
+	// First is nil if no incident has an action with a time.
 	First *First `json:"first,omitempty"`
 	// Ranked holds every host, the most urgent first.
 	Ranked []Host `json:"ranked"`
@@ -37,7 +35,7 @@ type Note struct {
 // First is the host on which the intrusion is first seen.
 type First struct {
 	Host string `json:"host"`
-	// Time is that of the earliest sign there: the logon that let the intruder in, or else a finding.
+	// Time is that of the earliest sign there: the logon that let the intruder in, or else their first action.
 	Time time.Time `json:"time"`
 	Note
 	// From is the machine from which it was entered, if a logon shows that.
@@ -92,7 +90,7 @@ type ClockChange struct {
 // Hop is one of the intruder's moves.
 type Hop struct {
 	Number int `json:"number"`
-	// Time is by the clock of the host that logged it: the target, unless only the source or a domain controller did.
+	// Time is by the clock of the host that logged it: the target, unless only the source did.
 	Time          time.Time          `json:"time"`
 	From          string             `json:"from"`
 	FromCollected bool               `json:"from_collected"`
@@ -100,9 +98,8 @@ type Hop struct {
 	To            string             `json:"to"`
 	ToCollected   bool               `json:"to_collected"`
 	Account       string             `json:"account,omitempty"`
-	Way           activity.LogonType `json:"way"`
-	// Support is strong, moderate or weak.
-	Support string `json:"support"`
+	LogonType     activity.LogonType `json:"way"`
+	Support       Support            `json:"support"`
 	// Note says why it is taken for the intruder's. Its records are the logon's, and then one that shows whose the address was.
 	Note
 	// OrderUncertain is set where a clock may have put it in the wrong place.
@@ -110,18 +107,28 @@ type Hop struct {
 	Doubts         []Note `json:"doubts,omitempty"`
 }
 
+// Support is how surely a hop is the intruder's.
+type Support string
+
+// A Strong hop has a recorded link on its target, a Moderate one only circumstantial links, and a Weak one was logged only by its source.
+const (
+	Strong   Support = "strong"
+	Moderate Support = "moderate"
+	Weak     Support = "weak"
+)
+
 // Logon is one edge of the logon graph.
 type Logon struct {
-	From    string             `json:"from"`
-	To      string             `json:"to"`
-	Account string             `json:"account,omitempty"`
-	Way     activity.LogonType `json:"way"`
+	From      string             `json:"from"`
+	To        string             `json:"to"`
+	Account   string             `json:"account,omitempty"`
+	LogonType activity.LogonType `json:"way"`
 	// Count is of records. Where two collections of a host overlap, it is a minimum.
 	Count  int64     `json:"count"`
 	First  time.Time `json:"first"`
 	Last   time.Time `json:"last"`
 	Record string    `json:"record"`
-	// Hop is the number of the hop that took this route, if one did.
+	// Hop is the number of the hop that is of this logon pair, if one did.
 	Hop int `json:"hop,omitempty"`
 }
 

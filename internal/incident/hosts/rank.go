@@ -5,28 +5,33 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
 var (
-	states     = []State{Compromised, Reached, Origin, Suspicious, NothingFound}
-	severities = []string{"critical", "high", "medium"}
-	weights    = map[string]int{"critical": 25, "high": 10, "medium": 1}
+	states  = []State{Compromised, Reached, Origin, Suspicious, NothingFound}
+	weights = map[string]int{"critical": 25, "high": 10, "medium": 1}
 )
 
 // rank orders the hosts by state, then the first host, then by the weight of their findings.
-func (s *Survey) rank(p *Picture) []Host {
-	ranked, weight := []Host{}, map[string]int{}
+func (s *Survey) rank(p *Picture, in Intrusion) []Host {
+	signs, weight := map[*machine][]*Sign{}, map[string]int{}
+	for _, sign := range in.Signs {
+		m := s.host(sign.Host)
+		signs[m] = append(signs[m], sign)
+		weight[m.name] += weights[sign.Severity]
+	}
+	ranked := []Host{}
 	for _, m := range s.hosts {
-		if m.Loose && len(m.signs) == 0 {
+		if m.Loose && in.States[m.name] == "" {
 			continue
 		}
 		h := m.describe()
-		h.weigh(m, p)
-		for _, sign := range m.signs {
-			weight[m.name] += weights[sign.Severity]
-		}
+		h.State = cmp.Or(in.States[m.name], NothingFound)
+		h.giveReasons(p, signs[m])
 		if h.IsFirst {
 			weight[m.name] = 1 << 30
 		}
@@ -43,7 +48,7 @@ func (s *Survey) rank(p *Picture) []Host {
 
 func (m *machine) describe() Host {
 	h := Host{
-		Name: m.name, State: NothingFound, Findings: len(m.signs), Aliases: m.Aliases, Identity: m.renames, Reasons: []Note{},
+		Name: m.name, Aliases: m.Aliases, Identity: m.renames, Reasons: []Note{},
 		Addresses: slices.Sorted(slices.Values(m.addresses)), Zone: cmp.Or(m.zoneName, m.Settings["time_zone"]),
 		Clock: slices.SortedStableFunc(slices.Values(m.clock), func(a, b ClockChange) int { return a.From.Compare(b.From) }),
 	}
@@ -59,39 +64,37 @@ func (m *machine) describe() Host {
 	return h
 }
 
-// weigh sets the host's state, and gives the reasons.
-func (h *Host) weigh(m *machine, p *Picture) {
-	if h.IsFirst = p.First != nil && p.First.Host == m.name; h.IsFirst && len(p.Path) > 0 {
+func (h *Host) giveReasons(p *Picture, signs []*Sign) {
+	h.IsFirst, h.Findings = p.First != nil && p.First.Host == h.Name, len(signs)
+	if h.IsFirst && len(p.Path) > 0 {
 		h.Reasons = append(h.Reasons, Note{Text: "The trail begins here.", Findings: p.First.Findings})
 	}
-	if timed := m.timed(); len(timed) > 0 {
-		h.Earliest = timed[0].Time
+	if len(signs) > 0 {
+		h.Reasons = append(h.Reasons, Note{Text: tally(signs), Findings: idsOf(signs)})
 	}
-	if len(m.signs) > 0 {
-		h.State, h.Reasons = Suspicious, append(h.Reasons, Note{Text: tally(m.signs), Findings: idsOf(m.signs)})
+	for _, sign := range signs {
+		h.seenAt(sign.Time)
 	}
 	var onward Note
 	var targets []string
 	for _, hop := range p.Path {
-		if hop.To == m.name && hop.ToCollected {
-			if h.State = Reached; h.Earliest.IsZero() || hop.Time.Before(h.Earliest) {
-				h.Earliest = hop.Time
-			}
-			h.Reasons = append(h.Reasons, Note{
-				Text: fmt.Sprintf("Reached from %s %s (hop %d).", hop.From, hop.Means(), hop.Number), Records: hop.Records[:1],
-			})
-		} else if hop.From == m.name && hop.FromCollected && !slices.Contains(targets, hop.To) {
+		if hop.To == h.Name && hop.ToCollected {
+			h.seenAt(hop.Time)
+			text := fmt.Sprintf("Reached from %s %s (hop %d).", hop.From, hop.Means(), hop.Number)
+			h.Reasons = append(h.Reasons, Note{Text: text, Records: hop.Records[:1]})
+		} else if hop.From == h.Name && hop.FromCollected && !slices.Contains(targets, hop.To) {
 			targets, onward.Records = append(targets, hop.To), append(onward.Records, hop.Records[0])
 		}
 	}
 	if len(targets) > 0 {
 		onward.Text = "Hops lead from here to " + words.List(targets, 5) + "."
-		if h.Reasons = append(h.Reasons, onward); h.State != Reached {
-			h.State = Origin
-		}
+		h.Reasons = append(h.Reasons, onward)
 	}
-	if m.compromised {
-		h.State = Compromised
+}
+
+func (h *Host) seenAt(at time.Time) {
+	if h.Earliest.IsZero() || !at.IsZero() && at.Before(h.Earliest) {
+		h.Earliest = at
 	}
 }
 
@@ -104,9 +107,9 @@ func tally(signs []*Sign) string {
 		}
 	}
 	var parts []string
-	for _, severity := range severities {
-		if counts[severity] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[severity], severity))
+	for _, level := range slices.Backward(severity.Levels) {
+		if counts[level] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[level], level))
 		}
 	}
 	text := words.Count(len(signs), "finding") + ": " + strings.Join(parts, ", ")

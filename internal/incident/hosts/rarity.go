@@ -84,9 +84,9 @@ func (s *stock) add(m *machine, source string, item activity.Item) {
 const maxHostsOfItem = 5
 
 // count lists every item: the rare ones first, and of those the ones that a finding names or that only implicated hosts have.
-func (s *stock) count(t *trail, signs []*Sign) []Rare {
+func (s *stock) count(hosts []*machine, in Intrusion) []Rare {
 	named := map[string][]*Sign{}
-	for _, sign := range signs {
+	for _, sign := range in.Signs {
 		for _, value := range sign.Values {
 			key := strings.TrimLeft(common(value), `\`)
 			named[key] = append(named[key], sign)
@@ -102,11 +102,11 @@ func (s *stock) count(t *trail, signs []*Sign) []Rare {
 			if item.on.Bit(number) == 0 {
 				continue
 			}
-			if _, fallen := t.since[t.hosts[number]]; fallen || t.hosts[number].compromised {
+			if state := in.States[hosts[number].name]; state == Compromised || state == Reached {
 				r.Implicated++
 			}
 			if len(r.Hosts) < maxHostsOfItem {
-				r.Hosts = append(r.Hosts, t.hosts[number].name)
+				r.Hosts = append(r.Hosts, hosts[number].name)
 			}
 		}
 		name := key.name

@@ -1,39 +1,16 @@
 package hosts
 
 import (
-	"fmt"
+	"context"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
-	"github.com/daubert-dfir/daubert/internal/base/severity"
-	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
-
-// Sign is a finding that counts.
-type Sign struct {
-	ID, Host, Severity string
-	// Time is zero if its records do not tell when it happened.
-	Time                 time.Time
-	TookEffect, Approved bool
-	// Accounts and Sessions are those under which it was done.
-	Accounts, Sessions []string
-	// Records holds the ids of what it cites, and Logons those of the logons that began its sessions.
-	Records, Logons []string
-	// Values holds its indicators.
-	Values []string
-}
-
-func (s *Sign) severe() bool {
-	return s.TookEffect && (s.Approved || severity.Rank(s.Severity) >= severity.Rank("high"))
-}
-
-func (s *Sign) names(user string) bool {
-	return user != "" && slices.ContainsFunc(s.Accounts, func(account string) bool { return activity.User(account) == user })
-}
 
 // machine is a host of the case, or one that is only named or addressed in its records.
 type machine struct {
@@ -42,20 +19,12 @@ type machine struct {
 	*casefile.Host
 	number int
 
-	signs       []*Sign // in order of time, those without one first
-	compromised bool
-	clock       []ClockChange
-	zone        sighting
-	zoneName    string
-	addresses   []string
-	renames     []Note
-	// users holds when each account was first seen at its keyboard, or going from it to another machine.
-	users map[string]time.Time
-	// inbound holds the logons to it, in order of time.
-	inbound  []*logon
-	outbound []*edge
-	// server is set if many machines log on to it over the network as a matter of course.
-	server bool
+	clock     []ClockChange
+	zone      sighting
+	zoneName  string
+	addresses []string
+	renames   []Note
+	outbound  []*edge
 }
 
 func (m *machine) collected() bool { return m.Host != nil }
@@ -76,7 +45,7 @@ type trace struct {
 	seen  []sighting
 }
 
-// Survey takes in the summaries of a case's sources, one at a time, and then draws the picture.
+// Survey is what the summaries of a case's sources show of its machines.
 type Survey struct {
 	hosts     []*machine
 	byName    map[string]*machine // in lower case
@@ -88,14 +57,28 @@ type Survey struct {
 	names     map[string][]bearer
 	addresses map[string]*holders
 	edges     []*edge
-	routes    map[route][]*edge
+	// screened holds each name from the evidence as it may be shown.
+	screened map[string]string
 }
 
-// NewSurvey starts a survey of a case's hosts.
-func NewSurvey(hosts []*casefile.Host) *Survey {
+// Read surveys a case's hosts from the summaries of its sources.
+func Read(ctx context.Context, store casefile.Snapshot, coverage *casefile.Coverage) (*Survey, error) {
+	s := newSurvey(coverage.Hosts)
+	for _, source := range coverage.Sources {
+		summary, err := store.Activity(ctx, source)
+		if err != nil {
+			return nil, err
+		}
+		s.add(source.ID, source.Host, summary)
+	}
+	s.resolve()
+	return s, nil
+}
+
+func newSurvey(hosts []*casefile.Host) *Survey {
 	s := &Survey{
 		byName: map[string]*machine{}, strangers: map[string]*machine{}, traces: map[activity.LogonPair]*trace{}, dropped: map[string]int64{},
-		stock: stock{map[stockKey]*stocked{}, map[string]map[*machine]bool{}},
+		stock: stock{map[stockKey]*stocked{}, map[string]map[*machine]bool{}}, screened: map[string]string{},
 	}
 	for _, h := range hosts {
 		s.addHost(h)
@@ -118,8 +101,8 @@ func (s *Survey) addHost(h *casefile.Host) *machine {
 	return m
 }
 
-// Add takes one source's summary. A record that two sources hold counts once.
-func (s *Survey) Add(source, host string, summary *activity.Summary) {
+// add takes one source's summary. A record that two sources hold counts once.
+func (s *Survey) add(source, host string, summary *activity.Summary) {
 	for _, t := range summary.Traces {
 		if t != nil && len(t.Seen) > 0 {
 			s.addTrace(source, t)
@@ -134,17 +117,27 @@ func (s *Survey) Add(source, host string, summary *activity.Summary) {
 		if !slices.ContainsFunc(m.clock, func(known ClockChange) bool {
 			return known.From.Sub(change.From).Abs() < time.Second && known.To.Sub(change.To).Abs() < time.Second
 		}) {
-			m.clock = append(m.clock, ClockChange{change.From, change.To, change.Program, source + ":" + change.Locator})
+			m.clock = append(m.clock, ClockChange{change.From, change.To, s.screen(change.Program), source + ":" + change.Locator})
 		}
 	}
 	s.dropped[host] += summary.Dropped
 }
 
+// screen withholds text that is aimed at a model, before it is cut to a name or has a sentence written around it.
+func (s *Survey) screen(value string) string {
+	if _, known := s.screened[value]; !known {
+		s.screened[value] = finding.Screen(value)
+	}
+	return s.screened[value]
+}
+
 func (s *Survey) addTrace(source string, more *activity.Trace) {
-	t := s.traces[more.LogonPair]
+	key := more.LogonPair
+	key.Account, key.Peer = s.screen(key.Account), s.screen(key.Peer)
+	t := s.traces[key]
 	if t == nil {
-		t = &trace{LogonPair: more.LogonPair}
-		s.traces[t.LogonPair] = t
+		t = &trace{LogonPair: key}
+		s.traces[key] = t
 	}
 	known := t.seen
 	overlaps := len(known) > 0 && !more.Seen[0].Time.After(t.last) && !more.Last.Before(known[0].Time)
@@ -164,45 +157,10 @@ func (s *Survey) addTrace(source string, more *activity.Trace) {
 	}
 }
 
-func (s *Survey) sortedTraces() []*trace {
-	return slices.SortedFunc(maps.Values(s.traces), func(a, b *trace) int { return a.Compare(b.LogonPair) })
-}
-
-// Conclude draws the picture, once. compromised names the hosts that the signs show to be so.
-func (s *Survey) Conclude(signs []*Sign, compromised []string) *Picture {
-	for _, sign := range slices.SortedStableFunc(slices.Values(signs), func(a, b *Sign) int { return a.Time.Compare(b.Time) }) {
-		m := s.host(sign.Host)
-		m.signs = append(m.signs, sign)
-	}
-	for _, name := range compromised {
-		s.host(name).compromised = true
-	}
-	traces := s.sortedTraces()
+// resolve tells the machines apart and connects them, once all has been added.
+func (s *Survey) resolve() {
+	traces := slices.SortedFunc(maps.Values(s.traces), func(a, b *trace) int { return a.Compare(b.LogonPair) })
 	s.learnNames(traces)
 	s.learnAddresses(traces)
 	s.connect(traces)
-
-	trail := s.follow()
-	p := &Picture{Path: trail.path(), First: trail.first()}
-	p.Logons, p.Rare = s.graph(trail), s.stock.count(trail, signs)
-	p.Ranked, p.LogonsTotal, p.RareTotal = s.rank(p), len(p.Logons), len(p.Rare)
-	p.Limits = s.limits()
-	return p
-}
-
-func (s *Survey) limits() (limits []string) {
-	var blind []string
-	for _, m := range s.hosts {
-		if n := s.dropped[m.name]; n > 0 {
-			limits = append(limits, fmt.Sprintf("%s has more logon pairs or items than a summary holds, so %s were left out.", m.name,
-				words.Count(n, "record")))
-		}
-		if !m.Loose && !slices.ContainsFunc(m.Spans, casefile.Span.LogsEveryLogon) {
-			blind = append(blind, m.name)
-		}
-	}
-	if len(blind) > 0 {
-		limits = append(limits, "The evidence holds no log of the logons to "+words.List(blind, 10)+", so a hop there may not show.")
-	}
-	return limits
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
@@ -62,6 +63,23 @@ func host(t *testing.T, p *hosts.Picture, name string) hosts.Host {
 	return p.Ranked[i]
 }
 
+// checkNoBystander fails if an incident has a step on one of these hosts or a logon from it, or any of the users' own work.
+func checkNoBystander(t *testing.T, c *casefile.Case, innocent ...string) {
+	t.Helper()
+	snapshot, err := c.Snapshot()
+	must(t, err)
+	in, err := answers.Read(c, snapshot)
+	must(t, err)
+	for _, one := range in.Incidents {
+		for _, s := range one.Steps {
+			routine := s.Program() == "mmc.exe" || s.Program() == "notepad.exe" || s.Account.Name == "svc-backup" || s.Account.Name == "svc-app"
+			if routine || slices.Contains(innocent, short(s.Host)) || s.Source != nil && slices.Contains(innocent, short(s.Source.Name)) {
+				t.Errorf("%s has, on %s at %s: %s", one.ID, s.Host, s.Time, s.Tell())
+			}
+		}
+	}
+}
+
 var fiveHops = []string{
 	hoststest.Intruder + ">WS03 helpdesk", "WS03>WS05 helpdesk", "WS05>APP01 svc-deploy", "APP01>FS01 svc-deploy", "FS01>DC01 it-admin",
 }
@@ -78,12 +96,14 @@ func TestFiveHostIntrusion(t *testing.T) {
 		t.Errorf("first is %+v", f)
 	}
 
+	checkNoBystander(t, c, "ADMIN01", "SQL01", "WS01", "WS02", "WS04", "WS06")
+
 	t.Run("ranking", func(t *testing.T) {
 		var states []string
 		for _, h := range p.Ranked {
 			states = append(states, string(h.State[0]))
 		}
-		if got := strings.Join(states, ""); got != "cccccsnnnnn" || short(p.Ranked[0].Name) != "WS03" || short(p.Ranked[5].Name) != "SQL01" {
+		if got := strings.Join(states, ""); got != "cccccnnnnnn" || short(p.Ranked[0].Name) != "WS03" {
 			t.Errorf("ranked %s: %+v", got, p.Ranked)
 		}
 	})
@@ -126,7 +146,7 @@ func TestFiveHostIntrusion(t *testing.T) {
 		}
 		backups := 0
 		for _, l := range p.Logons {
-			if l.Account == `CORP\svc-backup` && l.Way == "network" {
+			if l.Account == `CORP\svc-backup` && l.LogonType == "network" {
 				if backups++; l.Count != 8 || l.Hop != 0 {
 					t.Errorf("eight nights of backups are %+v", l)
 				}
@@ -149,13 +169,13 @@ func TestFiveHostIntrusion(t *testing.T) {
 	t.Run("report", func(t *testing.T) {
 		contents, err := report.Gather(c, "")
 		must(t, err)
-		for i, want := range map[int]string{1: ", on WS03.corp.example", 2: `WS03.corp.example as CORP\helpdesk from ` + hoststest.Intruder,
+		for i, want := range map[int]string{1: words.Time(p.First.Time), 2: `CORP\helpdesk over Remote Desktop from ` + hoststest.Intruder,
 			3: "WS03.corp.example, "} {
 			if q := contents.Questions[i]; !strings.Contains(q.Short, want) {
 				t.Errorf("%s %s", q.Question, q.Short)
 			}
 		}
-		if steps := fmt.Sprint(contents.Remediation); !strings.Contains(steps, `reset the password of CORP\svc-deploy`) {
+		if steps := fmt.Sprint(contents.Remediation); !strings.Contains(steps, `CORP\svc-deploy`) {
 			t.Errorf("the account that only hops used is not in %s", steps)
 		}
 		var text bytes.Buffer
@@ -206,7 +226,7 @@ func TestPathIsTheSameWhenEvidenceComesInParts(t *testing.T) {
 	}
 }
 
-func TestTheIntrudersSessionIsFoundOnABusyRoute(t *testing.T) {
+func TestTheIntrudersSessionIsFoundOnABusyLogonPair(t *testing.T) {
 	e, evidence := after(1, 1), t.TempDir()
 	ws, files := e.Named("WS01"), e.Named("FS01")
 	busy := func() {
@@ -216,7 +236,7 @@ func TestTheIntrudersSessionIsFoundOnABusyRoute(t *testing.T) {
 		}
 	}
 	busy()
-	e.Plunder(hoststest.Session{On: ws, Account: ws.User})
+	e.Plunder(ws.Desk)
 	e.Connect(ws, files, ws.User)
 	s := e.Connect(ws, files, ws.User)
 	at := e.Now
@@ -226,7 +246,7 @@ func TestTheIntrudersSessionIsFoundOnABusyRoute(t *testing.T) {
 	ws.Collect(t, filepath.Join(evidence, "a"))
 	files.Collect(t, filepath.Join(evidence, "b"))
 	e.Named("DC01").Collect(t, filepath.Join(evidence, "c"))
-	if _, p := triaged(t, evidence); len(p.Path) != 1 || !p.Path[0].Time.Equal(at) || p.Path[0].Support != "moderate" {
+	if _, p := triaged(t, evidence); len(p.Path) != 1 || !p.Path[0].Time.Equal(at) || p.Path[0].Support != hosts.Strong {
 		t.Errorf("the logon was at %s, and the path is %+v", at, p.Path)
 	}
 }

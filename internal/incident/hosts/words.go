@@ -8,21 +8,21 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
-// InWords names a way for people.
-func InWords(way activity.LogonType) string {
+// InWords names a logon type for people.
+func InWords(logonType activity.LogonType) string {
 	return map[activity.LogonType]string{
 		activity.Network: "network logon", activity.RemoteDesktop: "Remote Desktop", activity.SSH: "SSH",
 		activity.AdminShare:  "administrative share",
 		activity.Credentials: "explicit credentials", activity.DesktopClient: "Remote Desktop client", activity.Ticket: "Kerberos ticket",
-	}[way]
+	}[logonType]
 }
 
 // Means says how and as whom the hop was made.
 func (h Hop) Means() string {
 	if h.Account == "" {
-		return "by " + InWords(h.Way)
+		return "by " + InWords(h.LogonType)
 	}
-	return "by " + InWords(h.Way) + " as " + h.Account
+	return "by " + InWords(h.LogonType) + " as " + h.Account
 }
 
 // Sentence tells the hop.

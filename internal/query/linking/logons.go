@@ -145,39 +145,58 @@ func hop(p pair) Proof {
 	if source == p.To.Host || !p.dated() || p.delay().Abs() > WidestSkew {
 		return Proof{}
 	}
-	command := strings.ToLower(CommandIn(p.from))
-	aimed := query.SameHost(p.from.Get(event.DestinationName), p.To.Host) || Holds(command, query.ShortHost(p.To.Host)) ||
-		p.belongs(p.from.Get(event.DestinationIP), p.To.Host)
-	if p.to.Action == event.ProcessStarted {
-		program := p.to.Get(event.Executable)
-		if aimed && p.delay() >= -ClockSkew && !programs.IsStock(program) && Holds(command, strings.ToLower(winpath.Base(program))) {
-			return recorded(source)
-		}
-		return Proof{}
-	}
-	if !p.to.Is(event.Logon, event.CredentialsChecked, event.TicketRequested, event.ShareAccessed) {
-		return Proof{}
-	}
-	peer, soon := Peer(p.to), p.delay().Abs() <= ClockSkew
-	connects := p.from.Action == event.Connection && p.from.Get(event.Direction) == event.Outbound && p.from.Get(event.SourceIP) == peer
-	if port := p.from.Get(event.SourcePort); connects && soon && port != "" && port == p.to.Get(event.SourcePort) {
+	arrives := p.to.Is(event.Logon, event.CredentialsChecked, event.TicketRequested, event.ShareAccessed)
+	switch {
+	case p.runsRemotely(), arrives && p.sameConnection():
 		return recorded(source)
+	case arrives && p.mayHaveOpened():
+		return circumstantial(source)
 	}
+	return Proof{}
+}
+
+// aimed reports whether the cause names or addresses the host of the effect.
+func (p pair) aimed() bool {
+	return query.SameHost(p.from.Get(event.DestinationName), p.To.Host) || p.belongs(p.from.Get(event.DestinationIP), p.To.Host) ||
+		Holds(strings.ToLower(CommandIn(p.from)), query.ShortHost(p.To.Host))
+}
+
+// runsRemotely reports whether a command names both another host and a program, not the system's own, that then starts there.
+func (p pair) runsRemotely() bool {
+	program := p.to.Get(event.Executable)
+	if p.to.Action != event.ProcessStarted || p.delay() < -ClockSkew || programs.IsStock(program) {
+		return false
+	}
+	return p.aimed() && Holds(strings.ToLower(CommandIn(p.from)), strings.ToLower(winpath.Base(program)))
+}
+
+// connects reports whether the cause is a connection from the address that the effect came from.
+func (p pair) connects() bool {
+	return p.from.Action == event.Connection && p.from.Get(event.Direction) == event.Outbound && p.from.Get(event.SourceIP) == Peer(p.to)
+}
+
+func (p pair) sameConnection() bool {
+	port := p.from.Get(event.SourcePort)
+	return p.connects() && p.delay().Abs() <= ClockSkew && port != "" && port == p.to.Get(event.SourcePort)
+}
+
+// mayHaveOpened reports whether the effect came from the cause's host, and the account or the time agrees.
+func (p pair) mayHaveOpened() bool {
 	user := account.Of(p.from)
 	if p.from.Action == event.CredentialsUsed {
 		user = account.TargetOf(p.from)
 	}
 	sameUser := user.Name != "" && strings.EqualFold(user.Name, p.to.Get(event.UserName)) || user.Same(account.Of(p.to))
-	comesFrom := connects || query.SameHost(p.to.Get(event.SourceName), source) || p.belongs(peer, source)
+	peer, name, soon := Peer(p.to), p.to.Get(event.SourceName), p.delay().Abs() <= ClockSkew
+	comesFrom := p.connects() || query.SameHost(name, p.From.Host) || p.belongs(peer, p.From.Host)
 	switch {
-	case comesFrom && isLogon(p.to) && (sameUser || soon && (aimed || connects)):
-	case comesFrom && !isLogon(p.to) && soon:
-	// WinRM and some others log no source at all.
-	case isLogon(p.to) && peer+p.to.Get(event.SourceName) == "" && aimed && sameUser && p.delay().Abs() <= DesktopDelay:
-	default:
-		return Proof{}
+	case !isLogon(p.to):
+		return comesFrom && soon
+	case comesFrom:
+		return sameUser || soon && (p.aimed() || p.connects())
 	}
-	return circumstantial(source)
+	// WinRM and some others log no source at all.
+	return peer+name == "" && p.aimed() && sameUser && p.delay().Abs() <= DesktopDelay
 }
 
 // belongs reports whether Via shows an address to be a host's: in its own settings or connections, or in a logon by its account or name.

@@ -119,6 +119,13 @@ func Names(e event.Event) (names []string) {
 	if e.Is(event.MemberAdded, event.MemberRemoved) && len(names) == 0 {
 		names = append(names, strings.ToLower(e.Get(event.GroupName))) // a local member is given only by SID
 	}
+	// A command names the host for which Windows then gives credentials, or opens a desktop.
+	if host := strings.ToLower(e.Get(event.DestinationName)); e.Is(event.CredentialsUsed, event.RemoteDesktopStarted) && host != "localhost" {
+		if event.Address(host) == "" {
+			host = query.ShortHost(host)
+		}
+		names = slice.With(names, host)
+	}
 	// A shorter word turns up in any command, and a tool's name in all that run it.
 	return slice.Filter(names, func(name string) bool {
 		return len(name) >= len("bob") && !(strings.HasSuffix(name, ".exe") && programs.IsTool(name))

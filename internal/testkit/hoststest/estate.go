@@ -23,6 +23,8 @@ type Machine struct {
 	// Skew is how far its clock is ahead.
 	Skew time.Duration
 	Logs map[string][]evtx.Draft
+	// Desk is the session at its keyboard, or else that of Windows itself.
+	Desk Session
 
 	computer string // the name that it logs under
 }
@@ -34,17 +36,11 @@ func (m *Machine) Host() string { return m.Name + ".corp.example" }
 type Estate struct {
 	Now      time.Time
 	Machines []*Machine
-	// Actions lists what a rule should find.
-	Actions []Action
-	Random  *rand.Rand
+	Random   *rand.Rand
 
-	sessions uint64
-}
-
-// Action is a suspicious act, at a time by its host's clock.
-type Action struct {
-	Host, Severity, Account, Session string
-	Time                             time.Time
+	sessions, processes uint64
+	// desktops holds the sessions that have yet to log off.
+	desktops []Session
 }
 
 // Start is the first day's midnight.
@@ -52,7 +48,7 @@ var Start = time.Date(2025, 3, 3, 0, 0, 0, 0, time.UTC)
 
 // New makes a domain controller, three servers, an administrator's workstation and this many others.
 func New(seed uint64, workstations int) *Estate {
-	e := &Estate{Now: Start, Random: rand.New(rand.NewPCG(seed, 1)), sessions: 0x10000}
+	e := &Estate{Now: Start, Random: rand.New(rand.NewPCG(seed, 1)), sessions: 0x10000, processes: 0x1000}
 	for _, name := range []string{"DC01", "FS01", "APP01", "SQL01"} {
 		e.Add(name, "")
 	}
@@ -71,12 +67,13 @@ func (e *Estate) Add(name, user string) *Machine {
 	m := &Machine{
 		Name: name, Address: fmt.Sprintf("10.1.%d.%d", len(e.Machines)/200, 10+len(e.Machines)%200), User: user, Logs: map[string][]evtx.Draft{},
 	}
+	m.Desk = m.System()
 	e.Machines = append(e.Machines, m)
 	return m
 }
 
-// Outside is a machine that leaves no logs and that nothing names.
-func Outside(address string) *Machine { return &Machine{Address: address} }
+// Outside is a session on a machine that leaves no logs and that nothing names.
+func Outside(address string) Session { return Session{On: &Machine{Address: address}} }
 
 // Named gives a machine of the domain.
 func (e *Estate) Named(name string) *Machine {

@@ -9,9 +9,6 @@ import (
 // Intruder is the address from which the five-host intrusion comes.
 const Intruder = "203.0.113.47"
 
-// Implant is the service that it leaves.
-const Implant = `cmd.exe /c powershell -nop -w hidden -enc SQBFAFgAIAAoAE4AZQB3AC0ATwBiAGoAZQBjAHQAKQA=`
-
 // FiveHosts writes the evidence of an intrusion that goes from WS03 to WS05, APP01, FS01 and DC01, among
 // six other machines. It is full of things that look like part of it, or that would put it out of order.
 func FiveHosts(t testing.TB, folder string) {
@@ -21,7 +18,7 @@ func FiveHosts(t testing.TB, folder string) {
 	app, files, dc, sql := e.Named("APP01"), e.Named("FS01"), e.Named("DC01"), e.Named("SQL01")
 	ws05.Name = "DESKTOP-7QK2"
 	for _, m := range e.Machines {
-		e.Install(m, "", "CorpAgent", `"C:\Program Files\Corp IT\agent.exe"`)
+		e.Install(m.System(), "CorpAgent", `"C:\Program Files\Corp IT\agent.exe"`)
 	}
 	e.Day()
 	e.Day()
@@ -29,40 +26,32 @@ func FiveHosts(t testing.TB, folder string) {
 	e.Rename(ws05, "WS05")
 	e.Day()
 	// The administrator fetches a patch in a way that a rule remarks on, long before the intrusion.
-	e.Run(e.Desktop(admin, sql, Admin), "medium",
-		`certutil.exe -urlcache -split -f http://patches.vendor.example/fix.exe C:\Users\Public\fix.exe`)
+	e.Run(e.Desktop(admin.Desk, sql, Admin), `certutil.exe -urlcache -split -f http://patches.vendor.example/fix.exe C:\Users\Public\fix.exe`)
 	for range 4 {
 		e.Day()
 	}
 	e.SetClock(files, -3*time.Hour)
 
 	e.Wait(time.Hour)
-	e.Plunder(e.Desktop(Outside(Intruder), ws03, "helpdesk"))
+	shell := e.Plunder(e.Desktop(Outside(Intruder), ws03, "helpdesk"))
 	e.Chore()
 	e.signIn(ws03, ws03.User)
 	e.Wait(10 * time.Minute)
-	e.Desktop(admin, ws05, Admin) // the administrator's first visit there, just before the intruder's
+	e.Run(e.Desktop(admin.Desk, ws05, Admin), "mmc.exe") // the administrator's first visit there, just before the intruder's
 	e.Wait(time.Minute)
-	e.Plunder(e.Desktop(ws03, ws05, "helpdesk"))
+	shell = e.Plunder(e.Desktop(shell, ws05, "helpdesk"))
 
 	e.Wait(10 * time.Minute)
-	e.Credentials(ws05, app, "svc-deploy")
-	e.AdminShare(ws05, app, "svc-deploy")
-	e.Wait(2 * time.Second)
-	e.Install(app, "high", "OneSyncHost", Implant)
-	e.Plunder(Session{On: app})
+	shell = e.Plunder(e.Implant(e.Map(shell, app, "svc-deploy")))
 
 	e.Wait(10 * time.Minute)
-	e.Credentials(app, files, "svc-deploy")
-	e.AdminShare(app, files, "svc-deploy")
+	mapped := e.Map(shell, files, "svc-deploy")
 	e.Connect(ws03, files, ws03.User) // from a compromised workstation, and nearer in time, but routine
-	e.Wait(2 * time.Second)
-	e.Install(files, "high", "OneSyncHost", Implant)
-	e.Plunder(Session{On: files})
+	shell = e.Plunder(e.Implant(mapped))
 
 	e.Wait(10 * time.Minute)
-	e.Desktop(admin, dc, Admin)
-	e.Plunder(e.Desktop(files, dc, Admin)) // with the administrator's own account
+	e.Run(e.Desktop(admin.Desk, dc, Admin), "mmc.exe")
+	e.Plunder(e.Desktop(shell, dc, Admin)) // with the administrator's own account
 	e.Day()
 	e.Collect(t, folder)
 	ws03.Collect(t, filepath.Join(folder, "again", "WS03"))
