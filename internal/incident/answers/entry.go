@@ -30,6 +30,7 @@ type wayIn struct {
 
 // wayIn tries each way of telling how the intruder came, and else says where the trail begins.
 func (e *extent) wayIn() wayIn {
+	e = e.opening()
 	first := e.firstAction()
 	for _, tell := range []func(*incident.Step) wayIn{e.byLogon, e.byCarrier, e.byDownload, byLure} {
 		if way := tell(first); way.known {

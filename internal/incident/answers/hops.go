@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
@@ -13,6 +14,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/incident"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 	"github.com/daubert-dfir/daubert/internal/query"
+	"github.com/daubert-dfir/daubert/internal/query/linking"
 )
 
 // crossing is the steps of one hop: an account's logons from one machine to another or, failing those, the steps that were aimed there.
@@ -58,6 +60,26 @@ func (all joints) sourceOf(s *incident.Step) *incident.Machine {
 		}
 	}
 	return s.Source
+}
+
+// opening leaves out the steps of each host where a checked hop leads to the first of them, so that no wrong clock puts it first.
+func (e *extent) opening() *extent {
+	began, entered := map[string]time.Time{}, map[string]bool{}
+	for _, s := range e.dated() {
+		began[s.Host] = cmp.Or(began[s.Host], s.Time)
+	}
+	for s, links := range jointsOf(e.incidents) {
+		byHop := slices.ContainsFunc(links, func(j joint) bool { return j.Relation == link.Hop && j.Effect == s.ID })
+		if byHop && s.Time.Sub(began[s.Host]) <= linking.DesktopDelay {
+			entered[s.Host] = true
+		}
+	}
+	if len(entered) == len(began) {
+		return e
+	}
+	opening := *e
+	opening.steps = slice.Filter(e.steps, func(s *incident.Step) bool { return !entered[s.Host] })
+	return &opening
 }
 
 // moves gives the incidents' hops.

@@ -9,6 +9,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/injection"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/incident"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 )
 
@@ -31,9 +32,10 @@ func Hosts(ctx context.Context, c *casefile.Case) (*hosts.Picture, error) {
 
 func (a *analysis) picture(survey *hosts.Survey) *hosts.Picture {
 	in := hosts.Intrusion{Moves: a.moves(), States: a.states(), Onsets: map[string]hosts.Onset{}}
-	// A password that was guessed compromises its host, though no action follows.
-	for _, s := range slices.Concat(slice.Filter(a.dated(), isAction), a.dated()) {
-		if _, known := in.Onsets[s.Host]; !known && in.States[s.Host] == hosts.Compromised && s.Outcome != event.Failure {
+	// On a host with no action, such as one that was only passed through, the first logon stands for it.
+	logons := slice.Filter(a.dated(), func(s *incident.Step) bool { return s.Is(event.Logon) })
+	for _, s := range slices.Concat(slice.Filter(a.dated(), isAction), logons) {
+		if _, known := in.Onsets[s.Host]; !known {
 			in.Onsets[s.Host] = hosts.Onset{Time: s.Time, Note: hosts.Note{Findings: s.Findings, Records: s.Records[:1]}}
 		}
 	}

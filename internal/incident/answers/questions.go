@@ -132,7 +132,7 @@ func (a *analysis) undated(q Question) Question {
 }
 
 func (a *analysis) start() Question {
-	q, dated := Question{ID: "start", Question: "When did it start?", Certainty: Answered}, a.dated()
+	q, dated := Question{ID: "start", Question: "When did it start?", Certainty: Answered}, a.opening().dated()
 	if len(a.steps) == 0 {
 		return a.moot(q)
 	} else if len(dated) == 0 {

@@ -10,7 +10,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
-// began gives the first compromise of a host that the intruder worked on.
+// began gives the first compromise of a host with an onset.
 func (p *path) began(host string) time.Time {
 	if entry := p.entries[host]; entry != nil && entry.Time.Before(p.onsets[host].Time) {
 		return entry.Time
@@ -18,11 +18,11 @@ func (p *path) began(host string) time.Time {
 	return p.onsets[host].Time
 }
 
-// roots lists the compromised hosts that were not entered by way of another, the earliest first.
+// roots lists the hosts with an onset that were not entered by way of another, the earliest first.
 func (p *path) roots() []string {
-	isCompromised := func(host string) bool { return !p.onsets[host].Time.IsZero() }
+	hasOnset := func(host string) bool { return !p.onsets[host].Time.IsZero() }
 	roots := slice.Filter(slices.Sorted(maps.Keys(p.onsets)), func(host string) bool {
-		return !slices.ContainsFunc(p.lineage(host)[1:], isCompromised)
+		return !slices.ContainsFunc(p.lineage(host)[1:], hasOnset)
 	})
 	slices.SortStableFunc(roots, func(a, b string) int { return p.began(a).Compare(p.began(b)) })
 	return roots
@@ -56,7 +56,7 @@ func (s *Survey) first(p *path) *First {
 
 func (s *Survey) doubtsOfFirst(p *path, first string, rivals []string) []Note {
 	doubts := []Note{{
-		Text: "No hop from a compromised host leads to " + words.List(rivals, 5) + " either, so only the clocks put " + first + " first.",
+		Text: "No hop from another host accounts for " + words.List(rivals, 5) + " either, so only the clocks put " + first + " first.",
 	}}
 	for _, rival := range rivals {
 		lead := p.began(rival).Sub(p.began(first))

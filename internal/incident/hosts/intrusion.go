@@ -12,7 +12,7 @@ import (
 // Intrusion is what a case's incidents and leads say of its hosts.
 type Intrusion struct {
 	Moves []*Move
-	// States lacks the hosts on which nothing was found, and Onsets all but the compromised ones.
+	// States lacks the hosts on which nothing was found, and Onsets those that the intruder is not shown to have been on.
 	States map[string]State
 	Onsets map[string]Onset
 	Signs  []*Sign
@@ -27,7 +27,7 @@ type Move struct {
 	Departed  time.Time
 }
 
-// Onset is the intruder's first action on a host.
+// Onset is the intruder's first action on a host, or else their first logon.
 type Onset struct {
 	Time time.Time
 	Note

@@ -149,7 +149,7 @@ func TestPaths(t *testing.T) {
 			e.Desktop(hoststest.Outside(hoststest.Intruder), e.Named("WS02"), "helpdesk")
 			e.Wait(time.Hour)
 			e.Plunder(e.Implant(e.AdminShare(e.Named("WS02"), e.Named("SQL01"), "helpdesk")))
-		}, nil, "SQL01; " + hoststest.Intruder + ">WS02 helpdesk strong; WS02>SQL01 helpdesk moderate; WS02 reached"},
+		}, nil, "WS02 (from 203.0.113.47); 203.0.113.47>WS02 helpdesk moderate; WS02>SQL01 helpdesk moderate; WS02 reached"},
 		"a pivot that was not collected": {2, func(e *hoststest.Estate) {
 			pivot := e.Desktop(phish(e, "WS01"), e.Named("WS02"), "helpdesk")
 			e.Wait(time.Hour)

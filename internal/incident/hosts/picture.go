@@ -10,7 +10,7 @@ import (
 
 // Picture is what the hosts of a case show together.
 type Picture struct {
-	// First is nil if no incident has an action with a time.
+	// First is nil if no incident has an action or logon with a time.
 	First *First `json:"first,omitempty"`
 	// Ranked holds every host, the most urgent first.
 	Ranked []Host `json:"ranked"`

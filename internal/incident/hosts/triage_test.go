@@ -103,7 +103,7 @@ func TestFiveHostIntrusion(t *testing.T) {
 		for _, h := range p.Ranked {
 			states = append(states, string(h.State[0]))
 		}
-		if got := strings.Join(states, ""); got != "cccccnnnnnn" || short(p.Ranked[0].Name) != "WS03" {
+		if got := strings.Join(states, ""); got != "cccccsnnnnn" || short(p.Ranked[0].Name) != "WS03" || short(p.Ranked[5].Name) != "SQL01" {
 			t.Errorf("ranked %s: %+v", got, p.Ranked)
 		}
 	})
