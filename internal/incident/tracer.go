@@ -115,7 +115,6 @@ func (t *tracer) visit(host string) {
 	if !t.visited[host] {
 		t.visited[host] = true
 		v.explainAll()
-		v.findGuesses()
 		v.seed()
 	}
 	v.spread()
@@ -134,6 +133,7 @@ func (t *tracer) ask(host string, errand func(*visit)) {
 // seed seeks the cause of each finding that is not explained, and takes what then amounts to an anchor for the intruder's.
 func (v *visit) seed() {
 	first := len(v.all)
+	v.findGuesses()
 	for _, f := range v.findings[v.name] {
 		if w := v.weights[f]; v.explanations[f] == nil && (w.Role == finding.Anchor || w.Rank >= medium && w.Role != finding.Consequence) {
 			for _, r := range cited(f) {

@@ -87,7 +87,8 @@ func TestAttackedHost(t *testing.T) {
 	u.Lacks(texts(q["scope"]), "10.34.2.3", "neo", "WIN-C89")
 	u.Contains(texts(c.Remediation), "Isolate DESKTOP-TMKU40H", "task \\GameOver", "subscription KillProcess",
 		`Run\UpdateSvc`, "UserInitMprLogonScript", "Disable the account Guest")
-	u.Lacks(clientHalf(c), "mim.exe ran", "MIM.EXE ran", "procdump64.exe ran", "xCmd.exe ran", "service WCESERVICE", "motobit", "*.bat")
+	u.Lacks(clientHalf(c), "mim.exe ran", "MIM.EXE ran", "procdump64.exe ran", "xCmd.exe ran", "service WCESERVICE", "motobit")
+	u.Lacks(texts(c.Indicators), "*.bat")
 	if !strings.HasPrefix(c.Remediation[0].Text, "Isolate") || c.Remediation[len(c.Remediation)-1].Urgency != "soon" {
 		t.Errorf("the remediation is not in order of urgency: %+v", c.Remediation)
 	}
@@ -147,7 +148,11 @@ func TestCleanHostIsBoundedByCoverage(t *testing.T) {
 func TestDemoNamesTheWayIn(t *testing.T) {
 	u := reporttest.NewUser(t)
 	u.Run(0, "demo", "--case", "c")
-	entry := questions(u, u.Report())["entry"]
+	c := u.Report()
+	if len(c.Incidents) != 1 {
+		t.Errorf("the guessed logon and what was done in it make %d incidents", len(c.Incidents))
+	}
+	entry := questions(u, c)["entry"]
 	u.Contains(entry.Short, "helpdesk", "203.0.113.47")
 	if entry.Certainty != answers.Answered {
 		t.Errorf("the way in is %s", entry.Certainty)

@@ -270,7 +270,11 @@ func broughtBy(s *incident.Step, written map[linking.Thing]bool) []string {
 	case slices.Contains(event.Persistence, s.Action):
 		files = append([]string{s.Get(event.Program), s.Get(event.Module)}, programs.CodeIn(s.Command())...)
 	case s.Action.Category() == event.Malware, s.Is(event.FileCreated, event.FileDownloaded, event.FilePresent, event.ScriptRan):
-		files = slice.Filter([]string{s.Get(event.FilePath), s.Get(event.Resource)}, programs.IsCode)
+		// What security software stopped may be a whole command line.
+		if stopped := s.Get(event.Resource); winpath.Program(stopped) == stopped {
+			files = []string{stopped}
+		}
+		files = slice.Filter(append(files, s.Get(event.FilePath)), programs.IsCode)
 	}
 	setUp := slices.Contains(event.Persistence, s.Action) && s.Get(event.State) != event.Disabled
 	return slice.Filter(files, func(file string) bool {

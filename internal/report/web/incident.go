@@ -151,10 +151,14 @@ func (v *view) describe(steps []*placedStep) {
 		}
 		if plain && !s.Anchor {
 			s.Sort = sortPlain
-		} else if matched && i > 0 && steps[i-1].Action == s.Action && slices.Equal(steps[i-1].Findings, s.Findings) {
+		} else if matched && i > 0 && s.repeats(steps[i-1]) {
 			s.Sort = sortRepeat
 		}
 	}
+}
+
+func (s *placedStep) repeats(other *placedStep) bool {
+	return s.Action == other.Action && s.Outcome == other.Outcome && slices.Equal(s.Findings, other.Findings)
 }
 
 func (p *picture) place(steps []*report.ToldStep) {

@@ -63,7 +63,7 @@ function remembering(use) {
 function stepThrough(by) {
   if (viewShown?.classList.contains('finding')) return stepFinding(by);
   const links = all('tr:not([hidden]) a.row-link, .process a.name, .step a.row-link, .fold > summary', viewShown)
-    .filter((link) => link.matches('summary') || !link.closest('.fold:not([open])'));
+    .filter((link) => link.tagName === 'SUMMARY' || !link.closest('.fold:not([open])'));
   links[links.findIndex((link) => link === document.activeElement) + by]?.focus();
 }
 
