@@ -1,8 +1,10 @@
 version: "2"
 linters:
   default: standard
-  enable: [depguard, errorlint, unconvert]
+  enable: [depguard, errorlint, lll, unconvert]
   settings:
+    lll:
+      line-length: 140
     depguard:
       rules:
         # A group imports only those before it in docs/architecture.md. Each rule keeps one group from all that come earlier.
@@ -52,6 +54,9 @@ linters:
               desc: outside programs run through guard/sandbox
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A test's sample or expected line is clearer whole.
+      - {path: _test\.go, linters: [lll]}
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

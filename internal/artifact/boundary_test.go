@@ -18,7 +18,6 @@ var knowWindows = []string{
 	"internal/artifact/", "internal/format/", "internal/testkit/", "internal/app/demo/", "benchmarks/",
 	"internal/detect/sigma/logsource.go", "internal/detect/sigma/mappings.go", "internal/detect/sigma/translations.go",
 	"internal/detect/targets.go",
-	"internal/app/triage/playbook.go", // the one reader that is left, and the last user of IsEvent
 }
 
 // windowsWords matches a text that holds one of the declared ids, providers or fields.

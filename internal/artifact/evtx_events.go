@@ -137,14 +137,6 @@ func (x *EventReader) isFrom(r *record.Record, p *provider) bool {
 	return p.channel == "" || string(x.text) == p.channel
 }
 
-// IsEvent reports whether r is one of these events, from this provider, in the provider's own channel.
-func IsEvent(r *record.Record, name string, ids ...int) bool {
-	id, err := strconv.Atoi(r.Get("EventID"))
-	own := slices.IndexFunc(windowsEvents, func(w *windowsEvent) bool { return w.provider.name == name })
-	return err == nil && r.Kind == windowsKind && slices.Contains(ids, id) && r.Get("Provider_Name") == name &&
-		(own < 0 || windowsEvents[own].provider.writesTo(r.Get("Channel")))
-}
-
 // accountIn binds the fields of the user to one that holds DOMAIN\name.
 func accountIn(fields ...string) []event.Binding {
 	return bind(event.UserName.From(fields...), event.UserDomain.Via(event.DomainOf, fields...))

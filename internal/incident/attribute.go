@@ -74,7 +74,8 @@ func (a *attribution) attach(findings []*finding.Finding, reviews *review.Book) 
 	for _, f := range findings {
 		state := reviews.Of(f).State
 		w := Weigh(f, state)
-		f.Attribution, f.Leads = finding.Attribution{}, slice.With(f.Leads, a.Context[f.ID]...)
+		f.Attribution = finding.Attribution{}
+		f.Leads = slice.With(f.Leads, a.Context[f.ID]...)
 		if inForce(f, state) {
 			f.To, a.weights[f] = finding.Unlinked, w
 			if state != review.Approved && a.Explanations[f.ID] != nil {
@@ -96,7 +97,8 @@ func (a *attribution) attach(findings []*finding.Finding, reviews *review.Book) 
 				case w.Role != "":
 					a.citing[s] = slice.With(a.citing[s], f)
 				}
-				if first = cmp.Or(first, s); w.Role == finding.Anchor && f.To == finding.Unlinked {
+				first = cmp.Or(first, s)
+				if w.Role == finding.Anchor && f.To == finding.Unlinked {
 					a.groups.join(first.ID, s.ID)
 				}
 			}
@@ -111,7 +113,11 @@ func (a *attribution) attach(findings []*finding.Finding, reviews *review.Book) 
 
 func (a *attribution) incidents(links []*Link) (incidents []*Incident) {
 	byRoot, members := map[int]*Incident{}, map[*Incident][]*finding.Finding{}
-	counted := map[[2]any]bool{}
+	type member struct {
+		root    int
+		finding string
+	}
+	counted := map[member]bool{}
 	for _, s := range slices.SortedStableFunc(slices.Values(a.Steps), InOrderOfTime) {
 		if a.steps[s.ID] == nil {
 			continue
@@ -126,8 +132,8 @@ func (a *attribution) incidents(links []*Link) (incidents []*Incident) {
 		s.Findings = nil
 		for _, f := range a.citing[s] {
 			s.Findings = append(s.Findings, f.ID)
-			if !counted[[2]any{incident, f}] {
-				counted[[2]any{incident, f}] = true
+			if !counted[member{root, f.ID}] {
+				counted[member{root, f.ID}] = true
 				members[incident] = append(members[incident], f)
 			}
 		}
@@ -140,7 +146,8 @@ func (a *attribution) incidents(links []*Link) (incidents []*Incident) {
 }
 
 func (incident *Incident) take(s *Step) {
-	incident.Steps, incident.Hosts = append(incident.Steps, s), slice.With(incident.Hosts, s.Host)
+	incident.Steps = append(incident.Steps, s)
+	incident.Hosts = slice.With(incident.Hosts, s.Host)
 	if !s.Time.IsZero() && !s.Carrier {
 		incident.Start, incident.End = cmp.Or(incident.Start, s.Time), s.Time
 	}
@@ -191,7 +198,8 @@ func (a *attribution) attribute(incident *Incident) {
 			neighbours[s.With] = append(neighbours[s.With], arrival{from: s.ID})
 		}
 		if slices.ContainsFunc(s.Findings, func(id string) bool { return anchors[id] }) {
-			reached[s.ID], queue = arrival{}, append(queue, s.ID)
+			reached[s.ID] = arrival{}
+			queue = append(queue, s.ID)
 		}
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
@@ -209,7 +217,8 @@ func (a *attribution) attribute(incident *Incident) {
 		}
 		for _, next := range neighbours[queue[0]] {
 			if _, known := reached[next.from]; !known {
-				reached[next.from], queue = arrival{queue[0], next.by}, append(queue, next.from)
+				reached[next.from] = arrival{queue[0], next.by}
+				queue = append(queue, next.from)
 			}
 		}
 	}

@@ -70,31 +70,6 @@ func isHub(p *query.Process) bool {
 	return p.Executable == "" && len(p.Children) > 0 && p.Started.IsZero() || programs.IsHub(p.Executable) || programs.IsTerminal(p.Executable)
 }
 
-// A program that has run this long before it turns hostile had other business.
-const settled = 10 * time.Minute
-
-// noteCarrier marks a process that is not the intruder's own, but was made to do what its effect shows.
-func (v *visit) noteCarrier(i, effect *item) {
-	p, n := i.process, v.nodeOf(i)
-	if n.climbed || programs.IsShell(p.Executable) {
-		return
-	}
-	application := programs.IsServer(p.Executable) || programs.IsBrowser(p.Executable) || programs.OpensDocuments(p.Executable)
-	longRunning := p.Started.IsZero() || effect.at.Sub(p.Started) > settled
-	brought := programs.IsInUserFolder(p.Executable) || len(v.writers[p.Name()]) > 0 || !programs.IsInstalled(p.Executable) && v.isNotable(i)
-	// A program in a folder of its own, which nothing shows to be an implant, is taken for a victim only if it listens.
-	established := programs.IsInstalled(p.Executable) || slices.ContainsFunc(v.byActor[p], func(a *item) bool {
-		return a.action == event.Connection && !a.outbound
-	})
-	n.Carrier = application || longRunning && established && !brought && !programs.IsTool(p.Executable)
-	if n.Carrier && programs.IsWebServer(p.Executable) {
-		requests := slice.Filter(between(v.acts, effect.at.Add(-linking.RequestDelay), effect.at.Add(linking.RequestDelay)), func(a *item) bool {
-			return a.action == event.WebRequest
-		})
-		v.firstCause(link.Request, requests, effect)
-	}
-}
-
 // climbToWriters links an item to whatever wrote the files that it runs, and reports whether one came from outside.
 func (v *visit) climbToWriters(i *item, files []string) (delivered bool) {
 	for _, file := range files {
@@ -127,7 +102,11 @@ func (v *visit) isInstalling(writer *item) bool {
 // injectionBefore links what a hub did to the code that had been put into it.
 func (v *visit) injectionBefore(victim *query.Process, effect *item) *item {
 	injections := slice.Filter(between(v.injections[victim], time.Time{}, effect.at), func(a *item) bool {
-		return a.process != nil && !isHub(a.process) && (v.isNotable(a) || !programs.IsInstalled(a.process.Executable) || programs.IsShell(a.process.Executable))
+		if a.process == nil || isHub(a.process) {
+			return false
+		}
+		// Debuggers and security software open other processes all day.
+		return v.isNotable(a) || !programs.IsInstalled(a.process.Executable) || programs.IsShell(a.process.Executable)
 	})
 	return v.firstCause(link.Injected, injections, effect)
 }
@@ -138,7 +117,9 @@ func (v *visit) setupOf(i *item) *item {
 	if p.Started.IsZero() {
 		return nil
 	}
-	setups := slice.Filter(v.setups[programs.Stem(p.Executable)], func(a *item) bool { return linking.Starts(a.command, p.Executable, p.CommandLine) })
+	setups := slice.Filter(v.setups[programs.Stem(p.Executable)], func(a *item) bool {
+		return linking.Starts(a.command, p.Executable, p.CommandLine)
+	})
 	for _, start := range v.byActor[p] {
 		if start.action == event.ProcessStarted {
 			for _, task := range start.things {
@@ -159,21 +140,17 @@ func (v *visit) remoteSessionOf(i *item) *item {
 	if s == nil || !isRemote(s) {
 		return nil
 	}
-	cause := v.sessionItem(s)
-	if v.join(link.Session, cause, i) {
-		return cause
-	}
-	// The record that names an unlogged process is that of its child.
-	return nil
+	return v.firstCause(link.Session, []*item{v.sessionItem(s)}, i)
 }
 
 func isRemote(s *query.Session) bool {
-	remote := s.Type == event.NetworkLogon || s.Type == event.RemoteDesktop || s.Type == event.SSH || s.Type == event.Unlock && s.SourceIP != ""
+	reconnected := s.Type == event.Unlock && s.SourceIP != ""
+	remote := reconnected || s.Type == event.NetworkLogon || s.Type == event.RemoteDesktop || s.Type == event.SSH
 	return remote && !s.Started.IsZero() && (s.SourceIP != "" || s.SourceName != "" || s.User.IsPerson())
 }
 
 func (v *visit) causeOfAct(a *item) *item {
-	if a.process != nil && !isHub(a.process) && a.process.Executable != "" && !isPassive(a) {
+	if a.hasActor() && !isPassive(a) {
 		cause := v.processItem(a.process)
 		cause.launchedIn = cmp.Or(cause.launchedIn, a.session)
 		if v.join(link.Process, cause, a) {
@@ -226,7 +203,8 @@ func (v *visit) twinWithActor(a *item) *item {
 	for _, thing := range a.things {
 		twins := slice.Filter(v.byThing[thing], func(twin *item) bool {
 			atOnce := a.timing != event.Exact || twin.at.Sub(a.at).Abs() <= linking.RemoteDelay
-			return atOnce && twin.action == a.action && twin.timing == event.Exact && (twin.session != nil || twin.process != nil || a.timing != event.Exact)
+			saysMore := twin.session != nil || twin.process != nil || a.timing != event.Exact
+			return atOnce && saysMore && twin.action == a.action && twin.timing == event.Exact
 		})
 		if cause := v.firstCause(link.Same, twins, a); cause != nil {
 			return cause

@@ -64,7 +64,8 @@ func (v *visit) explain(f *finding.Finding, c cause) (found *finding.Explanation
 		if len(records) == 0 {
 			return nil
 		}
-		found = cmp.Or(found, &finding.Explanation{Kind: c.kind, Text: fmt.Sprintf(c.text, finding.Screen(words.Clip(name, 200))), Records: records})
+		text := fmt.Sprintf(c.text, finding.Screen(words.Clip(name, 200)))
+		found = cmp.Or(found, &finding.Explanation{Kind: c.kind, Text: text, Records: records})
 	}
 	for i := 0; found != nil && i < len(found.Records); i++ {
 		v.read(found.Records[i])
@@ -117,7 +118,8 @@ func setup(v *visit, i *item) ([]string, string) {
 	if i.user.IsPerson() && !strings.EqualFold(i.user.Name, setupAccount) {
 		return nil, ""
 	}
-	if a := v.near(i, setupTime, event.AccountCreated, func(a *item) bool { return strings.EqualFold(a.changed.Name, setupAccount) && !a.user.IsPerson() }); a != nil {
+	isSetups := func(a *item) bool { return strings.EqualFold(a.changed.Name, setupAccount) && !a.user.IsPerson() }
+	if a := v.near(i, setupTime, event.AccountCreated, isSetups); a != nil {
 		return a.records, "its own temporary account"
 	}
 	if a := v.near(i, setupTime, event.HostRenamed, func(a *item) bool { return slices.Contains(a.names, setupName) }); a != nil {
@@ -162,7 +164,8 @@ func installation(v *visit, i *item) ([]string, string) {
 		return p != i.process && programs.IsInstaller(p.Executable) || i.isAct && programs.IsInstaller(p.Executable)
 	})
 	product := len(i.runs) > 0 && !slices.ContainsFunc(i.runs, func(file string) bool { return !programs.IsProduct(file) })
-	if records != nil && (programs.Stem(name) != "msiexec" || product || programs.IsProduct(i.writes) || len(i.findings) > 0 && v.weights[i.findings[0]].Role == finding.Administration) {
+	ordinary := len(i.findings) > 0 && v.weights[i.findings[0]].Role == finding.Administration
+	if records != nil && (programs.Stem(name) != "msiexec" || product || programs.IsProduct(i.writes) || ordinary) {
 		return records, name
 	}
 	installed := v.near(i, reconfiguration, event.ProgramInstalled, func(a *item) bool { return a.timing == event.Exact && len(a.names) > 0 })
@@ -209,10 +212,8 @@ func (t *tracer) explainByEstate() {
 	if hosts < fewestHosts {
 		return
 	}
-	alike := map[[2]string]map[string]*finding.Finding{}
-	keyOf := func(f *finding.Finding) [2]string {
-		return [2]string{f.Rules[0].ID, strings.ToLower(f.Claims[0].Command())}
-	}
+	alike := map[string]map[string]*finding.Finding{} // by rule and command, then by host
+	keyOf := func(f *finding.Finding) string { return f.Rules[0].ID + " " + strings.ToLower(f.Claims[0].Command()) }
 	var commands []*finding.Finding
 	for host, findings := range t.findings {
 		for _, f := range findings {
@@ -220,7 +221,8 @@ func (t *tracer) explainByEstate() {
 				if alike[keyOf(f)] == nil {
 					alike[keyOf(f)] = map[string]*finding.Finding{}
 				}
-				alike[keyOf(f)][host], commands = f, append(commands, f)
+				alike[keyOf(f)][host] = f
+				commands = append(commands, f)
 			}
 		}
 	}

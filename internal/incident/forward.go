@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
@@ -72,7 +71,8 @@ func (v *visit) gistOf(i *item) string {
 	case len(i.findings) > 0:
 		return ""
 	case i.isProcess():
-		if slices.ContainsFunc(i.process.Children, func(p *query.Process) bool { return !programs.IsHelper(p.Executable) }) || len(v.byActor[i.process]) > 0 {
+		isOwnDoing := func(child *query.Process) bool { return !programs.IsHelper(child.Executable) }
+		if slices.ContainsFunc(i.process.Children, isOwnDoing) || len(v.byActor[i.process]) > 0 {
 			return ""
 		}
 		return i.process.Executable + " " + i.command
@@ -83,11 +83,6 @@ func (v *visit) gistOf(i *item) string {
 		return "logon " + i.user.Name
 	}
 	return fmt.Sprint(i.action, i.things, i.names, i.command, i.peer, i.peerName, i.port)
-}
-
-// isBusy reports whether anything was done in a session. Windows logs on over the network all the time by itself.
-func (v *visit) isBusy(s *query.Session) bool {
-	return s.IsDesktop() || s.Administers || len(v.startedIn[s]) > 0 || len(v.bySession[s]) > 0
 }
 
 func (v *visit) effectsOfProcess(i *item) {
@@ -171,136 +166,11 @@ func (v *visit) tracesOf(i *item, thing linking.Thing) {
 
 // isBrought reports whether a file is the intruder's own, and no program that was there for anyone to use.
 func (v *visit) isBrought(file linking.Thing) bool {
-	return slices.ContainsFunc(v.writers[fileName(file.Name)], v.isHostile) ||
-		slices.ContainsFunc(v.users[fileName(file.Name)], func(a *item) bool { return a.is(event.Persistence...) && v.isHostile(a) }) ||
-		slices.ContainsFunc(v.running[fileName(file.Name)], func(p *query.Process) bool { return v.processes[p] != nil && v.isNotable(v.processes[p]) })
-}
-
-// A carrier's earlier commands show what is usual for it, if they are this much older than the first that is known to be hostile.
-const lookBack = time.Hour
-
-// effectsOfCarrier takes only what is new for a program that goes on with its own work.
-func (v *visit) effectsOfCarrier(i *item) {
-	var since time.Time
-	for _, effect := range v.effectsOf(i.process) {
-		if v.isHostile(effect) && (since.IsZero() || effect.at.Before(since)) {
-			since = effect.at
-		}
-	}
-	if !since.IsZero() && !programs.IsBrowser(i.process.Executable) {
-		v.takeWhatIsNew(i.process, since.Add(-lookBack), func(effect *item) {
-			if effect.isProcess() {
-				v.follow(link.Parent, i, effect)
-			} else {
-				v.follow(link.Process, i, effect)
-			}
-		})
-	}
-}
-
-// effectsOf lists a process's children and acts.
-func (v *visit) effectsOf(p *query.Process) []*item {
-	effects := slices.Clone(v.byActor[p])
-	for _, child := range p.Children {
-		effects = append(effects, v.processItem(child))
-	}
-	return effects
-}
-
-// takeWhatIsNew offers what a process did from some time on that it had not done before, and that an intruder would have it do.
-func (v *visit) takeWhatIsNew(p *query.Process, since time.Time, take func(*item)) {
-	effects, usual := v.effectsOf(p), map[string]bool{}
-	for _, effect := range effects {
-		if effect.at.Before(since) {
-			usual[effect.command+effect.peer] = true
-		}
-	}
-	for _, effect := range effects {
-		var telling bool
-		switch {
-		case effect.isProcess():
-			program := effect.process.Executable
-			telling = !isHub(p) && programs.IsTool(program) || isHub(p) && isOperatorsTool(effect.process) || programs.IsInUserFolder(program) && len(v.writers[effect.process.Name()]) > 0
-		case effect.action == event.Connection:
-			telling = v.addresses[effect.peer] != nil
-		case !isHub(p):
-			telling = effect.action == event.ThreadInjected || effect.is(event.Persistence...) || programs.IsCode(effect.writes) && !programs.OpensDocuments(p.Executable)
-		}
-		isNew := effect.command+effect.peer == "" || !usual[effect.command+effect.peer]
-		if !effect.at.Before(since) && !v.isExplained(effect) && (telling && isNew || v.isNotable(effect)) {
-			take(effect)
-		}
-	}
-}
-
-// isOperatorsTool reports whether a hub's child is a shell or utility, other than the loaders that Windows runs for itself.
-// Explorer starts shells for its user all day.
-func isOperatorsTool(p *query.Process) bool {
-	return programs.IsTool(p.Executable) && p.Name() != "rundll32.exe" && p.Parent.Name() != "explorer.exe"
-}
-
-// The programs that a desktop starts by itself have all started by this time after the logon.
-const desktopStartUp = 90 * time.Second
-
-func (v *visit) effectsOfSession(i *item) {
-	s := i.session
-	v.takeSource(i)
-	if !isRemote(s) {
-		return
-	}
-	for _, p := range v.startedIn[s] {
-		top := p.Parent == nil || isHub(p.Parent) || p.Parent.Started.IsZero() || p.Parent.Session != s
-		if top && (v.isNotable(v.processItem(p)) || isAskedFor(p, s)) {
-			v.follow(link.Session, i, v.processItem(p))
-		}
-	}
-	for _, a := range v.bySession[s] {
-		if v.matters(a) && a.action != event.ProcessStarted {
-			v.follow(link.Session, i, a)
-		}
-	}
-	end := s.Started.Add(linking.RemoteDelay)
-	if s.IsDesktop() {
-		end = cmp.Or(s.Ended, v.history.NextBoot(v.name, s.Started))
-	}
-	for _, a := range between(v.acts, s.Started, end) {
-		if v.mayBeOfSession(a, s) && v.matters(a) {
-			v.follow(link.SoleSession, i, a)
-		}
-	}
-	v.followDepartures(i, end)
-}
-
-// isAskedFor reports whether someone started a process, and not the session by itself.
-func isAskedFor(p *query.Process, s *query.Session) bool {
-	switch {
-	case programs.IsHelper(p.Executable):
-		return false
-	case !s.IsDesktop():
-		return true
-	case programs.IsHub(p.Executable):
-		return false
-	case programs.IsShell(p.Executable) && p.Name() != "rundll32.exe":
-		return true
-	}
-	fromExplorer := p.Parent == nil || p.Parent.Name() == "explorer.exe" || !isHub(p.Parent)
-	return fromExplorer && (p.Started.Sub(s.Started) > desktopStartUp || !programs.IsInstalled(p.Executable) && !strings.Contains(strings.ToLower(p.Executable), `\appdata\local\microsoft\`))
-}
-
-// mayBeOfSession reports whether an act that names no session or process is worth putting down to one by its account and time.
-func (v *visit) mayBeOfSession(a *item, s *query.Session) bool {
-	if a.session != nil || a.process != nil && a.action != event.RemoteDesktopStarted && a.process.Executable != "" || a.is(event.Logon, event.Connection) {
-		return false
-	}
-	user := v.history.Accounts.Resolve(a.user)
-	switch {
-	case user.IsPerson():
-		return user.Same(v.history.Accounts.Resolve(s.User)) && (a.timing == event.Exact || a.action == event.RemoteDesktopStarted || v.isNotable(a))
-	case s.Administers && a.action == event.ServiceInstalled:
-		return a.timing == event.Exact
-	}
-	// Windows installs, changes and runs things all day, so what names no person must stand out.
-	return v.isNotable(a) && a.timing != event.Claimed
+	name := fileName(file.Name)
+	setsUp := func(a *item) bool { return a.is(event.Persistence...) && v.isHostile(a) }
+	standsOut := func(p *query.Process) bool { return v.processes[p] != nil && v.isNotable(v.processes[p]) }
+	return slices.ContainsFunc(v.writers[name], v.isHostile) || slices.ContainsFunc(v.users[name], setsUp) ||
+		slices.ContainsFunc(v.running[name], standsOut)
 }
 
 func (v *visit) effectsOfAct(a *item) {
@@ -340,7 +210,11 @@ func ownsThing(a *item, thing linking.Thing) bool {
 	case linking.AccountKind:
 		return a.action == event.AccountCreated
 	}
-	return a.is(event.Persistence...) && a.action != event.AutostartSet || thing.Kind != linking.ServiceKind && a.is(event.AutostartSet, event.ThreatDetected)
+	// A value under a service's key does not make the service theirs.
+	if a.is(event.AutostartSet, event.ThreatDetected) {
+		return thing.Kind != linking.ServiceKind
+	}
+	return a.is(event.Persistence...)
 }
 
 func (v *visit) effectsOfWrite(a *item) {
@@ -363,7 +237,8 @@ func (v *visit) findLoads() {
 	}
 	q := casefile.Query{Host: v.name, AnyOf: slices.Sorted(maps.Keys(v.libraries)), Most: maxCommandsRead}
 	var loads []*item
-	err := query.Scan(v.ctx, v.gate.Snapshot(), v.gate.Coverage().SourcesFor(v.name), q, []event.Action{event.ModuleLoaded}, func(e event.Event) error {
+	sources := v.gate.Coverage().SourcesFor(v.name)
+	err := query.Scan(v.ctx, v.gate.Snapshot(), sources, q, []event.Action{event.ModuleLoaded}, func(e event.Event) error {
 		if v.libraries[fileName(e.Get(event.FilePath))] != nil && v.byRecord[e.Record.ID()] == nil {
 			loads = append(loads, actOf(e))
 		}
@@ -408,8 +283,8 @@ func (v *visit) takeSiblings(n *node) {
 			}
 			sibling := v.nodeOf(v.itemOf(r))
 			// A rule's matches on other processes and sessions are other actions, which need links of their own.
-			own := v.items[sibling]
-			if !sibling.hostile && !v.isAnothers(own) || sibling.hostile && v.groups.root(sibling.ID) != v.groups.root(n.ID) {
+			apart := v.groups.root(sibling.ID) != v.groups.root(n.ID)
+			if sibling.hostile && apart || !sibling.hostile && !v.isAnothers(v.items[sibling]) {
 				sibling.With = cmp.Or(sibling.With, n.ID)
 				v.groups.join(sibling.ID, n.ID)
 				v.condemn(sibling)
@@ -418,6 +293,7 @@ func (v *visit) takeSiblings(n *node) {
 	}
 }
 
+// isAnothers reports whether an item names a cause of its own.
 func (v *visit) isAnothers(i *item) bool {
 	switch {
 	case i.isSession():
@@ -425,29 +301,6 @@ func (v *visit) isAnothers(i *item) bool {
 	case i.isProcess():
 		return i.process.Parent != nil && !isHub(i.process.Parent) || i.session != nil
 	}
-	return i.process != nil && !isHub(i.process) && i.process.Executable != "" || i.session != nil && v.sessions[i.session] != nil && !v.isHostile(v.sessions[i.session])
-}
-
-// joinConsoleSessions joins the intruder's steps that share a session which is not theirs, and takes the findings among them that
-// name no process. The session's other work stays its owner's.
-func (v *visit) joinConsoleSessions() {
-	last := map[*query.Session]*item{}
-	var shared []*item
-	for _, n := range v.all {
-		if i := v.items[n]; i != nil && i.session != nil && !i.isSession() && i.timing == event.Exact && !i.at.IsZero() {
-			shared = append(shared, i)
-		}
-	}
-	slices.SortStableFunc(shared, func(a, b *item) int { return a.at.Compare(b.at) })
-	for _, i := range shared {
-		before := last[i.session]
-		orphan := i.isAct && i.process == nil && v.isNotable(i) && before != nil && i.at.Sub(before.at) <= settled
-		if before != nil && (orphan || v.isHostile(i)) {
-			v.follow(link.Session, before, i)
-		}
-		if v.isHostile(i) {
-			last[i.session] = i
-		}
-	}
-	v.spread()
+	session := v.sessions[i.session]
+	return i.hasActor() || session != nil && !v.isHostile(session)
 }

@@ -87,7 +87,8 @@ func (v *visit) proposeGuess(failure, success *item) {
 	for i := range f.Claims {
 		f.Claims[i].Verdict = finding.Supported // until the gate has judged it
 	}
-	v.guesses, v.findings[v.name] = append(v.guesses, f), append(v.findings[v.name], f)
+	v.guesses = append(v.guesses, f)
+	v.findings[v.name] = append(v.findings[v.name], f)
 	v.weights[f] = Weigh(f, review.Unreviewed)
 	success.findings = append(success.findings, f)
 	n.findings = success.findings

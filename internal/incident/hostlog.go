@@ -62,6 +62,11 @@ func (i *item) is(actions ...event.Action) bool { return slices.Contains(actions
 func (i *item) isProcess() bool                 { return !i.isAct && i.process != nil }
 func (i *item) isSession() bool                 { return !i.isAct && i.process == nil }
 
+// hasActor reports whether the item names a process that acts for itself.
+func (i *item) hasActor() bool {
+	return i.process != nil && i.process.Executable != "" && !isHub(i.process)
+}
+
 // consequential lists the actions that are followed although no rule matched them. The rest are far too many to hold.
 var consequential = slices.Concat(event.Persistence, event.IAM.Actions(), []event.Action{
 	event.ThreadInjected, event.CommandEntered, event.CredentialsUsed, event.Connection, event.RemoteDesktopStarted, event.DNSQuery,
@@ -121,7 +126,8 @@ func loadHost(ctx context.Context, gate *verify.Gate, name string, findings []*f
 		byActor: map[*query.Process][]*item{}, bySession: map[*query.Session][]*item{}, byThing: map[linking.Thing][]*item{},
 		byPeer: map[string][]*item{}, writers: map[string][]*item{}, users: map[string][]*item{}, setups: map[string][]*item{},
 		injections: map[*query.Process][]*item{}, startedIn: map[*query.Session][]*query.Process{},
-		running: map[string][]*query.Process{}, repeats: map[repeat]int{}, platform: map[string]bool{}, byAction: map[event.Action][]*item{}, routines: map[string][]*query.Process{},
+		running: map[string][]*query.Process{}, repeats: map[repeat]int{}, platform: map[string]bool{},
+		byAction: map[event.Action][]*item{}, routines: map[string][]*query.Process{},
 	}
 	var accounts []account.Account
 	var err error
@@ -187,7 +193,7 @@ var (
 	// Each of a domain's computers opens these without anyone's meaning to.
 	everyonesShare = regexp.MustCompile(`(?i)\\(?:ipc\$|sysvol|netlogon|print\$)$`)
 	// Windows asks these about certificates and updates from inside whatever program makes a secure connection.
-	platformName = regexp.MustCompile(`(?i)(?:^|\.)(?:windowsupdate\.com|microsoft\.com|msftncsi\.com|msftconnecttest\.com)\.?$|^(?:ocsp|crl\d?)\.`)
+	platformName = regexp.MustCompile(`(?i)(?:^|\.)(?:windowsupdate|microsoft|msftncsi|msftconnecttest)\.com\.?$|^(?:ocsp|crl\d?)\.`)
 	archiveName  = regexp.MustCompile(`(?i)\.(?:zip|7z|rar|cab|tar|gz|tgz|iso|dmp)$`)
 )
 
@@ -214,7 +220,7 @@ func actOf(e event.Event) *item {
 	if linking.Injects(e) {
 		a.victim = query.TargetOf(e)
 	}
-	a.outbound = e.Is(event.RemoteDesktopStarted, event.CredentialsUsed) || e.Action == event.Connection && e.Get(event.Direction) != event.Inbound
+	a.outbound = isOutbound(e.Action, e.Get(event.Direction))
 	if a.outbound {
 		a.peerName, a.port, a.ownPort = e.Get(event.DestinationName), e.Get(event.DestinationPort), e.Get(event.SourcePort)
 	}
@@ -229,8 +235,10 @@ func (h *hostLog) take(e event.Event) {
 	what := cmp.Or(e.Get(event.FilePath), e.Get(event.FileName), e.Get(event.Name), e.Get(event.DNSName), e.Get(event.URL),
 		e.Get(event.Command), e.Get(event.CommandLine), e.Get(event.TargetUserName), e.Get(event.Executable), e.Get(event.ProcessName))
 	// The source ports of connections are worth holding, and guesses differ only in whom they try.
-	key := repeat{e.Action, e.Get(event.PID), e.Get(event.SessionID), what + e.Get(event.DestinationPort), linking.Peer(e) + e.Get(event.SourceName),
-		e.Record.Time.Unix() / int64(repeatPeriod.Seconds())}
+	key := repeat{
+		action: e.Action, actor: e.Get(event.PID), session: e.Get(event.SessionID), what: what + e.Get(event.DestinationPort),
+		peer: linking.Peer(e) + e.Get(event.SourceName), period: e.Record.Time.Unix() / int64(repeatPeriod.Seconds()),
+	}
 	h.repeats[key]++
 	if h.repeats[key] <= maxRepeats {
 		h.add(actOf(e))

@@ -36,7 +36,7 @@ type Step struct {
 	Time    time.Time     `json:"time,omitzero"`
 	Action  event.Action  `json:"action"`
 	Outcome event.Outcome `json:"outcome"`
-	// Records holds the record that Fields come from, and then other logs' records of the same start or logon.
+	// Records holds the record that Fields come from, and then the other records of the same start or logon, and cited repeats.
 	Records []string          `json:"records"`
 	Fields  map[string]string `json:"fields"`
 	// Account is the one that acted or logged on, and Target the one that was changed or used, each in its one spelling.

@@ -28,9 +28,10 @@ func (s *Step) Peer() string {
 }
 
 // IsOutbound reports whether the step went from its host to another machine.
-func (s *Step) IsOutbound() bool {
-	return s.Action == event.RemoteDesktopStarted || s.Action == event.CredentialsUsed ||
-		s.Action == event.Connection && s.Get(event.Direction) != event.Inbound
+func (s *Step) IsOutbound() bool { return isOutbound(s.Action, s.Get(event.Direction)) }
+
+func isOutbound(action event.Action, direction string) bool {
+	return action == event.RemoteDesktopStarted || action == event.CredentialsUsed || action == event.Connection && direction != event.Inbound
 }
 
 // Means says how a logon was made: "over Remote Desktop".
@@ -75,7 +76,8 @@ var templates = map[event.Action]string{
 	event.RegistryChanged: "the registry key %s was changed", event.ServiceInstalled: "the service %s was installed",
 	event.ServiceChanged: "the start of the service %s was changed", event.TaskRegistered: "the scheduled task %s was registered",
 	event.TaskDeleted: "the scheduled task %s was deleted", event.AutostartSet: "the start-up entry %s was set",
-	event.WMISubscribed: "the WMI subscription %s was made", event.ProgramInstalled: "%s was installed", event.LogCleared: "the %s log was cleared",
+	event.WMISubscribed: "the WMI subscription %s was made", event.ProgramInstalled: "%s was installed",
+	event.LogCleared:     "the %s log was cleared",
 	event.AccountCreated: "the account %s was created", event.AccountEnabled: "the account %s was enabled",
 	event.AccountDisabled: "the account %s was disabled", event.AccountChanged: "the account %s was changed",
 	event.AccountRenamed: "an account was renamed to %s", event.AccountDeleted: "the account %s was deleted",
@@ -109,7 +111,7 @@ func (s *Step) happening() string {
 	case event.ProcessEnded:
 		return program + " ended"
 	case event.CommandEntered:
-		return "a command was entered" + after(" by ", s.Account.String())
+		return cmp.Or(s.Program(), "a shell") + " ran a command" + after(" as ", s.Account.String())
 	case event.ScriptRan:
 		return "a script ran" + after(" from ", s.Get(event.FilePath))
 	case event.ProcessAccessed:
@@ -137,13 +139,13 @@ func (s *Step) happening() string {
 	case event.WebRequest, event.PageVisited:
 		return s.Get(event.URL) + " was requested" + after(" from ", s.Peer())
 	case event.ShareAccessed:
-		return strings.TrimSuffix(s.Get(event.Share)+`\`+strings.Trim(s.Get(event.FileName), `\`), `\`) + " was opened" + after(" from ", s.Peer())
+		return s.Get(event.Share) + after(`\`, strings.Trim(s.Get(event.FileName), `\`)) + " was opened" + after(" from ", s.Peer())
 	case event.MemberAdded:
 		return s.Target.String() + " was added to " + s.Get(event.GroupName)
 	case event.MemberRemoved:
 		return s.Target.String() + " was taken out of " + s.Get(event.GroupName)
 	case event.ThreatStopped:
-		return "security software blocked or removed " + cmp.Or(s.Get(event.Resource), s.Get(event.Threat))
+		return "security software blocked or removed " + cmp.Or(s.Get(event.Resource), s.Get(event.Threat), "something")
 	}
 	if template := templates[s.Action]; template != "" && s.Subject() != "" {
 		return fmt.Sprintf(template, s.Subject()) + after(" from ", s.Get(event.URL)) + after(" by ", s.Program())

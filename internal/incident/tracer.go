@@ -143,12 +143,12 @@ func (v *visit) seed() {
 			}
 		}
 	}
-	weights, counted := map[int][]Weight{}, map[[2]any]bool{}
+	// A finding may count twice here, which changes nothing: only the sorts of finding matter.
+	weights := map[int][]Weight{}
 	for _, n := range v.all[first:] {
 		root := v.groups.root(n.ID)
 		for _, f := range n.findings {
-			if v.explanations[f] == nil && !counted[[2]any{root, f}] {
-				counted[[2]any{root, f}] = true
+			if v.explanations[f] == nil {
 				weights[root] = append(weights[root], v.weights[f])
 			}
 		}
@@ -170,7 +170,8 @@ func (v *visit) nodeOf(i *item) *node {
 	if n == nil {
 		n = &node{Step: v.stepOf(i), findings: i.findings}
 		v.all = append(v.all, n)
-		n.ID, v.nodes[i.key] = len(v.all), n
+		v.nodes[i.key] = n
+		n.ID = len(v.all)
 	}
 	v.items[n] = i
 	return n

@@ -68,9 +68,11 @@ func newTracer(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, 
 	// A rejection is applied when the trace is read, so that it can be undone without the evidence.
 	for _, f := range findings {
 		state := reviews.Of(f).State
-		t.keys[f.Key], t.approved[f] = true, state == review.Approved
+		t.keys[f.Key] = true
+		t.approved[f] = state == review.Approved
 		if w := Weigh(f, state); f.Stands() && w.Role != "" && len(cited(f)) > 0 {
-			t.findings[f.Host], t.weights[f] = append(t.findings[f.Host], f), w
+			t.findings[f.Host] = append(t.findings[f.Host], f)
+			t.weights[f] = w
 		}
 	}
 	t.survey, err = hosts.Read(ctx, gate.Snapshot(), gate.Coverage())
@@ -109,7 +111,11 @@ func (t *tracer) foldRepeats() {
 		}
 		known.Repeats += n.Repeats + 1
 		known.Ended = cmp.Or(n.Time, known.Ended)
-		n.hostile, standIn[n.ID] = false, known.ID
+		if len(n.findings) > 0 {
+			known.Records = append(known.Records, n.Records...)
+		}
+		n.hostile = false
+		standIn[n.ID] = known.ID
 	}
 	links := t.links
 	t.links = nil
@@ -140,7 +146,8 @@ func (t *tracer) trace() *Trace {
 	trace.AsOf = t.gate.Snapshot().Entries()
 	numbers := map[int]int{}
 	for i, n := range t.hostile() {
-		numbers[n.ID], n.ID = i+1, i+1
+		numbers[n.ID] = i + 1
+		n.ID = i + 1
 		trace.Steps = append(trace.Steps, n.Step)
 	}
 	for _, s := range trace.Steps {

@@ -51,7 +51,7 @@ type Process struct {
 	User                    account.Account
 	// Started is zero for a process that records only name, and Ended if its end was not logged.
 	Started, Ended time.Time
-	// Records holds the ids of its starts, one for each log, or else of the first record that was seen to name it.
+	// Records holds the ids of its starts, or else of the first record that was seen to name it.
 	Records []string
 
 	Parent   *Process
@@ -226,7 +226,8 @@ func (h *hostHistory) twinOf(start *Process) *Process {
 	}
 	latest := uses[len(uses)-1]
 	otherParent := latest.parent.PID != "" && start.parent.PID != "" && latest.parent.PID != start.parent.PID
-	if start.Started.Sub(latest.Started) > LogDelay || otherParent || !latest.fits(ProcessRef{GUID: start.GUID, Executable: start.Executable}) {
+	fits := latest.fits(ProcessRef{GUID: start.GUID, Executable: start.Executable})
+	if start.Started.Sub(latest.Started) > LogDelay || otherParent || !fits {
 		return nil
 	}
 	return latest
@@ -234,6 +235,10 @@ func (h *hostHistory) twinOf(start *Process) *Process {
 
 func (p *Process) absorb(twin *Process) {
 	p.Records = append(p.Records, twin.Records...)
+	// The start that says most comes first.
+	if p.GUID == "" && twin.GUID != "" || p.CommandLine == "" && twin.CommandLine != "" {
+		p.Records = slices.Insert(p.Records[:len(p.Records)-1], 0, twin.Records[0])
+	}
 	p.GUID, p.Ended = cmp.Or(p.GUID, twin.GUID), cmp.Or(p.Ended, twin.Ended)
 	p.Executable = fullerPath(p.Executable, twin.Executable)
 	p.CommandLine = cmp.Or(p.CommandLine, twin.CommandLine)

@@ -25,20 +25,12 @@ func (g *Gate) checkLink(ctx context.Context, c *claimCheck) error {
 		c.fail(proof, finding.Unconfirmed, "linked takes no subject or time; make another claim for those")
 		return nil
 	}
-	var ends linking.Ends
-	for id, end := range map[*string]**record.Record{&c.Record: &ends.To, &c.From: &ends.From, &c.Via: &ends.Via} {
-		if *id == "" {
-			continue
-		}
-		r, err := g.Record(ctx, *id)
-		if err != nil && !errors.Is(err, artifact.ErrNoRecord) {
-			return err
-		}
-		*end = r
-	}
-	if ends.To == nil || ends.From == nil || c.Via != "" && ends.Via == nil {
+	ends, err := g.readEnds(ctx, c)
+	if errors.Is(err, artifact.ErrNoRecord) {
 		c.fail(citation, finding.Contradicted, "a record that it cites does not exist")
 		return nil
+	} else if err != nil {
+		return err
 	}
 	c.record, c.host, c.at = ends.To, ends.To.Host, ends.To.Time
 	c.pass(citation)
@@ -61,6 +53,17 @@ func (g *Gate) checkLink(ctx context.Context, c *claimCheck) error {
 	c.Established.Relation, c.Established.Basis = c.Relation, found.Basis
 	c.Established.Subject = finding.Screen(found.Value)
 	return nil
+}
+
+func (g *Gate) readEnds(ctx context.Context, c *claimCheck) (ends linking.Ends, err error) {
+	if ends.To, err = g.Record(ctx, c.Record); err != nil {
+		return ends, err
+	}
+	if ends.From, err = g.Record(ctx, c.From); err != nil || c.Via == "" {
+		return ends, err
+	}
+	ends.Via, err = g.Record(ctx, c.Via)
+	return ends, err
 }
 
 func endOf(c *claimCheck, r *record.Record) *finding.Established {

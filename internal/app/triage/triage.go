@@ -230,7 +230,8 @@ func (r *run) finish(ctx context.Context) (*Result, error) {
 func (r *run) traceIncidents(ctx context.Context) error {
 	err := incident.Update(ctx, r.c, r.places(), r.record.Call)
 	if errors.Is(err, casefile.ErrMissing) {
-		r.hostNotes = append(r.hostNotes, "The incidents were not traced again, as some of their evidence is not at hand. Give it with --evidence.")
+		r.hostNotes = append(r.hostNotes, "The incidents were not traced again, as some of their evidence is not at hand. "+
+			"Give it with --evidence.")
 		return nil
 	}
 	return err

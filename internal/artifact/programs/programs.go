@@ -25,16 +25,16 @@ func setOf(stems string) set {
 }
 
 var (
-	hubs = setOf(`system registry smss csrss wininit winlogon services lsass svchost explorer userinit runonce sihost taskeng taskhost taskhostw
-		taskhostex runtimebroker dllhost wmiprvse scrcons wsmprovhost winrshost spoolsv searchindexer dwm logonui consent ctfmon
-		startmenuexperiencehost shellexperiencehost searchapp searchui openwith
+	hubs = setOf(`system registry smss csrss wininit winlogon services lsass svchost explorer userinit runonce sihost taskeng
+		taskhost taskhostw taskhostex runtimebroker dllhost wmiprvse scrcons wsmprovhost winrshost spoolsv searchindexer dwm logonui
+		consent ctfmon startmenuexperiencehost shellexperiencehost searchapp searchui openwith
 		systemd init kthreadd cron crond atd sshd sshd-session login gnome-shell gnome-terminal-server containerd-shim`)
 	shells = setOf(`cmd powershell pwsh powershell_ise wscript cscript mshta rundll32 regsvr32 msbuild installutil regasm regsvcs cmstp hh
 		forfiles pcalua wmic sh bash dash zsh ksh ash busybox perl ruby sudo su`)
-	utilities = setOf(`net net1 sc at schtasks reg regedit whoami hostname ipconfig systeminfo nltest tasklist taskkill netstat netsh ping arp route
-		nslookup quser qwinsta query klist setspn dsquery csvde ldifde certutil bitsadmin curl wget ftp tar ssh scp mstsc winrs runas cmdkey
-		vssadmin wbadmin bcdedit wevtutil auditpol ntdsutil esentutl diskshadow fsutil icacls cacls takeown attrib xcopy robocopy makecab
-		expand findstr msiexec mmc notepad taskmgr gpresult fodhelper eventvwr sdclt computerdefaults
+	utilities = setOf(`net net1 sc at schtasks reg regedit whoami hostname ipconfig systeminfo nltest tasklist taskkill netstat netsh
+		ping arp route nslookup quser qwinsta query klist setspn dsquery csvde ldifde certutil bitsadmin curl wget ftp tar ssh scp mstsc
+		winrs runas cmdkey vssadmin wbadmin bcdedit wevtutil auditpol ntdsutil esentutl diskshadow fsutil icacls cacls takeown attrib
+		xcopy robocopy makecab expand findstr msiexec mmc notepad taskmgr gpresult fodhelper eventvwr sdclt computerdefaults
 		id uname cat ls ps find grep chmod chown cp mv rm nc ncat crontab systemctl useradd usermod passwd base64 insmod modprobe`)
 	// Windows and .NET start these for whatever runs.
 	helpers    = setOf(`conhost werfault wermgr csc cvtres splwow64 chcp mode timeout`)
@@ -94,7 +94,8 @@ func IsInstaller(path string) bool { return installers[Stem(path)] && IsInstalle
 // IsAgent reports whether a program manages, monitors or protects hosts.
 func IsAgent(path string) bool { return agents[Stem(path)] && IsInstalled(path) }
 
-var collectorName = regexp.MustCompile(`(?i)ftk ?imager|accessdata|winpmem|velociraptor|\bdumpit\b|magnet ?(?:ram|response|acquire)|f-response`)
+var collectorName = regexp.MustCompile(`(?i)ftk ?imager|accessdata|winpmem|velociraptor|\bdumpit\b|` +
+	`magnet ?(?:ram|response|acquire)|f-response`)
 
 // IsCollector reports whether a program, driver or service is one with which responders collect evidence.
 func IsCollector(name string) bool { return collectors[Stem(name)] || collectorName.MatchString(name) }
@@ -102,8 +103,8 @@ func IsCollector(name string) bool { return collectors[Stem(name)] || collectorN
 var (
 	systemFolder = regexp.MustCompile(`^\\(?:win(?:dows|nt)\\(?:(?:system32|syswow64|sysnative|winsxs|servicing|systemapps|microsoft\.net)\\|` +
 		`(?:explorer|regedit|notepad|hh|splwow64)\.exe$)|(?:usr\\)?(?:s?bin|lib|lib64|libexec)\\)`)
-	productFolder = regexp.MustCompile(`^\\(?:progra(?:m files|~\d)[^\\]*|programdata\\(?:microsoft|chocolatey)|windows\\(?:ccm|ltsvc|softwaredistribution)|` +
-		`windowsazure|packages\\plugins|opt|snap)\\`)
+	productFolder = regexp.MustCompile(`^\\(?:progra(?:m files|~\d)[^\\]*|programdata\\(?:microsoft|chocolatey)|` +
+		`windows\\(?:ccm|ltsvc|softwaredistribution)|windowsazure|packages\\plugins|opt|snap)\\`)
 )
 
 // inSystem gives a bare name the benefit of the doubt.
@@ -120,19 +121,21 @@ func IsInstalled(path string) bool {
 	return inSystem(path) || IsProduct(path)
 }
 
-var userFolder = regexp.MustCompile(`^\\(?:users|documents and settings|programdata|perflogs|temp|tmp|windows\\(?:temp|tasks)|\$recycle\.bin|` +
-	`home|var\\tmp|dev\\shm)\\`)
+var userFolder = regexp.MustCompile(`^\\(?:users|documents and settings|programdata|perflogs|temp|tmp|windows\\(?:temp|tasks)|` +
+	`\$recycle\.bin|home|var\\tmp|dev\\shm)\\`)
 
 // IsInUserFolder reports whether a file lies where a user can write.
 func IsInUserFolder(path string) bool {
 	return userFolder.MatchString(winpath.Parse(path).Rest) && !IsInstalled(path)
 }
 
-const codeExtensions = `exe|dll|sys|scr|cpl|ocx|com|msi|ps1|psm1|bat|cmd|vbs|vbe|js|jse|wsf|hta|chm|sct|lnk|jar|py|sh|aspx?|ashx|jsp|php|ko|so`
+const codeExtensions = `exe|dll|sys|scr|cpl|ocx|com|msi|ps1|psm1|bat|cmd|vbs|vbe|js|jse|wsf|hta|chm|` +
+	`sct|lnk|jar|py|sh|aspx?|ashx|jsp|php|ko|so`
 
 var (
 	codeName   = regexp.MustCompile(`(?i)\.(?:` + codeExtensions + `)$`)
-	codeInLine = regexp.MustCompile(`(?i)"([^"<>|]+\.(?:` + codeExtensions + `))"|([^\s"'<>|&,;=()]+\.(?:` + codeExtensions + `))(?:[\s"',;&)]|$)`)
+	codeInLine = regexp.MustCompile(`(?i)"([^"<>|]+\.(?:` + codeExtensions + `))"|` +
+		`([^\s"'<>|&,;=()]+\.(?:` + codeExtensions + `))(?:[\s"',;&)]|$)`)
 )
 
 // IsCode reports whether a file's name is that of a program, library or script.

@@ -28,9 +28,7 @@ const (
 )
 
 // memory holds the latest values that were found harmless, since evidence repeats its paths and names.
-// The seed is random, so that nobody can craft a text whose hash is that of a harmless one.
 type memory struct {
-	seed     maphash.Seed
 	harmless [1 << 15]atomic.Uint64
 }
 
@@ -42,7 +40,7 @@ type Detector struct {
 }
 
 // NewDetector makes a Detector.
-func NewDetector() *Detector { return &Detector{memory: &memory{seed: maphash.MakeSeed()}} }
+func NewDetector() *Detector { return &Detector{memory: &memory{}} }
 
 // Sibling makes a Detector for another goroutine. Neither reads again what the other has found harmless.
 func (d *Detector) Sibling() *Detector { return &Detector{memory: d.memory} }
@@ -109,7 +107,7 @@ func (d *Detector) unlessHarmless(key []byte, load func()) (Hit, bool) {
 	if len(key) < minText {
 		return Hit{}, false
 	}
-	hash := maphash.Bytes(d.seed, key)
+	hash := maphash.Bytes(seed, key)
 	slot := &d.harmless[hash%uint64(len(d.harmless))]
 	if slot.Load() == hash {
 		return Hit{}, false

@@ -2,6 +2,7 @@ package injection
 
 import (
 	"bytes"
+	"hash/maphash"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -25,6 +26,25 @@ type reader struct {
 	cues    []foundCue
 	decoded [maxDepth][]byte
 	work    int
+	// harmless holds the hashes of the latest decoded texts that were. PowerShell repeats its encoded command in each of its events.
+	harmless [maxDepth][64]uint64
+}
+
+// The seed is random, so that nobody can craft a text whose hash is that of a harmless one.
+var seed = maphash.MakeSeed()
+
+// decodedLayer is layer for what was decoded at some depth.
+func (r *reader) decodedLayer(decoded []byte, depth int) (Hit, bool) {
+	hash := maphash.Bytes(seed, decoded)
+	slot := &r.harmless[depth][hash%uint64(len(r.harmless[depth]))]
+	if *slot == hash {
+		return Hit{}, false
+	}
+	hit, found := r.layer(decoded, depth+1)
+	if !found && r.work >= 0 {
+		*slot = hash
+	}
+	return hit, found
 }
 
 func (r *reader) read(text []byte) (hit Hit, found bool) {
@@ -82,7 +102,7 @@ func (r *reader) layer(text []byte, depth int) (Hit, bool) {
 		if bytes.Equal(decoded, text) {
 			continue
 		}
-		hit, found := r.layer(decoded, depth+1)
+		hit, found := r.decodedLayer(decoded, depth)
 		if !found && e.damning && bytes.Count(bytes.TrimSpace(decoded), []byte(" ")) >= 1 && len(decoded) >= 12 {
 			hit, found = passage(decoded, 0, len(decoded)), true
 		}

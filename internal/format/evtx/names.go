@@ -102,4 +102,6 @@ func (t *nameTable) payload(label string) *name {
 }
 
 // IsSystemField reports whether label is the name of a field of the System element.
-func IsSystemField(label string) bool { return systemKeys[string(appendKey(make([]byte, 0, 64), label))] }
+func IsSystemField(label string) bool {
+	return systemKeys[string(appendKey(make([]byte, 0, 64), label))]
+}

@@ -80,7 +80,9 @@ func decode(b []byte) (s segment, ok bool) {
 	var fromPort, toPort uint16
 	switch {
 	case s.protocol == TCP && len(b) >= 14:
-		fromPort, toPort, s.sequence, s.flags, s.payload = be.Uint16(b), be.Uint16(b[2:]), be.Uint32(b[4:]), b[13], b[min(len(b), int(b[12]>>4)*4):]
+		fromPort, toPort = be.Uint16(b), be.Uint16(b[2:])
+		s.sequence, s.flags = be.Uint32(b[4:]), b[13]
+		s.payload = b[min(len(b), int(b[12]>>4)*4):]
 	case s.protocol == UDP && len(b) >= 8:
 		fromPort, toPort, s.payload = be.Uint16(b), be.Uint16(b[2:]), b[8:]
 	}

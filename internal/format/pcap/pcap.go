@@ -48,7 +48,11 @@ func orderOf(b []byte, magics ...uint32) binary.ByteOrder {
 
 // Is reports whether a file starts as a capture does.
 func Is(head []byte) bool {
-	return len(head) >= 24 && (orderOf(head, magicMicros, magicNanos) != nil || orderOf(head, blockSection) != nil && orderOf(head[8:], magicOrder) != nil)
+	if len(head) < 24 {
+		return false
+	}
+	pcapng := orderOf(head, blockSection) != nil && orderOf(head[8:], magicOrder) != nil
+	return pcapng || orderOf(head, magicMicros, magicNanos) != nil
 }
 
 type reader struct {

@@ -132,7 +132,8 @@ func (s *Summary) addLookup(origin Origin, message []byte) {
 	if err != nil {
 		return
 	}
-	l := Lookup{Origin: origin, Response: header.Response, Name: nameOf(question.Name), Type: strings.TrimPrefix(question.Type.String(), "Type")}
+	l := Lookup{Origin: origin, Response: header.Response, Name: nameOf(question.Name)}
+	l.Type = strings.TrimPrefix(question.Type.String(), "Type")
 	if l.Response {
 		l.Code = strings.TrimPrefix(header.RCode.String(), "RCode")
 	}

@@ -56,7 +56,8 @@ func fromTool(program string, words []string) *foothold {
 	case program == "sc":
 		// Without a start type, a service starts only when it is told to.
 		start := strings.ToLower(after("start="))
-		manual := start == "demand" || start == "disabled" || start == "" && !strings.Contains(strings.ToLower(strings.Join(words, " ")), "start=auto")
+		automatic := strings.Contains(strings.ToLower(strings.Join(words, " ")), "start=auto")
+		manual := start == "demand" || start == "disabled" || start == "" && !automatic
 		return &foothold{kind: kindService, name: after("create"), runs: after("binpath="), manual: manual}
 	case program == "new-service":
 		return &foothold{kind: kindService, name: after("name"), runs: after("binarypathname")}

@@ -90,8 +90,8 @@ func (e *extent) byLogon(action *incident.Step) wayIn {
 		way.text = fmt.Sprintf("Someone guessed the password of %s, and logged on to %s %s from %s%s.", who, logon.Host, means, from, at(logon))
 	}
 	if event.IsPublic(logon.Peer()) {
-		way.closing = fmt.Sprintf("Stop %s from taking logons %s from the internet. Put them behind a VPN, with a second factor and a lockout policy.",
-			logon.Host, means)
+		way.closing = fmt.Sprintf("Stop %s from taking logons %s from the internet. "+
+			"Put them behind a VPN, with a second factor and a lockout policy.", logon.Host, means)
 	} else if !logon.Source.Known {
 		way.closing = fmt.Sprintf("Find out what %s is, from the VPN, DHCP and firewall logs, and limit who can log on to %s %s.",
 			logon.From(), logon.Host, means)
@@ -106,7 +106,8 @@ func (e *extent) byCarrier(action *incident.Step) wayIn {
 		return wayIn{}
 	}
 	isIts := func(s *incident.Step) bool {
-		return s != carrier && s.Host == carrier.Host && slices.Contains([]string{s.Get(event.PID), s.Get(event.ParentPID)}, carrier.Get(event.PID))
+		pids := []string{s.Get(event.PID), s.Get(event.ParentPID)}
+		return s != carrier && s.Host == carrier.Host && slices.Contains(pids, carrier.Get(event.PID))
 	}
 	effect := e.first(func(s *incident.Step) bool { return isIts(s) && isAction(s) })
 	if effect == nil || effect.Time.Sub(action.Time) > time.Minute && !action.Is(event.FileCreated, event.FileDownloaded, event.WebRequest) {
@@ -117,7 +118,8 @@ func (e *extent) byCarrier(action *incident.Step) wayIn {
 	switch {
 	case programs.OpensDocuments(program):
 		way.short = "Through a file or message that was opened in " + program
-		way.text = fmt.Sprintf("A file or message that was opened in %s on %s ran the intruder's code%s.%s", program, carrier.Host, under(effect), then)
+		way.text = fmt.Sprintf("A file or message that was opened in %s on %s ran the intruder's code%s.%s",
+			program, carrier.Host, under(effect), then)
 		way.closing = "Find the file that was opened in " + program + " and how it arrived, and take it out of other mailboxes and shares."
 		way.steps = append(way.steps, carrier)
 	case programs.IsBrowser(program):
@@ -130,7 +132,8 @@ func (e *extent) byCarrier(action *incident.Step) wayIn {
 		})
 		from := ""
 		if caller != nil && caller.Peer() != "" {
-			from, way.steps = " from "+caller.Peer(), append(way.steps, caller)
+			from = " from " + caller.Peer()
+			way.steps = append(way.steps, caller)
 		}
 		way.short = "Probably by exploiting " + program + from
 		way.text = fmt.Sprintf("%s on %s was made to act for the intruder, probably by an exploit%s.%s", program, carrier.Host, from, then)
@@ -152,7 +155,8 @@ var downloadFolder = regexp.MustCompile(`(?i)\\(?:downloads|content\.outlook|ine
 func (e *extent) byDownload(action *incident.Step) wayIn {
 	var download *incident.Step
 	for _, s := range e.steps {
-		fetched := s.Is(event.FileDownloaded) || s.Is(event.FileCreated) && (programs.IsBrowser(s.Program()) || programs.OpensDocuments(s.Program()))
+		saved := programs.IsBrowser(s.Program()) || programs.OpensDocuments(s.Program())
+		fetched := s.Is(event.FileDownloaded) || s.Is(event.FileCreated) && saved
 		switch {
 		case s.Host != action.Host || s.Carrier:
 		case fetched && (download == nil || download.Get(event.URL) == ""):
@@ -171,7 +175,8 @@ func downloadOf(download, run *incident.Step) wayIn {
 		file = files[i]
 	}
 	if download != nil {
-		file, way.steps = cmp.Or(file, download.Get(event.FilePath)), append(way.steps, download)
+		file = cmp.Or(file, download.Get(event.FilePath))
+		way.steps = append(way.steps, download)
 		if address := download.Get(event.URL); address != "" {
 			origin = " from " + address
 		}
@@ -199,7 +204,7 @@ func byLure(first *incident.Step) wayIn {
 				known: true, steps: []*incident.Step{first}, short: "Probably by a shortcut or pasted command that fetched " + address,
 				text: fmt.Sprintf("On %s%s, Explorer started %s%s, with a command that fetches %s. A shortcut that was opened, or a command "+
 					"that was pasted, looks so.", first.Host, at(first), first.Program(), under(first), address),
-				closing: "Find the shortcut, message or page that led the user to " + address + ", block that address, and look for others who got it.",
+				closing: "Find the shortcut, message or page that led the user to " + address + ", block that, and look for others who got it.",
 			}
 		}
 	}

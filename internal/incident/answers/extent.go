@@ -125,7 +125,8 @@ func (a *analysis) extentOf(incidents ...*incident.Incident) *extent {
 
 // isAction reports whether a step shows more than that the intruder was at the door.
 func isAction(s *incident.Step) bool {
-	atTheDoor := !s.IsOutbound() && (s.Action.Category() == event.Authentication || s.Action == event.Connection || s.Action == event.WebRequest)
+	knocks := s.Action.Category() == event.Authentication || s.Action == event.Connection || s.Action == event.WebRequest
+	atTheDoor := knocks && !s.IsOutbound()
 	return !atTheDoor && s.Outcome != event.Failure
 }
 
@@ -260,7 +261,8 @@ func (e *extent) findFiles() {
 	e.opened, e.deleted, e.tools = opened.list, deleted.list, tools.list
 }
 
-// broughtBy lists the intruder's own programs and scripts that a step shows. One that they wrote or set to start is theirs wherever it lies.
+// broughtBy lists the intruder's own programs and scripts that a step shows.
+// One that they wrote or set to start is theirs wherever it lies.
 func broughtBy(s *incident.Step, written map[linking.Thing]bool) []string {
 	var files []string
 	switch {
@@ -278,7 +280,8 @@ func broughtBy(s *incident.Step, written map[linking.Thing]bool) []string {
 	}
 	setUp := slices.Contains(event.Persistence, s.Action) && s.Get(event.State) != event.Disabled
 	return slice.Filter(files, func(file string) bool {
-		own := !programs.IsInstalled(file) || written[linking.File(file)] || setUp && !programs.IsProduct(file) || s.Action.Category() == event.Malware
+		planted := written[linking.File(file)] || setUp && !programs.IsProduct(file)
+		own := planted || !programs.IsInstalled(file) || s.Action.Category() == event.Malware
 		return winpath.Parse(file).IsFull() && own && !programs.IsStock(file) && !strings.Contains(file, Withheld)
 	})
 }

@@ -109,7 +109,8 @@ func footholdOf(s *incident.Step) *foothold {
 		manual := s.Get(event.State) == event.Manual || s.Get(event.State) == event.Disabled
 		return &foothold{kind: kindService, name: name, runs: cmp.Or(s.Get(event.Module), runs), manual: manual}
 	case s.Is(event.TaskRegistered, event.TaskDeleted):
-		return &foothold{kind: kindTask, name: name, runs: runs, undone: s.Action == event.TaskDeleted, manual: s.Get(event.State) == event.Disabled || atJob.MatchString(name)}
+		manual := s.Get(event.State) == event.Disabled || atJob.MatchString(name)
+		return &foothold{kind: kindTask, name: name, runs: runs, undone: s.Action == event.TaskDeleted, manual: manual}
 	case s.Is(event.WMISubscribed):
 		name = strings.Trim(name[strings.LastIndex(name, "=")+1:], `\" `)
 		return &foothold{kind: kindWMI, name: name, runs: cmp.Or(runs, s.Get(event.Module))}
@@ -245,10 +246,11 @@ func (f *foothold) statement() Statement {
 }
 
 func (f *foothold) remedy() Statement {
+	opened := slices.Contains(f.changes, created) || slices.Contains(f.changes, enabled)
 	switch {
 	case f.kind == "":
 		return f.cite("On " + f.host + ", look for what this left in place, and remove it: " + f.name + ".")
-	case f.kind == kindAccount && (slices.Contains(f.changes, created) || slices.Contains(f.changes, enabled)) && !strings.EqualFold(f.name, "krbtgt"):
+	case f.kind == kindAccount && opened && !strings.EqualFold(f.name, "krbtgt"):
 		return f.cite("Disable " + f.label() + ", which the intruder " + words.List(f.changes, 4) + ".")
 	case f.kind == kindAccount:
 		return f.cite("Undo what was done to " + f.label() + " (" + words.List(f.changes, 4) + "), and reset its password.")

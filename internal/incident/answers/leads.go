@@ -42,7 +42,8 @@ func (a *analysis) leads() (leads []Lead) {
 		if _, known := places[key]; !known {
 			places[key] = len(leads)
 			first := Statement{Text: s.story(), Quote: s.quote(), Records: s.statement().Records}
-			leads = append(leads, Lead{Title: cmp.Or(s.Reading, "Approved by an examiner"), Host: s.host, First: s.time, Statement: first, NextStep: s.nextStep})
+			title := cmp.Or(s.Reading, "Approved by an examiner")
+			leads = append(leads, Lead{Title: title, Host: s.host, First: s.time, Statement: first, NextStep: s.nextStep})
 		}
 		l := &leads[places[key]]
 		l.Findings, l.Matches, l.Last = append(l.Findings, s.id), l.Matches+max(1, s.matches), cmp.Or(s.time, l.Last)

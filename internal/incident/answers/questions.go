@@ -24,16 +24,19 @@ func (a *analysis) compromise() Question {
 	case len(a.steps) > 0:
 		anchors := a.anchors()
 		q.Certainty, q.Short, q.Points = Answered, "Yes", statements(anchors)
-		q.Answer.Text = fmt.Sprintf("An intruder was at work on %s. The findings below have no ordinary cause, and checked links join %s to them.",
+		q.Answer.Text = fmt.Sprintf("An intruder was at work on %s. "+
+			"The findings below have no ordinary cause, and checked links join %s to them.",
 			words.List(a.compromised, maxHostsNamed), words.Count(len(a.signs)-len(anchors), "more finding"))
 		q.Answer.Findings = idsOf(anchors)
 	case len(acted) > 0:
 		q.Certainty, q.Short, q.Points = Possible, "Possibly", statements(acted)
-		q.Answer.Text = fmt.Sprintf("There is suspicious activity on %s, but too little to rule out an innocent cause.", words.List(hostsOf(acted), 5))
+		q.Answer.Text = fmt.Sprintf("There is suspicious activity on %s, but too little to rule out an innocent cause.",
+			words.List(hostsOf(acted), 5))
 		q.Answer.Findings = idsOf(acted)
 	case len(a.severe) > 0:
 		q.Certainty, q.Short, q.Points = Possible, "Attempted; no success was found", statements(a.severe)
-		q.Answer.Text = fmt.Sprintf("What was found on %s was blocked, only tried, or only written to disk. That does not show that everything was.",
+		q.Answer.Text = fmt.Sprintf("What was found on %s was blocked, only tried, or only written to disk. "+
+			"That does not show that everything was.",
 			words.List(hostsOf(a.severe), 5))
 		q.Answer.Findings = idsOf(a.severe)
 	default:
@@ -127,7 +130,8 @@ func told(s *incident.Step) Statement {
 func (a *analysis) undated(q Question) Question {
 	q.Certainty, q.Short = Undetermined, cannotTell
 	q.Settle = append(a.lacking(), "Event logs that reach back to before these traces were left.")
-	q.Answer = Statement{Text: "The records behind the findings show how things stood, and not when they came about.", Findings: idsOf(a.signs)}
+	q.Answer.Text = "The records behind the findings show how things stood, and not when they came about."
+	q.Answer.Findings = idsOf(a.signs)
 	return q
 }
 
@@ -164,7 +168,8 @@ func (a *analysis) last() Question {
 	}
 	last := dated[len(dated)-1]
 	q.Short, q.Points = "At or after "+words.Time(last.Time), []Statement{told(last)}
-	q.Answer = cite("The latest step that links join to the intrusion is"+at(last)+", on "+last.Host+". That does not show that the intruder has left.", last)
+	q.Answer = cite("The latest step that links join to the intrusion is"+at(last)+", on "+last.Host+". "+
+		"That does not show that the intruder has left.", last)
 	return q
 }
 
@@ -208,7 +213,8 @@ func (a *analysis) next() Question {
 		q.Short = "Find out whether the activity was authorised"
 		q.Answer.Text = "Treat it as an intrusion if nobody accounts for it."
 	default:
-		q = a.unfound(q, "Nothing urgent", "No finding calls for containment. If there is a reason for suspicion, close the gaps in the evidence.")
+		q = a.unfound(q, "Nothing urgent", "No finding calls for containment. "+
+			"If there is a reason for suspicion, close the gaps in the evidence.")
 	}
 	for _, action := range a.Remediation {
 		if action.Urgency == UrgentNow && len(q.Points) < maxPoints {

@@ -81,7 +81,8 @@ func (a *analysis) hostPoints() (points []Statement) {
 		case first.Host == p.machine.Name:
 			points = append(points, p.cite("The intruder logged on to "+p.name+at(first)+". Nothing that they did there was found."))
 		case p.machine.Collected:
-			points = append(points, p.cite("The intruder addressed "+p.name+" from "+first.Host+at(first)+". Its logs show nothing that came of it."))
+			points = append(points, p.cite("The intruder addressed "+p.name+" from "+first.Host+at(first)+
+				". Its logs show nothing that came of it."))
 		default:
 			points = append(points, p.cite("The intruder addressed "+p.name+" from "+first.Host+at(first)+
 				". It was not collected, so what came of that is not known."))
@@ -106,13 +107,15 @@ func (a *analysis) accountPoints() (all accountPoints) {
 	var changed []string
 	for _, f := range a.changedAccounts {
 		name := strings.ToLower(f.name)
-		changes[name], changed = append(changes[name], f), with(changed, f.name)
+		changes[name] = append(changes[name], f)
+		changed = with(changed, f.name)
 	}
 	tell := func(name string, who *party) {
 		statement, fates := who.cite(""), []string{}
 		for _, f := range changes[strings.ToLower(cmp.Or(who.who.Name, name))] {
 			fates = with(fates, f.fate())
-			statement.Findings, statement.Records = with(statement.Findings, f.findings...), with(statement.Records, f.records...)
+			statement.Findings = with(statement.Findings, f.findings...)
+			statement.Records = with(statement.Records, f.records...)
 		}
 		delete(changes, strings.ToLower(cmp.Or(who.who.Name, name)))
 		if who.used {
@@ -122,7 +125,8 @@ func (a *analysis) accountPoints() (all accountPoints) {
 		}
 		if len(fates) > 0 {
 			statement.Text = "The account " + name + " " + words.List(fates, len(fates)) + "."
-			all.points, all.names = append(all.points, statement), append(all.names, name)
+			all.points = append(all.points, statement)
+			all.names = append(all.names, name)
 		}
 	}
 	for _, who := range a.accounts {
@@ -151,11 +155,13 @@ func (a *analysis) persistence() Question {
 	var names []string
 	for _, f := range a.footholds {
 		names = append(names, f.title())
-		q.Points, q.Answer.Findings = append(q.Points, f.statement()), with(q.Answer.Findings, f.findings...)
+		q.Points = append(q.Points, f.statement())
+		q.Answer.Findings = with(q.Answer.Findings, f.findings...)
 	}
 	q.Short = words.Capital(words.List(names, maxNamed))
-	q.Answer.Text = "The intruder left " + words.Count(len(a.footholds), "way") + " to stay or return. What ran only once, or was deleted again, " +
-		"is not among them. The evidence is from the past, so any of them may have been removed since."
+	q.Answer.Text = "The intruder left " + words.Count(len(a.footholds), "way") + " to stay or return. " +
+		"What ran only once, or was deleted again, is not among them. " +
+		"The evidence is from the past, so any of them may have been removed since."
 	q.Settle = append(q.Settle, "A check of each on the live host.")
 	return q
 }
@@ -180,7 +186,8 @@ func (a *analysis) data() Question {
 		q.Points = append(q.Points, told(s))
 	}
 	if secrets := slice.Filter(a.doing("credential-access"), stealsSecrets); len(secrets) > 0 {
-		q.Points = append(q.Points, Statement{Text: "Stored passwords or tickets were gone after, and should be taken as lost.", Findings: idsOf(secrets)})
+		text := "The intruder went after stored passwords or tickets, which should be taken as lost."
+		q.Points = append(q.Points, Statement{Text: text, Findings: idsOf(secrets)})
 	}
 	if len(a.contacts) > 0 {
 		text := "The intruder's programs connected to " + words.List(namesOf(a.contacts), 5) + ". The records do not show what was sent."
@@ -203,7 +210,8 @@ func (a *analysis) data() Question {
 		q.Certainty, q.Short = Possible, "The intruder opened "+words.Count(len(a.opened), "file")+"; no copy is shown to have left"
 		q.Answer.Text = "Whatever was opened could be read, and copied through the same session without a record."
 	default:
-		q.Answer.Text = "No incident shows data being opened, packed or sent. A host keeps little record of that, so it does not show that none was."
+		q.Answer.Text = "No incident shows data being opened, packed or sent. " +
+			"A host keeps little record of that, so it does not show that none was."
 	}
 	return q
 }
@@ -228,7 +236,8 @@ func (a *analysis) tools() Question {
 	}
 	q.Points = slices.Concat(filePoints("Brought by the intruder", a.extent.tools), filePoints("Named by security software", threats.list),
 		filePoints("The system's own tools that were run", stock.list))
-	q.Short, q.Answer = words.List(namesOf(own.list), maxNamed), cite("A name is the intruder's own choice, and does not show what a file is.", stepsOf(own.list)...)
+	q.Short = words.List(namesOf(own.list), maxNamed)
+	q.Answer = cite("A name is the intruder's own choice, and does not show what a file is.", stepsOf(own.list)...)
 	q.Settle = []string{"The files themselves, for analysis."}
 	if len(own.list) == 0 {
 		q.Certainty, q.Short = NotFound, "No file of the intruder's own was found"

@@ -33,8 +33,8 @@ func (a *analysis) remediation() []Action {
 		byHost[s.host] = append(byHost[s.host], s)
 	}
 	for _, host := range a.compromised {
-		p.add(UrgentNow, host, "Isolate "+host+" from the network. Leave it switched on, and capture its memory and disk before changing anything.",
-			idsOf(byHost[host]))
+		p.add(UrgentNow, host, "Isolate "+host+" from the network. "+
+			"Leave it switched on, and capture its memory and disk before changing anything.", idsOf(byHost[host]))
 	}
 	if len(a.steps) > 0 {
 		a.shutOut(&p)
@@ -68,25 +68,30 @@ func (a *analysis) shutOut(p *plan) {
 	var addresses, findings []string
 	for _, i := range a.Indicators {
 		if i.Type == indicator.IP && i.Seen != Named {
-			addresses, findings = append(addresses, i.Value), with(findings, i.Findings...)
+			addresses = append(addresses, i.Value)
+			findings = with(findings, i.Findings...)
 		}
 	}
 	if len(addresses) > 0 {
-		p.add(UrgentNow, "", "Block "+words.List(addresses, len(addresses))+" at the firewall, once you have checked that nothing of yours is there.", findings)
+		p.add(UrgentNow, "", "Block "+words.List(addresses, len(addresses))+" at the firewall, "+
+			"once you have checked that nothing of yours is there.", findings)
 	}
 	if way := a.wayIn(); way.closing != "" {
 		p.add(UrgentNow, way.steps[0].Host, way.closing, cite("", way.steps...).Findings)
 	}
 	for _, m := range a.uncollected() {
-		*p = append(*p, Action{UrgentNow, "", m.cite("Collect evidence from " + m.name + ", which is on the intruder's path, and treat it as compromised until then.")})
+		text := "Collect evidence from " + m.name + ", which is on the intruder's path, and treat it as compromised until then."
+		*p = append(*p, Action{UrgentNow, "", m.cite(text)})
 	}
 	for _, m := range slices.Concat(a.reached, a.sources) {
 		if m.machine.Collected {
-			*p = append(*p, Action{UrgentNow, m.machine.Name, m.cite("Examine " + m.name + ": no finding is about it, but it is on the intruder's path.")})
+			text := "Examine " + m.name + ": it is on the intruder's path, though no link leads to anything that was done there."
+			*p = append(*p, Action{UrgentNow, m.machine.Name, m.cite(text)})
 		}
 	}
 	if ruin := slice.Filter(a.doing("impact"), ruins); len(ruin) > 0 {
-		p.add(UrgentNow, "", "Take backups offline and test that they restore: there are signs of an attack on data or on its recovery.", idsOf(ruin))
+		p.add(UrgentNow, "", "Take backups offline and test that they restore: there are signs of an attack on data or on its recovery.",
+			idsOf(ruin))
 	}
 }
 
@@ -110,8 +115,8 @@ func (a *analysis) resetCredentials(p *plan) {
 	}
 	theft := slice.Filter(a.doing("credential-access"), stealsSecrets)
 	for _, host := range hostsOf(theft) {
-		p.add(UrgentToday, host, "Reset every other account that has logged on to "+host+", since the intruder went after stored passwords there.",
-			idsOf(on(theft, host)))
+		p.add(UrgentToday, host, "Reset every other account that has logged on to "+host+
+			", since the intruder went after stored passwords there.", idsOf(on(theft, host)))
 	}
 }
 
@@ -129,17 +134,19 @@ func (a *analysis) cleanUp(p *plan, byHost map[string][]*sign) {
 	}
 	for _, host := range a.compromised {
 		if tampering := slice.Filter(byHost[host], func(s *sign) bool { return s.shows("T1685", "T1562") }); len(tampering) > 0 {
-			p.add(UrgentToday, host, "Check the settings and exclusions of security software and logging on "+host+", and restore any that were changed.",
-				idsOf(tampering))
+			p.add(UrgentToday, host, "Check the settings and exclusions of security software and logging on "+host+
+				", and restore any that were changed.", idsOf(tampering))
 		}
 		for _, s := range slice.Filter(byHost[host], func(s *sign) bool { return s.shows("T1565") && s.outcome != finding.OutcomeBlocked }) {
-			p.add(UrgentToday, host, "Find what was altered on "+host+", and restore it: "+words.Sentence(cmp.Or(s.Reading, s.headline)), []string{s.id})
+			what := words.Sentence(cmp.Or(s.Reading, s.headline))
+			p.add(UrgentToday, host, "Find what was altered on "+host+", and restore it: "+what, []string{s.id})
 		}
 		if own := files[host]; len(own) > 0 {
-			p.add(UrgentToday, host, "Collect the intruder's files from "+host+", where they exist, and quarantine them: "+words.List(namesOf(own), 8)+".",
-				cite("", stepsOf(own)...).Findings)
+			p.add(UrgentToday, host, "Collect the intruder's files from "+host+", where they exist, and quarantine them: "+
+				words.List(namesOf(own), 8)+".", cite("", stepsOf(own)...).Findings)
 		}
-		p.add(UrgentSoon, host, "Rebuild "+host+" from a trusted image. Removing what was found does not remove what was not.", idsOf(byHost[host]))
+		p.add(UrgentSoon, host, "Rebuild "+host+" from a trusted image. Removing what was found does not remove what was not.",
+			idsOf(byHost[host]))
 	}
 	if touched := slices.Concat(a.opened, a.deleted); len(touched) > 0 {
 		p.add(UrgentToday, "", "Have the owners of the files that were opened or deleted say what they held, and compare them with a backup.",

@@ -63,7 +63,7 @@ func (e *extent) actions() (told []string) {
 		told = append(told, "attacked data or its backups")
 	}
 	say("went on to %s", e.compromised[1:])
-	say("turned to %s", namesOf(e.reached))
+	say("reached out to %s", namesOf(e.reached))
 	return told
 }
 
@@ -90,6 +90,7 @@ func (a *analysis) summary() Statement {
 		told.Text = incidents[0].Story
 		return told
 	}
-	told.Text = fmt.Sprintf("%s This joins %d incidents that no record links: a gap in the logs may have parted one intrusion.", a.story(), len(incidents))
+	told.Text = fmt.Sprintf("%s This joins %d incidents that no record links: a gap in the logs may have parted one intrusion.",
+		a.story(), len(incidents))
 	return told
 }

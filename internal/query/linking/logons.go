@@ -88,7 +88,8 @@ func address(p pair) Proof {
 	}
 	// A client chooses its own name, so that is no identifier.
 	name := p.to.Get(event.SourceName)
-	if name != "" && strings.EqualFold(name, p.from.Get(event.SourceName)) && !query.SameHost(name, p.To.Host) && Peer(p.from)+Peer(p.to) == "" {
+	unaddressed := Peer(p.from) == "" && Peer(p.to) == ""
+	if unaddressed && name != "" && strings.EqualFold(name, p.from.Get(event.SourceName)) && !query.SameHost(name, p.To.Host) {
 		return circumstantial(name)
 	}
 	front := isLogon(p.from) && p.from.Get(event.LogonType) == event.NetworkLogon && Peer(p.from) == ""
@@ -115,7 +116,8 @@ func guessed(p pair) Proof {
 		return Proof{}
 	case strings.EqualFold(name, p.to.Get(event.SourceName)):
 		return recorded(name)
-	case p.to.Get(event.LogonType) == event.RemoteDesktop && p.follows(DesktopDelay) && strings.EqualFold(p.from.Get(event.UserName), p.to.Get(event.UserName)):
+	case p.to.Get(event.LogonType) == event.RemoteDesktop && p.follows(DesktopDelay) &&
+		strings.EqualFold(p.from.Get(event.UserName), p.to.Get(event.UserName)):
 		// With Network Level Authentication the failures bear only a workstation's name, and the desktop's logon only an address.
 		return circumstantial(name)
 	}

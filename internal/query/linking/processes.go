@@ -88,8 +88,7 @@ func dropped(p pair) Proof {
 	file := winpath.Parse(written)
 	for _, used := range Runs(p.to) {
 		other := winpath.Parse(used)
-		relative := !file.IsFull() && strings.HasSuffix(other.Rest, `\`+file.Rest) || !other.IsFull() && strings.HasSuffix(file.Rest, `\`+other.Rest)
-		if file.Same(other) || relative {
+		if file.Same(other) || isTailOf(file, other) || isTailOf(other, file) {
 			return recorded(written)
 		}
 	}
@@ -123,7 +122,8 @@ func launched(p pair) Proof {
 		return recorded(name)
 	}
 	starter := p.to.Get(event.ParentExecutable)
-	if command == "" || starter != "" && !programs.IsHub(starter) || !Starts(command, p.to.Get(event.Executable), p.to.Get(event.CommandLine)) {
+	byWindows := starter == "" || programs.IsHub(starter)
+	if command == "" || !byWindows || !Starts(command, p.to.Get(event.Executable), p.to.Get(event.CommandLine)) {
 		return Proof{}
 	}
 	return recorded(name)
@@ -176,3 +176,8 @@ func request(p pair) Proof {
 }
 
 var staticFile = regexp.MustCompile(`(?i)\.(?:html?|css|js|map|png|jpe?g|gif|svg|ico|webp|woff2?|ttf|txt|pdf)$`)
+
+// isTailOf reports whether a relative path may name another.
+func isTailOf(relative, path winpath.Path) bool {
+	return !relative.IsFull() && strings.HasSuffix(path.Rest, `\`+relative.Rest)
+}
