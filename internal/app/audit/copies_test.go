@@ -14,7 +14,8 @@ func TestStoredCopyMayLackItsDecodedScriptButNotHaveAnother(t *testing.T) {
 		r.Fields.AddText(artifact.DecodedScript, script)
 		return r
 	}
-	for stored, want := range map[*record.Record]bool{with("a", "b"): true, with("a", ""): true, with("a", "c"): false, with("c", ""): false} {
+	copies := map[*record.Record]bool{with("a", "b"): true, with("a", ""): true, with("a", "c"): false, with("c", ""): false}
+	for stored, want := range copies {
 		if sameRecord(stored, with("a", "b")) != want {
 			t.Errorf("%v: want %t", stored.Fields, want)
 		}

@@ -14,8 +14,8 @@ import (
 
 // The least shares, in percent, over all the intrusions that have answers.
 const (
-	answersRight = 50
-	actionsFound = 63
+	answersRight = 100
+	actionsFound = 72
 )
 
 func TestIntrusions(t *testing.T) {
