@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"sort"
@@ -107,12 +106,10 @@ func (s *Session) admits(user account.Account) bool {
 // A desktop can take this long to open after its logon was audited.
 const desktopDelay = time.Minute
 
-// isTwin reports whether a later logon of the same account and type is the same logon.
+// isTwin reports whether a later logon of the same account, type and source is the same logon.
 func (s *Session) isTwin(later *Session) bool {
 	apart := later.Started.Sub(s.Started)
 	switch {
-	case s.SourceIP != later.SourceIP:
-		return false
 	case s.mechanism != later.mechanism:
 		return s.IsDesktop() && apart <= desktopDelay
 	case slices.ContainsFunc(later.IDs, func(id string) bool { return slices.Contains(s.IDs, id) }):
@@ -124,10 +121,14 @@ func (s *Session) isTwin(later *Session) bool {
 
 func (h *hostHistory) resolveSessions() (sessions []*Session) {
 	slices.SortFunc(h.logons, func(a, b *Session) int { return byTime(a.Started, b.Started, a.Records[0], b.Records[0]) })
-	latest, byPID := map[[2]string]*Session{}, map[string][]*Session{}
+	latest, byPID := map[[3]string]*Session{}, map[string][]*Session{}
 	for _, logon := range h.logons {
-		key := [2]string{strings.ToLower(logon.User.Name), logon.Type}
+		key := [3]string{strings.ToLower(logon.User.Name), logon.Type, logon.SourceIP}
 		s := latest[key]
+		// Unless it is enriched, the audit log gives only the account's number, but its sshd is the one that syslog names.
+		if same := byPID[logon.pid]; logon.User.IsZero() && logon.pid != "" && len(same) > 0 {
+			s = same[len(same)-1]
+		}
 		if s == nil || !s.isTwin(logon) {
 			s = &Session{}
 			*s = *logon
@@ -152,7 +153,12 @@ func (h *hostHistory) resolveSessions() (sessions []*Session) {
 	}
 	slices.SortStableFunc(h.logoffs, func(a, b logoff) int { return a.At.Compare(b.At) })
 	for _, off := range h.logoffs {
-		if s := cmp.Or(h.session(off.SessionRef), closedBy(off, byPID[off.pid])); s != nil && s.Ended.IsZero() {
+		if s := h.session(off.SessionRef); s != nil && s.Ended.IsZero() {
+			s.Ended = off.At
+		}
+	}
+	for _, off := range h.logoffs {
+		if s := closedBy(off, byPID[off.pid]); s != nil {
 			s.Ended = off.At
 		}
 	}
@@ -168,12 +174,23 @@ func (h *hostHistory) resolveSessions() (sessions []*Session) {
 }
 
 // closedBy finds the session that a logoff without a logon id ends, among those that the same process opened.
-func closedBy(off logoff, opened []*Session) *Session {
-	next := sort.Search(len(opened), func(i int) bool { return opened[i].Started.After(off.At) })
-	if next == 0 || opened[next-1].User.Conflicts(off.User) {
+// An account may have several open, so if another log has ended one of them then, it ends no other.
+func closedBy(off logoff, opened []*Session) (last *Session) {
+	const mostSince = 64
+	if off.ID != "" {
 		return nil
 	}
-	return opened[next-1]
+	opened = opened[:begunBy(opened, off.At)]
+	for _, s := range opened[max(0, len(opened)-mostSince):] {
+		switch {
+		case s.User.Conflicts(off.User):
+		case s.Ended.IsZero():
+			last = s
+		case len(s.IDs) > 0 && s.Ended.Sub(off.At).Abs() <= desktopDelay:
+			return nil
+		}
+	}
+	return last
 }
 
 // Opened gives the session that a logon's record opened, or nil.

@@ -69,7 +69,7 @@ var tests = map[link.Relation]func(pair) Proof{
 
 // NeedsHistory reports whether checking a relation takes the host's processes and sessions.
 func NeedsHistory(r link.Relation) bool {
-	return slices.Contains([]link.Relation{link.Parent, link.Process, link.Session, link.SoleSession, link.Injected, link.Named}, r)
+	return !slices.Contains([]link.Relation{link.Dropped, link.Launched, link.Same, link.Account, link.Request, link.Hop}, r)
 }
 
 // Check gives the best proof that two records are so related.

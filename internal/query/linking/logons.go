@@ -94,10 +94,23 @@ func address(p pair) Proof {
 	}
 	front := isLogon(p.from) && p.from.Get(event.LogonType) == event.NetworkLogon && Peer(p.from) == ""
 	if front && isLogon(p.to) && p.to.Get(event.LogonType) == event.RemoteDesktop && p.From.Host == p.To.Host &&
-		p.follows(DesktopDelay) && account.Of(p.from).Same(account.Of(p.to)) {
+		p.follows(DesktopDelay) && account.Of(p.from).Same(account.Of(p.to)) && p.sameClient() {
 		return circumstantial(Peer(p.to))
 	}
 	return Proof{}
+}
+
+// sameClient is false if the account's last network logon before a desktop's bears another workstation's name than the cause does.
+// The owner may well log on while someone else is guessing.
+func (p pair) sameClient() bool {
+	name := ""
+	for _, s := range p.History.Around(p.To.Host, p.To.Time, DesktopDelay) {
+		isFront := s.Type == event.NetworkLogon && !s.Started.After(p.To.Time) && (s.SourceIP == "" || s.SourceIP == Peer(p.to))
+		if isFront && s.User.Same(account.Of(p.to)) {
+			name = s.SourceName
+		}
+	}
+	return name == "" || strings.EqualFold(name, p.from.Get(event.SourceName))
 }
 
 // GuessDelay is how long after a failure a success can still be the end of the same guessing.
@@ -109,6 +122,7 @@ func guessed(p pair) Proof {
 		return Proof{}
 	}
 	peer, name := Peer(p.from), p.from.Get(event.SourceName)
+	sameName := strings.EqualFold(p.from.Get(event.UserName), p.to.Get(event.UserName))
 	switch {
 	case peer != "" && peer == Peer(p.to):
 		return recorded(peer)
@@ -116,8 +130,7 @@ func guessed(p pair) Proof {
 		return Proof{}
 	case strings.EqualFold(name, p.to.Get(event.SourceName)):
 		return recorded(name)
-	case p.to.Get(event.LogonType) == event.RemoteDesktop && p.follows(DesktopDelay) &&
-		strings.EqualFold(p.from.Get(event.UserName), p.to.Get(event.UserName)):
+	case p.to.Get(event.LogonType) == event.RemoteDesktop && p.follows(DesktopDelay) && sameName && p.sameClient():
 		// With Network Level Authentication the failures bear only a workstation's name, and the desktop's logon only an address.
 		return circumstantial(name)
 	}

@@ -34,19 +34,23 @@ func (p pair) sameProcess(ref query.ProcessRef, candidates ...query.ProcessRef) 
 	return Proof{}
 }
 
-// processesIn lists the ways in which an event names a process. One that started before the log began is known only so.
-func processesIn(e event.Event) []query.ProcessRef {
-	return []query.ProcessRef{query.ActorOf(e), query.ParentOf(e), query.TargetOf(e)}
+// ownProcess gives the process that ref names, if the cause is its record. Only for one that started before the log began may a
+// record stand in that names it as a parent or a target; otherwise a sibling would pass for the parent.
+func (p pair) ownProcess(ref query.ProcessRef) Proof {
+	if _, started := p.History.SameProcess(ref, ref); started {
+		return p.sameProcess(ref, query.ActorOf(p.from))
+	}
+	return p.sameProcess(ref, query.ActorOf(p.from), query.ParentOf(p.from), query.TargetOf(p.from))
 }
 
 func parent(p pair) Proof {
 	if p.to.Action != event.ProcessStarted {
 		return Proof{}
 	}
-	return p.sameProcess(query.ParentOf(p.to), processesIn(p.from)...)
+	return p.ownProcess(query.ParentOf(p.to))
 }
 
-func process(p pair) Proof { return p.sameProcess(query.ActorOf(p.to), processesIn(p.from)...) }
+func process(p pair) Proof { return p.ownProcess(query.ActorOf(p.to)) }
 
 // The rights to write to a process's memory, and to start a thread in it.
 const writeMemory, createThread = 0x20, 0x2
@@ -65,7 +69,7 @@ func injected(p pair) Proof {
 	return cmp.Or(p.sameProcess(query.ActorOf(p.to), target), p.sameProcess(query.ParentOf(p.to), target))
 }
 
-// Writes gives the file that an event wrote, or "". A share gives only the end of its path.
+// Writes gives the file that an event wrote, or "". A share that is not administrative gives only the end of its path.
 func Writes(e event.Event) string {
 	const writeData = 0x2
 	rights, _ := strconv.ParseUint(e.Get(event.Access), 0, 64)
@@ -74,25 +78,56 @@ func Writes(e event.Event) string {
 	case e.Is(event.FileCreated, event.FileDownloaded):
 		return e.Get(event.FilePath)
 	case e.Action == event.ShareAccessed && rights&writeData != 0 && strings.Contains(e.Get(event.FileName), "."):
+		if share := e.Get(event.Share) + `\`; throughAdminShare.MatchString(share) {
+			return localPath(share + e.Get(event.FileName))
+		}
 		return e.Get(event.FileName)
 	}
 	return ""
 }
 
-func dropped(p pair) Proof {
+var throughAdminShare = regexp.MustCompile(`(?i)^\\\\[^\\]+\\(admin|[a-z])\$\\`)
+
+// localPath gives the place on disk of a path that leads through ADMIN$ or a drive's hidden share, and any other as it is.
+func localPath(path string) string {
+	share := throughAdminShare.FindStringSubmatch(path)
+	switch {
+	case share == nil:
+		return path
+	case len(share[1]) == 1:
+		return share[1] + `:\` + path[len(share[0]):]
+	}
+	return `%SystemRoot%\` + path[len(share[0]):]
+}
+
+func dropped(p pair) (best Proof) {
 	written := Writes(p.from)
 	// A browser marks a download only once it is whole, and a file's own creation time says nothing of order.
 	if written == "" || p.dated() && p.from.Timing == event.Exact && !p.follows(forever) {
 		return Proof{}
 	}
-	file := winpath.Parse(written)
+	file, directory := winpath.Parse(localPath(written)), p.to.Get(event.Directory)
+	// A bare name is sought in the working folder, then in Windows' own, unless the command changes folder.
+	mayBeFound := directory == "" || programs.IsInstalled(written) || namesFolderOf(p.to.Get(event.CommandLine), file)
 	for _, used := range Runs(p.to) {
-		other := winpath.Parse(used)
-		if file.Same(other) || isTailOf(file, other) || isTailOf(other, file) {
+		other := winpath.Parse(localPath(used))
+		switch {
+		case file.Same(other), !other.IsFull() && directory != "" && file.Same(winpath.Parse(directory+`\`+used)):
 			return recorded(written)
+		case endsIn(other, file), endsIn(file, other) && mayBeFound:
+			best = circumstantial(written)
 		}
 	}
-	return Proof{}
+	return best
+}
+
+func endsIn(path, end winpath.Path) bool {
+	return !end.IsFull() && strings.HasSuffix(path.Rest, `\`+end.Rest)
+}
+
+// namesFolderOf reports whether a command has the name of the folder that holds a file.
+func namesFolderOf(command string, file winpath.Path) bool {
+	return Holds(strings.ToLower(command), winpath.Base(strings.TrimSuffix(file.Rest, `\`+file.Name())))
 }
 
 // Runs lists the files whose code an event runs, loads or sets to start: its program, and the scripts and libraries that it is given.
@@ -122,8 +157,12 @@ func launched(p pair) Proof {
 		return recorded(name)
 	}
 	starter := p.to.Get(event.ParentExecutable)
-	byWindows := starter == "" || programs.IsHub(starter)
-	if command == "" || !byWindows || !Starts(command, p.to.Get(event.Executable), p.to.Get(event.CommandLine)) {
+	// Explorer runs a user's start-up entries, and what they click on, but never a service or a task.
+	byHand := programs.Stem(starter) == "explorer" && p.from.Is(event.ServiceInstalled, event.TaskRegistered)
+	if byHand || starter != "" && !programs.IsHub(starter) {
+		return Proof{}
+	}
+	if command == "" || !Starts(command, p.to.Get(event.Executable), p.to.Get(event.CommandLine)) {
 		return Proof{}
 	}
 	return recorded(name)

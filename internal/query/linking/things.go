@@ -72,11 +72,7 @@ func Things(e event.Event) (things []Thing) {
 		things = append(things, RegistryValue(key))
 	}
 	add("detection", e.Get(event.DetectionID))
-	files := slices.Concat(e.All(event.FilePath), e.All(event.Program))
-	if e.Is(event.ProcessStarted, event.ProcessRan) {
-		files = append(files, e.Get(event.Executable))
-	}
-	for _, path := range files {
+	for _, path := range filesIn(e) {
 		// Everything runs Windows' own tools, so sharing one joins nothing.
 		if winpath.Parse(path).IsFull() && !programs.IsStock(path) {
 			things = slice.With(things, File(path))
@@ -85,10 +81,31 @@ func Things(e event.Event) (things []Thing) {
 	return things
 }
 
+func filesIn(e event.Event) []string {
+	files := slices.Concat(e.All(event.FilePath), e.All(event.Program))
+	if e.Is(event.ProcessStarted, event.ProcessRan) {
+		files = append(files, e.Get(event.Executable))
+	}
+	return files
+}
+
+// isNamesake reports whether the records mean different things by one name: accounts by their SIDs, or files by their drives.
+func (p pair) isNamesake(thing Thing) bool {
+	if thing.Kind != FileKind {
+		return thing.Kind == AccountKind && account.TargetOf(p.from).Conflicts(account.TargetOf(p.to))
+	}
+	driveIn := func(e event.Event) string {
+		files := filesIn(e)
+		return winpath.Parse(files[slices.IndexFunc(files, func(path string) bool { return File(path) == thing })]).Drive
+	}
+	drive, other := driveIn(p.from), driveIn(p.to)
+	return drive != "" && other != "" && drive != other
+}
+
 func same(p pair) Proof {
 	others := Things(p.to)
 	for _, thing := range Things(p.from) {
-		if slices.Contains(others, thing) && !(thing.Kind == AccountKind && account.TargetOf(p.from).Conflicts(account.TargetOf(p.to))) {
+		if slices.Contains(others, thing) && !p.isNamesake(thing) {
 			return recorded(thing.Kind + " " + thing.Name)
 		}
 	}
@@ -168,9 +185,21 @@ func named(p pair) Proof {
 		return recorded("the same command")
 	}
 	for _, name := range Names(p.to) {
-		if Holds(command, name) {
+		if Holds(command, name) && !namesAnother(command, winpath.Parse(p.to.Get(event.FilePath))) {
 			return recorded(name)
 		}
 	}
 	return Proof{}
+}
+
+// A path that has a drive, and no variable, short name or wildcard, can be only one file's.
+var plainFolder = regexp.MustCompile(`[a-z]:\\(?:[^\\:"%$~*<>|&]+\\)*$`)
+
+// namesAnother reports whether a command gives a file's name only under other folders. A copy's may give just its folder.
+func namesAnother(command string, file winpath.Path) bool {
+	if !file.IsFull() || namesFolderOf(command, file) || strings.Contains(command, ":"+file.Rest) {
+		return false
+	}
+	leads := strings.Split(command, file.Name())
+	return len(leads) > 1 && !slices.ContainsFunc(leads[:len(leads)-1], func(lead string) bool { return !plainFolder.MatchString(lead) })
 }
