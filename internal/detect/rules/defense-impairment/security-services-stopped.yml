@@ -15,7 +15,7 @@ detection:
       ['disabled', 'deaktiviert', 'désactivé*', 'deshabilitad?', 'disabilitat?', 'desativad?', 'desactivad?', 'desabilitad?', 'отключен*',
        'вимкнен*', 'wyłączon?', 'uitgeschakeld', 'inaktivera?', 'deaktiveret', 'deaktivert', 'ei käytössä', 'poistettu käytöstä',
        'letiltva', 'zakázáno', 'devre d*', '無効', '禁用', '已禁用', '停用', '已停用', '사용 안 함']
-    param4: ['EventLog', 'WinDefend', 'MpsSvc', 'Sense', 'Sysmon', 'Sysmon64', 'wscsvc']
+    param4: ['EventLog', 'WinDefend', 'MpsSvc', 'Sense', 'Sysmon', 'Sysmon64', 'wscsvc', 'netprofm'] # the event log waits for the last at boot
   condition: change
 falsepositives:
   - Replacing the antivirus product

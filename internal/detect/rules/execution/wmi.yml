@@ -155,3 +155,21 @@ detection:
 falsepositives:
   - A hardware vendor's provider
 next_step: Find who wrote the file.
+---
+title: Program started through WMI
+id: 4905e94f-42b3-5540-85ee-543df36f12ef
+description: WMI's provider host started a program, as it does for a local or remote call to create a process.
+author: Daubert
+level: low
+role: administration
+tags: [attack.execution, attack.t1047]
+logsource: {product: windows, category: process_creation}
+detection:
+  chain:
+    ParentImage|endswith: '\wmiprvse.exe'
+  filter_helpers:
+    Image|endswith: ['\werfault.exe', '\conhost.exe', '\dismhost.exe', '\mofcomp.exe', '\csc.exe']
+  condition: chain and not filter_helpers
+falsepositives:
+  - Software deployment and inventory
+next_step: Find the network logon of that second, and where the program came from.
