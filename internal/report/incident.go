@@ -169,7 +169,7 @@ func (d *document) leads() {
 			about = append(about, "Administrators do this too.")
 		}
 		if l.NextStep != "" {
-			about = append(about, "To check: "+l.NextStep)
+			about = append(about, "Next step: "+l.NextStep)
 		}
 		t.row(words.TimeCell(l.First), lines{plainCitation(l.Findings), l.Severity}, about)
 	}

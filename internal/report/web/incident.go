@@ -53,7 +53,7 @@ type hostLane struct {
 type placedStep struct {
 	*report.ToldStep
 	Lane *hostLane
-	// Readings holds the titles of the rules that cite it and no step before it.
+	// Readings holds the titles of the rules whose findings make their main claim of it.
 	Readings []string
 	// Sort is set if it can be folded with neighbours of the same sort.
 	Sort string
@@ -132,7 +132,6 @@ func (v *view) Pictures() (pictures []*picture) {
 }
 
 func (v *view) describe(steps []*placedStep) {
-	met := map[string]bool{}
 	for i, s := range steps {
 		matched, plain := false, len(s.Findings) > 0
 		for _, id := range s.Findings {
@@ -144,14 +143,14 @@ func (v *view) describe(steps []*placedStep) {
 			plain = plain && f.Rules[0].ID == programsRule
 			if f.Rules[0].Role != finding.Consequence {
 				matched = true
-				if !met[id] {
-					met[id], s.Readings = true, slice.With(s.Readings, f.Assessment.Reading)
+				if len(f.Claims) > 0 && slices.Contains(s.Records, f.Claims[0].Record) {
+					s.Readings = slice.With(s.Readings, f.Assessment.Reading)
 				}
 			}
 		}
 		if plain && !s.Anchor {
 			s.Sort = sortPlain
-		} else if matched && i > 0 && s.repeats(steps[i-1]) {
+		} else if matched && s.Readings == nil && i > 0 && s.repeats(steps[i-1]) {
 			s.Sort = sortRepeat
 		}
 	}
