@@ -38,7 +38,8 @@ func TestEveryStepAndLinkOfThePictureOpensItsRecords(t *testing.T) {
 		b.counts("#drawer", 0)
 	}
 	steps := report.Tell(one)
-	b.press("j" + kb.Enter)
+	b.press("j")
+	b.eval("document.activeElement.click()") // chromedp would also type Enter into the drawer, and so close it
 	opens(steps[0].Records[0])
 	b.click(".step.anchor .point")
 	opens(slice.Find(steps, func(s *report.ToldStep) bool { return s.Anchor }).Records[0])
