@@ -87,6 +87,9 @@ func (a *attribution) attach(findings []*finding.Finding, reviews *review.Book) 
 			if w.Role == finding.Anchor && f.To == finding.Unlinked && a.byRecord[r.ID()] == nil {
 				s := StepOf(mainEvent(r, ""))
 				s.ID = len(a.Steps) + 1
+				if s.Action == event.Logon && s.Peer() != "" {
+					s.Source = &Machine{Name: s.Peer(), Address: s.Peer()}
+				}
 				a.Steps = append(a.Steps, s)
 				a.add(s)
 			}

@@ -205,7 +205,7 @@ func (d *document) cover() {
 	t.row("Ledger head", verbatim(d.Head.Head))
 	t.row("Key fingerprint", verbatim(d.Head.Signer()))
 	d.tabulate(t, "")
-	for _, text := range d.Models.Unfinished() {
+	for _, text := range slices.Concat(d.Warnings, d.Models.Unfinished()) {
 		d.labelled(notice, "Unfinished work.", text)
 	}
 	if pending := d.Pending(); len(pending) > 0 {

@@ -77,6 +77,16 @@ func Tell(one *incident.Incident) []*ToldStep {
 	return told
 }
 
+// Untraced gives a warning if a case has incidents whose links were never followed, as in one that an earlier release made.
+func Untraced(in answers.Case) (warnings []string, err error) {
+	trace, err := incident.Stored(in.Snapshot)
+	if trace.AsOf == 0 && len(in.Incidents) > 0 {
+		warnings = []string{"The links of this case have not been traced, so each anchor stands alone and the answers are incomplete. " +
+			"Run `daubert triage` on it again."}
+	}
+	return warnings, err
+}
+
 // Attributed is false for a report that was exported before findings were attributed. It has no leads, which is not to say none.
 func (c *Contents) Attributed() bool { return c.Incidents != nil }
 

@@ -25,6 +25,8 @@ type Contents struct {
 	Version string            `json:"version"`
 	Head    ledger.Checkpoint `json:"checkpoint"`
 
+	// Warnings holds what must be read before the answers.
+	Warnings []string `json:"warnings,omitempty"`
 	answers.Answers
 	// Sweeps holds the latest sweep of each list of indicators, newest first.
 	Sweeps []*sweep.Sweep `json:"sweeps,omitempty"`

@@ -32,6 +32,13 @@ func incidentsCommand(a *app) *cobra.Command {
 				if err != nil {
 					return err
 				}
+				warnings, err := report.Untraced(in)
+				if err != nil {
+					return err
+				}
+				for _, warning := range warnings {
+					a.say("%s", warning)
+				}
 				printEach(a, told.Incidents, asJSON, a.printIncident)
 				switch {
 				case len(told.Incidents) > 0 && !asJSON:

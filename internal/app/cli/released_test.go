@@ -70,9 +70,11 @@ func opensWhole(d desk, path string) {
 	d.must(err)
 	compare("findings", asList(d.expect(0, "F-001", "findings", "demo", "--json")), asList(string(findings)))
 	d.expect(0, `203.0.113.47 -> FIN-WS07`, "hosts", "demo")
+	d.expect(0, "have not been traced", "report", "demo", "--format", "md", "-o", "-")
 	d.expect(0, "prefetch", "search", "demo", "schtasks")
 	d.expect(0, "Was there a compromise", "report", "demo", "--format", "md", "-o", "-")
 	d.expect(0, "findings", "triage", "demo/synthetic-evidence", "--case", "demo")
+	d.expect(0, "Someone guessed the password", "incidents", "demo")
 	d.expect(0, "^Verified", "verify", "demo")
 	if parts, err := os.ReadFile(d.path("report-parts.json")); !errors.Is(err, fs.ErrNotExist) {
 		d.expect(0, "wrote", "report", "demo", "-o", "report.json")

@@ -71,7 +71,7 @@ async def investigate(client):
     summary = "word " * 200_000 + "end"
     long = await call("record_finding", title="Long", summary=summary, claims=[claim])
     parts = await call("get_finding", id=long["id"])
-    last = await call("get_finding", id=long["id"], offset=parts["total"] - 3)
+    last = await call("get_finding", id=long["id"], offset=parts["total"] - 4)
     assert long["accepted"] and parts["next_offset"] and any(part["text"].endswith("word end") for part in last["data"]), last
     await refused("limited to", "search", text="x" * (1 << 20))
 
