@@ -83,7 +83,7 @@ func incidentsAndLeads(told answers.Answers) (parts []incidentPart) {
 	for _, l := range told.Leads {
 		parts = append(parts, incidentPart{
 			Part: "lead", Time: toSecond(l.First), Host: l.Host, Text: fmt.Sprintf("%s (%s): %s", l.Title, l.Severity, l.Text),
-			Command: l.Quote, Findings: l.Findings, Record: firstID(l.Records),
+			Command: l.Quote, Findings: l.Findings, Record: firstRecord(l.Records),
 		})
 	}
 	return parts
@@ -93,7 +93,7 @@ func stepsAndLinks(one *incident.Incident) (parts []incidentPart) {
 	for _, s := range report.Tell(one) {
 		parts = append(parts, incidentPart{
 			Part: "step", Step: s.Number, Time: toSecond(s.Time), Host: s.Host, Text: s.Text, Command: s.Command(), Anchor: s.Anchor,
-			Findings: s.Findings, Record: firstID(s.Records),
+			Findings: s.Findings, Record: firstRecord(s.Records),
 		})
 		for _, j := range s.Joins {
 			parts = append(parts, incidentPart{
@@ -104,7 +104,7 @@ func stepsAndLinks(one *incident.Incident) (parts []incidentPart) {
 	return parts
 }
 
-func firstID(records []string) ID {
+func firstRecord(records []string) ID {
 	if len(records) == 0 {
 		return ""
 	}

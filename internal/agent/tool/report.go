@@ -58,7 +58,7 @@ func (c *Call) fewOf(ids []string) []string {
 
 func reportSection(contents *report.Contents, section string) (items []reportItem) {
 	add := func(topic, host string, s answers.Statement) {
-		item := reportItem{Topic: topic, Host: host, Text: s.Text, Quote: s.Quote, Findings: s.Findings, Record: firstID(s.Records)}
+		item := reportItem{Topic: topic, Host: host, Text: s.Text, Quote: s.Quote, Findings: s.Findings, Record: firstRecord(s.Records)}
 		items = append(items, item)
 	}
 	switch section {
