@@ -7,6 +7,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/incident"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
@@ -77,11 +78,11 @@ func Tell(one *incident.Incident) []*ToldStep {
 	return told
 }
 
-// Untraced gives a warning if a case has incidents whose links were never followed, as in one that an earlier release made.
-func Untraced(in answers.Case) (warnings []string, err error) {
-	trace, err := incident.Stored(in.Snapshot)
-	if trace.AsOf == 0 && len(in.Incidents) > 0 {
-		warnings = []string{"The links of this case have not been traced, so each anchor stands alone and the answers are incomplete. " +
+// Untraced gives a warning if the links of a case have not been followed, as in one that an earlier release made.
+func Untraced(store casefile.Snapshot) (warnings []string, err error) {
+	trace, err := incident.Stored(store)
+	if trace.AsOf == 0 {
+		warnings = []string{"The links of this case have not been traced, so its incidents and the answers are incomplete. " +
 			"Run `daubert triage` on it again."}
 	}
 	return warnings, err

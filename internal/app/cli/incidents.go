@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -32,13 +33,6 @@ func incidentsCommand(a *app) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				warnings, err := report.Untraced(in)
-				if err != nil {
-					return err
-				}
-				for _, warning := range warnings {
-					a.say("%s", warning)
-				}
 				printEach(a, told.Incidents, asJSON, a.printIncident)
 				switch {
 				case len(told.Incidents) > 0 && !asJSON:
@@ -52,12 +46,21 @@ func incidentsCommand(a *app) *cobra.Command {
 				case len(told.Incidents) == 0:
 					a.say("no incident was found; the case has %s to check", words.Count(len(told.Leads), "lead"))
 				}
-				return a.sayUnfinished(snapshot)
+				return a.sayUntraced(snapshot)
 			})
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object an incident, with its steps and links")
 	return cmd
+}
+
+// sayUntraced is sayUnfinished for the commands that rest on links.
+func (a *app) sayUntraced(snapshot casefile.Snapshot) error {
+	warnings, err := report.Untraced(snapshot)
+	for _, warning := range warnings {
+		a.say("%s", warning)
+	}
+	return cmp.Or(err, a.sayUnfinished(snapshot))
 }
 
 func (a *app) printIncident(one *incident.Incident) {

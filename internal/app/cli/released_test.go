@@ -69,11 +69,12 @@ func opensWhole(d desk, path string) {
 	findings, err := os.ReadFile(d.path("findings.jsonl"))
 	d.must(err)
 	compare("findings", asList(d.expect(0, "F-001", "findings", "demo", "--json")), asList(string(findings)))
-	d.expect(0, `203.0.113.47 -> FIN-WS07`, "hosts", "demo")
+	d.expect(0, "(?s)have not been traced.*FIN-WS07|FIN-WS07.*have not been traced", "hosts", "demo")
 	d.expect(0, "have not been traced", "report", "demo", "--format", "md", "-o", "-")
 	d.expect(0, "prefetch", "search", "demo", "schtasks")
 	d.expect(0, "Was there a compromise", "report", "demo", "--format", "md", "-o", "-")
 	d.expect(0, "findings", "triage", "demo/synthetic-evidence", "--case", "demo")
+	d.expect(0, `203.0.113.47 -> FIN-WS07`, "hosts", "demo")
 	d.expect(0, "Someone guessed the password", "incidents", "demo")
 	d.expect(0, "^Verified", "verify", "demo")
 	if parts, err := os.ReadFile(d.path("report-parts.json")); !errors.Is(err, fs.ErrNotExist) {
