@@ -265,3 +265,10 @@ func BenchmarkExports(b *testing.B) {
 		})
 	}
 }
+
+func TestALocalTimeMarkedAsUTCStandsAndIsDoubted(t *testing.T) {
+	records, _ := readExport(t, strings.ReplaceAll(exportSample(t, "otrf.jsonl"), "2024-05-17T13:", "2024-05-17T03:"))
+	if len(records) != 2 || records[1].Time.Hour() != 3 || !strings.Contains(records[1].Get("time_assumed"), "UTC-10:00") {
+		t.Error(spellRecords(records))
+	}
+}

@@ -3,6 +3,7 @@ package incident
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
@@ -75,7 +76,8 @@ func (c consequence) rule() finding.Rule {
 // A host's steps of one sort fill at most this many findings. The incident has them all.
 const maxFindingsOfSort = 25
 
-// proposeConsequences makes findings of the intruder's steps that none cites yet.
+// proposeConsequences makes findings of the intruder's steps that no other cites.
+// Those of an earlier trace are written anew, so that the order in which evidence came changes nothing.
 func (t *tracer) proposeConsequences() (proposed []*finding.Finding, err error) {
 	type bundle struct {
 		host, part string
@@ -100,6 +102,7 @@ func (t *tracer) proposeConsequences() (proposed []*finding.Finding, err error) 
 	}
 	for _, key := range order {
 		some := steps[key][:min(len(steps[key]), maxFindingsOfSort*detect.MaxCitedRecords)]
+		rule, number := consequences[key.sort].rule(), 0
 		for chunk := range slices.Chunk(some, detect.MaxCitedRecords) {
 			records := make([]*record.Record, len(chunk))
 			for i, s := range chunk {
@@ -107,7 +110,15 @@ func (t *tracer) proposeConsequences() (proposed []*finding.Finding, err error) 
 					return nil, err
 				}
 			}
-			proposed = append(proposed, propose(consequences[key.sort].rule(), records))
+			f := propose(rule, records)
+			for taken := true; taken; number++ {
+				f.Key = detect.Key(key.host, rule.ID, key.part, strconv.Itoa(number))
+				taken = t.stored[f.Key] != nil && !t.open[t.stored[f.Key]]
+			}
+			if old := t.stored[f.Key]; old != nil {
+				f.ID = old.ID
+			}
+			proposed = append(proposed, f)
 		}
 	}
 	return proposed, nil

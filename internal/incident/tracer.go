@@ -34,8 +34,9 @@ type tracer struct {
 	weights      map[*finding.Finding]Weight
 	explanations map[*finding.Finding]*finding.Explanation
 	approved     map[*finding.Finding]bool
-	// keys holds those of the findings that the case has.
-	keys map[string]bool
+	// stored holds the case's findings by key. open holds those of them that the tracer made and no examiner has decided on.
+	stored map[string]*finding.Finding
+	open   map[*finding.Finding]bool
 	// guesses holds the findings that the tracer makes before any link: a password that was guessed.
 	guesses []*finding.Finding
 

@@ -40,7 +40,7 @@ func Update(ctx context.Context, c *casefile.Case, places []string, call string)
 	if err != nil {
 		return err
 	}
-	proposed = slice.Filter(append(t.guesses, proposed...), func(f *finding.Finding) bool { return !t.keys[f.Key] })
+	proposed = append(proposed, slice.Filter(t.guesses, func(f *finding.Finding) bool { return t.stored[f.Key] == nil })...)
 	slices.SortStableFunc(proposed, finding.InStoryOrder)
 	if len(proposed) > 0 {
 		if err := gate.Submit(ctx, call, proposed...); err != nil {
@@ -53,7 +53,8 @@ func Update(ctx context.Context, c *casefile.Case, places []string, call string)
 func newTracer(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, error) {
 	t := &tracer{
 		ctx: ctx, gate: gate, findings: map[string][]*finding.Finding{}, weights: map[*finding.Finding]Weight{},
-		explanations: map[*finding.Finding]*finding.Explanation{}, approved: map[*finding.Finding]bool{}, keys: map[string]bool{},
+		explanations: map[*finding.Finding]*finding.Explanation{}, approved: map[*finding.Finding]bool{},
+		stored: map[string]*finding.Finding{}, open: map[*finding.Finding]bool{},
 		nodes: map[string]*node{}, linked: map[[2]int]bool{}, groups: groups{}, errands: map[string][]func(*visit){},
 		visited: map[string]bool{}, addresses: map[string]*node{},
 	}
@@ -68,9 +69,11 @@ func newTracer(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, 
 	// A rejection is applied when the trace is read, so that it can be undone without the evidence.
 	for _, f := range findings {
 		state := reviews.Of(f).State
-		t.keys[f.Key] = true
+		w := Weigh(f, state)
+		t.stored[f.Key] = f
 		t.approved[f] = state == review.Approved
-		if w := Weigh(f, state); f.Stands() && w.Role != "" && len(cited(f)) > 0 {
+		t.open[f] = w.Role == finding.Consequence && state != review.Rejected
+		if f.Stands() && !t.open[f] && w.Role != "" && len(cited(f)) > 0 {
 			t.findings[f.Host] = append(t.findings[f.Host], f)
 			t.weights[f] = w
 		}

@@ -277,3 +277,18 @@ func TestAProcessInMemoryStartsNothingAfterItsEnd(t *testing.T) {
 		t.Errorf("%+v", children)
 	}
 }
+
+func TestAStartWithoutItsIDJoinsItsTwin(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		l := newLogs(rt)
+		const program = `C:\Windows\System32\whoami.exe`
+		l.write(sysmon, 1, "ProcessGuid", "{0a}", "Image", program, "CommandLine", "whoami /user", "ParentProcessId", 16)
+		l.write(security, 4688, "NewProcessId", "0x20", "NewProcessName", program, "CommandLine", "whoami /user", "ProcessId", "0x10")
+		l.write(security, 4688, "NewProcessId", "0x24", "NewProcessName", program, "CommandLine", "whoami /priv", "ProcessId", "0x10")
+		h := l.history()
+		i := slices.IndexFunc(h.Processes, func(p *Process) bool { return p.GUID != "" })
+		if len(h.Processes) != 2 || h.Processes[i].PID != "32" {
+			rt.Fatalf("%d processes; the one with a GUID has the id %q", len(h.Processes), h.Processes[i].PID)
+		}
+	})
+}

@@ -116,10 +116,10 @@ func (h *History) SameProcess(a, b ProcessRef) (same, started bool) {
 	switch {
 	case a.GUID != "" && b.GUID != "":
 		return a.GUID == b.GUID, p != nil
-	case a.PID == "" || a.PID != b.PID || p != q:
-		return false, false
+	case p != nil || q != nil:
+		return p == q, p == q
 	}
-	return p != nil || gap == otherGap && SameProgram(a.Executable, b.Executable), p != nil
+	return a.PID != "" && gap == otherGap && SameProgram(a.Executable, b.Executable), false
 }
 
 func (h *hostHistory) process(ref ProcessRef, child *Process) *Process {
@@ -187,16 +187,19 @@ func fullerPath(known, other string) string {
 func (h *hostHistory) resolveProcesses() (processes []*Process) {
 	slices.SortFunc(h.starts, func(a, b *Process) int { return byTime(a.Started, b.Started, a.Records[0], b.Records[0]) })
 	slices.SortFunc(h.ends, func(a, b ProcessRef) int { return byTime(a.At, b.At, a.Record, b.Record) })
+	byCommand := map[command]*Process{}
 	for _, start := range h.starts {
-		p := h.twinOf(start)
+		p := h.twinOf(start, byCommand[start.command()])
 		if p == nil {
 			p = start
 			processes = append(processes, p)
-			if p.PID != "" {
-				h.byPID[p.PID] = append(h.byPID[p.PID], p)
-			}
+			byCommand[p.command()] = p
 		} else {
 			p.absorb(start)
+		}
+		if start.PID != "" && (p == start || p.PID == "") {
+			p.PID = start.PID
+			h.byPID[p.PID] = append(h.byPID[p.PID], p)
 		}
 		if p.GUID != "" {
 			h.byGUID[p.GUID] = p
@@ -215,22 +218,28 @@ func (h *hostHistory) resolveProcesses() (processes []*Process) {
 	return processes
 }
 
-// twinOf finds the process of which another log has already given this start.
-func (h *hostHistory) twinOf(start *Process) *Process {
+// command stands in for a process id that an export has lost: NXLog writes its own over Sysmon's.
+type command struct{ parent, line string }
+
+func (p *Process) command() command { return command{p.parent.PID, p.CommandLine} }
+
+// twinOf finds the process of which another log has already given this start. alike is the latest with its command.
+func (h *hostHistory) twinOf(start, alike *Process) *Process {
 	if p := h.byGUID[start.GUID]; p != nil {
 		return p
 	}
-	uses := h.byPID[start.PID]
-	if len(uses) == 0 {
-		return nil
+	if uses := h.byPID[start.PID]; len(uses) > 0 && uses[len(uses)-1].mayBe(start) {
+		return uses[len(uses)-1]
 	}
-	latest := uses[len(uses)-1]
-	otherParent := latest.parent.PID != "" && start.parent.PID != "" && latest.parent.PID != start.parent.PID
-	fits := latest.fits(ProcessRef{GUID: start.GUID, Executable: start.Executable})
-	if start.Started.Sub(latest.Started) > LogDelay || otherParent || !fits {
-		return nil
+	if alike != nil && alike.CommandLine != "" && (alike.PID == "") != (start.PID == "") && alike.mayBe(start) {
+		return alike
 	}
-	return latest
+	return nil
+}
+
+func (p *Process) mayBe(start *Process) bool {
+	otherParent := p.parent.PID != "" && start.parent.PID != "" && p.parent.PID != start.parent.PID
+	return start.Started.Sub(p.Started) <= LogDelay && !otherParent && p.fits(ProcessRef{GUID: start.GUID, Executable: start.Executable})
 }
 
 func (p *Process) absorb(twin *Process) {

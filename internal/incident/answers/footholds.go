@@ -100,7 +100,7 @@ func namedByRules(steps []*incident.Step, signs map[string]*sign, told map[strin
 // The at command names its jobs so, and they run once.
 var atJob = regexp.MustCompile(`^\\?At\d+$`)
 
-var serviceKey = regexp.MustCompile(`(?i)\\Services\\([^\\]+)\\(?:ImagePath|Parameters\\ServiceDll)$`)
+var serviceKey = regexp.MustCompile(`(?i)\\services\\([^\\]+)\\(?:imagepath|parameters\\servicedll)$`)
 
 func footholdOf(s *incident.Step) *foothold {
 	name, runs, key := s.Get(event.Name), s.Command(), s.Get(event.RegistryPath)
