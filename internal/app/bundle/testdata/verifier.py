@@ -142,6 +142,8 @@ def digest(finding):
         query = claim.get("query", {})
         text += keys(claim, "says subject record time host count") + Q(claim.get("fields", {}))
         text += keys(query, "host kind from to") + Q(query.get("fields", {}))
+        if claim["says"] == "linked":
+            text += keys(claim, "relation from via")
     return sha(text)
 
 
