@@ -100,6 +100,9 @@ func (v *visit) effectsOfProcess(i *item) {
 		}
 	}
 	v.effectsOfCommand(i)
+	if i.writes != "" {
+		v.effectsOfWrite(i)
+	}
 	if !programs.IsInstalled(p.Executable) {
 		v.tracesOf(i, linking.File(p.Executable))
 	}
@@ -156,10 +159,8 @@ func (v *visit) tracesOf(i *item, thing linking.Thing) {
 		v.follow(link.Same, i, a)
 	}
 	if thing.Kind == linking.FileKind && v.isBrought(thing) {
-		for _, p := range v.running[fileName(thing.Name)] {
-			if linking.File(p.Executable) == thing {
-				v.follow(link.Same, i, v.processItem(p))
-			}
+		for _, p := range v.runsOf[thing] {
+			v.follow(link.Same, i, v.processItem(p))
 		}
 	}
 }
@@ -170,7 +171,7 @@ func (v *visit) isBrought(file linking.Thing) bool {
 	setsUp := func(a *item) bool { return a.is(event.Persistence...) && v.isHostile(a) }
 	standsOut := func(p *query.Process) bool { return v.processes[p] != nil && v.isNotable(v.processes[p]) }
 	return slices.ContainsFunc(v.writers[name], v.isHostile) || slices.ContainsFunc(v.users[name], setsUp) ||
-		slices.ContainsFunc(v.running[name], standsOut)
+		slices.ContainsFunc(v.runsOf[file], standsOut)
 }
 
 func (v *visit) effectsOfAct(a *item) {
@@ -179,11 +180,6 @@ func (v *visit) effectsOfAct(a *item) {
 	}
 	if a.is(event.CommandEntered, event.ScriptRan, event.ProcessStarted) {
 		v.effectsOfCommand(a)
-	}
-	for _, thing := range a.things {
-		if ownsThing(a, thing) {
-			v.tracesOf(a, thing)
-		}
 	}
 	switch {
 	case a.outcome != event.Success:
@@ -195,6 +191,12 @@ func (v *visit) effectsOfAct(a *item) {
 		v.logonsOf(a)
 	case a.target != nil:
 		v.takeWhatIsNew(a.target, a.at, func(effect *item) { v.follow(link.Injected, a, effect) })
+	}
+	// These come last, since a link that says what caused what tells more than one that two records are about the same.
+	for _, thing := range a.things {
+		if ownsThing(a, thing) {
+			v.tracesOf(a, thing)
+		}
 	}
 	if a.outbound {
 		v.effectsOfContact(a)
@@ -284,13 +286,22 @@ func (v *visit) takeSiblings(n *node) {
 			sibling := v.nodeOf(v.itemOf(r))
 			// A rule's matches on other processes and sessions are other actions, which need links of their own.
 			apart := v.groups.root(sibling.ID) != v.groups.root(n.ID)
-			if sibling.hostile && apart || !sibling.hostile && !v.isAnothers(v.items[sibling]) {
+			if sibling.hostile && apart || !sibling.hostile && !v.isAnothers(v.items[sibling]) && !v.areUnrelatedRuns(sibling, n) {
 				sibling.With = cmp.Or(sibling.With, n.ID)
 				v.groups.join(sibling.ID, n.ID)
 				v.condemn(sibling)
 			}
 		}
 	}
+}
+
+// areUnrelatedRuns reports whether two commands that one rule matched are different people's, or everyday ones of different parents.
+func (v *visit) areUnrelatedRuns(a, b *node) bool {
+	own, other := v.items[a], v.items[b]
+	if own.isProcess() && other.isProcess() && own.process.Parent != other.process.Parent && !v.isNotable(own) {
+		return true
+	}
+	return a.Is(event.CommandEntered, event.ProcessStarted) && a.Account.IsPerson() && b.Account.IsPerson() && a.Account.Conflicts(b.Account)
 }
 
 // isAnothers reports whether an item names a cause of its own.

@@ -95,7 +95,8 @@ type hostLog struct {
 	injections             map[*query.Process][]*item
 
 	startedIn map[*query.Session][]*query.Process
-	running   map[string][]*query.Process // by the name of the program, or of a script that it was given
+	running   map[string][]*query.Process        // by the name of the program, or of a script that it was given
+	runsOf    map[linking.Thing][]*query.Process // by the program's path
 
 	// routines holds a run of each day for the command lines that have been asked about.
 	routines map[string][]*query.Process
@@ -271,7 +272,7 @@ func (h *hostLog) itemOf(r *record.Record) *item {
 func (h *hostLog) processItem(p *query.Process) *item {
 	if h.processes[p] == nil {
 		i := &item{key: p.Records[0], records: p.Records, at: p.Started, action: event.ProcessStarted, outcome: event.Success, user: p.User}
-		i.process, i.session, i.command = p, p.Session, p.CommandLine
+		i.process, i.session, i.command, i.writes = p, p.Session, p.CommandLine, programs.SavedBy(p.CommandLine)
 		if p.Started.IsZero() {
 			i.key, i.action = h.name+" "+cmp.Or(p.GUID, p.PID+" "+p.Records[0]), event.ProcessRan
 		} else {
@@ -303,7 +304,10 @@ func (h *hostLog) index() {
 	for _, a := range h.acts {
 		h.indexAct(a)
 	}
+	h.runsOf = map[linking.Thing][]*query.Process{}
 	for _, p := range h.history.Processes {
+		program := linking.File(p.Executable)
+		h.runsOf[program] = append(h.runsOf[program], p)
 		h.startedIn[p.Session] = append(h.startedIn[p.Session], p)
 		for _, file := range codeOf(p) {
 			h.running[fileName(file)] = append(h.running[fileName(file)], p)

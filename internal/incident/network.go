@@ -119,6 +119,7 @@ func (v *visit) takeAddress(address string) {
 	for _, i := range v.byPeer[address] {
 		p := i.process
 		involved := p != nil && v.processes[p] != nil && v.isHostile(v.processes[p])
+		involved = involved || slices.ContainsFunc(between(v.injections[p], time.Time{}, i.at), v.isHostile)
 		implant := p != nil && (programs.IsShell(p.Executable) || programs.IsInUserFolder(p.Executable) && !isDeliverer(p))
 		gist := v.gistOf(i)
 		if p != nil && gist != "" {

@@ -159,3 +159,18 @@ func CodeIn(command string) (files []string) {
 	}
 	return files
 }
+
+var savedAs = regexp.MustCompile(`\b(?:wget(?:\.exe)?"?\s(?:[^|;&]*\s)?(?:-[a-z]*O|--output-document)|` +
+	`curl(?:\.exe)?"?\s(?:[^|;&]*\s)?(?:-[a-zA-Z]*o|--output))[\s=]*["']?((?:/|[A-Za-z]:\\)[^\s"';|&]+)`)
+
+// SavedBy gives the full path under which a command has curl or wget save a file, or "".
+func SavedBy(command string) string {
+	if !strings.Contains(command, "curl") && !strings.Contains(command, "wget") {
+		return ""
+	}
+	match := savedAs.FindStringSubmatch(command[:min(len(command), maxCommand)])
+	if match == nil || strings.HasPrefix(match[1], "/dev/") && !strings.HasPrefix(match[1], "/dev/shm/") {
+		return ""
+	}
+	return match[1]
+}

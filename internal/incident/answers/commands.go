@@ -32,6 +32,34 @@ func fromCommand(command string) *foothold {
 			return f
 		}
 	}
+	return fromShell(command)
+}
+
+var (
+	redirected  = regexp.MustCompile(`(?:>|\btee\s+(?:-a\s+)?)\s*([~/$.][^\s"';|&]+)`)
+	intoCrontab = regexp.MustCompile(`\|\s*(?:sudo\s+)?(?:/usr/bin/)?crontab\b`)
+)
+
+// fromShell reads which of the files that Linux acts on by itself a command writes to.
+func fromShell(command string) *foothold {
+	f := &foothold{runs: command, proof: commanded}
+	for _, match := range redirected.FindAllStringSubmatch(command, 8) {
+		switch f.name = match[1]; {
+		case strings.HasPrefix(f.name, "/etc/cron"), strings.HasPrefix(f.name, "/var/spool/cron/"):
+			f.kind = kindCron
+		case strings.Contains(f.name, "/systemd/") && strings.HasSuffix(f.name, ".service"), f.name == "/etc/rc.local":
+			f.kind = kindEntry
+		case strings.HasSuffix(f.name, "/authorized_keys"):
+			f.kind = kindKeys
+		default:
+			continue
+		}
+		return f
+	}
+	if intoCrontab.MatchString(command) {
+		f.kind, f.name = kindCron, "crontab"
+		return f
+	}
 	return nil
 }
 

@@ -238,6 +238,7 @@ func (e *extent) findFiles() {
 		if s.Is(event.FileCreated, event.FileDownloaded) {
 			written[linking.File(s.Get(event.FilePath))] = true
 		}
+		written[linking.File(programs.SavedBy(s.Command()))] = true
 	}
 	for _, s := range e.steps {
 		path := cmp.Or(s.Get(event.FilePath), s.Get(event.FileName))
@@ -268,7 +269,9 @@ func broughtBy(s *incident.Step, written map[linking.Thing]bool) []string {
 	switch {
 	case s.Carrier:
 	case s.Action == event.ProcessStarted || s.Action == event.ProcessRan:
-		files = append([]string{s.Get(event.Executable)}, programs.CodeIn(s.Command())...)
+		files = append([]string{s.Get(event.Executable), programs.SavedBy(s.Command())}, programs.CodeIn(s.Command())...)
+	case s.Action == event.CommandEntered:
+		files = []string{programs.SavedBy(s.Command())}
 	case slices.Contains(event.Persistence, s.Action):
 		files = append([]string{s.Get(event.Program), s.Get(event.Module)}, programs.CodeIn(s.Command())...)
 	case s.Action.Category() == event.Malware, s.Is(event.FileCreated, event.FileDownloaded, event.FilePresent, event.ScriptRan):

@@ -33,6 +33,8 @@ const (
 	kindValue   = "registry value"
 	kindAccount = "account"
 	kindEntry   = "start-up entry"
+	kindCron    = "cron entry"
+	kindKeys    = "SSH key file"
 )
 
 // foothold is a way to stay on a host or return to it.

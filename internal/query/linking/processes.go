@@ -69,7 +69,8 @@ func injected(p pair) Proof {
 	return cmp.Or(p.sameProcess(query.ActorOf(p.to), target), p.sameProcess(query.ParentOf(p.to), target))
 }
 
-// Writes gives the file that an event wrote, or "". A share that is not administrative gives only the end of its path.
+// Writes gives the file that an event wrote or told a web client to save, or "".
+// A share that is not administrative gives only the end of its path.
 func Writes(e event.Event) string {
 	const writeData = 0x2
 	rights, _ := strconv.ParseUint(e.Get(event.Access), 0, 64)
@@ -82,6 +83,8 @@ func Writes(e event.Event) string {
 			return localPath(share + e.Get(event.FileName))
 		}
 		return e.Get(event.FileName)
+	case e.Is(event.ProcessStarted, event.CommandEntered):
+		return programs.SavedBy(e.Get(event.CommandLine))
 	}
 	return ""
 }
@@ -109,11 +112,16 @@ func dropped(p pair) (best Proof) {
 	file, directory := winpath.Parse(localPath(written)), p.to.Get(event.Directory)
 	// A bare name is sought in the working folder, then in Windows' own, unless the command changes folder.
 	mayBeFound := directory == "" || programs.IsInstalled(written) || namesFolderOf(p.to.Get(event.CommandLine), file)
+	// A command to fetch a file does not show that it came.
+	surely := recorded
+	if CommandIn(p.from) != "" {
+		surely = circumstantial
+	}
 	for _, used := range Runs(p.to) {
 		other := winpath.Parse(localPath(used))
 		switch {
 		case file.Same(other), !other.IsFull() && directory != "" && file.Same(winpath.Parse(directory+`\`+used)):
-			return recorded(written)
+			return surely(written)
 		case endsIn(other, file), endsIn(file, other) && mayBeFound:
 			best = circumstantial(written)
 		}
@@ -137,6 +145,8 @@ func Runs(e event.Event) []string {
 	case !e.Succeeded():
 	case e.Is(event.ProcessStarted, event.ProcessRan):
 		files = append(programs.CodeIn(e.Get(event.CommandLine)), e.Get(event.Executable))
+	case e.Action == event.CommandEntered && strings.HasPrefix(e.Get(event.CommandLine), "/"):
+		files = []string{winpath.Program(e.Get(event.CommandLine))}
 	case e.Is(event.ModuleLoaded, event.ScriptRan):
 		files = []string{e.Get(event.FilePath)}
 	case e.Is(event.Persistence...):
@@ -215,8 +225,3 @@ func request(p pair) Proof {
 }
 
 var staticFile = regexp.MustCompile(`(?i)\.(?:html?|css|js|map|png|jpe?g|gif|svg|ico|webp|woff2?|ttf|txt|pdf)$`)
-
-// isTailOf reports whether a relative path may name another.
-func isTailOf(relative, path winpath.Path) bool {
-	return !relative.IsFull() && strings.HasSuffix(path.Rest, `\`+relative.Rest)
-}
