@@ -100,14 +100,20 @@ func promotion(v *visit, i *item) ([]string, string) {
 
 func rename(v *visit, i *item) ([]string, string) {
 	// An exploit renames a computer's account to look like a user's, and keeps no dollar sign.
+	var previous string
 	renamed := v.near(i, reconfiguration, event.AccountRenamed, func(a *item) bool {
-		return a.changed.IsComputer() && a.changed.Same(i.changed) && query.SameHost(a.changed.Name, v.name)
+		if !a.changed.IsComputer() || !a.changed.Same(i.changed) {
+			return false
+		}
+		e, _ := artifact.EventOf(cmp.Or(v.read(a.key), &record.Record{}))
+		previous = e.Get(event.Previous)
+		// A host logs under its old name until it restarts.
+		return query.SameHost(a.changed.Name, v.name) || query.SameHost(previous, v.name)
 	})
 	if renamed == nil {
 		return nil, ""
 	}
-	e, _ := artifact.EventOf(cmp.Or(v.read(renamed.key), &record.Record{}))
-	return renamed.records, e.Get(event.Previous)
+	return renamed.records, previous
 }
 
 // Setup's passes over a new installation end within this time of each other.
@@ -226,12 +232,18 @@ func (t *tracer) explainByEstate() {
 			}
 		}
 	}
-	for _, f := range commands {
-		if on := alike[keyOf(f)]; 2*len(on) > hosts {
+	explanations := map[string]*finding.Explanation{}
+	for key, on := range alike {
+		if 2*len(on) > hosts {
 			e := &finding.Explanation{Kind: "estate", Text: fmt.Sprintf("The same command ran on %d of the %d hosts.", len(on), hosts)}
 			for _, host := range slices.Sorted(maps.Keys(on))[:3] {
 				e.Records = append(e.Records, on[host].Claims[0].Record)
 			}
+			explanations[key] = e
+		}
+	}
+	for _, f := range commands {
+		if e := explanations[keyOf(f)]; e != nil {
 			t.explanations[f] = e
 		}
 	}

@@ -2,6 +2,7 @@ package incident
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -86,7 +87,7 @@ func (v *visit) mayBeOfSession(a *item, s *query.Session) bool {
 func (v *visit) joinConsoleSessions() {
 	last := map[*query.Session]*item{}
 	var shared []*item
-	for _, n := range v.all {
+	for _, n := range slices.SortedFunc(maps.Keys(v.items), func(a, b *node) int { return a.ID - b.ID }) {
 		if i := v.items[n]; i != nil && i.session != nil && !i.isSession() && i.timing == event.Exact && !i.at.IsZero() {
 			shared = append(shared, i)
 		}

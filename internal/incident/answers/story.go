@@ -39,10 +39,13 @@ func (e *extent) actions() (told []string) {
 		told = append(told, "went after stored passwords or tickets")
 	}
 	var staying []string
+	best := map[string]proof{}
+	for _, f := range slices.Backward(e.footholds) { // the best proved are first
+		best[f.kind] = f.proof
+	}
 	for _, f := range e.footholds {
 		// Where the system records such things, a command that left no record may have failed.
-		outranked := slices.ContainsFunc(e.footholds, func(other *foothold) bool { return other.kind == f.kind && other.proof < f.proof })
-		if f.kind != "" && f.proof != removed && !outranked {
+		if f.kind != "" && f.proof != removed && f.proof == best[f.kind] {
 			staying = with(staying, f.title())
 		}
 	}
