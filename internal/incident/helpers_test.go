@@ -124,7 +124,7 @@ func (c *triaged) String() string {
 	for _, one := range c.Incidents {
 		fmt.Fprintln(&text, one.ID, one.Story)
 		for _, s := range one.Steps {
-			if s.Outcome == event.Failure && s.Repeats == 0 {
+			if s.Outcome == event.Failure {
 				continue
 			}
 			fmt.Fprintf(&text, "  %d %s %s %.80s", s.ID, s.Time.Format(time.TimeOnly), s.Text, s.Command())

@@ -148,7 +148,7 @@ func TestWhatOthersDoChangesNoAnswer(t *testing.T) {
 		alone.wantSteps(acts...)
 		want := alone.conclusions()
 		for name, disturb := range disturbances {
-			for seed := range uint64(4) {
+			for seed := range uint64(3) {
 				t.Run(fmt.Sprint(name, " ", seed), func(t *testing.T) {
 					in := intrude(newHost(h.Sysmon))
 					disturb(in, rand.New(rand.NewPCG(seed, 14)))

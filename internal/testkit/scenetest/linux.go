@@ -39,7 +39,8 @@ func (h *Server) nextPID() int {
 
 // Syslog adds a line to a file in /var/log.
 func (h *Server) Syslog(file, tag, message string) {
-	h.Append(h.Name+"/var/log/"+file, fmt.Appendf(nil, "%s %s %s: %s\n", h.tick().Format("2006-01-02T15:04:05.000000-07:00"), h.Name, tag, message))
+	stamp := h.tick().Format("2006-01-02T15:04:05.000000-07:00")
+	h.Append(h.Name+"/var/log/"+file, fmt.Appendf(nil, "%s %s %s: %s\n", stamp, h.Name, tag, message))
 }
 
 // audit adds an event, whose lines are each a type and its fields. names is what enrichment adds to the first.
@@ -126,7 +127,8 @@ func (s *Shell) enter(arguments []string) (pid int) {
 	if arguments[0] != "sudo" {
 		return pid
 	}
-	s.Syslog("auth.log", "sudo", fmt.Sprintf("  %s : TTY=pts/0 ; PWD=/home/%[1]s ; USER=root ; COMMAND=/usr/bin/%s", s.user, strings.Join(typed[1:], " ")))
+	s.Syslog("auth.log", "sudo",
+		fmt.Sprintf("  %s : TTY=pts/0 ; PWD=/home/%[1]s ; USER=root ; COMMAND=/usr/bin/%s", s.user, strings.Join(typed[1:], " ")))
 	pid = s.exec(pid, arguments[1:]...)
 	s.Syslog("auth.log", "sudo", "pam_unix(sudo:session): session closed for user root")
 	return pid

@@ -40,7 +40,8 @@ func (p *Process) RunIn(s *Session, command string) *Process {
 	child := s.Running(command)
 	child.Trail = s.Audit(4688, "NewProcessId", evtx.Hex64(child.PID), "NewProcessName", child.Image, "ProcessId", evtx.Hex64(p.PID),
 		"CommandLine", command, "ParentProcessName", p.Image)
-	child.Trail = append(child.Trail, child.monitor(1, "CommandLine", command, "CurrentDirectory", `C:\Work\`, "LogonId", evtx.Hex64(s.ID), "ParentProcessGuid", p.guid,
+	child.Trail = append(child.Trail, child.monitor(1, "CommandLine", command, "CurrentDirectory", `C:\Work\`,
+		"LogonId", evtx.Hex64(s.ID), "ParentProcessGuid", p.guid,
 		"ParentProcessId", uint32(p.PID), "ParentImage", p.Image, "ParentCommandLine", p.Command)...)
 	return child
 }

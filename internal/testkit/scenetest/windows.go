@@ -21,7 +21,8 @@ var (
 	manager   = evtx.Draft{Provider: "Service Control Manager", Channel: artifact.SystemChannel, Level: 4}
 	logKeeper = evtx.Draft{Provider: "Microsoft-Windows-Eventlog", Channel: artifact.SecurityChannel, UserData: "LogFileCleared", Level: 4}
 	desktops  = evtx.Draft{
-		Provider: "Microsoft-Windows-TerminalServices-LocalSessionManager", Channel: artifact.RemoteDesktopChannel, UserData: "EventXML", Level: 4,
+		Provider: "Microsoft-Windows-TerminalServices-LocalSessionManager", Channel: artifact.RemoteDesktopChannel,
+		UserData: "EventXML", Level: 4,
 	}
 )
 
@@ -122,7 +123,9 @@ func (s *Session) subject() []any {
 }
 
 func (s *Session) target() []any {
-	return []any{"TargetUserSid", s.Account.SID, "TargetUserName", s.Account.Name, "TargetDomainName", "CORP", "TargetLogonId", evtx.Hex64(s.ID)}
+	return []any{
+		"TargetUserSid", s.Account.SID, "TargetUserName", s.Account.Name, "TargetDomainName", "CORP", "TargetLogonId", evtx.Hex64(s.ID),
+	}
 }
 
 func (s *Session) user() string {
@@ -136,8 +139,8 @@ func (s *Session) user() string {
 func (h *Host) LogOn(a Account, kind uint32, address, workstation string) *Session {
 	s := &Session{Host: h, Account: a, ID: h.NextLogon, kind: kind}
 	h.NextLogon += 0x111
-	s.Trail = h.System.Audit(4624, append(s.target(), "LogonType", kind, "LogonProcessName", "User32", "AuthenticationPackageName", "Negotiate",
-		"WorkstationName", workstation, "IpAddress", address, "IpPort", "50123")...)
+	s.Trail = h.System.Audit(4624, append(s.target(), "LogonType", kind, "LogonProcessName", "User32",
+		"AuthenticationPackageName", "Negotiate", "WorkstationName", workstation, "IpAddress", address, "IpPort", "50123")...)
 	return s
 }
 
