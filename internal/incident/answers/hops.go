@@ -160,7 +160,8 @@ func (c *crossing) weigh(m *hosts.Move, s *incident.Step, j joint) {
 		m.Support = hosts.Moderate
 	}
 	m.Findings = slice.With(m.Findings, j.other.Findings...)
-	isDeparture := across && j.Effect == s.ID && len(j.other.Destinations) > 0
+	aimedThere := slices.ContainsFunc(j.other.Destinations, func(to incident.Machine) bool { return to.Name == c.to.Name })
+	isDeparture := across && j.Effect == s.ID && aimedThere
 	if isDeparture && (m.Departure == "" || j.other.Time.Sub(m.Time).Abs() < m.Departed.Sub(m.Time).Abs()) {
 		m.Departure, m.Departed = j.From, j.other.Time
 	}

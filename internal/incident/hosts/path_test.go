@@ -163,6 +163,12 @@ func TestPaths(t *testing.T) {
 			e.Wait(2 * time.Hour)
 			e.Plunder(e.Desktop(shell, e.Named("WS01"), "svc-deploy"))
 		}, nil, "WS01; WS01>SQL01 helpdesk strong; SQL01>WS01 svc-deploy strong"},
+		"a move that its source did not log, after one that it did": {2, func(e *hoststest.Estate) {
+			shell := e.Plunder(e.Desktop(hoststest.Outside(hoststest.Intruder), e.Named("WS01"), "helpdesk"))
+			e.Plunder(e.Desktop(shell, e.Named("SQL01"), "svc-deploy"))
+			e.Wait(time.Hour)
+			e.Plunder(e.Connect(shell.On, e.Named("WS02"), "helpdesk"))
+		}, nil, "WS01 (from 203.0.113.47); 203.0.113.47>WS01 helpdesk strong; WS01>SQL01 svc-deploy strong; WS01>WS02 helpdesk strong"},
 		"a clock that is wrong, and no record says so": {2, func(e *hoststest.Estate) {
 			e.Named("SQL01").Skew = -20 * time.Hour
 			e.Plunder(e.Desktop(phish(e, "WS01"), e.Named("SQL01"), "helpdesk"))
