@@ -194,14 +194,16 @@ func (v *visit) isSharedService(a *item) bool {
 	return len(others) > 1
 }
 
-var hostInCommand = regexp.MustCompile(`(?i)(?:(?:^|[\s"'=])\\\\|/node:"?|-computername\s+["']?|\s/s\s+"?|/v:|-r:(?:https?://)?|\b(?:ssh|scp)\s+(?:-\S+\s+)*\S+@)([a-z0-9][\w.-]+)`)
+var hostInCommand = regexp.MustCompile(`(?i)(?:(?:^|[\s"'=])\\\\|/node:"?|-computername\s+["']?|` +
+	`\s/s\s+"?|/v:|-r:(?:https?://)?|\b(?:ssh|scp)\s+(?:-\S+\s+)*\S+@)([a-z0-9][\w.-]+)`)
 
 // storedToRunLater matches the command that reg, schtasks or sc is told to store. A host that it names has not been addressed yet.
 var storedToRunLater = regexp.MustCompile(`(?i)(\b(?:reg|schtasks|sc)(?:\.exe)?"?\s.*?)\s(?:/d|/tr|binpath=)\s*"[^"]*"`)
 
 // hostsNamedIn lists the other machines at which a command of the system's own tools is aimed.
 func hostsNamedIn(command string) (found []string) {
-	takesHost := slices.Contains([]string{"schtasks", "tasklist", "taskkill", "systeminfo", "gpresult"}, programs.Stem(winpath.Program(command)))
+	program := programs.Stem(winpath.Program(command))
+	takesHost := slices.Contains([]string{"schtasks", "tasklist", "taskkill", "systeminfo", "gpresult"}, program)
 	command = storedToRunLater.ReplaceAllString(command[:min(len(command), maxField)], "$1")
 	for _, match := range hostInCommand.FindAllStringSubmatch(command, maxCandidates) {
 		isSwitch := strings.HasPrefix(strings.ToLower(strings.TrimSpace(match[0])), "/s")
@@ -329,7 +331,8 @@ func (v *visit) findDeparture(effect *node, user account.Account, via string) {
 		return n.hostile && n.Host == v.name && !n.Time.IsZero() && n.Time.Sub(effect.Time) <= linking.ClockSkew
 	})
 	slices.SortStableFunc(earlier, func(a, b *node) int { return a.Time.Compare(b.Time) })
-	for _, n := range latest(slice.Filter(earlier, func(n *node) bool { return strings.EqualFold(n.Account.Name, user.Name) }), maxCandidates) {
+	byAccount := slice.Filter(earlier, func(n *node) bool { return strings.EqualFold(n.Account.Name, user.Name) })
+	for _, n := range latest(byAccount, maxCandidates) {
 		if l, holds := v.check(link.Hop, n.Records, effect.Records, via); holds {
 			v.keep(l, n, effect)
 			return

@@ -120,9 +120,9 @@ func TestASummaryIsBoundedAndSaysWhatItDropped(t *testing.T) {
 	r := &record.Record{Host: "WS01"}
 	for i := range pairs * each {
 		r.Time = noon.Add(time.Duration(i) * time.Second)
-		c.note(r, LogonPair{Type: Network, Account: fmt.Sprint(i % pairs)}, "")
+		c.note(r, LogonPair{Type: Network, Account: fmt.Sprint(i % pairs)})
 	}
-	c.note(r, LogonPair{Type: RemoteDesktop, Account: strings.Repeat("é", 1000)}, "")
+	c.note(r, LogonPair{Type: RemoteDesktop, Account: strings.Repeat("é", 1000)})
 	s, sightings := c.Summary(), 0
 	for _, trace := range s.Traces {
 		sightings += len(trace.Seen)

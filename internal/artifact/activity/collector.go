@@ -38,12 +38,12 @@ func clip(text string) string {
 	return strings.ToValidUTF8(strings.Clone(text[:maxText]), "") + "…"
 }
 
-func (c *Collector) note(r *record.Record, pair LogonPair, session string) {
+func (c *Collector) note(r *record.Record, pair LogonPair) {
 	if !record.Plausible(r.Time) {
 		return
 	}
 	pair.Host, pair.Account, pair.Peer = r.Host, clip(pair.Account), clip(pair.Peer)
-	c.addTrace(Trace{LogonPair: pair, Count: 1, Last: r.Time, Seen: []Sighting{{r.Time, r.Place(), clip(session)}}})
+	c.addTrace(Trace{LogonPair: pair, Count: 1, Last: r.Time, Seen: []Sighting{{r.Time, r.Place()}}})
 }
 
 func (c *Collector) addTrace(more Trace) {

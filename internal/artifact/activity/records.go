@@ -71,15 +71,15 @@ func (c *Collector) inbound(e event.Event, who account.Account, logonType LogonT
 	switch {
 	case address != given: // from the host itself
 	case who.IsComputer() && address != "":
-		c.note(e.Record, LogonPair{Type: PeerAddress, Address: address, Peer: strings.ToUpper(strings.TrimSuffix(who.Name, "$"))}, "")
+		c.note(e.Record, LogonPair{Type: PeerAddress, Address: address, Peer: strings.ToUpper(strings.TrimSuffix(who.Name, "$"))})
 	case !who.IsComputer() && who.Name != "" && address+peer != "":
-		c.note(e.Record, LogonPair{Type: logonType, Account: who.String(), Address: address, Peer: peer}, e.Get(event.SessionID))
+		c.note(e.Record, LogonPair{Type: logonType, Account: who.String(), Address: address, Peer: peer})
 	}
 }
 
 // A session that is taken up again from afar is an unlock.
 var logonTypes = map[string]LogonType{
-	event.NetworkLogon: Network, event.SSH: SSH, event.RemoteDesktop: RemoteDesktop, event.Unlock: RemoteDesktop, event.Console: Console,
+	event.NetworkLogon: Network, event.SSH: SSH, event.RemoteDesktop: RemoteDesktop, event.Unlock: RemoteDesktop,
 }
 
 func (c *Collector) logon(e event.Event) {
@@ -89,8 +89,6 @@ func (c *Collector) logon(e event.Event) {
 	}
 	switch who := account.Of(e); {
 	case who.IsWindowsOwn():
-	case logonType == Console:
-		c.note(e.Record, LogonPair{Type: Console, Account: who.String()}, "")
 	case logonType == RemoteDesktop: // its workstation is the host itself
 		c.inbound(e, who, logonType, "")
 	default:
@@ -104,7 +102,7 @@ func (c *Collector) credentials(e event.Event) {
 		return
 	}
 	pair := LogonPair{Type: Credentials, Account: who.String(), Address: remote(e.Get(event.DestinationIP)), Peer: peer}
-	c.note(e.Record, pair, e.Get(event.SessionID))
+	c.note(e.Record, pair)
 }
 
 func (c *Collector) ticket(e event.Event) {
@@ -125,7 +123,7 @@ func (c *Collector) share(e event.Event) {
 
 func (c *Collector) desktopClient(e event.Event) {
 	if peer := e.Get(event.DestinationName); peer != "" && e.Timing == event.Exact {
-		c.note(e.Record, LogonPair{Type: DesktopClient, Peer: peer}, "")
+		c.note(e.Record, LogonPair{Type: DesktopClient, Peer: peer})
 	}
 }
 
@@ -138,7 +136,7 @@ func (c *Collector) connection(e event.Event) {
 
 func (c *Collector) own(e event.Event, address string) {
 	if address != "" {
-		c.note(e.Record, LogonPair{Type: OwnAddress, Address: address}, "")
+		c.note(e.Record, LogonPair{Type: OwnAddress, Address: address})
 	}
 }
 
@@ -149,13 +147,13 @@ func (c *Collector) setting(e event.Event) {
 			c.own(e, Address(address))
 		}
 	case name == "time_zone" && value != "":
-		c.note(e.Record, LogonPair{Type: Zone, Peer: value}, "")
+		c.note(e.Record, LogonPair{Type: Zone, Peer: value})
 	}
 }
 
 func (c *Collector) renamed(e event.Event) {
 	if former := e.Get(event.Previous); former != "" {
-		c.note(e.Record, LogonPair{Type: Renamed, Peer: former}, "")
+		c.note(e.Record, LogonPair{Type: Renamed, Peer: former})
 	}
 }
 

@@ -38,8 +38,6 @@ const (
 	DesktopClient LogonType = "remote_desktop_client"
 	// Ticket is a domain controller's word that Address asked for a ticket to Peer.
 	Ticket LogonType = "kerberos_ticket"
-	// Console is a logon at the host's own keyboard.
-	Console LogonType = "console"
 
 	// OwnAddress says that the host had Address, and PeerAddress that the computer account Peer had it.
 	OwnAddress  LogonType = "own_address"
@@ -79,8 +77,6 @@ type Sighting struct {
 	Time time.Time `json:"time,omitzero"`
 	// Locator is the record's place in its source.
 	Locator string `json:"at"`
-	// Session is the logon id.
-	Session string `json:"session,omitempty"`
 }
 
 // The kinds of item.
@@ -127,7 +123,7 @@ func (t LogonType) room() int {
 	switch t {
 	case RemoteDesktop, SSH, AdminShare, Credentials, DesktopClient:
 		return 256
-	case Console, Zone, Renamed:
+	case Zone, Renamed:
 		return 4
 	}
 	return 32

@@ -28,7 +28,7 @@ func (p *path) roots() []string {
 	return roots
 }
 
-func (s *Survey) first(p *path) *First {
+func (s *Survey) first(p *path, signs []*Sign) *First {
 	roots := p.roots()
 	if len(roots) == 0 {
 		return nil
@@ -50,6 +50,15 @@ func (s *Survey) first(p *path) *First {
 	}
 	if len(roots) > 1 {
 		f.Doubts = s.doubtsOfFirst(p, roots[0], roots[1:])
+	}
+	earlier := slice.Filter(signs, func(sign *Sign) bool { return sign.Host != f.Host && !sign.Time.IsZero() && sign.Time.Before(f.Time) })
+	var others []string
+	for _, sign := range earlier {
+		others = slice.With(others, sign.Host)
+	}
+	if len(earlier) > 0 {
+		text := "Findings on " + words.List(others, 5) + " bear earlier times: they have another cause, a clock is wrong, or a hop is missing."
+		f.Doubts = append(f.Doubts, Note{Text: text, Findings: idsOf(earlier)})
 	}
 	return f
 }

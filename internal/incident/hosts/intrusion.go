@@ -46,7 +46,7 @@ type Sign struct {
 // Draw lays an intrusion over the survey.
 func (s *Survey) Draw(in Intrusion) *Picture {
 	path := pathOf(in)
-	p := &Picture{Path: s.hops(path), First: s.first(path), Limits: s.limits()}
+	p := &Picture{Path: s.hops(path), First: s.first(path, in.Signs), Limits: s.limits()}
 	p.Logons, p.Rare, p.Ranked = s.graph(p.Path), s.stock.count(s.hosts, in), s.rank(p, in)
 	p.LogonsTotal, p.RareTotal = len(p.Logons), len(p.Rare)
 	return p

@@ -68,7 +68,8 @@ func (e *Estate) newPID() evtx.Hex64 {
 // LogOff ends every desktop's session.
 func (e *Estate) LogOff() {
 	for _, s := range e.desktops {
-		e.log(s.On, auditing, 4634, "TargetUserSid", sid(s.Account), "TargetUserName", s.Account, "TargetDomainName", "CORP", "TargetLogonId", s.ID)
+		e.log(s.On, auditing, 4634, "TargetUserSid", sid(s.Account), "TargetUserName", s.Account, "TargetDomainName", "CORP",
+			"TargetLogonId", s.ID)
 	}
 	e.desktops = nil
 }
