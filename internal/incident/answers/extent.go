@@ -136,7 +136,7 @@ func (e *extent) findMachines() {
 		anchored[s.host] = anchored[s.host] || s.weight.Role == finding.Anchor
 	}
 	var reached, sources, contacts roll
-	for _, s := range e.steps {
+	for _, s := range slices.Concat(e.opening().steps, e.steps) {
 		if isAction(s) || anchored[s.Host] {
 			e.compromised = slice.With(e.compromised, s.Host)
 		}

@@ -1,9 +1,11 @@
 package answers
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/base/injection"
@@ -39,6 +41,13 @@ func (a *analysis) picture(survey *hosts.Survey) *hosts.Picture {
 			in.Onsets[s.Host] = hosts.Onset{Time: s.Time, Note: hosts.Note{Findings: s.Findings, Records: s.Records[:1]}}
 		}
 	}
+	// A rule's finding may also cite others' earlier records, so an incident's is dated by its steps.
+	times := map[string]time.Time{}
+	for _, s := range a.dated() {
+		for _, id := range s.Findings {
+			times[id] = cmp.Or(times[id], s.Time)
+		}
+	}
 	values := map[string][]string{}
 	for _, f := range a.Findings {
 		for _, i := range f.Indicators {
@@ -47,7 +56,7 @@ func (a *analysis) picture(survey *hosts.Survey) *hosts.Picture {
 	}
 	for _, s := range slices.Concat(a.signs, a.severe) {
 		in.Signs = append(in.Signs, &hosts.Sign{
-			ID: s.id, Host: s.host, Severity: s.Severity, Time: s.time, TookEffect: s.tookEffect(), Values: values[s.id],
+			ID: s.id, Host: s.host, Severity: s.Severity, Time: cmp.Or(times[s.id], s.time), TookEffect: s.tookEffect(), Values: values[s.id],
 		})
 	}
 	return survey.Draw(in)

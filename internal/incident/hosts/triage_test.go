@@ -107,6 +107,11 @@ func TestFiveHostIntrusion(t *testing.T) {
 			t.Errorf("ranked %s: %+v", got, p.Ranked)
 		}
 	})
+	t.Run("the administrator's earlier logons do not date a host", func(t *testing.T) {
+		if dc := host(t, p, "DC01"); !dc.Earliest.Equal(p.Path[4].Time) {
+			t.Errorf("DC01 is %+v", dc)
+		}
+	})
 	t.Run("each hop's record is its logon, read again from the evidence", func(t *testing.T) {
 		gate, err := verify.NewGate(c, nil)
 		must(t, err)
@@ -171,7 +176,7 @@ func TestFiveHostIntrusion(t *testing.T) {
 		must(t, err)
 		for i, want := range map[int]string{1: words.Time(p.First.Time), 2: `CORP\helpdesk over Remote Desktop from ` + hoststest.Intruder,
 			3: "WS03.corp.example, "} {
-			if q := contents.Questions[i]; !strings.Contains(q.Short, want) {
+			if q := contents.Questions[i]; !strings.Contains(q.Short, want) || strings.HasPrefix(q.Short, "FS01") {
 				t.Errorf("%s %s", q.Question, q.Short)
 			}
 		}
