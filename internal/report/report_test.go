@@ -74,13 +74,14 @@ func TestAttackedHost(t *testing.T) {
 	c := u.Report()
 	q := questions(u, c)
 	for id, want := range map[string]answers.Certainty{
-		"compromise": answers.Answered, "entry": answers.Undetermined, "data": answers.Undetermined, "persistence": answers.Answered,
+		"compromise": answers.Answered, "entry": answers.Answered, "data": answers.Undetermined, "persistence": answers.Answered,
 	} {
 		if q[id].Certainty != want {
 			t.Errorf("%s is %s, want %s", id, q[id].Certainty, want)
 		}
 	}
-	u.Contains(texts(q["start"]), "At or before 2022-03-10 19:57:22") // the batch file's shell
+	u.Contains(q["start"].Short, "2022-03-10 19:57:22")
+	u.Contains(texts(q["entry"].Answer), "APTSimulator.bat", "download")
 	u.Contains(texts(c.Leads), "Defender told to allow threats")
 	u.Contains(texts(c.Leads, c.Timeline), "PsExec was set to start", "Remote execution service installed")
 	u.Contains(texts(q["scope"]), `DESKTOP-TMKU40H\TestUser`, "Guest was enabled and added to Administrators")
