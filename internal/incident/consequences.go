@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/artifact/programs"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/attack"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
@@ -52,6 +53,8 @@ var consequences = []consequence{
 	{"download", "File downloaded in the intrusion", "medium", "command-and-control t1105", doing(event.FileDownloaded), nil},
 	{"write", "File written in the intrusion", "medium", "command-and-control t1105", doing(event.FileCreated), nil},
 	{"open", "Files opened in the intrusion", "medium", "collection t1005", doing(event.FileOpened), nil},
+	{"tidy", "Programs or scripts deleted in the intrusion", "medium", "stealth t1070.004",
+		func(s *Step) bool { return s.Is(event.FileDeleted) && programs.IsCode(s.Subject()) }, nil},
 	{"delete", "Files deleted in the intrusion", "medium", "impact t1485", doing(event.FileDeleted), nil},
 	{"connection", "Network connections in the intrusion", "medium", "command-and-control t1071",
 		doing(event.Connection, event.DNSQuery, event.WebRequest), nil},

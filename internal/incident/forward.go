@@ -140,7 +140,9 @@ func (v *visit) effectsOfCommand(i *item) {
 	after := between(v.acts, i.at.Add(-query.LogDelay), i.at.Add(linking.EffectDelay))
 	for _, a := range after[:min(len(after), maxCommandsRead)] {
 		byWindows := a.process == nil || isHub(a.process) || a.process.Executable == ""
-		if byWindows && a.timing == event.Exact && v.matters(a) && names(i.command, a) {
+		// PowerShell's own log repeats the command, which is no further step.
+		echo := a.action == event.CommandEntered && len(a.findings) == 0
+		if byWindows && !echo && a.timing == event.Exact && v.matters(a) && names(i.command, a) {
 			v.follow(link.Named, i, a)
 		}
 	}

@@ -81,9 +81,10 @@ type hostLog struct {
 	// acts is in order of time, those without one first.
 	acts []*item
 
-	byRecord  map[string]*item
-	processes map[*query.Process]*item
-	sessions  map[*query.Session]*item
+	byRecord   map[string]*item
+	byIdentity map[uint64]*item
+	processes  map[*query.Process]*item
+	sessions   map[*query.Session]*item
 
 	byActor   map[*query.Process][]*item
 	bySession map[*query.Session][]*item
@@ -128,7 +129,7 @@ func loadHost(ctx context.Context, gate *verify.Gate, name string, findings []*f
 		byPeer: map[string][]*item{}, writers: map[string][]*item{}, users: map[string][]*item{}, setups: map[string][]*item{},
 		injections: map[*query.Process][]*item{}, startedIn: map[*query.Session][]*query.Process{},
 		running: map[string][]*query.Process{}, repeats: map[repeat]int{}, platform: map[string]bool{},
-		byAction: map[event.Action][]*item{}, routines: map[string][]*query.Process{},
+		byAction: map[event.Action][]*item{}, routines: map[string][]*query.Process{}, byIdentity: map[uint64]*item{},
 	}
 	var accounts []account.Account
 	var err error
@@ -230,9 +231,6 @@ func actOf(e event.Event) *item {
 
 // take holds a record's first act, unless it is a repeat.
 func (h *hostLog) take(e event.Event) {
-	if h.byRecord[e.Record.ID()] != nil {
-		return
-	}
 	what := cmp.Or(e.Get(event.FilePath), e.Get(event.FileName), e.Get(event.Name), e.Get(event.DNSName), e.Get(event.URL),
 		e.Get(event.Command), e.Get(event.CommandLine), e.Get(event.TargetUserName), e.Get(event.Executable), e.Get(event.ProcessName))
 	// The source ports of connections are worth holding, and guesses differ only in whom they try.
@@ -240,15 +238,24 @@ func (h *hostLog) take(e event.Event) {
 		action: e.Action, actor: e.Get(event.PID), session: e.Get(event.SessionID), what: what + e.Get(event.DestinationPort),
 		peer: linking.Peer(e) + e.Get(event.SourceName), period: e.Record.Time.Unix() / int64(repeatPeriod.Seconds()),
 	}
-	h.repeats[key]++
-	if h.repeats[key] <= maxRepeats {
-		h.add(actOf(e))
+	if h.repeats[key] < maxRepeats {
+		held := len(h.acts)
+		h.hold(e)
+		h.repeats[key] += len(h.acts) - held
 	}
 }
 
-func (h *hostLog) add(a *item) *item {
-	h.acts = append(h.acts, a)
-	h.byRecord[a.key] = a
+// hold gives the act of a record, which it shares with its copies in other collections.
+func (h *hostLog) hold(e event.Event) *item {
+	id, identity := e.Record.ID(), artifact.Identity(e.Record)
+	a := cmp.Or(h.byRecord[id], h.byIdentity[identity])
+	if a == nil {
+		a = actOf(e)
+		h.acts = append(h.acts, a)
+		h.byIdentity[identity] = a
+	}
+	a.records = slice.With(a.records, id)
+	h.byRecord[id] = a
 	return a
 }
 
@@ -263,10 +270,7 @@ func (h *hostLog) itemOf(r *record.Record) *item {
 			return h.processItem(p)
 		}
 	}
-	if known := h.byRecord[id]; known != nil {
-		return known
-	}
-	return h.add(actOf(e))
+	return h.hold(e)
 }
 
 func (h *hostLog) processItem(p *query.Process) *item {
