@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
-	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
@@ -35,8 +34,11 @@ func (h Hop) Sentence() string {
 }
 
 func idsOf(signs []*Sign) (ids []string) {
+	seen := map[string]bool{}
 	for _, s := range signs {
-		ids = slice.With(ids, s.ID)
+		if !seen[s.ID] {
+			seen[s.ID], ids = true, append(ids, s.ID)
+		}
 	}
 	return ids
 }
