@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,6 +35,7 @@ func (v *visit) spread() {
 		default:
 			v.effectsOfAct(i)
 		}
+		v.takeLastRepeats()
 		v.takeSiblings(n)
 		if len(v.queue) == 0 {
 			v.findLoads()
@@ -41,7 +43,7 @@ func (v *visit) spread() {
 	}
 }
 
-// A step stands for its repeats once its cause has done the same this many times.
+// A step stands for its repeats once its cause has done the same this many times. The last is a step too, since it dates the end.
 const maxSameSteps = 3
 
 // follow takes an effect for the intruder's if the gate passes its link. An explanation outweighs only a circumstantial one.
@@ -52,8 +54,15 @@ func (v *visit) follow(relation link.Relation, cause, effect *item) bool {
 	key := repeatOf{v.nodeOf(cause), v.gistOf(effect)}
 	if earlier := v.done[key]; key.what != "" && len(earlier) >= maxSameSteps {
 		earlier[0].Repeats++
+		if effect.at.Sub(earlier[0].Time) > repeatPeriod {
+			v.lastRepeats[key] = func() { v.take(relation, cause, effect, key) }
+		}
 		return false
 	}
+	return v.take(relation, cause, effect, key)
+}
+
+func (v *visit) take(relation link.Relation, cause, effect *item, key repeatOf) bool {
 	l, holds := v.check(relation, cause.records, effect.records, "")
 	if !holds || l.Basis == link.Circumstantial && v.isExplained(effect) {
 		return false
@@ -65,13 +74,21 @@ func (v *visit) follow(relation link.Relation, cause, effect *item) bool {
 	return true
 }
 
+func (v *visit) takeLastRepeats() {
+	inOrder := func(a, b repeatOf) int { return cmp.Or(a.cause.ID-b.cause.ID, strings.Compare(a.what, b.what)) }
+	for _, key := range slices.SortedFunc(maps.Keys(v.lastRepeats), inOrder) {
+		v.lastRepeats[key]()
+	}
+	clear(v.lastRepeats)
+}
+
 // gistOf is equal for effects that say the same again, and empty for one that has a finding or effects of its own.
 func (v *visit) gistOf(i *item) string {
 	switch {
 	case len(i.findings) > 0:
 		return ""
 	case i.isProcess():
-		isOwnDoing := func(child *query.Process) bool { return !programs.IsHelper(child.Executable) }
+		isOwnDoing := func(child *query.Process) bool { return !isIncidental(child) }
 		if slices.ContainsFunc(i.process.Children, isOwnDoing) || len(v.byActor[i.process]) > 0 {
 			return ""
 		}
@@ -90,7 +107,7 @@ func (v *visit) effectsOfProcess(i *item) {
 	for _, child := range p.Children {
 		// An id without a start or a GUID may have been several shells', and each shell keeps to its session.
 		elsewhere := p.Started.IsZero() && p.GUID == "" && child.Session != i.launchedIn
-		if !elsewhere && (!programs.IsHelper(child.Executable) || len(child.Children) > 0 && child.Name() == "conhost.exe") {
+		if !elsewhere && !isIncidental(child) {
 			v.follow(link.Parent, i, v.processItem(child))
 		}
 	}
@@ -106,6 +123,15 @@ func (v *visit) effectsOfProcess(i *item) {
 	if !programs.IsInstalled(p.Executable) {
 		v.tracesOf(i, linking.File(p.Executable))
 	}
+}
+
+// A batch file has no command to wait, so it pings its own host.
+var pause = regexp.MustCompile(`(?i)\s(?:127\.0\.0\.1|localhost)\b`)
+
+// isIncidental reports whether a child only comes with what its parent does. A console host can be made to start a program.
+func isIncidental(p *query.Process) bool {
+	launches := p.Name() == "conhost.exe" && len(p.Children) > 0
+	return programs.IsHelper(p.Executable) && !launches || p.Name() == "ping.exe" && pause.MatchString(p.CommandLine)
 }
 
 // matters reports whether an act of the intruder's is worth a step.
@@ -142,13 +168,23 @@ func (v *visit) effectsOfCommand(i *item) {
 		byWindows := a.process == nil || isHub(a.process) || a.process.Executable == ""
 		// PowerShell's own log repeats the command, which is no further step.
 		echo := a.action == event.CommandEntered && len(a.findings) == 0
-		if byWindows && !echo && a.timing == event.Exact && v.matters(a) && names(i.command, a) {
+		if byWindows && !echo && a.timing == event.Exact && v.matters(a) && (names(i.command, a) || installsItself(i, a)) {
+			v.follow(link.Named, i, a)
+		}
+	}
+	detections := between(v.byAction[event.ThreatDetected], i.at.Add(linking.EffectDelay), i.at.Add(linking.ScanDelay))
+	for _, a := range detections[:min(len(detections), maxCommandsRead)] {
+		if names(i.command, a) {
 			v.follow(link.Named, i, a)
 		}
 	}
 	for _, name := range hostsNamedIn(i.command) {
 		v.aim(i, name)
 	}
+}
+
+func installsItself(i, a *item) bool {
+	return i.isProcess() && a.action == event.ServiceInstalled && len(a.names) > 0 && linking.IsCalled(i.process.OriginalName, a.names[0])
 }
 
 // tracesOf takes the other records of something that is the intruder's: its runs, its detections, its other logs' entries.

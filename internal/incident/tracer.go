@@ -72,6 +72,8 @@ type visit struct {
 	queue []*node
 	// done counts how often each command was run by one parent, or each act done by one process.
 	done map[repeatOf][]*node
+	// lastRepeats holds the taking of the latest of each.
+	lastRepeats map[repeatOf]func()
 	// libraries holds the intruder's libraries that have yet to be looked for among those that were loaded.
 	libraries map[string]*node
 	// followed holds the things whose other traces have been taken.
@@ -109,7 +111,7 @@ func (t *tracer) visit(host string) {
 		return
 	}
 	v := &visit{tracer: t, items: map[*node]*item{}, done: map[repeatOf][]*node{}, libraries: map[string]*node{}}
-	v.followed = map[linking.Thing]bool{}
+	v.followed, v.lastRepeats = map[linking.Thing]bool{}, map[repeatOf]func(){}
 	if v.hostLog, t.err = loadHost(t.ctx, t.gate, host, t.findings[host]); t.err != nil {
 		return
 	}

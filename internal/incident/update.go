@@ -100,15 +100,20 @@ func (t *tracer) foldRepeats() {
 		root                        int
 		host, text, command, origin string
 	}
-	first, standIn := map[gist]*node{}, map[int]int{}
-	for _, n := range t.hostile() {
-		if n.Is(event.ProcessStarted, event.ProcessRan, event.Logon) {
-			continue
-		}
-		key := gist{t.groups.root(n.ID), n.Host, strings.ToLower(n.happening()), n.Command() + n.Get(event.Script), n.Get(event.PID)}
+	gistOf := func(n *node) gist {
+		return gist{t.groups.root(n.ID), n.Host, strings.ToLower(n.happening()), n.Command() + n.Get(event.Script), n.Get(event.PID)}
+	}
+	acts := slice.Filter(t.hostile(), func(n *node) bool { return !n.Is(event.ProcessStarted, event.ProcessRan, event.Logon) })
+	first, last, standIn := map[gist]*node{}, map[gist]*node{}, map[int]int{}
+	for _, n := range acts {
+		last[gistOf(n)] = n
+	}
+	for _, n := range acts {
+		key := gistOf(n)
 		known := first[key]
+		endsLongRun := known != nil && n == last[key] && n.Time.Sub(known.Time) > repeatPeriod
 		// Each finding keeps a step that it cites.
-		if known == nil || slices.ContainsFunc(n.findings, func(f *finding.Finding) bool { return !slices.Contains(known.findings, f) }) {
+		if known == nil || endsLongRun || slices.ContainsFunc(n.findings, func(f *finding.Finding) bool { return !slices.Contains(known.findings, f) }) {
 			first[key] = n
 			continue
 		}

@@ -48,6 +48,7 @@ func (ref ProcessRef) IsZero() bool { return ref.GUID == "" && ref.PID == "" }
 type Process struct {
 	Host, GUID, PID         string
 	Executable, CommandLine string
+	OriginalName            string
 	User                    account.Account
 	// Started is zero for a process that records only name, and Ended if its end was not logged.
 	Started, Ended time.Time
@@ -73,7 +74,7 @@ func StartOf(e event.Event) *Process {
 	end, _ := time.Parse(time.RFC3339Nano, e.Get(event.ProcessEnd))
 	return &Process{
 		Host: ref.Host, GUID: ref.GUID, PID: ref.PID, Executable: ref.Executable, CommandLine: e.Get(event.CommandLine),
-		User: account.Of(e), Started: ref.At, Ended: end, Records: []string{ref.Record},
+		OriginalName: e.Get(event.OriginalName), User: account.Of(e), Started: ref.At, Ended: end, Records: []string{ref.Record},
 		parent: ParentOf(e), parentCommand: e.Get(event.ParentCommandLine), session: SessionOf(e),
 	}
 }
@@ -251,6 +252,7 @@ func (p *Process) absorb(twin *Process) {
 	p.GUID, p.Ended = cmp.Or(p.GUID, twin.GUID), cmp.Or(p.Ended, twin.Ended)
 	p.Executable = fullerPath(p.Executable, twin.Executable)
 	p.CommandLine = cmp.Or(p.CommandLine, twin.CommandLine)
+	p.OriginalName = cmp.Or(p.OriginalName, twin.OriginalName)
 	if p.parent.IsZero() || p.parent.GUID == "" && twin.parent.GUID != "" {
 		p.parent, p.parentCommand = twin.parent, twin.parentCommand
 	}

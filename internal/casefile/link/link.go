@@ -48,7 +48,7 @@ var wording = map[Relation]struct{ sentence, needs string }{
 	Launched: {"is a start of what %s was set up to run in", "a service, task or autostart, and a later start of its command"},
 	Injected: {"was the work of the process %s after code was put into it in",
 		"an injection, and something that its target did afterwards"},
-	Named:   {"is about %s, which was named just before by the command in", "a command, and its effect on something that it names"},
+	Named:   {"is about %s, which was named before by the command in", "a command, and its effect on something that it names"},
 	Same:    {"is about the same %s as", "two records of one file, service, task, account or detection"},
 	Address: {"has the same remote end, %s, as", "two records with the same remote address"},
 	Guessed: {"is a logon that followed the failures from %s in", "a failed logon, and a success from its source soon after"},

@@ -115,6 +115,9 @@ func same(p pair) Proof {
 // EffectDelay is how long after a command its effect, or the antivirus's answer to it, can be logged.
 const EffectDelay = 2 * time.Minute
 
+// ScanDelay is how long antivirus may take to come upon a program that a command left on the disk.
+const ScanDelay = 24 * time.Hour
+
 // CommandIn gives the command line or script of an event that runs one, or "".
 func CommandIn(e event.Event) string {
 	if !e.Is(event.ProcessStarted, event.ScriptRan, event.CommandEntered) {
@@ -173,7 +176,8 @@ func SameCommand(a, b string) bool {
 }
 
 func named(p pair) Proof {
-	if !p.follows(EffectDelay) {
+	scanned := p.to.Action == event.ThreatDetected && programs.IsCode(p.to.Get(event.FilePath))
+	if !p.follows(EffectDelay) && !(scanned && p.follows(ScanDelay)) {
 		return Proof{}
 	}
 	by, other := p.History.Session(query.SessionOf(p.from)), p.History.Session(query.SessionOf(p.to))
@@ -189,7 +193,18 @@ func named(p pair) Proof {
 			return recorded(name)
 		}
 	}
+	// A tool such as PsExec installs a service of its own name, whatever its file is called.
+	if service := p.to.Get(event.Name); p.to.Action == event.ServiceInstalled && IsCalled(p.from.Get(event.OriginalName), service) {
+		return circumstantial(service)
+	}
 	return Proof{}
+}
+
+// IsCalled reports whether a program's original file name is a service's name, or that of the service that it is known to install.
+func IsCalled(program, service string) bool {
+	program, _, _ = strings.Cut(strings.ToLower(program), ".")
+	service = strings.ToLower(service)
+	return program != "" && (program == service || program == "psexec" && service == "psexesvc")
 }
 
 // A path that has a drive, and no variable, short name or wildcard, can be only one file's.
