@@ -101,7 +101,7 @@ func TestAttackedHost(t *testing.T) {
 		}
 	}
 	for value, want := range map[string]string{
-		`C:\TMP\p.exe`: "executed", `C:\Users\Public\svchost.exe`: "executed", `C:\TMP\nc.ps1`: "blocked",
+		`C:\TMP\p.exe`: "executed", `C:\Users\Public\svchost.exe`: "executed", `C:\TMP\nc.ps1`: "blocked", `C:\TMP\xCmd.exe`: "blocked",
 		"msupdater.com": "named",
 	} {
 		if seen[value] != want {

@@ -132,7 +132,7 @@ func TestAttackedHost(t *testing.T) {
 		t.Errorf("mactime shows %d of %d events", strings.Count(timeline, ",macb,"), events)
 	}
 	u.Contains(consume(u), `[file:name = 'p.exe' AND file:parent_directory_ref.path = 'C:\\TMP']`, "[domain-name:value = 'msupdater.com']",
-		`windows-registry-key:values[*].name = 'UpdateSvc'`, `misp windows-scheduled-task False \GameOver`)
+		`windows-registry-key:values[*].name = 'UpdateSvc'`, "service_name = 'PsExec'", `misp windows-scheduled-task False \GameOver`)
 }
 
 func TestFileTimes(t *testing.T) {
