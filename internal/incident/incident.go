@@ -119,6 +119,9 @@ func Stored(store casefile.Snapshot) (*Trace, error) {
 // maxField keeps a script of a megabyte out of a step. Its record has the rest.
 const maxField = 4000
 
+// PowerShell's classic log gives the command line of the program that hosts it, and not what was typed.
+const provider, powerShell = "event.provider", "PowerShell"
+
 // StepOf gives the step that an event shows.
 func StepOf(e event.Event) *Step {
 	s := &Step{
@@ -132,6 +135,9 @@ func StepOf(e event.Event) *Step {
 		if !strings.HasPrefix(field.Name, "event.") || field.Name == event.Reason.String() {
 			s.Fields[field.Name] = finding.Screen(words.Clip(field.Text+strings.Join(field.Items, ", "), maxField))
 		}
+	}
+	if e.Action == event.CommandEntered && e.Record.Get("Provider_Name") == powerShell {
+		s.Fields[provider] = powerShell
 	}
 	for _, name := range []*string{&s.Account.Name, &s.Account.Domain, &s.Target.Name, &s.Target.Domain} {
 		*name = finding.Screen(*name)

@@ -3,6 +3,7 @@ package incident
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
@@ -101,6 +102,9 @@ func (s *Step) Tell() string {
 	return words.Clip(text, 600)
 }
 
+// maxOpening is how much of a script stands for it in a sentence.
+const maxOpening = 80
+
 func (s *Step) happening() string {
 	program := cmp.Or(s.Program(), "a program")
 	switch s.Action {
@@ -111,9 +115,18 @@ func (s *Step) happening() string {
 	case event.ProcessEnded:
 		return program + " ended"
 	case event.CommandEntered:
-		return cmp.Or(s.Program(), "a shell") + " ran a command" + after(" as ", s.Account.String())
+		named := winpath.Base(winpath.Program(s.Command()))
+		if s.Fields[provider] == powerShell {
+			return "PowerShell was in use" + after(" inside ", named)
+		}
+		// A history, or security software, has it whether or not it then ran.
+		return "a command" + after(" to run ", named) + " was given" + after(" by ", s.Account.String())
 	case event.ScriptRan:
-		return "a script ran" + after(" from ", s.Get(event.FilePath))
+		if file := s.Get(event.FilePath); file != "" {
+			return "PowerShell ran " + file
+		}
+		opening := strings.Join(strings.Fields(words.Clip(s.Get(event.Script), maxOpening)), " ")
+		return `PowerShell ran the code "` + opening + `"`
 	case event.ProcessAccessed:
 		return program + " opened the process " + winpath.Base(s.Get(event.TargetExecutable))
 	case event.ThreadInjected:
@@ -133,6 +146,9 @@ func (s *Step) happening() string {
 		if s.IsOutbound() {
 			return program + " connected to " + s.Peer() + after(" on port ", s.Get(event.DestinationPort))
 		}
+		if s.Get(event.LogonType) == event.RemoteDesktop {
+			return s.Peer() + " connected to Remote Desktop"
+		}
 		return s.Peer() + " connected" + after(" to ", s.Program()) + after(" on port ", s.Get(event.DestinationPort))
 	case event.DNSQuery:
 		return program + " looked up " + s.Get(event.DNSName)
@@ -145,12 +161,12 @@ func (s *Step) happening() string {
 	case event.MemberRemoved:
 		return s.Target.String() + " was taken out of " + s.Get(event.GroupName)
 	case event.ThreatStopped:
-		return "security software blocked or removed " + cmp.Or(s.Get(event.Resource), s.Get(event.Threat), "something")
+		return "security software blocked or removed " + cmp.Or(s.Get(event.Resource), s.Get(event.Threat), "an unnamed threat")
 	}
 	if template := templates[s.Action]; template != "" && s.Subject() != "" {
 		return fmt.Sprintf(template, s.Subject()) + after(" from ", s.Get(event.URL)) + after(" by ", s.Program())
 	}
-	return "something was recorded" + after(" of ", s.Program()) + after(" under ", s.Account.String())
+	return "an action" + after(" by ", s.Program()) + after(" under ", s.Account.String()) + " was logged"
 }
 
 // Command gives the command line that a step ran or set up, or "".
@@ -169,9 +185,13 @@ func after(lead, value string) string {
 	return lead + value
 }
 
-// script names the first script or library that a shell was given.
+// handling matches the rest of a command from where it writes, fetches, shows or moves a file, which is not to run it.
+var handling = regexp.MustCompile(`(?is)(?:>|-outfile|downloadfile|[\s"'&;]` +
+	`(?:echo|type|copy|xcopy|move|ren|del|dir|certutil|bitsadmin|cat|cp|mv|rm|ls|chmod|curl|wget)(?:\.exe)?\s).*`)
+
+// script names the first script or library that a shell was given to run.
 func (s *Step) script() string {
-	for _, file := range programs.CodeIn(s.Command()) {
+	for _, file := range programs.CodeIn(handling.ReplaceAllString(s.Command(), "")) {
 		if !strings.HasSuffix(strings.ToLower(file), ".exe") {
 			return winpath.Base(file)
 		}

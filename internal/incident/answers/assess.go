@@ -30,6 +30,7 @@ type sign struct {
 	nextStep                    string
 	// staying is the title of the first of its rules that is about persistence.
 	staying string
+	rules   []finding.Rule
 	matches int
 	weight  incident.Weight
 	facts   []fact
@@ -72,7 +73,7 @@ func analyse(in Case) *analysis {
 			a.cleanse(step)
 			step.Text = step.Tell()
 			if step.Action == event.Other && len(step.Findings) > 0 && a.byID[step.Findings[0]] != nil {
-				step.Text += ": " + a.byID[step.Findings[0]].Reading
+				step.Text += `, which reads as "` + a.byID[step.Findings[0]].Reading + `"`
 			}
 		}
 	}
@@ -123,7 +124,7 @@ func assess(f *finding.Finding, standing review.Standing) Assessment {
 
 func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 	s := &sign{
-		Assessment: assessment, id: f.ID, host: f.Host, headline: f.Headline, outcome: f.Outcome, matches: f.Matches,
+		Assessment: assessment, id: f.ID, host: f.Host, headline: f.Headline, outcome: f.Outcome, matches: f.Matches, rules: f.Rules,
 		accounts: slice.Filter(f.Accounts, func(name string) bool { return !a.IsQuarantined(name) }),
 		weight:   incident.Weigh(f, assessment.Review.State),
 	}
@@ -147,6 +148,10 @@ func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 		s.facts = append(s.facts, factOf(claim, r))
 		if i == 0 {
 			s.time, s.headline = s.facts[0].time, claim.Brief()
+		}
+		// The claim's verb covers every service, also one that starts only when it is told to.
+		if i == 0 && claim.Says == artifact.Persisted && s.facts[0].subject != "" && s.facts[0].event.Get(event.State) == event.Manual {
+			s.headline = strings.Replace(s.headline, "was set to start by itself on", "was set up to start on demand on", 1)
 		}
 		if tainted && i == 0 {
 			s.headline = QuarantinedHeadline(r)

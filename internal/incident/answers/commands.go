@@ -23,12 +23,15 @@ func arguments(command string) []string {
 	return words
 }
 
+var domainSwitch = regexp.MustCompile(`(?i)\s/dom(?:ain)?\b`)
+
 // fromCommand reads what one of Windows' own tools was told to set up, also where a shell or PsExec passed it on.
 func fromCommand(command string) *foothold {
 	words := arguments(command)
 	for i := range words {
 		if f := fromTool(programs.Stem(words[i]), words[i+1:]); f != nil && f.name != "" {
 			f.proof = commanded
+			f.inDomain = f.kind == kindAccount && domainSwitch.MatchString(command)
 			return f
 		}
 	}
@@ -74,7 +77,11 @@ func fromTool(program string, words []string) *foothold {
 		}
 		return ""
 	}
-	switch net := program == "net" || program == "net1"; {
+	// net takes its verbs in the plural too.
+	net := func(verb string) bool {
+		return (program == "net" || program == "net1") && (find(verb) == 0 || find(verb+"s") == 0)
+	}
+	switch {
 	case program == "schtasks" && find("create") >= 0:
 		return &foothold{kind: kindTask, name: after("tn"), runs: after("tr")}
 	case program == "schtasks" && find("delete") >= 0:
@@ -95,13 +102,13 @@ func fromTool(program string, words []string) *foothold {
 		return &foothold{kind: kindValue, name: strings.TrimSuffix(word(1)+`\`+after("v"), `\`), runs: after("d")}
 	case program == "reg" && find("delete") == 0:
 		return &foothold{kind: kindValue, name: strings.TrimSuffix(word(1)+`\`+after("v"), `\`), undone: true}
-	case net && find("user") == 0 && max(find("delete"), find("del")) > 0:
+	case net("user") && max(find("delete"), find("del")) > 0:
 		return &foothold{kind: kindAccount, name: word(1), undone: true}
-	case net && find("user") == 0 && find("add") > 0:
+	case net("user") && find("add") > 0:
 		return &foothold{kind: kindAccount, name: word(1), changes: []string{"created"}}
-	case net && find("user") == 0 && find("active:yes") > 0:
+	case net("user") && find("active:yes") > 0:
 		return &foothold{kind: kindAccount, name: word(1), changes: []string{"enabled"}}
-	case net && (find("localgroup") == 0 || find("group") == 0) && find("add") > 2:
+	case (net("localgroup") || net("group")) && find("add") > 2:
 		return &foothold{kind: kindAccount, name: word(2), changes: []string{"added to " + word(1)}}
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
@@ -41,7 +42,31 @@ func (e *extent) wayIn() wayIn {
 	if parent := first.Get(event.ParentExecutable); parent != "" {
 		text += ", started by " + winpath.Base(parent)
 	}
-	return wayIn{short: cannotTell, text: text + ". What led to that is not in the evidence.", steps: []*incident.Step{first}}
+	text += "." + cmp.Or(e.earlierThan(first), " What led to that is not in the evidence.")
+	return wayIn{short: cannotTell, text: text, steps: []*incident.Step{first}}
+}
+
+// earlierThan names the process that did a step, if its start is not in the evidence.
+func (e *extent) earlierThan(step *incident.Step) string {
+	running := e.first(func(s *incident.Step) bool {
+		pid, command := s.Get(event.PID), s.Command()
+		byID := pid != "" && (pid == step.Get(event.PID) || pid == step.Get(event.ParentPID))
+		isIt := byID || command != "" && sameCommand(command, step.Command())
+		return s.Action == event.ProcessRan && s.Time.IsZero() && s.Host == step.Host && isIt
+	})
+	if running == nil || step.Time.IsZero() {
+		return ""
+	}
+	return " That came from " + cmp.Or(running.Program(), "a process") + ", which was already running. " +
+		"Its start is not in the evidence, so the intrusion may have begun earlier."
+}
+
+// sameCommand passes over quotes, which some logs drop, and the end, which some cut.
+func sameCommand(a, b string) bool {
+	plain := func(command string) string {
+		return words.Clip(strings.TrimSpace(strings.ReplaceAll(command, `"`, "")), 200)
+	}
+	return strings.EqualFold(plain(a), plain(b))
 }
 
 // firstAction gives the earliest step that shows the intruder at work, or else the earliest of any sort.
@@ -113,6 +138,8 @@ func (e *extent) byCarrier(action *incident.Step) wayIn {
 	if effect == nil || effect.Time.Sub(action.Time) > time.Minute && !action.Is(event.FileCreated, event.FileDownloaded, event.WebRequest) {
 		return wayIn{}
 	}
+	compiled := compilesPage(effect)
+	effect = cmp.Or(e.first(func(s *incident.Step) bool { return isIts(s) && isAction(s) && !compilesPage(s) }), effect)
 	program, way := carrier.Program(), wayIn{known: true, steps: []*incident.Step{effect}}
 	then := fmt.Sprintf(" The first sign is%s, when %s.", at(effect), effect.Text)
 	switch {
@@ -134,10 +161,17 @@ func (e *extent) byCarrier(action *incident.Step) wayIn {
 		if caller != nil && caller.Peer() != "" {
 			from = " from " + caller.Peer()
 			way.steps = append(way.steps, caller)
+			if port := caller.Get(event.DestinationPort); port != "" {
+				then = " That address had connected to it on port " + port + "." + then
+			}
 		}
 		way.short = "Probably by exploiting " + program + from
 		way.text = fmt.Sprintf("%s on %s was made to act for the intruder, probably by an exploit%s.%s", program, carrier.Host, from, then)
 		way.closing = fmt.Sprintf("Keep %s on %s off the network until it has been patched or replaced.", program, carrier.Host)
+		if compiled {
+			way.text += " The server had just compiled a page, which may be a web shell."
+			way.closing += " Look for a web shell among its pages, and keep a copy of its Temporary ASP.NET Files."
+		}
 	}
 	return way
 }
@@ -162,13 +196,13 @@ func (e *extent) byDownload(action *incident.Step) wayIn {
 		case fetched && (download == nil || download.Get(event.URL) == ""):
 			download = s
 		case s.Is(event.ProcessStarted, event.ProcessRan):
-			return downloadOf(download, s)
+			return e.downloadOf(download, s)
 		}
 	}
 	return wayIn{}
 }
 
-func downloadOf(download, run *incident.Step) wayIn {
+func (e *extent) downloadOf(download, run *incident.Step) wayIn {
 	files := append([]string{run.Get(event.Executable)}, programs.CodeIn(run.Command())...)
 	file, origin, way := "", "", wayIn{known: true, steps: []*incident.Step{run}}
 	if i := slices.IndexFunc(files, downloadFolder.MatchString); i >= 0 {
@@ -180,6 +214,9 @@ func downloadOf(download, run *incident.Step) wayIn {
 		if address := download.Get(event.URL); address != "" {
 			origin = " from " + address
 		}
+		if download.Account.IsPerson() && !download.Account.Same(run.Account) {
+			origin += " by " + download.Account.String()
+		}
 	}
 	if file == "" {
 		return wayIn{}
@@ -187,9 +224,10 @@ func downloadOf(download, run *incident.Step) wayIn {
 	way.short = "A user ran a download, " + winpath.Base(file)
 	way.text = fmt.Sprintf("%s was downloaded%s, and was run on %s%s%s.", file, origin, run.Host, at(run), under(run))
 	if download == nil {
-		way.text = fmt.Sprintf("%s was run from a download folder on %s%s%s.", file, run.Host, at(run), under(run))
+		way.short = winpath.Base(file) + " was run from a download folder"
+		way.text = fmt.Sprintf("%s was run from a download folder on %s%s%s.%s", file, run.Host, at(run), under(run), e.earlierThan(run))
 	}
-	way.closing = "Find out how the user came to fetch " + winpath.Base(file) + ", block where it came from, and look for others who did."
+	way.closing = "Find out how " + winpath.Base(file) + " came to be downloaded, block where it came from, and look for other copies."
 	return way
 }
 
@@ -201,9 +239,9 @@ func byLure(first *incident.Step) wayIn {
 	for sort, address := range indicator.InText(first.Command() + " " + first.Get(event.Script)) {
 		if sort == indicator.URL {
 			return wayIn{
-				known: true, steps: []*incident.Step{first}, short: "Probably by a shortcut or pasted command that fetched " + address,
-				text: fmt.Sprintf("On %s%s, Explorer started %s%s, with a command that fetches %s. A shortcut that was opened, or a command "+
-					"that was pasted, looks so.", first.Host, at(first), first.Program(), under(first), address),
+				known: true, steps: []*incident.Step{first}, short: "Probably by a shortcut or pasted command, to fetch " + address,
+				text: fmt.Sprintf("On %s%s, Explorer started %s%s, with a command to fetch %s. Probably the user opened a shortcut, "+
+					"or pasted the command.", first.Host, at(first), first.Program(), under(first), address),
 				closing: "Find the shortcut, message or page that led the user to " + address + ", block that, and look for others who got it.",
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/account"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
@@ -28,6 +29,8 @@ type extent struct {
 	// reached holds the machines that were only logged on to or aimed at.
 	compromised []string
 	reached     []*party
+	// controllers are the domain controllers among the compromised.
+	controllers []string
 	accounts    []*party
 	// sources are the machines that the intruder came from, and contacts those that their programs called.
 	sources, contacts []*party
@@ -35,6 +38,7 @@ type extent struct {
 	setUp, footholds, changedAccounts []*foothold
 	opened, deleted                   []*party
 	tools                             []*party
+	credentials
 }
 
 // party is a machine, account or file that steps involve.
@@ -46,6 +50,11 @@ type party struct {
 	used, named bool
 	// For a machine.
 	machine incident.Machine
+}
+
+// wasEntered reports whether a machine that was reached logged the intruder's arrival.
+func (p *party) wasEntered() bool {
+	return slices.ContainsFunc(p.steps, func(s *incident.Step) bool { return s.Host == p.machine.Name })
 }
 
 func (p *party) cite(text string) Statement { return cite(text, p.steps...) }
@@ -115,7 +124,9 @@ func (a *analysis) extentOf(incidents ...*incident.Incident) *extent {
 	}
 	slices.SortStableFunc(e.steps, incident.InOrderOfTime)
 	e.findMachines()
+	e.controllers = slice.Filter(e.compromised, a.isController)
 	e.findAccounts()
+	e.findCredentials()
 	e.findFiles()
 	e.setUp = setUp(e.steps, a.byID)
 	e.footholds = slice.Filter(e.setUp, (*foothold).stays)
@@ -126,18 +137,22 @@ func (a *analysis) extentOf(incidents ...*incident.Incident) *extent {
 // isAction reports whether a step shows more than that the intruder was at the door.
 func isAction(s *incident.Step) bool {
 	knocks := s.Action.Category() == event.Authentication || s.Action == event.Connection || s.Action == event.WebRequest
-	atTheDoor := knocks && !s.IsOutbound()
+	// Any account may open IPC$, to list shares or sessions. What is done through it has steps of its own.
+	asks := s.Action == event.ShareAccessed && strings.HasSuffix(strings.ToUpper(s.Get(event.Share)), "IPC$")
+	atTheDoor := asks || knocks && !s.IsOutbound()
 	return !atTheDoor && s.Outcome != event.Failure
 }
 
 func (e *extent) findMachines() {
 	anchored := map[string]bool{}
 	for _, s := range e.members {
-		anchored[s.host] = anchored[s.host] || s.weight.Role == finding.Anchor
+		anchored[s.id] = s.weight.Role == finding.Anchor
 	}
 	var reached, sources, contacts roll
 	for _, s := range slices.Concat(e.opening().steps, e.steps) {
-		if isAction(s) || anchored[s.Host] {
+		// A controller refuses passwords and hands out tickets without being entered.
+		onlyAnswered := s.Action.Category() == event.Authentication && !s.Is(event.Logon, event.SessionResumed)
+		if isAction(s) || !onlyAnswered && slices.ContainsFunc(s.Findings, func(id string) bool { return anchored[id] }) {
 			e.compromised = slice.With(e.compromised, s.Host)
 		}
 	}
@@ -267,9 +282,12 @@ func (e *extent) findFiles() {
 func broughtBy(s *incident.Step, written map[linking.Thing]bool) []string {
 	var files []string
 	switch {
-	case s.Carrier:
+	case s.Carrier, compilesPage(s):
 	case s.Action == event.ProcessStarted || s.Action == event.ProcessRan:
 		files = append([]string{s.Get(event.Executable), programs.SavedBy(s.Command())}, programs.CodeIn(s.Command())...)
+		if f := fromCommand(s.Command()); f != nil && f.kind != kindAccount {
+			files = append(files, winpath.Program(f.runs))
+		}
 	case s.Action == event.CommandEntered:
 		files = []string{programs.SavedBy(s.Command())}
 	case slices.Contains(event.Persistence, s.Action):
@@ -287,6 +305,25 @@ func broughtBy(s *incident.Step, written map[linking.Thing]bool) []string {
 		own := planted || !programs.IsInstalled(file) || s.Action.Category() == event.Malware
 		return winpath.Parse(file).IsFull() && own && !programs.IsStock(file) && !strings.Contains(file, Withheld)
 	})
+}
+
+// compilesPage reports whether a step is ASP.NET's own work on a page, which it files under random names.
+func compilesPage(s *incident.Step) bool {
+	return strings.Contains(strings.ToLower(s.Get(event.FilePath)), `\temporary asp.net files\`)
+}
+
+// latest gives the step that was done last, and when. That may be the last repeat of an early one, such as a beacon's.
+func (e *extent) latest() (last *incident.Step, when time.Time) {
+	for _, s := range e.dated() {
+		done := s.Time
+		if s.Repeats > 0 && s.Action != event.Logon && s.Ended.After(done) {
+			done = s.Ended
+		}
+		if !done.Before(when) {
+			last, when = s, done
+		}
+	}
+	return last, when
 }
 
 // doing gives the signs that took effect and are of a tactic.

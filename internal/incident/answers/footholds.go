@@ -46,7 +46,9 @@ type foothold struct {
 	changes []string
 	proof   proof
 	// manual marks a service that does not start by itself, and undone what was deleted again. Neither will run again.
-	manual, undone    bool
+	manual, undone bool
+	// inDomain marks an account that a command sought in the domain, and not on its host.
+	inDomain          bool
 	findings, records []string
 }
 
@@ -182,6 +184,10 @@ func (f *foothold) key() [3]string {
 // merge takes a later step's word on the same thing.
 func (f *foothold) merge(later *foothold) {
 	f.findings, f.records = with(slices.Clone(f.findings), later.findings...), with(slices.Clone(f.records), later.records...)
+	// A command to delete a host's account leaves the domain's of the same name.
+	if later.undone && later.proof == commanded && f.inDomain && !later.inDomain {
+		return
+	}
 	if f.undone = later.undone; later.undone {
 		return
 	}
@@ -209,6 +215,9 @@ func (f *foothold) title() string {
 }
 
 func (f *foothold) label() string {
+	if f.inDomain {
+		return "the domain account " + words.Clip(f.name, 200)
+	}
 	return "the " + f.kind + " " + words.Clip(f.name, 200) + " on " + f.host
 }
 
@@ -225,7 +234,7 @@ func (f *foothold) fate() string {
 	if f.proof == recorded {
 		return "was " + words.List(changes, len(changes))
 	}
-	return "was ordered to be " + words.List(changes, len(changes))
+	return "was named in commands to have it " + words.List(changes, len(changes))
 }
 
 func (f *foothold) statement() Statement {
@@ -252,6 +261,8 @@ func (f *foothold) remedy() Statement {
 	switch {
 	case f.kind == "":
 		return f.cite("On " + f.host + ", look for what this left in place, and remove it: " + f.name + ".")
+	case f.kind == kindAccount && f.proof != recorded:
+		return f.cite("Check whether " + f.label() + " was " + words.List(f.changes, 4) + ", as a command asked. If so, undo that.")
 	case f.kind == kindAccount && opened && !strings.EqualFold(f.name, "krbtgt"):
 		return f.cite("Disable " + f.label() + ", which the intruder " + words.List(f.changes, 4) + ".")
 	case f.kind == kindAccount:

@@ -34,6 +34,18 @@ func (i Indicator) SeenInWords() string {
 	}[i.Seen]
 }
 
+// site gives the name of the site that a domain or URL stands for, or "".
+func (i Indicator) site() string {
+	if i.Type == indicator.Domain {
+		return i.Value
+	}
+	address, err := url.Parse(i.Value)
+	if i.Type != indicator.URL || err != nil || !hostName.MatchString(address.Hostname()) {
+		return ""
+	}
+	return address.Hostname()
+}
+
 // indicators lists what the intruder brought or contacted.
 func (a *analysis) indicators() []Indicator {
 	list := indicatorList{places: map[string]int{}, marks: a.Reviews.Marks()}

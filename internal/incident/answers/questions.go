@@ -3,6 +3,7 @@ package answers
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
@@ -148,7 +149,7 @@ func (a *analysis) start() Question {
 	if !way.known {
 		q.Short = "At or before " + q.Short
 		q.Answer.Text += " The intruder was inside by then."
-	} else if inside := way.steps[0]; inside.Time.After(first.Time) {
+	} else if inside := way.steps[0]; inside.Time.Sub(first.Time) >= time.Second {
 		q.Answer.Text += " The intruder was inside" + at(inside) + "."
 		q.Points = append(q.Points, told(inside))
 	}
@@ -166,9 +167,12 @@ func (a *analysis) last() Question {
 	} else if len(dated) == 0 {
 		return a.undated(q)
 	}
-	last := dated[len(dated)-1]
-	q.Short, q.Points = "At or after "+words.Time(last.Time), []Statement{told(last)}
-	q.Answer = cite("The latest step that links join to the intrusion is"+at(last)+", on "+last.Host+". "+
+	last, when := a.latest()
+	q.Short, q.Points = "At or after "+words.Time(when), []Statement{told(last)}
+	if when.After(last.Time) {
+		q.Points[0].Text += " The last repeat is at " + words.Time(when) + "."
+	}
+	q.Answer = cite("The latest step that links join to the intrusion is at "+words.Time(when)+", on "+last.Host+". "+
 		"That does not show that the intruder has left.", last)
 	return q
 }

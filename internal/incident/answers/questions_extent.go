@@ -30,11 +30,19 @@ func (a *analysis) scope() Question {
 	accounts := a.accountPoints()
 	q.Points = slices.Concat(a.hostPoints(), accounts.points)
 	involved := slices.Concat(a.compromised, namesOf(a.reached))
-	quiet := slice.Filter(examined, func(h string) bool {
-		isIt := func(p *party) bool { return p.machine.Name == h }
-		return !slices.Contains(a.compromised, h) && !slices.ContainsFunc(a.reached, isIt) && !slices.ContainsFunc(a.sources, isIt)
-	})
-	if len(quiet) > 0 {
+	isTold, hasSteps := map[string]bool{}, map[string]bool{}
+	for _, p := range slices.Concat(a.reached, a.sources) {
+		isTold[p.machine.Name] = true
+	}
+	for _, s := range a.steps {
+		hasSteps[s.Host] = true
+	}
+	rest := slice.Filter(examined, func(h string) bool { return !isTold[h] && !slices.Contains(a.compromised, h) })
+	if asked := slice.Filter(rest, func(h string) bool { return hasSteps[h] }); len(asked) > 0 {
+		text := "The intruder's requests are in the logs of " + words.List(asked, maxHostsNamed) + ", but no logon or work there is."
+		q.Points = append(q.Points, Statement{Text: text})
+	}
+	if quiet := slice.Filter(rest, func(h string) bool { return !hasSteps[h] }); len(quiet) > 0 {
 		q.Points = append(q.Points, Statement{Text: "No link leads to " + words.List(quiet, maxHostsNamed) + ", within their coverage."})
 	}
 	q.Short = words.List(involved, maxNamed)
@@ -61,9 +69,13 @@ func (a *analysis) hostPoints() (points []Statement) {
 	for _, s := range a.steps {
 		byHost[s.Host] = append(byHost[s.Host], s)
 	}
+	way := a.wayIn()
 	for _, host := range a.compromised {
 		steps, text := byHost[host], "The intruder worked on "+host
 		first := steps[max(0, slices.IndexFunc(steps, func(s *incident.Step) bool { return s.Is(event.Logon) || isAction(s) && !s.Carrier }))]
+		if way.known && way.steps[0].Host == host {
+			first = way.steps[0]
+		}
 		if !first.Time.IsZero() {
 			text += ", from " + words.Time(first.Time)
 		}
@@ -78,13 +90,13 @@ func (a *analysis) hostPoints() (points []Statement) {
 	for _, p := range a.reached {
 		first := p.steps[max(0, slices.IndexFunc(p.steps, func(s *incident.Step) bool { return s.Host == p.machine.Name }))]
 		switch {
-		case first.Host == p.machine.Name:
+		case p.wasEntered():
 			points = append(points, p.cite("The intruder logged on to "+p.name+at(first)+". Nothing that they did there was found."))
 		case p.machine.Collected:
-			points = append(points, p.cite("The intruder addressed "+p.name+" from "+first.Host+at(first)+
+			points = append(points, p.cite("The intruder aimed a command or connection at "+p.name+" from "+first.Host+at(first)+
 				". Its logs show nothing that came of it."))
 		default:
-			points = append(points, p.cite("The intruder addressed "+p.name+" from "+first.Host+at(first)+
+			points = append(points, p.cite("The intruder aimed a command or connection at "+p.name+" from "+first.Host+at(first)+
 				". It was not collected, so what came of that is not known."))
 		}
 	}
@@ -118,7 +130,9 @@ func (a *analysis) accountPoints() (all accountPoints) {
 			statement.Records = with(statement.Records, f.records...)
 		}
 		delete(changes, strings.ToLower(cmp.Or(who.who.Name, name)))
-		if who.used {
+		if who.used && !slices.ContainsFunc(who.steps, func(s *incident.Step) bool { return s.Action != event.FileDownloaded }) {
+			fates = append(fates, "downloaded the intruder's file")
+		} else if who.used {
 			fates = append(fates, "was used")
 		} else if who.named {
 			fates = append(fates, "was given as credentials")
@@ -152,14 +166,21 @@ func (a *analysis) persistence() Question {
 		}
 		return q
 	}
-	var names []string
+	var names, counts []string
+	byProof := map[proof]int{}
 	for _, f := range a.footholds {
-		names = append(names, f.title())
+		names = with(names, f.title())
+		byProof[f.proof]++
 		q.Points = append(q.Points, f.statement())
 		q.Answer.Findings = with(q.Answer.Findings, f.findings...)
 	}
 	q.Short = words.Capital(words.List(names, maxNamed))
-	q.Answer.Text = "The intruder left " + words.Count(len(a.footholds), "way") + " to stay or return. " +
+	for p, shown := range []string{recorded: "on record", commanded: "whose result is not on record", removed: "blocked or removed"} {
+		if n := byProof[proof(p)]; n > 0 {
+			counts = append(counts, words.Number(n)+" "+shown)
+		}
+	}
+	q.Answer.Text = "Ways to stay or return: " + words.List(counts, len(counts)) + ". " +
 		"What ran only once, or was deleted again, is not among them. " +
 		"The evidence is from the past, so any of them may have been removed since."
 	q.Settle = append(q.Settle, "A check of each on the live host.")
@@ -185,9 +206,11 @@ func (a *analysis) data() Question {
 	for _, s := range packed {
 		q.Points = append(q.Points, told(s))
 	}
-	if secrets := slice.Filter(a.doing("credential-access"), stealsSecrets); len(secrets) > 0 {
-		text := "The intruder went after stored passwords or tickets, which should be taken as lost."
-		q.Points = append(q.Points, Statement{Text: text, Findings: idsOf(secrets)})
+	for _, attack := range a.attacks() {
+		if len(attack.Findings) > 0 {
+			attack.Text = "The intruder " + attack.Text + ". The records do not show what that yielded: assume that it worked."
+			q.Points = append(q.Points, attack)
+		}
 	}
 	if len(a.contacts) > 0 {
 		text := "The intruder's programs connected to " + words.List(namesOf(a.contacts), 5) + ". The records do not show what was sent."

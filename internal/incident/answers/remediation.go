@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/expected"
 	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
@@ -65,17 +66,28 @@ func (a *analysis) remediation() []Action {
 
 // shutOut blocks the intruder's addresses, closes the way in, and asks for the machines that were reached.
 func (a *analysis) shutOut(p *plan) {
-	var addresses, findings []string
-	for _, i := range a.Indicators {
-		if i.Type == indicator.IP && i.Seen != Named {
-			addresses = append(addresses, i.Value)
-			findings = with(findings, i.Findings...)
+	block := func(before, after string, valueOf func(Indicator) string) {
+		var values, findings []string
+		for _, i := range a.Indicators {
+			if value := valueOf(i); value != "" {
+				values, findings = with(values, value), with(findings, i.Findings...)
+			}
+		}
+		if len(values) > 0 {
+			p.add(UrgentNow, "", before+words.List(values, len(values))+after, findings)
 		}
 	}
-	if len(addresses) > 0 {
-		p.add(UrgentNow, "", "Block "+words.List(addresses, len(addresses))+" at the firewall, "+
-			"once you have checked that nothing of yours is there.", findings)
+	addresses := func(public bool) func(Indicator) string {
+		return func(i Indicator) string {
+			if i.Type != indicator.IP || i.Seen == Named || event.IsPublic(i.Value) != public {
+				return ""
+			}
+			return i.Value
+		}
 	}
+	block("Block ", " at the firewall, once you have checked that nothing of yours is there.", addresses(true))
+	block("Block ", ", and find what is there from the DHCP and VPN logs: a private address is inside your network.", addresses(false))
+	block("Check which of these sites are the intruder's, and block those in DNS and at the proxy: ", ".", Indicator.site)
 	if way := a.wayIn(); way.closing != "" {
 		p.add(UrgentNow, way.steps[0].Host, way.closing, cite("", way.steps...).Findings)
 	}
@@ -107,16 +119,20 @@ func (a *analysis) resetCredentials(p *plan) {
 	// Whoever has held a controller, or has copied its secrets, can forge tickets with the domain's key.
 	exposed := slice.Filter(a.signs, func(s *sign) bool {
 		keys := slices.ContainsFunc(s.techniques, func(id string) bool { return id == "T1003.003" || id == "T1003.006" || id == "T1558.001" })
-		return keys && s.tookEffect() || s.weight.Role == finding.Anchor && a.isController(s.host)
+		return keys && s.tookEffect() || s.weight.Role == finding.Anchor && slices.Contains(a.controllers, s.host)
 	})
-	if len(exposed) > 0 || slices.ContainsFunc(a.compromised, a.isController) {
-		p.add(UrgentNow, "", "The domain's keys are exposed. Reset the password of krbtgt twice, at least 10 hours apart, and then those of all "+
-			"administrators and service accounts.", idsOf(exposed))
+	if len(exposed)+len(a.controllers)+len(a.forging) > 0 {
+		p.add(UrgentNow, "", "Take the domain's keys as lost. Reset the password of krbtgt twice, at least 10 hours apart, and then those of "+
+			"all administrators and service accounts.", with(idsOf(exposed), cite("", a.forging...).Findings...))
 	}
-	theft := slice.Filter(a.doing("credential-access"), stealsSecrets)
+	if len(a.roasting) > 0 {
+		whose := cmp.Or(words.List(a.services, len(a.services)), "the accounts that were targeted")
+		p.add(UrgentToday, "", "Give "+whose+" new, long passwords: the old ones can be cracked from the tickets.", idsOf(a.roasting))
+	}
+	theft := slices.Concat(a.theft, a.stopped)
 	for _, host := range hostsOf(theft) {
-		p.add(UrgentToday, host, "Reset every other account that has logged on to "+host+
-			", since the intruder went after stored passwords there.", idsOf(on(theft, host)))
+		p.add(UrgentToday, host, "Reset the password of every other account that has logged on to "+host+
+			", since there are signs that the intruder went after the credentials stored there.", idsOf(on(theft, host)))
 	}
 }
 

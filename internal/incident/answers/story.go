@@ -8,6 +8,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/format/winpath"
 	"github.com/daubert-dfir/daubert/internal/incident"
 )
 
@@ -20,9 +21,12 @@ func (e *extent) story() string {
 	if actions := e.actions(); len(actions) > 0 {
 		sentences = append(sentences, "The intruder "+words.List(actions, len(actions))+".")
 	}
-	if dated := e.dated(); len(dated) > 1 {
-		last := dated[len(dated)-1]
-		sentences = append(sentences, "The last activity that the evidence shows is"+at(last)+", on "+last.Host+".")
+	if len(e.stopped) > 0 {
+		sentences = append(sentences, "Security software blocked an attempt to take stored credentials.")
+	}
+	sentences = append(sentences, e.spread()...)
+	if last, when := e.latest(); len(e.dated()) > 1 {
+		sentences = append(sentences, "The last activity that the evidence shows is at "+words.Time(when)+", on "+last.Host+".")
 	}
 	return strings.Join(sentences, " ")
 }
@@ -35,23 +39,23 @@ func (e *extent) actions() (told []string) {
 		}
 	}
 	say("had their programs connect to %s", namesOf(e.contacts))
-	if slices.ContainsFunc(e.doing("credential-access"), stealsSecrets) {
-		told = append(told, "went after stored passwords or tickets")
+	for _, attack := range e.attacks() {
+		told = append(told, attack.Text)
 	}
-	var staying []string
-	best := map[string]proof{}
+	staying, best := map[proof][]string{}, map[string]proof{}
 	for _, f := range slices.Backward(e.footholds) { // the best proved are first
 		best[f.kind] = f.proof
 	}
 	for _, f := range e.footholds {
 		// Where the system records such things, a command that left no record may have failed.
-		if f.kind != "" && f.proof != removed && f.proof == best[f.kind] {
-			staying = with(staying, f.title())
+		if f.kind != "" && f.proof == best[f.kind] {
+			staying[f.proof] = with(staying[f.proof], f.title())
 		}
 	}
-	say("set up %s as a way back in", staying)
+	say("set up %s as a way back in", staying[recorded])
+	say("gave commands to set up %s as a way back in", staying[commanded])
 	if len(e.opened) > 0 {
-		told = append(told, "opened "+words.Count(len(e.opened), "file"))
+		told = append(told, "opened "+words.Count(len(e.opened), "file")+inFolderOf(e.opened))
 	}
 	if len(e.deleted) > 0 {
 		told = append(told, "deleted "+words.Count(len(e.deleted), "file"))
@@ -65,13 +69,41 @@ func (e *extent) actions() (told []string) {
 	if slices.ContainsFunc(e.doing("impact"), ruins) {
 		told = append(told, "attacked data or its backups")
 	}
-	say("went on to %s", e.compromised[1:])
-	say("reached out to %s", namesOf(e.reached))
+	var cleared []string
+	for _, s := range e.steps {
+		if s.Is(event.LogCleared) {
+			cleared = with(cleared, s.Host)
+		}
+	}
+	say("cleared logs on %s", cleared)
 	return told
 }
 
-// stealsSecrets leaves out guessing, which takes nothing from the host.
-func stealsSecrets(s *sign) bool { return s.shows("T1003", "T1552", "T1555", "T1558", "T1649") }
+// inFolderOf names the folder that holds all the files, if one does.
+func inFolderOf(files []*party) string {
+	folderOf := func(p *party) string { return strings.TrimSuffix(p.name, winpath.Base(p.name)) }
+	folder := folderOf(files[0])
+	if folder == "" || slices.ContainsFunc(files, func(p *party) bool { return !strings.EqualFold(folderOf(p), folder) }) {
+		return ""
+	}
+	return " in " + strings.TrimRight(folder, `\`)
+}
+
+// spread says how far the intruder is shown to have got on each of the other machines.
+func (e *extent) spread() (sentences []string) {
+	say := func(format string, names []string) {
+		if len(names) > 0 {
+			sentences = append(sentences, fmt.Sprintf(format, words.List(names, maxNamed)))
+		}
+	}
+	first := e.wayIn().steps[0].Host
+	say("They also worked on %s.", slice.Filter(e.compromised, func(host string) bool { return host != first }))
+	say("They logged on to %s, where nothing more was found.", namesOf(slice.Filter(e.reached, (*party).wasEntered)))
+	say("They aimed commands or connections at %s; the evidence does not show what came of that.",
+		namesOf(slice.Filter(e.reached, func(p *party) bool { return !p.wasEntered() })))
+	say("The whole domain is at risk, since it is controlled from %s.", e.controllers)
+	return sentences
+}
 
 func ruins(s *sign) bool { return s.shows("T1485", "T1486", "T1490") }
 
