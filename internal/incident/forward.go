@@ -213,6 +213,9 @@ func (v *visit) isBrought(file linking.Thing) bool {
 }
 
 func (v *visit) effectsOfAct(a *item) {
+	if a.action == event.WebRequest {
+		v.takeRequests(a)
+	}
 	if a.action == event.ProcessStarted && a.process != nil {
 		v.follow(link.Process, a, v.processItem(a.process))
 	}
@@ -333,9 +336,12 @@ func (v *visit) takeSiblings(n *node) {
 	}
 }
 
-// areUnrelatedRuns reports whether two commands that one rule matched are different people's, or everyday ones of different parents.
+// areUnrelatedRuns reports whether two commands or requests that one rule matched are different people's, or routine under two parents.
 func (v *visit) areUnrelatedRuns(a, b *node) bool {
 	own, other := v.items[a], v.items[b]
+	if own.action == event.WebRequest && other.action == event.WebRequest {
+		return own.peer != other.peer
+	}
 	if own.isProcess() && other.isProcess() && own.process.Parent != other.process.Parent && !v.isNotable(own) {
 		return true
 	}

@@ -82,6 +82,20 @@ func (v *visit) takeSource(i *item) {
 	}
 }
 
+// takeRequests takes the client's other requests of that day that a rule marks. Its plain ones may be anyone's behind a proxy.
+func (v *visit) takeRequests(i *item) {
+	client := linking.Thing{Name: "requests of " + i.peer + " to " + v.name}
+	if i.peer == "" || v.followed[client] {
+		return
+	}
+	v.followed[client] = true
+	for _, other := range v.byPeer[i.peer] {
+		if other.action == event.WebRequest && v.isNotable(other) && other.at.Sub(i.at).Abs() <= inUse {
+			v.follow(link.Address, i, other)
+		}
+	}
+}
+
 // takeFront joins a Remote Desktop logon with the network logon that was made for it, which may bear only a workstation's name.
 func (v *visit) takeFront(i *item) {
 	for _, s := range v.history.Around(v.name, i.at, linking.DesktopDelay) {

@@ -27,14 +27,15 @@ const (
 )
 
 const (
-	kindTask    = "scheduled task"
-	kindService = "service"
-	kindWMI     = "WMI subscription"
-	kindValue   = "registry value"
-	kindAccount = "account"
-	kindEntry   = "start-up entry"
-	kindCron    = "cron entry"
-	kindKeys    = "SSH key file"
+	kindTask     = "scheduled task"
+	kindService  = "service"
+	kindWMI      = "WMI subscription"
+	kindValue    = "registry value"
+	kindAccount  = "account"
+	kindEntry    = "start-up entry"
+	kindCron     = "cron entry"
+	kindKeys     = "SSH key file"
+	kindWebShell = "web shell"
 )
 
 // foothold is a way to stay on a host or return to it.
@@ -55,8 +56,12 @@ type foothold struct {
 // setUp lists all that the steps set up, each thing once, the best proved first.
 func setUp(steps []*incident.Step, signs map[string]*sign) (all []*foothold) {
 	byKey, told := map[[3]string]*foothold{}, map[string]bool{}
+	shells := webShells(steps, signs)
 	for _, s := range steps {
 		f := cmp.Or(footholdOf(s), commandedBy(s, signs))
+		if shells[pageOf(s)] {
+			f = &foothold{kind: kindWebShell, name: pageOf(s)}
+		}
 		if f == nil || f.name == "" {
 			continue
 		}
@@ -80,6 +85,7 @@ func setUp(steps []*incident.Step, signs map[string]*sign) (all []*foothold) {
 
 // namedByRules lists the findings about persistence whose records do not say what they left in place.
 func namedByRules(steps []*incident.Step, signs map[string]*sign, told map[string]bool) (found []*foothold) {
+	byKey := map[[3]string]*foothold{}
 	for _, step := range steps {
 		for _, id := range step.Findings {
 			s := signs[id]
@@ -95,7 +101,13 @@ func namedByRules(steps []*incident.Step, signs map[string]*sign, told map[strin
 			if s.outcome == finding.OutcomeBlocked {
 				f.proof = removed
 			}
-			told[id], found = true, append(found, f)
+			told[id] = true
+			key := [3]string{f.host, f.name, f.runs}
+			if known := byKey[key]; known != nil {
+				known.merge(f)
+			} else {
+				byKey[key], found = f, append(found, f)
+			}
 		}
 	}
 	return found

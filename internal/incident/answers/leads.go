@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/incident"
 )
@@ -59,6 +60,11 @@ func (a *analysis) leads() (leads []Lead) {
 	}
 	slices.SortStableFunc(leads, func(a, b Lead) int { return cmp.Or(ordinary(a)-ordinary(b), b.weight.Rank-a.weight.Rank) })
 	return leads
+}
+
+// pressingLeads leaves out the slight ones.
+func (a *analysis) pressingLeads() []Lead {
+	return slice.Filter(a.Leads, func(l Lead) bool { return severity.Rank(l.Severity) >= severity.Rank("medium") })
 }
 
 // Explained is the findings on one host that have one ordinary cause.

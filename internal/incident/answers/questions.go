@@ -46,6 +46,9 @@ func (a *analysis) compromise() Question {
 	}
 	if n := len(a.Leads); n > 0 && q.Certainty == NotFound {
 		q.Answer.Text += fmt.Sprintf(" Leads that await the examiner: %d.", n)
+		if pressing := a.pressingLeads(); len(pressing) > 0 {
+			q.Answer.Text += ` The first to check is "` + pressing[0].Title + `", on ` + pressing[0].Host + "."
+		}
 	}
 	if len(a.steps)+len(a.severe) == 0 {
 		q.Points = append(q.Points, a.bounds()...)
@@ -219,6 +222,12 @@ func (a *analysis) next() Question {
 	default:
 		q = a.unfound(q, "Nothing urgent", "No finding calls for containment. "+
 			"If there is a reason for suspicion, close the gaps in the evidence.")
+		for _, l := range a.pressingLeads() {
+			if len(q.Points) < maxPoints {
+				text := "Ask the owner of " + l.Host + " to account for this lead: " + l.Title + "."
+				q.Points = append(q.Points, Statement{Text: text, Findings: l.Findings})
+			}
+		}
 	}
 	for _, action := range a.Remediation {
 		if action.Urgency == UrgentNow && len(q.Points) < maxPoints {

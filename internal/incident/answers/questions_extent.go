@@ -93,10 +93,10 @@ func (a *analysis) hostPoints() (points []Statement) {
 		case p.wasEntered():
 			points = append(points, p.cite("The intruder logged on to "+p.name+at(first)+". Nothing that they did there was found."))
 		case p.machine.Collected:
-			points = append(points, p.cite("The intruder aimed a command or connection at "+p.name+" from "+first.Host+at(first)+
+			points = append(points, p.cite("The intruder sought access to "+p.name+" from "+first.Host+at(first)+
 				". Its logs show nothing that came of it."))
 		default:
-			points = append(points, p.cite("The intruder aimed a command or connection at "+p.name+" from "+first.Host+at(first)+
+			points = append(points, p.cite("The intruder sought access to "+p.name+" from "+first.Host+at(first)+
 				". It was not collected, so what came of that is not known."))
 		}
 	}

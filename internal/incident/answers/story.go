@@ -53,7 +53,11 @@ func (e *extent) actions() (told []string) {
 		}
 	}
 	say("set up %s as a way back in", staying[recorded])
-	say("gave commands to set up %s as a way back in", staying[commanded])
+	if len(staying[recorded]) > 0 {
+		say("gave commands to add %s", staying[commanded])
+	} else {
+		say("gave commands to set up %s as a way back in", staying[commanded])
+	}
 	if len(e.opened) > 0 {
 		told = append(told, "opened "+words.Count(len(e.opened), "file")+inFolderOf(e.opened))
 	}
@@ -99,9 +103,9 @@ func (e *extent) spread() (sentences []string) {
 	first := e.wayIn().steps[0].Host
 	say("They also worked on %s.", slice.Filter(e.compromised, func(host string) bool { return host != first }))
 	say("They logged on to %s, where nothing more was found.", namesOf(slice.Filter(e.reached, (*party).wasEntered)))
-	say("They aimed commands or connections at %s; the evidence does not show what came of that.",
+	say("They sought access to %s; the evidence does not show what came of that.",
 		namesOf(slice.Filter(e.reached, func(p *party) bool { return !p.wasEntered() })))
-	say("The whole domain is at risk, since it is controlled from %s.", e.controllers)
+	say("They were on the domain controller %s, so the whole domain is at risk.", e.controllers)
 	return sentences
 }
 
