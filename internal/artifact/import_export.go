@@ -79,13 +79,6 @@ func (e *exportedEvent) system(name, text string) {
 	e.Fields.AddText(name, respell(name, text))
 }
 
-// systemFrom takes pairs of a System field and the column that holds it.
-func (e *exportedEvent) systemFrom(pairs ...string) {
-	for pair := range slices.Chunk(pairs, 2) {
-		e.system(pair[0], e.row.text(pair[1]))
-	}
-}
-
 func (e *exportedEvent) setTime(t time.Time) {
 	e.Time = t
 	e.Fields.AddTime("TimeCreated_SystemTime", t)

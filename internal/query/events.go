@@ -66,14 +66,3 @@ func Scan(ctx context.Context, store casefile.Snapshot, sources []*casefile.Sour
 	}
 	return nil
 }
-
-// Load resolves the processes and sessions in the stored records that q selects.
-func Load(ctx context.Context, store casefile.Snapshot, sources []*casefile.Source, q casefile.Query) (*History, error) {
-	h := &History{}
-	err := Scan(ctx, store, sources, q, Actions, func(e event.Event) error {
-		h.Add(e)
-		return nil
-	})
-	h.Resolve()
-	return h, err
-}

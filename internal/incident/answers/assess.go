@@ -196,8 +196,6 @@ func (s *sign) tookEffect() bool {
 	return s.outcome == finding.OutcomeExecuted || s.outcome == finding.OutcomeUnknown
 }
 
-func (s *sign) isHigh() bool { return severity.Rank(s.Severity) >= severity.Rank("high") }
-
 func (s *sign) quote() string {
 	if len(s.facts) == 0 {
 		return ""
