@@ -82,7 +82,12 @@ func triaged(t *testing.T, folder string) *bench {
 	if len(result.Findings) == 0 || result.Findings[0].Status != finding.Inferred {
 		t.Fatalf("the rules found %+v", result.Findings)
 	}
-	return &bench{t, c, result.Findings}
+	b := &bench{T: t, c: c}
+	var err error
+	if b.rules, err = b.snapshot().Findings(); err != nil {
+		t.Fatal(err)
+	}
+	return b
 }
 
 func (b *bench) snapshot() casefile.Snapshot {

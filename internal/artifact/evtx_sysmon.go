@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,6 +48,9 @@ var sysmonEvents = []*windowsEvent{
 	sysmon.shows(event.AutostartSet, 13).when(func(r *record.Record) bool { return IsAutostart(r.Get("TargetObject")) }).with(
 		event.Name.From("TargetObject"), event.Program.Via(winpath.Program, "Details"), event.Command.From("Details"),
 	).with(sysmonRegistry...),
+	sysmon.shows(event.ServiceChanged, 13).when(func(r *record.Record) bool { return serviceOfStart(r.Get("TargetObject")) != "" }).with(
+		event.Name.Via(serviceOfStart, "TargetObject"), event.State.Via(startInDword, "Details"),
+	).with(sysmonRegistry...),
 	sysmon.shows(event.RegistrySet, 13).with(sysmonRegistry...),
 	sysmon.shows(event.FileChanged, 15).with(sysmonFile...),
 	// A browser or mail program marks what it fetched with this stream.
@@ -83,6 +87,20 @@ const zoneStream = ":Zone.Identifier"
 
 func isZoneStream(r *record.Record) bool {
 	return strings.HasSuffix(r.Get("TargetFilename"), zoneStream)
+}
+
+var startValue = regexp.MustCompile(`(?i)\\Services\\([^\\]+)\\Start$`)
+
+// serviceOfStart names the service whose Start value a path is, or gives "".
+func serviceOfStart(path string) string {
+	if match := startValue.FindStringSubmatch(path); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+func startInDword(details string) string {
+	return serviceState(strings.TrimSuffix(strings.TrimPrefix(details, "DWORD (0x0000000"), ")"))
 }
 
 // zoneValue reads one setting of that stream, whose line breaks Sysmon turns into spaces.

@@ -303,6 +303,12 @@ func (v *visit) effectsOfSetup(a *item) {
 			v.follow(link.Launched, a, v.processItem(p))
 		}
 	}
+	// Where only the registry shows a service being made, another value says whether it starts by itself.
+	for _, change := range between(v.byAction[event.ServiceChanged], a.at.Add(-query.LogDelay), a.at.Add(linking.RemoteDelay)) {
+		if slices.ContainsFunc(change.things, func(thing linking.Thing) bool { return slices.Contains(a.things, thing) }) {
+			v.follow(link.Same, a, change)
+		}
+	}
 }
 
 func (v *visit) logonsOf(made *item) {

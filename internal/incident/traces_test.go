@@ -166,3 +166,17 @@ func TestARealControllerBeforeItsIntrusionHasNoIncident(t *testing.T) {
 		}
 	}
 }
+
+func TestWhereOnlyTheRegistryShowsAServiceItsStartSaysWhetherItStays(t *testing.T) {
+	h := newHost(true)
+	shell := breakIn(h).Explorer.Run("cmd.exe")
+	for _, service := range [][2]string{{"passing", "3"}, {"staying", "2"}} {
+		key, program := `HKLM\System\CurrentControlSet\Services\`+service[0], `C:\Apps\`+service[0]+".exe"
+		shell.Create(program)
+		h.Services.Set(key+`\Start`, "DWORD (0x0000000"+service[1]+")")
+		h.Services.Set(key+`\ImagePath`, program)
+	}
+	c := triage(t, h.Scene)
+	c.wantIn(c.question("persistence").Short, "service staying")
+	c.wantNotIn(c.question("persistence").Short, "passing")
+}

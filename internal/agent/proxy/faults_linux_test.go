@@ -48,7 +48,7 @@ func TestFaultyBackEndHarmsNoOther(t *testing.T) {
 	}
 	s.run(0, "verify", s.folder)
 	s.run(0, "export", s.folder, "--format", "bundle", "-o", s.root+"/case.zip")
-	corpus.Run(t, ".", nil, 0, corpus.PythonWith(t), "../../report/export/testdata/verifier.py", s.root+"/case.zip")
+	corpus.Run(t, ".", nil, 0, corpus.PythonWith(t), "../../app/bundle/testdata/verifier.py", s.root+"/case.zip")
 	s.put("case/output/"+big.output+".json", "{}")
 	holds(t, s.run(4, "verify", s.folder), big.output+".json")
 }

@@ -78,6 +78,12 @@ func setUp(steps []*incident.Step, signs map[string]*sign) (all []*foothold) {
 			byKey[f.key()], all = f, append(all, f)
 		}
 	}
+	for _, s := range steps {
+		changed := &foothold{kind: kindService, name: s.Get(event.Name), host: s.Host}
+		if known := byKey[changed.key()]; known != nil && s.Is(event.ServiceChanged) && s.Get(event.State) != "" {
+			known.manual = s.Get(event.State) != event.Automatic
+		}
+	}
 	all = append(all, namedByRules(steps, signs, told)...)
 	slices.SortStableFunc(all, func(a, b *foothold) int { return int(a.proof - b.proof) })
 	return all

@@ -74,6 +74,11 @@ func (p *Process) Download(path, address string) Trail {
 // Load loads a library.
 func (p *Process) Load(path string) Trail { return p.monitor(7, "ImageLoaded", path) }
 
+// Set writes a registry value.
+func (p *Process) Set(path, data string) Trail {
+	return p.monitor(13, "EventType", "SetValue", "TargetObject", path, "Details", data)
+}
+
 // LookUp resolves a name.
 func (p *Process) LookUp(name, address string) Trail {
 	return p.monitor(22, "QueryName", name, "QueryStatus", "0", "QueryResults", "::ffff:"+address+";")
