@@ -51,6 +51,8 @@ var sysmonEvents = []*windowsEvent{
 	sysmon.shows(event.ServiceChanged, 13).when(func(r *record.Record) bool { return serviceOfStart(r.Get("TargetObject")) != "" }).with(
 		event.Name.Via(serviceOfStart, "TargetObject"), event.State.Via(startInDword, "Details"),
 	).with(sysmonRegistry...),
+	sysmon.shows(event.ProgramInstalled, 13).when(func(r *record.Record) bool { return productName.MatchString(r.Get("TargetObject")) }).with(
+		event.Name.From("Details")).with(sysmonRegistry...),
 	sysmon.shows(event.RegistrySet, 13).with(sysmonRegistry...),
 	sysmon.shows(event.FileChanged, 15).with(sysmonFile...),
 	// A browser or mail program marks what it fetched with this stream.
@@ -89,7 +91,11 @@ func isZoneStream(r *record.Record) bool {
 	return strings.HasSuffix(r.Get("TargetFilename"), zoneStream)
 }
 
-var startValue = regexp.MustCompile(`(?i)\\Services\\([^\\]+)\\Start$`)
+var (
+	startValue = regexp.MustCompile(`(?i)\\Services\\([^\\]+)\\Start$`)
+	// An installer enters its product in Windows' list of programs by this value.
+	productName = regexp.MustCompile(`(?i)\\CurrentVersion\\Uninstall\\[^\\]+\\DisplayName$`)
+)
 
 // serviceOfStart names the service whose Start value a path is, or gives "".
 func serviceOfStart(path string) string {

@@ -39,6 +39,7 @@ var causes = []cause{
 
 // explainAll finds the ordinary cause of each of the host's findings that has one. All of a finding's log entries must have it.
 func (v *visit) explainAll() {
+	v.findSetupPrograms()
 	for _, f := range v.findings[v.name] {
 		w := v.weights[f]
 		if w.Role == "" || w.Role == finding.Consequence || v.approved[f] {
@@ -162,23 +163,6 @@ func collection(v *visit, i *item) ([]string, string) {
 		}
 	}
 	return startedBy(i, func(p *query.Process) bool { return programs.IsCollector(p.Executable) })
-}
-
-func installation(v *visit, i *item) ([]string, string) {
-	// Anyone can hand msiexec a package, so only what it leaves among the installed programs is put down to it.
-	records, name := startedBy(i, func(p *query.Process) bool {
-		return p != i.process && programs.IsInstaller(p.Executable) || i.isAct && programs.IsInstaller(p.Executable)
-	})
-	product := len(i.runs) > 0 && !slices.ContainsFunc(i.runs, func(file string) bool { return !programs.IsProduct(file) })
-	ordinary := len(i.findings) > 0 && v.weights[i.findings[0]].Role == finding.Administration
-	if records != nil && (programs.Stem(name) != "msiexec" || product || programs.IsProduct(i.writes) || ordinary) {
-		return records, name
-	}
-	installed := v.near(i, reconfiguration, event.ProgramInstalled, func(a *item) bool { return a.timing == event.Exact && len(a.names) > 0 })
-	if installed == nil || !product {
-		return nil, ""
-	}
-	return installed.records, "the package " + installed.names[0]
 }
 
 func management(_ *visit, i *item) ([]string, string) {

@@ -247,3 +247,31 @@ func TestAdministrationInHeapsIsNoIncident(t *testing.T) {
 		}
 	})
 }
+
+func TestADownloadThatInstallsAProductIsNoIntruder(t *testing.T) {
+	for name, install := range map[string]func(helper *scenetest.Process){
+		"nothing": func(*scenetest.Process) {},
+		"listed": func(helper *scenetest.Process) {
+			helper.Set(`HKLM\SOFTWARE\Microsoft\Windows\CurrentVersion\Uninstall\Paint\DisplayName`, "Paint 4")
+		},
+		"files": func(helper *scenetest.Process) {
+			for n := range 6 {
+				helper.Create(fmt.Sprintf(`C:\Program Files\Paint\part%d.dll`, n))
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHost(true)
+			download := h.Desktop(admin, "").Explorer.Run(`C:\Users\Administrator\Downloads\paint-4-x64.exe`)
+			download.Connect("198.51.100.8", 443)
+			download.Run("cmd.exe /c ver")
+			download.Run("whoami.exe")
+			install(download.Run(`C:\Users\Administrator\AppData\Local\Temp\is-4F2K.tmp\paint.tmp`))
+			if c := triage(t, h.Scene); name == "nothing" {
+				c.wantIncidents(1)
+			} else {
+				c.wantNothingFound()
+			}
+		})
+	}
+}

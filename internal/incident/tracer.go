@@ -76,6 +76,8 @@ type visit struct {
 	lastRepeats map[repeatOf]func()
 	// libraries holds the intruder's libraries that have yet to be looked for among those that were loaded.
 	libraries map[string]*node
+	// installs holds the act that shows a process to be a product's installer.
+	installs map[*query.Process]*item
 	// followed holds the things whose other traces have been taken.
 	followed map[linking.Thing]bool
 }
