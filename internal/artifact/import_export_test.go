@@ -272,3 +272,12 @@ func TestALocalTimeMarkedAsUTCStandsAndIsDoubted(t *testing.T) {
 		t.Error(spellRecords(records))
 	}
 }
+
+func TestAnEventsXMLInAValueDoesNotMakeTheFileXML(t *testing.T) {
+	_, element, _ := strings.Cut(exportSample(t, "viewer.xml"), "<Events>")
+	quoted, _ := json.Marshal(element)
+	row := `{"type":` + strings.NewReplacer(`\u003c`, "<", `\u003e`, ">").Replace(string(quoted)) + "," + exportSample(t, "otrf.jsonl")[1:]
+	if records, damage := readExport(t, row); len(records) != 2 || damage != "" {
+		t.Error(spellRecords(records), damage)
+	}
+}

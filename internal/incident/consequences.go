@@ -89,7 +89,7 @@ func (t *tracer) proposeConsequences() (proposed []*finding.Finding, err error) 
 	var order []bundle
 	steps := map[bundle][]*Step{}
 	for _, n := range t.hostile() {
-		told := slices.ContainsFunc(n.findings, func(f *finding.Finding) bool { return severity.Rank(f.Severity) >= medium })
+		told := slices.ContainsFunc(n.findings, func(f *finding.Finding) bool { return severity.Rank(f.Severity) >= medium || t.approved[f] })
 		sort := slices.IndexFunc(consequences, func(c consequence) bool { return c.is(n.Step) })
 		if told || sort < 0 || n.Carrier {
 			continue

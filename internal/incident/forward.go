@@ -198,7 +198,9 @@ func (v *visit) tracesOf(i *item, thing linking.Thing) {
 	}
 	if thing.Kind == linking.FileKind && v.isBrought(thing) {
 		for _, p := range v.runsOf[thing] {
-			v.follow(link.Same, i, v.processItem(p))
+			if !v.cleared[[2]string{v.name, p.CommandLine}] {
+				v.follow(link.Same, i, v.processItem(p))
+			}
 		}
 	}
 }

@@ -37,6 +37,8 @@ type tracer struct {
 	// stored holds the case's findings by key. open holds those of them that the tracer made and no examiner has decided on.
 	stored map[string]*finding.Finding
 	open   map[*finding.Finding]bool
+	// cleared holds the commands of the findings that examiners have rejected, each after its host.
+	cleared map[[2]string]bool
 	// guesses holds the findings that the tracer makes before any link: a password that was guessed.
 	guesses []*finding.Finding
 

@@ -54,7 +54,7 @@ func newTracer(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, 
 	t := &tracer{
 		ctx: ctx, gate: gate, findings: map[string][]*finding.Finding{}, weights: map[*finding.Finding]Weight{},
 		explanations: map[*finding.Finding]*finding.Explanation{}, approved: map[*finding.Finding]bool{},
-		stored: map[string]*finding.Finding{}, open: map[*finding.Finding]bool{},
+		stored: map[string]*finding.Finding{}, open: map[*finding.Finding]bool{}, cleared: map[[2]string]bool{},
 		nodes: map[string]*node{}, linked: map[[2]int]bool{}, groups: groups{}, errands: map[string][]func(*visit){},
 		visited: map[string]bool{}, addresses: map[string]*node{},
 	}
@@ -73,6 +73,9 @@ func newTracer(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, 
 		t.stored[f.Key] = f
 		t.approved[f] = state == review.Approved
 		t.open[f] = w.Role == finding.Consequence && state != review.Rejected
+		if state == review.Rejected && len(f.Claims) > 0 && f.Claims[0].Command() != "" {
+			t.cleared[[2]string{f.Host, f.Claims[0].Command()}] = true
+		}
 		if f.Stands() && !t.open[f] && w.Role != "" && len(cited(f)) > 0 {
 			t.findings[f.Host] = append(t.findings[f.Host], f)
 			t.weights[f] = w

@@ -102,21 +102,23 @@ func commandRan(f *finding.Finding) bool {
 
 // amountsToAnchor reports whether findings that links join have no ordinary cause: one is an anchor, or they are unusual in several ways.
 // An administrator or a developer has an odd moment or two, so it takes three tactics, or two if one finding is severe.
-// Outside rules raise too many false alarms to do it alone.
+// Outside rules raise false alarms in bunches, so together they count as one tactic.
 func amountsToAnchor(weights []Weight) bool {
-	var tactics []string
-	var severe, own bool
+	var own, outside []string
+	var severe bool
 	for _, w := range weights {
 		if w.Role == finding.Anchor {
 			return true
 		}
-		if w.isUnusual() {
-			tactics = slice.With(tactics, w.Tactic)
-			severe = severe || w.IsSevere()
-			own = own || !w.Outside
+		severe = severe || w.IsSevere()
+		if w.isUnusual() && w.Outside {
+			outside = slice.With(outside, w.Tactic)
+		} else if w.isUnusual() {
+			own = slice.With(own, w.Tactic)
 		}
 	}
-	return own && (len(tactics) >= 3 || len(tactics) == 2 && severe)
+	tactics := min(len(slice.With(own, outside...)), len(own)+1)
+	return tactics >= 3 || tactics == 2 && severe
 }
 
 // inForce reports whether a finding is proved, and no examiner has set it aside.

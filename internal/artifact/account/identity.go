@@ -119,6 +119,9 @@ func (d *Directory) Learn(a Account) {
 
 // Resolve fills in what an account lacks. A name that several accounts bear stays as it is.
 func (d *Directory) Resolve(a Account) Account {
+	if a.IsWindowsOwn() {
+		return cmp.Or(d.bySID[cmp.Or(a.SID, WellKnownSID(a.String()))], a)
+	}
 	if a.SID == "" {
 		var sids []string
 		for _, known := range d.byName[fold(a.Name)] {
@@ -131,6 +134,7 @@ func (d *Directory) Resolve(a Account) Account {
 		}
 		a.SID = sids[0]
 	}
+	// A person's account keeps the name that it bore at the time.
 	if a.Name != "" && a.Domain != "" && !strings.Contains(a.Domain, ".") {
 		return a
 	}

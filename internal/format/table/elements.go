@@ -37,6 +37,10 @@ func (r Reader) elementHeader(text string) Columns {
 	if at < 0 || isEnd || strings.Count(text[:at], "<")-strings.Count(text[:at], "<?") > 1 {
 		return nil
 	}
+	// Other tools' JSON and CSV carry such elements in a value.
+	if lineStart := strings.LastIndexByte(text[:at], '\n') + 1; !betweenElements.MatchString(text[lineStart:at]) {
+		return nil
+	}
 	return Columns{r.Element}
 }
 
