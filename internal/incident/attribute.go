@@ -12,9 +12,9 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 )
 
-// Of is Attribute with the case's stored trace.
-func Of(store casefile.Snapshot, findings []*finding.Finding, reviews *review.Book) ([]*Incident, error) {
-	trace, err := Stored(store)
+// Of is Attribute with the case's trace.
+func Of(c *casefile.Case, store casefile.Snapshot, findings []*finding.Finding, reviews *review.Book) ([]*Incident, error) {
+	trace, err := TraceOf(c, store)
 	if err != nil {
 		return nil, err
 	}

@@ -27,15 +27,10 @@ func Update(ctx context.Context, c *casefile.Case, places []string, call string)
 		return err
 	}
 	defer gate.Close()
-	t, err := newTracer(ctx, gate, c.ID)
+	t, err := traceAll(ctx, gate, c.ID)
 	if err != nil {
 		return err
 	}
-	t.explainByEstate()
-	if err := t.run(); err != nil {
-		return err
-	}
-	t.foldRepeats()
 	proposed, err := t.proposeConsequences()
 	if err != nil {
 		return err
@@ -48,6 +43,19 @@ func Update(ctx context.Context, c *casefile.Case, places []string, call string)
 		}
 	}
 	return store(c, call, t.trace())
+}
+
+func traceAll(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, error) {
+	t, err := newTracer(ctx, gate, caseID)
+	if err != nil {
+		return nil, err
+	}
+	t.explainByEstate()
+	if err := t.run(); err != nil {
+		return nil, err
+	}
+	t.foldRepeats()
+	return t, nil
 }
 
 func newTracer(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, error) {
@@ -116,7 +124,8 @@ func (t *tracer) foldRepeats() {
 		known := first[key]
 		endsLongRun := known != nil && n == last[key] && n.Time.Sub(known.Time) > repeatPeriod
 		// Each finding keeps a step that it cites.
-		if known == nil || endsLongRun || slices.ContainsFunc(n.findings, func(f *finding.Finding) bool { return !slices.Contains(known.findings, f) }) {
+		isNew := func(f *finding.Finding) bool { return !slices.Contains(known.findings, f) }
+		if known == nil || endsLongRun || slices.ContainsFunc(n.findings, isNew) {
 			first[key] = n
 			continue
 		}

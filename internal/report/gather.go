@@ -31,7 +31,7 @@ func Gather(c *casefile.Case, version string) (*Contents, error) {
 	contents.Reviews = in.Reviews.Reviews
 	contents.Audit.Runs = listed(in.Coverage.Runs)
 	contents.Coverage = Coverage{listed(in.Coverage.Hosts), listed(in.Coverage.Files()), listed(gaps(in.Coverage))}
-	if contents.Warnings, err = Untraced(snapshot); err != nil {
+	if contents.Warnings, err = Untraced(c, snapshot); err != nil {
 		return nil, err
 	}
 	contents.Validators = listed(validators(in.Findings))

@@ -78,12 +78,12 @@ func Tell(one *incident.Incident) []*ToldStep {
 	return told
 }
 
-// Untraced gives a warning if the links of a case have not been followed, as in one that an earlier release made.
-func Untraced(store casefile.Snapshot) (warnings []string, err error) {
-	trace, err := incident.Stored(store)
+// Untraced gives a warning if the links of a case have not been followed, as in an earlier release's without its evidence.
+func Untraced(c *casefile.Case, store casefile.Snapshot) (warnings []string, err error) {
+	trace, err := incident.TraceOf(c, store)
 	if trace.AsOf == 0 {
 		warnings = []string{"The links of this case have not been traced, so its incidents and the answers are incomplete. " +
-			"Run `daubert triage` on it again."}
+			"Run `daubert triage` on it again, with its evidence at hand."}
 	}
 	return warnings, err
 }

@@ -56,9 +56,10 @@ func markdownTable(out *strings.Builder, t *table) {
 			parts := make([]string, len(cell))
 			for i, l := range cell {
 				parts[i] = inert(l.text)
-				if l.style == verbatimStyle {
+				switch l.style {
+				case verbatimStyle:
 					parts[i] = code(l.text)
-				} else if l.style == strongStyle {
+				case strongStyle:
 					parts[i] = "**" + parts[i] + "**"
 				}
 			}

@@ -93,7 +93,7 @@ func (c *Call) attributed() ([]*finding.Finding, error) {
 	}
 	reviews, err := review.Load(c.Snapshot, c.Case.ID)
 	if err == nil {
-		_, err = incident.Of(c.Snapshot, findings, reviews)
+		_, err = incident.Of(c.Case, c.Snapshot, findings, reviews)
 	}
 	return findings, err
 }

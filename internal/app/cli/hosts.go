@@ -27,7 +27,7 @@ func hostsCommand(a *app) *cobra.Command {
 			return withCase(args[0], func(c *casefile.Case) error {
 				snapshot, err := c.Snapshot()
 				if err == nil {
-					err = a.sayUntraced(snapshot)
+					err = a.sayUntraced(c, snapshot)
 				}
 				if err != nil {
 					return err

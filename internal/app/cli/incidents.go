@@ -46,7 +46,7 @@ func incidentsCommand(a *app) *cobra.Command {
 				case len(told.Incidents) == 0:
 					a.say("no incident was found; the case has %s to check", words.Count(len(told.Leads), "lead"))
 				}
-				return a.sayUntraced(snapshot)
+				return a.sayUntraced(c, snapshot)
 			})
 		},
 	}
@@ -55,8 +55,8 @@ func incidentsCommand(a *app) *cobra.Command {
 }
 
 // sayUntraced is sayUnfinished for the commands that rest on links.
-func (a *app) sayUntraced(snapshot casefile.Snapshot) error {
-	warnings, err := report.Untraced(snapshot)
+func (a *app) sayUntraced(c *casefile.Case, snapshot casefile.Snapshot) error {
+	warnings, err := report.Untraced(c, snapshot)
 	for _, warning := range warnings {
 		a.say("%s", warning)
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"archive/zip"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/incident"
 )
 
 // keeps reports whether now has all that then had. A later release may add keys.
@@ -69,8 +71,16 @@ func opensWhole(d desk, path string) {
 	findings, err := os.ReadFile(d.path("findings.jsonl"))
 	d.must(err)
 	compare("findings", asList(d.expect(0, "F-001", "findings", "demo", "--json")), asList(string(findings)))
-	d.expect(0, "(?s)have not been traced.*FIN-WS07|FIN-WS07.*have not been traced", "hosts", "demo")
-	d.expect(0, "have not been traced", "report", "demo", "--format", "md", "-o", "-")
+	d.expect(0, `203.0.113.47 -> FIN-WS07`, "hosts", "demo")
+	d.expect(0, "Someone guessed the password", "incidents", "demo")
+	// A case that stores no trace needs its evidence for one.
+	d.must(os.Rename(d.path("demo/synthetic-evidence"), d.path("away")))
+	want := "have not been traced"
+	if ledger, _ := os.ReadFile(d.path("demo/ledger.jsonl")); bytes.Contains(ledger, []byte(incident.TypeTraced)) {
+		want = "Someone guessed the password"
+	}
+	d.expect(0, want, "report", "demo", "--format", "md", "-o", "-")
+	d.must(os.Rename(d.path("away"), d.path("demo/synthetic-evidence")))
 	d.expect(0, "prefetch", "search", "demo", "schtasks")
 	d.expect(0, "Was there a compromise", "report", "demo", "--format", "md", "-o", "-")
 	d.expect(0, "findings", "triage", "demo/synthetic-evidence", "--case", "demo")

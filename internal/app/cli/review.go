@@ -84,7 +84,7 @@ func readReviewed(c *casefile.Case) (r reviewed, err error) {
 		r.Book, err = review.Load(r.Snapshot, c.ID)
 	}
 	if err == nil {
-		_, err = incident.Of(r.Snapshot, r.findings, r.Book)
+		_, err = incident.Of(c, r.Snapshot, r.findings, r.Book)
 	}
 	return r, err
 }

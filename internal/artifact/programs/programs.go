@@ -101,7 +101,8 @@ var collectorName = regexp.MustCompile(`(?i)ftk ?imager|accessdata|winpmem|veloc
 func IsCollector(name string) bool { return collectors[Stem(name)] || collectorName.MatchString(name) }
 
 var (
-	systemFolder = regexp.MustCompile(`^\\(?:win(?:dows|nt)\\(?:(?:system32|syswow64|sysnative|winsxs|servicing|systemapps|microsoft\.net)\\|` +
+	systemFolder = regexp.MustCompile(`^\\(?:win(?:dows|nt)\\(?:` +
+		`(?:system32|syswow64|sysnative|winsxs|servicing|systemapps|microsoft\.net)\\|` +
 		`(?:explorer|regedit|notepad|hh|splwow64)\.exe$)|(?:usr\\)?(?:s?bin|lib|lib64|libexec)\\)`)
 	productFolder = regexp.MustCompile(`^\\(?:progra(?:m files|~\d)[^\\]*|programdata\\(?:microsoft|chocolatey)|` +
 		`windows\\(?:ccm|ltsvc|softwaredistribution)|windowsazure|packages\\plugins|opt|snap)\\`)

@@ -57,7 +57,7 @@ func Read(c *casefile.Case, snapshot casefile.Snapshot) (in Case, err error) {
 	if in.Reviews, err = review.Load(snapshot, c.ID); err != nil {
 		return in, err
 	}
-	in.Incidents, err = incident.Of(snapshot, in.Findings, in.Reviews)
+	in.Incidents, err = incident.Of(c, snapshot, in.Findings, in.Reviews)
 	return in, err
 }
 

@@ -69,9 +69,10 @@ type location struct {
 
 func placeOf(sort indicator.Type, text string) (p location, err error) {
 	text = strings.ToLower(text)
-	if sort == indicator.Registry {
+	switch sort {
+	case indicator.Registry:
 		text = plainKeys(strings.TrimPrefix(strings.TrimPrefix(text, `computer\`), "registry::"))
-	} else if sort == indicator.Path {
+	case indicator.Path:
 		parsed := winpath.Parse(text)
 		text, p.drive = plainPaths(parsed.Rest), parsed.Drive
 		if strings.HasPrefix(parsed.Rest, `\\`) {

@@ -148,7 +148,8 @@ func Names(e event.Event) (names []string) {
 	}
 	// A shorter word turns up in any command, and a tool's name in all that run it.
 	return slice.Filter(names, func(name string) bool {
-		return len(name) >= len("bob") && !(strings.HasSuffix(name, ".exe") && programs.IsTool(name))
+		isTool := strings.HasSuffix(name, ".exe") && programs.IsTool(name)
+		return len(name) >= len("bob") && !isTool
 	})
 }
 
@@ -176,8 +177,11 @@ func SameCommand(a, b string) bool {
 }
 
 func named(p pair) Proof {
-	scanned := p.to.Action == event.ThreatDetected && programs.IsCode(p.to.Get(event.FilePath))
-	if !p.follows(EffectDelay) && !(scanned && p.follows(ScanDelay)) {
+	delay := EffectDelay
+	if p.to.Action == event.ThreatDetected && programs.IsCode(p.to.Get(event.FilePath)) {
+		delay = ScanDelay
+	}
+	if !p.follows(delay) {
 		return Proof{}
 	}
 	by, other := p.History.Session(query.SessionOf(p.from)), p.History.Session(query.SessionOf(p.to))

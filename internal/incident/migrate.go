@@ -1,0 +1,44 @@
+package incident
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+
+	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/verify"
+)
+
+// unstored holds, by open case, the making of a trace for one that has none.
+var unstored sync.Map
+
+// TraceOf gives a case's trace. A case of the first release has none, and reading must not change a signed case, so it is traced in
+// memory, once. Without its evidence the trace is empty.
+func TraceOf(c *casefile.Case, store casefile.Snapshot) (*Trace, error) {
+	trace, err := Stored(store)
+	if err != nil || trace.AsOf > 0 {
+		return trace, err
+	}
+	once, _ := unstored.LoadOrStore(c, sync.OnceValue(func() []byte { return traceAsJSON(c, store) }))
+	if made := once.(func() []byte)(); made != nil {
+		err = json.Unmarshal(made, trace) // each reader gets its own, as from the store
+	}
+	return trace, err
+}
+
+// traceAsJSON is nil if the evidence cannot be read. verify says why.
+func traceAsJSON(c *casefile.Case, store casefile.Snapshot) []byte {
+	gate, err := verify.NewGateAt(c, store, nil)
+	if err != nil {
+		return nil
+	}
+	defer gate.Close()
+	t, err := traceAll(context.Background(), gate, c.ID)
+	if err != nil {
+		return nil
+	}
+	trace := t.trace()
+	trace.Context = nil            // its findings hold their own
+	made, _ := json.Marshal(trace) // it is plain data
+	return made
+}
