@@ -3,6 +3,7 @@ package incident
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"sort"
@@ -16,6 +17,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 	"github.com/daubert-dfir/daubert/internal/query"
@@ -132,8 +134,19 @@ func loadHost(ctx context.Context, gate *verify.Gate, name string, findings []*f
 		byAction: map[event.Action][]*item{}, routines: map[string][]*query.Process{}, byIdentity: map[uint64]*item{},
 	}
 	var accounts []account.Account
-	var err error
-	h.history, err = gate.LoadHistory(ctx, name, consequential, func(e event.Event) {
+	sources := gate.Coverage().SourcesFor(name)
+	ofNote := casefile.Query{Host: name, AnyOf: endingsOfNote}
+	err := query.Scan(ctx, gate.Snapshot(), slice.Filter(sources, listsEveryFile), ofNote, consequential, func(e event.Event) error {
+		if isAct(e) {
+			h.take(e)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	sources = slice.Filter(sources, func(s *casefile.Source) bool { return !listsEveryFile(s) })
+	h.history, err = gate.LoadHistory(ctx, name, sources, consequential, func(e event.Event) {
 		if e.Timing == event.Exact && artifact.NatureOf(e.Record.Kind) >= artifact.Log && e.Time().After(h.end) {
 			h.end = e.Time()
 		}
@@ -167,6 +180,14 @@ func loadHost(ctx context.Context, gate *verify.Gate, name string, findings []*f
 	return h, nil
 }
 
+// listsEveryFile reports whether a source is a file table or journal, which is too large to decode whole.
+func listsEveryFile(s *casefile.Source) bool {
+	return len(s.Spans) > 0 && !slices.ContainsFunc(s.Spans, func(span casefile.Span) bool {
+		nature := artifact.NatureOf(span.Kind)
+		return nature == artifact.Trace || nature == artifact.Telemetry || !span.MayShow(event.FileDeleted) || span.MayShow(query.Actions...)
+	})
+}
+
 // isAct is false for what the history holds, and for what no link could use.
 func isAct(e event.Event) bool {
 	switch e.Action {
@@ -195,8 +216,9 @@ var (
 	// Each of a domain's computers opens these without anyone's meaning to.
 	everyonesShare = regexp.MustCompile(`(?i)\\(?:ipc\$|sysvol|netlogon|print\$)$`)
 	// Windows asks these about certificates and updates from inside whatever program makes a secure connection.
-	platformName = regexp.MustCompile(`(?i)(?:^|\.)(?:windowsupdate|microsoft|msftncsi|msftconnecttest)\.com\.?$|^(?:ocsp|crl\d?)\.`)
-	archiveName  = regexp.MustCompile(`(?i)\.(?:zip|7z|rar|cab|tar|gz|tgz|iso|dmp)$`)
+	platformName   = regexp.MustCompile(`(?i)(?:^|\.)(?:windowsupdate|microsoft|msftncsi|msftconnecttest)\.com\.?$|^(?:ocsp|crl\d?)\.`)
+	archiveEndings = strings.Fields(".zip .7z .rar .cab .tar .gz .tgz .iso .dmp")
+	endingsOfNote  = slices.Concat(archiveEndings, programs.CodeEndings)
 )
 
 // isOfNote reports whether a new file is code or an archive, other than what PowerShell writes whenever it starts or compiles.
@@ -204,7 +226,7 @@ func isOfNote(path string) bool {
 	folder, name := strings.ToLower(strings.TrimSuffix(path, winpath.Base(path))), strings.ToLower(winpath.Base(path))
 	compiled := strings.HasSuffix(folder, `\temp\`+strings.TrimSuffix(name, ".dll")+`\`)
 	shortcut := strings.HasSuffix(name, ".lnk") && !strings.HasSuffix(folder, `\startup\`)
-	return archiveName.MatchString(name) || programs.IsCode(name) && !compiled && !shortcut && !strings.HasPrefix(name, "__psscriptpolicytest")
+	return slices.Contains(archiveEndings, filepath.Ext(name)) || programs.IsCode(name) && !compiled && !shortcut && !strings.HasPrefix(name, "__psscriptpolicytest")
 }
 
 func actOf(e event.Event) *item {

@@ -37,7 +37,7 @@ func (g *Gate) checkLink(ctx context.Context, c *claimCheck) error {
 	c.note(hash, finding.Pass, "the bytes that were read lead to the sealed SHA-256")
 	g.checkFields(c)
 	if linking.NeedsHistory(c.Relation) && g.historyOf != c.host {
-		if _, err := g.LoadHistory(ctx, c.host, nil, func(event.Event) {}); err != nil {
+		if _, err := g.LoadHistory(ctx, c.host, g.coverage.SourcesFor(c.host), nil, func(event.Event) {}); err != nil {
 			return err
 		}
 	}
@@ -87,10 +87,11 @@ func (g *Gate) Link(ctx context.Context, l finding.Link) (checked finding.Link, 
 
 // LoadHistory resolves a host's processes and sessions, and keeps them for the links that follow.
 // visit sees their events and those of the further actions, which spares a second pass.
-func (g *Gate) LoadHistory(ctx context.Context, host string, further []event.Action, visit func(event.Event)) (*query.History, error) {
+func (g *Gate) LoadHistory(ctx context.Context, host string, sources []*casefile.Source, further []event.Action,
+	visit func(event.Event)) (*query.History, error) {
 	history, actions := &query.History{}, slices.Concat(query.Actions, further)
 	g.history, g.historyOf = nil, ""
-	err := query.Scan(ctx, g.snapshot, g.coverage.SourcesFor(host), casefile.Query{Host: host}, actions, func(e event.Event) error {
+	err := query.Scan(ctx, g.snapshot, sources, casefile.Query{Host: host}, actions, func(e event.Event) error {
 		history.Add(e)
 		visit(e)
 		return nil

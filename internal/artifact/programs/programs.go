@@ -130,8 +130,11 @@ func IsInUserFolder(path string) bool {
 	return userFolder.MatchString(winpath.Parse(path).Rest) && !IsInstalled(path)
 }
 
-const codeExtensions = `exe|dll|sys|scr|cpl|ocx|com|msi|ps1|psm1|bat|cmd|vbs|vbe|js|jse|wsf|hta|chm|` +
-	`sct|lnk|jar|py|sh|aspx?|ashx|jsp|php|ko|so`
+// CodeEndings lists how the names of programs, libraries and scripts end.
+var CodeEndings = strings.Fields(`.exe .dll .sys .scr .cpl .ocx .com .msi .ps1 .psm1 .bat .cmd .vbs .vbe .js .jse .wsf .hta .chm .sct .lnk
+	.jar .py .sh .aspx .asp .ashx .jsp .php .ko .so`)
+
+var codeExtensions = strings.ReplaceAll(strings.Join(CodeEndings, "|"), ".", "")
 
 var (
 	codeName   = regexp.MustCompile(`(?i)\.(?:` + codeExtensions + `)$`)
