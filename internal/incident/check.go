@@ -77,12 +77,20 @@ func checkStep(ctx context.Context, gate *verify.Gate, s *Step) (bool, error) {
 	}
 	// A session is dated by the first of its logs.
 	timely := s.Time.Equal(again.Time) || s.Action == event.Logon && s.Time.Sub(again.Time).Abs() <= time.Minute
-	return timely && r.Host == s.Host && again.Action == s.Action && again.Outcome == s.Outcome && maps.Equal(again.Fields, s.Fields), nil
+	// A later release may read more fields.
+	for name, value := range s.Fields {
+		if again.Fields[name] != value {
+			return false, nil
+		}
+	}
+	return timely && r.Host == s.Host && again.Action == s.Action && again.Outcome == s.Outcome, nil
 }
 
 // isAnother allows for what other records have filled in. A name is theirs to give only if this one has none, or has no short domain.
 func isAnother(stored, read account.Account) bool {
-	if read.Name != "" && read.Domain != "" && !strings.Contains(read.Domain, ".") && !strings.EqualFold(stored.Name, read.Name) {
+	translated := stored.HasWindowsName() && read.HasWindowsName() && stored.Same(read)
+	whole := read.Name != "" && read.Domain != "" && !strings.Contains(read.Domain, ".")
+	if whole && !translated && !strings.EqualFold(stored.Name, read.Name) {
 		return true
 	}
 	return stored.SID != "" && read.SID != "" && stored.SID != read.SID

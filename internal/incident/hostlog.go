@@ -226,7 +226,8 @@ func isOfNote(path string) bool {
 	folder, name := strings.ToLower(strings.TrimSuffix(path, winpath.Base(path))), strings.ToLower(winpath.Base(path))
 	compiled := strings.HasSuffix(folder, `\temp\`+strings.TrimSuffix(name, ".dll")+`\`)
 	shortcut := strings.HasSuffix(name, ".lnk") && !strings.HasSuffix(folder, `\startup\`)
-	return slices.Contains(archiveEndings, filepath.Ext(name)) || programs.IsCode(name) && !compiled && !shortcut && !strings.HasPrefix(name, "__psscriptpolicytest")
+	probe := strings.HasPrefix(name, "__psscriptpolicytest")
+	return slices.Contains(archiveEndings, filepath.Ext(name)) || programs.IsCode(name) && !compiled && !shortcut && !probe
 }
 
 func actOf(e event.Event) *item {

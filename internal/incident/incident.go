@@ -136,7 +136,7 @@ func StepOf(e event.Event) *Step {
 			s.Fields[field.Name] = finding.Screen(words.Clip(field.Text+strings.Join(field.Items, ", "), maxField))
 		}
 	}
-	if e.Action == event.CommandEntered && e.Record.Get("Provider_Name") == powerShell {
+	if log, _ := artifact.LogOf(e.Record); e.Action == event.CommandEntered && strings.Contains(log, powerShell) {
 		s.Fields[provider] = powerShell
 	}
 	for _, name := range []*string{&s.Account.Name, &s.Account.Domain, &s.Target.Name, &s.Target.Domain} {

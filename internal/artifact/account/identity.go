@@ -69,6 +69,9 @@ func (a Account) IsWindowsOwn() bool {
 	return !(Account{SID: a.SID}).IsPerson()
 }
 
+// HasWindowsName reports whether it is named as one of Windows' own accounts, whose names logs translate.
+func (a Account) HasWindowsName() bool { return Account{Name: a.Name, Domain: a.Domain}.IsWindowsOwn() }
+
 // IsSystem reports whether it is the account under which Windows itself runs.
 func (a Account) IsSystem() bool { return cmp.Or(a.SID, WellKnownSID(a.String())) == System }
 
@@ -119,7 +122,7 @@ func (d *Directory) Learn(a Account) {
 
 // Resolve fills in what an account lacks. A name that several accounts bear stays as it is.
 func (d *Directory) Resolve(a Account) Account {
-	if a.IsWindowsOwn() {
+	if a.HasWindowsName() {
 		return cmp.Or(d.bySID[cmp.Or(a.SID, WellKnownSID(a.String()))], a)
 	}
 	if a.SID == "" {

@@ -170,7 +170,8 @@ func (e *extent) findMachines() {
 			sources.note(m.Name, m.String(), s).machine = *m
 		}
 		for _, m := range s.Destinations {
-			if isElsewhere(m.Name) {
+			// A share on the internet is where the intruder keeps their tools, and no further victim.
+			if isElsewhere(m.Name) && (m.Known || !event.IsPublic(m.Address)) {
 				p := reached.note(cmp.Or(hostKey(m), m.Name), m.Name, s)
 				p.machine, p.machine.Address = m, cmp.Or(m.Address, p.machine.Address)
 				p.name = p.machine.String()
