@@ -138,16 +138,25 @@ func setup(v *visit, i *item) ([]string, string) {
 // No honest chain of launchers is longer than this.
 const maxAncestors = 8
 
-// startedBy gives the nearest process of an item's line that passes a test.
-func startedBy(i *item, test func(*query.Process) bool) ([]string, string) {
+// ancestorOf gives the nearest process of an item's line that passes a test, or nil.
+func ancestorOf(i *item, test func(*query.Process) bool) *query.Process {
 	p := i.process
 	for n := 0; p != nil && n < maxAncestors; n++ {
 		if test(p) {
-			return p.Records[:1], winpath.Base(p.Executable)
+			return p
 		}
 		p = p.Parent
 	}
-	return nil, ""
+	return nil
+}
+
+// startedBy gives that process's record and name.
+func startedBy(i *item, test func(*query.Process) bool) ([]string, string) {
+	p := ancestorOf(i, test)
+	if p == nil {
+		return nil, ""
+	}
+	return p.Records[:1], winpath.Base(p.Executable)
 }
 
 // An investigation ends the logs, so a collection lies this near their end.

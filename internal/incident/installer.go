@@ -13,14 +13,15 @@ import (
 func installation(v *visit, i *item) ([]string, string) {
 	// Anyone can hand msiexec a package, so only what it leaves among the installed programs is put down to it.
 	records, name := startedBy(i, func(p *query.Process) bool {
-		return p != i.process && programs.IsInstaller(p.Executable) || i.isAct && programs.IsInstaller(p.Executable)
+		return (i.isAct || p != i.process) && programs.IsInstaller(p.Executable)
 	})
 	product := len(i.runs) > 0 && !slices.ContainsFunc(i.runs, func(file string) bool { return !programs.IsProduct(file) })
 	ordinary := len(i.findings) > 0 && v.weights[i.findings[0]].Role == finding.Administration
 	if records != nil && (programs.Stem(name) != "msiexec" || product || programs.IsProduct(i.writes) || ordinary) {
 		return records, name
 	}
-	if setup := v.setupProgramOf(i); setup != nil {
+	isSettingUp := func(p *query.Process) bool { return v.installs[p] != nil && i.at.Sub(p.Started) <= setupTime }
+	if setup := ancestorOf(i, isSettingUp); setup != nil {
 		return v.installs[setup].records, winpath.Base(setup.Executable)
 	}
 	installed := v.near(i, reconfiguration, event.ProgramInstalled, func(a *item) bool { return a.timing == event.Exact && len(a.names) > 0 })
@@ -54,16 +55,4 @@ func (v *visit) findSetupPrograms() {
 // maySetUp is false for what starts an installer and has other business.
 func maySetUp(p *query.Process) bool {
 	return p != nil && !isHub(p) && !programs.IsTool(p.Executable) && !programs.IsServer(p.Executable) && !isDeliverer(p)
-}
-
-// setupProgramOf gives the installer that an item came of, while that was at work.
-func (v *visit) setupProgramOf(i *item) *query.Process {
-	p := i.process
-	for n := 0; p != nil && n < maxAncestors; n++ {
-		if v.installs[p] != nil && i.at.Sub(p.Started) <= setupTime {
-			return p
-		}
-		p = p.Parent
-	}
-	return nil
 }

@@ -140,7 +140,7 @@ func (v *visit) takeAddress(address string) {
 			gist += p.PID
 		}
 		bystander := i.outbound && !involved && !implant && !v.isNotable(i)
-		joined := v.isHostile(i) && v.groups.root(v.nodeOf(i).ID) == v.groups.root(cause.ID)
+		joined := v.isJoinedTo(i, cause)
 		if bystander || joined || gist != "" && seen[gist] {
 			continue
 		}
@@ -268,7 +268,7 @@ func (v *visit) findArrival(d departure) {
 	}
 	for _, s := range v.history.Around(v.name, d.at, arrivalDelay) {
 		i, via := v.sessionItem(s), d.via
-		if !v.isBusy(s) || v.isHostile(i) && v.groups.root(v.nodeOf(i).ID) == v.groups.root(d.cause.ID) {
+		if !v.isBusy(s) || v.isJoinedTo(i, d.cause) {
 			continue
 		}
 		if i.peer != "" {

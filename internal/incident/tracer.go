@@ -298,7 +298,12 @@ func (v *visit) isHostile(i *item) bool { return v.nodes[i.key] != nil && v.node
 
 // areJoined reports whether two items are already steps of one incident.
 func (v *visit) areJoined(a, b *item) bool {
-	return v.isHostile(a) && v.isHostile(b) && v.groups.root(v.nodeOf(a).ID) == v.groups.root(v.nodeOf(b).ID)
+	return v.isHostile(a) && v.isHostile(b) && v.isJoinedTo(b, v.nodeOf(a))
+}
+
+// isJoinedTo reports whether an item is already a step of a node's incident.
+func (v *visit) isJoinedTo(i *item, n *node) bool {
+	return v.isHostile(i) && v.groups.root(v.nodeOf(i).ID) == v.groups.root(n.ID)
 }
 
 // itemAt gives a node's item, which is made anew on each visit. A process without a logged start has none then.

@@ -159,9 +159,7 @@ func (e *extent) findMachines() {
 	if len(e.compromised) == 0 && len(e.steps) > 0 {
 		e.compromised = []string{e.steps[0].Host}
 	}
-	isElsewhere := func(name string) bool {
-		return !slices.ContainsFunc(e.compromised, func(host string) bool { return host == name })
-	}
+	isElsewhere := func(name string) bool { return !slices.Contains(e.compromised, name) }
 	for _, s := range e.steps {
 		if s.Is(event.Logon) && isElsewhere(s.Host) {
 			reached.note(query.ShortHost(s.Host), s.Host, s).machine = incident.Machine{Name: s.Host, Collected: true, Known: true}

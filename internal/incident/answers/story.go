@@ -17,14 +17,15 @@ const maxNamed = 3
 
 // story tells what the incidents did, in one paragraph.
 func (e *extent) story() string {
-	sentences := []string{e.wayIn().text}
+	way := e.wayIn()
+	sentences := []string{way.text}
 	if actions := e.actions(); len(actions) > 0 {
 		sentences = append(sentences, "The intruder "+words.List(actions, len(actions))+".")
 	}
 	if len(e.stopped) > 0 {
 		sentences = append(sentences, "Security software blocked an attempt to take stored credentials.")
 	}
-	sentences = append(sentences, e.spread()...)
+	sentences = append(sentences, e.spread(way.steps[0].Host)...)
 	if last, when := e.latest(); len(e.dated()) > 1 {
 		sentences = append(sentences, "The last activity that the evidence shows is at "+words.Time(when)+", on "+last.Host+".")
 	}
@@ -94,13 +95,12 @@ func inFolderOf(files []*party) string {
 }
 
 // spread says how far the intruder is shown to have got on each of the other machines.
-func (e *extent) spread() (sentences []string) {
+func (e *extent) spread(first string) (sentences []string) {
 	say := func(format string, names []string) {
 		if len(names) > 0 {
 			sentences = append(sentences, fmt.Sprintf(format, words.List(names, maxNamed)))
 		}
 	}
-	first := e.wayIn().steps[0].Host
 	say("They also worked on %s.", slice.Filter(e.compromised, func(host string) bool { return host != first }))
 	say("They logged on to %s, where nothing more was found.", namesOf(slice.Filter(e.reached, (*party).wasEntered)))
 	say("They sought access to %s; the evidence does not show what came of that.",
