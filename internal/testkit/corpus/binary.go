@@ -41,8 +41,11 @@ func programName() string {
 
 // build links into one place for all test packages, since Go skips the link when its output is up to date.
 var build = sync.OnceValues(func() ([]byte, error) {
-	_, source, _, _ := runtime.Caller(0)
-	root := filepath.Join(filepath.Dir(source), "..", "..", "..")
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return nil, err
+	}
+	root := filepath.Dir(string(module))
 	path := filepath.Join(root, "build", programName())
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, err
