@@ -129,8 +129,11 @@ func (s *site) command(program string, arguments ...string) *exec.Cmd {
 	cmd.Env, cmd.Stderr, cmd.WaitDelay = append(os.Environ(), s.env...), said, time.Second
 	s.Cleanup(func() {
 		if cmd.Process != nil && cmd.Process.Signal(syscall.SIGTERM) == nil {
-			_ = cmd.Wait()
+			// A client's transport may be in cmd.Wait already, and a second call of that can block for ever.
+			_, _ = cmd.Process.Wait()
 		}
+		said.Lock()
+		defer said.Unlock()
 		if s.Failed() {
 			s.Logf("%s said:\n%.4000s", filepath.Base(program), said.text.String())
 		}
