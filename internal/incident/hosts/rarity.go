@@ -121,9 +121,18 @@ func (s *stock) count(hosts []*machine, in Intrusion) []Rare {
 			return order
 		}
 		// Hashes are the most and tell the least by themselves.
-		return cmp.Or(-cmp.Compare(kindOrder[a.Kind], kindOrder[b.Kind]), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Value, b.Value))
+		return cmp.Or(-cmp.Compare(kindOrder[a.Kind], kindOrder[b.Kind]), cmp.Compare(a.sortName(), b.sortName()),
+			cmp.Compare(a.Name, b.Name), cmp.Compare(a.Value, b.Value))
 	})
 	return all
+}
+
+// sortName puts hashes in the order of their files.
+func (r Rare) sortName() string {
+	if r.Kind == activity.Hash {
+		return r.Value
+	}
+	return r.Name
 }
 
 var kindOrder = map[string]int{activity.Service: 3, activity.Task: 2, activity.Autostart: 1}

@@ -47,7 +47,7 @@ func TestFromTheSummaryToTheBytesOfTheAttackedHost(t *testing.T) {
 	b := newBrowser(t, "file://"+c.page())
 	b.shows("#summary", r.Questions[0].Short, "ATT&CK matrix", "T1053.005")
 	b.counts(".banner", 0)
-	b.click(`.figures a[href*="severity=high"]`)
+	b.click(`.figures a[href*="counted=severe"]`)
 	b.counts("#finding-rows > tr", len(severe))
 	b.click(`#finding-rows a[href="#` + f.ID + `"]`)
 	b.shows(".finding.current", f.Title, "Process tree", "Evidence graph", "by "+f.Rules[0].Author)
@@ -87,8 +87,8 @@ func TestFromTheSummaryToTheBytesOfTheAttackedHost(t *testing.T) {
 	b.wait("getComputedStyle(document.body).backgroundColor !== '" + before + "'")
 	b.tour()
 	b.shows("#audit", must(ledger.ReadCheckpoint(c.folder)).Head, r.Head.Signer())
-	if missing := b.eval(`[...document.querySelectorAll('a[data-record]')].map((a) => new ` +
-		`URLSearchParams(a.getAttribute('href').slice(2)).get('record')).filter((id) => !data.exhibits[id])`); missing != "" {
+	if missing := b.eval(`[...document.querySelectorAll('a[data-record]')]` +
+		`.map((a) => new URLSearchParams(a.getAttribute('href').split('?')[1]).get('record')).filter((id) => !data.exhibits[id])`); missing != "" {
 		t.Errorf("these links open nothing: %s", missing)
 	}
 	c.run("verify", c.folder)

@@ -28,6 +28,8 @@ type logBar struct {
 	Name string
 	// Bar is the period that the log covers, and Findings that of the host's findings.
 	Bar, Findings stretch
+	// Earlier and Later are set if the log reaches past the period that is drawn.
+	Earlier, Later bool
 }
 
 // stretch is a part of a bar's width, in percent. It is empty if there is nothing to draw.
@@ -62,18 +64,22 @@ func (v *view) Hosts() (hosts []hostCoverage) {
 	}
 	for _, host := range v.Coverage.Hosts {
 		var bars []logBar
-		var main, whole casefile.Span
+		var main []casefile.Span
 		for _, log := range host.Logs {
 			bars = append(bars, logBar{Span: log, Name: cmp.Or(artifact.ShortChannel(log.Channel), log.Kind)})
-			whole.Widen(log.Count, log.First, log.Last)
 			if slices.Contains(artifact.MainLogs, bars[len(bars)-1].Name) {
-				main.Widen(log.Count, log.First, log.Last)
+				main = append(main, log)
 			}
 		}
-		h := hostCoverage{Host: host, From: cmp.Or(main.First, whole.First), To: cmp.Or(main.Last, whole.Last)}
+		if main == nil {
+			main = host.Logs
+		}
+		h := hostCoverage{Host: host}
+		h.From, h.To = usualPeriod(main)
 		period := cmp.Or(found[host.Name], &casefile.Span{})
 		for i := range bars {
 			bars[i].Bar, bars[i].Findings = h.stretchOf(bars[i].First, bars[i].Last), h.stretchOf(period.First, period.Last)
+			bars[i].Earlier, bars[i].Later = !bars[i].First.IsZero() && bars[i].First.Before(h.From), bars[i].Last.After(h.To)
 		}
 		slices.SortStableFunc(bars, func(a, b logBar) int { return cmp.Or(a.rank()-b.rank(), cmp.Compare(b.Count, a.Count)) })
 		shown := min(len(bars), max(mainBars, maxBars/len(v.Coverage.Hosts)))
@@ -81,6 +87,31 @@ func (v *view) Hosts() (hosts []hostCoverage) {
 		hosts = append(hosts, h)
 	}
 	return hosts
+}
+
+// usualPeriod spans the logs, but for an end that lies far from those of the others: a record of the image that the
+// host was installed from, or of a clock that was wrong, would squeeze all else into a sliver.
+func usualPeriod(logs []casefile.Span) (from, to time.Time) {
+	const furthest = 4 // times the middle log's length
+	var firsts, lasts []time.Time
+	for _, log := range logs {
+		if !log.First.IsZero() {
+			firsts, lasts = append(firsts, log.First), append(lasts, log.Last)
+		}
+	}
+	if firsts == nil {
+		return from, to
+	}
+	slices.SortFunc(firsts, time.Time.Compare)
+	slices.SortFunc(lasts, func(a, b time.Time) int { return b.Compare(a) })
+	middle := len(firsts) / 2
+	reach := furthest * max(lasts[middle].Unix()-firsts[middle].Unix(), 86400)
+	from = firsts[slices.IndexFunc(firsts, func(t time.Time) bool { return firsts[middle].Unix()-t.Unix() <= reach })]
+	to = lasts[slices.IndexFunc(lasts, func(t time.Time) bool { return t.Unix()-lasts[middle].Unix() <= reach })]
+	if !from.Before(to) {
+		return firsts[0], lasts[0]
+	}
+	return from, to
 }
 
 // rank puts the main logs first, then the other artifacts, then the other event logs.

@@ -72,9 +72,9 @@ func Explore(ctx context.Context, c *casefile.Case, contents *report.Contents, p
 func (r *reader) explore(ctx context.Context, c *casefile.Case, contents *report.Contents, withBytes int) (*Explorer, error) {
 	x, size := newExplorer(), 0
 	var exhibits []*Exhibit
-	for _, id := range slices.Concat(statedRecords(contents), incidentRecords(contents.Incidents), r.order, sweptRecords(contents)) {
+	add := func(id string) {
 		if size > exhibitBudget || x.Exhibits[id] != nil {
-			continue
+			return
 		}
 		// A lead has no copy in the case, so without the evidence it is left out.
 		if e, err := r.exhibit(ctx, id, size < withBytes); err == nil {
@@ -82,7 +82,17 @@ func (r *reader) explore(ctx context.Context, c *casefile.Case, contents *report
 			exhibits, size = append(exhibits, e), size+e.size()
 		}
 	}
-	x.Processes = processTrees(exhibits)
+	for _, id := range slices.Concat(statedRecords(contents), incidentRecords(contents.Incidents), r.order, sweptRecords(contents)) {
+		add(id)
+	}
+	family, owners, err := r.memoryFamilies(ctx, exhibits)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range family {
+		add(id)
+	}
+	x.Processes = processTrees(exhibits, owners)
 	whole, err := graph.Of(c, contents.Findings)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package web
 import (
 	"slices"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 )
@@ -101,6 +102,14 @@ func hostRecords(p *hosts.Picture) (ids []string) {
 		ids = append(ids, r.Record)
 	}
 	return ids
+}
+
+// RareKinds lists the kinds of item that are rare.
+func (v *view) RareKinds() (kinds []string) {
+	for _, r := range v.Contents.Hosts.Rare {
+		kinds = slice.With(kinds, r.Kind)
+	}
+	return kinds
 }
 
 // RareIsLinked reports whether the page can show the record of the rare item at this place.

@@ -51,7 +51,7 @@ type assets struct {
 var loadAssets = sync.OnceValue(func() assets {
 	return assets{
 		"'use strict';\n" + joined("base.js findings.js chart.js timeline.js trees.js graph.js drawer.js live.js main.js"),
-		joined("base.css report.css explorer.css hosts.css incident.css print.css"),
+		joined("base.css report.css explorer.css hosts.css incident.css narrow.css print.css"),
 		template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/*.html")),
 	}
 })
@@ -88,6 +88,7 @@ var functions = template.FuncMap{
 	"count":  func(n int, noun string) string { return words.Count(n, noun) },
 	"way":    hosts.InWords,
 	"state":  answers.StateInWords,
+	"ids":    func(findings []string) string { return strings.Join(findings, "_") }, // an address need not escape it
 	"next":   func(i int) int { return i + 1 },
 	"clip":   words.Clip,
 	"record": func(id string) template.URL { return template.URL("#?record=" + url.QueryEscape(id)) },

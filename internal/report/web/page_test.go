@@ -164,7 +164,7 @@ func TestProcessTreesTellReusedIDsApartAndJoinTwoLogs(t *testing.T) {
 		}
 		return text
 	}
-	if got := spell(processTrees(exhibits)); got != "shell(cmd(net()))self()cmd(late())" {
+	if got := spell(processTrees(exhibits, map[string][]string{})); got != "shell(cmd(net()))self()cmd(late())" {
 		t.Errorf("the trees are %s", got)
 	}
 }

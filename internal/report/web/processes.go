@@ -2,11 +2,14 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/query"
 )
 
@@ -24,21 +27,66 @@ type Process struct {
 	Children []*Process `json:"children,omitempty"`
 }
 
-// processTrees joins the process starts among the exhibits, host by host and in order of time.
-func processTrees(exhibits []*Exhibit) []*Process {
+// claimants lists the findings that rest on an exhibit.
+func (e *Exhibit) claimants() (findings []string) {
+	for _, use := range e.Citations {
+		if use.Role != "lead" {
+			findings = append(findings, use.Finding)
+		}
+	}
+	return findings
+}
+
+// memoryFamilies finds the processes that cited rows of a memory capture belong to, since a region or a socket only names its own.
+// It gives their records with those of their ancestors and children, and the findings about each.
+func (r *reader) memoryFamilies(ctx context.Context, exhibits []*Exhibit) (family []string, owners map[string][]string, err error) {
+	owners, cited := map[string][]string{}, map[[2]string][]*Exhibit{}
+	for _, e := range exhibits {
+		if strings.HasPrefix(e.whole.Kind, "memory_") && e.claimants() != nil {
+			key := [2]string{e.whole.Host, e.whole.Get("pid")}
+			cited[key] = append(cited[key], e)
+		}
+	}
+	if len(cited) == 0 {
+		return nil, owners, nil
+	}
 	var history query.History
-	citing := map[string][]string{}
+	q := casefile.Query{Kinds: []string{artifact.MemoryProcess.Name}}
+	err = query.Scan(ctx, r.gate.Snapshot(), r.gate.Coverage().Sources, q, []event.Action{event.ProcessStarted}, func(e event.Event) error {
+		history.Add(e)
+		return nil
+	})
+	history.Resolve()
+	for _, p := range history.Processes {
+		for _, e := range cited[[2]string{p.Host, p.PID}] {
+			if query.SameProgram(p.Executable, e.whole.Get("name")) {
+				owners[p.Records[0]] = append(owners[p.Records[0]], e.claimants()...)
+			}
+		}
+		if owners[p.Records[0]] == nil {
+			continue
+		}
+		for ancestor := p; ancestor != nil; ancestor = ancestor.Parent {
+			family = append(family, ancestor.Records[0])
+		}
+		for _, child := range p.Children {
+			family = append(family, child.Records[0])
+		}
+	}
+	return family, owners, err
+}
+
+// processTrees joins the process starts among the exhibits, host by host and in order of time.
+// citing holds the findings that are about a start without citing it, and gains the others.
+func processTrees(exhibits []*Exhibit, citing map[string][]string) []*Process {
+	var history query.History
 	for _, e := range exhibits {
 		start, _ := artifact.EventOf(e.whole, event.ProcessStarted)
 		if start.Get(event.ParentPID) == "" && start.Get(event.ParentGUID) == "" {
 			continue
 		}
 		history.Add(start)
-		for _, use := range e.Citations {
-			if use.Role != "lead" {
-				citing[e.whole.ID()] = append(citing[e.whole.ID()], use.Finding)
-			}
-		}
+		citing[e.whole.ID()] = append(citing[e.whole.ID()], e.claimants()...)
 	}
 	history.Resolve()
 	roots, drawn := []*Process{}, map[*query.Process]bool{}

@@ -134,26 +134,43 @@ type totals struct {
 
 // Totals counts the findings in force, and what was read.
 func (v *view) Totals() (t totals) {
-	one := map[bool]int{true: 1}
+	figures := map[string]*int{"proved": &t.InForce, "severe": &t.Severe, "confirmed": &t.Confirmed, "unreviewed": &t.Unreviewed}
 	for _, f := range v.Ranked {
-		if f.InForce {
-			t.InForce++
-			t.Severe += one[f.Assessment.Severity == "high" || f.Assessment.Severity == "critical"]
-			t.Confirmed += one[f.Status == finding.Confirmed]
-			t.Unreviewed += one[f.Assessment.Review.State.Pending()]
+		for _, name := range f.Counted() {
+			*figures[name]++
 		}
 	}
 	for _, file := range v.Coverage.Files {
-		t.Records, t.Unreadable = t.Records+file.Records, t.Unreadable+one[isLost(file)]
+		t.Records += file.Records
 	}
+	t.Unreadable = len(slice.Filter(v.Coverage.Files, isLost))
 	return t
+}
+
+// Counted names the totals that a finding is part of. The list of findings filters by the same names, so the two agree.
+func (f *findingView) Counted() []string {
+	if !f.InForce {
+		return nil
+	}
+	names := []string{"proved"}
+	if f.Assessment.Severity == "high" || f.Assessment.Severity == "critical" {
+		names = append(names, "severe")
+	}
+	if f.Status == finding.Confirmed {
+		names = append(names, "confirmed")
+	}
+	if f.Assessment.Review.State.Pending() {
+		names = append(names, "unreviewed")
+	}
+	return names
 }
 
 // references is the findings and records behind a statement.
 type references struct {
 	Findings []*findingView
-	More     int
-	Records  []string
+	// More counts those of All that are not named.
+	More         int
+	All, Records []string
 }
 
 // References keeps a long list of findings short.
@@ -164,7 +181,7 @@ func (v *view) References(findings, records []string) (refs references) {
 			refs.Findings = append(refs.Findings, f)
 		}
 	}
-	refs.More, refs.Records = max(0, len(findings)-most), records[:min(len(records), recordsLinked)]
+	refs.All, refs.More, refs.Records = findings, max(0, len(findings)-most), records[:min(len(records), recordsLinked)]
 	return refs
 }
 

@@ -1,7 +1,9 @@
-/** @type {ExplorerData} */
-const data = JSON.parse(one('#explorer-data').textContent ?? '');
 const live = document.body.classList.contains('live');
 const severities = ['informational', 'low', 'medium', 'high', 'critical'];
+/** What draws each view from the address. @type {Record<string, (params: URLSearchParams) => void>} */
+const views = {};
+/** The keys that only one view takes. @type {Record<string, Record<string, () => void>>} */
+const viewKeys = {};
 
 /** @param {string} selector @param {ParentNode} [within] @returns {HTMLElement} */
 function one(selector, within = document) {
@@ -13,6 +15,18 @@ function one(selector, within = document) {
 /** @param {string} selector @param {ParentNode} [within] @returns {HTMLElement[]} */
 function all(selector, within = document) {
   return [.../** @type {NodeListOf<HTMLElement>} */ (within.querySelectorAll(selector))];
+}
+
+/**
+ * Listens on the document, so that it also hears elements which are made later.
+ * @template {keyof DocumentEventMap} T
+ * @param {T} type @param {string} selector @param {(element: HTMLElement, event: DocumentEventMap[T]) => void} handle
+ */
+function on(type, selector, handle) {
+  document.addEventListener(type, (event) => {
+    const element = event.target instanceof Element && event.target.closest(selector);
+    if (element instanceof HTMLElement) handle(element, event);
+  });
 }
 
 /** Spells out every character that could reorder text or hide in it. @param {string} text */
@@ -50,7 +64,7 @@ function svg(tag, attributes = {}, ...children) {
 
 /** @param {string} id @param {Attributes} attributes @param {Child[]} children */
 function recordLink(id, attributes, ...children) {
-  return el('a', { href: `#?record=${encodeURIComponent(id)}`, 'data-record': id, ...attributes }, ...children);
+  return el('a', { href: amendedAddress({ record: id }), 'data-record': id, ...attributes }, ...children);
 }
 
 /** @param {string} id */
@@ -84,19 +98,25 @@ function currentRoute() {
   return { view: view || 'summary', params: new URLSearchParams(query) };
 }
 
+/** An empty parameter is left out. @param {string} view @param {URLSearchParams | Record<string, string>} params */
+function addressOf(view, params) {
+  const query = new URLSearchParams([...new URLSearchParams(params)].filter(([, value]) => value));
+  return `#${view}${query.size ? '?' : ''}${query}`;
+}
+
+/** @param {Record<string, string>} changes */
+function amendedAddress(changes) {
+  const { view, params } = currentRoute();
+  return addressOf(view, { ...Object.fromEntries(params), ...changes });
+}
+
 /**
- * Changes the address's parameters; an empty value removes one. A step is added to the history only if asked.
+ * Changes the address's parameters. A step is added to the history only if asked.
  * @param {Record<string, string>} changes @param {boolean} [step]
  */
 function amendRoute(changes, step = false) {
-  const { view, params } = currentRoute();
-  for (const [name, value] of Object.entries(changes)) {
-    if (value) params.set(name, value);
-    else params.delete(name);
-  }
-  const hash = `#${view}${params.size ? '?' : ''}${params}`;
   // Setting location.hash would move the focus out of a filter that has just been emptied.
-  history[step ? 'pushState' : 'replaceState'](null, '', hash);
+  history[step ? 'pushState' : 'replaceState'](null, '', amendedAddress(changes));
   route();
 }
 
@@ -113,14 +133,24 @@ function readForm(form) {
   return Object.fromEntries(/** @type {HTMLInputElement[]} */ (all('[name]', form)).map((control) => [control.name, control.value]));
 }
 
+/** @type {ExplorerData} */
+let data;
 /** @type {FindingRow[]} */
-const findings = all('#finding-rows > tr').map((row) => ({
-  row,
-  id: row.dataset.id ?? '',
-  time: Date.parse(row.dataset.time ?? ''),
-  reading: row.dataset.reading ?? '',
-  severity: row.dataset.severity ?? '',
-  weighed: 'reading' in row.dataset,
-  tactic: row.dataset.lane ?? '',
-}));
-const findingsByID = new Map(findings.map((f) => [f.id, f]));
+let findings;
+/** @type {Map<string, FindingRow>} */
+let findingsByID;
+
+function readPage() {
+  data = JSON.parse(one('#explorer-data').textContent ?? '');
+  findings = all('#finding-rows > tr').map((row) => ({
+    row,
+    id: row.dataset.id ?? '',
+    time: Date.parse(row.dataset.time ?? ''),
+    reading: row.dataset.reading ?? '',
+    severity: row.dataset.severity ?? '',
+    weighed: 'reading' in row.dataset,
+    tactic: row.dataset.lane ?? '',
+  }));
+  findingsByID = new Map(findings.map((f) => [f.id, f]));
+}
+readPage();

@@ -1,10 +1,10 @@
 const second = 1000, minute = 60 * second, hour = 60 * minute, day = 24 * hour;
 const tickSteps = [second, 5 * second, 15 * second, minute, 5 * minute, 15 * minute, 30 * minute, hour, 3 * hour, 6 * hour, 12 * hour,
   day, 2 * day, 7 * day, 30 * day, 91 * day, 365 * day, 3650 * day, 36500 * day, 365000 * day];
-const charted = findings.filter((f) => f.weighed && !Number.isNaN(f.time));
+const charted = () => findings.filter((f) => f.weighed && !Number.isNaN(f.time));
 
 /** @typedef {{from: number, to: number}} Period */
-/** @typedef {Period & {left: number, right: number, x: (time: number) => number}} Scale */
+/** @typedef {Period & {left: number, right: number, x: (time: number) => number, timeAt: (x: number) => number}} Scale */
 
 /** The period that the activity covers, or undefined if nothing is dated. @returns {Period | undefined} */
 function wholePeriod() {
@@ -15,7 +15,39 @@ function wholePeriod() {
 
 /** @param {Period} period @param {number} left @param {number} right @returns {Scale} */
 function scaleOf({ from, to }, left, right) {
-  return { from, to, left, right, x: (time) => left + (time - from) / (to - from) * (right - left) };
+  const perPixel = (to - from) / (right - left);
+  return { from, to, left, right, x: (time) => left + (time - from) / perPixel, timeAt: (x) => from + (x - left) * perPixel };
+}
+
+/** @param {HTMLElement} host @param {MouseEvent} event */
+function offsetIn(host, event) {
+  return event.clientX - host.getBoundingClientRect().left;
+}
+
+/**
+ * Lets the pointer choose a stretch of a chart, or click a moment in it.
+ * @param {HTMLElement} host @param {Scale} scale @param {(period: Period) => void} dragged @param {(time: number) => void} [clicked]
+ */
+function onDrag(host, scale, dragged, clicked) {
+  host.onpointerdown = (down) => {
+    if (down.button !== 0 || /** @type {Element} */ (down.target).closest('a')) return;
+    const start = offsetIn(host, down), band = svg('rect', { class: 'band', y: 0, height: '100%' });
+    const ends = (/** @type {MouseEvent} */ event) => [start, offsetIn(host, event)].sort((a, b) => a - b);
+    host.firstElementChild?.append(band);
+    host.setPointerCapture(down.pointerId);
+    host.onpointermove = (move) => {
+      const [left, right] = ends(move);
+      fill(band, { x: left, width: right - left }, []);
+    };
+    host.onpointerup = host.onpointercancel = (up) => {
+      host.onpointermove = host.onpointerup = host.onpointercancel = null;
+      band.remove();
+      const [left, right] = ends(up);
+      if (up.type !== 'pointerup') return;
+      if (right - left > 6) dragged({ from: scale.timeAt(left), to: scale.timeAt(right) });
+      else clicked?.(scale.timeAt(left));
+    };
+  };
 }
 
 /** @param {Scale} scale @param {number} bottom */
@@ -88,7 +120,7 @@ function periodParams({ from, to }) {
 function showActivity() {
   const period = wholePeriod(), host = document.getElementById('activity');
   if (!period || !host) return;
-  const width = host.clientWidth || 900, scale = scaleOf(period, 32, width - 32), volume = 96, bottom = volume + (charted.length ? 30 : 0);
+  const width = host.clientWidth || 900, scale = scaleOf(period, 32, width - 32), volume = 96, bottom = volume + (charted().length ? 30 : 0);
   host.replaceChildren(svg('svg', { viewBox: `0 0 ${width} ${bottom + 36}`, role: 'group', 'aria-label': 'Records and findings over time' },
-    drawAxis(scale, bottom), drawVolume(scale, volume), drawMarks(scale, charted, volume + 16)));
+    drawAxis(scale, bottom), drawVolume(scale, volume), drawMarks(scale, charted(), volume + 16)));
 }

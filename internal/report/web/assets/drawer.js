@@ -155,6 +155,7 @@ async function showRecord(id) {
     one('#drawer-title').textContent = visible(title);
     one('#drawer-body').replaceChildren(el('div', {}, ...parts));
     if (!drawer.open) drawer.showModal();
+    drawer.scrollTop = 0;
     revealBytes();
   };
   if (live) show('Record', [el('p', { class: 'muted' }, 'Reading it from the evidence…')]);

@@ -1,7 +1,7 @@
 const rowsPerPage = 200;
 
-/** @type {Map<FindingRow, string>} */
-const searchableText = new Map();
+/** @type {WeakMap<FindingRow, string>} */
+const searchableText = new WeakMap();
 
 /** @param {FindingRow} f */
 function textOf(f) {
@@ -9,26 +9,31 @@ function textOf(f) {
   return searchableText.get(f) ?? '';
 }
 
+/** @param {URLSearchParams} params */
+function wordsOf(params) {
+  return (params.get('q') ?? '').toLowerCase().split(/\s+/).filter(Boolean);
+}
+
 /** @param {FindingRow} f @param {URLSearchParams} params */
 function passesFilters(f, params) {
   const has = (/** @type {string} */ name) => !params.get(name) || (f.row.dataset[name] ?? '').split('|').includes(params.get(name) ?? '');
-  const words = (params.get('q') ?? '').toLowerCase().split(/\s+/).filter(Boolean);
   return severities.indexOf(f.severity) >= severities.indexOf(params.get('severity') ?? '') &&
-    ['attribution', 'status', 'host', 'tactic', 'technique', 'review'].every(has) && words.every((word) => textOf(f).includes(word));
+    ['counted', 'attribution', 'status', 'host', 'tactic', 'technique', 'review'].every(has) &&
+    wordsOf(params).every((word) => textOf(f).includes(word));
 }
 
-/** The findings that the list shows, in its order. The keys j and k follow it. */
-let listed = findings;
-let listedOrder = '';
+/** The findings that the list shows, in its order. The keys j and k follow it. @type {FindingRow[] | undefined} */
+let listed;
 
 /** @param {URLSearchParams} params */
 function showFindings(params) {
   fillForm(one('#filters'), params);
   const order = params.get('sort') ?? '';
   const sorted = order === 'time' ? findings.toSorted((a, b) => (a.time || Infinity) - (b.time || Infinity) || 0) : findings;
-  if (order !== listedOrder) one('#finding-rows').append(...sorted.map((f) => f.row));
-  listedOrder = order;
-  listed = sorted.filter((f) => passesFilters(f, params));
+  const body = one('#finding-rows'), named = new Set(params.get('ids')?.split('_'));
+  if (order !== (body.dataset.order ?? '')) body.append(...sorted.map((f) => f.row));
+  body.dataset.order = order;
+  listed = sorted.filter((f) => (!named.size || named.has(f.id)) && passesFilters(f, params));
   const shown = new Set(listed.slice(0, Number(params.get('show')) || rowsPerPage));
   for (const f of findings) f.row.hidden = !shown.has(f);
   one('#filter-count').textContent = listed.length === findings.length ? count(findings.length, 'finding')
@@ -52,9 +57,21 @@ function showFinding(article) {
 
 /** Goes to the finding before or after the open one. @param {number} by */
 function stepFinding(by) {
-  const next = listed[listed.findIndex((f) => f.id === currentRoute().view) + by];
+  const isOpen = (/** @type {FindingRow} */ f) => f.id === viewShown?.id, order = listed?.some(isOpen) ? listed : findings;
+  const next = order[order.findIndex(isOpen) + by];
   if (next) location.hash = next.id;
 }
 
-one('#filters').addEventListener('input', () => amendRoute({ ...readForm(one('#filters')), show: '' }));
-one('#filters').addEventListener('submit', (event) => event.preventDefault());
+/** Filters the list of what is rare among the hosts. @param {URLSearchParams} params */
+function showRare(params) {
+  const words = wordsOf(params);
+  for (const form of all('#rare-filter')) fillForm(form, params);
+  for (const row of all('#rare-rows > tr')) {
+    row.hidden = !words.every((word) => row.textContent?.toLowerCase().includes(word)) ||
+      ![null, row.dataset.kind].includes(params.get('kind'));
+  }
+  for (const note of all('#rare-none')) note.hidden = all('#rare-rows > tr:not([hidden])').length > 0;
+}
+
+on('input', '#filters, #rare-filter', (form) => amendRoute({ ...readForm(form), show: '' }));
+on('submit', 'form', (_, event) => event.preventDefault());

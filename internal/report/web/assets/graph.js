@@ -48,7 +48,7 @@ function drawGraph(graph, centre) {
       for (const { box } of [a, b]) box.addEventListener(name, () => line.classList.toggle('lit', lit));
     }
   }
-  return el('div', {}, canvas, el('p', { class: 'legend' },
+  return el('div', {}, el('div', { class: 'wide' }, canvas), el('p', { class: 'legend' },
     el('span', { class: 'line cites' }, 'cited by a claim'), el('span', { class: 'line corroborates' }, 'an independent artifact agrees'),
     el('span', { class: 'line' }, 'affects, or was taken from')));
 }

@@ -119,6 +119,7 @@ function signReview(button) {
 }
 
 if (live) {
+  Object.assign(views, { search: showSearch, approvals: showApprovals });
   one('#search-form').addEventListener('submit', (event) => {
     event.preventDefault();
     amendRoute({ ...readForm(one('#search-form')), limit: String(hitsPerPage) }, true);

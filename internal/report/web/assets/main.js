@@ -1,38 +1,68 @@
-/** @type {Record<string, (params: URLSearchParams) => void>} */
-const views = {
-  summary: showActivity, timeline: showTimeline, findings: showFindings, processes: showProcesses,
-  search: showSearch, approvals: showApprovals,
-};
-const tabs = /** @type {HTMLAnchorElement[]} */ (all('#tabs a'));
+Object.assign(views, {
+  summary: showActivity, timeline: showTimeline, findings: showFindings, processes: showProcesses, hosts: showRare,
+  missing: () => one('#missing-name').replaceChildren(visible(currentRoute().view)),
+});
+viewKeys.timeline = timelineKeys;
 
 /** @type {HTMLElement | undefined} */
 let viewShown;
+/** The address that was last drawn, without its record. */
+let drawn = '';
+/** Where the reader left each view. @type {Map<string, {address: string, top: number, focus?: HTMLElement}>} */
+const places = new Map();
+/** @type {HTMLElement | undefined} */
+let lastFocused;
 
 /** Shows what the address names: a view, a finding, or a place in a view. */
 function route() {
-  const { view, params } = currentRoute(), target = document.getElementById(view);
-  const page = /** @type {HTMLElement | null} */ (target?.closest('.view')) ?? one('#summary');
-  const isFinding = page.classList.contains('finding');
-  if (page !== viewShown) {
-    viewShown?.classList.remove('current');
-    page.classList.add('current');
-    for (const tab of tabs) tab.ariaCurrent = tab.hash === `#${isFinding ? 'findings' : page.id}` ? 'page' : null;
-    if (viewShown) page.focus({ preventScroll: true });
-    scrollTo(0, 0);
-    viewShown = page;
-    if (target !== page) target?.scrollIntoView();
-  }
-  // Redrawing under an opening or closing drawer would lose the link that focus returns to.
-  const record = params.get('record') ?? '';
+  const { view, params } = currentRoute(), target = document.getElementById(view) ?? document.getElementById(view.toUpperCase());
+  const page = /** @type {HTMLElement | null} */ (target?.closest('.view')) ?? one('#missing');
+  const record = params.get('record') ?? '', entering = page !== viewShown;
   params.delete('record');
-  if (`${page.id}?${params}` !== drawn) {
-    drawn = `${page.id}?${params}`;
-    if (isFinding) showFinding(page);
+  const address = addressOf(view, params);
+  if (entering) enter(page);
+  // Redrawing under an opening or closing drawer would lose the link that focus returns to.
+  if (address !== drawn) {
+    drawn = address;
+    if (page.classList.contains('finding')) showFinding(page);
     else views[page.id]?.(params);
+  }
+  if (entering) {
+    const place = places.get(page.id);
+    const returning = place?.address === address && !page.classList.contains('finding');
+    scrollTo(0, returning ? place.top : 0);
+    if (returning) place.focus?.focus({ preventScroll: true });
+    else if (target !== page) target?.scrollIntoView();
   }
   showRecord(record);
 }
-let drawn = '';
+
+/** @param {HTMLElement} page */
+function enter(page) {
+  if (viewShown) places.set(viewShown.id, { address: drawn, top: scrollY, focus: lastFocused });
+  viewShown?.classList.remove('current');
+  page.classList.add('current');
+  document.body.dataset.view = page.id;
+  const tab = `#${page.classList.contains('finding') ? 'findings' : page.id}`;
+  for (const link of all('#tabs a')) link.ariaCurrent = link.getAttribute('href') === tab ? 'page' : null;
+  if (viewShown) page.focus({ preventScroll: true });
+  viewShown = page;
+  if (!page.dataset.prepared) prepare(page);
+}
+
+/** Adds what would make the file much larger if every row had it. @param {HTMLElement} page */
+function prepare(page) {
+  page.dataset.prepared = 'true';
+  for (const link of all('a[data-record=""]', page)) {
+    const id = new URLSearchParams(link.getAttribute('href')?.split('?')[1]).get('record') ?? '';
+    fill(link, { 'data-record': id, href: addressOf(page.id, { record: id }) }, []);
+  }
+  // On a narrow screen a row is a stack of cells, each with its column's name.
+  for (const table of all('table.rows:has(thead)', page)) {
+    const names = all('th', table).map((heading) => heading.textContent ?? '');
+    for (const cell of /** @type {HTMLTableCellElement[]} */ (all('td', table))) cell.dataset.label = names[cell.cellIndex];
+  }
+}
 
 function redraw() {
   if (viewShown?.id === 'summary' || viewShown?.id === 'timeline') views[viewShown.id](currentRoute().params);
@@ -68,11 +98,16 @@ function stepThrough(by) {
 }
 
 function focusSearch() {
-  if (viewShown?.id !== 'findings' && viewShown?.id !== 'search') {
-    location.hash = live ? 'search' : 'findings';
+  if (!viewShown?.querySelector('input[type=search]')) {
+    resume(live ? 'search' : 'findings');
     route();
   }
   one('input[type=search]', viewShown).focus();
+}
+
+/** Goes back to a view as it was left. From the view itself, it starts afresh. @param {string} view */
+function resume(view) {
+  location.hash = view !== viewShown?.id && places.get(view)?.address || view;
 }
 
 /** @type {Record<string, () => void>} */
@@ -83,15 +118,21 @@ const actions = {
   t: toggleTheme,
   p: () => print(),
   '?': () => /** @type {HTMLDialogElement} */ (one('#keys')).showModal(),
-  ...Object.fromEntries(tabs.filter((tab) => tab.dataset.letter).map((tab) => [tab.dataset.letter, () => tab.click()])),
-  ...Object.fromEntries(tabs.filter((tab) => !tab.dataset.letter).map((tab, i) => [String(i + 1), () => tab.click()])),
+  Escape: () => drawer.close(),
 };
 
+/** A tab's key is its letter, or else its number among the tabs without one. @param {string} key */
+function tabAction(key) {
+  const tab = all('#tabs a').find((link) => link.dataset.letter === key) ?? all('#tabs a:not([data-letter])')[Number(key) - 1];
+  return tab && (() => tab.click());
+}
+
 document.addEventListener('keydown', (event) => {
-  const control = /** @type {HTMLElement} */ (event.target).closest('input, select, textarea');
-  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector('dialog[open]')) return;
+  const control = /** @type {HTMLElement} */ (event.target).closest('input:not([type=checkbox]), select, textarea');
+  if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
+  if (document.querySelector('dialog:modal, :popover-open')) return;
   if (control instanceof HTMLElement && event.key === 'Escape') control.blur();
-  const action = viewShown?.id === 'timeline' && timelineKeys[event.key] || actions[event.key];
+  const action = viewKeys[viewShown?.id ?? '']?.[event.key] ?? actions[event.key] ?? tabAction(event.key);
   if (action && !control) {
     event.preventDefault();
     action();
@@ -101,24 +142,30 @@ document.addEventListener('keydown', (event) => {
 document.addEventListener('click', (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
   const near = (/** @type {string} */ selector) => /** @type {HTMLElement | null} */ (target.closest(selector));
-  const cited = near('a[data-record]');
-  if (cited && !event.ctrlKey && !event.metaKey) {
+  const cited = near('a[data-record]'), back = near('#tabs a, a.back'), elsewhere = event.ctrlKey || event.metaKey;
+  if (cited && !elsewhere) {
     event.preventDefault();
-    amendRoute({ record: new URLSearchParams(cited.getAttribute('href')?.slice(2)).get('record') ?? '' }, true);
-  } else if (target === drawer || near('[data-close]')) {
+    amendRoute({ record: cited.dataset.record ?? '' }, true);
+  } else if (back && !elsewhere) {
+    event.preventDefault();
+    resume(back.getAttribute('href')?.slice(1) ?? '');
+  } else if (target === drawer && drawer.matches(':modal') || near('[data-close]')) {
     target.closest('dialog')?.close();
   } else if (near('[data-key]')) {
-    actions[near('[data-key]')?.dataset.key ?? '']();
-  } else if (!near('a, button') && getSelection()?.isCollapsed) {
+    const key = near('[data-key]')?.dataset.key ?? '';
+    (viewKeys[viewShown?.id ?? '']?.[key] ?? actions[key])();
+  } else if (!near('a, button, label, input') && getSelection()?.isCollapsed) {
     /** @type {HTMLElement | null | undefined} */ (near('tr')?.querySelector('a.row-link'))?.click();
   }
 });
 
+on('focusin', '.view a, .view [tabindex="0"]', (element) => { lastFocused = element; });
 addEventListener('hashchange', route);
 addEventListener('resize', redraw);
 for (const [name, open] of Object.entries({ beforeprint: true, afterprint: false })) {
   addEventListener(name, () => all('details.unfolds').forEach((details) => details.toggleAttribute('open', open)));
 }
+history.scrollRestoration = 'manual';
 remembering(() => setTheme(localStorage.getItem('daubert-theme')));
 showActivity();
 route();

@@ -2,7 +2,7 @@
 let timelineScale;
 
 /** A report that was exported without attributions has all its findings on the timeline. */
-const attack = charted.filter((f) => ['incident', ''].includes(f.row.dataset.attribution ?? ''));
+const attack = () => charted().filter((f) => ['incident', ''].includes(f.row.dataset.attribution ?? ''));
 
 /** @param {URLSearchParams} params */
 function showTimeline(params) {
@@ -11,18 +11,19 @@ function showTimeline(params) {
   const asked = { from: Date.parse(params.get('from') ?? ''), to: Date.parse(params.get('to') ?? '') };
   const zoomed = asked.from < asked.to, period = zoomed ? asked : whole;
   const order = [...all('#filters [name=tactic] option').map((option) => option.textContent), 'Other'];
-  const lanes = [...new Set(attack.map((f) => f.tactic))].sort((a, b) => order.indexOf(a) - order.indexOf(b));
+  const lanes = [...new Set(attack().map((f) => f.tactic))].sort((a, b) => order.indexOf(a) - order.indexOf(b));
   const width = host.clientWidth || 900, volume = 70, laneHeight = 30, bottom = volume + 6 + lanes.length * laneHeight;
-  const scale = timelineScale = scaleOf(period, 160, width - 32);
+  const scale = timelineScale = scaleOf(period, width < 500 ? 118 : 160, width - 20);
   const chart = svg('svg', { viewBox: `0 0 ${width} ${bottom + 36}`, role: 'group', 'aria-label': 'Findings over time, by tactic' },
     drawAxis(scale, bottom), drawVolume(scale, volume), svg('text', { class: 'lane', x: 0, y: volume - 4 }, 'All records'));
   lanes.forEach((lane, i) => {
     const y = volume + 6 + (i + 0.5) * laneHeight;
     chart.append(svg('line', { class: 'track', x1: scale.left, x2: scale.right, y1: y, y2: y }),
       svg('text', { class: 'lane', x: 0, y: y + 4 }, lane),
-      drawMarks(scale, attack.filter((f) => f.tactic === lane), y));
+      drawMarks(scale, attack().filter((f) => f.tactic === lane), y));
   });
   host.replaceChildren(chart);
+  steerTimeline(host, scale);
   one('#timeline-period').textContent = `${shortTime(period.from)} to ${shortTime(period.to)} UTC`;
   showEvents(zoomed ? period : undefined);
 }
@@ -54,7 +55,7 @@ function zoomTimeline(factor, around) {
   if (!timelineScale) return;
   const { from, to } = timelineScale;
   // Without a pointer to say where, it stays with the middle finding in view, so that zooming does not end on an empty stretch.
-  const times = attack.map((f) => f.time).filter((time) => time >= from && time <= to).sort((a, b) => a - b);
+  const times = attack().map((f) => f.time).filter((time) => time >= from && time <= to).sort((a, b) => a - b);
   const centre = around ?? times[times.length >> 1] ?? (from + to) / 2;
   moveTimeline({ from: centre - (centre - from) * factor, to: centre + (to - centre) * factor });
 }
@@ -78,30 +79,13 @@ const timelineKeys = {
 
 /**
  * Dragging across the chart zooms to that stretch, and so does the wheel with Ctrl, which is also what a pinch sends.
- * @param {HTMLElement} host
+ * @param {HTMLElement} host @param {Scale} scale
  */
-function steerTimeline(host) {
-  const offset = (/** @type {MouseEvent} */ event) => event.clientX - host.getBoundingClientRect().left;
-  const timeAt = (/** @type {number} */ x, s = timelineScale) => (s ? s.from + (x - s.left) / (s.right - s.left) * (s.to - s.from) : 0);
-  host.addEventListener('wheel', (event) => {
+function steerTimeline(host, scale) {
+  onDrag(host, scale, moveTimeline);
+  host.onwheel = (event) => {
     if (!event.ctrlKey) return;
     event.preventDefault();
-    zoomTimeline(event.deltaY > 0 ? 1.25 : 0.8, timeAt(offset(event)));
-  }, { passive: false });
-  host.addEventListener('pointerdown', (down) => {
-    if (down.button !== 0 || /** @type {Element} */ (down.target).closest('a')) return;
-    const start = offset(down), band = svg('rect', { class: 'band', y: 0, height: '100%' });
-    host.firstElementChild?.append(band);
-    host.setPointerCapture(down.pointerId);
-    host.onpointermove = (move) => fill(band, { x: Math.min(start, offset(move)), width: Math.abs(offset(move) - start) }, []);
-    host.onpointerup = host.onpointercancel = (up) => {
-      host.onpointermove = host.onpointerup = host.onpointercancel = null;
-      band.remove();
-      const [from, to] = [start, offset(up)].sort((a, b) => a - b);
-      if (up.type === 'pointerup' && to - from > 6) moveTimeline({ from: timeAt(from), to: timeAt(to) });
-    };
-  });
+    zoomTimeline(event.deltaY > 0 ? 1.25 : 0.8, scale.timeAt(offsetIn(host, event)));
+  };
 }
-
-all('#timeline-chart').forEach(steerTimeline);
-for (const button of all('[data-timeline]')) button.addEventListener('click', timelineKeys[button.dataset.timeline ?? '']);
