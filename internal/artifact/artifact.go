@@ -92,6 +92,16 @@ type HostNames struct {
 	Several []string
 	// Clock is what an export shows of its local times, if it has those.
 	Clock *Clock
+	// Locale is what the file tells of its host's zone and code page, and its last date.
+	Locale Locale
+	// Undated is a log's last stamp, whose year may mean nothing.
+	Undated time.Time
+}
+
+// date is an Emit that keeps the time of the last record.
+func (names *HostNames) date(r *record.Record) error {
+	names.Locale.Dated = cmp.Or(r.Time, names.Locale.Dated)
+	return nil
 }
 
 // ErrNoRecord means that a locator names no record in its file.

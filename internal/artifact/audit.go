@@ -102,6 +102,11 @@ var _ = register(&Artifact{
 	},
 	Promised: func(file string) bool { return textLogPromised(file, auditNames) },
 	Parse:    textLogParser(auditParse).whole,
+	Names: func(ctx context.Context, in *Input) (names HostNames, err error) {
+		tail := textLog{&rotated.Log{}, textlines.From(in.Data, in.Data.Size(), in.Data.Size()-64<<10)}
+		err = auditParse(ctx, in, tail, names.date)
+		return names, err
+	},
 	Reread: func(ctx context.Context, in *Input, locator string) (*record.Record, error) {
 		return textLogParser(auditParse).near(ctx, in, locator, auditd.MaxGap, func(*record.Record) bool { return true })
 	},

@@ -72,7 +72,7 @@ func deviceRecords(row *importRow) []*record.Record {
 		}
 	})
 	var assumed string
-	r.Time, assumed = row.when(s)
+	r.Time, assumed = row.when(r, s)
 	r.Fields.AddText("time_assumed", assumed)
 	return []*record.Record{r}
 }

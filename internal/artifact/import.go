@@ -136,16 +136,13 @@ type importRow struct {
 	table.Row
 	in        *Input
 	order     func() cell.Order
-	zone      *time.Location // the examiner's
+	zone      *time.Location // the examiner's or the host's
 	complaint map[string]bool
 }
 
 func (m importer) newRow(ctx context.Context, in *Input) *importRow {
-	row := &importRow{in: in, complaint: map[string]bool{}, order: func() cell.Order { return m.dateOrder(ctx, in) }}
-	if in.Clock != nil {
-		row.zone, _ = ParseZone(in.Clock.Zone) // it was checked when it was given
-	}
-	return row
+	order := func() cell.Order { return m.dateOrder(ctx, in) }
+	return &importRow{in: in, complaint: map[string]bool{}, order: order, zone: in.Clock.location()}
 }
 
 func (m importer) dateOrder(ctx context.Context, in *Input) cell.Order {

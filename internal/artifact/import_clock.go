@@ -2,21 +2,22 @@ package artifact
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
-	_ "time/tzdata" // Windows has no zone files
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/cell"
 )
 
 // Clock says how an export's local times become UTC. It is stored with the source, so that a record reads the same again.
-// With neither Zone nor Shifts, they are taken as UTC.
+// With none of Zone, Shifts and Host, they are taken as UTC.
 type Clock struct {
 	// Zone is the examiner's word.
 	Zone string `json:"zone,omitempty"`
+	// Host is the zone of the host, which is taken for that of the machine that saved the export if nothing else tells.
+	Host *Zone `json:"host,omitempty"`
 	// Shifts is what rows show that give one moment both in local time and in UTC.
 	// The key is "", or the name in lower case of a computer whose clock differs from the rest.
 	Shifts map[string][]Shift `json:"shifts,omitempty"`
@@ -33,26 +34,6 @@ type Clock struct {
 type Shift struct {
 	From    time.Time `json:"from"`
 	Minutes int       `json:"minutes"`
-}
-
-// ParseZone reads a name such as Asia/Tokyo, or an offset such as +09:00.
-func ParseZone(name string) (*time.Location, error) {
-	for _, layout := range []string{"-07:00", "-0700", "-07"} {
-		if t, err := time.Parse(layout, strings.TrimPrefix(strings.ToUpper(name), "UTC")); err == nil {
-			_, seconds := t.Zone()
-			return time.FixedZone(name, seconds), nil
-		}
-	}
-	zone, err := time.LoadLocation(name)
-	if err != nil || name == "" || name == "Local" { // which would differ where the case is verified
-		return nil, fmt.Errorf("%s is neither a zone's name, such as Asia/Tokyo, nor an offset, such as +09:00", name)
-	}
-	return zone, nil
-}
-
-// localTo reads the digits of a time in a zone.
-func localTo(zone *time.Location, t time.Time) time.Time {
-	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone).UTC()
 }
 
 // Allows reports whether zone fits all that the file itself shows.
@@ -86,8 +67,27 @@ func (c *Clock) Assumed() string {
 		return ""
 	case c.Marked:
 		return "UTC, as marked, though this collector may mark local time so"
+	case c.Host != nil:
+		return c.Host.String()
 	}
 	return "UTC, since the export names no zone"
+}
+
+// location is the zone that the times are read in, or nil.
+func (c *Clock) location() (zone *time.Location) {
+	if c.IsUnknown() && c.Host != nil {
+		zone, _ = c.Host.Location()
+	} else if c != nil {
+		zone, _ = ParseZone(c.Zone) // it was checked when it was given
+	}
+	return zone
+}
+
+// mark flags a record whose zone nothing settles, or whose file casts doubt on it.
+func (c *Clock) mark(r *record.Record) {
+	if c.IsUnknown() || c.Marked && c.Shifts != nil && c.offsets() != "UTC+00:00" {
+		r.Assumed |= record.AssumedZone
+	}
 }
 
 func (c *Clock) String() string {
@@ -238,8 +238,8 @@ func (c *clockSurvey) result() *Clock {
 	return c.clock
 }
 
-// when gives a row's time in UTC, and says what it assumed to do so.
-func (row *importRow) when(s stamp) (t time.Time, assumed string) {
+// when gives a row's time in UTC, and says what it assumed to do so. It marks the row's record if that is a guess.
+func (row *importRow) when(r *record.Record, s stamp) (t time.Time, assumed string) {
 	if s.local == "" {
 		return row.time(s.column), ""
 	}
@@ -252,6 +252,7 @@ func (row *importRow) when(s stamp) (t time.Time, assumed string) {
 	default:
 		t = local.Add(-clock.shift(s.computer, local))
 	}
+	clock.mark(r)
 	utc, ok := s.inUTC()
 	if !ok || s.other != "" {
 		return t, clock.Assumed()

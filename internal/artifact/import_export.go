@@ -86,7 +86,7 @@ func (e *exportedEvent) setTime(t time.Time) {
 
 // setStamp comes last, so that what it assumed does not stand before the event's own data.
 func (e *exportedEvent) setStamp(s stamp) {
-	t, assumed := e.row.when(s)
+	t, assumed := e.row.when(e.Record, s)
 	e.setTime(t)
 	e.Fields.AddText("time_assumed", assumed)
 }

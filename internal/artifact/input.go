@@ -10,6 +10,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/format/cell"
 	"github.com/daubert-dfir/daubert/internal/format/pcap"
+	"github.com/daubert-dfir/daubert/internal/format/syslog"
 	"github.com/daubert-dfir/daubert/internal/format/textlines"
 )
 
@@ -37,6 +38,8 @@ type Input struct {
 	// Modified is the file's modification time when it was sealed, if the artifact needs it and the container keeps one.
 	Modified time.Time
 
+	// Locale is what the host's other files or the examiner tell. SetLocalTime and ANSI apply it.
+	Locale Locale
 	// Clock is set for an export whose times are local.
 	Clock *Clock
 
@@ -48,6 +51,13 @@ type Input struct {
 	// So are the headers of a web log.
 	directives  []textlines.Line
 	scriptParts scriptParts
+	// So are the years of a syslog, and the rules of the host's zone.
+	calendar *syslog.Calendar
+	zone     struct {
+		once     sync.Once
+		location *time.Location
+		basis    string
+	}
 
 	mu            sync.Mutex
 	damage, notes []string

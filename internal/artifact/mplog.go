@@ -1,12 +1,14 @@
 package artifact
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
@@ -149,8 +151,11 @@ func mplogParse(_ context.Context, in *Input, log textLog, emit Emit) error {
 			values["path"], values["name"] = file, file[strings.LastIndexByte(file, '\\')+1:]
 		}
 		if entry.NoZone {
-			values["time_assumed"] = "no time zone in the stamp: read as UTC"
-			in.Note("some stamps have no time zone and were read as UTC")
+			values["time_assumed"] = in.SetLocalTime(&r, cmp.Or(entry.Time, entry.After))
+			if entry.Time.IsZero() {
+				values["logged_after"], r.Time = record.FormatTime(r.Time), time.Time{}
+			}
+			in.Note("some stamps are in local time: %s", values["time_assumed"])
 		}
 		textLogFields(&r.Fields, mplogKind.Fields, values, mplogNumbers)
 		return emit(&r)

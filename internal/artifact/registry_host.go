@@ -161,6 +161,7 @@ func registryNames(ctx context.Context, in *Input) (HostNames, error) {
 	if names.Latest == "" {
 		return HostNames{MachineGUID: s.key(registryCryptography).Text("MachineGuid")}, nil
 	}
+	names.Locale = registryLocale(s)
 	// The header's time is often unset, but Windows writes these keys at each start or shutdown.
 	for _, k := range s.keys(registryComputerName, `Set\Control`, `Set\Control\Lsa`, `Set\Control\Windows`) {
 		if record.Plausible(k.Written) && k.Written.After(names.At) {

@@ -17,9 +17,8 @@ import (
 var syslogKind = &Kind{
 	Name:  "syslog",
 	About: "One message in auth.log, secure, syslog, messages or another log that a syslog daemon wrote.",
-	Time: "The line's stamp. A traditional stamp has no year or time zone: `time_assumed` then says what was taken from a dated line, " +
-		"the file's name, its gzip header or, failing those, its modification time when it was sealed. A copy can have lost that time, " +
-		"so check the year.",
+	Time: "The line's stamp. A traditional stamp has no year or time zone: `time_assumed` then says where they come from, " +
+		"and the record's `assumed` names those that neither the evidence nor the examiner told.",
 	Caveat: "Any local user can write a line under any program's name. A cron line shows that a shell was given the command, " +
 		"not that its program exists.",
 	Mechanism: "Syslog",
@@ -115,14 +114,14 @@ func linuxLogonType(r *record.Record) string {
 var _ = register(&Artifact{
 	Name:     "syslog",
 	Title:    "Syslog and authentication logs",
-	Version:  1,
+	Version:  2,
 	Platform: Linux,
 	Kinds:    []*Kind{syslogKind},
 	Recognise: func(file string, head []byte) bool {
 		lines := textlines.Head(rotated.Head(head))
 		return syslog.Resembles(lines) || syslogNames[rotated.Name(file)] && slices.ContainsFunc(lines, func(line string) bool {
 			entry, _ := syslog.ParseLine(line)
-			return entry.Tag != "" && entry.Host != ""
+			return entry.Tag != ""
 		})
 	},
 	Promised: func(file string) bool {
@@ -136,38 +135,17 @@ var _ = register(&Artifact{
 	NeedsModified: true,
 })
 
-// syslogCalendar surveys the file for a year. A failure here is met again, and reported, by the reading that follows.
-func syslogCalendar(ctx context.Context, in *Input) *syslog.Calendar {
-	log, err := textLogOpen(ctx, in)
-	if err != nil {
-		return &syslog.Calendar{}
-	}
-	end := syslog.End{At: rotated.Date(in.Path), Source: "the date in the file's name"}
-	if end.At.IsZero() {
-		end = syslog.End{At: log.Modified, Source: "the time in the file's gzip header"}
-	}
-	if end.At.IsZero() {
-		end = syslog.End{
-			At: in.Modified, Source: "the file's modification time (" + in.Modified.UTC().Format(time.DateOnly) + ")", MayBeLate: true,
-		}
-	}
-	calendar, _ := syslog.Survey(log.lines, end)
-	return calendar
-}
-
 func syslogParse(ctx context.Context, in *Input, log textLog, emit Emit) error {
-	calendar := syslogCalendar(ctx, in)
 	var noted string
 	// Text before the first stamp is held back until a stamp shows that this is a log.
 	var opening *record.Record
 	stamped := false
 	err := syslog.Read(log.lines, func(entry syslog.Entry) error {
-		at, assumed := calendar.Time(entry.Stamp)
-		if assumed != noted && assumed != "" {
-			in.Note("%s", assumed)
-			noted = assumed
+		r, basis := syslogRecord(ctx, in, entry, log.Layers)
+		if basis != noted && basis != "" {
+			in.Note("%s", basis)
+			noted = basis
 		}
-		r := syslogRecord(entry, at, assumed, log.Layers)
 		stamped = stamped || entry.Stamp.Text != ""
 		if !stamped {
 			if opening != nil {
@@ -192,16 +170,17 @@ func syslogParse(ctx context.Context, in *Input, log textLog, emit Emit) error {
 
 var errSyslogUnstamped = errors.New("its lines do not start with a traditional, RFC 3339 or RFC 5424 syslog stamp")
 
-func syslogRecord(entry syslog.Entry, at time.Time, assumed string, layers []string) *record.Record {
-	r := &record.Record{Kind: syslogKind.Name, Offset: entry.Offset, Length: entry.Length, Layers: layers, Host: syslogHost(entry)}
-	if record.Plausible(at) {
-		r.Time = at
+func syslogRecord(ctx context.Context, in *Input, entry syslog.Entry, layers []string) (r *record.Record, timeBasis string) {
+	r = &record.Record{Kind: syslogKind.Name, Offset: entry.Offset, Length: entry.Length, Layers: layers, Host: syslogHost(entry)}
+	timeBasis = syslogSetTime(ctx, in, r, entry.Stamp)
+	if !record.Plausible(r.Time) {
+		r.Time = time.Time{}
 	}
 	event, values := entry.Explain()
 	if values == nil {
 		values = map[string]string{}
 	}
-	values["event"], values["stamp"], values["time_assumed"] = string(event), entry.Stamp.Text, assumed
+	values["event"], values["stamp"], values["time_assumed"] = string(event), entry.Stamp.Text, timeBasis
 	values["hostname"] = entry.Host
 	values["process"] = entry.Tag
 	values["pid"] = entry.PID
@@ -209,7 +188,7 @@ func syslogRecord(entry syslog.Entry, at time.Time, assumed string, layers []str
 	values["message_id"], values["structured_data"], values["message"] = entry.MessageID, entry.StructuredData, entry.Message
 	r.Fields = make(record.Fields, 0, 8)
 	textLogFields(&r.Fields, syslogKind.Fields, values, syslogNumbers)
-	return r
+	return r, timeBasis
 }
 
 // syslogHost is the entry's host, unless that is a name that any host could have. A line with no
@@ -221,45 +200,18 @@ func syslogHost(entry syslog.Entry) string {
 	return entry.Host
 }
 
-// syslogReread decodes only the one message, though a stamp with no year needs those of the whole file.
+// syslogReread decodes only the one message.
 func syslogReread(ctx context.Context, in *Input, locator string) (*record.Record, error) {
-	parse := textLogParser(func(ctx context.Context, in *Input, log textLog, emit Emit) error {
+	parse := textLogParser(func(ctx context.Context, _ *Input, log textLog, emit Emit) error {
 		return syslog.Read(log.lines, func(entry syslog.Entry) error {
-			at, assumed := new(syslog.Calendar).Time(entry.Stamp)
-			if r := (record.Record{Offset: entry.Offset}); r.Place() != locator {
-				return emit(&r)
+			r := &record.Record{Offset: entry.Offset}
+			if r.Place() == locator {
+				r, _ = syslogRecord(ctx, in, entry, log.Layers)
 			}
-			if !entry.Stamp.HasYear {
-				var err error
-				if at, assumed, err = syslogTimeAt(ctx, in, entry.Offset); err != nil {
-					return err
-				}
-			}
-			return emit(syslogRecord(entry, at, assumed, log.Layers))
+			return emit(r)
 		})
 	})
 	return parse.near(ctx, in, locator, 0, func(r *record.Record) bool { return r.Get("stamp") != "" })
-}
-
-func syslogTimeAt(ctx context.Context, in *Input, offset int64) (at time.Time, assumed string, err error) {
-	calendar := syslogCalendar(ctx, in)
-	log, err := textLogOpen(ctx, in)
-	if err != nil {
-		return time.Time{}, "", err
-	}
-	reached := errors.New("reached")
-	err = log.lines(func(line textlines.Line) error {
-		entry, _ := syslog.ParseLine(line.Text)
-		at, assumed = calendar.Time(entry.Stamp)
-		if line.Offset >= offset {
-			return reached
-		}
-		return nil
-	})
-	if errors.Is(err, reached) {
-		err = nil
-	}
-	return at, assumed, err
 }
 
 // syslogHosts looks at both ends of a log. A server's log of many hosts names none of them as its own.
@@ -279,21 +231,31 @@ func syslogHosts(ctx context.Context, in *Input) (HostNames, error) {
 		}
 	}
 	var names HostNames
+	ofSeveral := false
 	for _, line := range lines {
-		entry, _ := syslog.ParseLine(line)
-		host := syslogHost(entry)
-		if host == "" {
+		entry, stamped := syslog.ParseLine(line)
+		clock, host := entry.Stamp.Clock, syslogHost(entry)
+		if year := entry.OwnYear(); year != 0 {
+			names.Locale.Dated = clock.AddDate(year-clock.Year(), 0, 0).UTC()
+		}
+		if stamped {
+			names.Undated = clock
+		}
+		if host == "" || ofSeveral {
 			continue
 		}
 		if names.Latest != "" && host != names.Latest {
 			// One name after another is a renaming only in a host's own log, and only if none comes back.
 			if slices.Contains(names.Earlier, host) || len(names.Earlier) == 3 || !textLogPromised(strings.ToLower(in.Path), syslogNames) {
-				return HostNames{}, nil
+				names, ofSeveral = HostNames{}, true
+				continue
 			}
 			names.Earlier = append(names.Earlier, names.Latest)
 		}
-		names.Latest = host
-		names.At, _ = new(syslog.Calendar).Time(entry.Stamp)
+		names.Latest, names.At = host, time.Time{}
+		if entry.Stamp.HasYear {
+			names.At = clock.UTC()
+		}
 	}
 	return names, nil
 }

@@ -112,7 +112,7 @@ func TestSyslogYearsComeOnlyFromTheFile(t *testing.T) {
 		return want
 	}
 	textLogWant(t, textLogRecords(t, "secure", log),
-		"time=|stamp=Dec 31 23:59:59|time_assumed=no time: the stamp has no year, and the file offers none", "time=", "time=", "time=")
+		"time=|stamp=Dec 31 23:59:59|time_assumed=no time: the stamp has no year, and the file offers none; --year gives it", "time=", "time=", "time=")
 	textLogWant(t, textLogRecords(t, "secure-20230108", log), from("the date in the file's name")...)
 	packed := textLogRecords(t, "auth.log.2.gz", textLogGzip(log, time.Date(2023, 1, 1, 23, 0, 0, 0, time.UTC)))
 	textLogWant(t, packed, from("the time in the file's gzip header")...)
@@ -123,7 +123,7 @@ func TestSyslogYearsComeOnlyFromTheFile(t *testing.T) {
 		from("the date in line 5", "pid=")...)
 	textLogWant(t, textLogRecords(t, "secure", "Jan  2 09:00:00 web sshd[1]: Invalid user 2019-01-02 from 192.0.2.1\n"), "time=")
 	textLogWant(t, textLogRecords(t, "secure", "Jan  2 09:00:00 web a[1]: x\n2023-01-03T00:00:00+02:00 web a[1]: y\n"),
-		"time=2023-01-02T07:00:00Z|time_assumed=year 2023 counted from the date in line 2; time zone +02:00 from the same line", "time_assumed=")
+		"time=2023-01-02T07:00:00Z|time_assumed=year 2023 counted from the date in line 2; time zone +02:00 from a full stamp in the file", "time_assumed=")
 }
 
 func TestACutOrOverblownGzipLogKeepsItsStartAndNamesTheCause(t *testing.T) {

@@ -67,7 +67,7 @@ func (parse textLogParser) near(ctx context.Context, in *Input, locator string, 
 	find := func(log textLog) (found *record.Record, err error) {
 		stop := errors.New("found or passed")
 		// Remarks about a part of the file would be wrong about the whole.
-		quiet := &Input{Path: in.Path, Data: in.Data, Modified: in.Modified}
+		quiet := &Input{Path: in.Path, Data: in.Data, Modified: in.Modified, Locale: in.Locale}
 		err = parse(ctx, quiet, log, func(r *record.Record) error {
 			if r.Place() == locator {
 				found = r.Keep()

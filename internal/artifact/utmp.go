@@ -75,6 +75,10 @@ var _ = register(&Artifact{
 		return utmpNames[rotated.Name(file)] && path.Base(path.Dir(file)) != "logrotate.d"
 	},
 	Parse: func(ctx context.Context, in *Input, emit Emit) error { return utmpParse(ctx, in, 0, emit) },
+	Names: func(ctx context.Context, in *Input) (names HostNames, err error) {
+		err = utmpParse(ctx, in, in.Data.Size()-HeadSize, names.date)
+		return names, err
+	},
 	Reread: func(ctx context.Context, in *Input, locator string) (found *record.Record, err error) {
 		offset, err := strconv.ParseInt(locator, 10, 64)
 		if err != nil || offset < 0 {

@@ -122,6 +122,8 @@ type Run struct {
 	Version  string     `json:"version"`
 	Paths    []string   `json:"paths"`
 	Rules    []RulePack `json:"rules"`
+	// Given is what the examiner said of this evidence, in this run or an earlier one.
+	Given source.Given `json:"given,omitzero"`
 	// Yara is the YARA rules, if it scanned with any.
 	Yara *RulePack `json:"yara,omitempty"`
 	// RulesLoaded and RulesRejected add up to all the rules in the packs.
@@ -152,6 +154,17 @@ func (tx *Tx) PutRun(run *Run) {
 
 // Runs lists the runs, oldest first.
 func (s Snapshot) Runs() ([]*Run, error) { return All[Run](s, kindRun) }
+
+// GivenFor is what the examiner last said of the evidence at these paths.
+func (s Snapshot) GivenFor(paths []string) (given source.Given, err error) {
+	runs, err := s.Runs()
+	for _, run := range runs {
+		if len(paths) > 0 && (&Run{Paths: paths}).repeatedBy(run) {
+			given = run.Given
+		}
+	}
+	return given, err
+}
 
 // MayShow reports whether the span's records can show one of these actions.
 func (s Span) MayShow(actions ...event.Action) bool {

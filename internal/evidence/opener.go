@@ -16,6 +16,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/vhd"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/vhdx"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/vmdk"
+	"github.com/daubert-dfir/daubert/internal/format/codepage"
 )
 
 // Each step of an address after the first is LAYER or LAYER:KEY. Cases store them, so these must not change.
@@ -41,6 +42,8 @@ type Opener struct {
 	OpenItem func(base, item string) (Reader, error)
 	// SkipMediaHash makes Scan leave out the check of an E01's acquisition hash, which reads the whole image.
 	SkipMediaHash bool
+	// CodePage is the examiner's word for names that are not Unicode.
+	CodePage codepage.Page
 
 	mu         sync.Mutex
 	containers map[containerKey]*container

@@ -92,9 +92,10 @@ func (a *Result) compare(g *verify.Gate, stored, again *finding.Finding) {
 	}
 }
 
-// sameRecord allows for a copy from the first release, which neither decoded nor joined scripts.
+// sameRecord allows for a copy from the first release, which neither decoded nor joined scripts, nor marked what it assumed.
 func sameRecord(stored, now *record.Record) bool {
 	asLogged := *now
+	asLogged.Assumed = 0
 	asLogged.Fields = slice.Filter(now.Fields, func(f record.Field) bool { return !artifact.IsScriptField(f.Name) })
 	return sameJSON(now, stored) || sameJSON(&asLogged, stored)
 }

@@ -18,6 +18,7 @@ type intake struct {
 
 	records, recovered int64
 	read, lost         int
+	assumptions        source.Assumptions
 }
 
 func (a *app) openEvidence(ctx context.Context, paths []string, given givenFlags) (*intake, error) {
@@ -25,8 +26,8 @@ func (a *app) openEvidence(ctx context.Context, paths []string, given givenFlags
 	if err != nil {
 		return nil, err
 	}
-	opener := &evidence.Opener{SkipMediaHash: true} // only a case vouches for an image
-	in := &intake{app: a}
+	opener := &evidence.Opener{SkipMediaHash: true, CodePage: given.CodePage} // only a case vouches for an image
+	in := &intake{app: a, assumptions: source.Assumptions{}}
 	roots, err := source.ScanRoots(ctx, opener, resolved)
 	if err != nil {
 		return nil, errors.Join(err, opener.Close())
@@ -83,6 +84,7 @@ func (a *app) sayProblems(problems []evidence.Problem) {
 
 func (in *intake) done(s *source.Source, outcome source.Outcome) error {
 	in.records, in.recovered = in.records+outcome.Records, in.recovered+outcome.Recovered
+	in.assumptions.Add(s, outcome)
 	if outcome.Status != source.Failed {
 		in.read++
 	}
@@ -97,10 +99,17 @@ func (a *app) sayLost(s *source.Source, outcome source.Outcome) {
 	a.say("%s: %s: %s", s.Place(), outcome.Status, strings.Join(outcome.Damage[:min(3, len(outcome.Damage))], "; "))
 }
 
+func (a *app) sayAssumed(assumptions source.Assumptions) {
+	for _, note := range assumptions.Notes() {
+		a.say("%s", note)
+	}
+}
+
 var errNothingRead = errors.New("none of the evidence could be read")
 
 // verdict is the exit status once everything has been parsed.
 func (in *intake) verdict() error {
+	in.sayAssumed(in.assumptions)
 	switch {
 	case in.read == 0:
 		return errNothingRead

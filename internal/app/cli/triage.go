@@ -55,7 +55,7 @@ func triageOn(a *app, joinFleet func(context.Context) (triage.Fleet, error)) *co
 	}
 	rules.register(cmd)
 	memoryFlags(cmd, &options.Memory)
-	registerZone(cmd, &options.Zone)
+	registerGiven(cmd, &options.Given)
 	models.register(cmd)
 	registerEvidence(cmd, &options.Evidence)
 	cmd.Flags().Var(yaraFlag{&rules.yara}, "yara", "also scan every file with the file or folder of YARA `RULES`")
@@ -138,4 +138,9 @@ func (a *app) sayGaps(coverage *casefile.Coverage) {
 	for _, s := range coverage.Lost() {
 		a.sayLost(s.Source, s.Outcome)
 	}
+	assumptions := source.Assumptions{}
+	for _, s := range coverage.Sources {
+		assumptions.Add(s.Source, s.Outcome)
+	}
+	a.sayAssumed(assumptions)
 }

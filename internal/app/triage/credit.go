@@ -3,10 +3,12 @@ package triage
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
@@ -107,32 +109,53 @@ func (r *run) mayBeFrom(c *source.Collection, host *casefile.Host) bool {
 		})
 }
 
-// assumeZone applies --zone, except to the exports that the case has already read.
-func (r *run) assumeZone() error {
+// recallGiven has a run that repeats another go by the same word of the examiner. It names the flags that now differ.
+func (r *run) recallGiven() (changed []string, err error) {
+	var earlier source.Given
+	if r.c != nil {
+		snapshot, err := r.c.Snapshot()
+		if err == nil {
+			earlier, err = snapshot.GivenFor(r.record.Paths)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	given := r.Given.Or(earlier)
+	differs := map[string]bool{
+		"--zone": given.Zone != earlier.Zone, "--year": given.Year != earlier.Year, "--code-page": given.CodePage != earlier.CodePage,
+	}
+	r.record.Given = given
+	return slice.Filter(slices.Sorted(maps.Keys(differs)), func(flag string) bool { return differs[flag] }), nil
+}
+
+// applyGiven applies the examiner's word, except to the files that the case has already read.
+func (r *run) applyGiven(changed []string) error {
 	inventory := r.intake.inventory
-	r.hostNotes = append(r.hostNotes, inventory.ApplyZone(r.Zone)...)
+	r.hostNotes = append(r.hostNotes, inventory.Apply(r.record.Given)...)
+	var kept []*source.Source
 	if r.c != nil {
 		snapshot, err := r.c.Snapshot()
 		if err != nil {
 			return err
 		}
-		for _, s := range inventory.Sources {
-			if s.Clock == nil {
-				continue
-			}
-			stored, err := snapshot.Source(s.ID)
-			if err != nil {
-				return err
-			}
-			if stored == nil || stored.Clock == nil {
-				continue
-			}
-			if s.Clock.Zone != "" && s.Clock.Zone != stored.Clock.Zone {
-				r.sayOfHosts("--zone was not applied to %s: the case has it already, and %s; only a new case can change that", s.Place(),
-					stored.Clock)
-			}
-			s.Clock = stored.Clock
+		stored, err := snapshot.Sources()
+		if err != nil {
+			return err
 		}
+		byID := map[string]*casefile.Source{}
+		for _, s := range stored {
+			byID[s.ID] = s
+		}
+		for _, s := range inventory.Sources {
+			if read := byID[s.ID]; read != nil {
+				s.Locale, s.Clock, kept = read.Locale, read.Clock, append(kept, s)
+			}
+		}
+	}
+	if len(kept) > 0 && len(changed) > 0 {
+		r.sayOfHosts("%s was not applied to %s: the case has it already, and only a new case can change how it is read",
+			strings.Join(changed, " or "), source.FirstOf(kept))
 	}
 	r.hostNotes = append(r.hostNotes, inventory.Unsaid()...)
 	return nil

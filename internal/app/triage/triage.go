@@ -46,8 +46,8 @@ type Options struct {
 	// Investigate, if set, works on the case once its findings and report are stored.
 	Investigate Investigate
 	Memory      MemoryOptions
-	// Zone is that of exports that do not show theirs.
-	Zone string
+	// Given is for what the evidence does not say.
+	Given source.Given
 	// Fleet, if set, has other machines parse.
 	Fleet Fleet
 }
@@ -144,7 +144,12 @@ func (r *run) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	changed, err := r.recallGiven()
+	if err != nil {
+		return err
+	}
 	r.intake = newIntake()
+	r.intake.opener.CodePage = r.record.Given.CodePage
 	if err := r.intake.take(ctx, r.c, r.record.Paths, r.Progress); err != nil {
 		return err
 	}
@@ -157,7 +162,7 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	if err := r.creditHosts(); err != nil {
 		return err
 	}
-	if err := r.assumeZone(); err != nil {
+	if err := r.applyGiven(changed); err != nil {
 		return err
 	}
 	if r.rules, err = r.Rules(); err != nil {

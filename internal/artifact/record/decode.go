@@ -53,6 +53,9 @@ func (d *Decoder) Decode(line []byte) (*Record, error) {
 			return nil, fmt.Errorf("time: %w", err)
 		}
 	}
+	if assumed := v.GetStringBytes("assumed"); assumed != nil {
+		_ = d.record.Assumed.UnmarshalText(assumed) // it never fails
+	}
 	d.fields = d.fields[:0]
 	fields.Visit(func(name []byte, value *fastjson.Value) {
 		d.fields = append(d.fields, parsedField{d.intern(name), value})

@@ -44,6 +44,9 @@ func (e *Encoder) Append(dst []byte, r *Record) []byte {
 	if r.SecondHand {
 		dst = append(dst, `,"second_hand":true`...)
 	}
+	if r.Assumed != 0 {
+		dst = append(dst, `,"assumed":"`+r.Assumed.String()+`"`...)
+	}
 	return append(e.appendFields(e.appendSource(dst, r), r.View()), '}')
 }
 

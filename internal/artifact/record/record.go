@@ -35,6 +35,7 @@ type Record struct {
 	Recovered bool
 	// SecondHand marks a record that is another tool's reading of the evidence. Its bytes are that tool's output.
 	SecondHand bool
+	Assumed    Assumed
 
 	Fields Fields
 	// Lazy, when set, stands in for Fields and is valid only until the parser moves on. See Keep.

@@ -6,8 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/format/cell"
 )
@@ -74,15 +74,8 @@ func shareClock(sources []*Source) {
 	}
 }
 
-// ApplyZone gives the examiner's zone to the exports whose times are local, and says which of them show otherwise.
-func (inventory *Inventory) ApplyZone(name string) (notes []string) {
-	zone, err := artifact.ParseZone(name)
-	if err != nil {
-		return nil // none was given
-	}
-	if !slices.ContainsFunc(inventory.Sources, func(s *Source) bool { return s.Clock != nil }) {
-		return []string{"--zone was not applied: it is for exported events whose times are local, and there are none"}
-	}
+// applyZoneToExports gives the examiner's zone to the exports whose times are local, and says which of them show otherwise.
+func (inventory *Inventory) applyZoneToExports(name string, zone *time.Location) (notes []string) {
 	var refused []*Source
 	for _, s := range inventory.Sources {
 		if s.Clock == nil {
@@ -98,7 +91,7 @@ func (inventory *Inventory) ApplyZone(name string) (notes []string) {
 		}
 	}
 	if len(refused) > 0 {
-		notes = append(notes, fmt.Sprintf("--zone was not applied to %s: %s", firstOf(refused), refused[0].Clock))
+		notes = append(notes, fmt.Sprintf("--zone was not applied to %s: %s", FirstOf(refused), refused[0].Clock))
 	}
 	return notes
 }
@@ -107,17 +100,17 @@ func (inventory *Inventory) ApplyZone(name string) (notes []string) {
 func (inventory *Inventory) Unsaid() (notes []string) {
 	var zoneless, borrowed []*Source
 	for _, s := range inventory.Sources {
-		if s.Clock.IsUnknown() {
+		if s.Clock.IsUnknown() && s.Clock.Host == nil {
 			zoneless = append(zoneless, s)
-		} else if s.Clock != nil && s.Clock.Beside != "" {
+		} else if s.Clock.IsUnknown() || s.Clock != nil && s.Clock.Beside != "" {
 			borrowed = append(borrowed, s)
 		}
 	}
 	if len(zoneless) > 0 {
-		notes = append(notes, fmt.Sprintf("no time zone is named in %s, so UTC was assumed; --zone ZONE gives it", firstOf(zoneless)))
+		notes = append(notes, fmt.Sprintf("no time zone is named in %s, so UTC was assumed; --zone ZONE gives it", FirstOf(zoneless)))
 	}
 	if len(borrowed) > 0 {
-		notes = append(notes, fmt.Sprintf("no time zone is named in %s, so %s; --zone ZONE gives another", firstOf(borrowed),
+		notes = append(notes, fmt.Sprintf("no time zone is named in %s, so %s; --zone ZONE gives another", FirstOf(borrowed),
 			borrowed[0].Clock))
 	}
 	var labels []string
@@ -134,7 +127,8 @@ func (inventory *Inventory) Unsaid() (notes []string) {
 	return notes
 }
 
-func firstOf(sources []*Source) string {
+// FirstOf names the first of some sources, and counts the rest.
+func FirstOf(sources []*Source) string {
 	if len(sources) == 1 {
 		return sources[0].Place()
 	}

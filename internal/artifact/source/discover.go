@@ -56,6 +56,8 @@ type Collection struct {
 	Aliases []string `json:"aliases,omitempty"`
 	// Hosts lists the hosts that a folder of loose files names, if there are several.
 	Hosts []string `json:"hosts,omitempty"`
+	// Locale is what the evidence tells of its host.
+	Locale artifact.Locale `json:"locale,omitzero"`
 	// Identity is set for a volume.
 	Identity *Identity `json:"identity,omitempty"`
 	Notes    []string  `json:"notes,omitempty"`
@@ -135,7 +137,9 @@ func Discover(ctx context.Context, files Files, roots []*Root, known []*Collecti
 		first := len(inventory.Sources)
 		inventory.add(c, groups[i], aliases[i])
 		shareClock(inventory.Sources[first:])
+		c.Locale.Zone = linuxZone(files.Opener, groups[i])
 	}
+	inventory.shareLocales(known)
 	for _, s := range inventory.Sources {
 		if s.Artifact == artifact.Event.Name && strings.Contains(strings.ToLower(path.Base(s.Inner)), "forwarded") {
 			s.Aliases = hosts.beside(s.Aliases)
@@ -262,7 +266,7 @@ func (c *candidate) source(collection *Collection, shown string, aliases map[str
 		Artifact: c.parser.Name, Version: c.parser.Version, Size: c.Size, Root: collection.Root, Collection: collection.Name,
 		Inner: c.Path, Address: c.Address, Volume: collection.Volume, Deleted: c.Deleted, Host: collection.Host, Aliases: aliases,
 	}
-	s.Path, s.SHA256, s.Layers, s.Clock = shown, c.sha256, c.Layers, c.names.Clock
+	s.Path, s.SHA256, s.Layers, s.Clock, s.names = shown, c.sha256, c.Layers, c.names.Clock, c.names
 	if c.parser.NeedsModified && record.Plausible(c.Modified) {
 		s.Modified = c.Modified.UTC()
 	}

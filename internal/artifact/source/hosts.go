@@ -137,7 +137,9 @@ func (n *hostNamer) nameLoose(one *naming) {
 		return
 	}
 	c.Host, c.Aliases = hosts[0], otherNames(one.statements, one.aliases, hosts[0])
-	namesNone := func(file *candidate) bool { return file.parser != nil && file.parser.Names == nil || file.isHostless() }
+	namesNone := func(file *candidate) bool {
+		return file.parser != nil && file.names.Latest == "" && len(file.names.Several) == 0
+	}
 	if slices.ContainsFunc(one.group, namesNone) {
 		c.Notes = append(c.Notes, fmt.Sprintf("loose files that name no host are credited to %s, the one host that this folder names",
 			c.Host))

@@ -25,6 +25,8 @@ type Outcome struct {
 	// Records leaves out the Recovered ones.
 	Records   int64 `json:"records"`
 	Recovered int64 `json:"recovered"`
+	// Assumed is all that any of its records assume.
+	Assumed record.Assumed `json:"assumed,omitempty"`
 	// Damage says why the source is partial or failed.
 	Damage []string `json:"damage,omitempty"`
 	Notes  []string `json:"notes,omitempty"`
@@ -61,6 +63,7 @@ type job[B any] struct {
 
 	// Set before batches is closed.
 	records, recovered int64
+	assumed            record.Assumed
 	err                error
 }
 
@@ -126,6 +129,7 @@ func (j *job[B]) run(ctx context.Context, worker Worker[B]) {
 	}
 	stamper, pending := j.source.Stamper(), false
 	j.err = j.part(ctx, func(r *record.Record) error {
+		j.assumed |= r.Assumed
 		if stamper.Stamp(r).Recovered {
 			j.recovered++
 		} else {
@@ -158,6 +162,7 @@ func (p Parse[B]) gather(ctx context.Context, ordered <-chan *job[B], cancel con
 		}
 		p.Progress.Advance(j.share)
 		outcome.Records, outcome.Recovered = outcome.Records+j.records, outcome.Recovered+j.recovered
+		outcome.Assumed |= j.assumed
 		if j.err != nil && len(outcome.Damage) < 3 {
 			outcome.Damage = append(outcome.Damage, Unreadable("", j.err).Cause)
 		}

@@ -36,6 +36,8 @@ type Source struct {
 
 	// Modified is kept for a parser that needs it, so that a record reads the same from a later copy of the file.
 	Modified time.Time `json:"modified,omitzero"`
+	// Locale is kept for the same reason.
+	Locale artifact.Locale `json:"locale,omitzero"`
 	// Clock is kept for an export whose times are local.
 	Clock *artifact.Clock `json:"clock,omitempty"`
 
@@ -43,6 +45,8 @@ type Source struct {
 	// case, to their host; any other name is a host of its own.
 	Host    string            `json:"host"`
 	Aliases map[string]string `json:"aliases,omitempty"`
+
+	names artifact.HostNames // only while it is discovered
 }
 
 // Place is where the source lies in its root, for people.
@@ -97,7 +101,9 @@ func (f Files) Open(s *Source) (*Open, error) {
 		return nil, err
 	}
 	open.readers = append(open.readers, data)
-	open.Input = &artifact.Input{Path: s.Inner, Data: data, Modified: s.Modified, Clock: s.Clock, Companions: map[string]artifact.Data{}}
+	open.Input = &artifact.Input{
+		Path: s.Inner, Data: data, Modified: s.Modified, Locale: s.Locale, Clock: s.Clock, Companions: map[string]artifact.Data{},
+	}
 	for _, companion := range s.Companions {
 		if data, err = f.Opener.Open(base, companion.Address); err != nil {
 			return nil, errors.Join(err, open.Close())

@@ -4,86 +4,156 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"sort"
 	"strconv"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/format/textlines"
 )
 
-const day = 24 * time.Hour
+const (
+	day = 24 * time.Hour
+	// maxStep is more than a late line, a corrected clock or a quiet spell explains.
+	maxStep = 45 * day
+	// maxStretches bounds the memory for a log whose clock jumps at every line.
+	maxStretches = 1_000_000
+)
 
-// turns counts the new years that a log passes through, from stamps that have no year.
-type turns struct {
-	count int
-	last  time.Time
+// stretch is lines of one year whose stamps follow each other.
+type stretch struct {
+	offset      int64
+	first, last time.Time // in the year 2000
+	year        int       // counted from the first stretch
+	// jumped is set when it does not follow the stretch before it.
+	jumped bool
+	// stray is set when the log then goes on where it left off: a clock that was not yet set wrote these lines, or they came late.
+	stray bool
+	// datedLine is the first line in it that tells its year, datedYear.
+	datedLine, datedYear int
 }
 
-func (t *turns) pass(stamp Stamp) {
-	date := time.Date(2000, stamp.Clock.Month(), stamp.Clock.Day(), 0, 0, 0, 0, time.UTC)
-	switch step := date.Sub(t.last); {
-	case t.last.IsZero():
-	case step < -45*day: // more than a late line or a corrected clock explains
-		t.count++
+// follows reports whether a stamp is near the stretch's last, and by how many years it has turned.
+func (s *stretch) follows(clock time.Time) (turn int, near bool) {
+	switch step := clock.Sub(s.last); {
+	case step < maxStep-366*day:
+		return 1, true
 	case step > 363*day: // a late line from the old year
-		t.count--
+		return -1, true
+	default:
+		return 0, step.Abs() <= maxStep
 	}
-	t.last = date
 }
 
-// Calendar completes stamps with what their file offers. It must be given a file's stamps in order.
+// Calendar gives the years of a file's stamps.
 type Calendar struct {
-	firstYear int // 0 if the file offers none
-	yearFrom  string
-	zone      *time.Location
-	turns     turns
+	stretches []stretch
+	firstYear int // 0 if nothing tells
+	// From says what the year is counted from, and Assumed that this may mislead.
+	From    string
+	Assumed bool
+	// Zone is the offset of a full stamp in the file, if it has one.
+	Zone *time.Location
 }
 
-// End is a time at or soon after a log's last line, and where it comes from.
+// End is a local time near a log's last line, which is at most Before earlier and After later.
 type End struct {
-	At     time.Time
-	Source string
-	// MayBeLate is set for a time that copying the file can move.
-	MayBeLate bool
+	At            time.Time
+	Before, After time.Duration
+	Source        string
+	Assumed       bool
 }
 
-// Survey looks for a year: in a full stamp, in a system message that repeats its own date, or else in end.
-func Survey(lines textlines.Source, end End) (*Calendar, error) {
-	calendar := &Calendar{}
-	var passed turns
-	found := errors.New("found")
+// Survey looks for a year: in a full stamp, in a system message that repeats its own date, or else in the first of ends that fits.
+func Survey(lines textlines.Source, ends []End) *Calendar {
+	c := &Calendar{}
 	err := lines(func(line textlines.Line) error {
 		entry, ok := ParseLine(line.Text)
 		if !ok {
 			return nil
 		}
-		passed.pass(entry.Stamp)
-		year := entry.ownYear()
-		if year == 0 {
-			return nil
+		at := entry.Stamp.Clock
+		s := c.pass(line.Offset, time.Date(2000, at.Month(), at.Day(), at.Hour(), at.Minute(), at.Second(), 0, time.UTC))
+		if s.datedYear == 0 {
+			s.datedLine, s.datedYear = line.Number, entry.OwnYear()
 		}
-		calendar.firstYear = year - passed.count
-		calendar.yearFrom = fmt.Sprintf("the date in line %d", line.Number)
-		if entry.Stamp.HasZone {
-			calendar.zone = entry.Stamp.Clock.Location()
+		if c.Zone == nil && entry.Stamp.HasZone {
+			c.Zone = at.Location()
 		}
-		return found
+		return nil
 	})
-	if errors.Is(err, found) {
-		return calendar, nil
-	}
-	// If the last line was not reached, the end of the file says nothing about those that were.
-	if (err == nil || errors.Is(err, textlines.ErrTooLong)) && !end.At.IsZero() && !passed.last.IsZero() {
-		year := end.At.Year() + 1
-		// A day's grace, since the stamps are in local time.
-		for passed.last.AddDate(year-2000, 0, 0).After(end.At.Add(day)) {
-			year--
-		}
-		calendar.firstYear, calendar.yearFrom = year-passed.count, end.Source
-		if end.MayBeLate && end.At.Sub(passed.last.AddDate(year-2000, 0, 0)) > 3*day {
-			calendar.yearFrom += ", which is well after the last line, so the true year may be earlier"
+	for _, s := range c.stretches {
+		if s.datedYear != 0 && !s.stray {
+			c.firstYear, c.From = s.datedYear-s.year, fmt.Sprintf("the date in line %d", s.datedLine)
+			return c
 		}
 	}
-	return calendar, err
+	reachedEnd := err == nil || errors.Is(err, textlines.ErrTooLong)
+	for _, end := range ends {
+		if len(c.stretches) > 0 && c.endAt(end) {
+			c.From, c.Assumed = end.Source, end.Assumed || !reachedEnd
+			break
+		}
+	}
+	return c
+}
+
+// pass gives the stretch of the next stamp.
+func (c *Calendar) pass(offset int64, clock time.Time) *stretch {
+	next, n := stretch{offset: offset, first: clock, last: clock}, len(c.stretches)
+	if n > 0 {
+		last := &c.stretches[n-1]
+		turn, near := last.follows(clock)
+		if near && turn == 0 || n == maxStretches {
+			last.last = clock
+			return last
+		}
+		next.year, next.jumped = last.year+turn, !near
+		if !near && clock.Before(last.last) {
+			next.year++
+		}
+		if !near && last.jumped && last.last.Sub(last.first) <= maxStep {
+			before := c.stretches[n-2]
+			if turn, resumes := before.follows(clock); resumes {
+				last.year, last.stray = before.year, !before.stray
+				next.year, next.stray = before.year+turn, before.stray
+			}
+		}
+	}
+	c.stretches = append(c.stretches, next)
+	return &c.stretches[n]
+}
+
+// endAt counts the years back from end, if the log can end there.
+func (c *Calendar) endAt(end End) bool {
+	fit := func(s stretch) bool {
+		for year := end.At.Year() + 1; year >= end.At.Year()-1 && !end.At.IsZero(); year-- {
+			if early := end.At.Sub(s.last.AddDate(year-2000, 0, 0)); early <= end.Before && -early <= end.After {
+				c.firstYear = year - s.year
+				return true
+			}
+		}
+		return false
+	}
+	n := len(c.stretches)
+	last := &c.stretches[n-1]
+	if fit(*last) {
+		return true
+	}
+	// The log ended on time, but for lines from a clock that was not yet set.
+	if !last.jumped || end.Before > maxStep || last.last.Sub(last.first) > day || !fit(c.stretches[n-2]) {
+		return false
+	}
+	last.year, last.stray = c.stretches[n-2].year, true
+	return true
+}
+
+// Year gives the year of the line at offset, or 0. A stray line's is only that of those around it.
+func (c *Calendar) Year(offset int64) (year int, stray bool) {
+	i := sort.Search(len(c.stretches), func(i int) bool { return c.stretches[i].offset > offset }) - 1
+	if c.firstYear == 0 || i < 0 {
+		return 0, false
+	}
+	return c.firstYear + c.stretches[i].year, c.stretches[i].stray
 }
 
 var (
@@ -96,8 +166,8 @@ var (
 	unixTime   = regexp.MustCompile(`(?:audit\(|\[)(\d{10})\.\d+[:\]]`)
 )
 
-// ownYear is the year that the entry itself gives for its day, or 0.
-func (e *Entry) ownYear() int {
+// OwnYear is the year that the entry itself gives for its day, or 0.
+func (e *Entry) OwnYear() int {
 	clock := e.Stamp.Clock
 	if e.Stamp.HasYear {
 		return clock.Year()
@@ -116,31 +186,4 @@ func (e *Entry) ownYear() int {
 		return 0
 	}
 	return date.Year()
-}
-
-// Time gives a stamp's time in UTC and says what was assumed. With no year to be had, the time is zero.
-func (c *Calendar) Time(stamp Stamp) (at time.Time, assumed string) {
-	if stamp.Text == "" {
-		return time.Time{}, ""
-	}
-	c.turns.pass(stamp)
-	clock := stamp.Clock
-	switch {
-	case stamp.HasZone:
-		return clock.UTC(), ""
-	case stamp.HasYear:
-		return clock.UTC(), "no time zone in the stamp: read as UTC"
-	case c.firstYear == 0:
-		return time.Time{}, "no time: the stamp has no year, and the file offers none"
-	}
-	year, zone, zoneText := c.firstYear+c.turns.count, time.UTC, "no time zone in the stamp: read as UTC"
-	if c.zone != nil {
-		zone = c.zone
-		zoneText = "time zone " + clock.In(c.zone).Format("-07:00") + " from the same line"
-	}
-	at = time.Date(year, clock.Month(), clock.Day(), clock.Hour(), clock.Minute(), clock.Second(), clock.Nanosecond(), zone)
-	if at.Day() != clock.Day() {
-		return time.Time{}, fmt.Sprintf("no time: %s points to %d, which has no such day", c.yearFrom, year)
-	}
-	return at.UTC(), fmt.Sprintf("year %d counted from %s; %s", year, c.yearFrom, zoneText)
 }

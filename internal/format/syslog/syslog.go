@@ -131,7 +131,10 @@ func parseStamp(text string) (Stamp, bool) {
 func (e *Entry) splitTraditional(text string) {
 	word, rest, _ := strings.Cut(text, " ")
 	if !strings.HasSuffix(word, ":") {
-		e.Host, text = word, rest
+		if !isLevel(word) { // which ChromeOS puts in place of the host
+			e.Host = word
+		}
+		text = rest
 		word, rest, _ = strings.Cut(text, " ")
 		// BusyBox puts "facility.level" after the host.
 		if _, level, _ := strings.Cut(word, "."); levels[level] {
@@ -149,8 +152,12 @@ func (e *Entry) splitTraditional(text string) {
 	}
 }
 
+// isLevel goes by capitals, since a host may be named "info".
+func isLevel(word string) bool { return word == strings.ToUpper(word) && levels[strings.ToLower(word)] }
+
 var levels = map[string]bool{
 	"emerg": true, "alert": true, "crit": true, "err": true, "warn": true, "warning": true, "notice": true, "info": true, "debug": true,
+	"error": true,
 }
 
 // splitStructured reads what follows the stamp in RFC 5424.
@@ -201,5 +208,5 @@ func Resembles(lines []string) bool {
 func isHostName(name string) bool {
 	name = strings.ToLower(name)
 	plain := name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789.-_:") == ""
-	return plain && !levels[name] && !slices.Contains([]string{"error", "trace", "fatal"}, name)
+	return plain && !levels[name] && !slices.Contains([]string{"trace", "fatal"}, name)
 }
