@@ -1,12 +1,11 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
@@ -17,23 +16,33 @@ type style string
 
 const (
 	title    style = "Title"
-	chapter  style = "Heading1"
-	section  style = "Heading2"
-	item     style = "Heading3"
-	body     style = "Normal"
-	bullet   style = "ListBullet"
-	numbered style = "ListNumber"
-	quote    style = "Evidence"
-	notice   style = "Notice"
+	subtitle style = "Subtitle"
+	// front heads the summary and the contents. It starts a page, as firstAppendix does.
+	front         style = "FrontHeading"
+	entry         style = "TOC1"
+	verdict       style = "Verdict"
+	chapter       style = "Heading1"
+	firstAppendix style = "FirstAppendix"
+	appendix      style = "Appendix"
+	section       style = "Heading2"
+	item          style = "Heading3"
+	body          style = "Normal"
+	bullet        style = "ListBullet"
+	numbered      style = "ListNumber"
+	quote         style = "Evidence"
+	notice        style = "Notice"
+	// examiner is for what a person wrote and signed, where all else is written by code.
+	examiner style = "Examiner"
+	caption  style = "Caption"
 )
 
-// block is a paragraph or a table. Markdown and DOCX are two ways to write the same blocks.
+// block is a paragraph or a table. HTML, DOCX and Markdown are three ways to write the same blocks.
 type block struct {
 	style style
 	// lead is set in bold before the text, and cites after it.
 	lead, text string
 	cites      []string
-	// anchor is the finding that a heading introduces.
+	// anchor names a heading, or the one that an entry of the contents leads to.
 	anchor string
 	table  *table
 }
@@ -42,7 +51,16 @@ type table struct {
 	// header is empty for a table of names and values.
 	header []string
 	widths []int // in percent
-	rows   [][][]line
+	rows   [][]cell
+	// isPicture is set for lanes, in which the cells are boxes and arrows.
+	isPicture bool
+}
+
+type cell struct {
+	lines []line
+	// look is the paragraph style of a picture's box or arrow.
+	look string
+	span int
 }
 
 type document struct {
@@ -83,40 +101,83 @@ func newTable(header string, widths ...int) *table {
 	return t
 }
 
-// A cell is one value or lines of them. A line may be strong or verbatim.
+// A cell is given as one value or lines of them. A value may have one of these types.
 type (
 	lines    []any
 	strong   string
 	verbatim string
+	aside    string
+	led      struct{ lead, text string }
+	// cited is findings to link to, and anchor the finding that a row is about.
+	cited  []string
+	anchor string
+	// shape is a picture's box or arrow, across span lanes.
+	shape struct {
+		look  string
+		span  int
+		lines lines
+	}
 )
 
-// line is a paragraph of a cell, with the name of its DOCX character style.
-type line struct{ style, text string }
+// line is a paragraph of a cell, with the name of its DOCX style.
+type line struct {
+	style, text string
+	// lead is set in bold before the text.
+	lead  string
+	cites []string
+}
 
-const strongStyle, verbatimStyle = "Strong", "Verbatim"
+const strongStyle, verbatimStyle, asideStyle, anchorStyle = "Strong", "Verbatim", "Aside", "Anchor"
 
-// row makes each cell inert as it is added.
-func (t *table) row(cells ...any) {
-	row := make([][]line, len(cells))
-	for i, cell := range cells {
-		parts, several := cell.(lines)
-		if !several {
-			parts = lines{cell}
-		}
-		for _, part := range parts {
-			l := line{text: terminal.Safe(fmt.Sprint(part))}
-			switch part.(type) {
-			case strong:
-				l.style = strongStyle
-			case verbatim:
-				l.style = verbatimStyle
-			}
-			if strings.TrimSpace(l.text) != "" {
-				row[i] = append(row[i], l)
-			}
+func (t *table) row(values ...any) {
+	row := make([]cell, len(values))
+	for i, value := range values {
+		row[i] = cell{lines: linesOf(value), span: 1}
+		if s, isShape := value.(shape); isShape {
+			row[i] = cell{linesOf(s.lines), s.look, s.span}
 		}
 	}
 	t.rows = append(t.rows, row)
+}
+
+// linesOf makes each line inert, and leaves out the empty ones.
+func linesOf(value any) (all []line) {
+	l := line{}
+	switch value := value.(type) {
+	case lines:
+		for _, part := range value {
+			all = append(all, linesOf(part)...)
+		}
+		return all
+	case cited:
+		if len(value) == 0 {
+			return nil
+		}
+		return []line{{cites: value}}
+	case led:
+		return []line{{lead: terminal.Safe(value.lead), text: terminal.Safe(value.text)}}
+	case strong:
+		l.style = strongStyle
+	case verbatim:
+		l.style = verbatimStyle
+	case aside:
+		l.style = asideStyle
+	case anchor:
+		l.style = anchorStyle
+	}
+	l.text = terminal.Safe(fmt.Sprint(value))
+	if strings.TrimSpace(l.text) == "" {
+		return nil
+	}
+	return []line{l}
+}
+
+// headings gives the header as a row.
+func (t *table) headings() (row []cell) {
+	for _, text := range t.header {
+		row = append(row, cell{lines: linesOf(text), span: 1})
+	}
+	return row
 }
 
 // ranges writes F-001, F-002, F-003, F-007 as the runs F-001 to F-003, and F-007.
@@ -153,19 +214,20 @@ func citation(ids []string, link func(id string) string, text func(string) strin
 	return strings.Join(parts, text(", "))
 }
 
-func plainCitation(ids []string) string { return citation(ids, strings.Clone, strings.Clone) }
-
+// document lays the report out: the client's half, and the technical half as its appendix.
 func (c *Contents) document() []block {
 	d := &document{Contents: c, Quarantine: answers.QuarantineOf(c.Findings)}
 	d.cover()
+	d.summary()
+	start := len(d.blocks)
+	d.story()
 	d.answers()
-	d.profiles()
-	d.timeline()
+	d.remediation()
+	d.indicators()
 	d.leads()
-	d.response()
-	d.sweeps()
-	d.hosts()
+	d.examined()
 	d.technical()
+	d.blocks = slices.Insert(d.blocks, start, contentsOf(d.blocks[start:])...)
 	for i := range d.blocks {
 		b := &d.blocks[i]
 		b.lead, b.text = terminal.Safe(b.lead), terminal.Safe(b.text)
@@ -173,101 +235,38 @@ func (c *Contents) document() []block {
 	return d.blocks
 }
 
-// Pending lists the findings in force that no examiner has approved, rejected or marked known good.
-func (c *Contents) Pending() (ids []string) {
-	for _, f := range c.Findings {
-		if f.Stands() && c.Assessments[f.ID].Review.State.Pending() {
-			ids = append(ids, f.ID)
+// contentsOf numbers the chapters, letters the appendices, and lists them.
+func contentsOf(blocks []block) []block {
+	entries := []block{{style: front, text: "Contents"}}
+	number, letter := 0, 'A'
+	for i := range blocks {
+		b := &blocks[i]
+		switch b.style {
+		case chapter:
+			number++
+			b.anchor, b.text = fmt.Sprint("chapter-", number), fmt.Sprintf("%d. %s", number, b.text)
+		case appendix, firstAppendix:
+			b.anchor, b.text = fmt.Sprintf("appendix-%c", letter), fmt.Sprintf("Appendix %c. %s", letter, b.text)
+			letter++
+		default:
+			continue
 		}
+		entries = append(entries, block{style: entry, text: b.text, anchor: b.anchor})
 	}
-	return ids
+	return entries
 }
 
-func (d *document) cover() {
-	d.add(title, "Forensic triage report")
-	if d.Synthetic {
-		d.labelled(notice, "Synthetic data.", "This case was made from demonstration data. Nothing in it happened.")
+// when gives a time for a table, and beneath it the reader's local time if one was asked for.
+func (d *document) when(t time.Time) lines {
+	if d.Zone == nil || d.Zone == time.UTC || t.IsZero() {
+		return lines{words.TimeCell(t)}
 	}
-	if d.Summary.Text != "" {
-		d.tell(body, "What happened.", d.Summary)
-	}
-	var hosts, examiners []string
-	for _, h := range d.Coverage.Hosts {
-		hosts = append(hosts, h.Name)
-	}
-	for _, r := range d.Reviews {
-		examiners = slice.With(examiners, r.Examiner.Name)
-	}
-	t := newTable("", 22, 78)
-	t.row("Case", d.ID+", as of "+words.Time(d.Audit.Last))
-	t.row("Hosts examined", cmp.Or(words.List(hosts, maxHostsNamed), "none"))
-	t.row("Examiners", cmp.Or(words.List(examiners, 10), "none has signed a review"))
-	t.row("Ledger head", verbatim(d.Head.Head))
-	t.row("Key fingerprint", verbatim(d.Head.Signer()))
-	d.tabulate(t, "")
-	for _, text := range slices.Concat(d.Warnings, d.Models.Unfinished()) {
-		d.labelled(notice, "Unfinished work.", text)
-	}
-	if pending := d.Pending(); len(pending) > 0 {
-		d.tell(notice, "Not yet reviewed.",
-			answers.Statement{Text: "No examiner has reviewed " + words.Count(len(pending), "finding") + ".", Findings: pending})
-	}
+	return lines{words.TimeCell(t), aside(t.In(d.Zone).Format(time.DateTime + " MST"))}
 }
 
-func (d *document) answers() {
-	d.add(chapter, "Your questions")
-	t := newTable("Question|Answer", 42, 58)
-	for _, q := range d.Questions {
-		t.row(q.Question, strong(q.Short))
+func (d *document) withheld(text string) string {
+	if d.IsQuarantined(text) {
+		return answers.Withheld
 	}
-	d.tabulate(t, "")
-	d.add(body, "Each answer cites findings, such as F-001. The technical half ties each finding to bytes in the evidence. "+
-		"Times are in UTC.")
-	for _, q := range d.Questions {
-		d.add(section, q.Question)
-		d.tell(body, q.Short+".", q.Answer)
-		for _, point := range q.Points {
-			d.tell(bullet, "", point)
-		}
-		d.labelled(body, "Evidence that would settle what is open:", strings.Join(q.Settle, " "))
-	}
+	return text
 }
-
-// OutcomeInWords keeps "executed" from reading as "succeeded".
-func OutcomeInWords(outcome string) string {
-	plain := map[string]string{"executed": "took place", "dropped": "written, not seen to run", "unknown": "recorded"}
-	return cmp.Or(plain[outcome], outcome)
-}
-
-var urgencyHeadings = map[string]string{answers.UrgentNow: "Now", answers.UrgentToday: "Today", answers.UrgentSoon: "In the next days"}
-
-func (d *document) response() {
-	d.add(chapter, "Indicators")
-	if len(d.Indicators) > 0 {
-		d.add(body, "Search other systems for these. One that is only named in a record was not seen to run or to be contacted, "+
-			"and may be harmless; so may a file, since intruders use ordinary tools. "+
-			"Private addresses, Windows' own files and what is marked known good are left out.")
-	}
-	t := newTable("Type|Value|Seen as|Findings", 10, 58, 17, 15)
-	for _, i := range d.Indicators {
-		value := lines{verbatim(words.Clip(i.Value, 500))}
-		if i.File != "" {
-			value = append(value, "of "+i.File)
-		}
-		t.row(string(i.Type), value, i.SeenInWords(), plainCitation(i.Findings))
-	}
-	d.tabulate(t, "The findings give no indicators.")
-
-	d.add(chapter, "Remediation")
-	if len(d.Remediation) == 0 {
-		d.add(body, "No finding calls for action.")
-	}
-	for i, action := range d.Remediation {
-		if i == 0 || action.Urgency != d.Remediation[i-1].Urgency {
-			d.add(section, urgencyHeadings[action.Urgency])
-		}
-		d.tell(numbered, "", action.Statement)
-	}
-}
-
-const maxHostsNamed = 10

@@ -9,7 +9,8 @@ import (
 )
 
 func TestCitationsKeepEveryID(t *testing.T) {
-	if got := plainCitation(strings.Fields("F-1000 F-002 F-001 F-999 F-998 F-002 F-007")); got != "F-001, F-002, F-007, F-998 to F-1000" {
+	ids := strings.Fields("F-1000 F-002 F-001 F-999 F-998 F-002 F-007")
+	if got := citation(ids, strings.Clone, strings.Clone); got != "F-001, F-002, F-007, F-998 to F-1000" {
 		t.Error(got)
 	}
 }

@@ -2,11 +2,11 @@ package report
 
 import (
 	"archive/zip"
+	"cmp"
 	"embed"
 	"encoding/xml"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 )
 
@@ -26,7 +26,7 @@ const (
 		`xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"><w:body>`
 	docxEnd = `<w:sectPr><w:footerReference w:type="default" r:id="footer"/><w:pgSz w:w="11906" w:h="16838"/>` +
 		`<w:pgMar w:top="1134" w:right="1134" w:bottom="1134" w:left="1134" w:header="567" w:footer="567" w:gutter="0"/>` +
-		`</w:sectPr></w:body></w:document>`
+		`<w:titlePg/></w:sectPr></w:body></w:document>`
 )
 
 // DOCX writes the report for Word and LibreOffice. All its looks are in named styles, so a firm can apply its own.
@@ -55,7 +55,7 @@ func (c *Contents) DOCX(w io.Writer) error {
 		if b.table != nil {
 			docxTable(&out, b.table)
 		} else {
-			docxParagraph(&out, b, i, i+1 < len(blocks) && blocks[i+1].style == quote)
+			docxParagraph(&out, b, i+1 < len(blocks) && blocks[i+1].style == quote)
 		}
 	}
 	if err := put("word/document.xml", []byte(out.String()+docxEnd)); err != nil {
@@ -77,73 +77,91 @@ func styledRun(style, text string) string {
 	return `<w:r>` + style + `<w:t xml:space="preserve">` + escaped(text) + `</w:t></w:r>`
 }
 
-func bookmark(id string) string { return escaped(strings.ReplaceAll(id, "-", "_")) }
+func bookmarkName(id string) string { return escaped(strings.ReplaceAll(id, "-", "_")) }
 
-func link(id string) string {
-	return `<w:hyperlink w:anchor="` + bookmark(id) + `">` + styledRun("Citation", id) + `</w:hyperlink>`
+// bookmark takes its number from its place in the document, which no other has.
+func bookmark(out *strings.Builder, id string) {
+	fmt.Fprintf(out, `<w:bookmarkStart w:id="%d" w:name="%s"/><w:bookmarkEnd w:id="%[1]d"/>`, out.Len(), bookmarkName(id))
 }
 
-func docxParagraph(out *strings.Builder, b block, number int, keepWithNext bool) {
+func docxLink(id, run string) string {
+	return `<w:hyperlink w:anchor="` + bookmarkName(id) + `">` + run + `</w:hyperlink>`
+}
+
+func docxLead(lead string) string {
+	if lead == "" {
+		return ""
+	}
+	return styledRun(strongStyle, lead+" ")
+}
+
+func citationRun(text string) string { return styledRun("Citation", text) }
+
+func docxCitation(ids []string) string {
+	return citation(ids, func(id string) string { return docxLink(id, citationRun(id)) }, citationRun)
+}
+
+func docxParagraph(out *strings.Builder, b block, keepWithNext bool) {
 	fmt.Fprintf(out, `<w:p><w:pPr><w:pStyle w:val="%s"/>`, b.style)
 	if keepWithNext {
 		out.WriteString(`<w:keepNext/>`)
 	}
 	out.WriteString(`</w:pPr>`)
-	if b.anchor != "" {
-		fmt.Fprintf(out, `<w:bookmarkStart w:id="%d" w:name="%s"/><w:bookmarkEnd w:id="%[1]d"/>`, number, bookmark(b.anchor))
+	run := styledRun("", b.text)
+	if b.style == entry {
+		run = docxLink(b.anchor, run)
+	} else if b.anchor != "" {
+		bookmark(out, b.anchor)
 	}
-	if b.lead != "" {
-		out.WriteString(styledRun(strongStyle, b.lead+" "))
-	}
-	out.WriteString(styledRun("", b.text))
+	out.WriteString(docxLead(b.lead) + run)
 	if len(b.cites) > 0 {
-		between := func(text string) string { return styledRun("Citation", text) }
-		out.WriteString(between(" [") + citation(b.cites, link, between) + between("]"))
+		out.WriteString(citationRun(" [") + docxCitation(b.cites) + citationRun("]"))
 	}
 	out.WriteString(`</w:p>`)
 }
 
-var findingID = regexp.MustCompile(`^F-\d+$`)
-
 func docxTable(out *strings.Builder, t *table) {
-	look := `w:firstRow="1" w:firstColumn="0" w:val="0020"`
-	if t.header == nil {
+	name, look := "ReportTable", `w:firstRow="1" w:firstColumn="0" w:val="0020"`
+	if t.isPicture {
+		name = "Picture"
+	} else if t.header == nil {
 		look = `w:firstRow="0" w:firstColumn="1" w:val="0080"`
 	}
-	fmt.Fprintf(out, `<w:tbl><w:tblPr><w:tblStyle w:val="ReportTable"/><w:tblW w:w="%d" w:type="dxa"/>`+
-		`<w:tblLayout w:type="fixed"/><w:tblLook %s/></w:tblPr><w:tblGrid>`, textWidth, look)
+	fmt.Fprintf(out, `<w:tbl><w:tblPr><w:tblStyle w:val="%s"/><w:tblW w:w="%d" w:type="dxa"/>`+
+		`<w:tblLayout w:type="fixed"/><w:tblLook %s/></w:tblPr><w:tblGrid>`, name, textWidth, look)
 	for _, percent := range t.widths {
 		fmt.Fprintf(out, `<w:gridCol w:w="%d"/>`, textWidth*percent/100)
 	}
 	out.WriteString(`</w:tblGrid>`)
-	row := func(cells [][]line, properties, paragraphStyle string) {
-		out.WriteString(`<w:tr><w:trPr><w:cantSplit/>` + properties + `</w:trPr>`)
-		for i, cell := range cells {
-			fmt.Fprintf(out, `<w:tc><w:tcPr><w:tcW w:w="%d" w:type="dxa"/></w:tcPr>`, textWidth*t.widths[i]/100)
-			if len(cell) == 0 {
-				cell = []line{{}} // Word refuses a cell without a paragraph
-			}
-			for _, l := range cell {
-				run := styledRun(l.style, l.text)
-				if findingID.MatchString(l.text) {
-					run = link(l.text)
-				}
-				out.WriteString(`<w:p><w:pPr><w:pStyle w:val="` + paragraphStyle + `"/></w:pPr>` + run + `</w:p>`)
-			}
-			out.WriteString(`</w:tc>`)
-		}
-		out.WriteString(`</w:tr>`)
-	}
 	if t.header != nil {
-		header := make([][]line, len(t.header))
-		for i, text := range t.header {
-			header[i] = []line{{text: text}}
-		}
-		row(header, `<w:tblHeader/>`, "TableHeading")
+		docxRow(out, t.headings(), `<w:tblHeader/>`, "TableHeading")
 	}
-	for _, cells := range t.rows {
-		row(cells, "", "TableText")
+	for _, row := range t.rows {
+		docxRow(out, row, "", "TableText")
 	}
 	// Two tables with nothing between them would merge.
 	out.WriteString(`</w:tbl><w:p><w:pPr><w:pStyle w:val="TableEnd"/></w:pPr></w:p>`)
+}
+
+func docxRow(out *strings.Builder, row []cell, properties, paragraphStyle string) {
+	out.WriteString(`<w:tr><w:trPr><w:cantSplit/>` + properties + `</w:trPr>`)
+	for _, c := range row {
+		fmt.Fprintf(out, `<w:tc><w:tcPr><w:gridSpan w:val="%d"/></w:tcPr>`, c.span)
+		if len(c.lines) == 0 {
+			c.lines = []line{{}} // Word refuses a cell without a paragraph
+		}
+		for _, l := range c.lines {
+			look := cmp.Or(c.look, paragraphStyle)
+			if l.style == verbatimStyle {
+				look, l.style = l.style, "" // LibreOffice drops a character style's font inside a table
+			}
+			out.WriteString(`<w:p><w:pPr><w:pStyle w:val="` + look + `"/></w:pPr>`)
+			if l.style == anchorStyle {
+				bookmark(out, l.text)
+			}
+			out.WriteString(docxLead(l.lead) + styledRun(l.style, l.text) + docxCitation(l.cites) + `</w:p>`)
+		}
+		out.WriteString(`</w:tc>`)
+	}
+	out.WriteString(`</w:tr>`)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"io/fs"
 	"regexp"
 	"strings"
 	"testing"
@@ -39,7 +40,8 @@ func shape(text string) string {
 	c := &report.Contents{
 		Answers: answers.Answers{
 			Questions: []answers.Question{{Question: text, Short: text, Answer: told, Points: []answers.Statement{told}}},
-			Timeline:  []answers.Event{{Reading: text, Severity: "high", Text: text, Quote: text}},
+			Timeline:  []answers.Event{{Reading: text, Severity: "high", Text: text, Quote: text, Host: text}},
+			BlindSpot: told,
 			Summary:   told, Incidents: []*incident.Incident{{Story: text}, {Story: text}},
 			Leads:       []answers.Lead{{Title: text, Host: text, Matches: 2, NextStep: text, Statement: told}},
 			Explained:   []answers.Explained{{Host: text, Titles: []string{text}, Statement: told}},
@@ -97,8 +99,11 @@ func TestHostileEvidenceStaysText(t *testing.T) {
 	page = strings.Join(strings.Fields(u.Read("r.html")), " ")
 	u.Inert("DOCX", page)
 	u.Lacks(page, "<script", "<img", `href="http`, `href="javascript`)
-	u.Contains(page, "&lt;script&gt;alert(1)", "<table", "<thead>", "<ol>", "<ul>", `href="#F_001"`, `name="F_001"`)
-	for _, heading := range []string{`<h1[^>]*> ?Your questions`, `<h2[^>]*> ?Was there a compromise`, `<h2[^>]*> ?Audit trail`} {
+	u.Contains(page, "&lt;script&gt;alert(1)", "<table", "<thead>", "<ol>", "<ul>", `href="#F_001"`)
+	text, err := fs.ReadFile(archive, "word/document.xml")
+	u.Must(err)
+	u.Contains(string(text), `w:name="F_001"`)
+	for _, heading := range []string{`<h1[^>]*> ?(<a[^>]*></a>)? ?\d. The answers in full`, `<h2[^>]*> ?Was there a compromise`, `<h2[^>]*> ?Audit trail`} {
 		if !regexp.MustCompile(heading).MatchString(page) {
 			t.Errorf("LibreOffice shows no %s", heading)
 		}

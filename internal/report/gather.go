@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,6 +32,7 @@ func Gather(c *casefile.Case, version string) (*Contents, error) {
 	contents.Reviews = in.Reviews.Reviews
 	contents.Audit.Runs = listed(in.Coverage.Runs)
 	contents.Coverage = Coverage{listed(in.Coverage.Hosts), listed(in.Coverage.Files()), listed(gaps(in.Coverage))}
+	contents.nameRoots()
 	if contents.Warnings, err = Untraced(c, snapshot); err != nil {
 		return nil, err
 	}
@@ -46,6 +48,18 @@ func Gather(c *casefile.Case, version string) (*Contents, error) {
 	}
 	contents.Answers, err = answers.Of(context.Background(), in)
 	return contents, err
+}
+
+// nameRoots keeps the examiner's own folders, which the system's errors name, out of the gaps.
+func (c *Contents) nameRoots() {
+	for _, root := range c.Evidence {
+		if filepath.Dir(root.Location) == root.Location {
+			continue
+		}
+		for i := range c.Coverage.Gaps {
+			c.Coverage.Gaps[i].Text = strings.ReplaceAll(c.Coverage.Gaps[i].Text, root.Location, root.Name)
+		}
+	}
 }
 
 // listed makes an empty list [] in JSON, where nil would be null.

@@ -18,7 +18,7 @@ func (d *document) hosts() {
 	if p == nil || len(p.Ranked) == 0 {
 		return
 	}
-	d.add(chapter, "Hosts")
+	d.add(appendix, "Hosts")
 	if p.First != nil {
 		d.tell(body, "First host:", answers.Told(p.First.Note))
 		for _, doubt := range p.First.Doubts {
@@ -35,7 +35,7 @@ func (d *document) hosts() {
 	t := newTable("Kind|Item|On hosts|Findings", 11, 50, 26, 13)
 	for _, r := range p.Rare[:min(len(p.Rare), maxRowsPrinted)] {
 		t.row(r.Kind, lines{verbatim(r.Name), verbatim(r.Value)},
-			lines{strong(fmt.Sprintf("%d of %d", r.On, r.Of)), strings.Join(r.Hosts, ", ")}, plainCitation(r.Findings))
+			lines{strong(fmt.Sprintf("%d of %d", r.On, r.Of)), strings.Join(r.Hosts, ", ")}, cited(r.Findings))
 	}
 	d.tabulate(t, "")
 }
@@ -45,14 +45,14 @@ func (d *document) path(p *hosts.Picture) {
 	t := newTable("Hop|Time (UTC)|Move, and why it is taken for the intruder's|Rests on", 7, 13, 54, 26)
 	for _, h := range p.Path {
 		told := lines{strong(h.From + " to " + h.To), words.Sentence(h.Means()), h.Text}
-		cited := lines{string(h.Support) + " support", plainCitation(h.Findings)}
+		grounds := lines{string(h.Support) + " support", cited(h.Findings)}
 		for _, doubt := range h.Doubts {
 			told = append(told, "Doubt: "+doubt.Text)
 		}
 		for _, id := range h.Records {
-			cited = append(cited, verbatim(id))
+			grounds = append(grounds, verbatim(id))
 		}
-		t.row(h.Number, words.TimeCell(h.Time), told, cited)
+		t.row(h.Number, d.when(h.Time), told, grounds)
 	}
 	if len(p.Path) > 0 {
 		d.add(body, "A hop is an incident's logon from another machine, or its step that was aimed at one.")
@@ -74,7 +74,7 @@ func (d *document) ranking(ranked []hosts.Host) {
 		}
 		var reasons, about lines
 		for _, reason := range h.Reasons {
-			reasons = append(reasons, strings.TrimSpace(reason.Text+" "+plainCitation(reason.Findings)))
+			reasons = append(reasons, reason.Text, cited(reason.Findings))
 		}
 		for _, note := range h.Identity {
 			about = append(about, note.Text)

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/base/slice"
-	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/incident"
@@ -114,104 +113,4 @@ func (c *Contents) FirstProfiles() []answers.Profile {
 	}
 	sorted := slices.SortedStableFunc(slices.Values(c.Profiles), func(a, b answers.Profile) int { return involved[b.Host] - involved[a.Host] })
 	return sorted[:min(len(sorted), MaxProfiles)]
-}
-
-func (d *document) profiles() {
-	if len(d.Profiles) == 0 {
-		return
-	}
-	d.add(chapter, "The hosts examined")
-	t := newTable("Host|What it is|What its logs cover", 24, 36, 40)
-	known := func(name string, values ...string) string {
-		if value := strings.Join(values, ", "); value != "" {
-			return name + ": " + value
-		}
-		return ""
-	}
-	for _, p := range d.FirstProfiles() {
-		t.row(lines{strong(p.Host), strings.ReplaceAll(p.Role, "_", " ")}, lines{
-			p.System, known("Domain", p.Domain), known("Time zone", p.Zone), known("Addresses", p.Addresses...), known("Accounts", p.Accounts...),
-		}, p.Logs)
-	}
-	d.tabulate(t, "")
-	if more := len(d.Profiles) - MaxProfiles; more > 0 {
-		d.add(body, "The JSON report has the profiles of "+words.Count(more, "more host")+".")
-	}
-}
-
-func (d *document) timeline() {
-	d.add(chapter, "Attack timeline")
-	if len(d.Incidents) > 1 {
-		for _, one := range d.Incidents {
-			d.tell(body, "Incident "+one.ID+".", answers.Statement{Text: one.Story, Findings: one.Anchors})
-		}
-	}
-	d.events(d.AttackTimeline(), "No incident was found, so there is no attack to lay out.")
-}
-
-func (d *document) events(events []answers.Event, none string) {
-	t := newTable("Time (UTC)|Finding|Outcome|What the rule saw, and what the evidence shows", 13, 11, 12, 64)
-	for _, e := range events {
-		reading := e.Reading
-		if e.Severity == "" {
-			reading = "Submitted, and not counted until an examiner approves it"
-		} else if reading == "" {
-			reading = "Submitted, and approved by an examiner"
-		}
-		t.row(words.TimeCell(e.Time), lines{e.Finding, e.Severity}, OutcomeInWords(e.Outcome),
-			lines{strong(reading), e.Text, verbatim(e.Quote)})
-	}
-	d.tabulate(t, none)
-}
-
-func (d *document) leads() {
-	if !d.Attributed() {
-		d.events(d.Unapproved(), "")
-		return
-	}
-	d.add(chapter, "Leads to check")
-	t := newTable("First (UTC)|Findings|What the rule saw, and what the evidence shows", 13, 15, 72)
-	for _, l := range d.Leads {
-		about := lines{strong(l.Title), l.Text, verbatim(l.Quote)}
-		if l.Matches > 1 {
-			about = append(about, fmt.Sprintf("This is the first of %s on %s.", words.Count(l.Matches, "record"), l.Host))
-		}
-		if l.Administration {
-			about = append(about, "Administrators do this too.")
-		}
-		if l.NextStep != "" {
-			about = append(about, "Next step: "+l.NextStep)
-		}
-		t.row(words.TimeCell(l.First), lines{plainCitation(l.Findings), l.Severity}, about)
-	}
-	if len(d.Leads) > 0 {
-		d.add(body, "No link joins these to an incident, and nothing explains them. The worst come first.")
-	}
-	d.tabulate(t, "No rule's finding is left unlinked and unexplained.")
-	d.events(d.Unapproved(), "")
-
-	d.add(chapter, "Explained findings")
-	t = newTable("Host|Ordinary cause|What it explains", 20, 42, 38)
-	for _, e := range d.Explained {
-		t.row(e.Host, lines{d.withheld(e.Text), verbatim(strings.Join(e.Records, ", "))},
-			lines{strings.Join(e.Titles, "; "), plainCitation(e.Findings)})
-	}
-	d.tabulate(t, "No finding was traced to an ordinary cause.")
-}
-
-func (d *document) attribution(f *finding.Finding) {
-	d.labelled(body, "Attribution:", d.withheld(f.Why()))
-	for _, l := range f.Chain {
-		d.add(bullet, d.withheld(l.Statement)+". Records: "+strings.Join(l.Records(), ", ")+".")
-	}
-	if f.Cause != nil {
-		d.labelled(body, "Records of the cause:", strings.Join(f.Cause.Records, ", "))
-	}
-}
-
-func (d *document) withheld(text string) string {
-	if d.IsQuarantined(text) {
-		return answers.Withheld
-	}
-	return text
 }

@@ -3,6 +3,7 @@ package report_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -66,20 +67,39 @@ func TestAnIncidentIsToldApartFromLeadsAndExplainedFindings(t *testing.T) {
 		}
 	}
 	u.Contains(u.Run(0, "findings", "c", c.Explained[0].Findings[0]), c.Explained[0].Text, c.Explained[0].Records[0])
-	if !strings.HasPrefix(document, "# Forensic triage report\n\n**What happened.** Someone guessed") {
-		t.Errorf("the report opens with %.200s", document)
-	}
 	chapters := map[string]string{}
 	for chapter := range strings.SplitSeq(document, "\n## ") {
 		heading, text, _ := strings.Cut(chapter, "\n")
-		chapters[heading] = text
+		chapters[heading[strings.Index(heading, ".")+1:]] = text
 	}
-	u.Contains(chapters["The hosts examined"], "domain controller")
-	u.Contains(chapters["Attack timeline"], "coreupdater")
-	u.Lacks(chapters["Attack timeline"], c.Leads[0].Findings[0], c.Explained[0].Findings[0])
-	u.Contains(chapters["Leads to check"], c.Leads[0].Findings[0])
-	u.Contains(chapters["Explained findings"], c.Explained[0].Findings[0])
-	u.Contains(chapters["Technical report"], "**Attribution:** It has an ordinary cause", "grows from this finding")
+	u.Contains(chapters["Summary"], "Yes", "Someone guessed", "blind spot", "Isolate")
+	u.Contains(chapters[" What was examined, and what was not"], "domain controller")
+	u.Contains(chapters[" What happened"], "coreupdater", "(not examined)", "by Remote Desktop as", "►")
+	u.Lacks(chapters[" What happened"], c.Leads[0].Findings[0], c.Explained[0].Findings[0])
+	u.Contains(chapters[" Leads to check"], c.Leads[0].Findings[0])
+	u.Contains(chapters[" Findings"], c.Explained[0].Findings[0], "It has an ordinary cause", "grows from this finding", "more claims like it")
+	for _, f := range c.Findings {
+		u.Contains(chapters[" Findings"], "**"+f.ID+"**")
+	}
+	for line := range strings.Lines(document) {
+		if strings.HasPrefix(line, "#") && strings.Contains(line, `"`) {
+			t.Errorf("a heading lists fields: %s", line)
+		}
+	}
+	u.Lacks(document+u.Run(0, "report", "c", "--format", "html"), corpus.Path(t, "intrusions"))
+
+	u.Run(0, "report", "c", "-o", "word.docx")
+	u.Exec(0, corpus.Tool(t, "soffice"), "-env:UserInstallation=file://"+t.TempDir(), "--headless", "--convert-to", "pdf", "word.docx")
+	u.Exec(0, corpus.Tool(t, "pdftotext"), "word.pdf")
+	pages := strings.Split(u.Read("word.txt"), "\f")
+	for page, heading := range map[int]string{0: "Forensic triage report", 1: "Summary", 2: "Contents"} {
+		if !strings.HasPrefix(pages[page], heading) {
+			t.Errorf("page %d starts with %.40q", page+1, pages[page])
+		}
+	}
+	if client := slices.IndexFunc(pages, func(page string) bool { return strings.HasPrefix(page, "Appendix A") }); client < 3 || client > 6 {
+		t.Errorf("the client's half has %d pages", client)
+	}
 }
 
 func TestAReportWithoutAttributionsClaimsNoAbsenceOfLeads(t *testing.T) {
@@ -89,5 +109,5 @@ func TestAReportWithoutAttributionsClaimsNoAbsenceOfLeads(t *testing.T) {
 	var document strings.Builder
 	u.Must(c.Markdown(&document))
 	u.Contains(document.String(), "It ran")
-	u.Lacks(document.String(), "Leads to check", "What happened")
+	u.Lacks(document.String(), "Leads to check")
 }

@@ -7,6 +7,11 @@ import (
 	"strings"
 )
 
+var markdownMarkers = map[style]string{
+	title: "# ", front: "## ", chapter: "## ", firstAppendix: "## ", appendix: "## ", section: "### ", item: "#### ",
+	entry: "- ", bullet: "- ", notice: "> ", examiner: "> ",
+}
+
 // Markdown writes the report as GitHub-flavoured Markdown.
 func (c *Contents) Markdown(w io.Writer) error {
 	var out strings.Builder
@@ -22,7 +27,7 @@ func (c *Contents) Markdown(w io.Writer) error {
 			fmt.Fprintf(&out, "%s%stext\n%[1]s%[3]s\n%[1]s%[2]s\n\n", indent, fence, b.text)
 			continue
 		}
-		marker := map[style]string{title: "# ", chapter: "## ", section: "### ", item: "#### ", bullet: "- ", notice: "> "}[b.style]
+		marker := markdownMarkers[b.style]
 		if b.style == numbered {
 			step++
 			marker = fmt.Sprintf("%d. ", step)
@@ -31,11 +36,7 @@ func (c *Contents) Markdown(w io.Writer) error {
 		if b.style == bullet || b.style == numbered {
 			indent = strings.Repeat(" ", len(marker))
 		}
-		out.WriteString(marker)
-		if b.lead != "" {
-			out.WriteString("**" + inert(b.lead) + "** ")
-		}
-		out.WriteString(inert(b.text))
+		out.WriteString(marker + markdownLead(b.lead) + markdownText(b))
 		if len(b.cites) > 0 {
 			out.WriteString(" (" + citation(b.cites, inert, strings.Clone) + ")")
 		}
@@ -45,35 +46,59 @@ func (c *Contents) Markdown(w io.Writer) error {
 	return err
 }
 
-func markdownTable(out *strings.Builder, t *table) {
-	header := t.header
-	if header == nil {
-		header = []string{"Item", "Value"}
+func markdownLead(lead string) string {
+	if lead == "" {
+		return ""
 	}
-	out.WriteString("| " + strings.Join(header, " | ") + " |\n|" + strings.Repeat("---|", len(header)) + "\n")
+	return "**" + inert(lead) + "** "
+}
+
+func markdownText(b block) string {
+	switch {
+	case b.style == verdict:
+		return "**" + inert(b.text) + "**"
+	case b.style == entry:
+		return strings.Replace(b.text, ".", `\.`, 1)
+	case b.anchor != "":
+		return b.text // a chapter's heading, which is our own
+	}
+	return inert(b.text)
+}
+
+func markdownTable(out *strings.Builder, t *table) {
+	header := t.headings()
+	if header == nil {
+		header = (&table{header: []string{"Item", "Value"}}).headings()
+	}
+	markdownRow(out, header)
+	out.WriteString("|" + strings.Repeat("---|", len(header)) + "\n")
 	for _, row := range t.rows {
-		for _, cell := range row {
-			parts := make([]string, len(cell))
-			for i, l := range cell {
-				parts[i] = inert(l.text)
-				switch l.style {
-				case verbatimStyle:
-					parts[i] = code(l.text)
-				case strongStyle:
-					parts[i] = "**" + parts[i] + "**"
-				}
-			}
-			out.WriteString("| " + strings.Join(parts, "<br>") + " ")
-		}
-		out.WriteString("|\n")
+		markdownRow(out, row)
 	}
 	out.WriteString("\n")
+}
+
+func markdownRow(out *strings.Builder, row []cell) {
+	for _, c := range row {
+		parts := make([]string, len(c.lines))
+		for i, l := range c.lines {
+			parts[i] = markdownLead(l.lead) + inert(l.text) + citation(l.cites, inert, strings.Clone)
+			switch l.style {
+			case verbatimStyle:
+				parts[i] = code(l.text)
+			case strongStyle, anchorStyle:
+				parts[i] = "**" + parts[i] + "**"
+			}
+		}
+		out.WriteString("| " + strings.Join(parts, "<br>") + " " + strings.Repeat("| ", c.span-1))
+	}
+	out.WriteString("|\n")
 }
 
 var (
 	backticks = regexp.MustCompile("`+")
 	// A plain word means nothing to any Markdown reader, and none would make a link or an emoji of it.
-	plainWord   = regexp.MustCompile(`^[("']*(?:[\pL\pN]+(?:[-'/_][\pL\pN]+)*|T?\d+(?:[,:]\d+)*(?:\.\d+){0,2})?[)"'.,;:?…]*$`)
+	plainWord   = regexp.MustCompile(`^[("']*(?:[\pL\pN]+(?:[-'/_][\pL\pN]+)*|T?\d+(?:[,:]\d+)*(?:\.\d+){0,2})?[)"'.,;:?…]*$|^[►◄†]$`)
 	listMarker  = regexp.MustCompile(`^\d+[.)]$`)
 	punctuation = regexp.MustCompile(`[.,;:]$`)
 )

@@ -41,6 +41,9 @@ type Contents struct {
 	Audit          Audit              `json:"audit"`
 	// Models is what language models did on the case, if any worked on it.
 	Models casefile.ModelWork `json:"models,omitzero"`
+
+	// Zone, if set, is the reader's. The documents' tables then give local time beneath UTC.
+	Zone *time.Location `json:"-"`
 }
 
 // CrossCheck tallies one comparison of artifacts on one host.
@@ -101,6 +104,16 @@ type EntryCount struct {
 	Count int64     `json:"count"`
 	First time.Time `json:"first"`
 	Last  time.Time `json:"last"`
+}
+
+// Pending lists the findings in force that no examiner has approved, rejected or marked known good.
+func (c *Contents) Pending() (ids []string) {
+	for _, f := range c.Findings {
+		if f.Stands() && c.Assessments[f.ID].Review.State.Pending() {
+			ids = append(ids, f.ID)
+		}
+	}
+	return ids
 }
 
 // Name names the case in what is handed to others.

@@ -143,6 +143,9 @@ func TestCleanHostIsBoundedByCoverage(t *testing.T) {
 	u.Contains(texts(q["compromise"]), "no proof", "Security log covers 2022-02-05 19:18:52 to 2022-02-13 04:14:48",
 		"Neither process auditing nor Sysmon", "$MFT")
 	u.Lacks(clientHalf(c), "Isolate")
+	client, _, _ := strings.Cut(u.Run(0, "report", "c", "--format", "md"), "## Appendix")
+	u.Contains(client, "How did they get in? | **Does not apply**", "The main blind spot.** Nothing recorded the commands")
+	u.Lacks(client, "Cannot be determined", "What happened", "Indicators")
 	u.Contains(u.Run(0, "incidents", "c"), "No incident was found")
 }
 
@@ -178,7 +181,7 @@ func TestSubmittersProseFeedsNoAnswer(t *testing.T) {
 		t.Errorf("an unapproved finding moved the answers: %s", clientHalf(c))
 	}
 	for line := range strings.Lines(u.Run(0, "report", "c", "--format", "md")) {
-		if strings.Contains(line, "Payroll") && !strings.HasPrefix(line, "**The submitter's interpretation") {
+		if before, _, found := strings.Cut(line, "Payroll"); found && !strings.HasSuffix(before, "which code has not checked: ") {
 			t.Errorf("the title is passed off as more: %s", line)
 		}
 	}

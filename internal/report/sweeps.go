@@ -52,7 +52,7 @@ func (d *document) sweeps() {
 	if len(d.Sweeps) == 0 {
 		return
 	}
-	d.add(chapter, "Indicator sweeps")
+	d.add(appendix, "Indicator sweeps")
 	d.add(body, d.SweepCaveat())
 	for _, p := range d.SweepParts() {
 		d.add(section, p.ID+": "+p.List)
@@ -62,18 +62,17 @@ func (d *document) sweeps() {
 		d.add(body, fmt.Sprintf("%s Swept by %s at %s. The list's SHA-256 is %s.", p.Summary(), p.Author, words.TimeCell(p.Time), p.SHA256))
 		t := newTable("Indicator|Seen in|First and last (UTC)|Records", 38, 22, 15, 25)
 		for _, r := range p.Found {
-			var cited, period lines
+			var places, period lines
 			for _, shown := range r.Records {
-				cited = append(cited, verbatim(shown.ID))
+				places = append(places, verbatim(shown.ID))
 			}
 			for _, file := range r.Files {
-				cited = append(cited, verbatim(file.Path))
+				places = append(places, verbatim(file.Path))
 			}
 			if !r.First.IsZero() {
 				period = lines{words.TimeCell(r.First), words.TimeCell(r.Last)}
 			}
-			t.row(lines{verbatim(words.Clip(r.Value, 500)), r.Remarks()}, lines{strong(r.Amount()), r.HostNames(maxHostsNamed)}, period,
-				cited)
+			t.row(lines{verbatim(words.Clip(r.Value, 500)), r.Remarks()}, lines{strong(r.Amount()), r.HostNames(maxHostsNamed)}, period, places)
 		}
 		d.tabulate(t, "")
 		var missed []string

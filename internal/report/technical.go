@@ -4,32 +4,29 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
-	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 )
 
 func (d *document) technical() {
-	d.add(chapter, "Technical report")
+	d.add(firstAppendix, "Method and evidence")
 	d.method()
 	d.inventory()
-	d.findings(finding.Confirmed, "Confirmed findings",
-		"Every claim was re-read from the evidence, and an independent artifact agrees with the first.")
-	d.findings(finding.Inferred, "Inferred findings", "Every claim was re-read from the evidence. The first rests on one mechanism.")
-	d.findings(finding.Hypothesis, "Open hypotheses", "These are not proved, and feed no answer.")
-	d.findings(finding.Eliminated, "Eliminated findings", "The evidence rules these out. They are kept to show what was considered.")
+	d.coverage()
+	d.findings()
+	d.hosts()
+	d.sweeps()
+	d.add(appendix, "Checks and audit trail")
 	d.contradictions()
 	d.models()
 	d.reviews()
 	d.validators()
-	d.coverage()
 	d.audit()
 }
 
@@ -51,7 +48,7 @@ const maxFilesListed = 40
 
 func (d *document) inventory() {
 	d.add(section, "Evidence inventory")
-	roots, sealed := newTable("Evidence|Sealed at|Files|Bytes", 22, 52, 10, 16), newTable("Sealed file|SHA-256", 36, 64)
+	roots, sealed := newTable("Evidence|Files|Bytes", 70, 14, 16), newTable("Sealed file|SHA-256", 36, 64)
 	for _, root := range d.Evidence {
 		var size int64
 		for _, file := range root.Files {
@@ -60,7 +57,7 @@ func (d *document) inventory() {
 				sealed.row(root.Name+"/"+file.Path, verbatim(file.SHA256))
 			}
 		}
-		roots.row(root.Name, root.Location, words.Number(len(root.Files)), words.Number(size))
+		roots.row(root.Name, words.Number(len(root.Files)), words.Number(size))
 	}
 	d.tabulate(roots, "The case has no evidence.")
 	d.tabulate(sealed, "")
@@ -80,123 +77,16 @@ func (d *document) inventory() {
 	d.tabulate(kinds, "")
 	d.add(body, "A record's id begins with that of its file. The findings cite the files below; "+
 		"case.json and the JSON report give the hash of every sealed file.")
-	cited, seen := newTable("Id|File, and its SHA-256", 17, 83), map[string]bool{}
+	named, seen := newTable("Id|File, and its SHA-256", 17, 83), map[string]bool{}
 	for _, f := range d.Findings {
 		for _, r := range slices.Concat(f.Records, f.CorroboratingRecords) {
 			if !seen[r.Source.ID] {
 				seen[r.Source.ID] = true
-				cited.row(verbatim(r.Source.ID), lines{r.Host + ": " + r.Source.Path, verbatim(r.Source.SHA256)})
+				named.row(verbatim(r.Source.ID), lines{r.Host + ": " + r.Source.Path, verbatim(r.Source.SHA256)})
 			}
 		}
 	}
-	d.tabulate(cited, "No file is cited.")
-}
-
-func (d *document) findings(status finding.Status, heading, meaning string) {
-	d.add(section, heading)
-	all := slice.Filter(d.Findings, func(f *finding.Finding) bool { return f.Status == status })
-	if len(all) == 0 {
-		meaning = "None."
-	}
-	d.add(body, meaning)
-	slices.SortStableFunc(all, finding.InStoryOrder)
-	for _, f := range all {
-		d.finding(f)
-	}
-}
-
-func (d *document) finding(f *finding.Finding) {
-	heading, assessment := f.Headline, d.Assessments[f.ID]
-	if len(f.Claims) > 0 {
-		heading = d.sentence(f, f.Claims[0])
-	}
-	d.blocks = append(d.blocks, block{style: item, text: f.ID + " " + words.Clip(heading, 260), anchor: f.ID})
-	status := fmt.Sprintf("%s, with %s corroboration. Outcome: %s. Review: %s.", f.Status, f.Corroboration, f.Outcome,
-		assessment.Review.State.Words())
-	if f.ReplacedBy != "" {
-		status += " Replaced by " + f.ReplacedBy + "."
-	}
-	d.labelled(body, "Status:", status)
-	d.attribution(f)
-	reading := strings.TrimSpace(fmt.Sprintf("%s (%s). %s", f.Title, strings.Join(append([]string{f.Severity}, f.Techniques...), ", "),
-		f.Summary))
-	reading = d.withheld(reading)
-	if len(f.Rules) > 0 {
-		d.labelled(body, "The rule's reading:", reading)
-		d.labelled(body, "Innocent causes to rule out:", strings.Join(f.Rules[0].FalsePositives, "; "))
-	} else {
-		d.labelled(body, "The submitter's interpretation, which code has not checked:", reading+" Submitted by "+f.Author+".")
-	}
-	if !f.Status.Proved() {
-		d.labelled(body, "Why:", strings.Join(f.Reasons, "; "))
-	}
-	for _, opinion := range d.Models.Dissent(f.ID) {
-		d.labelled(body, "Disputed:", opinion.Sentence())
-	}
-	d.claims(f)
-	var rules []string
-	for _, rule := range f.Rules {
-		rules = append(rules, fmt.Sprintf("%s (%s), by %s", rule.Title, rule.Level, cmp.Or(rule.Author, "an unnamed author")))
-	}
-	d.labelled(body, "Rules:", strings.Join(rules, "; "))
-	for _, r := range d.Reviews {
-		if slices.Contains(assessment.Review.Reviews, r.ID) {
-			d.labelled(body, "Review "+r.ID+":", fmt.Sprintf("%s, by %s at %s. %s", act(r), r.Examiner.Name, words.Time(r.Time), r.Note))
-		}
-	}
-}
-
-func (d *document) tainted(f *finding.Finding, claim finding.Claim) (tainted bool) {
-	if r := f.Cited(claim.Record); r != nil {
-		_, tainted = d.Cleansed(r)
-	}
-	return tainted
-}
-
-func (d *document) sentence(f *finding.Finding, claim finding.Claim) string {
-	if d.tainted(f, claim) {
-		return answers.QuarantinedHeadline(f.Cited(claim.Record))
-	}
-	return claim.Brief()
-}
-
-// maxClaimsShown is how many claims of one verb a finding shows in full.
-const maxClaimsShown = 3
-
-func (d *document) claims(f *finding.Finding) {
-	t, shown := newTable("No.|Claim|Record", 6, 66, 28), map[artifact.Verb]int{}
-	var others []string
-	for i, claim := range f.Claims {
-		shown[claim.Says]++
-		if shown[claim.Says] > maxClaimsShown && claim.Verdict == finding.Supported && claim.Record != "" {
-			others = append(others, claim.Record)
-			continue
-		}
-		text, place := lines{d.sentence(f, claim) + "."}, lines{verbatim(claim.Record)}
-		if r := f.Cited(claim.Record); r != nil {
-			clean, _ := d.Cleansed(r)
-			text, place = append(text, verbatim(words.Clip(answers.CommandOf(clean), 400))), append(place, bytesOf(r))
-		} else if claim.Query != nil {
-			place = lines{"a query over " + words.Count(len(claim.Sources), "file")}
-		}
-		for _, w := range claim.Corroborators {
-			if i == 0 || !w.Agrees {
-				stance := map[bool]string{true: "agrees", false: "conflicts"}[w.Agrees]
-				text = append(text, fmt.Sprintf("%s %s, in record %s: %s.", w.Mechanism, stance, w.Record, w.Note))
-			}
-		}
-		t.row(i+1, text, place)
-	}
-	d.tabulate(t, "It makes no claim.")
-	d.labelled(body, "Further claims, all borne out, cite:", strings.Join(others, ", "))
-}
-
-func bytesOf(r *record.Record) string {
-	text := fmt.Sprintf("%s at offset %d", words.Count(r.Length, "byte"), r.Offset)
-	if len(r.Layers) > 0 {
-		text += ", after " + strings.Join(r.Layers, ", ")
-	}
-	return text
+	d.tabulate(named, "No file is cited.")
 }
 
 func (d *document) contradictions() {
@@ -298,7 +188,7 @@ func (d *document) audit() {
 	d.add(section, "Audit trail")
 	t := newTable("", 22, 78)
 	t.row("Written by", "Daubert "+d.Version)
-	t.row("Ledger head", lines{verbatim(d.Head.Head), "entry " + words.Number(d.Head.Entries)})
+	t.row("Ledger head", verbatim(d.Head.Head))
 	for _, key := range d.Audit.Signers {
 		t.row("Signing key", verbatim(key))
 	}
@@ -306,7 +196,7 @@ func (d *document) audit() {
 		about := lines{fmt.Sprintf("Daubert %s, %s to %s", run.Version, words.TimeCell(run.Started), words.TimeCell(run.Finished)),
 			fmt.Sprintf("%s loaded, %s rejected", words.Count(run.RulesLoaded, "rule"), words.Number(run.RulesRejected))}
 		for _, pack := range run.Rules {
-			about = append(about, "Rules "+pack.Name+", SHA-256 "+pack.SHA256)
+			about = append(about, "Rules "+filepath.Base(pack.Name)+", SHA-256 "+pack.SHA256)
 		}
 		t.row("Triage", about)
 	}

@@ -17,7 +17,9 @@ import (
 // Answers is all that is concluded from a case's findings.
 type Answers struct {
 	// Summary says in one paragraph what happened.
-	Summary     Statement   `json:"summary,omitzero"`
+	Summary Statement `json:"summary,omitzero"`
+	// BlindSpot is what most limits the answers.
+	BlindSpot   Statement   `json:"blind_spot,omitzero"`
 	Questions   []Question  `json:"questions"`
 	Timeline    []Event     `json:"timeline"`
 	Indicators  []Indicator `json:"indicators"`
@@ -102,7 +104,8 @@ func conclude(in Case, files []casefile.File, survey *hosts.Survey) Answers {
 	a.Questions = []Question{
 		a.compromise(), a.start(), a.entry(), a.scope(), a.persistence(), a.data(), a.tools(), a.last(), a.next(),
 	}
-	a.Summary = a.summary()
+	a.markMoot()
+	a.Summary, a.BlindSpot = a.summary(), a.blindSpot()
 	return a.Answers
 }
 
@@ -126,6 +129,9 @@ const (
 	Undetermined Certainty = "undetermined"
 )
 
+// The ids of the questions of when it began and ended, and of what to do.
+const Start, Last, Next = "start", "last", "next"
+
 // Question is one of the client's questions.
 type Question struct {
 	// ID is compromise, start, entry, scope, persistence, data, tools, last or next.
@@ -136,6 +142,8 @@ type Question struct {
 	Short  string      `json:"short"`
 	Answer Statement   `json:"answer"`
 	Points []Statement `json:"points,omitempty"`
+	// Moot is set if the question presumes an intrusion, and none was found.
+	Moot bool `json:"moot,omitempty"`
 	// Settle lists the evidence that would settle what is left open.
 	Settle []string `json:"would_settle,omitempty"`
 }
@@ -150,7 +158,9 @@ type Event struct {
 	Severity string `json:"severity,omitempty"`
 	Outcome  string `json:"outcome"`
 	// Text is the main claim, followed by what was blocked.
-	Text     string   `json:"text"`
+	Text string `json:"text"`
+	// Brief tells the incident's step that the main claim is of, without its host and time.
+	Brief    string   `json:"brief,omitempty"`
 	Quote    string   `json:"quote,omitempty"`
 	Record   string   `json:"record,omitempty"`
 	Accounts []string `json:"accounts,omitempty"`

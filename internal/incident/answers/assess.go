@@ -254,11 +254,18 @@ func (a *analysis) timeline() (events []Event) {
 	// A finding that is only informational shows nothing that the incident's others do not.
 	all := slices.Concat(slice.Filter(a.signs, func(s *sign) bool { return severity.Rank(s.Severity) > 0 }), a.unweighed)
 	slices.SortStableFunc(all, earliestFirst)
+	steps := map[string]*incident.Step{}
+	for _, step := range a.steps {
+		steps[step.Records[0]] = step
+	}
 	for _, s := range all {
 		e := Event{Time: s.time, Host: s.host, Finding: s.id, Reading: s.Reading, Severity: s.Severity, Outcome: s.outcome,
 			Text: s.story(), Quote: s.quote(), Accounts: s.accounts}
 		if len(s.facts) > 0 {
 			e.Record = s.facts[0].ID()
+		}
+		if step := steps[e.Record]; step != nil && step.Action != event.Other && s.outcome != finding.OutcomeBlocked {
+			e.Brief = step.Text + "."
 		}
 		events = append(events, e)
 	}

@@ -37,8 +37,7 @@ const maxHostsNamed = 10
 func (a *analysis) bounds() (points []Statement) {
 	for _, h := range a.Coverage.Hosts[:min(len(a.Coverage.Hosts), maxHostsNamed)] {
 		text := reach(h)
-		recorded := slices.ContainsFunc(h.Logging, func(l casefile.Logging) bool { return l.State == "on" && l.Name != expected.Prefetch })
-		if len(h.Logging) > 0 && !recorded {
+		if logsNoCommands(h) {
 			text += " Neither process auditing nor Sysmon recorded what was run there, so most rules about commands had nothing to read."
 		}
 		points = append(points, Statement{Text: text})

@@ -26,7 +26,7 @@ func (a *analysis) compromise() Question {
 		anchors := a.anchors()
 		q.Certainty, q.Short, q.Points = Answered, "Yes", statements(anchors)
 		q.Answer.Text = fmt.Sprintf("An intruder was at work on %s. "+
-			"The findings below have no ordinary cause, and checked links join %s to them.",
+			"What follows has no ordinary cause, and checked links join %s to it.",
 			words.List(a.compromised, maxHostsNamed), words.Count(len(a.signs)-len(anchors), "more finding"))
 		q.Answer.Findings = idsOf(anchors)
 	case len(acted) > 0:
@@ -124,6 +124,16 @@ func (a *analysis) moot(q Question) Question {
 	return q
 }
 
+// markMoot marks the questions between the first and the last, if no intrusion was found. Their answers still say what was not looked at.
+func (a *analysis) markMoot() {
+	if a.Questions[0].Certainty != NotFound {
+		return
+	}
+	for i := 1; i < len(a.Questions)-1; i++ {
+		a.Questions[i].Moot, a.Questions[i].Short = true, "Does not apply"
+	}
+}
+
 // told gives a step as a statement, with its command beneath it.
 func told(s *incident.Step) Statement {
 	statement := cite("On "+s.Host+at(s)+", "+s.Text+".", s)
@@ -140,7 +150,7 @@ func (a *analysis) undated(q Question) Question {
 }
 
 func (a *analysis) start() Question {
-	q, dated := Question{ID: "start", Question: "When did it start?", Certainty: Answered}, a.opening().dated()
+	q, dated := Question{ID: Start, Question: "When did it start?", Certainty: Answered}, a.opening().dated()
 	if len(a.steps) == 0 {
 		return a.moot(q)
 	} else if len(dated) == 0 {
@@ -164,7 +174,7 @@ func (a *analysis) start() Question {
 }
 
 func (a *analysis) last() Question {
-	q, dated := Question{ID: "last", Question: "When was the intruder last active?", Certainty: Answered}, a.dated()
+	q, dated := Question{ID: Last, Question: "When was the intruder last active?", Certainty: Answered}, a.dated()
 	if len(a.steps) == 0 {
 		return a.moot(q)
 	} else if len(dated) == 0 {
@@ -204,6 +214,9 @@ func (a *analysis) entry() Question {
 		}
 	}
 	q.Settle = []string{"Mail, web proxy, VPN and firewall logs from the days before the first step, and the user's own account of events."}
+	if way.known && way.steps[0].Action.Category() != event.Process && way.steps[0].Peer() != "" {
+		q.Settle = []string{"Firewall and VPN logs from the days before the first step, for earlier visits from " + way.steps[0].Peer() + "."}
+	}
 	if !way.known {
 		q.Certainty, q.Settle = Undetermined, append(a.lacking(), q.Settle...)
 	}
@@ -211,7 +224,7 @@ func (a *analysis) entry() Question {
 }
 
 func (a *analysis) next() Question {
-	q := Question{ID: "next", Question: "What should we do now?", Certainty: Possible}
+	q := Question{ID: Next, Question: "What should we do now?", Certainty: Possible}
 	switch {
 	case len(a.compromised) > 0:
 		q.Certainty, q.Short = Answered, "Isolate "+words.List(a.compromised, maxNamed)
@@ -235,7 +248,7 @@ func (a *analysis) next() Question {
 		}
 	}
 	if len(a.Remediation) > 1 {
-		q.Answer.Text += " The remediation section has " + words.Count(len(a.Remediation), "step") + ", in order of urgency."
+		q.Answer.Text += " The remediation has " + words.Count(len(a.Remediation), "step") + ", in order of urgency."
 	}
 	return q
 }

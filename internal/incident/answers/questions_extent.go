@@ -23,6 +23,9 @@ func (a *analysis) scope() Question {
 		examined = append(examined, h.Name)
 	}
 	q.Settle = []string{"The same evidence from other hosts, and the domain controllers' Security logs."}
+	if len(a.controllers) > 0 {
+		q.Settle = []string{"The same evidence from other hosts."}
+	}
 	if len(a.steps) == 0 {
 		return a.unfound(q, "None in the evidence examined", "No incident implicates a host or an account. Examined: "+
 			words.List(examined, maxHostsNamed)+". Nothing is known of any other host.")
@@ -183,7 +186,7 @@ func (a *analysis) persistence() Question {
 	q.Answer.Text = "Ways to stay or return: " + words.List(counts, len(counts)) + ". " +
 		"What ran only once, or was deleted again, is not among them. " +
 		"The evidence is from the past, so any of them may have been removed since."
-	q.Settle = append(q.Settle, "A check of each on the live host.")
+	q.Settle = append(q.Settle, "A check of each way back in, on the live host.")
 	return q
 }
 
@@ -261,7 +264,7 @@ func (a *analysis) tools() Question {
 		filePoints("The system's own tools that were run", stock.list))
 	q.Short = words.List(namesOf(own.list), maxNamed)
 	q.Answer = cite("A name is the intruder's own choice, and does not show what a file is.", stepsOf(own.list)...)
-	q.Settle = []string{"The files themselves, for analysis."}
+	q.Settle = []string{"The intruder's files themselves, for analysis."}
 	if len(own.list) == 0 {
 		q.Certainty, q.Short = NotFound, "No file of the intruder's own was found"
 		q.Answer.Text = "Code that ran only in memory, or on a host that logs no programs, would not show."

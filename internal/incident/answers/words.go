@@ -1,11 +1,13 @@
 package answers
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
 
@@ -44,11 +46,22 @@ func on(signs []*sign, host string) []*sign {
 // maxPoints keeps an answer short. The timeline has the rest.
 const maxPoints = 5
 
+// statements tells the first sign of each rule on each host, which then cites the others too.
 func statements(signs []*sign) (told []Statement) {
-	for _, s := range signs[:min(len(signs), maxPoints)] {
-		told = append(told, s.statement())
+	var rest []*sign
+	for _, alike := range slice.Groups(signs, func(s *sign) string { return s.host + cmp.Or(s.Reading, s.id) + s.outcome }) {
+		if len(told) == maxPoints {
+			rest = append(rest, alike...)
+			continue
+		}
+		statement := alike[0].statement()
+		if len(alike) > 1 {
+			statement.Text += " The evidence has " + words.Count(len(alike)-1, "more finding") + " like it."
+			statement.Findings = idsOf(alike)
+		}
+		told = append(told, statement)
 	}
-	if rest := signs[len(told):]; len(rest) > 0 {
+	if len(rest) > 0 {
 		told = append(told, Statement{Text: fmt.Sprintf("The timeline has %d more.", len(rest)), Findings: idsOf(rest)})
 	}
 	return told

@@ -11,6 +11,7 @@ import (
 	"html/template"
 	"io"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -83,6 +84,7 @@ var functions = template.FuncMap{
 	},
 	"iso":    record.FormatTime,
 	"join":   strings.Join,
+	"base":   filepath.Base,
 	"words":  func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
 	"number": func(n int64) string { return words.Number(n) },
 	"count":  func(n int, noun string) string { return words.Count(n, noun) },
@@ -91,6 +93,7 @@ var functions = template.FuncMap{
 	"ids":    func(findings []string) string { return strings.Join(findings, "_") }, // an address need not escape it
 	"next":   func(i int) int { return i + 1 },
 	"clip":   words.Clip,
+	"paper":  func(c *report.Contents) template.HTML { return template.HTML(c.Paper()) },
 	"record": func(id string) template.URL { return template.URL("#?record=" + url.QueryEscape(id)) },
 }
 

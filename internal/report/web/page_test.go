@@ -76,7 +76,7 @@ func textOf(r *Report) string {
 
 func TestTheReportReadsWithoutScripts(t *testing.T) {
 	r := newBench(t).demo().explore()
-	wanted := []string{"Synthetic demo", r.Head.Head, r.Head.Signer(), "Confirmed findings", "Open hypotheses", "Eliminated findings",
+	wanted := []string{"Synthetic demo", r.Head.Head, r.Head.Signer(), "Findings in incidents",
 		"Coverage gaps", "Validator activity"}
 	for _, q := range r.Questions {
 		wanted = append(append(wanted, q.Question, q.Short, q.Answer.Text), q.Settle...)

@@ -162,9 +162,6 @@ document.addEventListener('click', (event) => {
 on('focusin', '.view a, .view [tabindex="0"]', (element) => { lastFocused = element; });
 addEventListener('hashchange', route);
 addEventListener('resize', redraw);
-for (const [name, open] of Object.entries({ beforeprint: true, afterprint: false })) {
-  addEventListener(name, () => all('details.unfolds').forEach((details) => details.toggleAttribute('open', open)));
-}
 history.scrollRestoration = 'manual';
 remembering(() => setTheme(localStorage.getItem('daubert-theme')));
 showActivity();

@@ -1,0 +1,130 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/daubert-dfir/daubert/internal/base/severity"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
+	"github.com/daubert-dfir/daubert/internal/incident/hosts"
+)
+
+// The picture fits half a page: time runs down, each machine has a lane, and further machines share the last.
+// It is a table, so that it stays text, and can be edited, in every form of the report.
+const maxLanes, maxBoxes, maxArrows = 4, 9, 8
+
+// moment is a box in one lane, or an arrow to another.
+type moment struct {
+	time     time.Time
+	from, to string
+	look     string
+	text     string
+}
+
+func (d *document) picture(events []answers.Event) {
+	moments := slices.Concat(d.arrows(), boxes(events))
+	if len(moments) < 2 {
+		return
+	}
+	slices.SortStableFunc(moments, func(a, b moment) int { return a.time.Compare(b.time) })
+	var machines []string
+	// A lane for where the intruder came from stands left of the host that they came to.
+	for _, m := range slices.Concat(d.arrows(), moments) {
+		machines = slice.With(machines, m.from, m.to)
+	}
+	t := d.lanes(machines)
+	var before time.Time
+	for _, m := range moments {
+		from, to := min(slices.Index(machines, m.from), maxLanes-1), min(slices.Index(machines, m.to), maxLanes-1)
+		text := m.text
+		switch isShared := len(machines) > maxLanes && max(from, to) == maxLanes-1; {
+		case isShared && m.from == m.to:
+			text = m.to + ": " + text
+		case isShared:
+			text = m.from + " to " + m.to + " " + text
+		}
+		if from < to {
+			text += "\u00a0►"
+		} else if from > to {
+			text = "◄\u00a0" + text
+		}
+		row := slices.Repeat([]any{""}, len(t.widths))
+		row[0], before = aside(clock(m.time, before)), m.time
+		left, right := min(from, to)+1, max(from, to)+1
+		t.row(slices.Replace(row, left, right+1, any(shape{m.look, right - left + 1, lines{text}}))...)
+	}
+	d.tabulate(t, "")
+	d.add(caption, "The intruder's path, and the worst that was done on each machine. Red is of high severity. "+
+		"A dashed arrow was logged only at its start. The timeline has every finding.")
+}
+
+func (d *document) lanes(machines []string) *table {
+	const timeWidth = 19
+	t := &table{isPicture: true, header: []string{"Time (UTC)"}, widths: []int{timeWidth}}
+	var shares int
+	for i, name := range machines[:min(len(machines), maxLanes)] {
+		share := 2
+		if !slices.ContainsFunc(d.Profiles, func(p answers.Profile) bool { return p.Host == name }) {
+			name, share = name+" (not examined)", 1
+		}
+		if i == maxLanes-1 && len(machines) > maxLanes {
+			name, share = "Other machines", 2
+		}
+		t.header, t.widths = append(t.header, name), append(t.widths, share)
+		shares += share
+	}
+	for i := 1; i < len(t.widths); i++ {
+		t.widths[i] = t.widths[i] * (100 - timeWidth) / shares
+	}
+	return t
+}
+
+func (d *document) arrows() (moments []moment) {
+	if d.Hosts == nil {
+		return nil
+	}
+	for _, h := range d.Hosts.Path[:min(len(d.Hosts.Path), maxArrows)] {
+		look := "Arrow"
+		if h.Support == hosts.Weak {
+			look = "Doubtful"
+		}
+		moments = append(moments, moment{h.Time, h.From, h.To, look, h.Means()})
+	}
+	return moments
+}
+
+// boxes gives the most severe things that were done, each once on a host.
+func boxes(events []answers.Event) (moments []moment) {
+	var firsts []answers.Event
+	repeats := map[[2]string]int{}
+	for _, e := range slice.Filter(events, func(e answers.Event) bool { return !e.Time.IsZero() }) {
+		key := [2]string{e.Host, reading(e)}
+		if repeats[key] == 0 {
+			firsts = append(firsts, e)
+		}
+		repeats[key]++
+	}
+	slices.SortStableFunc(firsts, func(a, b answers.Event) int { return cmp.Compare(severity.Rank(b.Severity), severity.Rank(a.Severity)) })
+	for _, e := range firsts[:min(len(firsts), maxBoxes)] {
+		m := moment{e.Time, e.Host, e.Host, "Box", reading(e)}
+		if n := repeats[[2]string{e.Host, m.text}]; n > 1 {
+			m.text += ", " + words.Count(n, "time")
+		}
+		if severity.Rank(e.Severity) >= severity.Rank("high") {
+			m.look = "Severe"
+		}
+		moments = append(moments, m)
+	}
+	return moments
+}
+
+// clock gives a time without its date, if that is the day of the time before.
+func clock(t, before time.Time) string {
+	if t.UTC().Format(time.DateOnly) == before.UTC().Format(time.DateOnly) {
+		return t.UTC().Format(time.TimeOnly)
+	}
+	return words.TimeCell(t)
+}
