@@ -72,13 +72,13 @@ func (a *attribution) add(s *Step) {
 func (a *attribution) attach(findings []*finding.Finding, reviews *review.Book) {
 	setAside := map[*Step]bool{}
 	for _, f := range findings {
-		state := reviews.Of(f).State
-		w := Weigh(f, state)
+		standing := reviews.Of(f)
+		w := Weigh(f, standing)
 		f.Attribution = finding.Attribution{}
 		f.Leads = slice.With(f.Leads, a.Context[f.ID]...)
-		if inForce(f, state) {
+		if standing.InForce(f) {
 			f.To, a.weights[f] = finding.Unlinked, w
-			if state != review.Approved && a.Explanations[f.ID] != nil {
+			if standing.State != review.Approved && a.Explanations[f.ID] != nil {
 				f.To, f.Cause = finding.Explained, a.Explanations[f.ID]
 			}
 		}

@@ -89,7 +89,7 @@ func (v *visit) proposeGuess(failure, success *item) {
 	}
 	v.guesses = append(v.guesses, f)
 	v.findings[v.name] = append(v.findings[v.name], f)
-	v.weights[f] = Weigh(f, review.Unreviewed)
+	v.weights[f] = Weigh(f, review.Standing{})
 	success.findings = append(success.findings, f)
 	n.findings = success.findings
 }

@@ -14,15 +14,18 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/link"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/incident"
+	"github.com/daubert-dfir/daubert/internal/incident/examine"
 	"github.com/daubert-dfir/daubert/internal/testkit/scenetest"
 )
 
 // sign reviews the finding that cites an act, as the command and the explorer do.
 func (c *triaged) sign(key *examiner.Key, action review.Action, act trail) {
 	c.t.Helper()
-	signed, err := review.Sign(c.c, key, review.Request{Action: action, Target: c.findingOn(act).ID, Note: "Asked the owner."})
+	request := review.Request{Action: action, Target: c.findingOn(act).ID, Note: "Asked the owner."}
+	plan, err := examine.Prepare(c.t.Context(), c.c, nil, examine.Request{Request: request})
 	must(c.t, err)
-	must(c.t, incident.AfterReview(c.t.Context(), c.c, nil, signed))
+	_, err = plan.Sign(c.t.Context(), key)
+	must(c.t, err)
 	c.read()
 }
 

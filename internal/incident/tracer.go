@@ -94,7 +94,7 @@ const maxVisits = 16
 
 func (t *tracer) run() error {
 	for _, host := range slices.Sorted(maps.Keys(t.findings)) {
-		if slices.ContainsFunc(t.findings[host], func(f *finding.Finding) bool { return t.weights[f].Rank >= medium }) {
+		if slices.ContainsFunc(t.findings[host], func(f *finding.Finding) bool { return t.weights[f].isWorthTracing() }) {
 			t.errands[host] = nil
 		}
 	}
@@ -142,7 +142,7 @@ func (v *visit) seed() {
 	first := len(v.all)
 	v.findGuesses()
 	for _, f := range v.findings[v.name] {
-		if w := v.weights[f]; v.explanations[f] == nil && (w.Role == finding.Anchor || w.Rank >= medium && w.Role != finding.Consequence) {
+		if w := v.weights[f]; v.explanations[f] == nil && w.isWorthTracing() && w.Role != finding.Consequence {
 			for _, r := range cited(f) {
 				if r.Host == v.name {
 					v.climb(v.itemOf(r))

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 
@@ -76,12 +75,12 @@ func newTracer(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, 
 	}
 	// A rejection is applied when the trace is read, so that it can be undone without the evidence.
 	for _, f := range findings {
-		state := reviews.Of(f).State
-		w := Weigh(f, state)
+		standing := reviews.Of(f)
+		w := Weigh(f, standing)
 		t.stored[f.Key] = f
-		t.approved[f] = state == review.Approved
-		t.open[f] = w.Role == finding.Consequence && state != review.Rejected
-		if state == review.Rejected && len(f.Claims) > 0 && f.Claims[0].Command() != "" {
+		t.approved[f] = standing.State == review.Approved
+		t.open[f] = w.Role == finding.Consequence && !standing.IsDecided()
+		if standing.State == review.Rejected && len(f.Claims) > 0 && f.Claims[0].Command() != "" {
 			t.cleared[[2]string{f.Host, f.Claims[0].Command()}] = true
 		}
 		if f.Stands() && !t.open[f] && w.Role != "" && len(cited(f)) > 0 {
@@ -91,18 +90,6 @@ func newTracer(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, 
 	}
 	t.survey, err = hosts.Read(ctx, gate.Snapshot(), gate.Coverage())
 	return t, err
-}
-
-// AfterReview traces the incidents again if a review has approved a finding, which may make it an anchor.
-// Without the evidence, the approved finding stands on its own records until the next triage.
-func AfterReview(ctx context.Context, c *casefile.Case, places []string, signed []*review.Review) error {
-	if !slices.ContainsFunc(signed, func(r *review.Review) bool { return r.Action == review.Approve }) {
-		return nil
-	}
-	if err := Update(ctx, c, places, casefile.NewCall()); !errors.Is(err, casefile.ErrMissing) {
-		return err
-	}
-	return nil
 }
 
 // foldRepeats lets the first of the acts that say the same stand for the others, and takes over their links.

@@ -30,7 +30,7 @@ var (
 )
 
 // Weigh says what a finding means by itself. One that has neither a rule nor an examiner behind it has no role.
-func Weigh(f *finding.Finding, state review.State) Weight {
+func Weigh(f *finding.Finding, standing review.Standing) Weight {
 	w := Weight{Rank: -1}
 	var leading finding.Role
 	for _, rule := range f.Rules {
@@ -50,13 +50,16 @@ func Weigh(f *finding.Finding, state review.State) Weight {
 	}
 	switch {
 	case len(f.Quarantined) > 0:
-		w.Role, w.Rank = finding.Administration, 0
-	case state == review.Approved && TookEffect(f):
+		return Weight{Role: finding.Administration}
+	case standing.Approval == review.Intruder || standing.Approval == review.Approve && TookEffect(f):
 		w.Role, w.Rank = finding.Anchor, max(w.Rank, severity.Rank(f.Severity))
-	case state == review.Approved && w.Role == "":
+	case standing.State == review.Approved && w.Role == "":
 		w.Role, w.Rank = finding.Unusual, severity.Rank(f.Severity)
 	case w.Role == finding.Anchor && !TookEffect(f) && !commandRan(f):
 		w.Role, w.Rank = finding.Unusual, max(w.Rank, high)
+	}
+	if standing.Severity != "" {
+		w.Rank = severity.Rank(standing.Severity)
 	}
 	return w
 }
@@ -75,6 +78,8 @@ func (w Weight) outweighs(other Weight) bool {
 }
 
 func (w Weight) isUnusual() bool { return w.Role == finding.Unusual && w.Rank >= medium }
+
+func (w Weight) isWorthTracing() bool { return w.Role == finding.Anchor || w.Rank >= medium }
 
 // IsSevere reports whether the finding, with no link at all, makes a compromise possible.
 func (w Weight) IsSevere() bool {
@@ -119,11 +124,6 @@ func amountsToAnchor(weights []Weight) bool {
 	}
 	tactics := min(len(slice.With(own, outside...)), len(own)+1)
 	return tactics >= 3 || tactics == 2 && severe
-}
-
-// inForce reports whether a finding is proved, and no examiner has set it aside.
-func inForce(f *finding.Finding, state review.State) bool {
-	return f.Stands() && state != review.Rejected && state != review.Suppressed
 }
 
 // cited lists the records of a finding's confirmed claims.

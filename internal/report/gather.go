@@ -47,6 +47,7 @@ func Gather(c *casefile.Case, version string) (*Contents, error) {
 		return nil, err
 	}
 	contents.Answers, err = answers.Of(context.Background(), in)
+	contents.Warnings = append(contents.Warnings, contents.Lapsed...)
 	return contents, err
 }
 

@@ -190,7 +190,10 @@ func TestSubmittersProseFeedsNoAnswer(t *testing.T) {
 	if q := questions(u, c); q["compromise"].Certainty != answers.Answered || q["data"].Certainty != answers.Possible {
 		t.Errorf("an approved finding does not count: %s", clientHalf(c))
 	}
-	u.Lacks(clientHalf(c), "Payroll", "abroad")
+	u.Lacks(clientHalf(c), "abroad")
+	if row := c.Timeline[0]; row.Reading != "Payroll was stolen" || row.Examiner != "Examiner" {
+		t.Errorf("the approved title is not given as the examiner's: %+v", row)
+	}
 }
 
 func TestOutputStaysOutOfEvidenceAndCase(t *testing.T) {

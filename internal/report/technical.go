@@ -113,14 +113,11 @@ func (d *document) contradictions() {
 }
 
 func act(r *review.Review) string {
-	text := map[review.Action]string{
+	return map[review.Action]string{
 		review.Approve: "Approved", review.Reject: "Rejected", review.Annotate: "Note on", review.KnownGood: "Marked known good:",
-		review.Withdraw: "Withdrew",
-	}[r.Action] + " " + r.Target
-	if r.Host != "" {
-		text += " on " + r.Host
-	}
-	return text
+		review.Withdraw: "Withdrew", review.Add: "Added", review.Intruder: "Marked as the intruder's:", review.Amend: "Amended",
+		review.Answer: "Wrote the answer:", review.Describe: "Set the case's", review.Clock: "Checked the clock of",
+	}[r.Action] + " " + r.Particulars()
 }
 
 func (d *document) reviews() {

@@ -52,7 +52,7 @@ func TestFindingsNameTheTechniquesOfOperations(t *testing.T) {
 		}
 		for _, f := range findings {
 			untouched := strings.HasPrefix(f.Host, labController) && label != replication
-			if untouched && incident.Weigh(f, review.Unreviewed).IsSevere() {
+			if untouched && incident.Weigh(f, review.Standing{}).IsSevere() {
 				t.Errorf("%s: the attack never touched %s, which has %q", name, f.Host, f.Title)
 			}
 		}

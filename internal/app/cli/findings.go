@@ -140,12 +140,12 @@ func (a *app) printFindings(findings []*finding.Finding, withHost bool, book *re
 	}
 	rows := make([][]string, len(findings))
 	for i, f := range findings {
-		state := ""
+		var standing review.Standing
 		if book != nil {
-			state = book.Of(f).State.Words()
+			standing = book.Of(f)
 		}
-		rows[i] = columns(f.ID, words.TimeCell(f.Time), f.Severity, statusOf(f), f.Outcome, state, cmp.Or(f.Whose(), "-"),
-			f.Host, f.Title, f.Headline)
+		rows[i] = columns(f.ID, words.TimeCell(f.Time), cmp.Or(standing.Severity, f.Severity), statusOf(f), f.Outcome,
+			standing.State.Words(), cmp.Or(f.Whose(), "-"), f.Host, cmp.Or(standing.Title, f.Title), f.Headline)
 	}
 	header := columns("ID", "TIME (UTC)", "SEVERITY", "STATUS", "OUTCOME", "REVIEW", "ATTRIBUTION",
 		"HOST", "READ AS", "WHAT THE EVIDENCE SHOWS")
@@ -157,7 +157,7 @@ func (a *app) printFinding(f *finding.Finding, book *review.Book, dissent ...*ca
 	a.print("  %s, %s corroboration; outcome %s; %s", statusOf(f), f.Corroboration, f.Outcome, book.Of(f).State.Words())
 	for _, id := range book.Of(f).Reviews {
 		r := book.Get(id)
-		a.print("  Review %s by %s, %s: %s %s", id, r.Examiner.Name, words.TimeCell(r.Time), r.Action, r.Note)
+		a.print("  Review %s by %s, %s: %s %s. %s", id, r.Examiner.Name, words.TimeCell(r.Time), r.Action, r.Particulars(), r.Note)
 	}
 	for _, reason := range f.Reasons {
 		a.print("  - %s", reason)

@@ -17,7 +17,7 @@ func addCommands(root *cobra.Command, a *app) {
 	group("Start:", demoCommand, triageCommand)
 	group("Examine a case:", incidentsCommand, findingsCommand, hostsCommand, coverageCommand, searchCommand, sweepCommand,
 		serveCommand, crossChecksCommand, graphCommand, submitCommand)
-	group("Hand over:", reviewCommand, reportCommand, exportCommand, verifyCommand, ledgerCommand)
+	group("Hand over:", reviewCommand, caseCommand, reportCommand, exportCommand, verifyCommand, ledgerCommand)
 	group("Without a case:", huntCommand, parseCommand, rulesCommand, artifactsCommand, symbolsCommand)
 	group("Agents and outside commands:", setupCommand, mcpCommand, hookCommand, proxyCommand, runCommand, policyCommand,
 		approveCommand, toolsCommand, doctorCommand, transcriptCommand, benchCommand)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -40,7 +39,7 @@ func reportCommand(a *app) *cobra.Command {
 			}
 			return withCase(args[0], func(c *casefile.Case) error {
 				if format == "html" && sameFile(output, filepath.Join(c.Folder, casefile.ReportName)) {
-					return refreshReport(cmd.Context(), c, places)
+					return web.Renew(cmd.Context(), c, Version, places)
 				}
 				contents, err := report.Gather(c, Version)
 				if err != nil {
@@ -66,20 +65,6 @@ func reportCommand(a *app) *cobra.Command {
 	cmd.Flags().StringVarP(&output, "output", "o", "-", "write to `FILE`; - is the standard output")
 	registerEvidence(cmd, &places)
 	return cmd
-}
-
-// refreshReport brings the case's own report.html up to date.
-func refreshReport(ctx context.Context, c *casefile.Case, places []string) error {
-	defer c.LockReport()()
-	contents, err := report.Gather(c, Version)
-	if err != nil {
-		return err
-	}
-	page, err := web.Page(ctx, c, contents, places)
-	if err == nil {
-		_, err = c.WriteReport(casefile.NewCall(), page)
-	}
-	return err
 }
 
 func chooseFormat(given string, formats []string) (string, error) {

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,66 +15,127 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/incident"
+	"github.com/daubert-dfir/daubert/internal/incident/examine"
+	"github.com/daubert-dfir/daubert/internal/report/web"
 )
 
-var reviewActions = map[string]review.Action{
-	"approve": review.Approve, "reject": review.Reject, "note": review.Annotate, "annotate": review.Annotate,
-	"known-good": review.KnownGood, "withdraw": review.Withdraw,
+// reviewAction is an action as it is typed, with what it acts on and the flags that only some actions take.
+type reviewAction struct {
+	action review.Action
+	target string
+	flags  []string
+}
+
+var reviewActions = map[string]reviewAction{
+	"approve":    {review.Approve, "FINDING", nil},
+	"reject":     {review.Reject, "FINDING", nil},
+	"note":       {review.Annotate, "FINDING", nil},
+	"annotate":   {review.Annotate, "FINDING", nil},
+	"add":        {review.Add, "RECORD", []string{"title", "severity"}},
+	"intruder":   {review.Intruder, "FINDING or RECORD", nil},
+	"amend":      {review.Amend, "FINDING", []string{"title", "severity"}},
+	"answer":     {review.Answer, "QUESTION", []string{"cite"}},
+	"clock":      {review.Clock, "HOST", []string{"offset"}},
+	"known-good": {review.KnownGood, "VALUE", []string{"host"}},
+	"withdraw":   {review.Withdraw, "REVIEW", nil},
+}
+
+const reviewHelp = `Sign the examiner's word into a case. With only CASE, list the reviews and what has none.
+
+  approve, reject, note FINDING...   decide on findings, or comment on them
+  add RECORD... --title TEXT         put records on the timeline; with --severity, as a finding
+  intruder FINDING|RECORD... -m WHY  make it an anchor, and trace the incident from it
+  amend FINDING...                   give another --title or --severity
+  answer QUESTION -m TEXT            write an answer that rests on the findings of --cite
+  clock HOST --offset DURATION       record how far the host's clock was wrong
+  known-good VALUE -m WHY            set aside what names only good things
+  withdraw REVIEW... -m WHY          take a review back
+
+Findings may be given as lists and ranges, such as F3-F20. One that changes after its review has to be reviewed again.
+QUESTION is one of `
+
+// signOptions holds the flags of every command that signs reviews.
+type signOptions struct {
+	keyOptions
+	places []string
+	asJSON bool
+}
+
+func (o *signOptions) register(cmd *cobra.Command) {
+	o.keyOptions.register(cmd)
+	registerEvidence(cmd, &o.places)
+	cmd.Flags().BoolVar(&o.asJSON, "json", false, "print one JSON object a line")
 }
 
 func reviewCommand(a *app) *cobra.Command {
-	var keys keyOptions
-	var request review.Request
-	var asJSON bool
+	var options signOptions
+	var request examine.Request
 	cmd := &cobra.Command{
-		Use:   "review CASE [approve|reject|note|known-good|withdraw TARGET...]",
-		Short: "Approve, reject or annotate findings, and mark things known good, under the examiner's key", Args: cobra.MinimumNArgs(1),
-		Long: "Approve, reject or annotate findings, and mark things known good. Each review is signed with the examiner's key.\n" +
-			"With only CASE, list the reviews and what has none. A finding that changes after its review has to be reviewed again.",
-		Example: "  daubert review c approve F-006 F-017\n  daubert review c reject F-005 -m 'the owner installed Sysmon'\n" +
+		Use:   "review CASE [ACTION TARGET...]",
+		Short: "Approve, reject, add and amend findings, and write answers, under the examiner's key", Args: cobra.MinimumNArgs(1),
+		Long: reviewHelp + strings.Join(review.Questions, ", ") + ".",
+		Example: "  daubert review c approve F-006 F-017\n  daubert review c reject F3-F20 -m 'the owner installed Sysmon'\n" +
+			"  daubert review c intruder 3f9a1c20e4b7:1180224 -m 'nobody at the client knows this service'\n" +
+			"  daubert review c answer summary -m 'Someone guessed a password and left a backdoor.' --cite F-004 F-009\n" +
 			"  daubert review c known-good AnyDesk.exe -m 'the help desk uses it'\n  daubert review c withdraw R-004 -m 'not on servers'",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {
-				return withCase(args[0], func(c *casefile.Case) error { return a.listReviews(c, asJSON) })
+				return withCase(args[0], func(c *casefile.Case) error { return a.listReviews(c, options.asJSON) })
 			}
-			requests, err := reviewRequests(request, args[1], args[2:])
-			if err != nil {
+			if err := completeRequest(&request, cmd, args[1], args[2:]); err != nil {
 				return err
 			}
-			return withCase(args[0], func(c *casefile.Case) error { return a.signReviews(cmd.Context(), c, keys, requests, asJSON) })
+			return withCase(args[0], func(c *casefile.Case) error { return a.review(cmd.Context(), c, options, request) })
 		},
 	}
-	keys.register(cmd)
-	cmd.Flags().StringVarP(&request.Note, "message", "m", "", "the reason or note, as `TEXT`; only an approval can do without")
+	options.register(cmd)
+	cmd.Flags().StringVarP(&request.Note, "message", "m", "", "the reason, note or answer, as `TEXT`")
 	cmd.Flags().StringVar(&request.Host, "host", "", "limit a known-good mark to one `HOST`")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a review")
+	cmd.Flags().StringVar(&request.Title, "title", "", "the title to add or amend, as `TEXT`")
+	cmd.Flags().StringVar(&request.Severity, "severity", "", "the `LEVEL` to add or amend: informational, low, medium, high or critical")
+	cmd.Flags().StringArrayVar(&request.Cites, "cite", nil, "the `FINDING`s that an answer rests on")
+	cmd.Flags().StringVar(&request.Offset, "offset", "", "the `DURATION` by which a clock was ahead, such as +2m30s, or behind, such as -1h")
 	return cmd
 }
 
-func reviewRequests(request review.Request, action string, targets []string) (requests []review.Request, err error) {
-	request.Action = reviewActions[strings.ReplaceAll(strings.ToLower(action), "_", "-")]
+func completeRequest(request *examine.Request, cmd *cobra.Command, name string, targets []string) error {
+	typed, known := reviewActions[strings.ReplaceAll(strings.ToLower(name), "_", "-")]
+	if !known {
+		return usage("%q is none of approve, reject, note, add, intruder, amend, answer, clock, known-good and withdraw", name)
+	}
+	for _, flag := range []string{"host", "title", "severity", "cite", "offset"} {
+		if cmd.Flags().Changed(flag) && !slices.Contains(typed.flags, flag) {
+			return usage("%s takes no --%s", name, flag)
+		}
+	}
+	// The findings after the first of --cite come as arguments.
+	if len(request.Cites) > 0 && len(targets) > 1 {
+		targets, request.Cites = targets[:1], append(request.Cites, targets[1:]...)
+	}
+	request.Action, request.Targets = typed.action, targets
+	takesOne := slices.Contains([]review.Action{review.KnownGood, review.Answer, review.Clock}, typed.action)
 	switch {
-	case request.Action == "":
-		return nil, usage("%q is none of approve, reject, note, known-good and withdraw", action)
 	case len(targets) == 0:
-		return nil, usage("%s what? Give a finding's id, a value to mark or a mark's id", action)
-	case request.Action == review.KnownGood && len(targets) > 1:
-		return nil, usage("mark one value at a time, and put it in quotes if it has spaces")
-	case request.Action != review.KnownGood && request.Host != "":
-		return nil, usage("--host is only for known-good")
-	case request.Action != review.Approve && strings.TrimSpace(request.Note) == "":
-		return nil, usage("%s needs -m TEXT, which the report prints", action)
+		return usage("%s what? Give a %s", name, typed.target)
+	case takesOne && len(targets) > 1:
+		return usage("%s takes one %s at a time; put it in quotes if it has spaces", name, typed.target)
+	case typed.action.NeedsNote() && strings.TrimSpace(request.Note) == "":
+		return usage("%s needs -m TEXT, which the report prints", name)
+	case typed.action == review.Add && strings.TrimSpace(request.Title) == "":
+		return usage("add needs --title TEXT, which the timeline prints")
+	case typed.action == review.Amend && request.Title+request.Severity == "":
+		return usage("amend needs --title TEXT or --severity LEVEL")
+	case typed.action == review.Clock && request.Offset == "":
+		return usage("clock needs --offset DURATION")
 	}
-	for _, request.Target = range targets {
-		requests = append(requests, request)
-	}
-	return requests, nil
+	return nil
 }
 
 // reviewed is a case's findings with its reviews.
 type reviewed struct {
 	casefile.Snapshot
-	findings []*finding.Finding
+	findings  []*finding.Finding
+	incidents []*incident.Incident
 	*review.Book
 }
 
@@ -84,39 +147,49 @@ func readReviewed(c *casefile.Case) (r reviewed, err error) {
 		r.Book, err = review.Load(r.Snapshot, c.ID)
 	}
 	if err == nil {
-		_, err = incident.Of(c, r.Snapshot, r.findings, r.Book)
+		r.incidents, err = incident.Of(c, r.Snapshot, r.findings, r.Book)
 	}
 	return r, err
 }
 
-func (a *app) signReviews(ctx context.Context, c *casefile.Case, keys keyOptions, requests []review.Request, asJSON bool) error {
+// sign shows what is to be signed, asks for the key once, signs, and renews the case's report.
+func (a *app) sign(ctx context.Context, c *casefile.Case, options signOptions, requests ...examine.Request) ([]*review.Review, error) {
+	plan, err := examine.Prepare(ctx, c, options.places, requests...)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range plan.Findings {
+		a.say("%s %s; read as: %s (%s)", cmp.Or(f.ID, "new:"), f.Headline, f.Title, f.Severity)
+	}
+	if len(plan.PassedOver) > 0 {
+		a.say("passed over, as not proved or replaced: %s", strings.Join(plan.PassedOver, " "))
+	}
+	key, err := a.examinerKey(ctx, options.keyOptions)
+	if err != nil {
+		return nil, err
+	}
+	signed, err := plan.Sign(ctx, key)
+	if len(signed) == 0 {
+		return nil, err
+	}
+	if stale := web.Renew(ctx, c, Version, options.places); stale != nil {
+		err = errors.Join(err, fmt.Errorf("the review is signed, but %s is out of date: %w", casefile.ReportName, stale))
+	}
+	return signed, err
+}
+
+// review signs one act, and says what it has changed.
+func (a *app) review(ctx context.Context, c *casefile.Case, options signOptions, request examine.Request) error {
 	before, err := readReviewed(c)
 	if err != nil {
 		return err
 	}
-	for i, request := range requests {
-		if err := request.Check(before.Snapshot, c.ID); err != nil {
-			return err
-		}
-		// What is signed is what was shown, even if the finding changes while the passphrase is typed.
-		for _, f := range before.findings {
-			if request.Action != review.KnownGood && strings.EqualFold(f.ID, strings.TrimSpace(request.Target)) {
-				requests[i].Digest = review.Digest(f)
-				a.say("%s %s; read as: %s (%s)", f.ID, f.Headline, f.Title, f.Severity)
-			}
-		}
+	signed, err := a.sign(ctx, c, options, request)
+	if len(signed) > 0 {
+		a.printReviews(signed, options.asJSON)
 	}
-	key, err := a.examinerKey(ctx, keys)
 	if err != nil {
 		return err
-	}
-	signed, err := review.Sign(c, key, requests...)
-	if err != nil {
-		return err
-	}
-	a.printReviews(signed, asJSON)
-	if err := incident.AfterReview(ctx, c, nil, signed); err != nil {
-		return fmt.Errorf("the review is signed, but the incidents could not be traced again: %w", err)
 	}
 	after, err := readReviewed(c)
 	if err != nil {
@@ -129,19 +202,22 @@ func (a *app) signReviews(ctx context.Context, c *casefile.Case, keys keyOptions
 			a.say("%s is now: %s", f.ID, state.Words())
 		}
 	}
-	if !changed && requests[0].Action == review.KnownGood {
+	if !changed && request.Action == review.KnownGood {
 		a.say("the mark suppresses no finding now; it does so only where every claim names something known good")
 	}
-	if err := refreshReport(ctx, c, nil); err != nil {
-		return fmt.Errorf("the review is signed, but %s is out of date: %w", casefile.ReportName, err)
+	if request.Action == review.Intruder {
+		for _, one := range after.incidents {
+			a.say("incident %s has %s and %s; `daubert incidents` tells it", one.ID,
+				words.Count(len(one.Steps), "step"), words.Count(len(one.Findings), "finding"))
+		}
 	}
 	return nil
 }
 
 func (a *app) printReviews(reviews []*review.Review, asJSON bool) {
-	header := []string{"ID", "TIME (UTC)", "EXAMINER", "ACTION", "TARGET", "HOST", "NOTE"}
+	header := []string{"ID", "TIME (UTC)", "EXAMINER", "ACTION", "TARGET", "NOTE"}
 	printList(a, reviews, asJSON, header, func(r *review.Review) []string {
-		return []string{r.ID, words.TimeCell(r.Time), r.Examiner.Name, string(r.Action), r.Target, r.Host, r.Note}
+		return []string{r.ID, words.TimeCell(r.Time), r.Examiner.Name, string(r.Action), r.Particulars(), r.Note}
 	})
 }
 

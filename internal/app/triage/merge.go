@@ -115,10 +115,7 @@ func toFront[T any](items []T, first func(T) bool) []T {
 	return slices.Concat(items[i:i+1], items[:i], items[i+1:])
 }
 
-func (m merger) isDecided(f *finding.Finding) bool {
-	state := m.reviews.Of(f).State
-	return state == review.Approved || state == review.Rejected
-}
+func (m merger) isDecided(f *finding.Finding) bool { return m.reviews.Of(f).IsDecided() }
 
 // pair finds the stored finding that each proposal continues: by its key, or else by holding its main record.
 func (m merger) pair(stored []*finding.Finding, byKey map[string]*finding.Finding,

@@ -89,7 +89,7 @@ func TestKnownGoodSuppressesAndNeverDeletes(t *testing.T) {
 	u.Contains(u.Run(0, "report", "c", "--format", "md"), "#### F-001", "by Examiner", "our agent")
 	u.Review(0, "withdraw", "R-002", "-m", "it is not")
 	wantStates(u, review.Unreviewed)
-	u.Contains(u.Review(1, "withdraw", "R-002", "-m", "again"), "not a known-good mark in force")
+	u.Contains(u.Review(1, "withdraw", "R-002", "-m", "again"), "not a review in force")
 }
 
 func TestMarksMatchWholeWords(t *testing.T) {
@@ -141,4 +141,28 @@ func TestTheLedgersKeyCannotApprove(t *testing.T) {
 	})
 	wantStates(u, review.Rejected, review.Unreviewed)
 	u.Contains(u.Run(4, "verify", "c"), "review R-003", "review R-004: the examiner's signature does not hold")
+}
+
+func TestTheExaminersActsOnTheCommandLine(t *testing.T) {
+	u := intrusion(t)
+	record := u.Record("schtasks")
+	u.Contains(u.Review(0, "add", record, "--title", "The task <b>went</b> in"), "F-003 is now: approved")
+	u.Contains(u.Review(0, "intruder", "F2", "-m", "not ours"), "incident I-1 has")
+	u.Review(0, "amend", "F1-F2", "--severity", "critical")
+	u.Contains(u.Review(0, "answer", "summary", "-m", "A task was made.", "--cite", "F1", "F2"), "summary, citing F-001 F-002")
+	u.Review(0, "clock", "ws01", "--offset", "-1h")
+	u.Contains(u.Run(0, "case", "c", "--client", "Example Ltd", "--name", "Tasks", "--passphrase-file", "passphrase"), "Client     Example Ltd")
+	u.Contains(u.Run(0, "case", "c", "--name", "", "--passphrase-file", "passphrase"), "Name       -", "Example Ltd")
+	u.Contains(u.Read("c/report.html"), "The task &lt;b&gt;went", "offset -1h0m0s", "Example Ltd")
+	u.Contains(u.Run(0, "findings", "c"), "critical")
+	u.Contains(u.Review(2, "approve", "F1", "--title", "x"), "takes no --title")
+	u.Contains(u.Review(2, "add", record), "needs --title")
+	u.Run(0, "verify", "c")
+
+	// The examiner's signature covers the new wording too.
+	amendment := *u.Report().Reviews[2]
+	amendment.Severity = "low"
+	if amendment.Action != review.Amend || amendment.Holds(u.Report().ID) {
+		t.Errorf("%+v holds", amendment)
+	}
 }

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -38,30 +39,79 @@ type Standing struct {
 	// Digest is the finding's, to give back in Request.Digest.
 	Digest  string   `json:"digest"`
 	Reviews []string `json:"reviews,omitempty"`
+	// Approval is the action that approved it: Approve, Add or Intruder.
+	Approval Action `json:"approval,omitempty"`
+	// Title and Severity are set if an examiner has amended them.
+	Title    string `json:"title,omitempty"`
+	Severity string `json:"severity,omitempty"`
+	// Examiner is the last to have approved or amended it.
+	Examiner string `json:"examiner,omitempty"`
+
+	isEntry bool
+}
+
+// IsDecided reports whether an examiner has signed for the finding as it is, so that a later run must not reshape it.
+func (s Standing) IsDecided() bool {
+	return s.State == Approved || s.State == Rejected || s.Title != "" || s.Severity != ""
+}
+
+// InForce reports whether the finding is proved, and no examiner has set it aside.
+func (s Standing) InForce(f *finding.Finding) bool {
+	return f.Stands() && s.State != Rejected && s.State != Suppressed
 }
 
 // Of tells where a finding stands. The latest approval or rejection decides, and outweighs known-good marks.
 func (b *Book) Of(f *finding.Finding) Standing {
 	s := Standing{State: Unreviewed, Digest: Digest(f)}
 	for _, r := range b.Reviews {
-		if r.Target != f.ID || r.Action == KnownGood {
+		if r.Target != f.ID || !r.Action.IsOfFinding() {
 			continue
 		}
 		s.Reviews = append(s.Reviews, r.ID)
-		switch {
-		case r.Action == Annotate:
-		case r.Digest != s.Digest || r.Action == Approve && !f.Stands():
-			s.State = Void
-		case r.Action == Approve:
-			s.State = Approved
-		case r.Action == Reject:
-			s.State = Rejected
+		if withdrawal := b.withdrawalOf(r); withdrawal != nil {
+			s.Reviews = append(s.Reviews, withdrawal.ID)
+		} else {
+			s.apply(r, f)
 		}
 	}
 	if marks := b.suppressing(f); len(marks) > 0 && s.State.Pending() {
 		s.State, s.Reviews = Suppressed, append(s.Reviews, marks...)
 	}
 	return s
+}
+
+func (s *Standing) apply(r *Review, f *finding.Finding) {
+	s.isEntry = s.isEntry || r.Action == Add
+	switch {
+	case r.Action == Annotate:
+	case r.Digest != s.Digest || r.Action.NeedsProof() && !f.Stands():
+		s.State, s.Approval = Void, ""
+	case r.Action == Reject:
+		s.State, s.Approval = Rejected, ""
+	case r.Action == Amend:
+		s.Title, s.Severity, s.Examiner = cmp.Or(r.Title, s.Title), cmp.Or(r.Severity, s.Severity), r.Examiner.Name
+	case r.Action == Approve && s.Approval == Intruder:
+	case r.Action == Approve && s.isEntry:
+		// A range of approvals that takes in a timeline entry must not make an anchor of it.
+		s.State, s.Approval, s.Examiner = Approved, Add, r.Examiner.Name
+	default:
+		s.State, s.Approval, s.Examiner = Approved, r.Action, r.Examiner.Name
+	}
+}
+
+func (b *Book) withdrawalOf(r *Review) *Review {
+	return slice.Find(b.Reviews, func(later *Review) bool { return later.Action == Withdraw && later.Target == r.ID })
+}
+
+// Latest gives, by target, the last review of an action that has not been withdrawn.
+func (b *Book) Latest(action Action) map[string]*Review {
+	latest := map[string]*Review{}
+	for _, r := range b.Reviews {
+		if r.Action == action && b.withdrawalOf(r) == nil {
+			latest[r.Target] = r
+		}
+	}
+	return latest
 }
 
 // Get gives the review with this id, or nil.

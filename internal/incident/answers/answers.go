@@ -35,6 +35,13 @@ type Answers struct {
 	Techniques []Technique `json:"techniques"`
 	// Assessments has an entry for each finding, by id.
 	Assessments map[string]Assessment `json:"assessments"`
+
+	// These are in the examiners' words, and must be shown as theirs.
+	Engagement       Engagement    `json:"engagement,omitzero"`
+	ExaminersSummary *Signed       `json:"examiner_summary,omitempty"`
+	ClockOffsets     []ClockOffset `json:"clock_offsets,omitempty"`
+	// Lapsed tells of each examiner's answer that no longer holds.
+	Lapsed []string `json:"-"`
 }
 
 // Case is what the answers are drawn from.
@@ -106,6 +113,7 @@ func conclude(in Case, files []casefile.File, survey *hosts.Survey) Answers {
 	}
 	a.markMoot()
 	a.Summary, a.BlindSpot = a.summary(), a.blindSpot()
+	a.takeExaminersWord()
 	return a.Answers
 }
 
@@ -146,6 +154,8 @@ type Question struct {
 	Moot bool `json:"moot,omitempty"`
 	// Settle lists the evidence that would settle what is left open.
 	Settle []string `json:"would_settle,omitempty"`
+	// ExaminersAnswer stands beside the answer that code wrote, and changes nothing of it.
+	ExaminersAnswer *Signed `json:"examiner_answer,omitempty"`
 }
 
 // Event is one row of the attack timeline.
@@ -156,6 +166,8 @@ type Event struct {
 	// Reading and Severity are empty for a submitted finding that no examiner has approved.
 	Reading  string `json:"reading,omitempty"`
 	Severity string `json:"severity,omitempty"`
+	// Examiner is set if an examiner wrote, approved or amended those two.
+	Examiner string `json:"examiner,omitempty"`
 	Outcome  string `json:"outcome"`
 	// Text is the main claim, followed by what was blocked.
 	Text string `json:"text"`
@@ -199,14 +211,13 @@ type Technique struct {
 type Assessment struct {
 	// Counts is set if the finding feeds the answers: it is part of an incident.
 	Counts bool `json:"counts"`
-	// Reading is the leading rule's title. Severity and Tactics are the rules', or what an examiner approved.
+	// Reading and Severity are the leading rule's, unless Examiner names who wrote, approved or amended them.
 	Reading  string          `json:"reading,omitempty"`
 	Severity string          `json:"severity,omitempty"`
+	Examiner string          `json:"examiner,omitempty"`
 	Tactics  []string        `json:"tactics,omitempty"`
 	Review   review.Standing `json:"review"`
 }
 
 // InForce reports whether the finding is proved, and no examiner has set it aside.
-func (a Assessment) InForce(f *finding.Finding) bool {
-	return f.Stands() && a.Review.State != review.Rejected && a.Review.State != review.Suppressed
-}
+func (a Assessment) InForce(f *finding.Finding) bool { return a.Review.InForce(f) }

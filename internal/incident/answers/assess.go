@@ -21,7 +21,7 @@ import (
 )
 
 // sign is a standing finding with all of its submitter's prose taken away. The client's half is
-// written from signs alone, so that no title or summary can reach it.
+// written from signs alone, so that no title or summary can reach it unless an examiner has signed for it.
 type sign struct {
 	Assessment
 	id, host, headline, outcome string
@@ -100,12 +100,18 @@ func (a *analysis) cleanse(step *incident.Step) {
 func assess(f *finding.Finding, standing review.Standing) Assessment {
 	a := Assessment{Review: standing}
 	// Only Daubert's own detections have rules, and their severity and techniques are the rules'.
-	if len(f.Rules) > 0 {
+	switch {
+	case len(f.Rules) > 0:
 		a.Reading = f.Rules[0].Title
-	} else if standing.State != review.Approved {
+	case standing.State == review.Approved:
+		a.Reading, a.Examiner = f.Title, standing.Examiner
+	default:
 		return a
 	}
-	a.Severity = f.Severity
+	if standing.Title != "" || standing.Severity != "" {
+		a.Examiner = standing.Examiner
+	}
+	a.Reading, a.Severity = cmp.Or(standing.Title, a.Reading), cmp.Or(standing.Severity, f.Severity)
 	for i, rule := range f.Rules {
 		for _, tag := range rule.Tags {
 			if name := attack.TaggedTactic(tag); name != "" && (i == 0 || severity.Rank(rule.Level) >= severity.Rank("medium")) {
@@ -126,7 +132,7 @@ func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 	s := &sign{
 		Assessment: assessment, id: f.ID, host: f.Host, headline: f.Headline, outcome: f.Outcome, matches: f.Matches, rules: f.Rules,
 		accounts: slice.Filter(f.Accounts, func(name string) bool { return !a.IsQuarantined(name) }),
-		weight:   incident.Weigh(f, assessment.Review.State),
+		weight:   incident.Weigh(f, assessment.Review),
 	}
 	if assessment.Severity != "" {
 		s.techniques = f.Techniques
@@ -230,11 +236,14 @@ func (s *sign) story() string {
 
 // statement tells the sign under its rule's title, marked if the thing did not take effect.
 func (s *sign) statement() Statement {
-	text := s.story()
-	if s.Reading != "" && s.tookEffect() {
-		text = s.Reading + ": " + text
-	} else if s.Reading != "" {
-		text = s.Reading + " (" + s.outcome + "): " + text
+	text, reading := s.story(), s.Reading
+	if s.Examiner != "" && reading != "" && (len(s.rules) == 0 || s.Review.Title != "") {
+		reading += ", in the examiner's words"
+	}
+	if reading != "" && s.tookEffect() {
+		text = reading + ": " + text
+	} else if reading != "" {
+		text = reading + " (" + s.outcome + "): " + text
 	}
 	told := Statement{Text: text, Quote: s.quote(), Findings: []string{s.id}}
 	if len(s.facts) > 0 {
@@ -251,8 +260,14 @@ func earliestFirst(a, b *sign) int {
 }
 
 func (a *analysis) timeline() (events []Event) {
-	// A finding that is only informational shows nothing that the incident's others do not.
-	all := slices.Concat(slice.Filter(a.signs, func(s *sign) bool { return severity.Rank(s.Severity) > 0 }), a.unweighed)
+	var all []*sign
+	for _, f := range a.Findings {
+		// A finding that is only informational shows nothing that the incident's others do not, unless an examiner wants it there.
+		if s := a.byID[f.ID]; s != nil && (s.Review.State == review.Approved || s.Counts && severity.Rank(s.Severity) > 0) {
+			all = append(all, s)
+		}
+	}
+	all = append(all, a.unweighed...)
 	slices.SortStableFunc(all, earliestFirst)
 	steps := map[string]*incident.Step{}
 	for _, step := range a.steps {
@@ -260,7 +275,7 @@ func (a *analysis) timeline() (events []Event) {
 	}
 	for _, s := range all {
 		e := Event{Time: s.time, Host: s.host, Finding: s.id, Reading: s.Reading, Severity: s.Severity, Outcome: s.outcome,
-			Text: s.story(), Quote: s.quote(), Accounts: s.accounts}
+			Text: s.story(), Quote: s.quote(), Accounts: s.accounts, Examiner: s.Examiner}
 		if len(s.facts) > 0 {
 			e.Record = s.facts[0].ID()
 		}

@@ -16,6 +16,8 @@ type Lead struct {
 	Title    string `json:"title"`
 	Host     string `json:"host"`
 	Severity string `json:"severity"`
+	// Examiner is set if an examiner wrote, approved or amended the title or severity.
+	Examiner string `json:"examiner,omitempty"`
 	// Administration is set for what administrators do too.
 	Administration bool      `json:"administration,omitempty"`
 	First          time.Time `json:"first,omitzero"`
@@ -48,6 +50,7 @@ func (a *analysis) leads() (leads []Lead) {
 		}
 		l := &leads[places[key]]
 		l.Findings, l.Matches, l.Last = append(l.Findings, s.id), l.Matches+max(1, s.matches), cmp.Or(s.time, l.Last)
+		l.Examiner = cmp.Or(l.Examiner, s.Examiner)
 		if l.Severity == "" || severity.Rank(s.Severity) > severity.Rank(l.Severity) {
 			l.Severity, l.weight, l.Administration = s.Severity, s.weight, s.weight.Role == finding.Administration
 		}

@@ -106,6 +106,20 @@ func Page(ctx context.Context, c *casefile.Case, contents *report.Contents, plac
 	return r.render(newView(r.Contents))
 }
 
+// Renew brings the case's own report.html up to date.
+func Renew(ctx context.Context, c *casefile.Case, version string, places []string) error {
+	defer c.LockReport()()
+	contents, err := report.Gather(c, version)
+	if err != nil {
+		return err
+	}
+	page, err := Page(ctx, c, contents, places)
+	if err == nil {
+		_, err = c.WriteReport(casefile.NewCall(), page)
+	}
+	return err
+}
+
 func (r *Report) render(v *view) ([]byte, error) {
 	data, err := json.Marshal(r.Explorer)
 	if err != nil {

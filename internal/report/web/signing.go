@@ -1,19 +1,20 @@
 package web
 
 import (
+	"context"
 	"errors"
 	"net/http"
 
+	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/examiner"
-	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/guard/approval"
-	"github.com/daubert-dfir/daubert/internal/incident"
+	"github.com/daubert-dfir/daubert/internal/incident/examine"
 )
 
 // signedRequest is the body of every call that needs the examiner's key.
 type signedRequest struct {
 	Passphrase string `json:"passphrase"`
-	review.Request
+	examine.Request
 	// Name is for a new key. ID and Approve answer a waiting command.
 	Name    string `json:"name"`
 	ID      string `json:"id"`
@@ -66,11 +67,22 @@ func makeExaminerKey(r *http.Request) (any, error) {
 
 func (l *Live) review(r *http.Request) (any, error) {
 	return l.withKey(r, func(key *examiner.Key, request signedRequest) (any, error) {
-		signed, err := review.Sign(l.c, key, request.Request)
+		// Opening it again brings the evidence that a later triage has added to the manifest.
+		c, err := casefile.Open(l.c.Folder)
 		if err != nil {
 			return nil, err
 		}
-		return signed, incident.AfterReview(r.Context(), l.c, l.places, signed)
+		defer c.Close()
+		ctx := context.WithoutCancel(r.Context()) // a closed tab must not leave the report behind the review
+		plan, err := examine.Prepare(ctx, c, l.places, request.Request)
+		if err != nil {
+			return nil, err
+		}
+		signed, err := plan.Sign(ctx, key)
+		if len(signed) > 0 {
+			err = errors.Join(err, Renew(ctx, c, l.version, l.places))
+		}
+		return signed, err
 	})
 }
 

@@ -136,7 +136,7 @@ def Q(fields):
     return P(len(fields)) + b"".join(P(name) + L(fields[name]) for name in sorted(fields, key=str.encode))
 
 
-def digest(finding):
+def asserted(finding):
     text = keys(finding, "id title summary severity outcome") + L(finding.get("techniques")) + L(finding.get("premises"))
     for claim in finding["claims"] or []:
         query = claim.get("query", {})
@@ -144,7 +144,7 @@ def digest(finding):
         text += keys(query, "host kind from to") + Q(query.get("fields", {}))
         if claim["says"] == "linked":
             text += keys(claim, "relation from via")
-    return sha(text)
+    return text
 
 
 def check_reviews(case_id, rows, current):
@@ -153,10 +153,14 @@ def check_reviews(case_id, rows, current):
             review = json.loads(body)
             who = review["examiner"]
             text = b"daubert examiner 1\n" + P("review", who["name"], case_id) + keys(review, "id ledger action target digest host note time")
+            if any(name in review for name in ("title", "severity", "offset", "cites")):
+                text += keys(review, "title severity offset") + L(review.get("cites", []))
             need((review["ledger"], review["id"]) == (seq, key), f"review {key}")
             need(signed(base64.b64decode(who["public_key"]), text, base64.b64decode(who["signature"])), f"review {key}")
             if "digest" in review:
-                print(key, "is current" if review["digest"] == digest(current["finding", review["target"]]) else "is void")
+                about = review.get("cites", []) if review["action"] == "answer" else [review["target"]]
+                digest = sha(b"".join(asserted(current["finding", name]) for name in about))
+                print(key, "is current" if review["digest"] == digest else "is void")
 
 
 def check_case(case, pins, evidence):
