@@ -3,6 +3,7 @@ package record
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/valyala/fastjson"
@@ -125,6 +126,25 @@ func (f *parsedFields) Find(key string) int {
 		}
 	}
 	return -1
+}
+
+func (f *parsedFields) FindName(name string) int {
+	if !isOneASCIIWord(name) {
+		return f.Find(Key(name))
+	}
+	for i, field := range *f {
+		if len(field.key) == len(name) && (field.name == name || strings.EqualFold(field.key, name)) {
+			return i
+		}
+	}
+	return -1
+}
+
+func (f *parsedFields) Text(i, item int) string {
+	if value := (*f)[i].value; value.Type() == fastjson.TypeString {
+		return string(value.GetStringBytes())
+	}
+	return string(f.Append(nil, i, item))
 }
 
 func (f *parsedFields) Count(i int) int {

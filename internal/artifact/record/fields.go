@@ -162,7 +162,7 @@ func (f *Fields) IsBare(i int) bool { return (*f)[i].Bare }
 // Find implements View.
 func (f *Fields) Find(key string) int {
 	for i := range *f {
-		if name := (*f)[i].Name; len(name) >= len(key) && mayStartAlike(name, key) && hasKey(name, key) {
+		if name := (*f)[i].Name; len(name) >= len(key) && mayStartAlike(name, key) && HasKey(name, key) {
 			return i
 		}
 	}
@@ -174,7 +174,8 @@ func mayStartAlike(name, key string) bool {
 	return key == "" || name[0]|0x20 == key[0]|0x20 || name[0] == ' ' || name[0]|key[0] >= utf8.RuneSelf
 }
 
-func hasKey(name, key string) bool {
+// HasKey reports whether a field's name has this Key.
+func HasKey(name, key string) bool {
 	if len(name) > len(key) && strings.Contains(name, " ") {
 		name = strings.ReplaceAll(name, " ", "")
 	}

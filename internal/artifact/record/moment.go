@@ -18,7 +18,10 @@ var momentForm = regexp.MustCompile(`(?i)^(\d{4})[-/.](\d\d?)[-/.](\d\d?)` + // 
 	` ?(Z|UTC|GMT|[+-]\d\d:?\d\d|[+-]\d\d)?$`)
 
 // ParseMoment reads a date or time that starts with its year. Without a zone it is UTC.
-func ParseMoment(text string) (Moment, error) {
+func ParseMoment(text string) (Moment, error) { return ParseMomentIn(text, time.UTC) }
+
+// ParseMomentIn is ParseMoment where a time without a zone is a local one.
+func ParseMomentIn(text string, local *time.Location) (Moment, error) {
 	parts := momentForm.FindStringSubmatch(strings.TrimSpace(text))
 	if parts == nil {
 		return Moment{}, fmt.Errorf("%q is not a time such as 2024-05-17T13:45:00Z or 2024-05-17; put the year first", text)
@@ -43,6 +46,13 @@ func ParseMoment(text string) (Moment, error) {
 	if err != nil {
 		return Moment{}, fmt.Errorf("%q is no date or time of the calendar", text)
 	}
+	if parts[8] == "" && local != time.UTC {
+		year, month, day := start.Date()
+		start = time.Date(year, month, day, start.Hour(), start.Minute(), start.Second(), start.Nanosecond(), local)
+		if parts[5] == "" { // a day on which the clocks change is not 24 hours long
+			width = start.AddDate(0, 0, 1).Sub(start)
+		}
+	}
 	return Moment{start.UTC(), width}, nil
 }
 
@@ -54,15 +64,20 @@ func (m Moment) Holds(t time.Time) bool { return !t.Before(m.Start) && !t.After(
 
 // ParsePeriod reads the two ends of a period, either of which may be empty. Both are included whole.
 func ParsePeriod(fromText, toText string) (from, to time.Time, err error) {
+	return ParsePeriodIn(fromText, toText, time.UTC)
+}
+
+// ParsePeriodIn is ParsePeriod where a time without a zone is a local one.
+func ParsePeriodIn(fromText, toText string, local *time.Location) (from, to time.Time, err error) {
 	var m Moment
 	if fromText != "" {
-		if m, err = ParseMoment(fromText); err != nil {
+		if m, err = ParseMomentIn(fromText, local); err != nil {
 			return from, to, err
 		}
 		from = m.Start
 	}
 	if toText != "" {
-		if m, err = ParseMoment(toText); err != nil {
+		if m, err = ParseMomentIn(toText, local); err != nil {
 			return from, to, err
 		}
 		to = m.End()
