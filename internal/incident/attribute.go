@@ -41,6 +41,11 @@ func Attribute(trace *Trace, findings []*finding.Finding, reviews *review.Book) 
 	for _, l := range links {
 		a.groups.join(l.Cause, l.Effect)
 	}
+	for _, f := range findings {
+		if f.To != "" && a.weights[f].Role == "" {
+			a.attachSubmitted(f)
+		}
+	}
 	incidents := a.incidents(links)
 	for i, incident := range incidents {
 		incident.ID = fmt.Sprintf("I-%d", i+1)

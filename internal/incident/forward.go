@@ -85,7 +85,7 @@ func (v *visit) takeLastRepeats() {
 // gistOf is equal for effects that say the same again, and empty for one that has a finding or effects of its own.
 func (v *visit) gistOf(i *item) string {
 	switch {
-	case len(i.findings) > 0:
+	case len(i.findings) > 0 || i.submitted:
 		return ""
 	case i.isProcess():
 		isOwnDoing := func(child *query.Process) bool { return !isIncidental(child) }
@@ -137,7 +137,7 @@ func isIncidental(p *query.Process) bool {
 // matters reports whether an act of the intruder's is worth a step.
 func (v *visit) matters(a *item) bool {
 	switch {
-	case len(a.findings) > 0:
+	case len(a.findings) > 0 || a.submitted:
 		return true
 	case a.is(event.ProcessStarted, event.FileDeleted) && a.process != nil:
 		return false

@@ -30,7 +30,11 @@ type tracer struct {
 	// err is the first failure to read the evidence. Once it is set, no link holds.
 	err error
 
-	findings     map[string][]*finding.Finding // by host
+	findings map[string][]*finding.Finding // by host
+	// submitted holds, by host, the findings that have no weight.
+	submitted map[string][]*finding.Finding
+	// unseeded is set when only the errands are to be run, and no finding makes an anchor.
+	unseeded     bool
 	weights      map[*finding.Finding]Weight
 	explanations map[*finding.Finding]*finding.Explanation
 	approved     map[*finding.Finding]bool
@@ -59,6 +63,8 @@ type tracer struct {
 type node struct {
 	*Step
 	findings []*finding.Finding
+	// submitted is set if a finding without weight cites it.
+	submitted bool
 	// hostile is set once it is known to be the intruder's. Until then it only shows where a lead came from.
 	hostile bool
 	// climbed is set once its cause has been sought.
@@ -94,7 +100,7 @@ const maxVisits = 16
 
 func (t *tracer) run() error {
 	for _, host := range slices.Sorted(maps.Keys(t.findings)) {
-		if slices.ContainsFunc(t.findings[host], func(f *finding.Finding) bool { return t.weights[f].isWorthTracing() }) {
+		if !t.unseeded && slices.ContainsFunc(t.findings[host], func(f *finding.Finding) bool { return t.weights[f].isWorthTracing() }) {
 			t.errands[host] = nil
 		}
 	}
@@ -116,13 +122,15 @@ func (t *tracer) visit(host string) {
 	}
 	v := &visit{tracer: t, items: map[*node]*item{}, done: map[repeatOf][]*node{}, libraries: map[string]*node{}}
 	v.followed, v.lastRepeats = map[linking.Thing]bool{}, map[repeatOf]func(){}
-	if v.hostLog, t.err = loadHost(t.ctx, t.gate, host, t.findings[host]); t.err != nil {
+	if v.hostLog, t.err = loadHost(t.ctx, t.gate, host, t.findings[host], t.submitted[host]); t.err != nil {
 		return
 	}
 	if !t.visited[host] {
 		t.visited[host] = true
 		v.explainAll()
-		v.seed()
+		if !t.unseeded {
+			v.seed()
+		}
 	}
 	v.spread()
 	for _, errand := range errands {
@@ -130,6 +138,7 @@ func (t *tracer) visit(host string) {
 		v.spread()
 	}
 	v.joinConsoleSessions()
+	v.followSubmitted()
 }
 
 // ask leaves an errand for another host of the case.
@@ -175,7 +184,7 @@ func (v *visit) seed() {
 func (v *visit) nodeOf(i *item) *node {
 	n := v.nodes[i.key]
 	if n == nil {
-		n = &node{Step: v.stepOf(i), findings: i.findings}
+		n = &node{Step: v.stepOf(i), findings: i.findings, submitted: i.submitted}
 		v.all = append(v.all, n)
 		v.nodes[i.key] = n
 		n.ID = len(v.all)

@@ -63,7 +63,7 @@ func newTracer(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, 
 		explanations: map[*finding.Finding]*finding.Explanation{}, approved: map[*finding.Finding]bool{},
 		stored: map[string]*finding.Finding{}, open: map[*finding.Finding]bool{}, cleared: map[[2]string]bool{},
 		nodes: map[string]*node{}, linked: map[[2]int]bool{}, groups: groups{}, errands: map[string][]func(*visit){},
-		visited: map[string]bool{}, addresses: map[string]*node{},
+		visited: map[string]bool{}, addresses: map[string]*node{}, submitted: map[string][]*finding.Finding{},
 	}
 	findings, err := gate.Snapshot().Findings()
 	if err != nil {
@@ -86,6 +86,8 @@ func newTracer(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, 
 		if f.Stands() && !t.open[f] && w.Role != "" && len(cited(f)) > 0 {
 			t.findings[f.Host] = append(t.findings[f.Host], f)
 			t.weights[f] = w
+		} else if w.Role == "" && standing.InForce(f) {
+			t.submitted[f.Host] = append(t.submitted[f.Host], f)
 		}
 	}
 	t.survey, err = hosts.Read(ctx, gate.Snapshot(), gate.Coverage())
@@ -118,7 +120,7 @@ func (t *tracer) foldRepeats() {
 		}
 		known.Repeats += n.Repeats + 1
 		known.Ended = cmp.Or(n.Time, known.Ended)
-		if len(n.findings) > 0 {
+		if len(n.findings) > 0 || n.submitted {
 			known.Records = append(known.Records, n.Records...)
 		}
 		n.hostile = false
@@ -220,6 +222,9 @@ func store(c *casefile.Case, call string, trace *Trace) error {
 		stored, err := Stored(tx.Snapshot)
 		if err != nil {
 			return err
+		}
+		if stored.AsOf > trace.AsOf {
+			return nil // another process has traced a later state of the case
 		}
 		stored.AsOf = trace.AsOf
 		before, _ := json.Marshal(stored) // both are plain data

@@ -22,8 +22,14 @@ func (d *document) cover() {
 		examiners = slice.With(examiners, r.Examiner.Name)
 	}
 	d.add(title, "Forensic triage report")
-	d.add(subtitle, cmp.Or(words.List(hosts, 3), "No host"))
+	d.add(subtitle, cmp.Or(d.Engagement.Name, words.List(hosts, 3), "No host"))
 	t := newTable("", 22, 78)
+	if d.Engagement.Client != "" {
+		t.row("Client", strong(d.Engagement.Client))
+	}
+	if d.Engagement.Reference != "" {
+		t.row("Reference", d.Engagement.Reference)
+	}
 	t.row("Date", words.Time(d.Audit.Last))
 	t.row("Hosts examined", cmp.Or(words.List(hosts, maxHostsNamed), "none"))
 	t.row("Examiners", cmp.Or(words.List(examiners, 10), "none has signed a review"))
@@ -43,8 +49,14 @@ func (d *document) cover() {
 	}
 }
 
-// firstSteps is how much of the remediation fits on the summary's page.
-const firstSteps = 6
+// This much of the remediation, and of the submitted leads, fits on the summary's page.
+const firstSteps, firstLeads = 6, 3
+
+func (d *document) signed(s *answers.Signed) {
+	if s != nil {
+		d.tell(examiner, "In the words of the examiner, "+s.Examiner+" ("+s.Review+"):", s.Statement)
+	}
+}
 
 // summary is the one page that a manager reads.
 func (d *document) summary() {
@@ -57,16 +69,24 @@ func (d *document) summary() {
 			t.row(q.Question, strong(q.Short))
 		}
 	}
+	d.signed(d.ExaminersSummary)
 	if d.Summary.Text != "" {
 		d.tell(body, "", d.Summary)
 	}
 	d.tabulate(t, "")
+	submitted := d.SubmittedLeads()
+	for _, l := range submitted[:min(len(submitted), firstLeads)] {
+		d.tell(notice, l.Title+":", answers.Statement{Text: l.Text, Findings: l.Findings})
+	}
+	if more := len(submitted) - firstLeads; more > 0 {
+		d.add(body, "The leads to check include "+words.Count(more, "more submitted finding")+".")
+	}
 	if d.BlindSpot.Text != "" {
 		d.tell(notice, "The main blind spot.", d.BlindSpot)
 	}
 	d.steps(d.Remediation[:min(len(d.Remediation), firstSteps)])
-	d.add(caption, "Code wrote these answers from records that it read again from the evidence. "+
-		"Each cites findings, such as F-001, which the appendix ties to bytes. Times are in UTC.")
+	d.add(caption, "Unless they are marked as an examiner's, code wrote these answers from records that it read again "+
+		"from the evidence. Each cites findings, such as F-001, which the appendix ties to bytes. Times are in UTC.")
 }
 
 var urgencyHeadings = map[string]string{
@@ -102,7 +122,7 @@ func (d *document) story() {
 	}
 	d.picture(events)
 	d.add(section, "Attack timeline")
-	d.events(events)
+	d.timeline(events)
 }
 
 // OutcomeInWords keeps "executed" from reading as "succeeded".
@@ -113,21 +133,25 @@ func OutcomeInWords(outcome string) string {
 
 // reading is an event's title, marked if the thing did not take effect.
 func reading(e answers.Event) string {
-	switch {
-	case e.Severity == "":
-		return "Submitted, and not counted until an examiner approves it"
-	case e.Reading == "":
-		return "Submitted, and approved by an examiner"
-	case e.Outcome == finding.OutcomeExecuted || e.Outcome == finding.OutcomeUnknown:
-		return e.Reading
+	text := cmp.Or(e.Reading, "Approved by an examiner")
+	if e.Outcome != finding.OutcomeExecuted && e.Outcome != finding.OutcomeUnknown {
+		text += " (" + OutcomeInWords(e.Outcome) + ")"
 	}
-	return e.Reading + " (" + OutcomeInWords(e.Outcome) + ")"
+	return text + byExaminer(e.Examiner)
+}
+
+// byExaminer marks a title or severity that a person wrote, approved or amended.
+func byExaminer(name string) string {
+	if name == "" {
+		return ""
+	}
+	return " [examiner: " + name + "]"
 }
 
 // maxQuote is how much of a command the client's half shows. The appendix has more.
 const maxQuote = 240
 
-func (d *document) events(events []answers.Event) {
+func (d *document) timeline(events []answers.Event) {
 	t := newTable("Time (UTC)|What the evidence shows|Severity|Finding", 19, 62, 10, 9)
 	for _, e := range events {
 		shown := lines{led{reading(e) + ":", cmp.Or(e.Brief, e.Text)}, verbatim(words.Clip(e.Quote, maxQuote))}
@@ -148,10 +172,12 @@ func (d *document) answers() {
 	d.add(chapter, "The answers in full")
 	for _, q := range d.Questions {
 		// The summary's steps answer the last question.
-		if q.Moot || q.ID == answers.Next && q.Certainty == answers.Answered {
+		isTold := q.Moot || q.ID == answers.Next && q.Certainty == answers.Answered
+		if isTold && q.ExaminersAnswer == nil {
 			continue
 		}
 		d.add(section, q.Question)
+		d.signed(q.ExaminersAnswer)
 		d.tell(body, q.Short+".", q.Answer)
 		if q.ID == answers.Start || q.ID == answers.Last {
 			continue // their points are the timeline's first and last rows
@@ -182,31 +208,35 @@ func (d *document) indicators() {
 }
 
 func (d *document) leads() {
-	unapproved := d.Unapproved()
-	if len(d.Leads)+len(unapproved) == 0 {
+	if len(d.Leads) == 0 {
 		return
 	}
 	d.add(chapter, "Leads to check")
 	d.add(body, "No link joins these to an incident, and nothing explains them. The worst come first. The appendix says what to check.")
-	t := newTable("First (UTC)|What a rule saw|Severity|Findings", 19, 47, 10, 24)
+	t := newTable("First (UTC)|What a rule saw|Severity|Findings", 19, 45, 12, 24)
 	for _, l := range d.Leads {
-		about := lines{l.Title, verbatim(words.Clip(l.Quote, maxQuote))}
+		title := l.Title + byExaminer(l.Examiner)
 		if l.Administration {
-			about[0] = l.Title + " †"
+			title += " †"
+		} else if l.Submitter != "" {
+			title += ": " + l.Text
 		}
+		about := lines{title, verbatim(words.Clip(l.Quote, maxQuote))}
 		t.row(lines{d.when(l.First), d.host(l.Host)}, about, l.Severity, cited(l.Findings))
 	}
 	d.tabulate(t, "")
 	if slices.ContainsFunc(d.Leads, func(l answers.Lead) bool { return l.Administration }) {
 		d.add(caption, "† Administrators do this too.")
 	}
-	d.events(unapproved)
 }
 
 // examined says what the answers rest on, and what more would help.
 func (d *document) examined() {
 	d.add(chapter, "What was examined, and what was not")
 	d.profiles()
+	for _, offset := range d.ClockOffsets {
+		d.labelled(examiner, offset.Examiner+" ("+offset.Review+"):", strings.TrimSpace(offset.Text+" "+words.Sentence(offset.Note)))
+	}
 	var wanted []string
 	for _, q := range d.Questions {
 		if !q.Moot {

@@ -54,6 +54,9 @@ func (d *document) heading(f *finding.Finding) string {
 	if len(f.Rules) > 0 {
 		return f.Rules[0].Title
 	}
+	if a := d.Assessments[f.ID]; a.Examiner != "" {
+		return a.Reading + byExaminer(a.Examiner)
+	}
 	return "Submitted by " + cmp.Or(f.Author, "an unnamed author")
 }
 
@@ -105,6 +108,9 @@ func after(label, value string) string {
 
 // standing says whose doing a finding was, and what people and models have made of it.
 func (d *document) standing(f *finding.Finding) (told lines) {
+	if a := d.Assessments[f.ID]; len(f.Rules) > 0 && a.Examiner != "" {
+		told = append(told, fmt.Sprintf("Amended by %s to: %s (%s).", a.Examiner, a.Reading, a.Severity))
+	}
 	if len(f.Rules) == 0 {
 		interpretation := fmt.Sprintf("%s. %s", f.Title, f.Summary)
 		told = append(told, "The submitter's interpretation, which code has not checked: "+d.withheld(interpretation))

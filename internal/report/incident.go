@@ -95,9 +95,9 @@ func (c *Contents) AttackTimeline() []answers.Event {
 	return slice.Filter(c.Timeline, func(e answers.Event) bool { return e.Severity != "" })
 }
 
-// Unapproved is the timeline's other rows: submitted findings that are proved, and wait for an examiner.
-func (c *Contents) Unapproved() []answers.Event {
-	return slice.Filter(c.Timeline, func(e answers.Event) bool { return e.Severity == "" })
+// SubmittedLeads gives the leads that a model or a person submitted. One approval makes an anchor of each, so they go on the first page.
+func (c *Contents) SubmittedLeads() []answers.Lead {
+	return slice.Filter(c.Leads, func(l answers.Lead) bool { return l.Submitter != "" })
 }
 
 // MaxProfiles keeps a fleet from filling the report's first pages. The JSON report has every host.

@@ -28,7 +28,8 @@ func (d *document) models() {
 	}
 	d.add(section, "Work by language models")
 	d.add(body, "A model chose among read-only tools, which Daubert ran. Its claims passed the same checks as any other, "+
-		"and its findings feed no answer until an examiner approves them. Every request and reply is in the case.")
+		"and its findings feed the answers only if checked links join them to an incident, or an examiner approves them. "+
+		"Every request and reply is in the case.")
 	for _, told := range d.ModelStatements() {
 		d.tell(bullet, "", told)
 	}

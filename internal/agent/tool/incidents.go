@@ -18,8 +18,9 @@ type incidentsInput struct {
 }
 
 type incidentPart struct {
-	Part     string   `json:"part" jsonschema:"incident, lead, step, or link, which joins the step before it to its cause"`
+	Part     string   `json:"part" jsonschema:"incident, loose_end, lead, step, or link, which joins the step before it to its cause"`
 	Incident string   `json:"incident,omitempty"`
+	LooseEnd string   `json:"loose_end,omitempty"`
 	Step     int      `json:"step,omitempty"`
 	Time     string   `json:"time,omitempty"`
 	Host     string   `json:"host,omitempty"`
@@ -36,8 +37,8 @@ type incidentPart struct {
 
 var _ = register(Tool{
 	Name: "incidents",
-	Description: "What the intruder did, as far as checked links show. Without id: each incident's story, then the leads that nothing " +
-		"links or explains. With id: its steps in order of time, and the links that join them.",
+	Description: "What the intruder did, as far as checked links show. Without id: each incident's story, its loose ends, and the leads " +
+		"that nothing links or explains. With id: its steps in order of time, and the links that join them.",
 }, readIncidents)
 
 func readIncidents(ctx context.Context, c *Call, in incidentsInput) (*Page[incidentPart], error) {
@@ -59,7 +60,11 @@ func readIncidents(ctx context.Context, c *Call, in incidentsInput) (*Page[incid
 	} else if len(told.Incidents) == 0 {
 		page.note("No incident was found. That holds only for the evidence and periods that were read.")
 	}
-	page.fill(c, page, in.Paging, len(parts), func(i int) incidentPart {
+	return c.pageOfParts(page, in.Paging, parts), nil
+}
+
+func (c *Call) pageOfParts(page *Page[incidentPart], paging Paging, parts []incidentPart) *Page[incidentPart] {
+	page.fill(c, page, paging, len(parts), func(i int) incidentPart {
 		part := parts[i]
 		part.Text, part.Command, part.Findings = excerpt(part.Text, c.room()/3), excerpt(part.Command, c.width()), c.fewOf(part.Findings)
 		if len(c.Coverage.Hosts) == 1 {
@@ -67,7 +72,7 @@ func readIncidents(ctx context.Context, c *Call, in incidentsInput) (*Page[incid
 		}
 		return part
 	})
-	return page, nil
+	return page
 }
 
 // incidentNamed accepts "i-1" and "1" for I-1.
@@ -79,6 +84,12 @@ func incidentNamed(incidents []*incident.Incident, text string) *incident.Incide
 func incidentsAndLeads(told answers.Answers) (parts []incidentPart) {
 	for _, one := range told.Incidents {
 		parts = append(parts, incidentPart{Part: "incident", Incident: one.ID, Time: toSecond(one.Start), Text: one.Story, Findings: one.Anchors})
+	}
+	for _, end := range told.LooseEnds {
+		parts = append(parts, incidentPart{
+			Part: "loose_end", Incident: end.Incident, LooseEnd: end.ID, Host: end.Host, Text: end.Text, Command: end.Quote,
+			Findings: end.Findings, Record: firstRecord(end.Records),
+		})
 	}
 	for _, l := range told.Leads {
 		parts = append(parts, incidentPart{

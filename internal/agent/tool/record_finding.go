@@ -9,7 +9,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/link"
-	"github.com/daubert-dfir/daubert/internal/verify"
+	"github.com/daubert-dfir/daubert/internal/incident"
 )
 
 type findingInput struct {
@@ -39,15 +39,16 @@ type claimInput struct {
 }
 
 type judged struct {
-	ID       string            `json:"id"`
-	Accepted bool              `json:"accepted" jsonschema:"Every claim was re-read from the evidence"`
-	Status   finding.Status    `json:"status"`
-	Outcome  string            `json:"outcome"`
-	Headline string            `json:"headline" voice:"own"`
-	Verdicts []finding.Verdict `json:"verdicts" jsonschema:"One for each claim"`
-	Reasons  []string          `json:"reasons" voice:"own" jsonschema:"Why it has this status, and what to fix"`
-	Note     string            `json:"note,omitempty" voice:"own"`
-	Next     string            `json:"next" voice:"own"`
+	ID          string            `json:"id"`
+	Accepted    bool              `json:"accepted" jsonschema:"Every claim was re-read from the evidence"`
+	Status      finding.Status    `json:"status"`
+	Outcome     string            `json:"outcome"`
+	Headline    string            `json:"headline" voice:"own"`
+	Attribution string            `json:"attribution,omitempty" voice:"own" jsonschema:"Whether links join it to an incident"`
+	Verdicts    []finding.Verdict `json:"verdicts" jsonschema:"One for each claim"`
+	Reasons     []string          `json:"reasons" voice:"own" jsonschema:"Why it has this status, and what to fix"`
+	Note        string            `json:"note,omitempty" voice:"own"`
+	Next        string            `json:"next" voice:"own"`
 }
 
 var _ = register(Tool{
@@ -80,13 +81,7 @@ func recordFinding(ctx context.Context, c *Call, in findingInput) (*judged, erro
 			return nil, mistake("the finding was not recorded: %v", err)
 		}
 	}
-	// A gate of its own has read nothing before, and sees the latest premises.
-	gate, err := verify.NewGate(c.Case, c.Options.Places)
-	if err != nil {
-		return nil, err
-	}
-	defer gate.Close()
-	if err := gate.Submit(ctx, c.ID, f); err != nil {
+	if err := incident.Submit(ctx, c.Case, c.Options.Places, c.ID, f); err != nil {
 		return nil, err
 	}
 	return c.verdictOn(f), nil
@@ -96,6 +91,11 @@ func (c *Call) verdictOn(f *finding.Finding) *judged {
 	out := &judged{
 		ID: f.ID, Accepted: f.Status.Proved(), Status: f.Status, Outcome: f.Outcome, Headline: shorten(f.Headline, c.width()),
 		Verdicts: []finding.Verdict{}, Reasons: []string{}, Next: "Go on to the next lead.",
+	}
+	if f.To == finding.ToIncident {
+		out.Attribution = "Links join all its records to incident " + f.Incident + ", so it feeds the answers."
+	} else if out.Accepted {
+		out.Attribution = "Not all its records are linked to an incident, so it is a lead. An examiner's approval makes it an anchor."
 	}
 	if !out.Accepted {
 		out.Next = fmt.Sprintf(`Fix what the reasons say and submit it again with "replaces":%q, `+

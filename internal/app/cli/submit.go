@@ -12,7 +12,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/link"
 	"github.com/daubert-dfir/daubert/internal/detect"
-	"github.com/daubert-dfir/daubert/internal/verify"
+	"github.com/daubert-dfir/daubert/internal/incident"
 )
 
 func registerEvidence(cmd *cobra.Command, places *[]string) {
@@ -37,13 +37,8 @@ func submitCommand(a *app) *cobra.Command {
 				return err
 			}
 			return withCase(args[0], func(c *casefile.Case) error {
-				gate, err := verify.NewGate(c, places)
-				if err != nil {
-					return err
-				}
-				defer gate.Close()
 				f := &finding.Finding{Author: author, Submission: submission}
-				if err = gate.Submit(cmd.Context(), casefile.NewCall(), f); err == nil {
+				if err = incident.Submit(cmd.Context(), c, places, casefile.NewCall(), f); err == nil {
 					a.printJSON(f)
 				}
 				return err

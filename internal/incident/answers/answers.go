@@ -28,6 +28,7 @@ type Answers struct {
 	Incidents []*incident.Incident `json:"incidents"`
 	Leads     []Lead               `json:"leads"`
 	Explained []Explained          `json:"explained"`
+	LooseEnds []LooseEnd           `json:"loose_ends,omitempty"`
 	Profiles  []Profile            `json:"profiles,omitempty"`
 	// Hosts is what the hosts show together. A report that an earlier version exported has none.
 	Hosts *hosts.Picture `json:"hosts,omitempty"`
@@ -86,7 +87,7 @@ type analysis struct {
 	Quarantine
 	files []casefile.File
 	// signs are the incidents' findings, and severe the leads that make a compromise possible.
-	// unweighed are proved, but have neither a rule nor an examiner behind them.
+	// unweighed are proved, but have neither a rule, an examiner nor a link behind them.
 	signs, severe, unweighed []*sign
 	byID                     map[string]*sign
 	// isListed holds the findings that are among the leads or the explained.
@@ -107,11 +108,12 @@ func conclude(in Case, files []casefile.File, survey *hosts.Survey) Answers {
 	a.Indicators = append([]Indicator{}, a.indicators()...)
 	a.Techniques = append([]Technique{}, a.techniques()...)
 	a.Remediation = append([]Action{}, a.remediation()...)
-	a.Profiles = a.profiles()
+	a.Profiles, a.LooseEnds = a.profiles(), a.looseEnds()
 	a.Questions = []Question{
 		a.compromise(), a.start(), a.entry(), a.scope(), a.persistence(), a.data(), a.tools(), a.last(), a.next(),
 	}
 	a.markMoot()
+	a.markSubmitted()
 	a.Summary, a.BlindSpot = a.summary(), a.blindSpot()
 	a.takeExaminersWord()
 	return a.Answers
@@ -163,7 +165,7 @@ type Event struct {
 	Time    time.Time `json:"time,omitzero"`
 	Host    string    `json:"host"`
 	Finding string    `json:"finding"`
-	// Reading and Severity are empty for a submitted finding that no examiner has approved.
+	// Reading and Severity are empty for a submitted finding that no examiner has approved and no link joins to an incident.
 	Reading  string `json:"reading,omitempty"`
 	Severity string `json:"severity,omitempty"`
 	// Examiner is set if an examiner wrote, approved or amended those two.
@@ -212,11 +214,13 @@ type Assessment struct {
 	// Counts is set if the finding feeds the answers: it is part of an incident.
 	Counts bool `json:"counts"`
 	// Reading and Severity are the leading rule's, unless Examiner names who wrote, approved or amended them.
-	Reading  string          `json:"reading,omitempty"`
-	Severity string          `json:"severity,omitempty"`
-	Examiner string          `json:"examiner,omitempty"`
-	Tactics  []string        `json:"tactics,omitempty"`
-	Review   review.Standing `json:"review"`
+	Reading  string `json:"reading,omitempty"`
+	Severity string `json:"severity,omitempty"`
+	Examiner string `json:"examiner,omitempty"`
+	// Submitter is the author of a finding that has no rule and is not approved. Nothing of its interpretation is taken.
+	Submitter string          `json:"submitter,omitempty"`
+	Tactics   []string        `json:"tactics,omitempty"`
+	Review    review.Standing `json:"review"`
 }
 
 // InForce reports whether the finding is proved, and no examiner has set it aside.

@@ -105,7 +105,12 @@ func assess(f *finding.Finding, standing review.Standing) Assessment {
 		a.Reading = f.Rules[0].Title
 	case standing.State == review.Approved:
 		a.Reading, a.Examiner = f.Title, standing.Examiner
+	case f.To == finding.ToIncident:
+		// It weighs what any step of an incident does.
+		a.Submitter, a.Reading, a.Severity, a.Counts = f.Author, submittedBy(f.Author), "medium", true
+		return a
 	default:
+		a.Submitter = f.Author
 		return a
 	}
 	if standing.Title != "" || standing.Severity != "" {
@@ -134,7 +139,7 @@ func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 		accounts: slice.Filter(f.Accounts, func(name string) bool { return !a.IsQuarantined(name) }),
 		weight:   incident.Weigh(f, assessment.Review),
 	}
-	if assessment.Severity != "" {
+	if assessment.Submitter == "" {
 		s.techniques = f.Techniques
 	}
 	if len(f.Rules) > 0 {
@@ -202,11 +207,15 @@ func (s *sign) tookEffect() bool {
 	return s.outcome == finding.OutcomeExecuted || s.outcome == finding.OutcomeUnknown
 }
 
+const maxQuote = 400
+
+func quoteOf(s *incident.Step) string { return words.Clip(s.Command(), maxQuote) }
+
 func (s *sign) quote() string {
 	if len(s.facts) == 0 {
 		return ""
 	}
-	return words.Clip(CommandOf(s.facts[0].Record), 400)
+	return words.Clip(CommandOf(s.facts[0].Record), maxQuote)
 }
 
 // story is the main claim, and then what became of it where that is less than it sounds.

@@ -18,6 +18,8 @@ type Lead struct {
 	Severity string `json:"severity"`
 	// Examiner is set if an examiner wrote, approved or amended the title or severity.
 	Examiner string `json:"examiner,omitempty"`
+	// Submitter is set for a finding that has no rule and is not approved. Its severity is then "unreviewed".
+	Submitter string `json:"submitter,omitempty"`
 	// Administration is set for what administrators do too.
 	Administration bool      `json:"administration,omitempty"`
 	First          time.Time `json:"first,omitzero"`
@@ -34,7 +36,7 @@ type Lead struct {
 func (a *analysis) leads() (leads []Lead) {
 	var unlinked []*sign
 	for _, f := range a.Findings {
-		if s := a.byID[f.ID]; s != nil && f.To == finding.Unlinked && severity.Rank(s.Severity) > 0 {
+		if s := a.byID[f.ID]; s != nil && f.To == finding.Unlinked && (severity.Rank(s.Severity) > 0 || s.Submitter != "") {
 			unlinked, a.isListed[f.ID] = append(unlinked, s), true
 		}
 	}
@@ -45,14 +47,14 @@ func (a *analysis) leads() (leads []Lead) {
 		if _, known := places[key]; !known {
 			places[key] = len(leads)
 			first := Statement{Text: s.story(), Quote: s.quote(), Records: s.statement().Records}
-			title := cmp.Or(s.Reading, "Approved by an examiner")
-			leads = append(leads, Lead{Title: title, Host: s.host, First: s.time, Statement: first, NextStep: s.nextStep})
+			title := cmp.Or(s.Reading, submittedBy(s.Submitter))
+			leads = append(leads, Lead{Title: title, Host: s.host, Submitter: s.Submitter, First: s.time, Statement: first, NextStep: s.nextStep})
 		}
 		l := &leads[places[key]]
 		l.Findings, l.Matches, l.Last = append(l.Findings, s.id), l.Matches+max(1, s.matches), cmp.Or(s.time, l.Last)
 		l.Examiner = cmp.Or(l.Examiner, s.Examiner)
 		if l.Severity == "" || severity.Rank(s.Severity) > severity.Rank(l.Severity) {
-			l.Severity, l.weight, l.Administration = s.Severity, s.weight, s.weight.Role == finding.Administration
+			l.Severity, l.weight, l.Administration = cmp.Or(s.Severity, "unreviewed"), s.weight, s.weight.Role == finding.Administration
 		}
 	}
 	ordinary := func(l Lead) int {

@@ -108,7 +108,7 @@ func (a *analysis) unfound(q Question, short, text string) Question {
 	q.Certainty, q.Short, q.Answer.Text = NotFound, short, text
 	if a.records() == 0 {
 		q.Certainty, q.Short, q.Answer.Text = Undetermined, cannotTell, "No records could be read from the evidence."
-	} else if len(a.unweighed) > 0 {
+	} else if len(a.unweighed) > 0 && len(a.steps) == 0 {
 		q.Certainty, q.Short = Undetermined, "Not until the findings are reviewed"
 		q.Answer.Text = "No rule answers this, and no examiner has approved the findings that were submitted."
 		q.Answer.Findings = idsOf(a.unweighed)
@@ -137,7 +137,7 @@ func (a *analysis) markMoot() {
 // told gives a step as a statement, with its command beneath it.
 func told(s *incident.Step) Statement {
 	statement := cite("On "+s.Host+at(s)+", "+s.Text+".", s)
-	statement.Quote = words.Clip(s.Command(), 400)
+	statement.Quote = quoteOf(s)
 	return statement
 }
 
@@ -257,22 +257,19 @@ func (a *analysis) next() Question {
 func (a *analysis) leftAside() (points []Statement) {
 	aside := map[string][]string{}
 	labels := []string{
-		"Not counted, because they were submitted and no examiner has approved them", "Not counted, because they are unproved",
-		"Not counted, because an examiner rejected them or marked them known good", "Not counted, because they are only informational",
-		"Quarantined, because they hold text aimed at an AI model",
+		"Not counted, because they are unproved", "Not counted, because an examiner rejected them or marked them known good",
+		"Not counted, because they are only informational", "Quarantined, because they hold text aimed at an AI model",
 	}
 	for _, f := range a.Findings {
-		label, assessment := 3, a.Assessments[f.ID]
+		label, assessment := 2, a.Assessments[f.ID]
 		switch state := assessment.Review.State; {
 		case f.To == finding.ToIncident || a.isListed[f.ID] || f.Status == finding.Eliminated || f.ReplacedBy != "":
 			continue
 		case state == review.Rejected || state == review.Suppressed:
-			label = 2
-		case len(f.Quarantined) > 0:
-			label = 4
-		case !f.Stands():
 			label = 1
-		case assessment.Severity == "":
+		case len(f.Quarantined) > 0:
+			label = 3
+		case !f.Stands():
 			label = 0
 		}
 		aside[labels[label]] = append(aside[labels[label]], f.ID)

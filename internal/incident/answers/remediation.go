@@ -47,7 +47,7 @@ func (a *analysis) remediation() []Action {
 				idsOf(on(a.severe, host)))
 		}
 	}
-	if len(a.unweighed) > 0 {
+	if len(a.unweighed) > 0 && len(a.steps) == 0 {
 		p.add(UrgentNow, "", "Have an examiner review the submitted findings, which are proved but not yet weighed.", idsOf(a.unweighed))
 	}
 	for _, f := range a.footholds {
