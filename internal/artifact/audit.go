@@ -113,6 +113,9 @@ var _ = register(&Artifact{
 })
 
 func auditParse(_ context.Context, in *Input, log textLog, emit Emit) error {
+	if auditNames[textLogName(in)] {
+		log.lines = textLogEnded(in, log.lines)
+	}
 	strays, firstStray := 0, 0
 	err := auditd.Read(log.lines, func(event *auditd.Event) error {
 		r := auditRecord(event)

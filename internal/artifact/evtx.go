@@ -57,16 +57,18 @@ const evtxChunksPerPart = 16
 
 var evtxDecoders = sync.Pool{New: func() any { return evtx.NewDecoder() }}
 
-func evtxBorrow() (*evtx.Decoder, func()) {
+func evtxBorrow(in *Input) (*evtx.Decoder, func()) {
 	decoder := evtxDecoders.Get().(*evtx.Decoder)
+	decoder.SetCodePage(in.Locale.CodePage)
 	return decoder, func() { evtxDecoders.Put(decoder) }
 }
 
-func evtxFill(r *record.Record, e *evtx.Event) *record.Record {
+func evtxFill(in *Input, r *record.Record, e *evtx.Event) *record.Record {
 	*r = record.Record{
 		Kind: Event.Name, Time: e.Time(), Host: e.Computer(),
 		Offset: e.Offset, Length: int64(e.Length), Recovered: e.Recovered, Lazy: e,
 	}
+	in.markCodePage(r, e.InCodePage)
 	return r
 }
 
@@ -91,27 +93,29 @@ func evtxSplit(_ context.Context, in *Input) ([]Part, error) {
 		})
 	}
 	return append(parts, func(_ context.Context, emit Emit) error {
-		decoder, done := evtxBorrow()
+		decoder, done := evtxBorrow(in)
 		defer done()
 		var r record.Record
-		return decoder.Carve(log, func(e *evtx.Event) error { return emit(evtxFill(&r, e)) })
+		return decoder.Carve(log, func(e *evtx.Event) error { return emit(evtxFill(in, &r, e)) })
 	}), nil
 }
 
 func evtxChunks(in *Input, log *evtx.File, first, end int, emit Emit) error {
-	decoder, done := evtxBorrow()
+	decoder, done := evtxBorrow(in)
 	defer done()
 	var r record.Record
 	for index := first; index < end; index++ {
-		condition, err := decoder.Chunk(log, index, func(e *evtx.Event) error { return emit(evtxFill(&r, e)) })
+		condition, err := decoder.Chunk(log, index, func(e *evtx.Event) error { return emit(evtxFill(in, &r, e)) })
 		if err != nil {
 			return err
 		}
 		for _, damage := range condition.Damage {
 			in.Damaged("%s", damage)
 		}
-		if condition.BadChecksum {
+		if condition.BadChecksum && log.IsOpen(index) {
 			in.Note("the checksum of chunk %d does not hold: it was being written when the log was copied, or was changed since", index)
+		} else if condition.BadChecksum {
+			in.Damaged("the checksum of chunk %d does not hold, so its records were changed after Windows wrote them", index)
 		}
 	}
 	return nil
@@ -126,7 +130,7 @@ func evtxReread(_ context.Context, in *Input, locator string) (*record.Record, e
 	if err != nil {
 		return nil, err
 	}
-	decoder, done := evtxBorrow()
+	decoder, done := evtxBorrow(in)
 	defer done()
 	event, err := decoder.At(log, offset)
 	if errors.Is(err, evtx.ErrNoEvent) {
@@ -134,7 +138,7 @@ func evtxReread(_ context.Context, in *Input, locator string) (*record.Record, e
 	} else if err != nil {
 		return nil, err
 	}
-	return evtxFill(&record.Record{}, event).Keep(), nil
+	return evtxFill(in, &record.Record{}, event).Keep(), nil
 }
 
 func evtxNames(_ context.Context, in *Input) (names HostNames, err error) {
@@ -143,7 +147,7 @@ func evtxNames(_ context.Context, in *Input) (names HostNames, err error) {
 	if err != nil || strings.Contains(file, "forwarded") {
 		return names, err
 	}
-	decoder, done := evtxBorrow()
+	decoder, done := evtxBorrow(in)
 	defer done()
 	tenures, err := decoder.Tenures(log)
 	if err != nil || len(tenures) == 0 {

@@ -1,7 +1,6 @@
 package artifact
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -47,11 +46,7 @@ func registerImport(m importer) *Artifact {
 	return register(a)
 }
 
-// recognise also takes a file whose lines end in a lone CR, so that it fails with that cause.
 func (m importer) recognise(_ string, head []byte) bool {
-	if !bytes.Contains(head, []byte("\n")) {
-		head = bytes.ReplaceAll(head, []byte("\r"), []byte("\n"))
-	}
 	return m.reader(nil).Header(head) != nil && (m.confirm == nil || m.confirm(strings.Join(textlines.Head(head), "\n")))
 }
 
@@ -76,8 +71,10 @@ func (m importer) reader(damaged func(int, error)) table.Reader {
 	return table.Reader{IsHeader: m.isHeader, Element: m.element, Ragged: m.ragged, Strict: true, Damaged: damaged}
 }
 
-func (m importer) each(ctx context.Context, file io.Reader, damaged func(int, error), visit func(table.Row) error) error {
-	_, err := m.reader(damaged).Each(file, func(row table.Row) error {
+func (m importer) each(ctx context.Context, in *Input, file io.Reader, damaged func(int, error), visit func(table.Row) error) error {
+	reader := m.reader(damaged)
+	reader.CodePage = in.Locale.CodePage
+	_, err := reader.Each(file, func(row table.Row) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -88,7 +85,7 @@ func (m importer) each(ctx context.Context, file io.Reader, damaged func(int, er
 
 // survey is each for a further look at the file, whose damage parse reports.
 func (m importer) survey(ctx context.Context, in *Input, visit func(table.Row)) error {
-	return m.each(ctx, io.NewSectionReader(in.Data, 0, in.Data.Size()), func(int, error) {}, func(row table.Row) error {
+	return m.each(ctx, in, io.NewSectionReader(in.Data, 0, in.Data.Size()), func(int, error) {}, func(row table.Row) error {
 		visit(row)
 		return nil
 	})
@@ -100,7 +97,7 @@ func (m importer) parse(ctx context.Context, in *Input, emit Emit) error {
 		in.Note("%s", in.Clock)
 	}
 	damaged := func(line int, cause error) { in.Damaged("line %d was left out: %v", line, cause) }
-	err := m.each(ctx, io.NewSectionReader(in.Data, 0, in.Data.Size()), damaged, func(next table.Row) error {
+	err := m.each(ctx, in, io.NewSectionReader(in.Data, 0, in.Data.Size()), damaged, func(next table.Row) error {
 		rows++
 		for _, r := range m.read(row, next) {
 			if err := emit(r); err != nil {
@@ -124,6 +121,7 @@ func (m importer) read(row *importRow, next table.Row) []*record.Record {
 	}
 	records := m.records(row)
 	for i, r := range records {
+		row.in.markCodePage(r, next.InCodePage)
 		if r.Offset, r.Length = next.Offset, next.Length; i > 0 {
 			r.Locator = strconv.FormatInt(r.Offset, 10) + "." + strconv.Itoa(i)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/table"
+	"github.com/daubert-dfir/daubert/internal/format/textlines"
 )
 
 // rowIndex tells from where a table can be read to reach a row.
@@ -44,7 +45,7 @@ func (m importer) reread(ctx context.Context, in *Input, locator string) (*recor
 func (m importer) rowAt(ctx context.Context, in *Input, offset int64) (found table.Row, err error) {
 	ignore := func(int, error) {}
 	if in.rows == nil {
-		err := m.each(ctx, io.NewSectionReader(in.Data, 0, in.Data.Size()), ignore, func(row table.Row) error {
+		err := m.each(ctx, in, io.NewSectionReader(in.Data, 0, in.Data.Size()), ignore, func(row table.Row) error {
 			in.rows = &rowIndex{[]int64{row.Offset}, row.Delimited}
 			return errRowReached
 		})
@@ -64,7 +65,7 @@ func (m importer) rowAt(ctx context.Context, in *Input, offset int64) (found tab
 		m.isHeader = func(table.Columns) bool { return true } // only the first row need have those keys
 	}
 	headerAndRows := io.MultiReader(io.NewSectionReader(in.Data, 0, first), io.NewSectionReader(in.Data, from, in.Data.Size()-from))
-	err = m.each(ctx, headerAndRows, ignore, func(row table.Row) error {
+	err = m.each(ctx, in, headerAndRows, ignore, func(row table.Row) error {
 		row.Offset += from - first
 		if index.delimited && row.Offset >= index.starts[len(index.starts)-1]+rowIndexStep {
 			index.starts = append(index.starts, row.Offset)
@@ -75,7 +76,7 @@ func (m importer) rowAt(ctx context.Context, in *Input, offset int64) (found tab
 		return errRowReached
 	})
 	switch {
-	case err != nil && !errors.Is(err, errRowReached):
+	case !textlines.ReachedEnd(err) && !errors.Is(err, errRowReached):
 		return found, err
 	case found.Offset != offset:
 		return found, ErrNoRecord

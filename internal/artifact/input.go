@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"slices"
@@ -51,7 +52,8 @@ type Input struct {
 	// So are the headers of a web log.
 	directives  []textlines.Line
 	scriptParts scriptParts
-	// So are the years of a syslog, and the rules of the host's zone.
+	// So are the text of a compressed log, the years of a syslog, and the rules of the host's zone.
+	unpacked *bytes.Reader
 	calendar *syslog.Calendar
 	zone     struct {
 		once     sync.Once

@@ -81,7 +81,7 @@ func jumplistParse(_ context.Context, in *Input, emit Emit) error {
 	} else {
 		form = "custom"
 	}
-	list, err := parse(content)
+	list, err := parse(content, in.Locale.CodePage)
 	if err != nil {
 		return err
 	}
@@ -96,6 +96,7 @@ func jumplistParse(_ context.Context, in *Input, emit Emit) error {
 		}
 		cited[entry.Offset] = true
 		r := jumplistRecord(entry)
+		in.markCodePage(r, entry.Link != nil && entry.Link.InCodePage)
 		r.Fields.AddText("list", form)
 		r.Fields.AddText("app_id", appID)
 		r.Fields.AddText("application", jumplistApplications[appID])

@@ -111,7 +111,7 @@ func lnkParse(_ context.Context, in *Input, emit Emit) error {
 	if err != nil {
 		return err
 	}
-	link, err := lnk.Parse(content)
+	link, err := lnk.Parse(content, in.Locale.CodePage)
 	if link == nil {
 		return err
 	}
@@ -119,6 +119,7 @@ func lnkParse(_ context.Context, in *Input, emit Emit) error {
 	if record.Plausible(link.Modified) {
 		r.Time = link.Modified
 	}
+	in.markCodePage(r, link.InCodePage)
 	lnkAddPath(&r.Fields, link.Target())
 	lnkAdd(&r.Fields, link)
 	lnkAddTracker(&r.Fields, link.Tracker)

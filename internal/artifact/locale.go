@@ -106,8 +106,13 @@ func (in *Input) SetLocalTime(r *record.Record, digits time.Time) (basis string)
 
 // ANSI decodes a record's text that is in the host's code page, and marks the record if that page is assumed.
 func (in *Input) ANSI(r *record.Record, text []byte) string {
-	if in.Locale.CodePage == 0 && !codepage.IsASCII(text) {
+	in.markCodePage(r, !codepage.IsASCII(text))
+	return in.Locale.CodePage.Decode(text)
+}
+
+// markCodePage is for a record whose text a format has decoded, and may have found to be in a code page.
+func (in *Input) markCodePage(r *record.Record, inCodePage bool) {
+	if inCodePage && in.Locale.CodePage == 0 {
 		r.Assumed |= record.AssumedCodePage
 	}
-	return in.Locale.CodePage.Decode(text)
 }

@@ -79,13 +79,15 @@ var _ = register(&Artifact{
 	Reread:    mftReread,
 })
 
-func mftSplit(_ context.Context, in *Input) (parts []Part, err error) {
+func mftSplit(ctx context.Context, in *Input) (parts []Part, err error) {
 	table, err := mft.Open(in.Data, in.Data.Size())
 	if err != nil {
 		return nil, err
 	}
 	if in.Data.Size()%table.EntrySize != 0 {
 		in.Damaged("it is cut off inside entry %d", table.Slots)
+	} else if declared := table.DeclaredSize(ctx); declared > in.Data.Size() {
+		in.Damaged("it is cut off: it has %d of the %d entries that it declares", table.Slots, declared/table.EntrySize)
 	}
 	for first := int64(0); first < table.Slots; first += mftSlotsPerPart {
 		parts = append(parts, func(ctx context.Context, emit Emit) error {

@@ -117,7 +117,10 @@ func TestMFTDamageCostsOnlyItsEntries(t *testing.T) {
 	a, in := inputOf(t, "$MFT", table[:len(table)-100])
 	records := mftByLocator(parseAll(t, a, in))
 	damage, _ := in.Remarks()
-	want := []string{"entry 0: it has no FILE signature", "entry 7: its sectors were not written together", "it is cut off inside entry 19"}
+	want := []string{
+		"entry 0: it has no FILE signature", "entry 1: it is all zeros, as are those up to entry 5",
+		"entry 7: its sectors were not written together", "it is cut off inside entry 19",
+	}
 	if len(records) != 11 || records["7"] != nil || !reflect.DeepEqual(damage, want) {
 		t.Errorf("%d records, damage %q", len(records), damage)
 	}

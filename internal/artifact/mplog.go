@@ -102,7 +102,7 @@ var _ = register(&Artifact{
 	Promised: func(file string) bool {
 		return strings.HasPrefix(path.Base(file), "mplog") && strings.HasSuffix(file, ".log")
 	},
-	Parse: textLogParser(mplogParse).whole,
+	Parse: textLogParser(mplogParse).padded,
 	Reread: func(ctx context.Context, in *Input, locator string) (*record.Record, error) {
 		// A stamped line ends every block, so an entry that knows a time needs nothing from further back.
 		return textLogParser(mplogParse).near(ctx, in, locator, 128<<10, func(r *record.Record) bool {

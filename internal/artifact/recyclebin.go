@@ -66,12 +66,10 @@ func recyclebinParse(_ context.Context, in *Input, emit Emit) error {
 		}
 		return emit(r)
 	}
-	items, damage := recyclebin.ParseINFO2(content)
+	items, damage := recyclebin.ParseINFO2(content, in.Locale.CodePage)
 	for _, item := range items {
-		if item.ANSI {
-			in.Note("its paths are in a code page that it does not name, and were read as Windows-1252")
-		}
 		r := recyclebinRecord(in, item)
+		in.markCodePage(r, item.InCodePage)
 		r.Fields.AddUint("index", uint64(item.Index))
 		r.Fields.AddBool("removed", item.Removed)
 		if err := emit(r); err != nil {

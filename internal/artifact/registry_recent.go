@@ -124,7 +124,8 @@ func registryRecentDocuments(s *registryScan) {
 }
 
 func (s *registryScan) addItems(r registryRecord, v *hive.Value, list []byte) {
-	items, err := shellitem.ParseList(list)
+	items, err := shellitem.ParseList(list, s.in.Locale.CodePage)
+	s.in.markCodePage(r.Record, shellitem.InCodePage(items))
 	s.damaged(v, err)
 	if len(items) == 0 {
 		return

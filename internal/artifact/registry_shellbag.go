@@ -72,7 +72,7 @@ func (s *registryScan) sendShellbags(k *hive.Key, above []shellitem.Item) {
 		bags[own.Name] = own
 	}
 	for _, entry := range registryMRU(k) {
-		items, err := shellitem.ParseList(entry.Data())
+		items, err := shellitem.ParseList(entry.Data(), s.in.Locale.CodePage)
 		s.damaged(entry.Value, err)
 		if len(items) == 0 {
 			items = []shellitem.Item{{Type: shellitem.Unknown, Name: "[unreadable item]"}}
@@ -82,6 +82,7 @@ func (s *registryScan) sendShellbags(k *hive.Key, above []shellitem.Item) {
 		items = slices.Concat(above, items)
 
 		r := entry.record(registryShellbagKind)
+		s.in.markCodePage(r.Record, shellitem.InCodePage(items))
 		r.Fields.AddText("shell_path", `Desktop\`+shellitem.ShellPath(items))
 		r.Fields.AddText("path", shellitem.FilePath(items))
 		r.Fields.AddText("name", item.Name)

@@ -62,7 +62,7 @@ func shellHistoryParse(ctx context.Context, in *Input, log textLog, emit Emit) e
 		return err
 	}
 	shell, read := "bash", history.Bash
-	if shellHistoryZsh.MatchString(rotated.Name(strings.ToLower(in.Path))) || len(head) > 0 && history.HasZshStamp(head[0]) {
+	if shellHistoryZsh.MatchString(textLogName(in)) || len(head) > 0 && history.HasZshStamp(head[0]) {
 		shell, read = "zsh", history.Zsh
 	}
 	user := in.Profile()
@@ -82,7 +82,7 @@ func shellHistoryParse(ctx context.Context, in *Input, log textLog, emit Emit) e
 // signature, so this is what keeps a binary file under its name from being read as commands.
 func shellHistoryText(in *Input, lines textlines.Source) textlines.Source {
 	return func(visit func(textlines.Line) error) error {
-		return lines(func(line textlines.Line) error {
+		return textLogInPage(in, lines)(func(line textlines.Line) error {
 			line.Text = strings.TrimRight(line.Text, "\x00")
 			if strings.Contains(line.Text, "\x00") {
 				in.Damaged("some lines are not text and were left out: a history is UTF-8, or UTF-16 with a byte order mark")

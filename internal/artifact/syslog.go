@@ -136,11 +136,14 @@ var _ = register(&Artifact{
 })
 
 func syslogParse(ctx context.Context, in *Input, log textLog, emit Emit) error {
+	if syslogNames[textLogName(in)] {
+		log.lines = textLogEnded(in, log.lines)
+	}
 	var noted string
 	// Text before the first stamp is held back until a stamp shows that this is a log.
 	var opening *record.Record
 	stamped := false
-	err := syslog.Read(log.lines, func(entry syslog.Entry) error {
+	err := syslog.Read(textLogInPage(in, log.lines), func(entry syslog.Entry) error {
 		r, basis := syslogRecord(ctx, in, entry, log.Layers)
 		if basis != noted && basis != "" {
 			in.Note("%s", basis)
@@ -203,7 +206,7 @@ func syslogHost(entry syslog.Entry) string {
 // syslogReread decodes only the one message.
 func syslogReread(ctx context.Context, in *Input, locator string) (*record.Record, error) {
 	parse := textLogParser(func(ctx context.Context, _ *Input, log textLog, emit Emit) error {
-		return syslog.Read(log.lines, func(entry syslog.Entry) error {
+		return syslog.Read(textLogInPage(in, log.lines), func(entry syslog.Entry) error {
 			r := &record.Record{Offset: entry.Offset}
 			if r.Place() == locator {
 				r, _ = syslogRecord(ctx, in, entry, log.Layers)
@@ -226,7 +229,7 @@ func syslogHosts(ctx context.Context, in *Input) (HostNames, error) {
 			lines = append(lines, line.Text)
 			return nil
 		})
-		if err != nil {
+		if !textlines.ReachedEnd(err) {
 			return HostNames{}, err
 		}
 	}

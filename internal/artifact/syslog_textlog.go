@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -51,6 +52,50 @@ func (parse textLogParser) whole(ctx context.Context, in *Input, emit Emit) erro
 	return parse(ctx, in, log, emit)
 }
 
+// padded is whole for a log whose writer makes room at its end with zeros, as IIS does.
+func (parse textLogParser) padded(ctx context.Context, in *Input, emit Emit) error {
+	err := parse.whole(ctx, in, emit)
+	if errors.Is(err, textlines.ErrPadded) {
+		in.Note("it ends in zeros, as it does while it is in use")
+		return nil
+	}
+	return err
+}
+
+// textLogName is the file's name in lower case, without what rotation added.
+func textLogName(in *Input) string { return rotated.Name(strings.ToLower(in.Path)) }
+
+// textLogEnded is for a log whose writer ends every line. Under another name it may be an excerpt that an editor saved.
+func textLogEnded(in *Input, lines textlines.Source) textlines.Source {
+	return func(visit func(textlines.Line) error) error {
+		var last textlines.Line
+		err := lines(func(line textlines.Line) error {
+			last = line
+			return visit(line)
+		})
+		if err == nil && last.Length > 0 && last.Ending == "" {
+			in.Damaged("it is cut off inside its last line, at offset %d", last.Offset+last.Length)
+		}
+		return err
+	}
+}
+
+// textLogInPage reads the lines that are not Unicode in the code page, if one is known. Else their odd bytes show as U+FFFD.
+func textLogInPage(in *Input, lines textlines.Source) textlines.Source {
+	return func(visit func(textlines.Line) error) error {
+		return lines(func(line textlines.Line) error {
+			switch {
+			case line.IsUnicode():
+			case in.Locale.CodePage != 0:
+				line.Text = in.Locale.CodePage.Decode(line.Raw)
+			default:
+				in.Note("it was read as UTF-8, and some lines are not; --code-page gives their code page")
+			}
+			return visit(line)
+		})
+	}
+}
+
 // near finds the record whose locator starts with an offset by reading from back bytes before it.
 // If that gives none that stands alone, without the rest of the file, it reads from the start.
 func (parse textLogParser) near(ctx context.Context, in *Input, locator string, back int64,
@@ -76,22 +121,40 @@ func (parse textLogParser) near(ctx context.Context, in *Input, locator string, 
 			}
 			return stop
 		})
-		if found != nil || errors.Is(err, stop) {
+		if found != nil || errors.Is(err, stop) || textlines.ReachedEnd(err) {
 			return found, nil
 		}
 		return nil, err
 	}
-	if log.Layers == nil {
-		window := textLogUntil(ctx, textlines.From(in.Data, in.Data.Size(), offset-back))
-		if found, _ := find(textLog{log.Log, window}); found != nil && standsAlone(found) {
-			return found, nil
-		}
+	plain := textLogPlain(in, log)
+	window := textLogUntil(ctx, textlines.From(plain, plain.Size(), offset-back))
+	if found, _ := find(textLog{log.Log, window}); found != nil && standsAlone(found) {
+		return found, nil
 	}
 	found, err := find(log)
 	if found == nil {
 		return nil, cmp.Or(err, ErrNoRecord)
 	}
 	return found, nil
+}
+
+// textLogPlain gives a log's text to read from any place.
+// A compressed one is kept unpacked, so that citations share that work; one that is too large for that gives none.
+func textLogPlain(in *Input, log textLog) Data {
+	const maxKept = 32 << 20
+	if log.Layers == nil {
+		return in.Data
+	}
+	if in.unpacked == nil {
+		in.unpacked = &bytes.Reader{}
+		if again, err := rotated.Open(in.Data, in.Data.Size()); err == nil {
+			text, _ := io.ReadAll(io.LimitReader(again, maxKept+1)) // what a failure hides is then sought from the start
+			if len(text) <= maxKept {
+				in.unpacked.Reset(text)
+			}
+		}
+	}
+	return in.unpacked
 }
 
 // textLogHead gives the lines in the first size bytes of a log.

@@ -65,13 +65,9 @@ func toolOutputParse(ctx context.Context, in *Input, emit Emit) error {
 		r.Fields.AddInt("line", int64(line.Number))
 		return emit(&r)
 	})
-	switch {
-	case errors.Is(err, enough), errors.Is(err, textlines.ErrTooLong):
-		in.Note("%v", err)
-	case errors.Is(err, textlines.ErrLoneCR):
-		in.Note("it has carriage returns and no line feed")
-	default:
+	if err == nil || !errors.Is(err, enough) && !textlines.ReachedEnd(err) {
 		return err
 	}
+	in.Note("%v", err)
 	return nil
 }

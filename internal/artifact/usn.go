@@ -118,7 +118,11 @@ func usnSplit(_ context.Context, in *Input) (parts []Part, err error) {
 				}
 				return emit(&r)
 			}, func(start, end int64) {
-				in.Damaged("the %d bytes at offset %d are not USN journal records", end-start, start)
+				if end == start {
+					in.Damaged("records are missing at offset %d", start)
+				} else {
+					in.Damaged("the %d bytes at offset %d are not USN journal records", end-start, start)
+				}
 			})
 		})
 	}

@@ -115,6 +115,8 @@ func utmpParse(ctx context.Context, in *Input, from int64, emit Emit) error {
 		return errors.New("it does not hold Linux logon records of 384 or 400 bytes")
 	}
 	failures := strings.Contains(strings.ToLower(path.Base(in.Path)), "btmp")
+	// Only utmp reuses its slots. The others are only added to.
+	isLog := failures || strings.Contains(textLogName(in), "wtmp")
 	raw := make([]byte, layout.Size)
 	for offset := int64(0); ctx.Err() == nil; offset += int64(layout.Size) {
 		n, err := io.ReadFull(reader, raw)
@@ -133,6 +135,9 @@ func utmpParse(ctx context.Context, in *Input, from int64, emit Emit) error {
 		if !ok {
 			in.Damaged("the record at offset %d is damaged", offset)
 			continue
+		}
+		if isLog && entry.Time.IsZero() && (entry.Type == utmp.Empty || entry.Type == utmp.UserProcess) {
+			in.Damaged("the record at offset %d is zeroed, as after a crash or a wipe", offset)
 		}
 		r := record.Record{Kind: utmpKind.Name, Time: entry.Time, Offset: offset, Length: int64(layout.Size), Layers: log.Layers}
 		r.Fields.AddText("type", entry.Type.String())

@@ -22,7 +22,7 @@ import (
 
 // Volatility reads saved output, and that of the runs which triage makes itself.
 var Volatility = register(&Artifact{
-	Name: "volatility", Title: "Volatility 3 output", Version: 1, SecondHand: true,
+	Name: "volatility", Title: "Volatility 3 output", Version: 2, SecondHand: true,
 	Kinds: []*Kind{
 		MemoryProcess, MemoryCommand, MemoryConnection, MemoryModule, MemoryRegion, MemoryService, MemoryAutostart, MemoryInfo, MemoryRow,
 	},
@@ -38,9 +38,10 @@ var volatilityFileName = regexp.MustCompile(`^([^/]*[._-])?(pslist|psscan|pstree
 func volatilityParse(ctx context.Context, in *Input, emit Emit) error {
 	damaged := func(line int, cause error) { in.Damaged("line %d: %v", line, cause) }
 	lists := map[string]bool{} // of Windows processes, and whether each has System
-	err := volatility.Each(in.Data, in.Data.Size(), damaged, func(row table.Row) error {
+	err := volatility.Each(in.Data, in.Data.Size(), in.Locale.CodePage, damaged, func(row table.Row) error {
 		m := memoryRecord{Row: row, Record: record.Record{Offset: row.Offset, Length: row.Length}}
 		m.fill(path.Base(in.Path))
+		in.markCodePage(&m.Record, row.InCodePage)
 		if m.Kind == MemoryProcess.Name && m.Record.Get("pid")+m.Record.Get("name") == "" {
 			damaged(row.Line, errors.New("it names no process"))
 			return nil
@@ -172,10 +173,14 @@ func (m *memoryRecord) fill(fileName string) {
 	case volatility.Service:
 		m.fillService()
 	case volatility.Autostart:
+		// Volatility 2.28 swaps a task's creation and last run. In any version the creation is the earlier.
 		m.Time = m.moment("Creation Time", "Last Write Time")
+		if other := m.moment("Last Run Time"); m.Time.IsZero() || !other.IsZero() && other.Before(m.Time) {
+			m.Time = other
+		}
 		m.text("entry", "Task Name", "Name")
 		m.text("key", "Key")
-		m.Fields.AddText("command", strings.TrimSpace(m.cell("Action")+" "+m.cell("Action Arguments")+unwrapped(m.cell("Data"))))
+		m.Fields.AddText("command", strings.TrimSpace(m.cell("Action")+" "+m.cell("Action Arguments")+m.cell("Data")))
 		m.flag("enabled", "Enabled")
 	case volatility.Info:
 		m.text("variable", "Variable")
@@ -184,14 +189,6 @@ func (m *memoryRecord) fill(fileName string) {
 			m.Time = m.moment("Value")
 		}
 	}
-}
-
-// unwrapped takes off the quotes that Volatility's JSON puts around registry data.
-func unwrapped(data string) string {
-	if len(data) > 1 && data[0] == '"' && data[len(data)-1] == '"' && (data[1] == '"' || strings.Count(data, `"`) == 2) {
-		return data[1 : len(data)-1]
-	}
-	return data
 }
 
 var notWord = regexp.MustCompile(`[^a-z0-9]+`)
@@ -273,7 +270,7 @@ func ComputerName(r *record.Record) string {
 	case r.Get("variable") == "COMPUTERNAME":
 		return r.Get("value")
 	case r.Get("name") == "ComputerName" && strings.HasSuffix(r.Get("key"), "ComputerName"):
-		return strings.TrimRight(unwrapped(r.Get("data")), "\x00")
+		return strings.TrimRight(r.Get("data"), "\x00")
 	}
 	return ""
 }

@@ -2,7 +2,6 @@ package artifact
 
 import (
 	"context"
-	"errors"
 	"math"
 	"regexp"
 	"strconv"
@@ -70,12 +69,15 @@ var _ = register(&Artifact{
 	Name: "web_access", Title: "Web access logs", Version: 1, Kinds: []*Kind{webKind},
 	Recognise: func(_ string, head []byte) bool { return weblog.Resembles(textlines.Head(rotated.Head(head))) },
 	Promised:  func(file string) bool { return webLogName.MatchString(rotated.Name(file)) },
-	Parse:     textLogParser(webParse).whole,
+	Parse:     textLogParser(webParse).padded,
 	Reread:    webReread,
 })
 
 func webParse(_ context.Context, in *Input, log textLog, emit Emit) error {
 	var reader weblog.Reader
+	if webLogName.MatchString(textLogName(in)) {
+		log.lines = textLogEnded(in, log.lines)
+	}
 	unread, first := 0, math.MaxInt
 	err := log.lines(func(line textlines.Line) error {
 		if request, found := reader.Read(line.Text); found {
@@ -142,7 +144,7 @@ func webReread(ctx context.Context, in *Input, locator string) (found *record.Re
 	switch {
 	case found != nil:
 		return found, nil
-	case err == nil:
+	case textlines.ReachedEnd(err):
 		return nil, ErrNoRecord
 	}
 	return nil, err
@@ -160,7 +162,7 @@ func webDirectives(in *Input, log textLog) error {
 		}
 		return nil
 	})
-	if err != nil && !errors.Is(err, textlines.ErrTooLong) {
+	if !textlines.ReachedEnd(err) {
 		return err
 	}
 	in.directives = directives

@@ -161,7 +161,7 @@ var assumptionNotes = []struct {
 }{
 	{record.AssumedYear, "no year is named in %s, so one was assumed; --year YEAR gives it"},
 	{record.AssumedZone, "no time zone is named in %s, so UTC was assumed; --zone ZONE gives it"},
-	{record.AssumedCodePage, "no code page is named in %s, so Windows-1252 was assumed; --code-page PAGE gives it"},
+	{record.AssumedCodePage, "no code page is named in %s, so Windows-1252 was assumed, or UTF-8 in a text file; --code-page PAGE gives it"},
 }
 
 // Add notes what was assumed in one file.

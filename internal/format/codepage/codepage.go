@@ -24,6 +24,9 @@ type Page int
 // Western is read where no page is known.
 const Western Page = 1252
 
+// UTF8 is what a text file is taken to be.
+const UTF8 Page = 65001
+
 var encodings = map[Page]encoding.Encoding{
 	437: charmap.CodePage437, 850: charmap.CodePage850, 852: charmap.CodePage852, 855: charmap.CodePage855, 858: charmap.CodePage858,
 	860: charmap.CodePage860, 862: charmap.CodePage862, 863: charmap.CodePage863, 865: charmap.CodePage865, 866: charmap.CodePage866,
@@ -31,7 +34,7 @@ var encodings = map[Page]encoding.Encoding{
 	1250: charmap.Windows1250, 1251: charmap.Windows1251, 1252: charmap.Windows1252, 1253: charmap.Windows1253,
 	1254: charmap.Windows1254, 1255: charmap.Windows1255, 1256: charmap.Windows1256, 1257: charmap.Windows1257,
 	1258: charmap.Windows1258, 20866: charmap.KOI8R, 28592: charmap.ISO8859_2, 28605: charmap.ISO8859_15, 51932: japanese.EUCJP,
-	54936: simplifiedchinese.GB18030, 65001: unicode.UTF8,
+	54936: simplifiedchinese.GB18030, UTF8: unicode.UTF8,
 }
 
 // Parse reads a number such as 932 or cp932, or a name such as shift_jis or windows-1251.

@@ -32,6 +32,20 @@ type page struct {
 	nodes          []node
 	// unreadable counts the nodes that do not fit in the page.
 	unreadable int
+	// changed is set when its checksum does not hold.
+	changed bool
+}
+
+// newChecksum marks the pages of Windows Vista and later.
+const newChecksum = 0x2000
+
+// checksumHolds tests the XOR of a small page's words, which starts from its number. Zero is taken for no checksum.
+func checksumHolds(raw []byte, number uint32) bool {
+	sum := number
+	for at := 8; at < len(raw); at += 4 {
+		sum ^= le.Uint32(raw[at:])
+	}
+	return le.Uint32(raw) == sum || le.Uint32(raw) == 0
 }
 
 // largePages reports whether pages have the long header, and keep flags in nodes rather than in tags.
@@ -57,6 +71,7 @@ func (db *Database) page(number, object uint32) (*page, error) {
 	if flags&emptyPage != 0 {
 		return p, nil
 	}
+	p.changed = !db.largePages() && flags&newChecksum != 0 && !checksumHolds(raw, number)
 	header, mask := 40, uint16(0x1fff)
 	if db.largePages() {
 		header, mask = 80, 0x7fff
@@ -161,6 +176,11 @@ func (w *walker) descend(number uint32, depth int) error {
 		return w.lost(err)
 	} else if err != nil {
 		return err
+	}
+	if p.changed {
+		if err := w.lost(damagef("the checksum of page %d does not hold", number)); err != nil {
+			return err
+		}
 	}
 	if p.unreadable > 0 {
 		if err := w.lost(damagef("%d entries of page %d do not fit in it", p.unreadable, number)); err != nil {

@@ -68,8 +68,8 @@ type layout struct {
 	damage []string
 }
 
-// survey finds a chunk's live records. It reuses the storage of l.
-func (l *layout) survey(chunk []byte, offset int64) {
+// survey finds a chunk's live records. It reuses the storage of l. Surplus bytes need not be a whole chunk.
+func (l *layout) survey(chunk []byte, offset int64, surplus bool) {
 	l.frames, l.damage, l.intact = l.frames[:0], nil, ChunkSize
 	header := parseChunkHeader(chunk)
 	position, lastID := chunkHeaderSize, uint64(0)
@@ -90,6 +90,7 @@ func (l *layout) survey(chunk []byte, offset int64) {
 	}
 	l.slack = min(position, len(chunk))
 	switch {
+	case surplus:
 	case len(chunk) < ChunkSize && (header.valid || !allZero(chunk)):
 		l.intact = 0
 		l.damaged("the file is cut off at offset %d, inside a chunk", offset+int64(len(chunk)))

@@ -56,6 +56,17 @@ func TestDamage(t *testing.T) {
 		{"empty chunk before the others", func(log []byte) []byte {
 			return slices.Insert(log, evtx.HeaderSize, make([]byte, evtx.ChunkSize)...)
 		}, events, 0, ""},
+		{"first chunk wiped", func(log []byte) []byte {
+			clear(chunkOf(log, 0))
+			return log
+		}, events - inFirst, 0, "is all zeros"},
+		{"bytes past the last chunk", func(log []byte) []byte { return append(log, "\r\n--boundary--\r\n"...) }, events, 0, ""},
+		{"a chunk of leftovers past the last", func(log []byte) []byte {
+			return append(log, bytes.Repeat([]byte("junk"), evtx.ChunkSize/4)...)
+		}, events, 0, ""},
+		{"the start of an undeclared chunk", func(log []byte) []byte {
+			return append(log, chunkOf(log, 0)[:fifth.offset-evtx.HeaderSize]...)
+		}, events, 4, "cut off"},
 		{"file header wiped", func(log []byte) []byte {
 			clear(log[:evtx.HeaderSize])
 			return log

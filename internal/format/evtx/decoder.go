@@ -3,6 +3,8 @@ package evtx
 import (
 	"errors"
 	"fmt"
+
+	"github.com/daubert-dfir/daubert/internal/format/codepage"
 )
 
 const (
@@ -31,6 +33,7 @@ type Decoder struct {
 
 	steps, scratch []byte
 	computer       string
+	page           codepage.Page
 	carver         *carver // set while a leftover record is decoded
 }
 
@@ -46,6 +49,14 @@ func NewDecoder() *Decoder {
 	d.event.d = d
 	d.forget()
 	return d
+}
+
+// SetCodePage gives the page of ANSI strings.
+func (d *Decoder) SetCodePage(page codepage.Page) {
+	if page != d.page {
+		d.page = page
+		d.forget() // the templates remember their last values as text
+	}
 }
 
 func (d *Decoder) forget() {
@@ -74,7 +85,7 @@ func (d *Decoder) load(f *File, index int) (err error) {
 	}
 	d.offset = chunkOffset(index)
 	d.unplace()
-	d.layout.survey(d.chunk, d.offset)
+	d.layout.survey(d.chunk, d.offset, f.isSurplus(d.chunk, index))
 	return nil
 }
 
@@ -87,6 +98,9 @@ func (d *Decoder) Chunk(f *File, index int, visit func(*Event) error) (Condition
 		if err := visit(d.live(i)); err != nil {
 			return Condition{}, err
 		}
+	}
+	if allZero(d.chunk[:min(len(d.chunk), chunkHeaderSize)]) && d.layout.damage == nil && f.wasUsed(index) {
+		d.layout.damaged("the chunk at offset %d was in use, and is all zeros", d.offset)
 	}
 	return Condition{Damage: d.layout.damage, BadChecksum: f.checksums && !checksumsHold(d.chunk), Used: len(d.layout.frames) > 0}, nil
 }
@@ -141,6 +155,7 @@ func (d *Decoder) begin(record frame) {
 	e.Offset, e.Length, e.Recovered = d.offset+int64(record.start), record.size, d.carver != nil
 	e.HeaderID, e.written = record.id(d.chunk), le.Uint64(d.chunk[record.start+16:])
 	e.serial++
+	e.InCodePage = false
 	e.slots, d.values = e.slots[:0], d.values[:0]
 	d.allowed = expansionFactor*record.size + expansionAllowance
 }
@@ -241,6 +256,9 @@ func (d *Decoder) instance(c *cursor) (id, definition uint32, ok bool) {
 			break
 		}
 		values = append(values, value{uint32(position), size, descriptors[2]})
+		if descriptors[2]&^typeArray == typeANSI && !codepage.IsASCII(c.chunk[position:][:size]) {
+			d.event.InCodePage = true
+		}
 		position += int(size)
 	}
 	d.values = values
@@ -383,7 +401,7 @@ func (d *Decoder) appendParts(dst []byte, parts []part, base int) []byte {
 		if p.value < 0 {
 			dst = append(dst, p.text...)
 		} else if v := d.values[base+p.value]; v.kind != typeBinXML {
-			dst = appendValue(dst, v.kind, v.bytes(d.chunk))
+			dst = appendValue(dst, v.kind, v.bytes(d.chunk), d.page)
 		}
 	}
 	return dst

@@ -15,6 +15,8 @@ type Event struct {
 	HeaderID uint64
 	// Recovered marks an event that was carved: from slack, past damage, or from a cut-off chunk.
 	Recovered bool
+	// InCodePage marks an event with text that depends on the host's code page.
+	InCodePage bool
 
 	d       *Decoder
 	serial  uint64

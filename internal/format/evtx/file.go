@@ -84,6 +84,42 @@ func Open(data io.ReaderAt, size int64) (*File, error) {
 // Chunks is the number of chunks that the file has room for, a cut-off one included.
 func (f *File) Chunks() int { return int((f.size - HeaderSize + ChunkSize - 1) / ChunkSize) }
 
+// isSurplus tells bytes past the declared chunks that lack no record: what a copy or an export left there.
+func (f *File) isSurplus(chunk []byte, index int) bool {
+	if index < f.HeaderChunks || f.HeaderDamaged {
+		return false
+	}
+	if header := parseChunkHeader(chunk); header.valid {
+		return !f.Dirty && header.used <= len(chunk)
+	}
+	_, hasRecords := nextFrame(chunk, 0)
+	return !f.Dirty || !hasRecords && !bytes.HasPrefix(chunk, []byte(chunkSignature))
+}
+
+// header is that of no chunk if it cannot be read; reading the chunk reports why.
+func (f *File) header(index int) chunkHeader {
+	if index < 0 || index >= f.Chunks() {
+		return chunkHeader{}
+	}
+	head, _ := f.read(make([]byte, chunkHeaderSize), index, 0)
+	return parseChunkHeader(head)
+}
+
+// wasUsed reports whether Windows had written a chunk that is blank: the header counts it, or the next is in use,
+// unless that goes on from the one before.
+func (f *File) wasUsed(index int) bool {
+	if next := f.header(index + 1); next.valid {
+		return next.firstID != f.header(index-1).lastID+1
+	}
+	return index < f.HeaderChunks
+}
+
+// IsOpen reports whether Windows may have been writing to a chunk as the log was copied.
+func (f *File) IsOpen(index int) bool {
+	next := f.header((index + 1) % f.Chunks())
+	return f.Dirty && (!next.valid || next.firstID <= f.header(index).firstID)
+}
+
 func chunkOffset(index int) int64 { return HeaderSize + int64(index)*ChunkSize }
 
 // read fills buf from position within a chunk, as far as the chunk and the file go.

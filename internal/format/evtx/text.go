@@ -13,7 +13,7 @@ func (it *item) typed() bool {
 func (e *Event) appendItem(dst []byte, it *item) []byte {
 	switch {
 	case it.field == nil:
-		return appendValue(dst, it.value.kind, it.value.bytes(e.d.chunk))
+		return appendValue(dst, it.value.kind, it.value.bytes(e.d.chunk), e.d.page)
 	case len(it.field.fixed) > 0:
 		return append(dst, it.field.fixed...)
 	}

@@ -7,10 +7,8 @@ import (
 	"math/bits"
 	"strconv"
 	"time"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-
+	"github.com/daubert-dfir/daubert/internal/format/codepage"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
 )
 
@@ -82,7 +80,7 @@ func (v value) firstItem(chunk []byte) (first, rest value) {
 
 // appendValue writes the text that Event Viewer's XML shows. A value whose size does not fit its
 // type is written as hexadecimal bytes, so that nothing is lost or guessed.
-func appendValue(dst []byte, kind byte, b []byte) []byte {
+func appendValue(dst []byte, kind byte, b []byte, page codepage.Page) []byte {
 	if kind == typeNull || len(b) == 0 {
 		return dst
 	}
@@ -96,14 +94,7 @@ func appendValue(dst []byte, kind byte, b []byte) []byte {
 		}
 		return wintype.AppendUTF16(dst, b)
 	case typeANSI:
-		for _, c := range bytes.TrimRight(b, "\x00") {
-			if c < utf8.RuneSelf {
-				dst = append(dst, c)
-			} else {
-				dst = utf8.AppendRune(dst, charmap.Windows1252.DecodeByte(c))
-			}
-		}
-		return dst
+		return append(dst, page.Decode(bytes.TrimRight(b, "\x00"))...)
 	case typeInt8, typeInt16, typeInt32, typeInt64:
 		unused := 64 - 8*len(b)
 		return strconv.AppendInt(dst, int64(unsigned(b)<<unused)>>unused, 10)

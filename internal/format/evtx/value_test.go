@@ -42,7 +42,7 @@ func TestValuesAsEventViewerShowsThem(t *testing.T) {
 			if c.kind >= typeArray {
 				first, rest = first.firstItem(data)
 			}
-			got = append(got, string(appendValue(nil, first.kind, first.bytes(data))))
+			got = append(got, string(appendValue(nil, first.kind, first.bytes(data), 0)))
 		}
 		if !slices.Equal(got, c.want) {
 			t.Errorf("type %#x, %s: got %q, want %q", c.kind, c.bytes, got, c.want)

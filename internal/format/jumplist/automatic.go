@@ -15,9 +15,9 @@ import (
 	"github.com/richardlehane/mscfb"
 
 	"github.com/daubert-dfir/daubert/internal/format/budget"
+	"github.com/daubert-dfir/daubert/internal/format/codepage"
 	"github.com/daubert-dfir/daubert/internal/format/cursor"
 	"github.com/daubert-dfir/daubert/internal/format/lnk"
-	"github.com/daubert-dfir/daubert/internal/format/shellitem"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
 )
 
@@ -48,6 +48,7 @@ type Use struct {
 type List struct {
 	Entries []Entry
 	Damage  []error
+	page    codepage.Page
 }
 
 type piece struct{ offset, length int64 }
@@ -126,8 +127,8 @@ func (list *List) readStreams(b []byte) (map[string]stream, error) {
 
 // ParseAutomatic reads an .automaticDestinations-ms file. Entries come most recent first, and then
 // the shortcuts that the DestList stream leaves out.
-func ParseAutomatic(b []byte) (*List, error) {
-	list := &List{}
+func ParseAutomatic(b []byte, page codepage.Page) (*List, error) {
+	list := &List{page: page}
 	streams, err := list.readStreams(b)
 	if err != nil {
 		return nil, err
@@ -145,7 +146,7 @@ func ParseAutomatic(b []byte) (*List, error) {
 		if _, err := strconv.ParseUint(name, 16, 64); err != nil {
 			continue
 		}
-		link, err := lnk.Parse(streams[name].data)
+		link, err := lnk.Parse(streams[name].data, page)
 		if err != nil {
 			list.Damage = append(list.Damage, fmt.Errorf("stream %q: %w", name, err))
 		}
@@ -169,7 +170,7 @@ func (list *List) readDestList(s stream) error {
 		start := c.Offset()
 		c.Bytes(8)
 		ids := c.Bytes(64)
-		machine := shellitem.ANSI(c.Bytes(16))
+		machine, _, _ := bytes.Cut(c.Bytes(16), []byte{0})
 		number := c.Uint32()
 		c.Bytes(8)
 		use := &Use{Position: position, LastUsed: wintype.Filetime(c.Uint64()), Pinned: c.Uint32() != notPinned}
@@ -183,7 +184,7 @@ func (list *List) readDestList(s stream) error {
 			c.Bytes(int(c.Uint32())) // a property store, usually empty
 		}
 		if c.Err() == nil {
-			use.Tracker = lnk.NewTracker(machine, ids)
+			use.Tracker = lnk.NewTracker(list.page.Decode(machine), ids)
 			entry := Entry{Stream: strconv.FormatUint(uint64(number), 16), Use: use}
 			entry.Offset, entry.Length = s.locate(start, c.Offset()-start)
 			list.Entries = append(list.Entries, entry)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/daubert-dfir/daubert/internal/format/codepage"
 	"github.com/daubert-dfir/daubert/internal/format/cursor"
 	"github.com/daubert-dfir/daubert/internal/format/lnk"
 )
@@ -23,14 +24,14 @@ func IsCustom(head []byte) bool {
 }
 
 // ParseCustom reads a .customDestinations-ms file. Past damage, it finds shortcuts by their signature.
-func ParseCustom(b []byte) (*List, error) {
+func ParseCustom(b []byte, page codepage.Page) (*List, error) {
 	c := cursor.At(b, 0)
 	version, categories := c.Uint32(), c.Uint32()
 	c.Bytes(4)
 	if version != customVersion || c.Err() != nil {
 		return nil, errors.New("it is not a custom jump list: it lacks the header")
 	}
-	list := &List{}
+	list := &List{page: page}
 	for ; categories > 0; categories-- {
 		if err := list.readCategory(c); err != nil {
 			list.Damage = append(list.Damage, fmt.Errorf("at offset %d: %w", c.Offset(), err))
@@ -71,7 +72,7 @@ func (list *List) readEntry(c *cursor.Cursor, category string) error {
 		return errors.New("an entry is missing or is not a shortcut")
 	}
 	c.Bytes(len(customEntry) - len(lnk.Signature))
-	link, err := lnk.Parse(c.Rest())
+	link, err := lnk.Parse(c.Rest(), list.page)
 	if link != nil {
 		list.Entries = append(list.Entries, Entry{Offset: int64(c.Offset()), Length: int64(link.Length), Category: category, Link: link})
 		c.Bytes(link.Length)

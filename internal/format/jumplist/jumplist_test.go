@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/daubert-dfir/daubert/internal/format/codepage"
 	"github.com/daubert-dfir/daubert/internal/format/lnk"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
 )
@@ -58,7 +59,7 @@ func TestEachDestListVersionWithTrueOffsets(t *testing.T) {
 	paths := []string{`C:\a`, `C:\b`, `C:\c`, `C:\d`, `C:\e`, `C:\f`}
 	for _, version := range []uint32{1, 2, 3, 4, 6} {
 		b := compound(destList(version, paths...))
-		list, err := ParseAutomatic(b)
+		list, err := ParseAutomatic(b, 0)
 		if err != nil || len(list.Damage) > 0 || len(list.Entries) != len(paths) {
 			t.Fatalf("version %d: %+v, %v", version, list, err)
 		}
@@ -81,7 +82,7 @@ func custom() []byte {
 
 func TestCustomCategoriesAndSalvage(t *testing.T) {
 	b := custom()
-	list, err := ParseCustom(b)
+	list, err := ParseCustom(b, 0)
 	if err != nil || len(list.Damage) > 0 || len(list.Entries) != 2 || list.Entries[0].Category != "A" || list.Entries[1].Category != "Tasks" {
 		t.Fatalf("%+v, %v", list, err)
 	}
@@ -89,7 +90,7 @@ func TestCustomCategoriesAndSalvage(t *testing.T) {
 		t.Errorf("%+v", e)
 	}
 	b[12] = 9
-	if list, _ = ParseCustom(b); len(list.Damage) != 1 || len(list.Entries) != 2 {
+	if list, _ = ParseCustom(b, 0); len(list.Damage) != 1 || len(list.Entries) != 2 {
 		t.Errorf("past a damaged category: %+v", list)
 	}
 }
@@ -98,8 +99,8 @@ func FuzzParse(f *testing.F) {
 	f.Add(custom())
 	f.Add(compound(destList(4, `C:\a`)))
 	f.Fuzz(func(t *testing.T, b []byte) {
-		for _, parse := range []func([]byte) (*List, error){ParseAutomatic, ParseCustom} {
-			list, err := parse(b)
+		for _, parse := range []func([]byte, codepage.Page) (*List, error){ParseAutomatic, ParseCustom} {
+			list, err := parse(b, 0)
 			if err != nil {
 				continue
 			}

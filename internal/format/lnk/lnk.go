@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/format/codepage"
 	"github.com/daubert-dfir/daubert/internal/format/cursor"
 	"github.com/daubert-dfir/daubert/internal/format/shellitem"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
@@ -51,6 +52,11 @@ type Link struct {
 	EnvironmentPath, EnvironmentIcon, InstallerID, Shim string
 	Properties                                          map[shellitem.Property]string
 	Tracker                                             Tracker
+
+	// InCodePage is set when some of its text depends on the writer's code page, which is not recorded.
+	InCodePage     bool
+	infoInCodePage bool
+	page           codepage.Page
 }
 
 // Volume is the local volume that held the target.
@@ -69,13 +75,14 @@ type Tracker struct {
 
 // Parse decodes the shortcut that starts b. If the header is whole, the Link holds what could be
 // read even when there is an error.
-func Parse(b []byte) (*Link, error) {
+func Parse(b []byte, page codepage.Page) (*Link, error) {
 	if !bytes.HasPrefix(b, []byte(Signature)) {
 		return nil, errors.New("it is not a Windows shortcut: it lacks the header")
 	}
 	c := cursor.At(b, len(Signature))
 	flags := c.Uint32()
 	l := &Link{
+		page:     page,
 		Elevated: flags&runAsUser != 0, Attributes: c.Uint32(),
 		Created: wintype.Filetime(c.Uint64()), Accessed: wintype.Filetime(c.Uint64()), Modified: wintype.Filetime(c.Uint64()), Size: c.Uint32(),
 	}
@@ -87,11 +94,12 @@ func Parse(b []byte) (*Link, error) {
 	}
 	var itemsErr, infoErr error
 	if flags&hasItems != 0 {
-		l.Items, itemsErr = shellitem.ParseList(c.Bytes(c.Uint16()))
+		l.Items, itemsErr = shellitem.ParseList(c.Bytes(c.Uint16()), page)
 	}
 	if flags&hasInfo != 0 {
 		infoErr = l.readInfo(c.Bytes(int(cursor.At(c.Rest(), 0).Uint32())))
 	}
+	l.infoInCodePage = l.InCodePage
 	l.readStrings(c, flags)
 	// Windows accepts a shortcut that ends without the end mark, or with other data in its place.
 	for c.Err() == nil && len(c.Rest()) >= 4 {
@@ -106,7 +114,7 @@ func Parse(b []byte) (*Link, error) {
 		}
 		l.readBlock(signature, cursor.At(c.Bytes(size), 8))
 	}
-	l.Length = c.Offset()
+	l.Length, l.InCodePage = c.Offset(), l.InCodePage || shellitem.InCodePage(l.Items)
 	if err := cmp.Or(c.Err(), itemsErr, infoErr); err != nil {
 		return l, fmt.Errorf("part of the shortcut cannot be read: %w", err)
 	}
@@ -127,18 +135,25 @@ func (l *Link) readStrings(c *cursor.Cursor, flags uint32) {
 		if flags&isUnicode != 0 {
 			*text = c.UTF16(2 * length)
 		} else {
-			*text = shellitem.ANSI(c.Bytes(length))
+			*text = l.ansi(c.Bytes(length))
 		}
 	}
 }
 
+// ansi decodes text in the code page, up to its first NUL.
+func (l *Link) ansi(b []byte) string {
+	b, _, _ = bytes.Cut(b, []byte{0})
+	l.InCodePage = l.InCodePage || !codepage.IsASCII(b)
+	return l.page.Decode(b)
+}
+
 // text reads the string at one of two offsets into b, preferring its Unicode form.
-func text(b []byte, ansi, wide uint32) string {
+func (l *Link) text(b []byte, ansi, wide uint32) string {
 	switch {
 	case wide != 0 && int64(wide) < int64(len(b)):
 		return wintype.UTF16(b[wide:])
 	case ansi != 0 && int64(ansi) < int64(len(b)):
-		return shellitem.ANSI(b[ansi:])
+		return l.ansi(b[ansi:])
 	}
 	return ""
 }
@@ -155,15 +170,15 @@ func (l *Link) readInfo(b []byte) error {
 		return c.Err()
 	}
 	if flags&1 != 0 {
-		l.LocalPath = join(text(b, base, wideBase), text(b, suffix, wideSuffix))
+		l.LocalPath = join(l.text(b, base, wideBase), l.text(b, suffix, wideSuffix))
 		c = cursor.At(b, int(volume))
 		b := c.Rest()
 		c.Bytes(4)
 		found := Volume{DriveType: c.Uint32(), Serial: c.Uint32()}
 		if label := c.Uint32(); label == 20 {
-			found.Label = text(b, 0, c.Uint32())
+			found.Label = l.text(b, 0, c.Uint32())
 		} else {
-			found.Label = text(b, label, 0)
+			found.Label = l.text(b, label, 0)
 		}
 		if c.Err() != nil {
 			return c.Err()
@@ -180,8 +195,8 @@ func (l *Link) readInfo(b []byte) error {
 		if name > 20 {
 			wideName, wideDrive = c.Uint32(), c.Uint32()
 		}
-		l.NetworkPath = join(text(share, name, wideName), text(b, suffix, wideSuffix))
-		l.NetworkDrive = text(share, drive, wideDrive)
+		l.NetworkPath = join(l.text(share, name, wideName), l.text(b, suffix, wideSuffix))
+		l.NetworkDrive = l.text(share, drive, wideDrive)
 	}
 	return c.Err()
 }
@@ -195,15 +210,18 @@ func join(base, suffix string) string {
 
 func (l *Link) readBlock(signature uint32, c *cursor.Cursor) {
 	path := func() string {
-		ansi := shellitem.ANSI(c.Bytes(maxPath))
-		return cmp.Or(c.UTF16Z(), ansi)
+		ansi := c.Bytes(maxPath)
+		if wide := c.UTF16Z(); wide != "" {
+			return wide
+		}
+		return l.ansi(ansi)
 	}
 	switch signature {
 	case 0xa0000001:
 		l.EnvironmentPath = path()
 	case 0xa0000003:
 		c.Bytes(8)
-		machine := shellitem.ANSI(c.Bytes(16))
+		machine := l.ansi(c.Bytes(16))
 		if ids := c.Bytes(64); ids != nil {
 			l.Tracker = NewTracker(machine, ids)
 		}
@@ -217,7 +235,7 @@ func (l *Link) readBlock(signature uint32, c *cursor.Cursor) {
 		l.Properties = shellitem.ParseProperties(c.Rest())
 	case 0xa000000c:
 		// A second form of the item list, which matters only where the first is absent.
-		if items, err := shellitem.ParseList(c.Rest()); err == nil && len(l.Items) == 0 {
+		if items, err := shellitem.ParseList(c.Rest(), l.page); err == nil && len(l.Items) == 0 {
 			l.Items = items
 		}
 	}
@@ -240,9 +258,14 @@ func NewTracker(machine string, ids []byte) Tracker {
 // Target is the best path that the shortcut gives for its target, or "" for a place that has none.
 func (l *Link) Target() string {
 	byItems, byInfo := shellitem.FilePath(l.Items), cmp.Or(l.LocalPath, l.NetworkPath)
-	// The link information is often in a code page, which loses or garbles what the items keep.
-	if strings.ContainsFunc(byInfo, func(r rune) bool { return r == '?' || r > 127 }) {
-		byInfo = cmp.Or(byItems, l.Properties[shellitem.ParsingPath], byInfo)
+	// The link information is often in a code page, which may be another than is read, and has "?" for the letters that it lacks.
+	// So have the items of a share.
+	if l.infoInCodePage || strings.Contains(byInfo, "?") {
+		for _, other := range []string{byItems, l.Properties[shellitem.ParsingPath], l.EnvironmentPath} {
+			if other != "" && !strings.Contains(other, "?") && !strings.HasPrefix(other, "%") {
+				return other
+			}
+		}
 	}
 	return cmp.Or(byInfo, byItems, l.EnvironmentPath, l.Properties[shellitem.ParsingPath], l.RelativePath)
 }

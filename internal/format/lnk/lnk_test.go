@@ -38,7 +38,7 @@ func unicodeLink() []byte {
 
 func TestUnicodeInformationAndBlocks(t *testing.T) {
 	b := unicodeLink()
-	l, err := Parse(append(b, "payload"...))
+	l, err := Parse(append(b, "payload"...), 0)
 	if err != nil || l.Target() != `E:\ж.exe` || *l.Volume != (Volume{2, 0xabcd1234, "USB"}) ||
 		l.Arguments != "/c" || l.EnvironmentPath != "%comspec%" || l.Length != len(b) {
 		t.Errorf("%+v, %v", l, err)
@@ -47,14 +47,14 @@ func TestUnicodeInformationAndBlocks(t *testing.T) {
 
 func TestAnOverstatedLengthHidesNoArguments(t *testing.T) {
 	file := slices.Concat(header(hasDescription|hasArguments|isUnicode), counted(5000, strings.Repeat("x", maxPath)), counted(4, "-enc"))
-	l, err := Parse(file)
+	l, err := Parse(file, 0)
 	if err != nil || l.Arguments != "-enc" {
 		t.Errorf("%+v, %v", l, err)
 	}
 }
 
 func TestCodePageStrings(t *testing.T) {
-	if l, err := Parse(append(header(hasRelativePath), "\x04\x00caf\xe9"...)); err != nil || l.Target() != "café" {
+	if l, err := Parse(append(header(hasRelativePath), "\x04\x00caf\xe9"...), 0); err != nil || l.Target() != "café" {
 		t.Errorf("%+v, %v", l, err)
 	}
 }
@@ -62,7 +62,7 @@ func TestCodePageStrings(t *testing.T) {
 func TestEveryCutIsAnErrorOrLosesOnlyBlocks(t *testing.T) {
 	b := unicodeLink()
 	for n := range len(b) - 4 {
-		if l, err := Parse(b[:n]); err == nil && (l.Arguments != "/c" || n > len(b)-792+8) {
+		if l, err := Parse(b[:n], 0); err == nil && (l.Arguments != "/c" || n > len(b)-792+8) {
 			t.Fatalf("a cut at %d went unnoticed", n)
 		}
 	}
@@ -71,7 +71,7 @@ func TestEveryCutIsAnErrorOrLosesOnlyBlocks(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(unicodeLink())
 	f.Fuzz(func(t *testing.T, b []byte) {
-		if l, _ := Parse(b); l != nil && (l.Length > len(b) || l.Length <= 0) {
+		if l, _ := Parse(b, 0); l != nil && (l.Length > len(b) || l.Length <= 0) {
 			t.Errorf("%q takes %d bytes of %d", l.Target(), l.Length, len(b))
 		}
 	})

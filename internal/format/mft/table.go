@@ -30,6 +30,10 @@ type Table struct {
 	mu          sync.RWMutex
 	directories map[int64]directory
 
+	// blank is the last run of blank slots that was followed to its end.
+	blankMu sync.Mutex
+	blank   [2]int64
+
 	extensionsMu sync.Mutex
 	extensions   map[int64][]int64 // by base slot; nil until needed
 }
@@ -95,11 +99,18 @@ func (t *Table) eachSlot(ctx context.Context, first, end int64, visit func(numbe
 // Each visits the files in slots first to end-1, reusing one Entry. Slots that cannot be decoded go to damaged.
 func (t *Table) Each(ctx context.Context, first, end int64, visit func(*Entry) error, damaged func(number int64, cause error)) error {
 	var e Entry
-	return t.eachSlot(ctx, first, end, func(number int64, slot []byte) error {
-		if err := e.decode(number, slot); err != nil {
-			if !errors.Is(err, errEmpty) {
-				damaged(number, err)
+	var blankUntil int64
+	return t.eachSlot(ctx, first, end, func(number int64, slot []byte) (err error) {
+		switch cause := e.decode(number, slot); {
+		case errors.Is(cause, errEmpty) && number >= blankUntil:
+			if blankUntil, err = t.nextWritten(ctx, number); err == nil && isWiped(number, blankUntil, t.Slots) {
+				damaged(number, fmt.Errorf("it is all zeros, as are those up to entry %d", blankUntil))
 			}
+			return err
+		case errors.Is(cause, errEmpty):
+			return nil
+		case cause != nil:
+			damaged(number, cause)
 			return nil
 		}
 		if e.base != 0 {
@@ -116,6 +127,42 @@ func (t *Table) Each(ctx context.Context, first, end int64, visit func(*Entry) e
 		}
 		return visit(&e)
 	})
+}
+
+// nextWritten gives the first slot from this one on that does not start with zeros, or Slots.
+func (t *Table) nextWritten(ctx context.Context, number int64) (int64, error) {
+	t.blankMu.Lock()
+	defer t.blankMu.Unlock()
+	if number >= t.blank[0] && number < t.blank[1] {
+		return t.blank[1], nil
+	}
+	t.blank = [2]int64{number, t.Slots}
+	err := t.eachSlot(ctx, number, t.Slots, func(n int64, slot []byte) error {
+		if le.Uint32(slot) == 0 {
+			return nil
+		}
+		t.blank[1] = n
+		return io.EOF
+	})
+	if t.blank[1] < t.Slots {
+		err = nil
+	}
+	return t.blank[1], err
+}
+
+// isWiped judges a run of blank slots. NTFS formats its slots in order and never clears one,
+// but for those that it reserves: Windows leaves out 16 to 23, and ntfs-3g goes on at 64.
+func isWiped(first, end, slots int64) bool {
+	return end < slots && (first < 16 || end != 24 && end != 64)
+}
+
+// DeclaredSize is the table's size as its own first entry gives it, or 0 if that is damaged.
+func (t *Table) DeclaredSize(ctx context.Context) int64 {
+	own, err := t.Entry(ctx, 0)
+	if err != nil {
+		return 0
+	}
+	return int64(own.Size)
 }
 
 // Entry reads the file in one slot.

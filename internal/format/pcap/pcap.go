@@ -118,6 +118,9 @@ func Each(file io.Reader, visit func(Packet) error) error {
 			return err
 		}
 		p := Packet{Offset: r.offset, Length: 16 + int64(r.order.Uint32(b[8:])), Link: link, Size: int64(r.order.Uint32(b[12:]))}
+		if p.Size == 0 {
+			return fmt.Errorf("the record at offset %d is zeroed, so the packets after it cannot be found", r.offset)
+		}
 		p.Time = time.Unix(int64(r.order.Uint32(b)), int64(r.order.Uint32(b[4:]))*tick).UTC()
 		if b, err = r.take(p.Length); err == nil {
 			p.Data = b[16:]

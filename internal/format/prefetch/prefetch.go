@@ -162,7 +162,13 @@ func Parse(b []byte) (*File, error) {
 		return f, errors.New("its list of loaded files lies past the end of the file")
 	}
 	f.Filenames = strings.FieldsFunc(string(wintype.AppendUTF16(nil, names)), func(r rune) bool { return r == 0 })
-	return f, f.readVolumes(b, l)
+	if err := f.readVolumes(b, l); err != nil {
+		return f, err
+	}
+	if declared := int(le.Uint32(b[metricsAt+4:])); len(f.Filenames) < declared {
+		return f, fmt.Errorf("its list of loaded files is damaged: it has %d of %d names", len(f.Filenames), declared)
+	}
+	return f, nil
 }
 
 func (f *File) readVolumes(b []byte, l layout) error {

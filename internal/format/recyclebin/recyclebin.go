@@ -8,8 +8,7 @@ import (
 	"fmt"
 	"time"
 
-	"golang.org/x/text/encoding/charmap"
-
+	"github.com/daubert-dfir/daubert/internal/format/codepage"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
 )
 
@@ -30,9 +29,9 @@ type Item struct {
 	Deleted        time.Time
 
 	// The rest is known for INFO2 only.
-	Index   uint32
-	Removed bool // since restored or purged
-	ANSI    bool // Path was in an unnamed code page, and was read as Windows-1252
+	Index      uint32
+	Removed    bool // since restored or purged
+	InCodePage bool // Path depends on a code page that the file does not name
 }
 
 // IsIndex reports whether head starts a $I file. It has no signature, so the path must look like one.
@@ -90,13 +89,14 @@ func IsINFO2(head []byte) bool {
 		(string(head[info2Header+1:][:2]) == `:\` || head[info2Header+1] == '\\')
 }
 
-// ParseINFO2 decodes an INFO2 file. The items before any damage come with the error.
-func ParseINFO2(b []byte) ([]Item, error) {
+// ParseINFO2 decodes an INFO2 file. The items that could be read come with the error.
+func ParseINFO2(b []byte, page codepage.Page) ([]Item, error) {
 	size := info2RecordSize(b)
 	if size == 0 {
 		return nil, errors.New("it is not a recycle bin index: it has no INFO2 header")
 	}
 	var items []Item
+	var damage error
 	for at := info2Header; at < len(b); at += size {
 		if at+size > len(b) {
 			return items, fmt.Errorf("the INFO2 file is cut off inside the record at offset %d", at)
@@ -107,24 +107,27 @@ func ParseINFO2(b []byte) ([]Item, error) {
 			Size: uint64(le.Uint32(r[276:])), Removed: r[0] == 0, Path: wintype.UTF16(r[ansiRecord:]),
 		}
 		if item.Path == "" && r[1] != 0 {
-			item.Path, item.ANSI = ansiPath(r), true
+			path := ansiPath(r)
+			item.Path, item.InCodePage = page.Decode(path), !codepage.IsASCII(path)
 		}
 		if item.Path != "" {
 			items = append(items, item)
 		}
+		if damage == nil && (item.Path == "" || le.Uint64(r[268:]) == 0) {
+			damage = fmt.Errorf("the record at offset %d is zeroed", at)
+		}
 	}
-	return items, nil
+	return items, damage
 }
 
-func ansiPath(r []byte) string {
+func ansiPath(r []byte) []byte {
 	// Removing an item blanks the path's first byte, which the drive number gives back.
-	first := rune(r[0])
+	first := r[0]
 	if drive := le.Uint32(r[264:]); first == 0 && drive < 26 {
-		first = 'A' + rune(drive)
+		first = 'A' + byte(drive)
 	} else if first == 0 {
 		first = '\\'
 	}
 	rest, _, _ := bytes.Cut(r[1:260], []byte{0})
-	text, _ := charmap.Windows1252.NewDecoder().Bytes(rest) // every byte has a character
-	return string(first) + string(text)
+	return append([]byte{first}, rest...)
 }

@@ -42,8 +42,8 @@ func TestIndexVersions(t *testing.T) {
 }
 
 func TestINFO2KeepsItemsBeforeACut(t *testing.T) {
-	items, err := ParseINFO2(append(removedANSIItem(), "C:"...))
-	if err == nil || len(items) != 1 || items[0].Path != `D:\café.txt` || !items[0].Removed || !items[0].ANSI {
+	items, err := ParseINFO2(append(removedANSIItem(), "C:"...), 0)
+	if err == nil || len(items) != 1 || items[0].Path != `D:\café.txt` || !items[0].Removed || !items[0].InCodePage {
 		t.Fatalf("got %+v, %v", items, err)
 	}
 }
@@ -54,7 +54,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, b []byte) {
 		IsIndex(b)
 		IsINFO2(b)
-		items, _ := ParseINFO2(b)
+		items, _ := ParseINFO2(b, 0)
 		item, _ := ParseIndex(b)
 		for _, item := range append(items, item) {
 			if item.Offset+item.Length > len(b) {

@@ -8,11 +8,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/charmap"
-
+	"github.com/daubert-dfir/daubert/internal/format/codepage"
 	"github.com/daubert-dfir/daubert/internal/format/cursor"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
 )
@@ -39,7 +39,9 @@ const (
 type Item struct {
 	Type Type
 	Name string
-	GUID string
+	// InCodePage is set when Name depends on the writer's code page, which is not recorded.
+	InCodePage bool
+	GUID       string
 	// The rest is what the file system said when the item was made. Times are to two seconds.
 	Size                        uint32
 	Created, Modified, Accessed time.Time
@@ -50,7 +52,7 @@ type Item struct {
 var le = binary.LittleEndian
 
 // ParseList decodes items up to the list's end mark. After an error it gives those before it.
-func ParseList(b []byte) ([]Item, error) {
+func ParseList(b []byte, page codepage.Page) ([]Item, error) {
 	var items []Item
 	for len(b) >= 2 && le.Uint16(b) != 0 {
 		size := int(le.Uint16(b))
@@ -60,6 +62,8 @@ func ParseList(b []byte) ([]Item, error) {
 		item := parse(b[:size])
 		if item.Name == "" {
 			item = byProperties(b[:size])
+		} else if item.InCodePage {
+			item.Name = page.Decode([]byte(item.Name))
 		}
 		items, b = append(items, item), b[size:]
 	}
@@ -94,11 +98,15 @@ func FilePath(items []Item) string {
 	return ""
 }
 
-// ANSI decodes text up to its first NUL. The writer's code page is not recorded, so it is read as Windows-1252.
-func ANSI(b []byte) string {
+// ansiItem has a name that ParseList has yet to decode.
+func ansiItem(kind Type, b []byte) Item {
 	b, _, _ = bytes.Cut(b, []byte{0})
-	text, _ := charmap.Windows1252.NewDecoder().Bytes(b) // every byte decodes
-	return string(text)
+	return Item{Type: kind, Name: string(b), InCodePage: !codepage.IsASCII(b)}
+}
+
+// InCodePage reports whether any of the items' names is.
+func InCodePage(items []Item) bool {
+	return slices.ContainsFunc(items, func(item Item) bool { return item.InCodePage })
 }
 
 func holds(b []byte, offset int, text string) bool {
@@ -115,9 +123,9 @@ func parse(b []byte) Item {
 	case holds(b, 6, "CFSF") && len(b) > 12:
 		return fileEntry(b[10:])
 	case class == 0x1f && len(b) > 20 && holdsDrive(b, 13):
-		return Item{Type: Drive, Name: ANSI(b[13:15])}
+		return ansiItem(Drive, b[13:15])
 	case class&0x70 == 0x20 && holdsDrive(b, 3):
-		return Item{Type: Drive, Name: ANSI(b[3:5])}
+		return ansiItem(Drive, b[3:5])
 	case holds(b, 6, "\x06\x20\x31\x08"):
 		return deviceItem(b, 40)
 	case holds(b, 6, "\x05\x20\x31\x10"):
@@ -141,7 +149,7 @@ func parse(b []byte) Item {
 	case class&0x70 == 0x30:
 		return fileEntry(b)
 	case class&0x70 == 0x40 && len(b) > 5:
-		return Item{Type: Network, Name: ANSI(b[5:])}
+		return ansiItem(Network, b[5:])
 	case class == 0x61:
 		return uri(b)
 	}
@@ -161,12 +169,13 @@ func fileEntry(b []byte) Item {
 	if len(b) <= firstName {
 		return Item{}
 	}
-	item := Item{Type: File, Size: le.Uint32(b[4:]), Modified: fatTime(le.Uint32(b[8:])), Name: ANSI(b[firstName:])}
+	item := ansiItem(File, b[firstName:])
+	item.Size, item.Modified = le.Uint32(b[4:]), fatTime(le.Uint32(b[8:]))
 	if b[2]&isDirectory != 0 {
 		item.Type = Directory
 	}
 	if b[2]&isUnicode != 0 {
-		item.Name = wintype.UTF16(b[firstName:])
+		item.Name, item.InCodePage = wintype.UTF16(b[firstName:]), false
 	}
 	// The item's last two bytes point to its first extension block. Some writers leave them out.
 	const signature = "\x04\x00\xef\xbe"
@@ -197,7 +206,7 @@ func (item *Item) extend(c *cursor.Cursor) {
 	c.Bytes(2 + 4*min(max(version-7, 0), 2))
 	name := c.UTF16Z()
 	if c.Err() == nil {
-		item.Name = cmp.Or(name, item.Name)
+		item.Name, item.InCodePage = cmp.Or(name, item.Name), item.InCodePage && name == ""
 		item.Created, item.Accessed = fatTime(created), fatTime(accessed)
 		// On FAT the reference is a place on the disk, and has no sequence number.
 		if item.MFTSequence = uint16(reference >> 48); item.MFTSequence != 0 {
@@ -230,7 +239,7 @@ func uri(b []byte) Item {
 	case b[3]&0x80 != 0:
 		return Item{Type: URI, Name: c.UTF16Z()}
 	}
-	return Item{Type: URI, Name: ANSI(c.Rest())}
+	return ansiItem(URI, c.Rest())
 }
 
 func deviceItem(b []byte, name int) Item {
@@ -258,7 +267,8 @@ func archiveMember(b []byte) Item {
 func byProperties(b []byte) Item {
 	if start := bytes.Index(b, []byte(storeSignature)); start >= 4 {
 		properties := ParseProperties(b[start-4:])
-		if name := cmp.Or(properties[displayName], properties[appID], properties[ParsingPath]); name != "" {
+		search := strings.TrimSuffix(properties[searchKey], "0") // which Explorer adds to the search's title
+		if name := cmp.Or(properties[displayName], properties[appID], properties[ParsingPath], search); name != "" {
 			return Item{Type: Other, Name: name}
 		}
 	}

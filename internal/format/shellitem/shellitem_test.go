@@ -39,7 +39,7 @@ var (
 
 func TestEachExtensionVersion(t *testing.T) {
 	for _, version := range []byte{3, 7, 8, 9} {
-		items, err := ParseList(slices.Concat(computer, drive, folder(version), []byte{0, 0}))
+		items, err := ParseList(slices.Concat(computer, drive, folder(version), []byte{0, 0}), 0)
 		if err != nil || ShellPath(items) != `My Computer\C:\Long näme` || FilePath(items) != `C:\Long näme` {
 			t.Fatalf("version %d: %+v, %v", version, items, err)
 		}
@@ -62,17 +62,17 @@ func TestItemsOfEachType(t *testing.T) {
 		{Type: Device, Name: "Phone"}:                sized(raw("2e00000006203108"), make([]byte, 30), wide("Phone")),
 		{Type: Unknown, Name: "[unknown item 0x09]"}: sized(raw("09000000")),
 	} {
-		if items, err := ParseList(item); err != nil || len(items) != 1 || items[0].Type != want.Type || items[0].Name != want.Name {
+		if items, err := ParseList(item, 0); err != nil || len(items) != 1 || items[0].Type != want.Type || items[0].Name != want.Name {
 			t.Errorf("got %+v (%v), want %+v", items, err, want)
 		}
 	}
 }
 
 func TestDamageGivesNoFalsePath(t *testing.T) {
-	if items, err := ParseList(slices.Concat(drive, folder(9)[:30])); err == nil || len(items) != 1 {
+	if items, err := ParseList(slices.Concat(drive, folder(9)[:30]), 0); err == nil || len(items) != 1 {
 		t.Errorf("a cut list gave %+v, %v", items, err)
 	}
-	if items, _ := ParseList(slices.Concat(drive, sized(raw("09000000")), folder(9))); FilePath(items) != "" {
+	if items, _ := ParseList(slices.Concat(drive, sized(raw("09000000")), folder(9)), 0); FilePath(items) != "" {
 		t.Errorf("a path was made through an unknown item: %s", FilePath(items))
 	}
 	if !fatTime(0x0000_585f).IsZero() {
@@ -83,7 +83,7 @@ func TestDamageGivesNoFalsePath(t *testing.T) {
 func FuzzParseList(f *testing.F) {
 	f.Add(slices.Concat(computer, drive, folder(9), sized(raw("000000002000000031535053"), bytes.Repeat([]byte{9}, 40))))
 	f.Fuzz(func(t *testing.T, b []byte) {
-		items, _ := ParseList(b)
+		items, _ := ParseList(b, 0)
 		if slices.ContainsFunc(items, func(item Item) bool { return item.Name == "" }) {
 			t.Errorf("an item has no name: %+v", items)
 		}

@@ -1,7 +1,6 @@
 package syslog
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"sort"
@@ -87,10 +86,9 @@ func Survey(lines textlines.Source, ends []End) *Calendar {
 			return c
 		}
 	}
-	reachedEnd := err == nil || errors.Is(err, textlines.ErrTooLong)
 	for _, end := range ends {
 		if len(c.stretches) > 0 && c.endAt(end) {
-			c.From, c.Assumed = end.Source, end.Assumed || !reachedEnd
+			c.From, c.Assumed = end.Source, end.Assumed || !textlines.ReachedEnd(err)
 			break
 		}
 	}

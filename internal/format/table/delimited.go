@@ -84,13 +84,12 @@ func (d *delimited) join(piece textlines.Line) (line textlines.Line, whole bool)
 	if !d.long.More {
 		d.long = textlines.Line{Offset: piece.Offset, Number: piece.Number}
 	}
-	d.long.Text += exactText(piece)
+	d.long.Text += piece.Exact()
 	d.long.Length += piece.Length
 	d.long.More = piece.More
 	if piece.More && d.long.Length <= MaxRow {
 		return line, false
 	}
-	d.long.Text = asUTF8(d.long.Text)
 	return d.long, true
 }
 
@@ -105,11 +104,12 @@ func (d *delimited) add(piece textlines.Line) error {
 		d.text.Reset()
 		d.row = Row{Columns: d.columns, Delimited: true, Offset: line.Offset, Line: line.Number}
 	}
-	d.text.WriteString(line.Text)
+	text := d.row.Decode(line.Exact(), d.CodePage)
+	d.text.WriteString(text)
 	if d.row.Length = line.Offset + line.Length - d.row.Offset; d.row.Length > MaxRow {
 		return fmt.Errorf("line %d: %w; a closing quote may be missing", d.row.Line, errLongRow)
 	}
-	d.quoted = d.endsQuoted(line.Text)
+	d.quoted = d.endsQuoted(text)
 	if d.quoted || strings.Trim(d.text.String(), " \t\""+string(d.separator)) == "" {
 		return nil
 	}

@@ -69,7 +69,7 @@ func (e *elements) add(line textlines.Line) error {
 		e.offset, e.line, e.wide = line.Offset, line.Number, line.Wide
 	}
 	e.next = line.Offset + line.Length + fileLength(line.Ending, e.wide)
-	e.text = append(append(e.text, exactText(line)...), line.Ending...)
+	e.text = append(append(e.text, line.Exact()...), line.Ending...)
 	endTag := len("</>") + len(e.Element)
 	// fresh is text[searched:], and all is taken from the front of both.
 	for fresh := string(e.text[e.searched:]); ; {
@@ -100,7 +100,7 @@ func (e *elements) take(n int, closed bool) error {
 	e.text, e.offset, e.line = e.text[n:], e.offset+row.Length, e.line+strings.Count(text, "\n")
 	switch content := strings.TrimLeft(text, " \t\r\n"); {
 	case e.inRow && closed:
-		row.Columns, row.Cells = Columns{e.Element}, []string{asUTF8(text)}
+		row.Columns, row.Cells = Columns{e.Element}, []string{row.Decode(text, e.CodePage)}
 		return e.visit(row)
 	case e.inRow && n > MaxRow:
 		return e.skip(row.Line, errLongRow)

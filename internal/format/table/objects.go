@@ -67,7 +67,7 @@ type objects struct {
 }
 
 func (o *objects) add(line textlines.Line) error {
-	text, startsLine := exactText(line), !o.midLine
+	text, startsLine := line.Exact(), !o.midLine
 	o.midLine = line.More
 	if startsLine {
 		o.quoted, o.escaped, o.lineLost = false, false, false
@@ -97,11 +97,12 @@ func (o *objects) startLine(line textlines.Line, text string) (done bool, err er
 	if line.More || o.Children != "" || !strings.HasPrefix(text, "{") || !strings.HasSuffix(text, "}") {
 		return caption.MatchString(text), nil
 	}
-	object, err := o.parser.Parse(line.Text)
+	row := Row{Offset: line.Offset, Length: line.Length, Line: line.Number}
+	object, err := o.parser.Parse(row.Decode(text, o.CodePage))
 	if err != nil {
 		return false, nil //nolint:nilerr // it may be several objects
 	}
-	o.places = append(o.places[:0], Row{Offset: line.Offset, Length: line.Length, Line: line.Number})
+	o.places = append(o.places[:0], row)
 	return true, o.emit(object, 0)
 }
 
@@ -170,7 +171,7 @@ func (o *objects) end() error {
 }
 
 func (o *objects) decode() error {
-	object, err := o.parser.Parse(asUTF8(string(o.text)))
+	object, err := o.parser.Parse(o.places[0].Decode(string(o.text), o.CodePage))
 	if err != nil {
 		return o.skip(o.places[0].Line, errNotJSON)
 	}
@@ -180,6 +181,7 @@ func (o *objects) decode() error {
 // emit visits the object that opened at this place, and then its children.
 func (o *objects) emit(object *fastjson.Value, place int) error {
 	row := o.places[place]
+	row.InCodePage = o.places[0].InCodePage
 	o.fill(&row, object.GetObject())
 	err := o.visit(row)
 	if o.Children == "" {

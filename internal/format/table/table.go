@@ -5,6 +5,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/daubert-dfir/daubert/internal/format/codepage"
 	"github.com/daubert-dfir/daubert/internal/format/textlines"
 )
 
@@ -48,6 +50,8 @@ type Row struct {
 	Line           int      // on which it starts, from 1
 	// Delimited marks a row of CSV. Text inside a cell can look like one, so only reading from above tells where rows start.
 	Delimited bool
+	// InCodePage marks a row that is not Unicode.
+	InCodePage bool
 }
 
 // Get gives the cell of the first of these columns that the row has, or "".
@@ -73,6 +77,8 @@ type Reader struct {
 	Element string
 	// Strict counts text between JSON objects or XML elements as damage.
 	Strict bool
+	// CodePage, if set, is that of the rows that are not Unicode.
+	CodePage codepage.Page
 	// Damaged, if set, is told of each row that cannot be read, which is then skipped. Without it
 	// such a row is an error.
 	Damaged func(line int, cause error)
@@ -117,8 +123,8 @@ func (r Reader) Each(file io.Reader, visit func(Row) error) (header Columns, err
 		}
 		return nil
 	})
-	if body != nil && err == nil {
-		err = body.end()
+	if body != nil && textlines.ReachedEnd(err) {
+		err = cmp.Or(body.end(), err)
 	}
 	if err == nil && header == nil {
 		err = ErrNoHeader
@@ -177,15 +183,7 @@ func isBinary(head []byte) bool {
 	return bytes.IndexByte(first, 0) >= 0 && head[0] < 0xef // and no BOM
 }
 
-// exactText is a line's text, in which bytes that are not UTF-8 keep their length.
-func exactText(line textlines.Line) string {
-	if line.Wide || line.Text == string(line.Raw) {
-		return line.Text
-	}
-	return string(line.Raw)
-}
-
-// fileLength is how many bytes some of exactText takes up in the file.
+// fileLength is how many bytes some of Line.Exact takes up in the file.
 func fileLength(text string, wide bool) (length int64) {
 	if !wide {
 		return int64(len(text))
@@ -196,11 +194,13 @@ func fileLength(text string, wide bool) (length int64) {
 	return length
 }
 
-func asUTF8(text string) string {
+// Decode gives a row's text. If that is not UTF-8 it is in the code page, and without one its odd bytes show as U+FFFD.
+func (row *Row) Decode(text string, page codepage.Page) string {
 	if utf8.ValidString(text) {
 		return text
 	}
-	return string([]rune(text))
+	row.InCodePage = true
+	return cmp.Or(page, codepage.UTF8).Decode([]byte(text))
 }
 
 func (r Reader) skip(line int, cause error) error {

@@ -1,8 +1,9 @@
 package textlines
 
 import (
-	"bytes"
+	"bufio"
 	"io"
+	"strings"
 )
 
 // Source visits lines in order.
@@ -23,20 +24,19 @@ func From(r io.ReaderAt, size, offset int64) Source {
 		return All(io.NewSectionReader(r, 0, size))
 	}
 	return func(visit func(Line) error) error {
-		mark := make([]byte, markSize)
-		if _, err := r.ReadAt(mark, 0); err != nil {
+		head := make([]byte, min(size, bufferSize))
+		if n, err := r.ReadAt(head, 0); n < len(head) {
 			return err
 		}
-		// What stands for the line that was cut; "x" keeps it from looking like a mark or like NULs.
-		stub := []byte("xx")
-		if string(mark) == "\xff\xfe" || string(mark) == "\xfe\xff" {
-			stub = append(mark, stub...)
-		}
-		return Each(io.MultiReader(bytes.NewReader(stub), io.NewSectionReader(r, start, size-start)), func(line Line) error {
+		// What stands for the line that was cut; "x" keeps it from looking like NULs.
+		const stub = "xx"
+		s, _ := forFile(head)
+		s.in = bufio.NewReaderSize(io.MultiReader(strings.NewReader(stub), io.NewSectionReader(r, start, size-start)), bufferSize)
+		s.offset = start - int64(len(stub))
+		return s.each(func(line Line) error {
 			if line.Number == 1 {
 				return nil
 			}
-			line.Offset += start - int64(len(stub))
 			return visit(line)
 		})
 	}

@@ -2,24 +2,31 @@
 package textlines
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
 )
 
 // MaxLength is the most bytes of one line that are decoded.
 const MaxLength = 4 << 20
 
-// ErrTooLong means that a line was cut at MaxLength.
-var ErrTooLong = errors.New("longer than the limit of 4 MiB, and was cut there")
+// These come once the last line has been visited, so that they hide none.
+var (
+	// ErrTooLong means that a line was cut at MaxLength.
+	ErrTooLong = errors.New("longer than the limit of 4 MiB, and was cut there")
+	// ErrZeros means that zeros stand in place of text.
+	ErrZeros = errors.New("zeros, so lines may be lost there, as after a crash or a wipe")
+	// ErrPadded is ErrZeros for those after the last whole line, with which some programs make room.
+	ErrPadded = fmt.Errorf("%w", ErrZeros)
+)
 
-// ErrLoneCR means that a file has carriage returns and no line feed.
-var ErrLoneCR = errors.New("its lines end in a lone CR, and only LF and CRLF are read: convert a copy and add that")
+// ReachedEnd reports whether every line was visited before err was returned.
+func ReachedEnd(err error) bool {
+	return err == nil || errors.Is(err, ErrTooLong) || errors.Is(err, ErrZeros)
+}
 
 // Line is one line, without its line ending.
 type Line struct {
@@ -28,7 +35,7 @@ type Line struct {
 	Number         int   // from 1
 	// Raw is the bytes that Text was decoded from. It is valid only during the visit.
 	Raw []byte
-	// Ending is the line ending that followed: LF, CRLF or none.
+	// Ending is the line ending that followed: LF, CRLF, CR or none.
 	Ending string
 	// More marks a piece of a line that the next visit continues. A piece of UTF-8 may end inside a character: join Raw, not Text.
 	More bool
@@ -36,61 +43,40 @@ type Line struct {
 	Wide bool
 }
 
-// Each visits every line of UTF-8 or BOM-marked UTF-16 text, empty ones too. Lines end in LF or CRLF.
-// NULs before a line, which a crash or a truncated log leaves, are not part of it.
-//
-// A line past MaxLength must not hide those after it: it is visited cut short, and once the last
-// line has been visited Each returns ErrTooLong.
-func Each(r io.Reader, visit func(Line) error) error { return each(r, false, visit) }
+// Each visits every line of UTF-8 or BOM-marked UTF-16 text, empty ones too. Lines end in LF or CRLF, and in a lone CR
+// if the file's first lines do. A run of NULs ends a line too, and is part of none. A line past MaxLength is visited cut short.
+func Each(r io.Reader, visit func(Line) error) error { return open(r).each(visit) }
 
 // pieceLength is the least that Pieces gives of a line that goes on.
 const pieceLength = 128 << 10
 
 // Pieces is Each for a file whose lines may have any length. It visits a long line in pieces, which share its number.
-func Pieces(r io.Reader, visit func(Line) error) error { return each(r, true, visit) }
+func Pieces(r io.Reader, visit func(Line) error) error {
+	s := open(r)
+	s.inPieces = true
+	return s.each(visit)
+}
 
-func each(r io.Reader, inPieces bool, visit func(Line) error) error {
-	s := &splitter{in: bufio.NewReaderSize(r, 32<<10), inPieces: inPieces, unit: func(c byte) []byte { return []byte{c} }}
-	decoder := unicode.UTF8.NewDecoder()
-	head, err := s.in.Peek(3)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	switch {
-	case bytes.HasPrefix(head, []byte{0xef, 0xbb, 0xbf}):
-		s.skip(3)
-	case bytes.HasPrefix(head, []byte{0xff, 0xfe}):
-		s.skip(2)
-		s.unit = func(c byte) []byte { return []byte{c, 0} }
-		decoder = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
-	case bytes.HasPrefix(head, []byte{0xfe, 0xff}):
-		s.skip(2)
-		s.unit = func(c byte) []byte { return []byte{0, c} }
-		decoder = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
-	}
-	s.lf, s.cr, s.nul = s.unit('\n'), s.unit('\r'), s.unit(0)
+func (s *splitter) each(visit func(Line) error) error {
 	var tooLong error
 	for number := 1; ; {
 		line, err := s.next()
 		if errors.Is(err, io.EOF) {
-			return tooLong
+			return cmp.Or(tooLong, s.zeroed())
 		} else if err != nil {
 			return err
-		}
-		// Splitting at a lone CR would let text inside a line pass for a line of its own.
-		if number == 1 && s.unended && alignedIndex(line.Raw, s.cr) >= 0 {
-			return ErrLoneCR
 		}
 		if line.Length > MaxLength && tooLong == nil {
 			tooLong = fmt.Errorf("line %d is %w", number, ErrTooLong)
 		}
 		text := line.Raw
-		if len(s.lf) > 1 || !utf8.Valid(text) {
-			if text, err = decoder.Bytes(text); err != nil {
+		line.Wide = len(s.lf) > 1
+		if line.Wide || !utf8.Valid(text) {
+			if text, err = s.decoder.Bytes(text); err != nil {
 				return err
 			}
 		}
-		line.Text, line.Number, line.Wide = string(text), number, len(s.lf) > 1
+		line.Text, line.Number = string(text), number
 		if err := visit(line); err != nil {
 			return err
 		}
@@ -99,6 +85,17 @@ func each(r io.Reader, inPieces bool, visit func(Line) error) error {
 		}
 	}
 }
+
+// Exact is the line's text, in which bytes that are not UTF-8 stay as they are.
+func (l Line) Exact() string {
+	if l.Wide || l.Raw == nil || l.Text == string(l.Raw) {
+		return l.Text
+	}
+	return string(l.Raw)
+}
+
+// IsUnicode is false for a whole line that is neither UTF-16 nor UTF-8, and so in some code page.
+func (l Line) IsUnicode() bool { return l.Wide || utf8.Valid(l.Raw) }
 
 // Head gives the lines at the start of a file, for recognising it. The last may be cut short.
 func Head(head []byte) []string {
@@ -109,91 +106,4 @@ func Head(head []byte) []string {
 		return nil
 	})
 	return lines
-}
-
-// splitter finds lines before they are decoded, because a decoder loses their offsets.
-type splitter struct {
-	in          *bufio.Reader
-	offset      int64
-	unit        func(byte) []byte
-	lf, cr, nul []byte
-	raw         []byte
-	unended     bool // the last line had no line feed
-	inPieces    bool
-	midLine     bool // the last piece did not end its line
-}
-
-func (s *splitter) skip(n int) {
-	n, _ = s.in.Discard(n) // the bytes are in the buffer
-	s.offset += int64(n)
-}
-
-// window gives the whole code units that are at hand, or io.EOF. Half of one can end a file.
-func (s *splitter) window() ([]byte, error) {
-	size := len(s.lf)
-	if rest, err := s.in.Peek(size); errors.Is(err, io.EOF) && len(rest) > 0 {
-		return rest, nil
-	} else if err != nil {
-		return nil, err
-	}
-	return s.in.Peek(s.in.Buffered() / size * size)
-}
-
-func (s *splitter) next() (Line, error) {
-	line := Line{Offset: s.offset}
-	s.raw = s.raw[:0]
-	for ended := false; !ended; {
-		window, err := s.window()
-		if errors.Is(err, io.EOF) && (line.Length > 0 || s.midLine) {
-			s.unended = true
-			break
-		} else if err != nil {
-			return Line{}, err
-		}
-		if line.Length == 0 && !s.midLine && bytes.HasPrefix(window, s.nul) {
-			s.skip((len(window) - len(bytes.TrimLeft(window, "\x00"))) / len(s.nul) * len(s.nul))
-			line.Offset = s.offset
-			continue
-		}
-		end := alignedIndex(window, s.lf)
-		if ended = end >= 0; ended {
-			window = window[:end]
-		}
-		s.raw = append(s.raw, window[:min(len(window), MaxLength+len(s.cr)-len(s.raw))]...)
-		line.Length += int64(len(window))
-		s.skip(len(window))
-		if ended {
-			s.skip(len(s.lf))
-			line.Ending = "\n"
-		} else if s.inPieces && len(s.raw) >= pieceLength && s.mayPart() {
-			line.More = true
-			break
-		}
-	}
-	s.midLine = line.More
-	if line.Length == int64(len(s.raw)) && len(s.raw)%len(s.cr) == 0 && bytes.HasSuffix(s.raw, s.cr) {
-		line.Length -= int64(len(s.cr))
-		line.Ending = "\r" + line.Ending
-	}
-	line.Raw = s.raw[:min(line.Length, MaxLength)]
-	return line, nil
-}
-
-// mayPart keeps together a CRLF, and the two halves of a UTF-16 pair.
-func (s *splitter) mayPart() bool {
-	last := s.raw[len(s.raw)-len(s.lf):]
-	startsPair := len(last) == 2 && last[bytes.IndexByte(s.lf, 0)]&0xfc == 0xd8
-	return !startsPair && !bytes.Equal(last, s.cr)
-}
-
-func alignedIndex(window, unit []byte) int {
-	for from := 0; ; from++ {
-		i := bytes.Index(window[from:], unit)
-		if i < 0 {
-			return -1
-		}
-		if from += i; from%len(unit) == 0 {
-			return from
-		}
-	}
 }

@@ -19,7 +19,7 @@ func TestEveryEncodingGivesTheSameLinesAndTrueOffsets(t *testing.T) {
 	want := []string{"first", "", "\u0a41\u4100\u0a41 é 😀", strings.Repeat("x", 70_000), "last"}
 	little, big := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	for _, code := range []encoding.Encoding{unicode.UTF8, little, big} {
-		for _, ending := range []string{"\n", "\r\n", "\n\x00\x00\x00"} {
+		for _, ending := range []string{"\n", "\r\n", "\r", "\n\x00\x00\x00"} {
 			for _, last := range []string{"", ending} {
 				content, _ := code.NewEncoder().Bytes([]byte("\ufeff" + strings.Join(want, ending) + last))
 				var got []string
@@ -93,7 +93,7 @@ func TestFromStartsAtAWholeLine(t *testing.T) {
 		}
 		return got
 	}
-	for _, content := range []string{text, wide} {
+	for _, content := range []string{text, wide, strings.ReplaceAll(strings.ReplaceAll(text, "\r", ""), "\n", "\r")} {
 		for offset := range int64(len(content) + 9) {
 			got := collect(From(strings.NewReader(content), int64(len(content)), offset), offset)
 			if want := collect(All(strings.NewReader(content)), offset); !reflect.DeepEqual(got, want) {
@@ -103,11 +103,32 @@ func TestFromStartsAtAWholeLine(t *testing.T) {
 	}
 }
 
-func TestALoneCREndsNoLine(t *testing.T) {
+func TestALoneCREndsNoLineAmongLineFeeds(t *testing.T) {
 	if got := Head([]byte("one\rforged\ntwo")); !slices.Equal(got, []string{"one\rforged", "two"}) {
 		t.Errorf("got %q", got)
 	}
-	if err := Each(strings.NewReader("one\rtwo\r"), nil); !errors.Is(err, ErrLoneCR) {
-		t.Errorf("got %v", err)
+}
+
+func TestZerosEndALineAndAreReportedAtTheEnd(t *testing.T) {
+	gap := strings.Repeat("\x00", 40_000)
+	for _, test := range []struct {
+		content, want string
+		err           error
+	}{
+		{"one\x00\x00\ntwo", "one\x00\x00|two", nil},
+		{"one\ntw" + gap + "ree\nfour\n", "one|tw|ree|four", ErrZeros},
+		{gap + "one\n", "one", ErrZeros},
+		{"one\ntw" + gap, "one|tw", ErrZeros},
+		{"one\n" + gap, "one", ErrPadded},
+		{"\xff\xfea\x00" + gap + "b\x00", "a|b", ErrZeros},
+	} {
+		var got []string
+		err := Each(iotest.HalfReader(strings.NewReader(test.content)), func(line Line) error {
+			got = append(got, line.Text)
+			return nil
+		})
+		if strings.Join(got, "|") != test.want || errors.Unwrap(err) != test.err { //nolint:errorlint // ErrPadded is also ErrZeros
+			t.Errorf("got %.20q and %v, want %q and %v", got, err, test.want, test.err)
+		}
 	}
 }

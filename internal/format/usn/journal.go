@@ -57,12 +57,13 @@ func (j *Journal) At(offset int64) (*Record, error) {
 }
 
 // Each visits the records that start in [from, to), reusing one Record; from is a multiple of 8.
-// Each stretch of other bytes than records and zeros goes to damaged.
+// Each stretch of other bytes than records and zeros goes to damaged, and so does one where records are missing.
 func (j *Journal) Each(ctx context.Context, from, to int64, visit func(*Record) error, damaged func(start, end int64)) error {
 	var (
 		r                Record
 		window           []byte
 		badStart, badEnd int64
+		last             Record // the latest that was visited
 	)
 	report := func() {
 		if badEnd > badStart {
@@ -74,13 +75,15 @@ func (j *Journal) Each(ctx context.Context, from, to int64, visit func(*Record) 
 	buffer := make([]byte, min(readSize, j.Size))
 	to = min(to, j.Size)
 	// Starting early finds the end of a record that straddles from, which is no damage.
-	for at := max(0, from-longest); at < to; {
+	// Going on to the next record tells whether any are missing after the last.
+	isDue := func(at int64) bool { return at < to || last.Length > 0 && at < j.Size }
+	for at := max(0, from-longest); isDue(at); {
 		if len(window) == 0 || statedLength(window) > len(window) && at+int64(len(window)) < j.Size {
 			start, end := j.Stored(at)
-			if start >= to {
+			if !isDue(start) {
 				break
 			}
-			size := min(max(min(end, to)-start, int64(statedLength(window))), int64(len(buffer)))
+			size := min(max(min(end, max(to, start+longest))-start, int64(statedLength(window))), int64(len(buffer)))
 			var err error
 			if window, err = j.read(buffer[:size], start); cmp.Or(err, ctx.Err()) != nil {
 				return cmp.Or(err, ctx.Err())
@@ -93,8 +96,14 @@ func (j *Journal) Each(ctx context.Context, from, to int64, visit func(*Record) 
 		case step > 0:
 		case r.decode(window, at):
 			step = int(r.Length)
+			if badEnd == 0 && last.Length > 0 && !r.follows(&last) {
+				damaged(last.Offset+last.Length, at)
+			}
 			report()
-			if at >= from {
+			if at >= to {
+				return nil
+			} else if at >= from {
+				last = r
 				if err := visit(&r); err != nil {
 					return err
 				}
@@ -102,6 +111,9 @@ func (j *Journal) Each(ctx context.Context, from, to int64, visit func(*Record) 
 		default:
 			step = min(alignment, len(window))
 			if at >= from && string(window[:step]) != string(zeroBlock[:step]) {
+				if at >= to {
+					return nil // the next part reports these
+				}
 				if badEnd == 0 {
 					badStart = at
 				}

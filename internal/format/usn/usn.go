@@ -86,6 +86,13 @@ func (r *Record) decode(b []byte, offset int64) (ok bool) {
 	return true
 }
 
+// follows reports whether r is the next after another. A USN is the record's offset in the whole journal,
+// in which only the end of a page that the next record does not fit stays blank.
+func (r *Record) follows(before *Record) bool {
+	gap := r.USN - (before.USN + before.Length)
+	return gap <= 0 || r.USN%longest == 0 && gap <= r.Length
+}
+
 func (r *Record) decodeExtents(rest []byte) (ok bool) {
 	extents := rest[24:]
 	if le.Uint16(rest[22:]) != extentSize || int(le.Uint16(rest[20:]))*extentSize != len(extents) {

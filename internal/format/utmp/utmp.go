@@ -89,7 +89,9 @@ func (l Layout) Decode(b []byte) (entry Entry, sound bool) {
 	if seconds != 0 {
 		entry.Time = time.Unix(int64(seconds), int64(micro)*1000).UTC()
 	}
-	if [12]byte(address[4:]) != [12]byte{} {
+	// Nothing marks the family, so only the host's text tells 2001:db8:: from 32.1.13.184.
+	written, _ := netip.ParseAddr(entry.Host)
+	if [12]byte(address[4:]) != [12]byte{} || written == netip.AddrFrom16([16]byte(address)) && !written.IsUnspecified() {
 		entry.Address = netip.AddrFrom16([16]byte(address)).Unmap()
 	} else if [4]byte(address) != [4]byte{} {
 		entry.Address = netip.AddrFrom4([4]byte(address))

@@ -1,6 +1,7 @@
 package volatility
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/format/codepage"
 	"github.com/daubert-dfir/daubert/internal/format/table"
 	"github.com/daubert-dfir/daubert/internal/format/textlines"
 )
@@ -16,6 +18,7 @@ import (
 type text struct {
 	// lenient takes the table of any plugin, since the banner has shown whose it is.
 	lenient bool
+	page    codepage.Page
 	damaged func(line int, cause error)
 	visit   func(table.Row) error
 
@@ -59,16 +62,17 @@ func (t *text) takeHeader(line string) bool {
 }
 
 func (t *text) read(file io.Reader) error {
-	if err := textlines.Each(file, t.add); err != nil {
+	err := textlines.Each(file, t.add)
+	if !textlines.ReachedEnd(err) {
 		return err
 	} else if t.columns == nil {
 		return table.ErrNoHeader
 	}
-	return t.flush()
+	return cmp.Or(t.flush(), err)
 }
 
 func (t *text) add(line textlines.Line) error {
-	content := line.Text
+	content := line.Exact()
 	if strings.Contains(content, "Progress:") {
 		content = progress.ReplaceAllString(content, "")
 	}
@@ -100,7 +104,7 @@ func (t *text) add(line textlines.Line) error {
 	if t.row.Length = line.Offset + line.Length - t.row.Offset; t.row.Length > table.MaxRow {
 		return fmt.Errorf("line %d: the row is longer than the limit of 16 MiB", t.row.Line)
 	}
-	t.lines = append(t.lines, content)
+	t.lines = append(t.lines, t.row.Decode(content, t.page))
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/format/codepage"
 	"github.com/daubert-dfir/daubert/internal/format/table"
 	"github.com/daubert-dfir/daubert/internal/format/textlines"
 )
@@ -71,7 +72,7 @@ var ErrNoRows = errors.New("the plugin gave no rows, which is inconclusive; " +
 
 // Each visits the rows of an output. A value that Volatility could not read is an empty cell.
 // damaged is told of each line that is no row.
-func Each(file io.ReaderAt, size int64, damaged func(line int, cause error), visit func(table.Row) error) error {
+func Each(file io.ReaderAt, size int64, page codepage.Page, damaged func(line int, cause error), visit func(table.Row) error) error {
 	head := make([]byte, min(size, 256<<10)) // room for the progress lines of a run that was saved with its stderr
 	if _, err := file.ReadAt(head, 0); err != nil && !errors.Is(err, io.EOF) {
 		return err
@@ -87,9 +88,11 @@ func Each(file io.ReaderAt, size int64, damaged func(line int, cause error), vis
 	var err error
 	whole := io.NewSectionReader(file, 0, size)
 	if columns := textHeader(head); (columns == nil || columns.Has(treeDepth)) && structured(nil).Header(head) != nil {
-		_, err = structured(damaged).Each(whole, tidied)
+		reader := structured(damaged)
+		reader.CodePage = page
+		_, err = reader.Each(whole, func(row table.Row) error { return tidied(unquoted(row)) })
 	} else if !slices.Contains(lines, "[]") {
-		err = (&text{lenient: announced(lines) != "", damaged: damaged, visit: tidied}).read(whole)
+		err = (&text{lenient: announced(lines) != "", page: page, damaged: damaged, visit: tidied}).read(whole)
 	}
 	if rows > 0 || err != nil && !errors.Is(err, table.ErrNoHeader) {
 		return err
@@ -101,6 +104,16 @@ func Each(file io.ReaderAt, size int64, damaged func(line int, cause error), vis
 			"run the plugin again, or rename the file")
 	}
 	return ErrNoRows
+}
+
+// unquoted takes off the quotes that its JSON puts around registry data, whatever quotes that has of its own.
+func unquoted(row table.Row) table.Row {
+	if i := row.Columns.Index("Data"); i >= 0 && !row.Delimited {
+		if data := row.Cells[i]; len(data) > 1 && data[0] == '"' && data[len(data)-1] == '"' {
+			row.Cells[i] = data[1 : len(data)-1]
+		}
+	}
+	return row
 }
 
 var unreadValues = []string{"-", "N/A", "<NULL>"}
