@@ -69,9 +69,10 @@ var auditKind = &Kind{
 			Fields: bind(
 				event.TargetUserName.From("user"), event.UserName.From("login_user"), event.SessionID.From("session"), event.PID.From("pid"),
 			)},
-		{Action: event.CommandEntered, When: fieldIs("type", "USER_CMD"), Fields: bind(
-			event.CommandLine.From("command"), event.UserName.From("user"), event.SessionID.From("session"), event.PID.From("pid"),
-		)},
+		{Action: event.CommandEntered, When: fieldIs("type", "USER_CMD"), Outcome: event.Failure, Worked: fieldIs("success", "true"),
+			Fields: bind(
+				event.CommandLine.From("command"), event.UserName.From("user"), event.SessionID.From("session"), event.PID.From("pid"),
+			)},
 		{Action: event.Connection, When: has("source_ip"), Fields: bind(event.SourceIP.From("source_ip"), event.Direction.Is(event.Inbound))},
 		{Action: event.Connection, When: has("socket_ip"), Outcome: event.Unknown, Fields: bind(
 			event.DestinationIP.From("socket_ip"), event.DestinationPort.From("socket_port"), event.Executable.From("executable"),

@@ -153,7 +153,7 @@ var deviceEvents = []event.Mapping{
 
 	{Action: event.AutostartSet, When: isDeviceAutostart, Fields: byActor(deviceRegistry, bind(
 		event.Name.By(deviceRegistryPath, "RegistryKey"), event.Program.Via(winpath.Program, "RegistryValueData"),
-		event.Command.From("RegistryValueData")))},
+		event.Command.From("RegistryValueData"), event.State.By(deviceAutostartState, "RegistryKey")))},
 	{Action: event.RegistrySet, When: deviceDid("RegistryValueSet"), Fields: byActor(deviceRegistry)},
 	{Action: event.RegistryChanged, Fields: byActor(deviceRegistry),
 		When: deviceDid("RegistryKeyCreated", "RegistryKeyDeleted", "RegistryKeyRenamed", "RegistryValueDeleted")},
@@ -168,7 +168,9 @@ var deviceEvents = []event.Mapping{
 		event.Name.From("AdditionalFields.ServiceName"), event.Program.By(devicePath, "FolderPath"),
 		event.State.Via(serviceState, "AdditionalFields.ServiceStartType")))},
 	{Action: event.TaskRegistered, When: deviceDid("ScheduledTaskCreated", "ScheduledTaskUpdated"), Fields: byActor(bind(deviceTask,
-		event.Program.Via(taskProgram, "AdditionalFields.TaskContent"), event.Command.Via(taskCommand, "AdditionalFields.TaskContent")))},
+		event.Program.Via(taskProgram, "AdditionalFields.TaskContent"), event.Command.Via(taskCommand, "AdditionalFields.TaskContent"),
+		event.State.Via(taskStateIn, "AdditionalFields.TaskContent")))},
+	{Action: event.TaskChanged, When: deviceDid("ScheduledTaskDisabled"), Fields: byActor(bind(deviceTask, event.State.Is(event.Disabled)))},
 	{Action: event.TaskDeleted, When: deviceDid("ScheduledTaskDeleted"), Fields: byActor(bind(deviceTask))},
 	{Action: event.AccountCreated, When: deviceDid("UserAccountCreated"), Fields: byActor(deviceUser)},
 	{Action: event.AccountDeleted, When: deviceDid("UserAccountDeleted"), Fields: byActor(deviceUser)},
@@ -217,6 +219,10 @@ func deviceRegistryPath(r *record.Record) string {
 
 func isDeviceAutostart(r *record.Record) bool {
 	return r.Get("ActionType") == "RegistryValueSet" && IsAutostart(deviceRegistryPath(r))
+}
+
+func deviceAutostartState(r *record.Record) string {
+	return autostartState(deviceRegistryPath(r), r.Get("RegistryValueData"))
 }
 
 // hostInURL reads RemoteUrl, which is a name or a whole URL.

@@ -62,6 +62,26 @@ func EventOf(r *record.Record, actions ...event.Action) (e event.Event, found bo
 // Facts lists what a record proves, strongest first.
 func Facts(r *record.Record) []event.Fact { return event.Facts(Events(r)) }
 
+// MainFact is the strongest thing that a record proves. Telemetry is about its own moment, not about a program that was running then.
+func MainFact(r *record.Record) event.Fact {
+	facts := Facts(r)
+	if len(facts) == 0 || facts[0].Timing == event.Untimed && NatureOf(r.Kind) == Telemetry {
+		return event.Fact{Says: event.Recorded}
+	}
+	return facts[0]
+}
+
+// TimingOf says what a record's own time means.
+func TimingOf(r *record.Record) event.Timing {
+	if NatureOf(r.Kind) >= Log {
+		return event.Exact
+	}
+	if e, found := EventOf(r); found {
+		return e.Timing
+	}
+	return event.Untimed
+}
+
 // MayShow reports whether records of a kind can show one of these actions. A Windows event's log and id narrow that.
 func MayShow(kind, channel, id string, actions ...event.Action) bool {
 	return mayShow(kind, channel, id, func(m event.Mapping) bool { return slices.Contains(actions, m.Action) })
@@ -95,17 +115,29 @@ func fieldIs(field string, values ...string) func(*record.Record) bool {
 	return func(r *record.Record) bool { return slices.Contains(values, r.Get(field)) }
 }
 
+func not(holds func(*record.Record) bool) func(*record.Record) bool {
+	return func(r *record.Record) bool { return !holds(r) }
+}
+
 // lookUp converts by a table, whose keys are in lower case.
 func lookUp(table map[string]string) func(string) string {
 	return func(text string) string { return table[strings.ToLower(text)] }
 }
 
 var (
-	disabledIfFalse = lookUp(map[string]string{"false": event.Disabled})
-	// serviceState reads a start type as the registry's reader, the System log and the Security log spell it.
+	startsByItself = event.State.Is(event.Automatic)
+	// serviceState reads a start type as the registry's reader, memory and the logs spell it. The System log translates it.
 	serviceState = lookUp(map[string]string{
 		"boot": event.Automatic, "system": event.Automatic, "automatic": event.Automatic, "manual": event.Manual, "disabled": event.Disabled,
 		"boot start": event.Automatic, "system start": event.Automatic, "auto start": event.Automatic, "demand start": event.Manual,
 		"0": event.Automatic, "1": event.Automatic, "2": event.Automatic, "3": event.Manual, "4": event.Disabled,
+		"service_boot_start": event.Automatic, "service_system_start": event.Automatic, "service_auto_start": event.Automatic,
+		"service_demand_start": event.Manual, "service_disabled": event.Disabled,
+		"automatisch starten": event.Automatic, "manuell starten": event.Manual, "deaktiviert": event.Disabled,
+		"démarrage automatique": event.Automatic, "démarrage à la demande": event.Manual, "désactivé": event.Disabled,
+		"inicio automático": event.Automatic, "inicio por solicitud": event.Manual, "deshabilitado": event.Disabled,
+		"автоматически": event.Automatic, "вручную": event.Manual, "отключено": event.Disabled,
+		"自動的な開始": event.Automatic, "要求による開始": event.Manual, "無効": event.Disabled,
+		"自动启动": event.Automatic, "按需启动": event.Manual, "已禁用": event.Disabled,
 	})
 )

@@ -16,7 +16,9 @@ const windowsKind = "evtx"
 // provider writes Windows events. One that has a channel of its own is believed only there, since anyone can write to Application.
 type provider struct{ name, channel, mechanism string }
 
-func (p *provider) writesTo(channel string) bool { return p.channel == "" || p.channel == channel }
+func (p *provider) writesTo(channel string) bool {
+	return p.channel == channel || p.channel == "" && (channel != ApplicationChannel || !strings.HasPrefix(p.name, windowsPrefix))
+}
 
 const windowsPrefix = "Microsoft-Windows-"
 
@@ -58,7 +60,11 @@ type windowsEvent struct {
 
 // shows starts a declaration.
 func (p *provider) shows(action event.Action, ids ...int) *windowsEvent {
-	return &windowsEvent{p, ids, event.Mapping{Action: action}}
+	w := &windowsEvent{p, ids, event.Mapping{Action: action}}
+	if p == sysmon {
+		w.Times = []string{"UtcTime"} // when it saw the thing, which may be seconds before it logs it
+	}
+	return w
 }
 
 func (w *windowsEvent) with(bindings ...event.Binding) *windowsEvent {
@@ -83,8 +89,8 @@ func (w *windowsEvent) untimed() *windowsEvent {
 	return w
 }
 
-func (w *windowsEvent) alsoAt(fields ...string) *windowsEvent {
-	w.Times = fields
+func (w *windowsEvent) worded(phrase string) *windowsEvent {
+	w.Phrase = phrase
 	return w
 }
 
@@ -134,7 +140,7 @@ func (x *EventReader) isFrom(r *record.Record, p *provider) bool {
 		return false
 	}
 	x.text = appendField(x.text[:0], r, "channel")
-	return p.channel == "" || string(x.text) == p.channel
+	return string(x.text) == p.channel || p.channel == "" && p.writesTo(string(x.text))
 }
 
 // accountIn binds the fields of the user to one that holds DOMAIN\name.
@@ -154,6 +160,14 @@ func IsAutostart(path string) bool {
 	lower := strings.ToLower(path)
 	hinted := slices.ContainsFunc(autostartHints, func(hint string) bool { return strings.Contains(lower, hint) })
 	return hinted && autostartKey.MatchString(path)
+}
+
+// autostartState is that of a value that was written to such a key. A service's start type is in another value, and no data starts nothing.
+func autostartState(path, data string) string {
+	if data == "" || data == "(Empty)" || strings.Contains(strings.ToLower(path), `\services\`) {
+		return ""
+	}
+	return event.Automatic
 }
 
 // between gives the text from the first opening to the next closing, or "".

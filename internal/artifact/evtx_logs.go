@@ -1,7 +1,6 @@
 package artifact
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -20,6 +19,9 @@ const (
 	ChannelField = "Channel"
 	EventIDField = "EventID"
 )
+
+// ScriptBlockField holds one part of a script, of which JoinedScript has the whole.
+const ScriptBlockField = "ScriptBlockText"
 
 // The logs whose presence or absence a report names.
 const (
@@ -113,13 +115,29 @@ func IsLoggedAtBoot(r *record.Record) bool {
 	return name == "" || slices.Contains(startUpPrograms, name)
 }
 
-// AuditResult gives the audit policy's own mark on an event, or "" if that policy did not write r.
+// AuditResult gives the mark of success or failure that an auditor, such as the audit policy or SQL Server, put on a Windows event.
 func AuditResult(r *record.Record) event.Outcome {
-	if r.Get("Provider_Name") != Auditing {
-		return ""
+	const failure, success = 1 << 52, 1 << 53
+	switch keywords, _ := strconv.ParseUint(r.Get("Keywords"), 0, 64); {
+	case keywords&(failure|success) == failure:
+		return event.Failure
+	case keywords&(failure|success) == success:
+		return event.Success
 	}
-	marks := map[string]event.Outcome{"0x8020000000000000": event.Success, "0x8010000000000000": event.Failure}
-	return cmp.Or(marks[r.Get("Keywords")], event.Unknown)
+	return event.Unknown
+}
+
+// MayStopLogging reports whether r tells that its log may have left some events out from then on.
+func MayStopLogging(r *record.Record) bool {
+	const successRemoved, failureRemoved = "%%8448", "%%8450"
+	switch channel, id := LogOf(r); {
+	case channel == SecurityChannel && id == "4719":
+		return strings.Contains(r.Get("AuditPolicyChanges"), successRemoved) || strings.Contains(r.Get("AuditPolicyChanges"), failureRemoved)
+	case channel == SysmonChannel:
+		return id == "16" || id == "4" && r.Get("State") == "Stopped" // a new configuration, or the end of the service
+	default:
+		return channel == DefenderChannel && id == "5001" // real-time protection is off
+	}
 }
 
 // StartsOf gives a field of each logged start of a process with this id, for a search of the store.

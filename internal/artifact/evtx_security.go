@@ -33,6 +33,10 @@ var (
 		event.Transport.Via(lookUp(map[string]string{"6": "tcp", "17": "udp", "1": "icmp"}), "Protocol"),
 		event.Direction.Via(lookUp(map[string]string{"%%14593": event.Outbound, "%%14592": event.Inbound}), "Direction"))
 
+	auditValue = event.RegistryPath.By(
+		func(r *record.Record) string { return r.Get("ObjectName") + `\` + r.Get("ObjectValueName") }, "ObjectName")
+	isValueDeleted = fieldIs("OperationType", "%%1906")
+
 	// A session that is taken up again from afar is an unlock.
 	logonTypes = lookUp(map[string]string{
 		"0": event.SystemLogon, "2": event.Console, "3": event.NetworkLogon, "4": event.Batch, "5": event.ServiceLogon, "7": event.Unlock,
@@ -47,10 +51,10 @@ var (
 
 // audited declares an event that the audit policy logs both when it is allowed and when it is refused.
 func audited(action event.Action, ids ...int) *windowsEvent {
-	const auditFailure = "0x801"
-	allowed := func(r *record.Record) bool { return !strings.HasPrefix(r.Get("Keywords"), auditFailure) }
-	return auditing.shows(action, ids...).unless(allowed, event.Failure).with(auditSubject...)
+	return auditing.shows(action, ids...).unless(isAllowed, event.Failure).with(auditSubject...)
 }
+
+func isAllowed(r *record.Record) bool { return AuditResult(r) != event.Failure }
 
 var securityEvents = []*windowsEvent{
 	auditing.shows(event.Boot, 4608),
@@ -62,8 +66,9 @@ var securityEvents = []*windowsEvent{
 	auditing.shows(event.Logoff, 4634, 4647).with(auditLogon...),
 	auditing.shows(event.CredentialsUsed, 4648).with(auditSubject...).with(auditTarget...).with(auditProcess...).with(
 		event.DestinationName.From("TargetServerName"), event.DestinationIP.From("IpAddress")),
-	auditing.shows(event.CredentialsChecked, 4768, 4771, 4776).unless(hasNoStatus, event.Failure).with(auditLogon...).with(
+	auditing.shows(event.CredentialsChecked, 4768, 4776).unless(hasNoStatus, event.Failure).with(auditLogon...).with(
 		event.Reason.From("Status")),
+	auditing.shows(event.CredentialsChecked, 4771).ending(event.Failure).with(auditLogon...).with(event.Reason.From("Status")),
 	auditing.shows(event.TicketRequested, 4769).unless(hasNoStatus, event.Failure).with(auditLogon...).with(
 		event.Name.From("ServiceName"), event.Reason.From("Status")),
 	auditing.shows(event.SessionResumed, 4778).with(
@@ -82,16 +87,19 @@ var securityEvents = []*windowsEvent{
 		event.FilePath.From("ObjectName"), event.Access.From("AccessMask")),
 	audited(event.ProcessAccessed, 4656, 4663).when(fieldIs("ObjectType", "Process")).with(auditProcess...).with(
 		event.TargetExecutable.From("ObjectName"), event.Access.From("AccessMask")),
-	audited(event.RegistrySet, 4657).with(auditProcess...).with(
-		event.RegistryPath.By(func(r *record.Record) string { return r.Get("ObjectName") + `\` + r.Get("ObjectValueName") }, "ObjectName"),
-		event.RegistryData.From("NewValue")),
+	audited(event.RegistrySet, 4657).when(not(isValueDeleted)).with(auditProcess...).with(auditValue, event.RegistryData.From("NewValue")),
+	audited(event.RegistryChanged, 4657).when(isValueDeleted).with(auditProcess...).with(auditValue),
 
 	audited(event.ServiceInstalled, 4697).with(
 		event.Name.From("ServiceName"), event.Program.Via(winpath.Program, "ServiceFileName"), event.Command.From("ServiceFileName"),
 		event.State.Via(serviceState, "ServiceStartType"), event.PID.From("ClientProcessId")),
 	audited(event.TaskRegistered, 4698, 4702).with(
 		event.Name.From("TaskName"), event.Program.Via(taskProgram, "TaskContent", "TaskContentNew"),
-		event.Command.Via(taskCommand, "TaskContent", "TaskContentNew"), event.PID.From("ClientProcessId")),
+		event.Command.Via(taskCommand, "TaskContent", "TaskContentNew"), event.PID.From("ClientProcessId"),
+		event.State.Via(taskStateIn, "TaskContent", "TaskContentNew")),
+	audited(event.TaskChanged, 4700).with(
+		event.Name.From("TaskName"), event.State.Via(taskStateIn, "TaskContent"), event.PID.From("ClientProcessId")),
+	audited(event.TaskChanged, 4701).with(event.Name.From("TaskName"), event.State.Is(event.Disabled), event.PID.From("ClientProcessId")),
 	audited(event.TaskDeleted, 4699).with(event.Name.From("TaskName"), event.PID.From("ClientProcessId")),
 
 	audited(event.AccountCreated, 4720, 4741).with(auditTarget...),
@@ -114,7 +122,9 @@ var securityEvents = []*windowsEvent{
 	audited(event.Other).with(auditProcess...),
 }
 
-func hasNoStatus(r *record.Record) bool { return strings.Trim(r.Get("Status"), "0x") == "" }
+func hasNoStatus(r *record.Record) bool {
+	return strings.Trim(r.Get("Status"), "0x") == "" && isAllowed(r)
+}
 
 // processOwner gives no SID for a target that has only a name, so that the creator's is not taken for it.
 func processOwner(r *record.Record) string {

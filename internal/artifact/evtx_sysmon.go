@@ -23,7 +23,7 @@ var (
 )
 
 var sysmonEvents = []*windowsEvent{
-	sysmon.shows(event.ProcessStarted, 1).alsoAt("UtcTime").with(sysmonActor...).with(
+	sysmon.shows(event.ProcessStarted, 1).with(sysmonActor...).with(
 		event.CommandLine.From("CommandLine"), event.Directory.From("CurrentDirectory"), event.SessionID.From("LogonId"),
 		event.Integrity.From("IntegrityLevel"), event.ProcessHash.Within(sysmonHashes, "Hashes"),
 		event.OriginalName.From("OriginalFileName"), event.Company.From("Company"),
@@ -47,6 +47,7 @@ var sysmonEvents = []*windowsEvent{
 	sysmon.shows(event.RegistryChanged, 12, 14).with(sysmonRegistry...),
 	sysmon.shows(event.AutostartSet, 13).when(func(r *record.Record) bool { return IsAutostart(r.Get("TargetObject")) }).with(
 		event.Name.From("TargetObject"), event.Program.Via(winpath.Program, "Details"), event.Command.From("Details"),
+		event.State.By(func(r *record.Record) string { return autostartState(r.Get("TargetObject"), r.Get("Details")) }, "TargetObject"),
 	).with(sysmonRegistry...),
 	sysmon.shows(event.ServiceChanged, 13).when(func(r *record.Record) bool { return serviceOfStart(r.Get("TargetObject")) != "" }).with(
 		event.Name.Via(serviceOfStart, "TargetObject"), event.State.Via(startInDword, "Details"),
@@ -54,15 +55,17 @@ var sysmonEvents = []*windowsEvent{
 	sysmon.shows(event.ProgramInstalled, 13).when(func(r *record.Record) bool { return productName.MatchString(r.Get("TargetObject")) }).with(
 		event.Name.From("Details")).with(sysmonRegistry...),
 	sysmon.shows(event.RegistrySet, 13).with(sysmonRegistry...),
-	sysmon.shows(event.FileChanged, 15).with(sysmonFile...),
 	// A browser or mail program marks what it fetched with this stream.
 	sysmon.shows(event.FileDownloaded, 15).when(isZoneStream).with(
 		event.FilePath.Via(func(path string) string { return path[:len(path)-len(zoneStream)] }, "TargetFilename"),
 		event.URL.Via(zoneValue("HostUrl="), "Contents"), event.Referrer.Via(zoneValue("ReferrerUrl="), "Contents"),
 	).with(sysmonActor...),
+	sysmon.shows(event.FileChanged, 15).with(sysmonFile...),
 	sysmon.shows(event.PipeOpened, 17, 18).with(event.Name.From("PipeName")).with(sysmonActor...),
-	sysmon.shows(event.WMISubscribed, 20, 21).when(func(r *record.Record) bool { return r.Get("Operation") != "Deleted" }).with(
-		event.Name.From("Name", "Consumer"), event.Command.From("Destination")).with(accountIn("User")...),
+	// A consumer does nothing until a binding joins it to a filter.
+	sysmon.shows(event.WMISubscribed, 20).when(isNotDeletion).with(
+		event.Name.From("Name"), event.Command.From("Destination")).with(accountIn("User")...),
+	sysmon.shows(event.WMISubscribed, 21).when(isNotDeletion).with(event.Name.From("Consumer"), startsByItself).with(accountIn("User")...),
 	sysmon.shows(event.DNSQuery, 22).with(
 		event.DNSName.From("QueryName"), event.DNSAnswers.Within(dnsResults, "QueryResults"),
 	).with(sysmonActor...),
@@ -82,6 +85,8 @@ func sysmonHashes(text string) (hashes []string) {
 	}
 	return hashes
 }
+
+func isNotDeletion(r *record.Record) bool { return r.Get("Operation") != "Deleted" }
 
 func dnsResults(text string) []string { return strings.Split(text, ";") }
 

@@ -25,6 +25,9 @@ var (
 	appLocker         = anyChannel(windowsPrefix + "AppLocker")
 	bits              = anyChannel(windowsPrefix + "Bits-Client")
 	installer         = anyChannel("MsiInstaller")
+	crashes           = anyChannel("Application Error")
+	dnsServer         = anyChannel(windowsPrefix + "DNS-Server-Service")
+	spooler           = anyChannel(windowsPrefix + "PrintService")
 
 	// A provider that runs inside the process that acts logs under that process and its account.
 	loggingUser    = event.UserID.From("Security_UserID")
@@ -54,13 +57,24 @@ var systemEvents = []*windowsEvent{
 	serviceManager.shows(event.ServiceChanged, 7040).with(
 		event.Name.From("param4", "param1"), event.State.Via(serviceState, "param3"), loggingUser),
 	taskScheduler.shows(event.TaskRegistered, 106, 140).with(event.Name.From("TaskName")).with(accountIn("UserContext", "UserName")...),
+	taskScheduler.shows(event.TaskChanged, 142).with(
+		event.Name.From("TaskName"), event.State.Is(event.Disabled)).with(accountIn("UserName")...),
 	taskScheduler.shows(event.TaskDeleted, 141).with(event.Name.From("TaskName")).with(accountIn("UserName")...),
 	taskScheduler.shows(event.ProcessStarted, 129).with(
 		event.Executable.From("Path"), event.PID.From("ProcessID"), event.Name.From("TaskName")),
-	taskScheduler.shows(event.Other).with(event.Name.From("TaskName")),
-	wmiActivity.shows(event.WMISubscribed, 5861).with(event.Name.Within(wmiConsumerNames, "CONSUMER")),
+	// These tell of a task that was set off, started or finished. Many of the rest tell why one was not.
+	taskScheduler.shows(event.Other, 100, 102, 107, 110, 118, 119, 200, 201).with(event.Name.From("TaskName")),
+	taskScheduler.shows(event.Other).ending(event.Unknown).with(event.Name.From("TaskName")),
+	wmiActivity.shows(event.WMISubscribed, 5861).with(event.Name.Within(wmiConsumerNames, "CONSUMER"), startsByItself),
 	bits.shows(event.FileDownloaded, 59, 60, 61).ending(event.Unknown).with(event.URL.From("url"), loggingUser),
-	installer.shows(event.ProgramInstalled, 1033).with(event.Name.By(dataItem(0), "Data"), loggingUser),
+	installer.shows(event.ProgramInstalled, 1033).unless(installerWorked, event.Failure).with(event.Name.By(dataItem(0), "Data"), loggingUser),
+	// Windows 11 names the values that earlier versions only list.
+	crashes.shows(event.ProcessRan, 1000).worded("crashed on").with(
+		event.Executable.From("AppPath"), event.Executable.By(dataItem(10), "Data"),
+		event.ProcessName.From("AppName"), event.ProcessName.By(dataItem(0), "Data")),
+	dnsServer.shows(event.ModuleLoaded, 770, 771).with(event.FilePath.From("param1"), loggingProcess),
+	dnsServer.shows(event.ModuleLoaded, 150).ending(event.Failure).with(event.FilePath.From("param1"), loggingProcess),
+	spooler.shows(event.ModuleLoaded, 808).ending(event.Failure).with(event.FilePath.From("PluginDllName"), loggingProcess),
 
 	desktopSessions.shows(event.Logon, 21, 25).with(accountIn("User")...).with(
 		event.SourceIP.From("Address"), event.LogonType.Via(desktopLogonType, "Address")),
@@ -86,7 +100,8 @@ var systemEvents = []*windowsEvent{
 
 	defender.shows(event.ThreatStopped, 1007, 1117).when(defenderStopped).with(
 		event.Resource.Within(DefenderResources, "Path")).with(defenderThreat...),
-	defender.shows(event.ThreatStopped, 1121, 1123).with(event.Resource.From("Process Name")).with(accountIn("User")...),
+	defender.shows(event.ThreatStopped, 1121, 1123).worded("had an action blocked on").with(
+		event.Resource.From("Process Name")).with(accountIn("User")...),
 	defender.shows(event.ThreatDetected, 1006, 1007, 1008, 1116, 1117, 1118, 1119).with(
 		event.FilePath.Within(defenderFiles, "Path"), event.Resource.Within(DefenderResources, "Path")).with(defenderThreat...),
 	appLocker.shows(event.ProcessStarted, 8004, 8007).ending(event.Blocked).with(
@@ -102,6 +117,11 @@ func dataItem(n int) func(*record.Record) string {
 		}
 		return ""
 	}
+}
+
+// installerWorked reads the status, which is another for a success that needs a restart.
+func installerWorked(r *record.Record) bool {
+	return slices.Contains([]string{"0", "1641", "3010"}, dataItem(3)(r))
 }
 
 // desktopLogonType goes by the address, since the word for a local session is translated.

@@ -42,3 +42,19 @@ func Identity(r *record.Record) uint64 {
 	digest.Write(text)
 	return digest.Sum64()
 }
+
+// Wording is equal for a log's entries that say the same of the same moment, in whatever file and at whatever place they lie.
+func Wording(r *record.Record) uint64 {
+	digest, view := fnv.New64a(), r.View()
+	digest.Write([]byte(r.Host + "\x00" + r.Kind + "\x00"))
+	// A copy may be given another year or zone than its original, so the line's own stamp stands for its time.
+	if r.Get("stamp") == "" {
+		digest.Write(record.AppendTime(nil, r.Time))
+	}
+	for i := range view.Len() {
+		if name := view.Name(i); name != "time_assumed" && name != "line" {
+			digest.Write([]byte("\x00" + strings.Join(record.Items(view, i), "\x00")))
+		}
+	}
+	return digest.Sum64()
+}

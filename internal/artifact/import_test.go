@@ -67,7 +67,7 @@ var importsExpected = map[string][]string{
 		`ProcessGuid={0A0B0C0D-0000-1111-2222-333344445555}|!executed:C:\Windows\notepad.exe|!executed:C:\Temp\x.exe`,
 		`hayabusa_alert|details=Count: 40 ¦ IpAddress: 192.0.2.9`,
 	},
-	"hayabusa.jsonl": {`ImagePath="C:\Temp\u p.exe" -s|persisted:upd`, `level=high|tags=T1543.003`},
+	"hayabusa.jsonl": {`ImagePath="C:\Temp\u p.exe" -s|installed:upd`, `level=high|tags=T1543.003`},
 	"plaso.jsonl":    {`usn 2024-05-17T13:49:00.0000007Z|entry=90211 sequence=7|deleted:loot.7z`, `plaso_event  host= by=|entries=upd: C:\Temp\u.exe`},
 }
 

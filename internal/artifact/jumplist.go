@@ -38,15 +38,34 @@ var jumplistKind = &Kind{
 		{"listed_path", "What the list's index calls the item, if that differs from path."},
 	}, lnkFields),
 	Summary: []string{"path", "arguments", "application", "user"},
-	Shows: []event.Mapping{{Action: event.FileOpened, Outcome: event.Unknown, Worked: lnkSawTarget, Fields: bind(
-		event.FilePath.From("path"), event.FileName.From("name"), event.UserName.From("user"), event.ProcessName.From("application"),
-	)}},
+	Shows: []event.Mapping{
+		{Action: event.FileOpened, When: jumplistShowsUse, Outcome: event.Unknown, Worked: lnkSawTarget, Fields: bind(
+			event.FilePath.From("path"), event.FileName.From("name"), event.UserName.From("user"), event.ProcessName.From("application"),
+			event.Package.By(jumplistUnnamedApplication, "app_id"),
+		)},
+		{Action: event.FilePresent, When: not(jumplistShowsUse), Timing: event.Untimed, Outcome: event.Unknown, Worked: lnkSawTarget,
+			Fields: bind(event.FilePath.From("path"), event.FileName.From("name"), event.UserName.From("user"))},
+	},
+}
+
+const jumplistExplorer = "Windows Explorer"
+
+// jumplistShowsUse is false for what a program lists of its own accord, and for what is pinned in Explorer, as in every new profile.
+func jumplistShowsUse(r *record.Record) bool {
+	return r.Get("list") == "automatic" && (r.Get("pinned") != "true" || r.Get("application") != jumplistExplorer)
+}
+
+func jumplistUnnamedApplication(r *record.Record) string {
+	if r.Get("application") != "" {
+		return ""
+	}
+	return r.Get("app_id")
 }
 
 var (
 	jumplistName         = regexp.MustCompile(`(?i)(?:^|/)(?:([[:xdigit:]]{1,16})|[^/]*)\.(automatic|custom)destinations-ms$`)
 	jumplistApplications = map[string]string{
-		"1b4dd67f29cb1962": "Windows Explorer", "f01b4d95cf55d32a": "Windows Explorer", "5f7b5f1e01b83767": "Quick Access",
+		"1b4dd67f29cb1962": jumplistExplorer, "f01b4d95cf55d32a": jumplistExplorer, "5f7b5f1e01b83767": "Quick Access",
 		"7e4dca80246863e3": "Control Panel", "9b9cdc69c1c24e2b": "Notepad", "918e0ecb43d17e23": "Notepad", "469e4a7982cea4d4": "WordPad",
 		"12dc1ea8e34b5a6": "Paint", "1bc392b8e104a00e": "Remote Desktop Connection", "28c8b86deab549a1": "Internet Explorer",
 		"590aee7bdd69b59b": "Windows PowerShell", "ccba5a5986c77e43": "Microsoft Edge", "74d7f43c1561fc1e": "Windows Media Player",

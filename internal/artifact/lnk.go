@@ -80,7 +80,7 @@ var lnkKind = &Kind{
 	Summary: []string{"path", "arguments", "shell_path"},
 	Shows: []event.Mapping{
 		{Action: event.AutostartSet, Timing: event.Untimed, When: has("startup"), Fields: bind(
-			event.Program.From("path", "name"), event.Command.From("command"), event.UserName.From("user"),
+			event.Program.From("path", "name"), event.Command.From("command"), event.UserName.From("user"), startsByItself,
 		)},
 		{Action: event.FilePresent, Timing: event.Untimed, Outcome: event.Unknown, Worked: lnkSawTarget, Fields: bind(
 			event.FilePath.From("path"), event.FileName.From("name"), event.UserName.From("user"),

@@ -110,8 +110,9 @@ var (
 			{"service_dll", "The library that svchost loads for it"},
 		},
 		Summary: []string{"service", "command", "service_dll", "state"},
-		Shows: []event.Mapping{{Action: event.ServiceInstalled, Timing: event.Untimed, When: fieldIs("start", "SERVICE_AUTO_START"), Fields: bind(
-			event.Name.From("service"), event.Command.From("command"), event.Module.From("service_dll"), event.State.Is(event.Automatic),
+		Shows: []event.Mapping{{Action: event.ServiceInstalled, Timing: event.Untimed, Fields: bind(
+			event.Name.From("service"), event.Command.From("command"), event.Module.From("service_dll"),
+			event.State.Via(serviceState, "start"),
 		)}},
 	}
 	MemoryAutostart = &Kind{
@@ -125,7 +126,7 @@ var (
 		},
 		Summary: []string{"entry", "command"},
 		Shows: []event.Mapping{{Action: event.AutostartSet, Timing: event.Untimed, When: has("command"), Fields: bind(
-			event.Name.From("entry"), event.Command.From("command"), event.State.Via(disabledIfFalse, "enabled"),
+			event.Name.From("entry"), event.Command.From("command"), event.State.By(memoryAutostartState, "enabled"),
 		)}},
 	}
 	MemoryInfo = &Kind{
@@ -144,6 +145,11 @@ var (
 		Fields: []FieldDoc{{"pid", "The process id, if the plugin gives one"}},
 	}
 )
+
+// memoryAutostartState has none for a task that is on, since the row does not tell its triggers. A Run key's value has no such switch.
+func memoryAutostartState(r *record.Record) string {
+	return map[string]string{"": event.Automatic, "false": event.Disabled}[r.Get("enabled")]
+}
 
 // socketWasAnswered leaves out the states in which the other end may never have replied.
 func socketWasAnswered(r *record.Record) bool {

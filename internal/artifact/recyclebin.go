@@ -37,7 +37,7 @@ var recyclebinKind = &Kind{
 		{"removed", "Whether INFO2 marks the item as since restored or purged."},
 	},
 	Summary: []string{"path", "size", "sid"},
-	Shows: []event.Mapping{{Action: event.FileDeleted, Fields: bind(
+	Shows: []event.Mapping{{Action: event.FileDeleted, Phrase: "was moved to the recycle bin on", Fields: bind(
 		event.FilePath.From("path"), event.FileName.From("name"), event.UserID.From("sid"),
 	)}},
 }

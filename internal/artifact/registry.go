@@ -45,7 +45,7 @@ var registryPromised = regexp.MustCompile(`(^|/)(ntuser|usrclass)\.dat$|(^|syste
 	`system32/config/default$`)
 
 var _ = register(&Artifact{
-	Name: "registry", Title: "Registry hives", Version: 1, Platform: Windows, Kinds: registryKinds(),
+	Name: "registry", Title: "Registry hives", Version: 2, Platform: Windows, Kinds: registryKinds(),
 	Recognise: func(name string, head []byte) bool {
 		header, found := hive.ParseHeader(head)
 		return found && !header.IsLog() && !amcacheRecognise(name, head)

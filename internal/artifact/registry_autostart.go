@@ -30,7 +30,7 @@ var registryAutostartKind = &Kind{
 	Nature:  State,
 	Shows: []event.Mapping{{Action: event.AutostartSet, Timing: event.AtOrBefore, Fields: bind(
 		event.Program.From("program"), event.Command.From("command"), event.RegistryPath.By(registryValuePath, "key_path"),
-		event.Trigger.From("mechanism"), event.UserName.From("user"), event.UserID.From("sid"),
+		event.Trigger.From("mechanism"), event.UserName.From("user"), event.UserID.From("sid"), startsByItself,
 	)}},
 }
 

@@ -2,6 +2,7 @@ package artifact
 
 import (
 	"strings"
+	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
@@ -60,8 +61,8 @@ var registryUserAssistKind = &Kind{
 	About:     "A program or shortcut that Explorer counted for a user.",
 	Time:      "When it was last started from Explorer.",
 	TimeLabel: "last started",
-	Caveat: "An entry with no time shows at most that a window had the focus. Windows gives a new profile some entries for programs " +
-		"that nobody ran, and opening a shortcut's location can also count as a run.",
+	Caveat: "An entry with no time shows at most that a window had the focus. A seeded entry shows no run, " +
+		"and opening a shortcut's location can also count as one.",
 	Mechanism: "Explorer",
 	Fields: registryFields([]FieldDoc{
 		{"path", "The program or shortcut. A known folder's GUID is replaced by its default place, such as %SystemRoot%."},
@@ -72,12 +73,17 @@ var registryUserAssistKind = &Kind{
 		{"last_run", "The latest start."},
 		{"focus_count", "How often it gained the focus."},
 		{"focus_ms", "How long it had the focus, in milliseconds."},
+		{"seeded", "True if Windows put the entry in a new profile, to fill the Start menu, and nobody has run it since."},
 	}),
 	Summary: []string{"path", "app_id", "run_count", "user"},
-	Shows: []event.Mapping{{Action: event.ProcessStarted, When: has("last_run"), Fields: bind(
+	Shows: []event.Mapping{{Action: event.ProcessStarted, When: userAssistShowsRun, Fields: bind(
 		event.Executable.From("path"), event.ProcessName.From("name"), event.Package.From("app_id"), event.UserName.From("user"),
 		event.UserID.From("sid"),
 	)}},
+}
+
+func userAssistShowsRun(r *record.Record) bool {
+	return r.Get("last_run") != "" && r.Get("seeded") == ""
 }
 
 func registryROT13(r rune) rune {
@@ -89,6 +95,10 @@ func registryROT13(r rune) rune {
 
 func registryUserAssist(s *registryScan) {
 	const oldSize, newSize, oldFirstCount = 16, 68, 5
+	// One start dates the program and its shortcut, and on XP the shortcut's folder. Only Windows dates more at one instant.
+	const mostOfOneStart = 3
+	var entries []registryRecord
+	datedAt := map[time.Time]int{}
 	for _, v := range s.values(registryExplorer + `UserAssist\*\Count`) {
 		entry, data := strings.Map(registryROT13, v.Name), v.Data()
 		name := entry
@@ -115,6 +125,13 @@ func registryUserAssist(s *registryScan) {
 		}
 		r.Time = wintype.Filetime(c.Uint64())
 		registryAddTime(&r.Fields, "last_run", r.Time)
+		entries = append(entries, r)
+		datedAt[r.Time]++
+	}
+	for _, r := range entries {
+		if record.Plausible(r.Time) && datedAt[r.Time] > mostOfOneStart {
+			r.Fields.AddBool("seeded", true)
+		}
 		s.send(r)
 	}
 }

@@ -88,7 +88,7 @@ var registryRecentKind = &Kind{
 		{"macros_enabled", "For office_trusted, whether the user enabled the document's macros and not only editing."},
 	}, registryMRUFields, registryItemFields)),
 	Summary: []string{"path", "name", "list", "user"},
-	Shows: []event.Mapping{{Action: event.FileOpened, Fields: bind(
+	Shows: []event.Mapping{{Action: event.FileOpened, Phrase: "was opened or saved on", Fields: bind(
 		event.FilePath.From("path"), event.FileName.From("name"), event.ProcessName.From("application"), event.UserName.From("user"),
 		event.UserID.From("sid"),
 	)}},

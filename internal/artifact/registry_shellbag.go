@@ -31,7 +31,7 @@ var registryShellbagKind = &Kind{
 		{"last_interacted", "For the most recent among its siblings, when their key was last written."},
 	}, registryItemFields)),
 	Summary: []string{"shell_path", "user"},
-	Shows: []event.Mapping{{Action: event.FilePresent, Fields: bind(
+	Shows: []event.Mapping{{Action: event.FilePresent, Timing: event.AtOrBefore, Fields: bind(
 		event.FilePath.From("path"), event.UserName.From("user"), event.UserID.From("sid"),
 	)}},
 }

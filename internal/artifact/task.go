@@ -5,6 +5,7 @@ import (
 	"context"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -59,8 +60,42 @@ var taskKind = &Kind{
 	Nature:  State,
 	Shows: []event.Mapping{{Action: event.TaskRegistered, Timing: event.Claimed, When: fieldIs("outside_task_folder", ""), Fields: bind(
 		event.Program.From("program"), event.Name.From("task_name"), event.Module.From("classid"), event.Command.From("command_line"),
-		event.Trigger.From("trigger_types"), event.State.Via(disabledIfFalse, "enabled"),
+		event.Trigger.From("trigger_types"), event.State.By(taskFileState, "enabled"),
 	)}},
+}
+
+// taskState tells whether a task starts by itself: it must be enabled, and have a trigger that is.
+func taskState(enabled bool, triggers []string) string {
+	isOn := func(trigger string) bool { return !triggerOff.MatchString(trigger) }
+	switch {
+	case !enabled:
+		return event.Disabled
+	case slices.ContainsFunc(triggers, isOn):
+		return event.Automatic
+	}
+	return event.Manual
+}
+
+var triggerOff = regexp.MustCompile(`(?i) Enabled=(?:false|0)(?: |$)`)
+
+func taskFileState(r *record.Record) string {
+	return taskState(r.Get("enabled") != "false", record.Items(r.View(), record.Index(r.View(), "triggers")))
+}
+
+// taskStateIn reads the XML that an event holds. An export may have cut it short, and then it tells nothing.
+func taskStateIn(xml string) string {
+	t, err := task.ParseXML([]byte(xml))
+	if err != nil {
+		return ""
+	}
+	return taskState(t.Enabled, taskTriggers(t))
+}
+
+func taskTriggers(t *task.Task) (triggers []string) {
+	for _, trigger := range t.Triggers {
+		triggers = append(triggers, trigger.String())
+	}
+	return triggers
 }
 
 var _ = register(&Artifact{
@@ -132,13 +167,12 @@ func taskAddAction(f *record.Fields, a task.Action) {
 }
 
 func taskAddSettings(f *record.Fields, t *task.Task) {
-	var types, triggers []string
+	var types []string
 	for _, trigger := range t.Triggers {
 		types = slice.With(types, trigger.Type)
-		triggers = append(triggers, trigger.String())
 	}
 	f.AddList("trigger_types", types)
-	f.AddList("triggers", triggers)
+	f.AddList("triggers", taskTriggers(t))
 	if strings.HasPrefix(t.Principal, "S-1-") {
 		f.AddText("sid", t.Principal)
 	} else {

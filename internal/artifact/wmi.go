@@ -51,6 +51,7 @@ var wmiKind = &Kind{
 	Shows: []event.Mapping{{Action: event.WMISubscribed, When: wmiIsInForce, Fields: bind(
 		event.Program.From("program"), event.Module.From("script_file"), event.Name.From("consumer_name"), event.Trigger.From("filter_name"),
 		event.Command.From("command"), event.Script.From("script"), event.UserID.From("sid"),
+		event.State.Via(lookUp(map[string]string{"live": event.Automatic}), "state"),
 	)}},
 }
 

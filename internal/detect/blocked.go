@@ -5,8 +5,6 @@ import (
 	"context"
 	"slices"
 	"sort"
-	"strings"
-	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
@@ -15,15 +13,10 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
-	"github.com/daubert-dfir/daubert/internal/format/winpath"
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
-const (
-	// A block can be logged a moment before the action's own record. One that comes much later has cleaned up, not stopped it.
-	earliestBlock, latestBlock = -5 * time.Second, time.Minute
-	maxBlocksCited             = 3
-)
+const maxBlocksCited = 3
 
 // CiteBlocks adds a claim to each of a host's findings whose action security software stopped. It scans the store once,
 // and only the sources whose spans can show a block.
@@ -73,7 +66,7 @@ func findBlocks(ctx context.Context, gate *verify.Gate, host string, findings []
 		return blocks, nil
 	}
 	err := gate.Snapshot().Scan(ctx, sources, casefile.Query{Host: host, AnyOf: sought}, func(r *record.Record) error {
-		if fact := mainFact(r); fact.Says == event.Stopped {
+		if fact := artifact.MainFact(r); fact.Says == event.Stopped {
 			detection := fact.Event.Get(event.DetectionID)
 			blocks.inTime = append(blocks.inTime, r)
 			blocks.byDetection[detection] = append(blocks.byDetection[detection], r)
@@ -87,37 +80,19 @@ func findBlocks(ctx context.Context, gate *verify.Gate, host string, findings []
 
 // of gives the blocks of the act that r records, nearest first: those of its detection, and those soon after it on what it names.
 func (blocks blockIndex) of(r *record.Record) []*record.Record {
-	t := traitsOf(r)
-	found := slices.Clone(blocks.byDetection[t.Detection])
-	first := sort.Search(len(blocks.inTime), func(i int) bool { return blocks.inTime[i].Time.Sub(r.Time) >= earliestBlock })
+	action, _ := artifact.EventOf(r)
+	found := slices.Clone(blocks.byDetection[action.Get(event.DetectionID)])
+	first := sort.Search(len(blocks.inTime), func(i int) bool { return blocks.inTime[i].Time.Sub(r.Time) >= verify.EarliestBlock })
 	for _, block := range blocks.inTime[first:] {
-		if t.Untimed || block.Time.Sub(r.Time) > latestBlock {
+		if block.Time.Sub(r.Time) > verify.LatestBlock {
 			break
 		}
-		if stopsWhatItNames(block, r, t) {
+		if verify.Stops(block, r) {
 			found = append(found, block)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b *record.Record) int { return cmp.Compare(a.Time.Sub(r.Time).Abs(), b.Time.Sub(r.Time).Abs()) })
 	return found
-}
-
-// stopsWhatItNames reports whether a block is of a file, task or registry key that r names.
-func stopsWhatItNames(block, r *record.Record, t *traits) bool {
-	return slices.ContainsFunc(artifact.Facts(block), func(fact event.Fact) bool {
-		subject := strings.ToLower(fact.Subject)
-		holdsName := func(name string) bool { return verify.HoldsToken(subject, name) && !isSystemFile(r, name) }
-		return fact.Says == event.Stopped && (t.Key != "" && strings.Contains(subject, t.Key) || slices.ContainsFunc(t.Names, holdsName))
-	})
-}
-
-// isSystemFile reports whether the record names this file as one of Windows' own, which unrelated commands run too.
-func isSystemFile(r *record.Record, name string) bool {
-	return slices.ContainsFunc(artifact.Facts(r), func(f event.Fact) bool {
-		path := winpath.Parse(f.Subject)
-		inSystem := strings.HasPrefix(path.Rest, `\windows\system32\`) || strings.HasPrefix(path.Rest, `\windows\syswow64\`)
-		return inSystem && path.Name() == name
-	})
 }
 
 // citeBlocks re-reads each block from the evidence, since the store only points to it.

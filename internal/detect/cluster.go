@@ -124,7 +124,7 @@ func (c *cluster) splitAt(pause time.Duration) (parts []*cluster) {
 		subject := hit.traits.Subject
 		switch {
 		case !hit.traits.isLog():
-			if hit.traits.Verb == event.Persisted {
+			if hit.traits.Verb == event.Persisted || hit.traits.Verb == event.Installed {
 				subject += strings.Join(hit.traits.Names, " ")
 			}
 			part = bySubject[subject]

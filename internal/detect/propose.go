@@ -17,6 +17,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
+	"github.com/daubert-dfir/daubert/internal/query"
 )
 
 // Author is the author of the findings that Daubert makes itself.
@@ -28,8 +29,6 @@ const MaxCitedRecords = 20
 const (
 	maxRulesShown = 12
 	maxQuote      = 1000
-	// A record is known by this many of its fields.
-	tellingFields = 4
 )
 
 // Reread decodes a record from the evidence.
@@ -212,10 +211,10 @@ func interleave(a, b []*Hit) (both []*Hit) {
 
 // ClaimOn makes the strongest claim that a record supports, quoting its telling fields and those named.
 func ClaimOn(r *record.Record, fields []string) finding.Claim {
-	fact := mainFact(r)
+	fact := artifact.MainFact(r)
 	claim := finding.Claim{Says: fact.Says, Subject: fact.Subject, Record: r.ID(), Fields: map[string]finding.Quote{}}
 	view := r.View()
-	for _, name := range slices.Concat(artifact.Telling(r, tellingFields), fields) {
+	for _, name := range slices.Concat(artifact.Telling(r, query.TellingFields), fields) {
 		i := view.Find(record.Key(name))
 		if i < 0 || slices.Contains(artifact.KindNamed(r.Kind).TypeFields, name) {
 			continue

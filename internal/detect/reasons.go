@@ -9,6 +9,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/base/attack"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/query"
 )
 
 const (
@@ -110,10 +111,8 @@ func mentionedNames(m match) []string     { return m.Names }
 func tactics(m match) []string            { return m.tactics }
 func techniques(m match) []string         { return m.techniques }
 
-func isFileName(name string) bool { return fileNamesIn(name, 1) != nil }
-
 func taskNames(m match) []string {
-	return slice.Filter(m.Names, func(name string) bool { return !isFileName(name) })
+	return slice.Filter(m.Names, func(name string) bool { return !query.IsFileName(name) })
 }
 
 func overlap(a, b []string) bool {
@@ -148,7 +147,7 @@ func otherArtifact(a, b match) bool {
 
 // noOtherFiles holds unless each names files, and none that the other does.
 func noOtherFiles(a, b match) bool {
-	return overlap(a.Names, b.Names) || !slices.ContainsFunc(a.Names, isFileName) || !slices.ContainsFunc(b.Names, isFileName)
+	return overlap(a.Names, b.Names) || !slices.ContainsFunc(a.Names, query.IsFileName) || !slices.ContainsFunc(b.Names, query.IsFileName)
 }
 
 // noConflict holds unless the records say that it was someone else, or a file of the same name in another folder.

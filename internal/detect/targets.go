@@ -52,7 +52,8 @@ type member struct {
 var executions = []member{
 	{"prefetch", func(v record.View) bool { return record.Get(v, "trace") == "" }}, {"bam", nil},
 	{"userassist", func(v record.View) bool {
-		return record.Get(v, "last_run") != "" && !strings.HasSuffix(strings.ToLower(record.Get(v, "path")), ".lnk")
+		return record.Get(v, "last_run") != "" && record.Get(v, "seeded") == "" &&
+			!strings.HasSuffix(strings.ToLower(record.Get(v, "path")), ".lnk")
 	}},
 	{"srum", fieldIs("provider", "app_resources", "network_usage", "app_timeline")},
 	{"defender_mplog", fieldIs("event", "behaviour", "process")},

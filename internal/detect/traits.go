@@ -2,7 +2,6 @@ package detect
 
 import (
 	"hash/fnv"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -57,18 +56,12 @@ func (s *Scanner) ScanForFindings(from *source.Source, r *record.Record) *Hit {
 	return hit
 }
 
-// tasksAndServices lists the events whose name is that of a task, a service or a subscription.
-var tasksAndServices = []event.Action{
-	event.ServiceInstalled, event.ServiceChanged, event.TaskRegistered, event.TaskDeleted, event.WMISubscribed, event.ProcessStarted,
-	event.Other,
-}
-
 func traitsOf(r *record.Record) *traits {
 	e, hasEvent := artifact.EventOf(r)
-	fact := mainFact(r)
+	fact := artifact.MainFact(r)
 	t := &traits{
 		Nature: artifact.NatureOf(r.Kind), Process: e.Get(event.PID), Parent: e.Get(event.ParentPID),
-		Detection: e.Get(event.DetectionID), Verb: fact.Says, Subject: strings.ToLower(winpath.Base(fact.Subject)), Key: registryKeyOf(r),
+		Detection: e.Get(event.DetectionID), Verb: fact.Says, Subject: strings.ToLower(winpath.Base(fact.Subject)), Key: query.RegistryKeyOf(r),
 	}
 	if hasEvent {
 		t.Session = query.SessionOf(e).ID
@@ -82,68 +75,10 @@ func traitsOf(r *record.Record) *traits {
 	if path := winpath.Parse(fact.Subject); path.IsFull() && !strings.Contains(path.Rest, "~") {
 		t.Path = path.Rest
 	}
-	t.Names = namesIn(t.Subject)
 	signature := fnv.New64a()
-	for _, field := range artifact.Telling(r, tellingFields) {
-		text := r.Get(field)
-		signature.Write([]byte(text))
-		t.Names = append(t.Names, namesIn(text)...)
+	for _, field := range artifact.Telling(r, query.TellingFields) {
+		signature.Write([]byte(r.Get(field)))
 	}
-	if e.Is(tasksAndServices...) {
-		for _, name := range e.All(event.Name) {
-			t.Names = append(t.Names, strings.ToLower(winpath.Base(name)))
-		}
-	}
-	slices.Sort(t.Names)
-	t.Signature, t.Names = signature.Sum64(), slices.Compact(t.Names)
+	t.Signature, t.Names = signature.Sum64(), query.Mentions(r)
 	return t
-}
-
-// mainFact is the strongest thing that a record proves. Telemetry is about its own moment, not about a program that was running then.
-func mainFact(r *record.Record) event.Fact {
-	facts := artifact.Facts(r)
-	if len(facts) == 0 || len(facts[0].Times) == 0 && artifact.NatureOf(r.Kind) == artifact.Telemetry {
-		return event.Fact{Says: event.Recorded}
-	}
-	return facts[0]
-}
-
-var taskName = regexp.MustCompile(`(?i)[/-]tn\s+(?:"([^"]+)"|(\S+))`)
-
-// maxTextExamined keeps a script of a megabyte from slowing the search for names in it.
-const maxTextExamined = 4096
-
-// namesIn finds the files and tasks that text names, apart from those that every command line has.
-func namesIn(text string) (names []string) {
-	text = strings.ToLower(text[:min(len(text), maxTextExamined)])
-	for _, name := range fileNamesIn(text, 16) {
-		if !slices.Contains(everydayPrograms, name) {
-			names = append(names, strings.TrimLeft(name, "_"))
-		}
-	}
-	if !strings.Contains(text, "tn") {
-		return names
-	}
-	if task := taskName.FindStringSubmatch(text); task != nil {
-		names = append(names, winpath.Base(task[1]+task[2]))
-	}
-	return names
-}
-
-var everydayPrograms = strings.Fields(`cmd.exe powershell.exe pwsh.exe conhost.exe explorer.exe rundll32.exe regsvr32.exe reg.exe net.exe
-	net1.exe sc.exe schtasks.exe wscript.exe cscript.exe mshta.exe msiexec.exe wmic.exe services.exe lsass.exe 7z.exe curl.exe ntdll.dll
-	kernel32.dll`)
-
-// Mentions lists the files and tasks that a record names, apart from Windows' everyday programs.
-func Mentions(r *record.Record) []string { return traitsOf(r).Names }
-
-var registryKey = regexp.MustCompile(`(?i)"HK(?:LM|CU|U|EY_\w+)(\\[^"]+)"|\bHK(?:LM|CU|U|EY_\w+)(\\\S+)`)
-
-// registryKeyOf gives the key that a process's command line names, without its root.
-func registryKeyOf(r *record.Record) string {
-	start, _ := artifact.EventOf(r, event.ProcessStarted)
-	if match := registryKey.FindStringSubmatch(start.Get(event.CommandLine)); match != nil {
-		return strings.ToLower(match[1] + match[2])
-	}
-	return ""
 }

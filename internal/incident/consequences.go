@@ -131,7 +131,6 @@ func propose(rule finding.Rule, records []*record.Record) *finding.Finding {
 	f := &finding.Finding{Author: detect.Author, Host: records[0].Host, Time: records[0].Time, Records: records}
 	f.Key, f.Rules, f.Matches = detect.Key(f.Host, rule.ID, records[0].ID()), []finding.Rule{rule}, len(records)
 	f.Title, f.Severity, f.Techniques = rule.Title, rule.Level, []string{}
-	f.Expected = finding.OutcomeExecuted
 	if rule.Role == finding.Consequence {
 		f.Summary = "No rule matched this. Links that the gate checked join it to an incident."
 	}

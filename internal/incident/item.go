@@ -68,7 +68,7 @@ func (i *item) hasActor() bool {
 // consequential lists the actions that are followed although no rule matched them. The rest are far too many to hold.
 var consequential = slices.Concat(event.Persistence, event.IAM.Actions(), []event.Action{
 	event.ThreadInjected, event.CommandEntered, event.CredentialsUsed, event.Connection, event.RemoteDesktopStarted, event.DNSQuery,
-	event.FileCreated, event.FileDownloaded, event.FileOpened, event.FileDeleted, event.ServiceChanged, event.TaskDeleted,
+	event.FileCreated, event.FileDownloaded, event.FileOpened, event.FileDeleted, event.ServiceChanged, event.TaskChanged, event.TaskDeleted,
 	event.ProgramInstalled, event.LogCleared, event.ThreatDetected, event.ThreatStopped, event.HostRenamed, event.WebRequest,
 })
 

@@ -9,6 +9,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/programs"
 	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
 
@@ -71,14 +72,14 @@ func (s *Step) Subject() string {
 // templates tell the steps that are about a subject.
 var templates = map[event.Action]string{
 	event.FilePresent: "%s was on the host", event.FileCreated: "%s was written", event.FileDownloaded: "%s was downloaded",
-	event.FileOpened: "%s was opened", event.FileAccessed: "%s was accessed", event.FileChanged: "%s was changed",
+	event.FileAccessed: "%s was accessed", event.FileChanged: "%s was changed",
 	event.FileRetimed: "the creation time of %s was changed", event.FileDeleted: "%s was deleted", event.ModuleLoaded: "%s was loaded",
 	event.PipeOpened: "the pipe %s was opened", event.RegistrySet: "the registry value %s was set",
 	event.RegistryChanged: "the registry key %s was changed", event.ServiceInstalled: "the service %s was installed",
 	event.ServiceChanged: "the start of the service %s was changed", event.TaskRegistered: "the scheduled task %s was registered",
 	event.TaskDeleted: "the scheduled task %s was deleted", event.AutostartSet: "the start-up entry %s was set",
 	event.WMISubscribed: "the WMI subscription %s was made", event.ProgramInstalled: "%s was installed",
-	event.LogCleared:     "the %s log was cleared",
+	event.LogCleared: "the %s log was cleared", event.TaskChanged: "the scheduled task %s was changed",
 	event.AccountCreated: "the account %s was created", event.AccountEnabled: "the account %s was enabled",
 	event.AccountDisabled: "the account %s was disabled", event.AccountChanged: "the account %s was changed",
 	event.AccountRenamed: "an account was renamed to %s", event.AccountDeleted: "the account %s was deleted",
@@ -95,6 +96,8 @@ func (s *Step) Tell() string {
 		text = "blocked: " + text
 	case s.Outcome == event.Failure:
 		text = "tried, and failed: " + text
+	case s.Outcome == event.Unknown && (s.Action == event.Connection || s.Action.Category() == event.File):
+		text = "perhaps, since no result is recorded: " + text
 	}
 	if s.Repeats > 0 {
 		text += ", repeatedly"
@@ -156,6 +159,8 @@ func (s *Step) happening() string {
 		return s.Get(event.URL) + " was requested" + after(" from ", s.Peer())
 	case event.ShareAccessed:
 		return s.Get(event.Share) + after(`\`, strings.Trim(s.Get(event.FileName), `\`)) + " was opened" + after(" from ", s.Peer())
+	case event.FileOpened:
+		return s.Subject() + " was opened" + after(" by ", s.Account.String()) + after(" in ", s.Get(event.ProcessName))
 	case event.MemberAdded:
 		return s.Target.String() + " was added to " + s.Get(event.GroupName)
 	case event.MemberRemoved:
@@ -164,7 +169,8 @@ func (s *Step) happening() string {
 		return "security software blocked or removed " + cmp.Or(s.Get(event.Resource), s.Get(event.Threat), "an unnamed threat")
 	}
 	if template := templates[s.Action]; template != "" && s.Subject() != "" {
-		return fmt.Sprintf(template, s.Subject()) + after(" from ", s.Get(event.URL)) + after(" by ", s.Program())
+		return fmt.Sprintf(template, s.Subject()) + after(" from ", s.Get(event.URL)) + after(" by ", s.Program()) +
+			finding.StateInWords(s.Get(event.State))
 	}
 	return "an action" + after(" by ", s.Program()) + after(" under ", s.Account.String()) + " was logged"
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/attack"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
@@ -22,6 +23,8 @@ type Weight struct {
 	Tactic string
 	// Outside is set if only outside rules make it unusual.
 	Outside bool
+	// Inside is set if it shows that something was done or left on the host, and not only tried.
+	Inside bool
 }
 
 var (
@@ -38,7 +41,7 @@ func Weigh(f *finding.Finding, standing review.Standing) Weight {
 		leading = cmp.Or(leading, role)
 		candidate := Weight{Role: role, Rank: rank, Tactic: firstTactic(rule)}
 		if role == "" {
-			candidate = Weight{finding.Unusual, rank - 1, candidate.Tactic, true}
+			candidate = Weight{Role: finding.Unusual, Rank: rank - 1, Tactic: candidate.Tactic, Outside: true}
 		}
 		if candidate.outweighs(w) {
 			w = candidate
@@ -48,10 +51,11 @@ func Weigh(f *finding.Finding, standing review.Standing) Weight {
 	if w.Outside && leading == finding.Administration {
 		w.Role = leading
 	}
+	w.Inside = TookEffect(f) || commandRan(f) || f.Outcome == finding.OutcomeDropped
 	switch {
 	case len(f.Quarantined) > 0:
 		return Weight{Role: finding.Administration}
-	case standing.Approval == review.Intruder || standing.Approval == review.Approve && TookEffect(f):
+	case standing.Approval == review.Intruder || standing.Approval == review.Approve && (TookEffect(f) || f.Outcome == finding.OutcomeUnknown):
 		w.Role, w.Rank = finding.Anchor, max(w.Rank, severity.Rank(f.Severity))
 	case standing.State == review.Approved && w.Role == "":
 		w.Role, w.Rank = finding.Unusual, severity.Rank(f.Severity)
@@ -95,27 +99,36 @@ func firstTactic(rule finding.Rule) string {
 	return ""
 }
 
-// TookEffect is false for what was blocked, only tried or only dropped.
+// TookEffect reports whether the finding's action was done. An outcome that is unknown is no success, unless only the aim is in doubt:
+// the record is one of a thing that was done, such as a command that was entered.
 func TookEffect(f *finding.Finding) bool {
-	return f.Outcome == finding.OutcomeExecuted || f.Outcome == finding.OutcomeUnknown
+	if f.Outcome != finding.OutcomeUnknown || len(f.Claims) == 0 || f.Claims[0].Says != event.Recorded || len(f.Records) == 0 {
+		return f.Outcome == finding.OutcomeExecuted
+	}
+	r := f.Records[0]
+	if e, found := artifact.EventOf(r); found {
+		return e.Succeeded()
+	}
+	// What lies in memory or in a file is there. An entry of a log, or another tool's word on one, may tell of an attempt.
+	return r.Kind == artifact.Bytes.Name || artifact.NatureOf(r.Kind) < artifact.Log && artifact.Mechanism(r) != ""
 }
 
 // commandRan reports whether the main claim is a process start. Whoever ran it was on the host, though its purpose was foiled.
 func commandRan(f *finding.Finding) bool {
-	return len(f.Claims) > 0 && f.Claims[0].Says == artifact.Executed
+	return len(f.Claims) > 0 && f.Claims[0].Says == event.Executed
 }
 
 // amountsToAnchor reports whether findings that links join have no ordinary cause: one is an anchor, or they are unusual in several ways.
 // An administrator or a developer has an odd moment or two, so it takes three tactics, or two if one finding is severe.
-// Outside rules raise false alarms in bunches, so together they count as one tactic.
+// Outside rules raise false alarms in bunches, so together they count as one tactic. Attempts alone, however many, are no intrusion.
 func amountsToAnchor(weights []Weight) bool {
 	var own, outside []string
-	var severe bool
+	var severe, inside bool
 	for _, w := range weights {
 		if w.Role == finding.Anchor {
 			return true
 		}
-		severe = severe || w.IsSevere()
+		severe, inside = severe || w.IsSevere(), inside || w.Inside && w.isUnusual()
 		if w.isUnusual() && w.Outside {
 			outside = slice.With(outside, w.Tactic)
 		} else if w.isUnusual() {
@@ -123,7 +136,7 @@ func amountsToAnchor(weights []Weight) bool {
 		}
 	}
 	tactics := min(len(slice.With(own, outside...)), len(own)+1)
-	return tactics >= 3 || tactics == 2 && severe
+	return inside && (tactics >= 3 || tactics == 2 && severe)
 }
 
 // cited lists the records of a finding's confirmed claims.

@@ -14,6 +14,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/account"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
@@ -38,8 +39,14 @@ type claimCheck struct {
 	facts         []artifact.Fact // those of the record that the claim asserts
 	corroborating []*record.Record
 	offered       []*record.Record // to be weighed beside those that the search finds
-	host          string
-	at            time.Time
+	// rivals holds when the claim's own mechanism saw the same program start besides.
+	rivals []time.Time
+	host   string
+	// at is the claim's time, and timing what that means.
+	at     time.Time
+	timing event.Timing
+	// detected is set if a rule made the claim. Its verb is then no assertion, but the strongest that the record was thought to prove.
+	detected bool
 }
 
 var verdictWeight = map[finding.Verdict]int{finding.Unconfirmed: 1, finding.Overstated: 2, finding.Contradicted: 3}
@@ -78,10 +85,10 @@ func (c *claimCheck) finish() {
 
 // checkClaim runs the validators that need only the claim and the evidence. An error means that they could not run.
 // A query that has been judged before stays bound to the sources that it was run over.
-func (g *Gate) checkClaim(ctx context.Context, claim *finding.Claim) (*claimCheck, error) {
+func (g *Gate) checkClaim(ctx context.Context, claim *finding.Claim, detected bool) (*claimCheck, error) {
 	sources := claim.Sources
 	claim.Judgement = finding.Judgement{Verdict: finding.Supported, CountsCopies: claim.CountsCopies}
-	c := &claimCheck{Claim: claim}
+	c := &claimCheck{Claim: claim, detected: detected}
 	var err error
 	switch {
 	case !slices.Contains(finding.Verbs, c.Says):
@@ -110,7 +117,7 @@ func (g *Gate) checkRecord(ctx context.Context, c *claimCheck) (err error) {
 	} else if err != nil {
 		return err
 	}
-	c.host, c.at = c.record.Host, c.record.Time
+	c.host, c.at, c.timing = c.record.Host, c.record.Time, artifact.TimingOf(c.record)
 	c.pass(citation)
 	c.note(hash, finding.Pass, "the bytes that were read lead to the sealed SHA-256")
 	g.checkFields(c)
@@ -196,9 +203,11 @@ func checkProof(c *claimCheck) {
 	case c.Subject == "":
 		c.fail(proof, finding.Unconfirmed, "%s needs a subject. %s", c.Says, whatItProves(c.record))
 	default:
-		c.facts = slices.DeleteFunc(artifact.Facts(c.record), func(f artifact.Fact) bool {
-			return f.Says != c.Says || !isSubject(c.record, f, c.Subject)
-		})
+		c.facts = c.factsSaying(c.Says)
+		// The first release's rules said `persisted` of all that was installed.
+		if len(c.facts) == 0 && c.detected && c.Says == event.Persisted {
+			c.facts = c.factsSaying(event.Installed)
+		}
 		if len(c.facts) > 0 {
 			c.pass(proof)
 		} else if Mentions(c.record, c.Subject) {
@@ -208,6 +217,10 @@ func checkProof(c *claimCheck) {
 			c.fail(proof, finding.Unconfirmed, "record %s is not about %s. %s", c.Record, finding.Shown(c.Subject), whatItProves(c.record))
 		}
 	}
+}
+
+func (c *claimCheck) factsSaying(verb event.Verb) []artifact.Fact {
+	return slice.Filter(artifact.Facts(c.record), func(f artifact.Fact) bool { return f.Says == verb && isSubject(c.record, f, c.Subject) })
 }
 
 func assertsSomething(fields map[string]finding.Quote) bool {
@@ -246,11 +259,10 @@ func whatItProves(r *record.Record) string {
 
 func checkTime(c *claimCheck) {
 	var times []time.Time
-	for _, fact := range c.facts {
-		times = append(times, fact.Times...)
-	}
-	if len(times) > 0 {
-		c.at = times[0]
+	if i := slices.IndexFunc(c.facts, func(f artifact.Fact) bool { return len(f.Times) > 0 }); i >= 0 {
+		c.facts[0], c.facts[i] = c.facts[i], c.facts[0]
+		times = c.facts[0].Times
+		c.at, c.timing = times[0], c.facts[0].Timing
 	}
 	if c.Time == "" {
 		return
@@ -262,19 +274,31 @@ func checkTime(c *claimCheck) {
 	}
 	held := timesIn(c.record)
 	if len(c.facts) == 0 {
-		times = held
+		times = ownTimes(c.record)
 	}
 	if i := slices.IndexFunc(times, moment.Holds); i >= 0 {
 		c.at = times[i]
 		c.pass(timing)
 	} else if slices.ContainsFunc(held, moment.Holds) {
-		c.fail(timing, finding.Overstated, "record %s holds %s, but not as the time of this. Its time is: %s Leave the time out",
+		c.fail(timing, finding.Overstated, "record %s holds %s, but not as the time of this. Its time is: %s "+
+			"Leave the time out, or quote its field",
 			c.Record, c.Time, artifact.KindNamed(c.record.Kind).Time)
 	} else if len(held) == 0 {
 		c.fail(timing, finding.Unconfirmed, "record %s has no time; leave the time out", c.Record)
 	} else {
 		c.fail(timing, finding.Contradicted, "record %s is from %s, not %s; times are UTC", c.Record, record.FormatTime(c.at), c.Time)
 	}
+}
+
+// ownTimes gives the record's time and the further ones of its action. Another, such as one that it says was forged, is only a value.
+func ownTimes(r *record.Record) (times []time.Time) {
+	if record.Plausible(r.Time) {
+		times = append(times, r.Time)
+	}
+	if e, found := artifact.EventOf(r); found {
+		times = append(times, e.Times()...)
+	}
+	return times
 }
 
 // timesIn gives the record's time and every field that is a time.

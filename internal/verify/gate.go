@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/casefile"
@@ -19,7 +20,7 @@ import (
 )
 
 // Version goes up whenever the gate would word or judge a stored finding differently.
-const Version = 1
+const Version = 2
 
 // Gate judges findings against a case as it was when the gate was made. One goroutine uses it.
 type Gate struct {
@@ -148,7 +149,7 @@ func (g *Gate) checkClaims(ctx context.Context, f *finding.Finding) ([]*claimChe
 	claims := make([]*claimCheck, len(f.Claims))
 	f.Records = []*record.Record{}
 	for i := range f.Claims {
-		c, err := g.checkClaim(ctx, &f.Claims[i])
+		c, err := g.checkClaim(ctx, &f.Claims[i], len(f.Rules) > 0)
 		if err != nil {
 			return nil, err
 		}
@@ -179,11 +180,11 @@ func (g *Gate) conclude(f *finding.Finding, claims []*claimCheck) {
 	}
 	// A rule's title and description are about the technique, and say nothing of this case.
 	if len(f.Rules) == 0 {
-		f.Checks = g.checkProse(f, claims)
+		f.Checks = CheckProse(g.coverage, f.Title+"\n"+f.Summary, f)
 	}
 	if len(claims) > 0 {
 		f.Headline, f.Host, f.Time = claims[0].Statement, claims[0].host, claims[0].at
-		if !record.Plausible(f.Time) {
+		if timing := claims[0].timing; !record.Plausible(f.Time) || timing == event.Claimed || timing == event.Untimed {
 			f.Time = time.Time{}
 		}
 	}
@@ -198,6 +199,16 @@ func (g *Gate) Recheck(ctx context.Context, stored *finding.Finding, now casefil
 	again.Claims = slices.Clone(stored.Claims)
 	claims, err := g.checkClaims(ctx, again)
 	if err != nil {
+		return nil, err
+	}
+	var corroborated []*challenge
+	for i, c := range claims {
+		if len(c.facts) > 0 && len(stored.Claims[i].Corroborators) > 0 && c.Says == event.Executed {
+			corroborated = append(corroborated, challengeOf(c))
+		}
+	}
+	// Only for the other launches that a corroborating run may belong to.
+	if err := g.gatherEvents(ctx, corroborated); err != nil {
 		return nil, err
 	}
 	for i, c := range claims {

@@ -67,7 +67,7 @@ func TestGateOnTheAttackedHost(t *testing.T) {
 		c.expect(claim(`{'says':'executed','subject':'7z.exe','record':'%s'}`, c.find("amcache", `\7z.exe`)), finding.Hypothesis,
 			"It supports: present")
 		c.expect(claim(`{'says':'executed','subject':'PSEXESVC.exe','record':'%s'}`, c.find("7045", "PSEXESVC")), finding.Hypothesis,
-			"It supports: persisted")
+			"It supports: installed")
 		c.expect(c.submit("tester", `{'title':'Set up at 2022-03-10 20:59:03 by TestUser','summary':'Runs C:\TMP\mim.exe.','claims':[`+ran+
 			`]}`), finding.Confirmed, "")
 		for _, invented := range []string{`C:\TMP\other.exe`, "2022-03-11", "23:10", `CORP\alice`, "evil.example.com", "203.0.113[.]9"} {

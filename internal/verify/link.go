@@ -32,7 +32,7 @@ func (g *Gate) checkLink(ctx context.Context, c *claimCheck) error {
 	} else if err != nil {
 		return err
 	}
-	c.record, c.host, c.at = ends.To, ends.To.Host, ends.To.Time
+	c.record, c.host, c.at, c.timing = ends.To, ends.To.Host, ends.To.Time, artifact.TimingOf(ends.To)
 	c.pass(citation)
 	c.note(hash, finding.Pass, "the bytes that were read lead to the sealed SHA-256")
 	g.checkFields(c)
@@ -77,7 +77,7 @@ func endOf(c *claimCheck, r *record.Record) *finding.Established {
 // Link checks one link, and gives it with its basis and statement if it holds.
 func (g *Gate) Link(ctx context.Context, l finding.Link) (checked finding.Link, holds bool, err error) {
 	claim := l.Claim()
-	c, err := g.checkClaim(ctx, &claim)
+	c, err := g.checkClaim(ctx, &claim, false)
 	if err != nil || c.Verdict != finding.Supported {
 		return finding.Link{}, false, err
 	}

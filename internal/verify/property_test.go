@@ -35,7 +35,7 @@ var truths = map[string]struct {
 	"Security 4648": {"recorded", "TargetUserName", []string{"TargetUserName", "IpAddress", "ProcessName"}, []artifact.Verb{"logged_on"}},
 	"Security 4798": {"recorded", "CallerProcessName", []string{"TargetUserName", "TargetSid", "CallerProcessId"},
 		[]artifact.Verb{"persisted"}},
-	"System 7045":    {"persisted", "ServiceName", []string{"ImagePath"}, []artifact.Verb{"executed"}},
+	"System 7045":    {"installed", "ServiceName", []string{"ImagePath"}, []artifact.Verb{"executed"}},
 	"prefetch":       {"executed", "path", []string{"run_count", "executable"}, []artifact.Verb{"persisted", "blocked"}},
 	"amcache":        {"present", "path", []string{"sha1", "size"}, []artifact.Verb{"executed"}},
 	"scheduled_task": {"recorded", "task_name", []string{"task_name", "program"}, []artifact.Verb{"executed"}},

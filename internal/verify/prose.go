@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
@@ -31,15 +32,26 @@ var particulars = []particular{
 	{"path", regexp.MustCompile(`\B/(?:etc|usr|bin|sbin|var|tmp|home|root|opt|dev|proc|srv|mnt)/[\w./-]*\w`), (*cited).token},
 	{"time", regexp.MustCompile(`(?i)\b\d{4}[-/]\d\d[-/]\d\d(?:(?:T| | at )\d\d?:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:\d\d)?)?`),
 		(*cited).moment},
+	{"time", dateInWords, (*cited).day},
+	{"time", dateInDigits, (*cited).day},
 	{"hash", regexp.MustCompile(`(?i)\b(?:[0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{32})\b`), (*cited).token},
 	{"address", regexp.MustCompile(`(?i)[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){2,7}(?:\.\d+){0,3}`), (*cited).address},
 	{"address", regexp.MustCompile(`\b\d{1,3}(?:\.\d{1,3}){3}\b`), (*cited).address},
 	{"time", regexp.MustCompile(`(?i)\b[0-2]?\d:[0-5]\d(?::[0-5]\d(?:\.\d{1,9})?)?(?: ?[ap]m)?\b`), (*cited).clock},
 	{"account", regexp.MustCompile(`(?i)\bS-1-\d+(?:-\d+)+\b|\b[\w.+-]+@[\w-]+(?:\.[\w-]+)+`), (*cited).token},
 	{"account", regexp.MustCompile(`\B\\?\b[\w.-]+(?:\\[\w$.-]*[\w$])+|\b[\w.-]+(?:\\[\w$.-]*[\w$])+`), (*cited).account},
-	{"address", regexp.MustCompile(`(?i)\b(?:[a-z0-9-]+\.)+(?:com|net|org|io|ru|cn|info|biz|xyz|top|co|uk|de|fr|nl|br|ir|kp|su|` +
-		`tk|cc|me|onion|local|lan|example|site|online|cloud|app|dev)\b`), (*cited).domain},
+	{"file", regexp.MustCompile(`(?i)[\pL\d_$~][\pL\d_$~.-]*\.(?:` + fileEndings + `)\b`), (*cited).file},
+	{"address", domainName, (*cited).domain},
 }
+
+const fileEndings = `exe|dll|sys|scr|cpl|ocx|msi|bat|cmd|ps1|psm1|vbs|vbe|js|jse|wsf|hta|jar|py|sh|so|elf|bin|lnk|iso|img|vhdx?|dmp|dit|` +
+	`kirbi|zip|rar|7z|tar|gz|tgz|cab|aspx?|ashx|jspx?|php|war|docx?|docm|xlsx?|xlsm|pptx?|pdf|rtf|txt|csv|xml|json|log|dat|tmp|bak|sql|` +
+	`kdbx|pst|pfx|pem|ini|conf|config|html?`
+
+var domainName = regexp.MustCompile(`(?i)\b(?:[a-z0-9-]+\.)+(?:com|net|org|io|ru|cn|info|biz|xyz|top|co|uk|de|fr|nl|br|ir|kp|su|` +
+	`tk|cc|me|onion|local|lan|example|site|online|cloud|app|dev)\b`)
+
+func isDomain(text string) bool { return domainName.FindString(text) == text }
 
 var refang = strings.NewReplacer("[.]", ".", "(.)", ".", "[:]", ":", "hxxp", "http",
 	"\u200b", "", "\u200c", "", "\u200d", "", "\u2060", "", "\ufeff", "", "\u00ad", "")
@@ -51,38 +63,37 @@ type cited struct {
 	times   []time.Time
 }
 
-func citedBy(f *finding.Finding, claims []*claimCheck) *cited {
-	c := &cited{records: f.Records}
-	for _, r := range f.Records {
-		for _, value := range append(allValues(r), r.Host, r.Source.SHA256, r.Source.Path) {
+// citedBy takes records alone. A query's values are its author's own words, so an absence or a count vouches for nothing.
+func citedBy(coverage *casefile.Coverage, findings []*finding.Finding) *cited {
+	c := &cited{}
+	for _, f := range findings {
+		c.records = append(c.records, f.Records...)
+	}
+	for _, r := range c.records {
+		values := append(allValues(r), r.Host, r.Source.SHA256, r.Source.Path)
+		if host, err := coverage.Host(r.Host); err == nil {
+			values = append(values, host.Aliases...)
+		}
+		for _, value := range values {
 			c.texts = append(c.texts, registryRoots.Replace(tidy(value)))
 		}
 		c.times = append(c.times, timesIn(r)...)
-	}
-	for _, claim := range claims {
-		if claim.Query == nil || claim.Verdict != finding.Supported {
-			continue
-		}
-		c.texts = append(c.texts, tidy(claim.host))
-		for _, quotes := range claim.Query.Fields {
-			c.texts = append(c.texts, tidy(strings.Join(quotes, " ")))
-		}
-		if from, to, err := record.ParsePeriod(claim.Query.From, claim.Query.To); err == nil {
-			c.times = append(c.times, from, to)
-		}
 	}
 	return c
 }
 
 const maxProseFaults = 20
 
-// checkProse names each hash, address, path, account and time in the prose that no cited record holds.
-func (g *Gate) checkProse(f *finding.Finding, claims []*claimCheck) (checks []finding.Check) {
-	c, prose := citedBy(f, claims), refang.Replace(f.Title+"\n"+f.Summary)
+// CheckProse gives a soft fail for each hash, address, file, host, account and time in text that no record of the findings holds.
+func CheckProse(coverage *casefile.Coverage, text string, findings ...*finding.Finding) (checks []finding.Check) {
+	c, prose := citedBy(coverage, findings), refang.Replace(text)
 	lacks := func(sort, value string) {
 		if len(checks) < maxProseFaults {
 			reason := fmt.Sprintf("the prose names the %s %s, which no cited record holds; cite one that does, or take it out", sort,
 				finding.Shown(value))
+			if sort == "time" {
+				reason += "; write a time in UTC, or in full with its offset, such as 2024-05-17 08:45-05:00"
+			}
 			checks = append(checks, finding.Check{Validator: fidelity, Result: finding.SoftFail, Reason: reason})
 		}
 	}
@@ -105,9 +116,14 @@ func (g *Gate) checkProse(f *finding.Finding, claims []*claimCheck) (checks []fi
 		}
 		prose = left.String() + prose
 	}
-	for _, name := range g.accountsIn(prose) {
+	for _, name := range accountsIn(coverage, prose) {
 		if !c.holds(name) {
 			lacks("account", name)
+		}
+	}
+	for _, name := range hostsIn(coverage, prose) {
+		if !c.holdsHost(name) {
+			lacks("host", name)
 		}
 	}
 	if len(checks) == 0 {
@@ -123,12 +139,12 @@ var wordAccounts = strings.Fields("user users admin administrator guest system t
 var quotedAccount = regexp.MustCompile("(?i)\\b(?:user|account|username) ['\"`“‘]([^\\s'\"`”’]+)['\"`”’]")
 
 // accountsIn finds the accounts that prose calls so, and those that the case knows.
-func (g *Gate) accountsIn(prose string) (names []string) {
+func accountsIn(coverage *casefile.Coverage, prose string) (names []string) {
 	for _, match := range quotedAccount.FindAllStringSubmatch(prose, -1) {
 		names = append(names, match[1])
 	}
 	prose = tidy(prose)
-	for _, host := range g.coverage.Hosts {
+	for _, host := range coverage.Hosts {
 		for _, name := range host.Accounts {
 			if lower := tidy(name); len(lower) > 2 && !slices.Contains(wordAccounts, lower) && HoldsToken(prose, lower) {
 				names = append(names, name)
@@ -146,16 +162,21 @@ func (c *cited) holds(value string) bool {
 
 func (c *cited) token(match, _ string) (int, bool) { return len(match), c.holds(match) }
 
-func (c *cited) domain(match, rest string) (int, bool) {
-	// Names such as System.Net.WebClient and ASP.NET are no addresses.
-	after := rest[len(match):]
-	goesOn := len(after) > 1 && after[0] == '.' && isWord(rune(after[1]))
-	if goesOn || strings.HasSuffix(match, ".NET") || strings.HasSuffix(match, ".Net") {
+func (c *cited) file(match, rest string) (int, bool) {
+	if goesOn(rest[len(match):]) {
 		return 0, false
 	}
-	return len(match), c.holds(match) || slices.ContainsFunc(c.texts, func(text string) bool {
-		return HoldsToken(strings.ReplaceAll(text, "."+tidy(match), " "+tidy(match)), tidy(match))
-	})
+	return len(match), c.holds(match)
+}
+
+func goesOn(after string) bool { return len(after) > 1 && after[0] == '.' && isWord(rune(after[1])) }
+
+func (c *cited) domain(match, rest string) (int, bool) {
+	// Names such as System.Net.WebClient and ASP.NET are no addresses.
+	if goesOn(rest[len(match):]) || strings.HasSuffix(match, ".NET") || strings.HasSuffix(match, ".Net") {
+		return 0, false
+	}
+	return len(match), c.holds(match)
 }
 
 func (c *cited) address(match, _ string) (int, bool) {
@@ -172,20 +193,6 @@ func (c *cited) account(match, _ string) (int, bool) {
 		slices.Contains(c.texts, tidy(name)) && slices.ContainsFunc(c.texts, func(text string) bool {
 			return text == tidy(domain) || strings.HasSuffix(text, " "+tidy(domain))
 		})
-}
-
-func (c *cited) moment(match, _ string) (int, bool) {
-	moment, err := record.ParseMoment(strings.Replace(strings.ToUpper(match), " AT ", " ", 1))
-	return len(match), err == nil && slices.ContainsFunc(c.times, moment.Holds) || c.holds(match)
-}
-
-func (c *cited) clock(match, _ string) (int, bool) {
-	wanted := strings.ToUpper(strings.ReplaceAll(match, " ", ""))
-	return len(match), c.holds(match) || slices.ContainsFunc(c.times, func(at time.Time) bool {
-		return strings.HasPrefix(at.Format("15:04:05.000000000"), wanted) ||
-			strings.HasPrefix(at.Format("15:04:05.000000000"), "0"+wanted) ||
-			slices.Contains([]string{at.Format("3:04PM"), at.Format("03:04PM"), at.Format("3:04:05PM"), at.Format("03:04:05PM")}, wanted)
-	})
 }
 
 // pathGoesOn matches the few words by which a folder's name may continue after a space.

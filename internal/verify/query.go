@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -26,14 +27,17 @@ type claimQuery struct {
 	hosts        []*casefile.Host
 	sources      []*casefile.Source
 	countsCopies bool
+	// ofAbsence is set if the claim is that there is no such record.
+	ofAbsence bool
 }
 
 // tally is what a query found in the evidence.
 type tally struct {
 	members []member
-	// comparable counts the records that have every field that the query asks about, whatever their values.
-	comparable int
-	unread     []string
+	unread  []string
+	// For an absence: sights is by host, and undated is a record that would refute it but for times that prove nothing.
+	sights  map[string]sight
+	undated string
 }
 
 type member struct {
@@ -43,6 +47,8 @@ type member struct {
 	recovered bool
 	// alone is set if it counts even as a copy.
 	alone bool
+	// source is set for an entry of a text log, whose identity its repeats in the same file share.
+	source string
 }
 
 // checkQuery runs a counted or absent claim over the evidence. bound, if set, lists the only sources to read.
@@ -86,6 +92,7 @@ func (g *Gate) checkQuery(ctx context.Context, c *claimCheck, bound []string) er
 func (g *Gate) resolve(c *claimCheck, bound []string) *claimQuery {
 	asked := c.Query
 	q := &claimQuery{fields: asked.Fields, hosts: g.coverage.Hosts, countsCopies: c.CountsCopies}
+	q.ofAbsence = c.Says == finding.Absent || *c.Count == 0
 	var err error
 	if q.From, q.To, err = record.ParsePeriod(asked.From, asked.To); err != nil {
 		c.fail(timing, finding.Unconfirmed, "%v", err)
@@ -171,30 +178,35 @@ type queryWorker struct {
 	found tally
 }
 
-func (w *queryWorker) Add(_ *source.Source, r *record.Record) bool {
+func (w *queryWorker) Add(from *source.Source, r *record.Record) bool {
 	if w.Host != "" && r.Host != w.Host || w.Kinds != nil && r.Kind != w.Kinds[0] {
 		return false
 	}
-	holds := w.Admits(r)
+	if w.ofAbsence {
+		w.seekAbsent(from, r)
+		return false
+	}
 	// Only an event has a number by which a table's copy of it is known.
-	if r.SecondHand && r.Kind != artifact.Event.Name && w.ownKinds[[2]string{r.Host, r.Kind}] {
+	if !w.Admits(r) || r.SecondHand && r.Kind != artifact.Event.Name && w.ownKinds[[2]string{r.Host, r.Kind}] {
 		return false
 	}
 	for name, quotes := range w.fields {
-		items, present := values(r, name)
-		if !present {
+		if items, present := values(r, name); !present || !holdsAll(r, items, quotes, holdsQuote) {
 			return false
 		}
-		for _, quote := range quotes {
-			holds = holds && slices.ContainsFunc(items, func(item string) bool { return holdsQuote(r, item, quote) })
-		}
 	}
-	w.found.comparable++
-	if holds {
-		alone := w.countsCopies && !artifact.IsNumbered(r)
-		w.found.members = append(w.found.members, member{r.ID(), artifact.Identity(r), r.Time, r.Recovered, alone})
-	}
+	w.found.members = append(w.found.members, w.memberOf(r))
 	return false
+}
+
+func (q *claimQuery) memberOf(r *record.Record) member {
+	m := member{id: r.ID(), time: r.Time, recovered: r.Recovered, alone: q.countsCopies && !artifact.IsNumbered(r)}
+	if artifact.IsNumbered(r) || artifact.NatureOf(r.Kind) < artifact.Log {
+		m.identity = artifact.Identity(r)
+	} else {
+		m.identity, m.source = artifact.Wording(r), r.Source.ID
+	}
+	return m
 }
 
 func (w *queryWorker) Flush() (found tally) {
@@ -207,12 +219,18 @@ func (g *Gate) run(ctx context.Context, q *claimQuery) (*tally, error) {
 	all, sources := &tally{}, make([]*source.Source, len(q.sources))
 	for i, s := range q.sources {
 		sources[i] = s.Source
+		if s.Lost(s.Source) { // some damage shows only as a file is sealed
+			all.unread = append(all.unread, s.Path)
+		}
 	}
 	err := source.Parse[tally]{
 		Files: g.evidence.Files, Progress: source.Quiet{},
 		NewWorker: func() source.Worker[tally] { return &queryWorker{claimQuery: q} },
 		Batch: func(_ *source.Source, found tally) error {
-			all.members, all.comparable = append(all.members, found.members...), all.comparable+found.comparable
+			all.members, all.undated = append(all.members, found.members...), cmp.Or(all.undated, found.undated)
+			for host, seen := range found.sights {
+				all.see(host, seen)
+			}
 			return nil
 		},
 		Done: func(s *source.Source, outcome source.Outcome) error {
@@ -226,17 +244,34 @@ func (g *Gate) run(ctx context.Context, q *claimQuery) (*tally, error) {
 	if err == nil {
 		err = g.evidence.Err()
 	}
-	seen, distinct := map[uint64]bool{}, []member(nil)
+	all.members = withoutCopies(all.members)
+	return all, err
+}
+
+// withoutCopies orders members by time. A line that a text log holds twice is two entries, and a copy of that log adds none.
+func withoutCopies(members []member) (distinct []member) {
+	type inFile struct {
+		source   string
+		identity uint64
+	}
+	kept, repeats := map[uint64]int{}, map[inFile]int{}
 	for _, recovered := range []bool{false, true} {
-		for _, m := range all.members {
-			if m.recovered == recovered && (m.alone || !seen[m.identity]) {
-				seen[m.identity], distinct = true, append(distinct, m)
+		for _, m := range members {
+			if m.recovered != recovered {
+				continue
+			}
+			nth := 1
+			if m.source != "" {
+				repeats[inFile{m.source, m.identity}]++
+				nth = repeats[inFile{m.source, m.identity}]
+			}
+			if m.alone || nth > kept[m.identity] {
+				kept[m.identity], distinct = nth, append(distinct, m)
 			}
 		}
 	}
 	slices.SortStableFunc(distinct, func(a, b member) int { return a.time.Compare(b.time) })
-	all.members = distinct
-	return all, err
+	return distinct
 }
 
 func (found *tally) describe(c *claimCheck, q *claimQuery) {

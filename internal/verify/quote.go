@@ -2,6 +2,7 @@ package verify
 
 import (
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -21,6 +22,41 @@ func holdsQuote(r *record.Record, value, quote string) bool {
 	return sameValue(r, value, quote) || strings.ContainsFunc(quote, isWord) && HoldsToken(tidy(value), tidy(quote))
 }
 
+func holdsAll(r *record.Record, items, quotes []string, holds func(r *record.Record, value, quote string) bool) bool {
+	for _, quote := range quotes {
+		if !slices.ContainsFunc(items, func(item string) bool { return holds(r, item, quote) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// The lengths to which memory and Prefetch cut a program's name.
+var cutNames = []int{14, 15, 29}
+
+// isLike is holdsQuote for an absence: quote may be any part of the value, in any notation. Only a number must be the whole of one.
+func isLike(r *record.Record, value, quote string) bool {
+	if sameValue(r, value, quote) {
+		return true
+	}
+	value, quote = loosen(value), loosen(quote)
+	_, isNumber := number(value)
+	if _, alsoNumber := number(quote); isNumber && alsoNumber {
+		return value == quote
+	}
+	if strings.Contains(value, quote) || slices.Contains(cutNames, len(value)) && strings.HasPrefix(quote, value) {
+		return true
+	}
+	path := winpath.Parse(quote)
+	return path.IsFull() && (strings.Contains(value, path.Rest) || strings.Contains(winpath.Parse(value).Rest, path.Rest))
+}
+
+var notation = strings.NewReplacer(`"`, "", `\\`, `\`, "/", `\`)
+
+func loosen(text string) string {
+	return registryRoots.Replace(notation.Replace(tidy(refang.Replace(text))))
+}
+
 // HoldsToken looks for quote in text, both in lower case, where neither end cuts a token.
 func HoldsToken(text, quote string) bool {
 	for from := 0; quote != ""; {
@@ -35,7 +71,9 @@ func HoldsToken(text, quote string) bool {
 		beforeThat, _ := utf8.DecodeLastRuneInString(text[:start-size])
 		after, size := utf8.DecodeRuneInString(text[end:])
 		afterThat, _ := utf8.DecodeRuneInString(text[end+size:])
-		if !continues(quote, first, before, beforeThat) && !continues(quote, last, after, afterThat) && (after != '$' || !isWord(last)) {
+		// Defender writes file:_ before a path, and a domain is a whole name under any of its hosts.
+		opens := !continues(quote, first, before, beforeThat) || before == '_' && beforeThat == ':' || before == '.' && isDomain(quote)
+		if opens && !continues(quote, last, after, afterThat) && (after != '$' || !isWord(last)) {
 			return true
 		}
 		from = start + 1

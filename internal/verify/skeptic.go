@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,6 +23,8 @@ import (
 
 const (
 	agreementWindow = 10 * time.Second
+	// A launch that is farther off than this cannot be nearer to a record that agrees.
+	rivalWindow = 2 * agreementWindow
 	// Within this time a process id is not used twice by one parent.
 	sameLaunchWindow = time.Second
 )
@@ -34,13 +37,17 @@ type challenge struct {
 	onDisk     bool
 }
 
+func challengeOf(c *claimCheck) *challenge {
+	return &challenge{claimCheck: c, name: strings.ToLower(winpath.Base(c.facts[0].Subject))}
+}
+
 // challenge gives each sound claim its corroborating records, and flags paths that the file system does not have.
 func (g *Gate) challenge(ctx context.Context, claims []*claimCheck) error {
 	byHost := map[string][]*challenge{}
 	var all []*challenge
 	for _, c := range claims {
 		if c.Verdict == finding.Supported && len(c.facts) > 0 {
-			ch := &challenge{claimCheck: c, name: strings.ToLower(winpath.Base(c.facts[0].Subject))}
+			ch := challengeOf(c)
 			for _, r := range c.offered {
 				ch.consider(r)
 			}
@@ -53,7 +60,7 @@ func (g *Gate) challenge(ctx context.Context, claims []*claimCheck) error {
 		if err := g.gatherStates(ctx, host, challenges); err != nil {
 			return err
 		}
-		if err := g.gatherEvents(ctx, host, challenges); err != nil {
+		if err := g.gatherEvents(ctx, challenges); err != nil {
 			return err
 		}
 	}
@@ -70,6 +77,16 @@ func (ch *challenge) consider(r *record.Record) {
 	const maxCandidates = 50
 	if _, relevant := bearing(ch.claimCheck, r); relevant && len(ch.candidates) < maxCandidates {
 		ch.candidates = append(ch.candidates, r)
+	}
+}
+
+// noteRival remembers another start of the claim's program.
+func (ch *challenge) noteRival(r *record.Record) {
+	if ch.Says != event.Executed || artifact.Mechanism(r) != artifact.Mechanism(ch.record) || artifact.Identity(r) == artifact.Identity(ch.record) {
+		return
+	}
+	if fact := artifact.MainFact(r); fact.Says == event.Executed && len(fact.Times) > 0 && sameSubject(ch.facts[0], fact) {
+		ch.rivals = append(ch.rivals, fact.Times[0])
 	}
 }
 
@@ -98,16 +115,16 @@ func (g *Gate) gatherStates(ctx context.Context, host string, challenges []*chal
 }
 
 // gatherEvents looks around the time of each claim. Claims that are close in time share one look.
-func (g *Gate) gatherEvents(ctx context.Context, host string, challenges []*challenge) error {
+func (g *Gate) gatherEvents(ctx context.Context, challenges []*challenge) error {
 	timed := slice.Filter(challenges, func(ch *challenge) bool { return ch.isTimed() })
-	slices.SortStableFunc(timed, func(a, b *challenge) int { return a.at.Compare(b.at) })
+	slices.SortStableFunc(timed, func(a, b *challenge) int { return cmp.Or(cmp.Compare(a.host, b.host), a.at.Compare(b.at)) })
 	for len(timed) > 0 {
-		n := 1
-		for n < len(timed) && n < 200 && timed[n].at.Sub(timed[n-1].at) < 10*time.Minute {
+		n, host := 1, timed[0].host
+		for n < len(timed) && n < 200 && timed[n].host == host && timed[n].at.Sub(timed[n-1].at) < 10*time.Minute {
 			n++
 		}
 		group := timed[:n]
-		q := casefile.Query{Host: host, From: group[0].at.Add(-agreementWindow), To: group[n-1].at.Add(agreementWindow)}
+		q := casefile.Query{Host: host, From: group[0].at.Add(-rivalWindow), To: group[n-1].at.Add(rivalWindow)}
 		for _, ch := range group {
 			q.AnyOf = append(q.AnyOf, ch.name)
 			if start, found := launchIn(ch.record); found {
@@ -116,7 +133,8 @@ func (g *Gate) gatherEvents(ctx context.Context, host string, challenges []*chal
 		}
 		err := g.snapshot.Scan(ctx, g.coverage.SourcesFor(host), q, func(r *record.Record) error {
 			for _, ch := range group {
-				if within(r.Time, ch.at, agreementWindow) && artifact.NatureOf(r.Kind) != artifact.State {
+				if within(r.Time, ch.at, rivalWindow) && artifact.NatureOf(r.Kind) != artifact.State {
+					ch.noteRival(r)
 					ch.consider(r)
 				}
 			}
@@ -141,8 +159,8 @@ func (g *Gate) chooseCorroborators(ctx context.Context, ch *challenge) error {
 	slices.SortStableFunc(ch.candidates, func(a, b *record.Record) int { return int(a.Time.Sub(ch.at).Abs() - b.Time.Sub(ch.at).Abs()) })
 	for _, agreeing := range []bool{true, false} {
 		for _, candidate := range ch.candidates {
-			w, _ := bearing(ch.claimCheck, candidate)
-			if w.Agrees != agreeing ||
+			w, relevant := bearing(ch.claimCheck, candidate)
+			if !relevant || w.Agrees != agreeing ||
 				slices.ContainsFunc(ch.Corroborators, func(kept finding.Corroborator) bool { return kept.Mechanism == w.Mechanism }) {
 				continue
 			}
@@ -190,17 +208,17 @@ func bearing(c *claimCheck, r *record.Record) (w finding.Corroborator, relevant 
 	}
 	own := c.facts[0]
 	for _, fact := range artifact.Facts(r) {
-		if fact.Says != own.Says || !sameSubject(own, fact) {
+		if !saysSame(own, fact) || !sameSubject(own, fact) {
 			continue
 		}
 		w.Agrees, w.Fields = true, map[string]string{fact.Field: fact.Subject}
-		if i := slices.IndexFunc(fact.Times, func(at time.Time) bool { return within(at, c.at, agreementWindow) }); i >= 0 && c.isTimed() {
+		if i := slices.IndexFunc(fact.Times, func(at time.Time) bool { return c.isSameAction(fact, at) }); i >= 0 && c.isTimed() {
 			w.Fields["time"] = record.FormatTime(fact.Times[i])
 			w.Note = fmt.Sprintf("the same subject, %.1f s apart", fact.Times[i].Sub(c.at).Abs().Seconds())
 			return w, true
 		}
 		// Being present or persistent lasts, so a record of how things stood can agree without a time.
-		lasts := own.Says == artifact.Present || own.Says == artifact.Persisted
+		lasts := own.Says == event.Present || isSetUp(own)
 		if lasts && c.Time == "" && artifact.NatureOf(r.Kind) == artifact.State {
 			w.Note = "the same subject, as the host stood when it was collected; the time is not corroborated"
 			return w, true
@@ -209,19 +227,52 @@ func bearing(c *claimCheck, r *record.Record) (w finding.Corroborator, relevant 
 	return conflict(c, r, finding.Corroborator{Record: w.Record, Mechanism: w.Mechanism})
 }
 
+func isSetUp(f artifact.Fact) bool { return f.Says == event.Persisted || f.Says == event.Installed }
+
+// saysSame lets a record that does not tell how a thing starts agree that it was set up. One that tells otherwise does not agree.
+func saysSame(own, other artifact.Fact) bool {
+	if isSetUp(own) && isSetUp(other) {
+		return own.State() == other.State() || own.State() == "" || other.State() == ""
+	}
+	return own.Says == other.Says
+}
+
+// isSameAction reports whether another mechanism's fact about the subject, at one of its times, is of the claim's very action.
+func (c *claimCheck) isSameAction(other artifact.Fact, at time.Time) bool {
+	if !within(at, c.at, agreementWindow) {
+		return false
+	}
+	own := c.facts[0]
+	if own.Says == event.LoggedOn {
+		a, b := own.Event.Get(event.SourceIP), other.Event.Get(event.SourceIP)
+		return a == b || !event.IsRemote(a) || !event.IsRemote(b)
+	}
+	if own.Says != event.Executed {
+		return true
+	}
+	if a, b := own.Event.Get(event.PID), other.Event.Get(event.PID); a != "" && b != "" {
+		return a == b
+	}
+	// A run belongs to the launch that is nearest to it. The other times in a log's entry are not launches, as those of a trace are.
+	rivals := c.rivals
+	if artifact.NatureOf(c.record.Kind) < artifact.Log {
+		rivals = slices.Concat(rivals, own.Times)
+	}
+	return !slices.ContainsFunc(rivals, func(rival time.Time) bool { return rival.Sub(at).Abs() < c.at.Sub(at).Abs() })
+}
+
 // sameSubject wants the same full path for a file: a name alone could be another file.
 func sameSubject(a, b artifact.Fact) bool {
 	p, q := winpath.Parse(a.Subject), winpath.Parse(b.Subject)
-	if a.Says == artifact.Executed || a.Says == artifact.Present || a.Says == artifact.Deleted {
+	isFile := a.Role == event.FilePath || a.Role == event.FileName
+	if a.Says == event.Executed || a.Says == event.Present || a.Says == event.Deleted || isFile && a.Says != event.Stopped {
 		return p.IsFull() && p.Same(q)
 	}
 	// Many tasks and services start cmd.exe or svchost.exe, so sharing such a program is not being the same one.
-	if a.Says == artifact.Persisted &&
-		(strings.HasPrefix(p.Rest, `\windows\system32\`) || !p.IsFull() && strings.HasSuffix(p.Rest, ".exe")) {
+	if isSetUp(a) && (strings.HasPrefix(p.Rest, `\windows\system32\`) || !p.IsFull() && strings.HasSuffix(p.Rest, ".exe")) {
 		return false
 	}
-	return p.Same(q) || a.Says == artifact.Persisted && strings.TrimPrefix(p.Rest, `\`) == strings.TrimPrefix(q.Rest, `\`) &&
-		p.Drive == q.Drive
+	return p.Same(q) || isSetUp(a) && strings.TrimPrefix(p.Rest, `\`) == strings.TrimPrefix(q.Rest, `\`) && p.Drive == q.Drive
 }
 
 // launchIn gives a process start that a sensor or audit policy logged with its process id.
@@ -257,7 +308,7 @@ func conflict(c *claimCheck, r *record.Record, w finding.Corroborator) (finding.
 func (g *Gate) checkExistence(ch *challenge) {
 	path := winpath.Parse(ch.facts[0].Subject)
 	host, err := g.coverage.Host(ch.host)
-	isOfFile := (ch.Says == artifact.Executed || ch.Says == artifact.Present) && (path.Drive != "" || path.Volume != "")
+	isOfFile := (ch.Says == event.Executed || ch.Says == event.Present || ch.Says == event.Loaded) && (path.Drive != "" || path.Volume != "")
 	if err != nil || !isOfFile || host.Period(func(s casefile.Span) bool { return s.Kind == artifact.MFT.Name }).Count == 0 {
 		return
 	}

@@ -13,13 +13,14 @@ import (
 
 // establish gives what a claim that has passed its checks shows of its record.
 func establish(c *claimCheck) *finding.Established {
-	e := c.OnRecord(c.record)
-	if record.Plausible(c.at) && (c.Says == artifact.Recorded || c.isTimed()) {
-		e.Time = toSecond(c.at)
-	}
 	if c.Says != artifact.Recorded {
-		e.Subject = finding.Screen(c.facts[0].Subject)
+		e := c.OnFact(c.facts[0], toSecond(c.at))
 		e.Command = commandOf(c)
+		return e
+	}
+	e := c.OnRecord(c.record)
+	if record.Plausible(c.at) {
+		e.Time, e.Timing = toSecond(c.at), c.timing
 	}
 	return e
 }

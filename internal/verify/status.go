@@ -1,12 +1,10 @@
 package verify
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
@@ -83,34 +81,4 @@ func corroboration(f *finding.Finding) string {
 		return "moderate"
 	}
 	return "weak"
-}
-
-var auditedOutcomes = map[event.Outcome]string{event.Success: finding.OutcomeExecuted, event.Failure: finding.OutcomeAttempted}
-
-// outcome says what came of it, as far as the confirmed claims show.
-func outcome(f *finding.Finding, claims []*claimCheck) string {
-	if len(claims) == 0 || claims[0].Verdict != finding.Supported {
-		return finding.OutcomeUnknown
-	}
-	if slices.ContainsFunc(claims, func(c *claimCheck) bool { return c.Says == artifact.Blocked && c.Verdict == finding.Supported }) {
-		return finding.OutcomeBlocked
-	}
-	stated := []string{finding.OutcomeExecuted, finding.OutcomeAttempted, finding.OutcomeBlocked, finding.OutcomeDropped}
-	if slices.Contains(stated, f.Expected) {
-		return f.Expected
-	}
-	// What a rule found in the audit log was done, or only tried, as the event itself says.
-	if r := claims[0].record; len(f.Rules) > 0 && claims[0].Says == artifact.Recorded && artifact.AuditResult(r) != "" {
-		if slices.ContainsFunc(claims, func(c *claimCheck) bool { return c.Says == artifact.LoggedOn && c.Verdict == finding.Supported }) {
-			return finding.OutcomeExecuted // failures that end in a logon were more than an attempt
-		}
-		return cmp.Or(auditedOutcomes[artifact.AuditResult(r)], finding.OutcomeUnknown)
-	}
-	switch claims[0].Says {
-	case artifact.Present:
-		return finding.OutcomeDropped
-	case artifact.Recorded, finding.Counted, finding.Absent:
-		return finding.OutcomeUnknown
-	}
-	return finding.OutcomeExecuted
 }

@@ -23,7 +23,7 @@ type findingInput struct {
 }
 
 type claimInput struct {
-	Says string `json:"says" enum:"recorded present executed blocked persisted deleted logged_on connected linked counted absent"`
+	Says string `json:"says" enum:"recorded present executed blocked installed persisted loaded opened created changed cleared deleted logged_on connected linked counted absent"` //nolint:lll // a tag is one line
 
 	Record  string                   `json:"record,omitempty" jsonschema:"An id that a tool returned to you"`
 	Subject string                   `json:"subject,omitempty" jsonschema:"The program, file, account or address, as in get_record's proves"`

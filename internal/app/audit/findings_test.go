@@ -94,6 +94,7 @@ func TestAFalseStatementIsNamed(t *testing.T) {
 	} {
 		c := releasedCase(t)
 		f := stored(c, "F-006")
+		f.Gate = verify.Version
 		forge(&f.Claims[0])
 		put(c, f)
 		if got := failures(t, c); !strings.Contains(got, "F-006, claim 1: its statement") {

@@ -12,6 +12,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/detect"
+	"github.com/daubert-dfir/daubert/internal/query"
 )
 
 // merger joins one host's proposals with its findings from earlier runs. A finding keeps its id
@@ -198,13 +199,13 @@ func isTraceOf(f *finding.Finding, r *record.Record) bool {
 	if r == nil {
 		return false
 	}
-	names := detect.Mentions(r)
+	names := query.Mentions(r)
 	return slices.ContainsFunc(f.Records, func(own *record.Record) bool {
 		atOnce := !r.Time.IsZero() && own.Time.Sub(r.Time).Abs() <= sameAction
 		if artifact.Mechanism(own) == artifact.Mechanism(r) {
 			return atOnce && own.Kind != r.Kind // Defender writes a detection to its events and to its text log
 		}
-		mentioned := detect.Mentions(own)
+		mentioned := query.Mentions(own)
 		sameFile := slices.ContainsFunc(names, func(name string) bool { return slices.Contains(mentioned, name) })
 		return atOnce || sameFile && artifact.NatureOf(r.Kind) != artifact.Telemetry
 	})

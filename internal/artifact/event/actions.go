@@ -73,6 +73,7 @@ const (
 	ServiceInstalled Action = "service_installed"
 	ServiceChanged   Action = "service_changed"
 	TaskRegistered   Action = "task_registered"
+	TaskChanged      Action = "task_changed"
 	TaskDeleted      Action = "task_deleted"
 	AutostartSet     Action = "autostart_set"
 	WMISubscribed    Action = "wmi_subscribed"
@@ -112,7 +113,8 @@ var actions = map[Category][]Action{
 	File:           {FilePresent, FileCreated, FileDownloaded, FileOpened, FileAccessed, FileChanged, FileRetimed, FileDeleted},
 	Registry:       {RegistrySet, RegistryChanged},
 	Configuration: {
-		ServiceInstalled, ServiceChanged, TaskRegistered, TaskDeleted, AutostartSet, WMISubscribed, ProgramInstalled, LogCleared, Setting,
+		ServiceInstalled, ServiceChanged, TaskRegistered, TaskChanged, TaskDeleted, AutostartSet, WMISubscribed, ProgramInstalled,
+		LogCleared, Setting,
 	},
 	IAM: {
 		AccountPresent, AccountCreated, AccountEnabled, AccountDisabled, AccountChanged, AccountRenamed, AccountDeleted, PasswordSet,
@@ -138,7 +140,7 @@ func (a Action) Category() Category { return categories[a] }
 // Actions lists the category's actions.
 func (c Category) Actions() []Action { return actions[c] }
 
-// Persistence lists the actions that set something to start by itself.
+// Persistence lists the actions that set something up to be started. State says whether it starts by itself.
 var Persistence = []Action{ServiceInstalled, TaskRegistered, AutostartSet, WMISubscribed}
 
 // The values of LogonType.
@@ -160,7 +162,7 @@ const (
 	Outbound = "outbound"
 )
 
-// The values of State. What has none is taken to be in force.
+// The values of State. An event has none if its record does not tell.
 const (
 	Automatic = "automatic"
 	Manual    = "manual"

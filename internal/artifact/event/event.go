@@ -43,6 +43,8 @@ type Mapping struct {
 	Outcome Outcome
 	Worked  func(*record.Record) bool
 	Timing  Timing
+	// Phrase, if set, words what it proves, where the action's own words would say more than this record does.
+	Phrase string
 	// Times names the record's fields that hold further times at which it happened.
 	Times []string
 	// Fields lists the most telling first: that is the order of the facts that follow from them.
@@ -100,6 +102,9 @@ func (e Event) Time() time.Time {
 
 // Times is Time and every further time at which it happened.
 func (e Event) Times() (times []time.Time) {
+	if e.Timing == Untimed {
+		return nil
+	}
 	if at := e.Time(); !at.IsZero() {
 		times = append(times, at)
 	}

@@ -101,7 +101,7 @@ var (
 	Command = text("target.command_line")
 	Program = text("target.executable")
 	Module  = text("target.module")
-	// Trigger is what sets a task or autostart off, and State says whether it is in force.
+	// Trigger is what sets a task or autostart off, and State says whether it starts by itself.
 	Trigger = list("target.trigger")
 	State   = text("target.state")
 	// Value is a setting, a new name or a new time, and Previous what it was before.

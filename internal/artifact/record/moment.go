@@ -24,7 +24,8 @@ func ParseMoment(text string) (Moment, error) { return ParseMomentIn(text, time.
 func ParseMomentIn(text string, local *time.Location) (Moment, error) {
 	parts := momentForm.FindStringSubmatch(strings.TrimSpace(text))
 	if parts == nil {
-		return Moment{}, fmt.Errorf("%q is not a time such as 2024-05-17T13:45:00Z or 2024-05-17; put the year first", text)
+		return Moment{}, fmt.Errorf("%q is not a time such as 2024-05-17T13:45:00Z or 2024-05-17; put the year first, "+
+			"and give a zone as its offset, such as -05:00", text)
 	}
 	width := 24 * time.Hour
 	for i, finer := range []time.Duration{time.Minute, time.Second} {

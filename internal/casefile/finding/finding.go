@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/casefile/link"
@@ -37,8 +38,8 @@ const Linked artifact.Verb = "linked"
 
 // Verbs lists what a claim can say.
 var Verbs = []artifact.Verb{
-	artifact.Recorded, artifact.Present, artifact.Executed, artifact.Blocked, artifact.Persisted,
-	artifact.Deleted, artifact.LoggedOn, artifact.Connected, Linked, Counted, Absent,
+	event.Recorded, event.Present, event.Executed, event.Stopped, event.Installed, event.Persisted, event.Loaded, event.Opened,
+	event.Created, event.Changed, event.Cleared, event.Deleted, event.LoggedOn, event.Connected, Linked, Counted, Absent,
 }
 
 // Claim is one checkable statement.

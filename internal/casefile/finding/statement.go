@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/injection"
 	"github.com/daubert-dfir/daubert/internal/base/words"
@@ -23,8 +24,13 @@ type Established struct {
 	Says    artifact.Verb `json:"says"`
 	Subject string        `json:"subject,omitempty"`
 	Host    string        `json:"host,omitempty"`
-	// Time is to the second, and is zero unless the record dates what the claim says.
-	Time time.Time `json:"time,omitzero"`
+	// Time is to the second, and Timing is what it means, unless that is when it happened.
+	Time   time.Time    `json:"time,omitzero"`
+	Timing event.Timing `json:"timing,omitempty"`
+	// Phrase has the event's own words for the verb, State says whether the subject starts by itself, and Details who, where to or with what.
+	Phrase  string         `json:"phrase,omitempty"`
+	State   string         `json:"state,omitempty"`
+	Details []event.Detail `json:"details,omitempty"`
 	// Command is the command line of a start, if the claim quotes from it. It may be empty.
 	Command *string `json:"command_line,omitempty"`
 	// Label names the record's kind; for an event, its log and id.
@@ -56,13 +62,27 @@ type Quoted struct {
 }
 
 // OnRecord gives what follows from a confirmed claim and its record alone.
-// The gate adds the time and, for any verb but recorded, the subject and command line.
+// The gate adds the time.
 func (c *Claim) OnRecord(r *record.Record) *Established {
 	e := &Established{Says: c.Says, Host: Screen(r.Host), Label: Screen(artifact.Label(r))}
 	e.Recovered, e.SecondHand = r.Recovered, r.SecondHand
 	if kind := artifact.KindNamed(r.Kind); c.Says == artifact.Recorded && kind != nil {
 		e.Subject = Screen(c.Subject)
 		e.Quoted = quoted(c.Fields, kind.Summary)
+	}
+	return e
+}
+
+// OnFact is OnRecord for a claim that a fact of its record proves. at is one of the fact's times, if it has any.
+func (c *Claim) OnFact(fact event.Fact, at time.Time) *Established {
+	const maxDetail = 1000
+	e := c.OnRecord(fact.Event.Record)
+	e.Says, e.Subject, e.Phrase, e.State = fact.Says, Screen(fact.Subject), fact.Phrase, fact.State()
+	if len(fact.Times) > 0 {
+		e.Time, e.Timing = at, fact.Timing
+	}
+	for _, detail := range fact.Details() {
+		e.Details = append(e.Details, event.Detail{Lead: detail.Lead, Text: words.Clip(Screen(detail.Text), maxDetail)})
 	}
 	return e
 }
@@ -134,6 +154,31 @@ var predicates = map[artifact.Verb]string{
 	artifact.Deleted:   "was deleted on",
 	artifact.LoggedOn:  "logged on to",
 	artifact.Connected: "was party to a network connection of",
+	event.Installed:    "was installed on",
+	event.Changed:      "was changed on",
+}
+
+// StateInWords ends a sentence about something that was set up. It is empty if the record does not tell the state.
+func StateInWords(state string) string {
+	return map[string]string{
+		event.Automatic: ", and was set to start by itself", event.Manual: ", to start only on demand", event.Disabled: ", and was disabled",
+	}[state]
+}
+
+// when gives the time with its meaning.
+func (e *Established) when() string {
+	switch at := dated("", e.Time); {
+	case at == "":
+		return ""
+	case e.Timing == event.AtOrBefore:
+		return " at or before " + at
+	case e.Timing == event.Claimed:
+		return " (stamped " + at + ", which anyone who writes it can choose)"
+	case e.Timing == event.Untimed:
+		return " (stamped " + at + ", which need not be when anything was done)"
+	default:
+		return " at " + at
+	}
 }
 
 // Sentence writes the statement.
@@ -153,9 +198,13 @@ func (e *Established) Sentence() string {
 		if e.Subject != "" {
 			values = inQuotes(e.Subject) + clause(", ", values)
 		}
-		return e.opening() + dated(" at ", e.Time) + " records " + values
+		return e.opening() + e.when() + " records " + values
 	}
-	text := e.opening() + dated(" at ", e.Time)
+	text := e.opening() + e.when()
+	for _, detail := range e.Details {
+		text += ", " + detail.Lead + " " + excerpt(detail.Text)
+	}
+	text += StateInWords(e.State)
 	if e.Command != nil {
 		text += ", with the command line " + inQuotes(*e.Command)
 	}
@@ -185,7 +234,7 @@ func (e *Established) opening() string {
 	case e.Says == artifact.Recorded:
 		return e.source() + " on " + e.Host
 	case e.Says != Counted && e.Says != Absent:
-		return words.Clip(e.Subject, 200) + " " + predicates[e.Says] + " " + e.Host
+		return words.Clip(e.Subject, 200) + " " + cmp.Or(e.Phrase, predicates[e.Says]) + " " + e.Host
 	case e.Count == 0:
 		return "The evidence holds no " + e.Kind + " record"
 	}

@@ -86,7 +86,7 @@ func autostartsAgainstTable(h *host, s *sheet) {
 			s.note(finding.AbsenceExpected, subject, "it is turned off, or one of the entries that Windows keeps for parts that are not installed",
 				r.ID())
 		default:
-			s.conflict(subject, "it is set to start, and the $MFT has no such live file",
+			s.conflict(subject, "it is set up to be started, and the $MFT has no such live file",
 				"The entry stands, but could not start at the time of collection. The file was removed or never written; it would run if it came back.",
 				r.ID())
 		}

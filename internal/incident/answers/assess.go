@@ -32,8 +32,10 @@ type sign struct {
 	staying string
 	rules   []finding.Rule
 	matches int
-	weight  incident.Weight
-	facts   []fact
+	// done is false for what was blocked, only tried, only dropped or logged without its result.
+	done   bool
+	weight incident.Weight
+	facts  []fact
 }
 
 // fact is a confirmed claim with its record, from which quarantined text has been taken out.
@@ -137,7 +139,7 @@ func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 	s := &sign{
 		Assessment: assessment, id: f.ID, host: f.Host, headline: f.Headline, outcome: f.Outcome, matches: f.Matches, rules: f.Rules,
 		accounts: slice.Filter(f.Accounts, func(name string) bool { return !a.IsQuarantined(name) }),
-		weight:   incident.Weigh(f, assessment.Review),
+		weight:   incident.Weigh(f, assessment.Review), done: incident.TookEffect(f),
 	}
 	if assessment.Submitter == "" {
 		s.techniques = f.Techniques
@@ -160,17 +162,9 @@ func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 		if i == 0 {
 			s.time, s.headline = s.facts[0].time, claim.Brief()
 		}
-		// The claim's verb covers every service, also one that starts only when it is told to.
-		if i == 0 && claim.Says == artifact.Persisted && s.facts[0].subject != "" && s.facts[0].event.Get(event.State) == event.Manual {
-			s.headline = strings.Replace(s.headline, "was set to start by itself on", "was set up to start on demand on", 1)
-		}
 		if tainted && i == 0 {
 			s.headline = QuarantinedHeadline(r)
 		}
-	}
-	// Guesses that end in a logon were more than an attempt.
-	if s.outcome == finding.OutcomeAttempted && s.remoteLogon() != nil {
-		s.outcome = finding.OutcomeExecuted
 	}
 	return s
 }
@@ -178,15 +172,18 @@ func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 // factOf takes the subject from the record, and a time only if the record says that it happened then.
 func factOf(claim finding.Claim, r *record.Record) fact {
 	made := fact{says: claim.Says, Record: r}
+	if claim.Established != nil {
+		made.says = claim.Established.Says
+	}
 	made.event, _ = artifact.EventOf(r)
 	isLog := artifact.NatureOf(r.Kind) >= artifact.Log
-	proofs := slices.DeleteFunc(artifact.Facts(r), func(p artifact.Fact) bool { return p.Says != claim.Says })
+	proofs := slice.Filter(artifact.Facts(r), func(p artifact.Fact) bool { return p.Says == made.says })
 	if len(proofs) > 0 {
 		proof := proofs[max(0, slices.IndexFunc(proofs, func(p artifact.Fact) bool {
 			return strings.HasSuffix(strings.ToLower(p.Subject), strings.ToLower(claim.Subject))
 		}))]
 		made.subject, made.event = proof.Subject, proof.Event
-		if len(proof.Times) > 0 && (claim.Says != artifact.Present || isLog) {
+		if len(proof.Times) > 0 && proof.Timing != event.Claimed && (claim.Says != artifact.Present || isLog) {
 			made.time = proof.Times[0]
 		}
 	} else if isLog && record.Plausible(r.Time) {
@@ -202,10 +199,7 @@ func (s *sign) shows(techniques ...string) bool {
 	return slices.ContainsFunc(s.techniques, func(id string) bool { return slices.Contains(techniques, strings.Split(id, ".")[0]) })
 }
 
-// tookEffect is false for what was blocked, only tried or only dropped.
-func (s *sign) tookEffect() bool {
-	return s.outcome == finding.OutcomeExecuted || s.outcome == finding.OutcomeUnknown
-}
+func (s *sign) tookEffect() bool { return s.done }
 
 const maxQuote = 400
 
@@ -251,6 +245,8 @@ func (s *sign) statement() Statement {
 	}
 	if reading != "" && s.tookEffect() {
 		text = reading + ": " + text
+	} else if reading != "" && s.outcome == finding.OutcomeUnknown {
+		text = reading + " (result unknown): " + text
 	} else if reading != "" {
 		text = reading + " (" + s.outcome + "): " + text
 	}

@@ -46,7 +46,7 @@ type foothold struct {
 	runs    string
 	changes []string
 	proof   proof
-	// manual marks a service that does not start by itself, and undone what was deleted again. Neither will run again.
+	// manual marks what does not start by itself, and undone what was deleted again. Neither will run again.
 	manual, undone bool
 	// inDomain marks an account that a command sought in the domain, and not on its host.
 	inDomain          bool
@@ -78,15 +78,30 @@ func setUp(steps []*incident.Step, signs map[string]*sign) (all []*foothold) {
 			byKey[f.key()], all = f, append(all, f)
 		}
 	}
+	// The last word on a thing's state holds.
 	for _, s := range steps {
-		changed := &foothold{kind: kindService, name: s.Get(event.Name), host: s.Host}
-		if known := byKey[changed.key()]; known != nil && s.Is(event.ServiceChanged) && s.Get(event.State) != "" {
-			known.manual = s.Get(event.State) != event.Automatic
+		if f := stateOf(s); f != nil && byKey[f.key()] != nil {
+			byKey[f.key()].manual = f.manual
 		}
 	}
 	all = append(all, namedByRules(steps, signs, told)...)
 	slices.SortStableFunc(all, func(a, b *foothold) int { return int(a.proof - b.proof) })
 	return all
+}
+
+// stateOf gives the thing of which a step tells whether it starts by itself, or nil.
+func stateOf(s *incident.Step) *foothold {
+	f := footholdOf(s)
+	if s.Is(event.ServiceChanged) {
+		f = &foothold{kind: kindService, name: s.Get(event.Name)}
+	} else if s.Is(event.TaskChanged) {
+		f = &foothold{kind: kindTask, name: s.Get(event.Name)}
+	}
+	if f == nil || s.Get(event.State) == "" {
+		return nil
+	}
+	f.host, f.manual = s.Host, f.manual || s.Get(event.State) != event.Automatic
+	return f
 }
 
 // namedByRules lists the findings about persistence whose records do not say what they left in place.
@@ -128,11 +143,9 @@ func footholdOf(s *incident.Step) *foothold {
 	name, runs, key := s.Get(event.Name), s.Command(), s.Get(event.RegistryPath)
 	switch service := serviceKey.FindStringSubmatch(key); {
 	case s.Is(event.ServiceInstalled):
-		manual := s.Get(event.State) == event.Manual || s.Get(event.State) == event.Disabled
-		return &foothold{kind: kindService, name: name, runs: cmp.Or(s.Get(event.Module), runs), manual: manual}
+		return &foothold{kind: kindService, name: name, runs: cmp.Or(s.Get(event.Module), runs)}
 	case s.Is(event.TaskRegistered, event.TaskDeleted):
-		manual := s.Get(event.State) == event.Disabled || atJob.MatchString(name)
-		return &foothold{kind: kindTask, name: name, runs: runs, undone: s.Action == event.TaskDeleted, manual: manual}
+		return &foothold{kind: kindTask, name: name, runs: runs, undone: s.Action == event.TaskDeleted, manual: atJob.MatchString(name)}
 	case s.Is(event.WMISubscribed):
 		name = strings.Trim(name[strings.LastIndex(name, "=")+1:], `\" `)
 		return &foothold{kind: kindWMI, name: name, runs: cmp.Or(runs, s.Get(event.Module))}

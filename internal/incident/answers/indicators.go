@@ -131,9 +131,9 @@ func (l *indicatorList) addFile(path string, s *incident.Step) {
 		seen = "blocked"
 	case s.Is(event.ProcessStarted, event.ProcessRan) && is(event.Executable):
 		seen, hashes = "executed", s.Get(event.ProcessHash)
-	case s.Is(event.Persistence...) && s.Get(event.State) != event.Manual && (is(event.Program) || is(event.Module)):
+	case s.Is(event.Persistence...) && s.Get(event.State) == event.Automatic && (is(event.Program) || is(event.Module)):
 		seen = "persisted"
-	case is(event.FilePath):
+	case is(event.FilePath) && s.Outcome == event.Success:
 		seen, hashes = "present", s.Get(event.FileHash)
 	}
 	l.add(indicator.Path, path, seen, "", s)

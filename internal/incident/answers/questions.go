@@ -36,8 +36,8 @@ func (a *analysis) compromise() Question {
 		q.Answer.Findings = idsOf(acted)
 	case len(a.severe) > 0:
 		q.Certainty, q.Short, q.Points = Possible, "Attempted; no success was found", statements(a.severe)
-		q.Answer.Text = fmt.Sprintf("What was found on %s was blocked, only tried, or only written to disk. "+
-			"That does not show that everything was.",
+		q.Answer.Text = fmt.Sprintf("What was found on %s was blocked, only tried, only written to disk, or recorded without its result. "+
+			"That does not show that nothing succeeded.",
 			words.List(hostsOf(a.severe), 5))
 		q.Answer.Findings = idsOf(a.severe)
 	default:

@@ -56,7 +56,7 @@ func Things(e event.Event) (things []Thing) {
 	switch {
 	case e.Is(event.ServiceInstalled, event.ServiceChanged):
 		add(ServiceKind, e.Get(event.Name))
-	case e.Is(event.TaskRegistered, event.TaskDeleted, event.ProcessStarted):
+	case e.Is(event.TaskRegistered, event.TaskChanged, event.TaskDeleted, event.ProcessStarted):
 		add(taskKind, e.Get(event.Name))
 	case e.Action == event.WMISubscribed:
 		name := e.Get(event.Name)

@@ -3,6 +3,7 @@ package scenetest
 import (
 	"fmt"
 	"hash/crc32"
+	"html"
 	"slices"
 	"strings"
 	"time"
@@ -184,11 +185,12 @@ func (s *Session) InstallService(name, command, start string) Trail {
 		"AccountName", "LocalSystem")
 }
 
-// RegisterTask logs a scheduled task.
+// RegisterTask logs a scheduled task that starts at boot.
 func (s *Session) RegisterTask(name, command string) Trail {
 	program, arguments, _ := strings.Cut(command, " ")
 	return s.Audit(4698, "TaskName", `\`+name, "TaskContent",
-		"<Task><Actions><Exec><Command>"+program+"</Command><Arguments>"+arguments+"</Arguments></Exec></Actions></Task>")
+		"<Task><Triggers><BootTrigger/></Triggers><Actions><Exec><Command>"+program+"</Command><Arguments>"+html.EscapeString(arguments)+
+			"</Arguments></Exec></Actions></Task>")
 }
 
 // Manage logs an event about an account, such as 4720 for its creation.
