@@ -131,7 +131,7 @@ func (s Snapshot) blocksBetween(source string, from, to time.Time) (refs []block
 // blocksFor lists the blocks that may hold what q wants, from the earliest.
 func (s Snapshot) blocksFor(sources []*Source, q Query) (refs []blockRef, err error) {
 	for i := 0; i < len(sources) && err == nil; i++ {
-		if q.Covers(sources[i]) {
+		if !sources[i].Changed && q.Covers(sources[i]) {
 			var more []blockRef
 			more, err = s.blocksBetween(sources[i].ID, q.From, q.To)
 			refs = append(refs, more...)

@@ -261,6 +261,15 @@ func (h *Host) Answers(name string) bool {
 	})
 }
 
+// UnreadEvidence lists the files that no parser reads though they look like evidence, the largest first.
+func (c *Coverage) UnreadEvidence() (files []source.UnreadEvidence) {
+	for _, collection := range c.Collections {
+		files = append(files, collection.UnreadEvidence...)
+	}
+	slices.SortStableFunc(files, func(a, b source.UnreadEvidence) int { return cmp.Compare(b.Size, a.Size) })
+	return files
+}
+
 // Lost lists the sources that could not be read in full.
 func (c *Coverage) Lost() []*Source {
 	return slice.Filter(c.Sources, func(s *Source) bool { return s.Lost(s.Source) })

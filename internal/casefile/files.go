@@ -60,11 +60,16 @@ func (c *Coverage) Files() (files []File) {
 		files = append(files, File{Path: p.Path, Status: Skipped, Remarks: []string{p.Cause}})
 	}
 	for _, collection := range c.Collections {
+		like := map[string][]string{}
+		for _, file := range collection.UnreadEvidence {
+			like[file.Path] = []string{"it looks like " + file.Like}
+		}
 		for _, name := range collection.Unread {
 			file := File{Path: name, Status: Unread}
 			if collection.Volume {
 				file.Host, file.Path = collection.Host, path.Join(collection.Name, name)
 			}
+			file.Remarks = like[file.Path]
 			files = append(files, file)
 		}
 	}

@@ -97,6 +97,13 @@ func (tx *Tx) PutSource(s *Source) {
 	}, kindSource, s.ID, s)
 }
 
+// Withdraw fails a stored source whose file has changed. Its blocks stay, and no search reaches them.
+func (tx *Tx) Withdraw(s *Source) {
+	s.Changed = true
+	outcome := source.Outcome{Status: source.Failed, Damage: []string{source.ErrWrittenTo.Error() + "; copy it to a new folder, and add that"}}
+	tx.PutSource(&Source{Source: s.Source, Outcome: outcome, Activity: &activity.Summary{}, Blocks: s.Blocks})
+}
+
 // Source gives the source with this id, or nil.
 func (s Snapshot) Source(id string) (*Source, error) { return Get[Source](s, kindSource, id) }
 
@@ -132,6 +139,8 @@ type Run struct {
 	// ProcessRules counts the rules about new processes, and NeedSysmon those of them that cannot fire on Security 4688.
 	ProcessRules int `json:"process_rules"`
 	NeedSysmon   int `json:"need_sysmon"`
+	// Changed lists, as ROOT/PATH, the files that were written to after this run had sealed them.
+	Changed []string `json:"changed,omitempty"`
 	// Problems lists evidence that could not be opened, and Skipped what was left alone on purpose.
 	Problems []evidence.Problem `json:"problems,omitempty"`
 	Skipped  []evidence.Problem `json:"skipped,omitempty"`
@@ -164,6 +173,18 @@ func (s Snapshot) GivenFor(paths []string) (given source.Given, err error) {
 		}
 	}
 	return given, err
+}
+
+// ChangedFiles gives the Changed of all runs. Nothing in the case rests on these files.
+func (s Snapshot) ChangedFiles() (map[string]bool, error) {
+	runs, err := s.Runs()
+	changed := map[string]bool{}
+	for _, run := range runs {
+		for _, file := range run.Changed {
+			changed[file] = true
+		}
+	}
+	return changed, err
 }
 
 // MayShow reports whether the span's records can show one of these actions.

@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
+	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
@@ -25,7 +28,16 @@ func (a *Result) checkEvidence(ctx context.Context, c *casefile.Case, store case
 			a.Places = append(a.Places, bases[root.Name])
 		}
 	}
-	sealed = slice.Filter(sealed, func(file casefile.SealedFile) bool { return bases[file.Root] != "" })
+	changed, err := store.ChangedFiles()
+	if err != nil {
+		return false, err
+	}
+	for _, file := range slices.Sorted(maps.Keys(changed)) {
+		a.note("%s was written to during its triage, so it was not hashed, and no claim may cite it", file)
+	}
+	sealed = slice.Filter(sealed, func(file casefile.SealedFile) bool {
+		return bases[file.Root] != "" && !changed[path.Join(file.Root, file.Path)]
+	})
 	for _, file := range sealed {
 		a.Files, a.Bytes = a.Files+1, a.Bytes+file.Size
 	}

@@ -143,6 +143,15 @@ func (a *app) countFindings(standing []*finding.Finding) {
 	a.print("%s: %s. %d confirmed by a second artifact.", words.Count(len(standing), "finding"), strings.Join(parts, ", "), confirmed)
 }
 
+func printSome[T any](a *app, files []T) {
+	for _, file := range files[:min(len(files), summaryFindings)] {
+		a.print("  %v", file)
+	}
+	if more := len(files) - summaryFindings; more > 0 {
+		a.print("  and %d more, which `daubert coverage --files` lists", more)
+	}
+}
+
 func (a *app) summariseGaps(coverage *casefile.Coverage) {
 	var unread []string
 	for _, p := range coverage.Problems {
@@ -151,14 +160,17 @@ func (a *app) summariseGaps(coverage *casefile.Coverage) {
 	for _, s := range coverage.Lost() {
 		unread = append(unread, fmt.Sprintf("%s (%s)", s.Place(), s.Status))
 	}
-	if len(unread) == 0 {
+	unknown := coverage.UnreadEvidence()
+	if len(unread)+len(unknown) == 0 {
 		a.print("Every recognised file was read in full.")
-	} else {
+	} else if len(unread) > 0 {
 		a.print("Could not read %s in full, so findings may be missing:", words.Count(len(unread), "file"))
 	}
-	for _, name := range unread[:min(len(unread), summaryFindings)] {
-		a.print("  %s", name)
+	printSome(a, unread)
+	if len(unknown) > 0 {
+		a.print("Did not read %s that may be evidence, in no form that Daubert knows:", words.Count(len(unknown), "file"))
 	}
+	printSome(a, unknown)
 	if len(coverage.Skipped) > 0 {
 		a.print("Left alone: %s, such as %s (%s).",
 			words.Count(len(coverage.Skipped), "item"), coverage.Skipped[0].Path, coverage.Skipped[0].Cause)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -147,6 +146,11 @@ func (in *intake) hash(ctx context.Context, progress source.Progress) error {
 			item.root.Problems = append(item.root.Problems, source.Unreadable(item.Path, failures[i]))
 		}
 	}
+	for i, item := range items {
+		if seals[i] != nil && item.atRest() != nil {
+			item.leaveOut()
+		}
+	}
 	for _, root := range in.roots {
 		keepSealed(root)
 	}
@@ -170,6 +174,10 @@ func (in *intake) align(ctx context.Context, c *casefile.Case) error {
 	if in.known, err = snapshot.Known(ctx); err != nil {
 		return err
 	}
+	changed, err := snapshot.ChangedFiles()
+	if err != nil {
+		return err
+	}
 	named := map[string]bool{}
 	for _, root := range in.roots {
 		known := slices.IndexFunc(c.Evidence, func(sealed *casefile.Root) bool { return !named[sealed.Name] && isSameRoot(root, sealed) })
@@ -179,6 +187,11 @@ func (in *intake) align(ctx context.Context, c *casefile.Case) error {
 			root.Name = source.Unused(root.Name, func(name string) bool { return named[name] || c.Root(name) != nil })
 		}
 		named[root.Name] = true
+		for _, item := range root.Items {
+			if file := (rootItem{root, item}); changed[file.key()] { // it can never match its seal again
+				delete(root.Seals, item.Path)
+			}
+		}
 		in.dropSealedElsewhere(root, c)
 	}
 	return nil
@@ -220,46 +233,4 @@ func itemsOnVolumes(root *source.Root) map[string]bool {
 		}
 	}
 	return items
-}
-
-// recheck compares each file's size and time, and the blocks that were read, with its seal.
-func (in *intake) recheck(ctx context.Context, progress source.Progress) error {
-	items, size := in.items()
-	progress.Start("Checking seals", size)
-	failures := make([]error, len(items))
-	err := source.ForEach(ctx, len(items), func(i int) {
-		if failure := in.recheckItem(items[i]); failure != nil {
-			failures[i] = fmt.Errorf("%s: %w", items[i].Path, failure)
-		}
-		progress.Advance(items[i].Size)
-	})
-	for _, failure := range failures {
-		if failure != nil {
-			return failure
-		}
-	}
-	return err
-}
-
-func (in *intake) recheckItem(item rootItem) error {
-	seal, trail := item.root.Seals[item.Path], in.trails[[2]string{item.root.Base, item.Path}]
-	if seal == nil {
-		return nil
-	}
-	info, err := os.Stat(filepath.Join(item.root.Base, filepath.FromSlash(item.Path)))
-	if err != nil {
-		return fmt.Errorf("%w: %w", evidence.ErrChanged, err)
-	}
-	if info.Mode().IsRegular() && info.Size() != seal.Size || !info.ModTime().Equal(item.ModTime) {
-		return fmt.Errorf("%w: it was written to during the run; triage a copy that is at rest", evidence.ErrChanged)
-	}
-	if trail == nil {
-		return nil
-	}
-	r, err := evidence.OpenFile(item.root.Base, item.Path)
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	return trail.Recheck(r, seal)
 }

@@ -41,6 +41,9 @@ func (r *run) caseInventory() (*caseInventory, error) {
 	sources, err := inv.snapshot.Sources()
 	for _, s := range sources {
 		inv.byID[s.ID] = s
+		if s.Changed {
+			continue
+		}
 		for _, host := range inv.hostsOf(s) {
 			inv.byHost[host] = append(inv.byHost[host], s)
 		}
@@ -93,7 +96,7 @@ func (inv *caseInventory) atHand(s *casefile.Source) bool {
 		return true
 	}
 	base := inv.base(s.Root)
-	if base == "" {
+	if base == "" || s.Changed {
 		return false
 	}
 	_, err := os.Stat(filepath.Join(base, filepath.FromSlash(s.Address[0])))

@@ -3,6 +3,7 @@
 package triage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,6 +60,8 @@ type run struct {
 	Options
 	c       *casefile.Case
 	release func()
+	// before is the case as this run found it.
+	before  casefile.Snapshot
 	intake  *intake
 	rules   Rules
 	record  *casefile.Run
@@ -91,17 +94,7 @@ func Run(ctx context.Context, options Options) (result *Result, err error) {
 	if err := r.parseAll(ctx); err != nil {
 		return nil, err
 	}
-	// Findings are made only from evidence that held still while it was read.
-	if err := r.intake.recheck(ctx, r.Progress); err != nil {
-		return nil, errors.Join(err, r.c.Log(typeRechecked, r.record.Call, map[string]any{"unchanged": false, "reason": err.Error()}))
-	}
-	if err := r.judge(ctx); err != nil {
-		return nil, err
-	}
-	if err := r.traceIncidents(ctx); err != nil {
-		return nil, err
-	}
-	result, err = r.finish(ctx)
+	result, err = r.conclude(ctx)
 	if err != nil || r.Investigate == nil {
 		return result, err
 	}
@@ -114,7 +107,26 @@ func Run(ctx context.Context, options Options) (result *Result, err error) {
 	return result, errors.Join(stopped, err)
 }
 
-const typeRechecked = "evidence.rechecked"
+// conclude makes the findings and the report, and starts again without any file that changes meanwhile.
+func (r *run) conclude(ctx context.Context) (*Result, error) {
+	if _, err := r.withdrawChanged(ctx); err != nil {
+		return nil, err
+	}
+	for {
+		err := r.judge(ctx)
+		if err == nil {
+			err = r.traceIncidents(ctx)
+		}
+		if err == nil {
+			return r.finish(ctx)
+		} else if !errors.Is(err, evidence.ErrChanged) {
+			return nil, err
+		}
+		if withdrawn, failure := r.withdrawChanged(ctx); !withdrawn || failure != nil {
+			return nil, cmp.Or(failure, err)
+		}
+	}
+}
 
 func (r *run) close() (err error) {
 	if r.intake != nil {
@@ -195,7 +207,10 @@ func (r *run) checkDemo() (synthetic bool, err error) {
 }
 
 // start ledgers what is about to be done, and seals the evidence.
-func (r *run) start() error {
+func (r *run) start() (err error) {
+	if r.before, err = r.c.Snapshot(); err != nil {
+		return err
+	}
 	set, inventory := r.rules.Set, r.intake.inventory
 	for i, origin := range r.rules.Origins {
 		r.record.Rules = append(r.record.Rules, casefile.RulePack{Name: origin.Name, SHA256: set.Digests[i]})
@@ -208,7 +223,7 @@ func (r *run) start() error {
 	} else if err != nil {
 		return err
 	}
-	_, err := r.c.Commit(r.record.Call, func(tx *casefile.Tx) error {
+	_, err = r.c.Commit(r.record.Call, func(tx *casefile.Tx) error {
 		tx.PutRun(r.record)
 		for _, collection := range inventory.Collections {
 			tx.PutCollection(collection)
@@ -221,7 +236,7 @@ func (r *run) start() error {
 func (r *run) finish(ctx context.Context) (*Result, error) {
 	r.record.Finished = time.Now().UTC()
 	_, err := r.c.Commit(r.record.Call, func(tx *casefile.Tx) error {
-		tx.Log(typeRechecked, map[string]any{"unchanged": true})
+		tx.Log(typeRechecked, map[string]any{"unchanged": len(r.record.Changed) == 0})
 		tx.PutRun(r.record)
 		return nil
 	})

@@ -65,6 +65,8 @@ type Collection struct {
 	// Unread lists the files that are not of a kind that Daubert reads, up to maxUnread of UnreadCount.
 	Unread      []string `json:"unread,omitempty"`
 	UnreadCount int      `json:"unread_count"`
+	// UnreadEvidence is those of them that look like evidence.
+	UnreadEvidence []UnreadEvidence `json:"unread_evidence,omitempty"`
 }
 
 const maxUnread = 1_000_000
@@ -94,6 +96,8 @@ type candidate struct {
 	parser     *artifact.Artifact
 	companions map[string]*candidate
 	isInput    bool // some source reads it as a companion
+	onVolume   bool
+	like       string // what it looks like, if no parser reads it
 	sha256     string
 	names      artifact.HostNames
 	landmarks  []evtx.Landmark
@@ -111,7 +115,7 @@ func Discover(ctx context.Context, files Files, roots []*Root, known []*Collecti
 		for _, c := range root.Collections {
 			group := make([]*candidate, len(c.Files))
 			for i, file := range c.Files {
-				group[i] = &candidate{File: file, root: root}
+				group[i] = &candidate{File: file, root: root, onVolume: c.Volume}
 			}
 			all, groups = append(all, group...), append(groups, group)
 			inventory.Collections = append(inventory.Collections,
@@ -173,6 +177,9 @@ func (c *candidate) identify(opener *evidence.Opener, selective bool) {
 		c.parser = cmp.Or(artifact.IdentifyDatabase(head, r), artifact.IdentifyTable(lower, head, r))
 	} else if c.Deleted && !c.parser.Recognise(lower, head) {
 		c.parser = nil // what a deleted file's clusters hold now may be anything, so its name promises nothing
+	}
+	if c.parser == nil && !c.Deleted {
+		c.like = evidenceLike(lower, head, c.onVolume)
 	}
 }
 
@@ -244,6 +251,10 @@ func (inventory *Inventory) add(collection *Collection, group []*candidate, alia
 		case !c.isInput:
 			if collection.UnreadCount++; len(collection.Unread) < maxUnread {
 				collection.Unread = append(collection.Unread, shown)
+			}
+			if c.like != "" {
+				place := path.Join(collection.Name, c.Path)
+				collection.UnreadEvidence = append(collection.UnreadEvidence, UnreadEvidence{place, c.Size, c.like})
 			}
 		}
 	}

@@ -74,6 +74,9 @@ func nameHosts(
 	for _, one := range loose {
 		n.nameLoose(one)
 	}
+	for _, one := range loose {
+		one.joinVolume(volumes)
+	}
 	n.nameByFolders(loose)
 	return aliases, n.spellings
 }
@@ -159,6 +162,36 @@ func (n *hostNamer) joinModules(c *Collection, hosts []string) bool {
 	c.Notes = append(c.Notes, fmt.Sprintf("its files are credited to %s, the one host that KAPE's EventLogs folder beside it names",
 		c.Host))
 	return true
+}
+
+// moduleFolders is where KAPE's modules put their tables.
+var moduleFolders = []string{"EventLogs", "FileSystem", "ProgramExecution", "FileFolderAccess", "FileDeletion", "Registry"}
+
+// joinVolume credits other tools' tables that name no host to the one host whose drives they lie beside.
+// KAPE's modules write up to two folders away.
+func (one *naming) joinVolume(volumes []*naming) {
+	isTable := func(file *candidate) bool { return file.parser != nil && file.parser.Imported }
+	isOriginal := func(file *candidate) bool { return file.parser != nil && !file.parser.Imported }
+	if !one.NamesNoHost() || !slices.ContainsFunc(one.group, isTable) || slices.ContainsFunc(one.group, isOriginal) {
+		return
+	}
+	folder, reach := strings.TrimSuffix(one.Place(), "/"+evidence.LooseFiles), 0
+	if slices.Contains(moduleFolders, path.Base(folder)) {
+		reach = 2
+	}
+	for up := 0; up <= reach && folder != "."; up, folder = up+1, path.Dir(folder) {
+		near := slice.Filter(volumes, func(v *naming) bool {
+			return v.Place() == folder || up > 0 && strings.HasPrefix(v.Place(), folder+"/")
+		})
+		if len(near) == 0 {
+			continue
+		}
+		if !slices.ContainsFunc(near, func(v *naming) bool { return v.Host != near[0].Host }) {
+			one.Host, one.Unnamed = near[0].Host, false
+			one.Notes = append(one.Notes, fmt.Sprintf("its tables name no host, and are credited to %s, whose drives they lie beside", one.Host))
+		}
+		return
+	}
 }
 
 // label names loose files after their folder, in full if that alone would merge two folders.

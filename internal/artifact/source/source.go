@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,6 +31,9 @@ type Source struct {
 	// Volume is set when the file is from one host's disk, and Deleted when it had been deleted there.
 	Volume  bool `json:"volume,omitempty"`
 	Deleted bool `json:"deleted,omitempty"`
+
+	// Changed is set when the file was written to while it was read. None of its records count.
+	Changed bool `json:"changed,omitempty"`
 
 	// Output, if set, is the stored output that holds this source's bytes: what a tool made of the file at Address.
 	Output string `json:"output,omitempty"`
@@ -56,6 +60,15 @@ func (s *Source) Place() string {
 	}
 	return s.Path
 }
+
+// Reads reports whether the source, or a companion, lies in this file of its root.
+func (s *Source) Reads(item string) bool {
+	return len(s.Address) > 0 && s.Address[0] == item ||
+		slices.ContainsFunc(s.Companions, func(c Companion) bool { return c.Address[0] == item })
+}
+
+// ErrWrittenTo is why a source is Changed.
+var ErrWrittenTo = errors.New("it was written to during the run, so nothing in it counts")
 
 // Companion is a file that is read along with a source.
 type Companion struct {
@@ -86,6 +99,9 @@ func (f Files) Open(s *Source) (*Open, error) {
 	open := &Open{Source: s, Parser: artifact.Named(s.Artifact)}
 	if open.Parser == nil {
 		return nil, fmt.Errorf("this version of daubert has no parser named %q", s.Artifact)
+	}
+	if s.Changed {
+		return nil, ErrWrittenTo
 	}
 	base, err := f.Base(s.Root)
 	if err != nil {

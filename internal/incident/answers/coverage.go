@@ -11,6 +11,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
 // reach says for which periods a host's main logs speak.
@@ -32,7 +33,7 @@ func reach(h *casefile.Host) string {
 	return "On " + h.Name + ", " + strings.Join(periods, "; ") + "."
 }
 
-const maxHostsNamed = 10
+const maxHostsNamed, maxFilesNamed = 10, 5
 
 func (a *analysis) bounds() (points []Statement) {
 	for _, h := range a.Coverage.Hosts[:min(len(a.Coverage.Hosts), maxHostsNamed)] {
@@ -66,13 +67,25 @@ func (a *analysis) records() (n int64) {
 	return n
 }
 
-func (a *analysis) unreadable() (n int) {
+// unread names what the answers cannot speak for: files that were damaged, and those that look like evidence and that no parser reads.
+func (a *analysis) unread() (text string) {
+	var lost, unknown []string
 	for _, file := range a.files {
 		if file.Status == source.Failed || file.Status == source.Partial {
-			n++
+			lost = append(lost, finding.Screen(file.Path))
 		}
 	}
-	return n
+	for _, file := range a.Coverage.UnreadEvidence() {
+		unknown = append(unknown, finding.Screen(file.String()))
+	}
+	if len(unknown) > 0 {
+		text = fmt.Sprintf(" Daubert did not read %s that may be evidence: %s.", words.Count(len(unknown), "file"),
+			words.List(unknown, maxFilesNamed))
+	}
+	if len(lost) > 0 {
+		text += fmt.Sprintf(" %s could not be read in full: %s.", words.Count(len(lost), "file"), words.List(lost, maxFilesNamed))
+	}
+	return text
 }
 
 func showsStartUp(h *casefile.Host) bool {

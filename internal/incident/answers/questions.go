@@ -50,6 +50,7 @@ func (a *analysis) compromise() Question {
 			q.Answer.Text += ` The first to check is "` + pressing[0].Title + `", on ` + pressing[0].Host + "."
 		}
 	}
+	q.Answer.Text += a.unread()
 	if len(a.steps)+len(a.severe) == 0 {
 		q.Points = append(q.Points, a.bounds()...)
 	} else {
@@ -278,9 +279,6 @@ func (a *analysis) leftAside() (points []Statement) {
 		if ids := aside[label]; len(ids) > 0 {
 			points = append(points, Statement{Text: fmt.Sprintf("%s: %s.", label, words.Count(len(ids), "finding")), Findings: ids})
 		}
-	}
-	if lost := a.unreadable(); lost > 0 {
-		points = append(points, Statement{Text: words.Count(lost, "file") + " could not be read in full; see the coverage gaps."})
 	}
 	return points
 }

@@ -1,0 +1,73 @@
+package triage_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/daubert-dfir/daubert/internal/app/triage"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/triagetest"
+)
+
+// atStep does something as a step of the run starts.
+type atStep struct {
+	source.Quiet
+	step string
+	do   func()
+}
+
+func (p atStep) Start(step string, _ int64) {
+	if step == p.step {
+		p.do()
+	}
+}
+
+func TestALogThatGrowsCostsOnlyItself(t *testing.T) {
+	guessing := string(corpus.Read(t, "faults/ssh-guessing/auth.log"))
+	for _, step := range []string{"Sealing", "Parsing", "Checking claims"} {
+		t.Run(step, func(t *testing.T) {
+			t.Setenv("DAUBERT_HOME", t.TempDir())
+			evidence, folder := t.TempDir(), filepath.Join(t.TempDir(), "case")
+			write := func(name, content string) {
+				if err := os.WriteFile(filepath.Join(evidence, name), []byte(content), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			live := strings.ReplaceAll(guessing, " web1 ", " live ")
+			write("live.log", live)
+			write("still.log", guessing)
+			result, err := triage.Run(t.Context(), triage.Options{
+				Paths: []string{evidence}, Case: folder, Version: "test", IsDemo: func(string) bool { return false },
+				Rules:    func() (triage.Rules, error) { return triagetest.Rules() },
+				Progress: atStep{step: step, do: func() { write("live.log", live+live) }},
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			failed := func(f casefile.File) bool { return f.Path == "live.log" && f.Status == source.Failed && f.Records == 0 }
+			if !slices.ContainsFunc(result.Coverage.Files(), failed) || len(result.Findings) == 0 {
+				t.Fatalf("%d findings from %+v", len(result.Findings), result.Coverage.Files())
+			}
+			for _, f := range result.Findings {
+				if f.Host == "live" || !f.Stands() {
+					t.Errorf("%s on %s is %s", f.Title, f.Host, f.Status)
+				}
+			}
+			if text := result.Answers.Questions[0].Answer.Text; !strings.Contains(text, "live.log") {
+				t.Errorf("the first answer is %q", text)
+			}
+			triagetest.Into(t, folder, evidence)
+			c, err := casefile.Open(folder)
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer c.Close()
+			verified(t, c)
+		})
+	}
+}
