@@ -28,7 +28,7 @@ var lnkFields = []FieldDoc{
 	{"program", "The target that command starts."},
 	{"arguments", "The arguments, without the blanks around them."},
 	{"arguments_padding", "How many blanks come before the arguments. Many hide them from the Properties window."},
-	{"local_path", "The target's path on its volume. Text that is not Unicode is read as Windows-1252."},
+	{"local_path", "The target's path on its volume. Text that is not Unicode is read in the host's code page."},
 	{"network_path", "Its path on a share."},
 	{"network_drive", "The letter that the share was mapped to."},
 	{"relative_path", "Its path from the shortcut."},

@@ -21,7 +21,8 @@ var utmpKind = &Kind{
 	About: "One logon, logoff, boot or failed logon in Linux's wtmp, utmp or btmp.",
 	Time:  "When it happened, by the host's clock.",
 	Caveat: "Commands run over SSH with no terminal leave no record, and each terminal window leaves one. " +
-		"Only the file's name shows that a record is a failure. An `empty` record in wtmp may be one that was wiped.",
+		"Only the file's name shows that a record is a failure. " +
+		"A zeroed record in wtmp or btmp may have been wiped, and makes the file partial.",
 	Mechanism: "Linux logon records",
 	Fields: []FieldDoc{
 		{"type", "`user_process` (a logon), `dead_process` (its end), `login_process`, `init_process`, `boot`, `run_level`, `new_time`, " +

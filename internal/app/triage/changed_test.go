@@ -10,7 +10,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/app/triage"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 	"github.com/daubert-dfir/daubert/internal/testkit/triagetest"
 )
 
@@ -28,7 +27,8 @@ func (p atStep) Start(step string, _ int64) {
 }
 
 func TestALogThatGrowsCostsOnlyItself(t *testing.T) {
-	guessing := string(corpus.Read(t, "faults/ssh-guessing/auth.log"))
+	guessing := strings.Repeat("2024-05-06T12:53:20Z web1 sshd[1]: Failed password for root from 203.0.113.1 port 1024 ssh2\n", 30) +
+		"2024-05-06T12:53:21Z web1 sshd[2]: Accepted password for root from 203.0.113.1 port 1025 ssh2\n"
 	for _, step := range []string{"Sealing", "Parsing", "Checking claims"} {
 		t.Run(step, func(t *testing.T) {
 			t.Setenv("DAUBERT_HOME", t.TempDir())

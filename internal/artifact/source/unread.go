@@ -51,7 +51,7 @@ var knownPlaces = []resemblance{
 
 // looseNames is what a file is taken for that was handed over by itself.
 var looseNames = []resemblance{
-	resembles("a log", `(\.log|\.etl|[/_.-]logs?)$`),
+	resembles("a log", `(\.etl|[/_.-]logs?|/secure|/messages|/maillog)$`),
 	resembles("a table", `\.(csv|tsv|jsonl|ndjson|xlsx?|parquet)$`),
 	resembles("a database", `\.(db|sqlite3?|edb|mdb|dit|plaso)$`),
 	resembles("memory or a disk", `\.(dmp|mem|raw|img|dd|bin)$`),
