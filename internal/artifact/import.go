@@ -18,9 +18,11 @@ import (
 // importer declares a table that another tool wrote. Its rows become second-hand records, each cited by its bytes.
 type importer struct {
 	name, title string
-	platform    Platform
-	kinds       []*Kind
-	isHeader    func(table.Columns) bool
+	// revision counts the times that the same rows have come to give other records.
+	revision int
+	platform Platform
+	kinds    []*Kind
+	isHeader func(table.Columns) bool
 	// needs lists columns of which a row must fill one. A line of totals or a remark fills none.
 	needs []string
 	// element and ragged are those of table.Reader.
@@ -36,7 +38,7 @@ type importer struct {
 
 func registerImport(m importer) *Artifact {
 	a := &Artifact{
-		Name: m.name, Title: m.title, Version: 1, Platform: m.platform, Kinds: m.kinds, SecondHand: true, Imported: true,
+		Name: m.name, Title: m.title, Version: 1 + m.revision, Platform: m.platform, Kinds: m.kinds, SecondHand: true, Imported: true,
 		Recognise: m.recognise,
 		Parse:     m.parse, Reread: m.reread,
 	}

@@ -3,6 +3,7 @@ package artifact
 import (
 	"encoding/json"
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
@@ -10,7 +11,7 @@ import (
 )
 
 var _ = registerImport(importer{
-	name: "evtxecmd", title: "EvtxECmd's CSV", platform: Windows, kinds: []*Kind{Event}, stamp: computerIn("Computer"),
+	name: "evtxecmd", title: "EvtxECmd's CSV", platform: Windows, kinds: []*Kind{Event}, stamp: computerIn("Computer"), revision: 1,
 	needs: []string{"EventId"},
 	isHeader: func(c table.Columns) bool {
 		return c.Has("EventRecordId", "TimeCreated", "EventId", "Provider", "Channel", "Computer")
@@ -56,7 +57,7 @@ func evtxecmdPayload(e importedEvent, element string, value json.RawMessage, dep
 		Text string  `json:"#text"`
 	}
 	if element == "Data" && json.Unmarshal(value, &named) == nil && named.Name != nil {
-		e.payload(*named.Name, named.Text)
+		e.payload(*named.Name, evtxecmdUnescape(named.Text))
 		return
 	}
 	isNested := depth < maxDepth && eachMember(value, func(key string, member json.RawMessage) {
@@ -68,6 +69,20 @@ func evtxecmdPayload(e importedEvent, element string, value json.RawMessage, dep
 		}
 	})
 	if !isNested && depth > 1 {
-		e.payload(element, jsonText(value))
+		e.payload(element, evtxecmdUnescape(jsonText(value)))
 	}
 }
+
+// evtxecmdUnescape undoes the XML entities that EvtxECmd leaves, since it escapes a value twice.
+// A value with a bare <, > or & was not escaped, so its entities are its own.
+func evtxecmdUnescape(text string) string {
+	if !strings.Contains(text, "&") || strings.ContainsAny(text, "<>") {
+		return text
+	}
+	if len(xmlEntity.FindAllStringIndex(text, -1)) != strings.Count(text, "&") {
+		return text
+	}
+	return xmlEntities.Replace(text)
+}
+
+var xmlEntity = regexp.MustCompile(`&(?:lt|gt|amp|quot|apos);`)

@@ -34,7 +34,7 @@ var hayabusaKind = &Kind{
 
 var _ = registerImport(importer{
 	name: "hayabusa", title: "Hayabusa's timeline, as CSV or JSON", platform: Windows, kinds: []*Kind{hayabusaKind, Event},
-	stamp: computerIn("Computer"),
+	stamp: computerIn("Computer"), revision: 1,
 	needs: []string{"Level"},
 	isHeader: func(c table.Columns) bool {
 		isTimeline := c.Has("Timestamp", "RuleTitle") || c.Has("datetime", "message", "timestamp_desc")
@@ -155,6 +155,8 @@ func hayabusaPayload(e importedEvent, abbreviated bool, details, extra record.Fi
 			text, _, _ = strings.Cut(text, " - ")
 		case notNumber == nil && e.Get("Channel") == "Security" && (name == "NewProcessId" || name == "ProcessId"):
 			text = fmt.Sprintf("%#x", n)
+		case e.Get("Channel") == "Security":
+			text = hayabusaValue(e.Get("EventID"), name, text)
 		}
 		e.payload(name, text)
 		added[record.Key(name)] = true
@@ -225,7 +227,8 @@ var hayabusaNames = func() map[string]map[string]string {
 		"WMI-Activity 5861": "Consumer=CONSUMER Details=PossibleCause",
 		"Windows Defender 1116,Windows Defender 1117": "Threat=Threat_Name Severity=Severity_Name Type=Category_Name " +
 			"User=Detection_User Proc=Process_Name",
-		"TerminalServices-LocalSessionManager": "TgtUser=User SrcIP=Address SessID=SessionID",
+		"TerminalServices-RemoteConnectionManager 1149": "TgtUser=Param1 Domain=Param2 SrcIP=Param3",
+		"TerminalServices-LocalSessionManager":          "TgtUser=User SrcIP=Address SessID=SessionID",
 	} {
 		own := map[string]string{}
 		for pair := range strings.FieldsSeq(pairs) {

@@ -22,7 +22,9 @@ type Hit struct {
 	// Identity is equal for copies of one record: in slack, in a shadow copy, forwarded, or collected again.
 	Identity uint64
 
-	traits *traits // set by ScanForFindings, for hits that can lead a finding
+	// These are set by ScanForFindings, the traits only for hits that can lead a finding.
+	gist   gist
+	traits *traits
 }
 
 // ID is the record's id.

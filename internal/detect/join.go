@@ -17,6 +17,8 @@ type action struct {
 	// order is its place among the host's actions, and keys the registry keys that its leading commands name.
 	order int
 	keys  []string
+	// unlike counts the matches that its finding must cite.
+	unlike int
 }
 
 // join makes one action of a host's clusters that show the same thing done. A cluster joins an action only by a reason that
@@ -32,13 +34,13 @@ func join(clusters []*cluster) (actions []*action) {
 	leads := leadIndex{}
 	for _, c := range clusters {
 		matches := c.sample()
-		a := leads.actionOf(matches)
-		if a == nil {
+		a, unlike := leads.actionOf(c, matches), len(c.unlike())
+		if a == nil || a.unlike+unlike > MaxUnlike {
 			a = &action{order: len(actions)}
 			actions = append(actions, a)
 			leads.add(a, matches)
 		}
-		a.clusters = append(a.clusters, c)
+		a.clusters, a.unlike = append(a.clusters, c), a.unlike+unlike
 	}
 	return actions
 }
@@ -159,7 +161,7 @@ func (index leadIndex) tiedBy(r *reason, m match) (actions []*action) {
 
 // actionOf gives the action to which the surest reasons tie most of a cluster's matches, or nil. It takes most of them,
 // or a rule that fires all day would be swallowed by whatever happened beside one of its matches.
-func (index leadIndex) actionOf(matches []match) *action {
+func (index leadIndex) actionOf(c *cluster, matches []match) *action {
 	tied := map[*action]map[*Hit]bool{}
 	for i := range reasons {
 		var found []*action
@@ -169,7 +171,7 @@ func (index leadIndex) actionOf(matches []match) *action {
 					tied[a] = map[*Hit]bool{}
 				}
 				tied[a][m.Hit] = true
-				if 2*len(tied[a]) > len(matches) && !a.aimsElsewhere(matches) {
+				if 2*len(tied[a]) > len(matches) && !a.aimsElsewhere(matches) && !a.wasPartedFrom(c) {
 					found = append(found, a)
 				}
 			}
@@ -179,6 +181,16 @@ func (index leadIndex) actionOf(matches []match) *action {
 		}
 	}
 	return nil
+}
+
+// wasPartedFrom reports whether one of two clusters of a rule is a routine, and the other is not another log's record of it.
+// What happens beside a routine is no part of it.
+func (a *action) wasPartedFrom(c *cluster) bool {
+	lead := a.clusters[0]
+	if lead.rule != c.rule || !lead.routine && !c.routine || !c.hits[0].traits.isLog() {
+		return false
+	}
+	return lead.routine != c.routine || lead.hits[0].traits.Mechanism == c.hits[0].traits.Mechanism
 }
 
 // aimsElsewhere reports whether the matches are all commands on other registry keys than the action's.

@@ -108,3 +108,16 @@ func TestRemoteDesktopLogonsFromIPv4AndIPv6(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAnExportMatchesHoweverItsToolSpellsTheValues(t *testing.T) {
+	engine := loadRules(t).Compile()
+	for plain, respelt := range map[string]string{
+		"evtxecmd-escapes/evtxecmd_plain.csv": "evtxecmd-escapes/evtxecmd_escaped.csv",
+		"hayabusa-values/hayabusa_raw.csv":    "hayabusa-values/hayabusa_default.csv",
+	} {
+		want, got := matchesIn(t, engine, corpus.Path(t, "faults", plain)), matchesIn(t, engine, corpus.Path(t, "faults", respelt))
+		if len(want) < 3 || !slices.Equal(got, want) {
+			t.Errorf("%s matches %q, and its pair %q", respelt, got, want)
+		}
+	}
+}

@@ -23,13 +23,7 @@ import (
 // Author is the author of the findings that Daubert makes itself.
 const Author = "daubert"
 
-// MaxCitedRecords bounds the matches that one finding cites.
-const MaxCitedRecords = 20
-
-const (
-	maxRulesShown = 12
-	maxQuote      = 1000
-)
+const maxQuote = 1000
 
 // Reread decodes a record from the evidence.
 type Reread func(ctx context.Context, id string) (*record.Record, error)
@@ -98,7 +92,9 @@ func (a *action) propose(ctx context.Context, reread Reread) (*finding.Finding, 
 		f.Summary = strings.TrimSpace(f.Summary + " " + lead.describeEpisode())
 	}
 	a.credit(f)
-	for _, hit := range a.choose() {
+	chosen := a.choose()
+	f.Uncited = a.uncited(chosen)
+	for _, hit := range chosen {
 		r, err := reread(ctx, hit.ID())
 		if err != nil {
 			return nil, fmt.Errorf("re-reading a match of %q: %w", lead.rule.Title, err)
@@ -144,7 +140,7 @@ func (a *action) credit(f *finding.Finding) {
 	slices.SortStableFunc(leaders[1:], moreSevere)
 	slices.SortStableFunc(others, moreSevere)
 	for _, rule := range slices.Concat(leaders, others) {
-		if len(f.Rules) == maxRulesShown || slices.ContainsFunc(f.Rules, func(shown finding.Rule) bool { return shown.ID == rule.ID }) {
+		if slices.ContainsFunc(f.Rules, func(shown finding.Rule) bool { return shown.ID == rule.ID }) {
 			continue
 		}
 		f.Rules = append(f.Rules, Describe(rule))
@@ -155,58 +151,6 @@ func (a *action) credit(f *finding.Finding) {
 			}
 		}
 	}
-}
-
-// choose picks the records to cite: by turns from each cluster, and those that say something new before repeats.
-func (a *action) choose() (chosen []*Hit) {
-	queues := make([][]*Hit, len(a.clusters))
-	for i, c := range a.clusters {
-		queues[i] = c.telling()
-	}
-	for turn := range MaxCitedRecords {
-		for _, queue := range queues {
-			if turn < len(queue) && len(chosen) < MaxCitedRecords && !slices.Contains(chosen, queue[turn]) {
-				chosen = append(chosen, queue[turn])
-			}
-		}
-	}
-	slices.SortStableFunc(chosen[1:], func(a, b *Hit) int { return a.Time.Compare(b.Time) })
-	return chosen
-}
-
-// telling orders a cluster's records for citing. The first is the earliest of the most direct.
-func (c *cluster) telling() []*Hit {
-	// An informational rule may match both a process start, which has traits, and a script, which has none.
-	if slices.ContainsFunc(c.hits, func(hit *Hit) bool { return hit.traits == nil }) || c.rule.IsCorrelation() {
-		// The end of an episode matters as much as its start: that is where the guess succeeds.
-		half := min(len(c.hits), MaxCitedRecords) / 2
-		ends := slices.Clone(c.hits[max(half, len(c.hits)-MaxCitedRecords+half):])
-		slices.Reverse(ends)
-		return interleave(c.hits[:half], ends)
-	}
-	var fresh, repeats []*Hit
-	seen := map[uint64]bool{}
-	for _, hit := range slices.SortedStableFunc(slices.Values(c.hits), moreDirect) {
-		if !seen[hit.traits.Signature] {
-			seen[hit.traits.Signature] = true
-			fresh = append(fresh, hit)
-		} else if len(repeats) < 3 {
-			repeats = append(repeats, hit)
-		}
-	}
-	return append(fresh, repeats...)
-}
-
-func interleave(a, b []*Hit) (both []*Hit) {
-	for i := range max(len(a), len(b)) {
-		if i < len(a) {
-			both = append(both, a[i])
-		}
-		if i < len(b) {
-			both = append(both, b[i])
-		}
-	}
-	return both
 }
 
 // ClaimOn makes the strongest claim that a record supports, quoting its telling fields and those named.

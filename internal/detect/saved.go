@@ -15,6 +15,7 @@ type SavedHit struct {
 	Recovered, SecondHand bool
 	Matches               []sigma.SavedMatch
 	Identity              uint64
+	Gist                  gist
 	Traits                *traits
 }
 
@@ -23,7 +24,7 @@ func (h *Hit) Save() SavedHit {
 	saved := SavedHit{
 		Locator: h.Locator, Seconds: h.Time.Unix(), Nanoseconds: int64(h.Time.Nanosecond()),
 		Recovered: h.Recovered, SecondHand: h.SecondHand, Identity: h.Identity, Matches: make([]sigma.SavedMatch, len(h.Matches)),
-		Traits: h.traits,
+		Gist: h.gist, Traits: h.traits,
 	}
 	for i, m := range h.Matches {
 		saved.Matches[i] = m.Save()
@@ -36,7 +37,7 @@ func (s SavedHit) Restore(engine *sigma.Engine, from *source.Source, host string
 	hit = &Hit{
 		Source: from, Locator: s.Locator, Host: host, Time: time.Unix(s.Seconds, s.Nanoseconds).UTC(),
 		Recovered: s.Recovered, SecondHand: s.SecondHand, Identity: s.Identity, Matches: make([]sigma.Match, len(s.Matches)),
-		traits: s.Traits,
+		gist: s.Gist, traits: s.Traits,
 	}
 	for i := 0; i < len(s.Matches) && err == nil; i++ {
 		hit.Matches[i], err = engine.Restore(s.Matches[i])

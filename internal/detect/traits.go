@@ -1,7 +1,7 @@
 package detect
 
 import (
-	"hash/fnv"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -21,8 +21,6 @@ type traits struct {
 	Mechanism string
 	// Untimed is set if the record's time is missing, or is not when the thing happened.
 	Untimed bool
-	// Signature is equal for records that say the same thing again.
-	Signature uint64
 	// Process and Parent are process ids, which are compared only between records seconds apart.
 	Process, Parent string
 	Session         string
@@ -42,12 +40,16 @@ type traits struct {
 func (t *traits) isLog() bool       { return t.Nature >= artifact.Log }
 func (t *traits) isTelemetry() bool { return t.Nature == artifact.Telemetry }
 
+func (t *traits) who() string    { return strings.ToLower(cmp.Or(t.Person.Name, t.Person.SID)) }
+func (t *traits) folder() string { return t.Path[:strings.LastIndexByte(t.Path, '\\')+1] }
+
 // ScanForFindings is Scan for triage: the hit also carries what grouping needs.
 func (s *Scanner) ScanForFindings(from *source.Source, r *record.Record) *Hit {
 	hit := s.Scan(from, r)
 	if hit == nil {
 		return nil
 	}
+	hit.gist = gistOf(r)
 	canLead := slices.ContainsFunc(hit.Matches, func(m sigma.Match) bool { return !m.Rule.Silent && m.Rule.Level != "informational" })
 	// A start that only feeds a correlation is still joined with its other traces.
 	if _, isStart := artifact.EventOf(r, event.ProcessStarted); canLead || isStart {
@@ -75,10 +77,6 @@ func traitsOf(r *record.Record) *traits {
 	if path := winpath.Parse(fact.Subject); path.IsFull() && !strings.Contains(path.Rest, "~") {
 		t.Path = path.Rest
 	}
-	signature := fnv.New64a()
-	for _, field := range artifact.Telling(r, query.TellingFields) {
-		signature.Write([]byte(r.Get(field)))
-	}
-	t.Signature, t.Names = signature.Sum64(), query.Mentions(r)
+	t.Names = query.Mentions(r)
 	return t
 }

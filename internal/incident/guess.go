@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -29,16 +30,26 @@ func (v *visit) findGuesses() {
 		if !isGuessing || v.weights[f].Role == finding.Consequence {
 			continue
 		}
-		var failures []*item
+		bySource := map[string][]*item{}
 		for _, r := range cited(f) {
-			if i := v.itemOf(r); r.Host == v.name && i.isAct && i.outcome == event.Failure {
-				failures = append(failures, i)
+			if i := v.itemOf(r); r.Host == v.name && isRefusal(i) {
+				source := sourceOf(i.peer, i.peerName)
+				bySource[source] = append(bySource[source], i)
 			}
 		}
-		slices.SortStableFunc(failures, func(a, b *item) int { return a.at.Compare(b.at) })
-		v.findSuccess(failures, slices.Contains(f.Techniques, "T1110.003"))
+		for _, source := range slices.Sorted(maps.Keys(bySource)) {
+			failures := bySource[source]
+			slices.SortStableFunc(failures, func(a, b *item) int { return a.at.Compare(b.at) })
+			// A finding cites only samples of one source's guesses, and the log has the rest.
+			if source != "" {
+				failures = between(slice.Filter(v.byPeer[source], isRefusal), failures[0].at, failures[len(failures)-1].at)
+			}
+			v.findSuccess(failures, slices.Contains(f.Techniques, "T1110.003"))
+		}
 	}
 }
+
+func isRefusal(i *item) bool { return i.isAct && i.outcome == event.Failure }
 
 func (v *visit) findSuccess(failures []*item, spray bool) {
 	if len(failures) == 0 {

@@ -147,7 +147,8 @@ func (h *hostLog) take(e event.Event) {
 		e.Get(event.Command), e.Get(event.CommandLine), e.Get(event.TargetUserName), e.Get(event.Executable), e.Get(event.ProcessName))
 	// The source ports of connections are worth holding, and guesses differ only in whom they try.
 	key := repeat{
-		action: e.Action, actor: e.Get(event.PID), session: e.Get(event.SessionID), what: what + e.Get(event.DestinationPort),
+		action: e.Action, actor: e.Get(event.PID) + e.Get(event.UserName), session: e.Get(event.SessionID),
+		what: what + e.Get(event.DestinationPort),
 		peer: linking.Peer(e) + e.Get(event.SourceName), period: e.Record.Time.Unix() / int64(repeatPeriod.Seconds()),
 	}
 	if h.repeats[key] < maxRepeats {

@@ -14,10 +14,9 @@ import (
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
 
-const maxIndicators = 40
-
 // particularsOf takes the accounts and indicators out of the records behind the confirmed claims.
 func particularsOf(f *finding.Finding, claims []*claimCheck) (accounts []string, all []finding.Indicator) {
+	known := map[string]bool{}
 	for _, c := range claims {
 		if c.Verdict != finding.Supported || c.record == nil {
 			continue
@@ -26,9 +25,8 @@ func particularsOf(f *finding.Finding, claims []*claimCheck) (accounts []string,
 			accounts = append(accounts, name)
 		}
 		for _, i := range slices.Concat(f.Quarantined, subjectIndicators(c), IndicatorsIn(c.record)) {
-			if len(all) < maxIndicators &&
-				!slices.ContainsFunc(all, func(known finding.Indicator) bool { return strings.EqualFold(known.Value, i.Value) }) {
-				all = append(all, i)
+			if value := strings.ToLower(i.Value); !known[value] {
+				known[value], all = true, append(all, i)
 			}
 		}
 	}

@@ -161,6 +161,9 @@ func (a *app) sign(ctx context.Context, c *casefile.Case, options signOptions, r
 	for _, f := range plan.Findings {
 		a.say("%s %s; read as: %s (%s)", cmp.Or(f.ID, "new:"), f.Headline, f.Title, f.Severity)
 	}
+	for _, preview := range plan.Marks {
+		a.showMark(preview)
+	}
 	if len(plan.PassedOver) > 0 {
 		a.say("passed over, as not proved or replaced: %s", strings.Join(plan.PassedOver, " "))
 	}
@@ -195,15 +198,10 @@ func (a *app) review(ctx context.Context, c *casefile.Case, options signOptions,
 	if err != nil {
 		return err
 	}
-	changed := false
 	for _, f := range after.findings {
 		if state := after.Of(f).State; state != before.Of(f).State {
-			changed = true
 			a.say("%s is now: %s", f.ID, state.Words())
 		}
-	}
-	if !changed && request.Action == review.KnownGood {
-		a.say("the mark suppresses no finding now; it does so only where every claim names something known good")
 	}
 	if request.Action == review.Intruder {
 		for _, one := range after.incidents {

@@ -141,10 +141,10 @@ func TestARejectionHidesNoMatchBeyondThoseCited(t *testing.T) {
 	d.Review(0, "reject", "F-001", "-m", "the nightly backup")
 	d.Write("copy/again/a.evtx", sysmon("WS01", routine...))
 	d.triage(0, "copy")
-	d.want("F-001 WS01 Odd 20 rejected")
+	d.want("F-001 WS01 Odd 30 rejected")
 	d.Write("grown/a.evtx", sysmon("WS01", append(routine, launch{40, "odd.exe --steal"})...))
 	d.triage(0, "grown")
-	d.want("F-001 WS01 Odd 20 rejected", "F-002 WS01 Odd 1 unreviewed")
+	d.want("F-001 WS01 Odd 30 rejected", "F-002 WS01 Odd 1 unreviewed")
 	d.Contains(d.Run(0, "findings", "c", "F-002"), "--steal")
 }
 

@@ -25,36 +25,38 @@ var quarantineRule = finding.Rule{
 		"and distrust any earlier AI analysis of this host.",
 }
 
-const maxQuarantined = 20
-
-// proposeQuarantine makes one finding for a host. It says that the text is there, and not who put it there.
-func proposeQuarantine(ctx context.Context, gate *verify.Gate, host string, found []injected) ([]*finding.Finding, error) {
-	if len(found) == 0 {
-		return nil, nil
-	}
-	f := &finding.Finding{Author: detect.Author, Host: host}
-	f.Key, f.Rules = detect.Key(host, quarantineRule.ID), []finding.Rule{quarantineRule}
-	f.Title, f.Severity, f.Techniques = quarantineRule.Title, quarantineRule.Level, []string{}
-	f.Summary = "These records hold a prompt injection: text that reads as an instruction to a model that analyses them. " +
-		"It is treated as data, and changed no result."
+// proposeQuarantine makes a host's findings, which cite each distinct text. They say that it is there, and not who put it there.
+func proposeQuarantine(ctx context.Context, gate *verify.Gate, host string, found []injected) (findings []*finding.Finding, err error) {
+	var distinct []injected
+	repeats := map[string]int{}
 	for _, i := range found {
-		f.Matches++
-		repeat := slices.ContainsFunc(f.Quarantined, func(q finding.Indicator) bool { return q.Value == i.Text })
-		if repeat || len(f.Claims) == maxQuarantined {
-			continue
+		repeats[i.Text]++
+		if repeats[i.Text] == 1 {
+			distinct = append(distinct, i)
 		}
-		r, err := gate.Record(ctx, i.Record)
-		if err != nil {
-			return nil, err
-		}
-		// The headline must not repeat the text, so the claim quotes only what identifies the record.
-		claim := finding.Claim{Says: artifact.Recorded, Record: i.Record, Fields: detect.QuoteOtherThan(r, i.Field)}
-		f.Claims = append(f.Claims, claim)
-		if len(f.Claims) == 1 {
-			f.Time = r.Time
-		}
-		f.Quarantined = append(f.Quarantined,
-			finding.Indicator{Type: indicator.PromptInjection, Value: i.Text, Record: i.Record, Field: i.Field})
 	}
-	return []*finding.Finding{f}, nil
+	key := detect.Key(host, quarantineRule.ID)
+	for some := range slices.Chunk(distinct, detect.MaxUnlike) {
+		f := &finding.Finding{Author: detect.Author, Host: host}
+		f.Key, f.Rules = key, []finding.Rule{quarantineRule}
+		f.Title, f.Severity, f.Techniques = quarantineRule.Title, quarantineRule.Level, []string{}
+		f.Summary = "These records hold a prompt injection: text that reads as an instruction to a model that analyses them. " +
+			"It is treated as data, and changed no result."
+		for _, i := range some {
+			r, err := gate.Record(ctx, i.Record)
+			if err != nil {
+				return nil, err
+			}
+			// The headline must not repeat the text, so the claim quotes only what identifies the record.
+			f.Claims = append(f.Claims, finding.Claim{Says: artifact.Recorded, Record: i.Record, Fields: detect.QuoteOtherThan(r, i.Field)})
+			if len(f.Claims) == 1 {
+				f.Time = r.Time
+			}
+			f.Matches += repeats[i.Text]
+			f.Quarantined = append(f.Quarantined,
+				finding.Indicator{Type: indicator.PromptInjection, Value: i.Text, Record: i.Record, Field: i.Field})
+		}
+		findings, key = append(findings, f), detect.Key(key)
+	}
+	return findings, nil
 }

@@ -18,7 +18,8 @@ import (
 	"github.com/daubert-dfir/daubert/internal/query/rawfile"
 )
 
-const maxYaraClaims = 20
+// A match is shown by this many of the strings that it found.
+const citedStrings = 3
 
 // scanWithYara scans every file of this run's evidence, and proposes a finding for each host and rule.
 func (r *run) scanWithYara(ctx context.Context) ([]*finding.Finding, error) {
@@ -69,7 +70,11 @@ func proposeYara(matches []*external.YaraMatch) (findings []*finding.Finding) {
 	for _, m := range matches {
 		key := detect.Key(m.File.Host, "yara", m.Rule)
 		f := byKey[key]
-		if f == nil {
+		if f == nil || len(f.Claims)+citedStrings > detect.MaxUnlike {
+			own := key
+			if f != nil {
+				own = detect.Key(f.Key)
+			}
 			rule := finding.Rule{
 				ID: "yara:" + m.Rule, Title: "YARA rule " + m.Rule + " matched", Level: yaraLevel(m.Meta),
 				Author: words.Clip(cmp.Or(m.Meta["author"], "an unnamed author"), 200),
@@ -78,14 +83,14 @@ func proposeYara(matches []*external.YaraMatch) (findings []*finding.Finding) {
 				NextStep: "Look at the file and the matched bytes, and check whether the file ran.",
 			}
 			f = &finding.Finding{Author: detect.Author, Host: m.File.Host}
-			f.Key, f.Rules, f.Title, f.Severity, f.Techniques = key, []finding.Rule{rule}, rule.Title, rule.Level, []string{}
+			f.Key, f.Rules, f.Title, f.Severity, f.Techniques = own, []finding.Rule{rule}, rule.Title, rule.Level, []string{}
 			byKey[key], findings = f, append(findings, f)
 		}
 		f.Matches++
 		f.Summary = fmt.Sprintf("%s. YARA judged the rule's condition in %s; the bytes that it matched were read again from the evidence.",
 			words.Clip(cmp.Or(strings.TrimRight(m.Meta["description"], ". "), "The rule has no description"), 500),
 			words.Count(f.Matches, "file"))
-		for _, hit := range m.Records[:min(len(m.Records), 3, maxYaraClaims-len(f.Claims))] {
+		for _, hit := range m.Records[:min(len(m.Records), citedStrings)] {
 			f.Claims = append(f.Claims, detect.ClaimOn(hit, nil))
 		}
 	}

@@ -190,14 +190,22 @@ type Detection struct {
 	// Key stays the same when triage runs again, so that the finding keeps its id.
 	Key   string `json:"key,omitempty"`
 	Rules []Rule `json:"rules,omitempty"`
-	// Matches counts the records that matched, of which the claims cite the most telling.
-	Matches int `json:"matches,omitempty"`
+	// Matches counts the records that matched, of which the claims cite every unlike one, unless Uncited says otherwise.
+	Matches int      `json:"matches,omitempty"`
+	Uncited *Uncited `json:"uncited,omitempty"`
 	// Expected is the outcome that the rules state, where the verb alone would overstate it.
 	Expected string `json:"stated_outcome,omitempty"`
 	// Leads lists related records. They are context, not claims.
 	Leads []Lead `json:"leads,omitempty"`
 	// Quarantined holds text from the evidence that is aimed at a model.
 	Quarantined []Indicator `json:"quarantined,omitempty"`
+}
+
+// Uncited is the matches that are like none that a claim cites: further refused attempts, or informational context.
+type Uncited struct {
+	Count int `json:"count"`
+	// Source is set if they all came from one address or name.
+	Source string `json:"source,omitempty"`
 }
 
 // Rule is a rule behind a finding. Its author stays with it, as the rules' licence asks.

@@ -86,7 +86,7 @@ func TestKnownGoodSuppressesAndNeverDeletes(t *testing.T) {
 	for _, i := range wantStates(u, review.Suppressed, review.Unreviewed).Indicators {
 		u.Lacks(i.Value+i.File, "svchost")
 	}
-	u.Contains(u.Run(0, "report", "c", "--format", "md"), "#### F-001", "by Examiner", "our agent")
+	u.Contains(u.Run(0, "report", "c", "--format", "md"), "F-001", "by Examiner", "our agent")
 	u.Review(0, "withdraw", "R-002", "-m", "it is not")
 	wantStates(u, review.Unreviewed)
 	u.Contains(u.Review(1, "withdraw", "R-002", "-m", "again"), "not a review in force")
@@ -99,6 +99,9 @@ func TestMarksMatchWholeWords(t *testing.T) {
 	}{
 		{"anydesk", `C:\Program Files\AnyDesk\x.exe`, true}, {"10.0.0.1", "10.0.0.15", false}, {"desk.exe", "AnyDesk.exe", false},
 		{`C:\Tools\`, `c:\tools\a.exe`, true}, {"admin", "admin2 admin", true}, {"svc", "svc_backup", false},
+		{"good.example", "http://good.example.evil.com/", false}, {"good.example", "http://good.example@evil.com/", false},
+		{"good.example", "http://a.good.example/x", true}, {"AnyDesk.exe", "AnyDesk.exe.bat", false}, {"anydesk", "AnyDesk.exe", true},
+		{`C:\Tools`, `C:\Tools\..\Users\Public\a.exe`, false},
 	} {
 		if got := (&review.Review{Target: test.value}).Covers("WS01", test.text); got != test.want {
 			t.Errorf("%q in %q: %v", test.value, test.text, got)

@@ -2,10 +2,6 @@ package review
 
 import (
 	"cmp"
-	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
@@ -117,67 +113,4 @@ func (b *Book) Latest(action Action) map[string]*Review {
 // Get gives the review with this id, or nil.
 func (b *Book) Get(id string) *Review {
 	return slice.Find(b.Reviews, func(r *Review) bool { return r.ID == id })
-}
-
-// Marks lists the known-good marks that have not been withdrawn.
-func (b *Book) Marks() (marks []*Review) {
-	for _, r := range b.Reviews {
-		switch r.Action {
-		case KnownGood:
-			marks = append(marks, r)
-		case Withdraw:
-			marks = slices.DeleteFunc(marks, func(mark *Review) bool { return mark.ID == r.Target })
-		}
-	}
-	return marks
-}
-
-// suppressing wants a mark for every claim: a finding that also shows something else stays.
-func (b *Book) suppressing(f *finding.Finding) (ids []string) {
-	marks := b.Marks()
-	for _, c := range f.Claims {
-		i := slices.IndexFunc(marks, func(mark *Review) bool { return mark.coversClaim(f.Host, c) })
-		if i < 0 {
-			return nil
-		}
-		ids = slice.With(ids, marks[i].ID)
-	}
-	return ids
-}
-
-// coversClaim passes over the parent: what an intruder starts through a good program is not good.
-func (r *Review) coversClaim(host string, c finding.Claim) bool {
-	for name, quote := range c.Fields {
-		if !strings.HasPrefix(strings.ToLower(name), "parent") && r.Covers(host, strings.Join(quote, "\n")) {
-			return true
-		}
-	}
-	return r.Covers(host, c.Subject)
-}
-
-// Covers reports whether a known-good mark's value is in text as whole words, in any letter case.
-func (r *Review) Covers(host, text string) bool {
-	if r.Target == "" || r.Host != "" && !strings.EqualFold(r.Host, host) {
-		return false
-	}
-	text, value := strings.ToLower(text), strings.ToLower(r.Target)
-	for start := 0; ; start++ {
-		i := strings.Index(text[start:], value)
-		if i < 0 {
-			return false
-		}
-		start += i
-		before, _ := utf8.DecodeLastRuneInString(text[:start])
-		first, _ := utf8.DecodeRuneInString(value)
-		last, _ := utf8.DecodeLastRuneInString(value)
-		after, _ := utf8.DecodeRuneInString(text[start+len(value):])
-		if !joined(before, first) && !joined(last, after) {
-			return true
-		}
-	}
-}
-
-func joined(a, b rune) bool {
-	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '-' }
-	return inWord(a) && inWord(b)
 }

@@ -85,7 +85,8 @@ func (s *sheet) note(outcome finding.Agreement, subject, detail string, records 
 
 func (s *sheet) conflict(subject, detail, resolution string, records ...string) {
 	s.Conflicts++
-	if len(s.conflicts) < maxKept || s.host.wanted[winpath.Parse(subject).Rest] {
+	_, isTampering := tampering[s.Check]
+	if isTampering || len(s.conflicts) < maxKept || s.host.wanted[winpath.Parse(subject).Rest] {
 		s.conflicts = append(s.conflicts, finding.Comparison{
 			Check: s.Check, Host: s.host.Host.Name, Subject: subject, Outcome: finding.Conflicts, Detail: detail, Resolution: resolution,
 			Records: records,

@@ -38,27 +38,29 @@ var tampering = map[string]struct {
 	}, "Memory shows it running from a path where the $MFT has no live file.", "stealth", "T1070.004"},
 }
 
-const maxCited = 10
-
-// propose makes one finding for each such check that has conflicts.
+// propose makes one finding for each such check that has conflicts, and further ones for what it cannot hold.
 func (h *host) propose(conflicts []finding.Comparison) (findings []*finding.Finding) {
 	byCheck := map[string]*finding.Finding{}
 	for _, c := range conflicts {
 		about, isTampering := tampering[c.Check]
 		for _, id := range c.Records {
 			f := byCheck[c.Check]
-			if !isTampering || f != nil && (len(f.Claims) == maxCited || f.Cited(id) != nil) {
+			if !isTampering || f != nil && f.Cited(id) != nil {
 				continue
 			}
 			r := h.reread(id)
 			if r == nil {
 				continue
 			}
-			if f == nil {
+			if f == nil || len(f.Claims) == detect.MaxUnlike {
 				about.ID, about.Author = "daubert-"+c.Check, "Daubert"
 				about.Tags = []string{"attack." + about.tactic, "attack.t" + about.technique[1:]}
+				key := detect.Key(c.Host, about.ID)
+				if f != nil {
+					key = detect.Key(f.Key)
+				}
 				f = &finding.Finding{Author: detect.Author, Host: c.Host, Time: r.Time}
-				f.Key, f.Rules = detect.Key(c.Host, about.ID), []finding.Rule{about.Rule}
+				f.Key, f.Rules = key, []finding.Rule{about.Rule}
 				f.Title = about.Title
 				f.Summary = about.summary
 				f.Severity = about.Level

@@ -14,13 +14,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
 
-const (
-	maxCited   = 20
-	maxRules   = 12
-	maxDetails = 6
-	// A test that would give more findings than this describes a routine, and gives one.
-	maxFindingsOfTest = 12
-)
+const maxDetails = 6
 
 var medium = severity.Rank("medium")
 
@@ -77,7 +71,7 @@ func group(signs []sign) (groups [][]sign) {
 		test    *test
 		gist    string
 	}
-	places, counts := map[key]int{}, map[*test]int{}
+	places := map[key]int{}
 	for _, s := range signs {
 		k := key{test: s.test}
 		if root := rootOf(s.process, suspect); root != nil && root.Parent != nil && root.Parent.asServer() != nil {
@@ -87,13 +81,8 @@ func group(signs []sign) (groups [][]sign) {
 		} else if s.rank() >= medium {
 			k.gist = artifact.Gist(s.shownBy[0]) // a scan finds one service several times
 		}
-		if _, known := places[k]; !known {
-			counts[s.test]++
-			if counts[s.test] > maxFindingsOfTest {
-				k = key{test: s.test}
-			}
-		}
-		if _, known := places[k]; !known {
+		// A long list goes on in a further finding. A story stays whole.
+		if at, known := places[k]; !known || k.process == nil && len(groups[at]) == detect.MaxCitedRecords {
 			places[k] = len(groups)
 			groups = append(groups, nil)
 		}
@@ -140,11 +129,14 @@ func propose(signs []sign, host string) *finding.Finding {
 			continue
 		}
 		f.Matches++
-		if len(f.Records) < maxCited {
+		if len(f.Records) < detect.MaxUnlike {
 			claim := detect.ClaimOn(r, []string{"command", "deleted", "claimed_path", "wow64", "local_port"})
 			f.Claims = append(f.Claims, claim)
 			f.Records = append(f.Records, r)
 		}
+	}
+	if f.Matches > len(f.Records) {
+		f.Uncited = &finding.Uncited{Count: f.Matches - len(f.Records)}
 	}
 	// Not a record's id, since another plugin's row may lead once it has been added.
 	f.Time, f.Key = f.Records[0].Time, detect.Key(host, lead.ID, f.Records[0].ID())
@@ -156,7 +148,7 @@ func propose(signs []sign, host string) *finding.Finding {
 }
 
 func credit(f *finding.Finding, t *test) {
-	if len(f.Rules) == maxRules || slices.ContainsFunc(f.Rules, func(r finding.Rule) bool { return r.ID == t.ID }) {
+	if slices.ContainsFunc(f.Rules, func(r finding.Rule) bool { return r.ID == t.ID }) {
 		return
 	}
 	f.Rules = append(f.Rules, t.Rule)
@@ -184,7 +176,7 @@ func cited(signs []sign) (records []*record.Record) {
 	if signs[0].rank() < medium {
 		return records
 	}
-	for i := 0; i < len(family) && len(family) < maxCited; i++ {
+	for i := 0; i < len(family) && len(family) < detect.MaxUnlike; i++ {
 		for _, child := range family[i].Children {
 			// What a program such as Explorer starts is not the doing of code that was injected into it.
 			if (family[i].isShell() || family[i].is(loaders...)) && !child.is("conhost.exe") && !slices.Contains(family, child) {

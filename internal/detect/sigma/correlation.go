@@ -22,6 +22,7 @@ const (
 	temporalOrdered = "temporal_ordered"
 	valueSum        = "value_sum"
 	valueAverage    = "value_avg"
+	valueMedian     = "value_median"
 	valuePercentile = "value_percentile"
 )
 
@@ -40,6 +41,9 @@ type correlation struct {
 	bounds     []bound
 	percentile float64 // 0 if none is given
 	generate   bool
+	// logic is a temporal correlation's condition on its rules, if it has one. inputOf gives the place of each test's rule.
+	logic   *expr
+	inputOf map[*test]int
 
 	inputs []*Rule
 	depth  int // 0 until the inputs are linked
@@ -65,12 +69,9 @@ func parseCorrelation(top entries, d dialect) (*correlation, error) {
 		dialect: d, kind: strings.ToLower(body.text("type")), references: body.texts("rules"), groupBy: body.texts("group-by"),
 		generate: strings.EqualFold(body.text("generate"), "true") || strings.EqualFold(top.text("generate"), "true"),
 	}
-	kinds := []string{eventCount, valueCount, temporal, temporalOrdered, valueSum, valueAverage, valuePercentile}
+	kinds := []string{eventCount, valueCount, temporal, temporalOrdered, valueSum, valueAverage, valueMedian, valuePercentile}
 	if !slices.Contains(kinds, c.kind) {
 		return nil, fmt.Errorf("correlation type %q is not one of %s", c.kind, strings.Join(kinds, ", "))
-	}
-	if len(c.references) == 0 {
-		return nil, errors.New("the correlation names no rules")
 	}
 	if c.span, err = parseTimespan(body.text("timespan")); err != nil {
 		return nil, err
@@ -79,6 +80,8 @@ func parseCorrelation(top entries, d dialect) (*correlation, error) {
 		return nil, err
 	}
 	switch {
+	case len(c.references) == 0:
+		return nil, errors.New("the correlation names no rules")
 	case len(c.bounds) == 0 && c.isTemporal():
 		c.bounds = []bound{{comparisons["gte"], float64(len(c.references))}}
 	case len(c.bounds) == 0:
@@ -90,12 +93,13 @@ func parseCorrelation(top entries, d dialect) (*correlation, error) {
 }
 
 func parseTimespan(text string) (time.Duration, error) {
-	units := map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour, "w": 7 * 24 * time.Hour}
-	digits := strings.TrimRight(text, "smhdw")
+	const day, year = 24 * time.Hour, 31_556_952 * time.Second // the calendar's mean year, as in pySigma
+	units := map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": day, "w": 7 * day, "M": year / 12, "y": year}
+	digits := strings.TrimRight(text, "smhdwMy")
 	n, err := strconv.ParseInt(digits, 10, 64)
 	unit := units[text[len(digits):]]
 	if err != nil || unit == 0 || n <= 0 || n > math.MaxInt64/int64(unit) {
-		return 0, fmt.Errorf("timespan %q is not a number followed by s, m, h or d", text)
+		return 0, fmt.Errorf("timespan %q is not a number followed by s, m, h, d, w, M or y", text)
 	}
 	return time.Duration(n) * unit, nil
 }
@@ -103,6 +107,9 @@ func parseTimespan(text string) (time.Duration, error) {
 func (c *correlation) parseBounds(body entries) error {
 	if body.get("condition") == nil {
 		return nil
+	}
+	if text := body.text("condition"); text != "" && c.isTemporal() {
+		return c.parseLogic(text)
 	}
 	condition, err := mapping(body.get("condition"))
 	if err != nil {
@@ -120,6 +127,28 @@ func (c *correlation) parseBounds(body entries) error {
 		default:
 			c.bounds = append(c.bounds, bound{comparisons[key], limit})
 		}
+	}
+	return nil
+}
+
+// parseLogic reads a condition such as "logon and not ticket". Without a list of rules, they are those that it names.
+func (c *correlation) parseLogic(text string) (err error) {
+	if len(c.references) == 0 {
+		seen := map[string]bool{"and": true, "or": true, "not": true, "(": true, ")": true}
+		for _, word := range strings.Fields(spaceParentheses.Replace(text)) {
+			if !seen[word] {
+				seen[word], c.references = true, append(c.references, word)
+			}
+		}
+	}
+	rules := &search{names: c.references, selections: map[string]*expr{}}
+	c.inputOf = map[*test]int{}
+	for i, name := range c.references {
+		occurs := &test{}
+		rules.selections[name], c.inputOf[occurs] = leaf(occurs), i
+	}
+	if c.logic, err = rules.condition(text); err != nil {
+		return fmt.Errorf("condition %.200q: %w", text, err)
 	}
 	return nil
 }

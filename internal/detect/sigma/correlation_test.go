@@ -53,6 +53,13 @@ func TestCorrelationTypes(t *testing.T) {
 		{"groups ignore case", count + "group-by: [U], condition: {gt: 1}", "1 1 U=a, 2 1 U=b, 3 1 U=A", "c[1 3]"},
 		{"a range", count + "condition: {gt: 1, lte: 2}", "1 1, 101 1, 102 1, 201 1, 202 1, 203 1", "c[101 102]"},
 		{"the edge of a burst is not few", count + "condition: {lt: 2}", "1 1, 2 1, 3 1, 200 1", "c[200]"},
+		{"a median", "type: value_median, rules: [fail], condition: {field: N, gt: 5}",
+			"1 1 N=1, 2 1 N=6, 3 1 N=7, 200 1 N=1, 201 1 N=2, 202 1 N=90", "c[1 2 3]"},
+		{"the median of two", "type: value_median, rules: [fail], condition: {field: N, eq: 3}", "1 1 N=2, 2 1 N=4", "c[1 2]"},
+		{"one rule without another", "type: temporal, condition: pass and not fail", "1 1, 2 2, 200 2, 400 1", "c[200]"},
+		{"either rule", "type: temporal, rules: [fail, pass, bob], condition: pass and (fail or bob)", "1 2, 2 1, 200 2, 400 3 U=bob, 401 2",
+			"c[1 2] c[400 401]"},
+		{"a condition in order", "type: temporal_ordered, condition: (fail or bob) and pass", "1 2, 2 1, 200 1, 201 2", "c[200 201]"},
 		{"eq", count + "condition: {eq: 2}", "1 1, 2 1, 200 1", "c[1 2]"},
 		{"neq", count + "condition: {neq: 2}", "1 1, 2 1, 200 1", "c[200]"},
 		{"two rules on one record", "type: event_count, rules: [fail, bob], condition: {gte: 2}", "1 1 U=bob, 200 1 U=bob, 201 3 U=bob",
@@ -88,6 +95,14 @@ func TestReferencedRulesAlertOnlyWithGenerate(t *testing.T) {
 			append(correlated, correlationNamed("c", "type: event_count, rules: [fail], condition: {gte: 9}, generate: "+generate))...)
 		if _, alone := episodesOf(engine, "1 1"); !slices.Equal(alone, want) {
 			t.Errorf("generate %s: %v alerted alone", generate, alone)
+		}
+	}
+}
+
+func TestTimespansAreThoseOfPySigma(t *testing.T) {
+	for text, seconds := range map[string]float64{"1m": 60, "1M": 2_629_746, "2w": 1_209_600, "1y": 31_556_952} {
+		if got, err := parseTimespan(text); err != nil || got.Seconds() != seconds {
+			t.Errorf("%s is %v, %v", text, got, err)
 		}
 	}
 }

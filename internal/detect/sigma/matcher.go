@@ -1,6 +1,7 @@
 package sigma
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 	"strings"
@@ -329,7 +330,23 @@ func (m *Matcher) readItems(t *texts, i, only int) {
 		if only == 0 || only == item+1 {
 			t.joined = append(m.view.Append(append(t.joined, textStart...), i, item), textEnd...)
 			t.ends, t.present = append(t.ends, len(t.joined)), true
+			t.addTrimmed()
 		}
+	}
+}
+
+// Installers pad a program's product and version, and Windows ends many commands with a space. Nobody pads a script.
+const longestPadded = 8192
+
+// addTrimmed offers the last item again without the blanks around it, so that a rule may ask for either.
+func (t *texts) addTrimmed() {
+	value := t.item(len(t.ends) - 1)
+	if len(value) == 0 || len(value) > longestPadded || value[0] > ' ' && value[len(value)-1] > ' ' {
+		return
+	}
+	if bare := bytes.Trim(value, " \t\r\n\x00"); len(bare) > 0 && len(bare) < len(value) {
+		t.joined = append(append(append(t.joined, textStart...), bare...), textEnd...)
+		t.ends = append(t.ends, len(t.joined))
 	}
 }
 

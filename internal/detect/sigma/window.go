@@ -96,7 +96,7 @@ func (w *window) count(i, change int) {
 		return
 	}
 	w.numbers, w.sum = w.numbers+change, w.sum+n*float64(change)
-	if w.kind == valuePercentile {
+	if w.kind == valuePercentile || w.kind == valueMedian {
 		if at, _ := slices.BinarySearch(w.sorted, n); change > 0 {
 			w.sorted = slices.Insert(w.sorted, at, n)
 		} else {
@@ -107,6 +107,9 @@ func (w *window) count(i, change int) {
 
 func (w *window) holds() bool {
 	switch {
+	case w.logic != nil:
+		_, holds := w.satisfies(w.logic, w.from)
+		return holds
 	case w.kind == eventCount:
 		return w.accepts(float64(w.to - w.from))
 	case w.kind == valueCount:
@@ -123,19 +126,54 @@ func (w *window) holds() bool {
 		return w.accepts(w.sum)
 	case w.kind == valueAverage:
 		return w.accepts(w.sum / float64(w.numbers))
+	case w.kind == valueMedian:
+		return w.accepts((w.sorted[(w.numbers-1)/2] + w.sorted[w.numbers/2]) / 2)
 	}
 	return w.accepts(w.sorted[int(math.Ceil(w.percentile/100*float64(w.numbers)))-1])
 }
 
+// satisfies tests a condition on which rules occur. Where order counts, they must do so from a position on, and next is the one after them.
+func (w *window) satisfies(e *expr, from int) (next int, holds bool) {
+	switch {
+	case e.op == opAll:
+		next, holds = from, true
+		for i := 0; i < len(e.kids) && holds; i++ {
+			next, holds = w.satisfies(e.kids[i], next)
+		}
+	case e.op == opAny:
+		next = w.to
+		for _, kid := range e.kids {
+			if after, found := w.satisfies(kid, from); found {
+				next, holds = min(next, after), true
+			}
+		}
+	case e.negated || w.kind == temporal:
+		return from, (w.inputs[w.inputOf[e.test]] > 0) != e.negated
+	default:
+		return w.after(w.inputOf[e.test], from)
+	}
+	return next, holds
+}
+
+// after finds a rule's first point in the window from a position on, and gives the position after it.
+func (w *window) after(input, from int) (next int, found bool) {
+	positions := w.byInput[input]
+	i, _ := slices.BinarySearch(positions, from)
+	if i == len(positions) || positions[i] >= w.to {
+		return 0, false
+	}
+	return positions[i] + 1, true
+}
+
 // inOrder counts how many of the rules, from the first, occur one after another in the window.
 func (w *window) inOrder() int {
-	next := w.from
-	for n, positions := range w.byInput {
-		i, _ := slices.BinarySearch(positions, next)
-		if i == len(positions) || positions[i] >= w.to {
+	from := w.from
+	for n := range w.byInput {
+		next, found := w.after(n, from)
+		if !found {
 			return n
 		}
-		next = positions[i] + 1
+		from = next
 	}
 	return len(w.byInput)
 }

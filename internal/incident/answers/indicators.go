@@ -9,7 +9,6 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/base/indicator"
-	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 	"github.com/daubert-dfir/daubert/internal/incident"
@@ -48,7 +47,7 @@ func (i Indicator) site() string {
 
 // indicators lists what the intruder brought or contacted.
 func (a *analysis) indicators() []Indicator {
-	list := indicatorList{places: map[string]int{}, marks: a.Reviews.Marks()}
+	list := indicatorList{places: map[string]int{}, named: map[[2]string]bool{}, marks: a.Reviews.Marks()}
 	for _, p := range a.sources {
 		if p.machine.Address != "" && !p.machine.Known {
 			list.add(indicator.IP, p.machine.Address, "connected", "", p.steps...)
@@ -64,12 +63,20 @@ func (a *analysis) indicators() []Indicator {
 			list.addFile(p.name, s)
 		}
 	}
-	for _, s := range a.steps {
-		list.addNamed(s)
-	}
 	byRecord := map[string]*incident.Step{}
 	for _, s := range a.steps {
-		byRecord[s.Records[0]] = s
+		list.addNamed(s)
+		for _, id := range s.Records {
+			byRecord[id] = s
+		}
+	}
+	// A step holds only the start of a long script or command.
+	for _, member := range a.members {
+		for _, f := range member.facts {
+			if s := byRecord[f.ID()]; s != nil && !s.Carrier {
+				list.addInText(s, f.event.Get(event.CommandLine), f.event.All(event.Script)...)
+			}
+		}
 	}
 	kinds := map[string]indicator.Type{kindTask: indicator.Task, kindService: indicator.Service, kindValue: indicator.Registry}
 	for _, f := range a.setUp {
@@ -89,11 +96,10 @@ func (a *analysis) indicators() []Indicator {
 type indicatorList struct {
 	all    []Indicator
 	places map[string]int
-	marks  []*review.Review
+	// named holds each indicator's key with each of its findings.
+	named map[[2]string]bool
+	marks []*review.Review
 }
-
-// An indicator names this many findings at most.
-const maxFindingsOfIndicator = 50
 
 func (l *indicatorList) add(sort indicator.Type, value, seen, file string, steps ...*incident.Step) {
 	key := string(sort) + " " + strings.ToLower(strings.Trim(value, `\`))
@@ -117,8 +123,10 @@ func (l *indicatorList) add(sort indicator.Type, value, seen, file string, steps
 			i.First = s.Time
 		}
 		i.Hosts = with(i.Hosts, s.Host)
-		if len(i.Findings) < maxFindingsOfIndicator {
-			i.Findings = slice.With(i.Findings, s.Findings...)
+		for _, id := range s.Findings {
+			if pair := [2]string{key, id}; !l.named[pair] {
+				l.named[pair], i.Findings = true, append(i.Findings, id)
+			}
 		}
 	}
 }
@@ -159,7 +167,14 @@ func (l *indicatorList) addNamed(s *incident.Step) {
 	if s.Is(event.WebRequest) || s.Is(event.Connection) && !s.IsOutbound() && event.IsPublic(s.Peer()) {
 		l.add(indicator.IP, s.Peer(), "connected", "", s)
 	}
-	for _, text := range []string{s.Command(), s.Get(event.RegistryData), remark.ReplaceAllString(s.Get(event.Script), "")} {
+	l.addInText(s, s.Command()+"\n"+s.Get(event.RegistryData), s.Get(event.Script))
+	for _, name := range namesRequested(s.Program(), s.Command()) {
+		l.add(indicator.Domain, name, Named, "", s)
+	}
+}
+
+func (l *indicatorList) addInText(s *incident.Step, command string, scripts ...string) {
+	for _, text := range []string{command, remark.ReplaceAllString(strings.Join(scripts, "\n"), "")} {
 		for sort, value := range indicator.InText(text) {
 			if sort == indicator.URL {
 				l.addURL(value, Named, s)
@@ -167,9 +182,6 @@ func (l *indicatorList) addNamed(s *incident.Step) {
 				l.add(sort, value, Named, "", s)
 			}
 		}
-	}
-	for _, name := range namesRequested(s.Program(), s.Command()) {
-		l.add(indicator.Domain, name, Named, "", s)
 	}
 }
 

@@ -24,7 +24,7 @@ func QuarantineOf(findings []*finding.Finding) (held Quarantine) {
 		for _, q := range f.Quarantined {
 			held.texts, held.places[[2]string{q.Record, q.Field}] = append(held.texts, q.Value), true
 		}
-		// The quarantine's own finding lists only the first few texts.
+		// The quarantine's own finding cites one record for each text.
 		for _, r := range f.Records {
 			if hit, found := detector.Record(r.View()); found {
 				held.texts, held.places[[2]string{r.ID(), hit.Field}] = append(held.texts, hit.Text), true

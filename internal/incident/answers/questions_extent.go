@@ -216,7 +216,8 @@ func (a *analysis) data() Question {
 		}
 	}
 	if len(a.contacts) > 0 {
-		text := "The intruder's programs connected to " + words.List(namesOf(a.contacts), 5) + ". The records do not show what was sent."
+		text := "The intruder's programs connected to " + words.List(namesOf(a.contacts), len(a.contacts)) +
+			". The records do not show what was sent."
 		q.Points = append(q.Points, cite(text, stepsOf(a.contacts)...))
 	}
 	for _, point := range q.Points {

@@ -159,7 +159,7 @@ func (a *analysis) cleanUp(p *plan, byHost map[string][]*sign) {
 		}
 		if own := files[host]; len(own) > 0 {
 			p.add(UrgentToday, host, "Collect the intruder's files from "+host+", where they exist, and quarantine them: "+
-				words.List(namesOf(own), 8)+".", cite("", stepsOf(own)...).Findings)
+				words.List(namesOf(own), len(own))+".", cite("", stepsOf(own)...).Findings)
 		}
 		p.add(UrgentSoon, host, "Rebuild "+host+" from a trusted image. Removing what was found does not remove what was not.",
 			idsOf(byHost[host]))

@@ -38,6 +38,8 @@ type Plan struct {
 	Findings []*finding.Finding
 	// PassedOver lists the findings of a range that are not proved, and so cannot take the act.
 	PassedOver []string
+	// Marks holds what each known-good mark would cover, to show first too.
+	Marks []review.Preview
 
 	c        *casefile.Case
 	places   []string
@@ -98,7 +100,12 @@ func (p *Plan) take(ctx context.Context, gate *verify.Gate, q Request) error {
 
 func (p *Plan) add(q review.Request) error {
 	p.reviews = append(p.reviews, q)
-	return q.Check(p.snapshot, p.c.ID)
+	if q.Action != review.KnownGood {
+		return q.Check(p.snapshot, p.c.ID)
+	}
+	preview, err := q.Preview(p.snapshot, p.c.ID)
+	p.Marks = append(p.Marks, preview)
+	return err
 }
 
 func (p *Plan) takeDecisions(ctx context.Context, gate *verify.Gate, q Request, targets []string) error {

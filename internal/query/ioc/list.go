@@ -41,21 +41,29 @@ type Unused struct {
 	Cause string `json:"cause"`
 }
 
-// Read reads plain text, a table, STIX 2 or a MISP event. A list may turn out to hold no indicator.
+// Read reads plain text, a table, a workbook, STIX 2 or a MISP event. A list may turn out to hold no indicator.
 func Read(file io.Reader) (*List, error) {
 	content, err := bounded.ReadAll(file, MaxSize)
-	switch {
-	case err != nil:
-		return nil, err
-	case isDocument(content):
-		return nil, errors.New("it is a workbook, document or archive; save the indicators as CSV or text")
-	}
-	text, err := textlines.Whole(content)
 	if err != nil {
 		return nil, err
 	}
 	l := &List{SHA256: fmt.Sprintf("%x", sha256.Sum256(content)), known: map[string]bool{}}
+	if isDocument(content) {
+		err = l.readWorkbook(content)
+	} else {
+		err = l.readFile(content)
+	}
+	if l.isFull() {
+		err = fmt.Errorf("it has more than the limit of %s entries; split it", words.Number(MaxEntries))
+	}
+	slices.SortStableFunc(l.Unused, func(a, b Unused) int { return a.Line - b.Line })
+	return l, err
+}
+
+func (l *List) readFile(content []byte) error {
+	text, err := textlines.Whole(content)
 	switch start := strings.TrimSpace(text); {
+	case err != nil:
 	case strings.Contains(strings.TrimRight(text, "\x00"), "\x00"):
 		err = errors.New("it is not UTF-8, or UTF-16 with a byte order mark; save it as UTF-8")
 	case xmlStart.MatchString(start):
@@ -67,11 +75,7 @@ func Read(file io.Reader) (*List, error) {
 	default:
 		err = l.readText(strings.Split(text, "\n"))
 	}
-	if l.isFull() {
-		err = fmt.Errorf("it has more than the limit of %s entries; split it", words.Number(MaxEntries))
-	}
-	slices.SortStableFunc(l.Unused, func(a, b Unused) int { return a.Line - b.Line })
-	return l, err
+	return err
 }
 
 var (

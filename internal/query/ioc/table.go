@@ -2,11 +2,13 @@ package ioc
 
 import (
 	"encoding/csv"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/format/table"
 )
 
@@ -24,7 +26,14 @@ type layout struct {
 	label, describing int
 	// separator is set for a table without a header, whose columns were worked out from their cells.
 	separator rune
+	// columns is the header. named marks those columns that have been named as not swept.
+	columns table.Columns
+	named   map[int]bool
 }
+
+// contextColumn matches the names of columns that tell who saw an indicator or wrote of it, and not what the intruder used.
+var contextColumn = regexp.MustCompile(`^(?:host|hosts|hostname|computer|device|machine|source|sources|author|record)$|` +
+	`victim|affected|asset|endpoint|internal|seenon|seenby|report|analyst|ref|link|feed|contact|ticket|case|version`)
 
 func columnNamed(columns table.Columns, names []string, not int) int {
 	for _, name := range names {
@@ -35,10 +44,11 @@ func columnNamed(columns table.Columns, names []string, not int) int {
 	return -1
 }
 
-// layoutOf reads a header. Beside a column of values, a host or file column tells where one was seen, so only hashes are taken too.
+// layoutOf reads a header. Beside a column of values, a host or file column tells where one was seen, so only hashes are taken whole.
 func layoutOf(columns table.Columns) *layout {
 	value := columnNamed(columns, valueColumns, -1)
 	t := &layout{values: map[int]string{}, label: -1, describing: columnNamed(columns, descriptionColumns, -1)}
+	t.columns, t.named = columns, map[int]bool{}
 	if value >= 0 {
 		t.values[value], t.label = "", columnNamed(columns, typeColumns, value)
 	}
@@ -201,9 +211,29 @@ func (l *List) readRow(t *layout, cells []string, number int, line string) {
 			l.addLabelled(entry{line: number, value: value, description: at(t.describing)}, label)
 		} else if t.separator != 0 && isUnmistakable(value) {
 			l.leave(number, value, describesCause)
+		} else if i < len(t.columns) && value != "" {
+			used = l.readOtherCell(t, i, entry{line: number, value: value, description: at(t.describing)}) || used
 		}
 	}
 	if !used {
 		l.leave(number, line, "the row has no value in a column of indicators")
 	}
+}
+
+// readOtherCell takes an address, name or hash from a column that is not known to hold indicators, such as "Resolved IP".
+// A column that only gives context is named once as not swept.
+func (l *List) readOtherCell(t *layout, column int, e entry) (used bool) {
+	parts, name := splitWords(e.value), plainName(t.columns[column])
+	if len(parts) == 0 || !isUnmistakable(parts[0]) {
+		return false
+	}
+	if !contextColumn.MatchString(name) && !slices.Contains(descriptionColumns, name) {
+		l.addCell(e)
+		return true
+	}
+	if !t.named[column] {
+		t.named[column] = true
+		l.leave(e.line, e.value, "its column, "+words.Clip(t.columns[column], 60)+`, was taken for context; rename it to sweep it`)
+	}
+	return false
 }
