@@ -187,7 +187,7 @@ func (h *Host) add(parsed *Source) {
 		}
 	}
 	h.Accounts = append(h.Accounts, parsed.Accounts...)
-	if parsed.Host == h.Name && !parsed.Deleted {
+	if parsed.Host == h.Name && !parsed.Deleted && parsed.Newer == nil {
 		maps.Copy(h.Settings, parsed.Settings)
 	}
 }

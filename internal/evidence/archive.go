@@ -11,9 +11,10 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/evidence/disk"
+	"github.com/daubert-dfir/daubert/internal/format/unpack"
 )
 
-// archive is the directory of a zip or a tar.
+// archive is the directory of a zip, a tar or a 7z.
 type archive struct {
 	layer   string
 	members []archiveMember
@@ -22,7 +23,9 @@ type archive struct {
 }
 
 type archiveMember struct {
-	name     string // cleaned; "" for a folder
+	name string // cleaned, as addresses hold it; "" for a folder
+	// spelling is set if people know the member by another name. It is in a code page if it is not UTF-8.
+	spelling string
 	size     int64
 	modified time.Time
 	// One of these is set for a file.
@@ -30,19 +33,32 @@ type archiveMember struct {
 	inflate func() (io.Reader, error)
 	skipped string
 	err     error
+
+	// packed is set if the member counts towards the limit on expansion.
+	packed bool
+	// unlock is set if it is encrypted, and check if it is stored and has a checksum, which reading that to its end compares.
+	unlock func() error
+	check  func() (io.Reader, error)
 }
 
 func (a *archive) step(index int) string {
 	return a.layer + ":" + strconv.Itoa(index) + ":" + a.members[index].name
 }
 
-func (a *archive) open(index uint64, name string, pool *spools, base string) (Reader, error) {
-	if index >= uint64(len(a.members)) || a.members[index].name != name {
+func (a *archive) open(key string, pool *spools, base string) (Reader, error) {
+	index, name, err := splitKey(key)
+	if err != nil {
+		return nil, err
+	}
+	if index >= int64(len(a.members)) || a.members[index].name != name {
 		return nil, fmt.Errorf("the %s has no member %d called %q: %w", a.layer, index, name, fs.ErrNotExist)
 	}
-	switch m := &a.members[index]; {
-	case m.err != nil:
-		return nil, m.err
+	m := &a.members[index]
+	switch err := m.ready(); {
+	case errors.Is(err, ErrLocked):
+		return nil, fmt.Errorf("the %s is %w", a.layer, err)
+	case err != nil:
+		return nil, err
 	case m.inflate != nil:
 		_, reader := pool.open(m, base, m.size, m.inflate)
 		return reader, nil
@@ -54,6 +70,24 @@ func (a *archive) open(index uint64, name string, pool *spools, base string) (Re
 		return view{Media: media}, nil
 	}
 	return nil, errNotRegular
+}
+
+// ready says why the member cannot be opened, if it cannot.
+func (m *archiveMember) ready() error {
+	if m.err != nil || m.unlock == nil {
+		return m.err
+	}
+	return m.unlock()
+}
+
+func whole(media disk.Media) io.Reader { return io.NewSectionReader(media, 0, media.Size()) }
+
+// drain reads to the end, for the error.
+func drain(r io.Reader, err error) error {
+	if err == nil {
+		_, err = io.Copy(io.Discard, r)
+	}
+	return err
 }
 
 // find gives the step to the member called name, in any letter case.
@@ -98,6 +132,9 @@ func cleanMemberName(name string) string {
 func wrapDamage(what string, err error) error {
 	if errors.As(err, new(*disk.Fault)) {
 		return err
+	}
+	if errors.Is(err, unpack.ErrWindow) {
+		return disk.Faultf(unpackHint, "%v", unpack.ErrWindow)
 	}
 	return fmt.Errorf("%w: %w", disk.Damaged("%s", what), err)
 }

@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/ewf"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/vmdk"
+	"github.com/daubert-dfir/daubert/internal/format/unpack"
 )
 
 // candidate is a file outside any host's volume, which may be a container.
@@ -29,7 +30,7 @@ func (s *scanner) expandAll(files []*File, at place) (ordinary []*File) {
 		if c.layer != ordinaryFile && firstPiece.MatchString(file.Path) && s.hasPieces(file) {
 			c.layer = splitLayer
 		}
-		if c.layer == splitLayer || c.layer == e01Layer || c.layer == vmdkList {
+		if c.layer == splitLayer || c.layer == spannedLayer || c.layer == e01Layer || c.layer == vmdkList {
 			leaders = append(leaders, c)
 		} else {
 			others = append(others, c)
@@ -49,7 +50,7 @@ func (s *scanner) examine(file *File, name string) (c candidate) {
 		return c
 	}
 	defer recoverAsDamage(&c.err)
-	reader, err := s.Open(s.tree.Base, file.Address)
+	reader, err := s.open(s.tree.Base, file.Address)
 	c.err = err
 	if err == nil {
 		defer reader.Close()
@@ -108,6 +109,8 @@ func (s *scanner) firstOfSet(c candidate) (first string) {
 		return ""
 	case c.layer == laterSegment:
 		first = ewf.SegmentName(c.Path, 1)
+	case c.layer == earlierPart:
+		first = zipPartSuffix.ReplaceAllString(c.Path, ".zip")
 	case errors.Is(c.err, vmdk.ErrLoneExtent):
 		first = extentSuffix.ReplaceAllString(c.Path, ".vmdk")
 	}
@@ -124,7 +127,11 @@ func (s *scanner) enter(c candidate, at place) (err error) {
 		return errTooDeep
 	case c.layer == laterSegment:
 		return fmt.Errorf("%w (%s)", errLaterSegment, ewf.SegmentName(c.Path, 1))
+	case c.layer == earlierPart:
+		return disk.Faultf(everyPartHint, "a part of a spanned zip whose last part is missing or damaged (%s)",
+			zipPartSuffix.ReplaceAllString(c.Path, ".zip"))
 	case c.layer == rawDisk:
+		defer s.checkEnds([][]string{c.Address}, at)
 		return s.addDisk(c.File, at)
 	case c.layer == vmdkList:
 		c.layer = vmdkLayer
@@ -145,18 +152,26 @@ func (s *scanner) enter(c candidate, at place) (err error) {
 			at.allowance.limit = expansionLimit(opened.storedSize())
 		}
 	}
+	if slices.Contains(unchecked, c.layer) {
+		defer s.checkEnds(append([][]string{c.Address}, opened.parts...), at)
+	}
 	if opened.archive != nil {
 		return s.addArchive(c.File, opened.archive, at)
 	}
 	inner := c.inner(c.layer, c.layer, opened.media.Size())
-	if err := at.allowance.spend(inflatedSize(c.layer, inner.Size), 0); err != nil {
+	isCompressed, inflated := unpack.Named(c.layer) != nil, int64(0)
+	if isCompressed {
+		inflated = inner.Size
+	}
+	if err := at.allowance.spend(inflated, 0); err != nil {
 		return err
 	}
-	if c.layer == gzipLayer || c.layer == splitLayer {
-		inner.Path = strings.TrimSuffix(c.Path, path.Ext(c.Path))
-		if !s.expand(s.examine(inner, inner.Path), at) {
-			s.newCollection(at, false).add(inner.Path, inner).finish()
-		}
+	if c.layer == spannedLayer {
+		return s.enter(candidate{File: inner, layer: zipLayer}, at)
+	}
+	if isCompressed || c.layer == splitLayer {
+		inner.Path = strings.TrimSuffix(path.Base(c.Path), path.Ext(c.Path))
+		s.addLone(inner, at)
 		return nil
 	}
 	if set, ok := opened.media.(*ewf.Image); ok {
@@ -165,57 +180,22 @@ func (s *scanner) enter(c candidate, at place) (err error) {
 	return s.addDisk(inner, at)
 }
 
-func inflatedSize(layer string, size int64) int64 {
-	if layer == gzipLayer {
-		return size
+// unchecked is the layers that have no checksums over all that they hold.
+var unchecked = []string{tarLayer, splitLayer, vhdLayer, vhdxLayer, vmdkLayer, qcow2Layer}
+
+// addLone adds the one file that a compressed or split file holds.
+func (s *scanner) addLone(file *File, at place) {
+	switch {
+	case s.expand(s.examine(file, file.Path), at):
+	case at.host != nil:
+		at.host.add(joinPath(at.folder, file.Path), file)
+	default:
+		s.newCollection(at, false).add(file.Path, file).finish()
 	}
-	return 0
 }
 
 // inner describes a file one layer inside f.
 func (f *File) inner(layer, step string, size int64) *File {
 	layers, address := withStep(f.Layers, layer), withStep(f.Address, step)
 	return &File{Path: f.Path, Size: size, Modified: f.Modified, Layers: layers, Address: address, Deleted: f.Deleted}
-}
-
-func (s *scanner) addArchive(file *File, a *archive, at place) error {
-	switch {
-	case a.isDocument():
-		s.forget(s.tree.Base, file.Address, a.layer)
-		return errDocument
-	case a.hasAny("information.turtle"):
-		return disk.Faultf("export it to raw with the tool that made it", "AFF4 images are not supported")
-	}
-	var inflated int64
-	for _, m := range a.members {
-		if m.inflate != nil {
-			inflated = min(inflated+m.size, 1<<62)
-		}
-	}
-	if err := at.allowance.spend(inflated, len(a.members)); err != nil {
-		return err
-	}
-	top, layers := &dirNode{}, withStep(file.Layers, a.layer)
-	refused := map[error][]string{}
-	for i, m := range a.members {
-		switch {
-		case m.name == "":
-		case m.skipped != "":
-			s.skip(joinPath(at.name, m.name), m.skipped)
-		case m.err != nil:
-			refused[m.err] = append(refused[m.err], m.name)
-		default:
-			top.place(&File{Path: m.name, Size: m.size, Modified: m.modified, Layers: layers, Address: withStep(file.Address, a.step(i))})
-		}
-	}
-	if names := refused[errZipEncrypted]; len(names) == 1 && names[0] == "data.zip" {
-		return errVelociraptorEncrypted
-	}
-	for _, cause := range []error{errZipEncrypted, errZipMethod} {
-		if names := refused[cause]; len(names) > 0 {
-			s.problem(at.name, fmt.Errorf("the zip has members that are %w: %s", cause, words.List(names, 3)))
-		}
-	}
-	s.visit(top, at)
-	return nil
 }

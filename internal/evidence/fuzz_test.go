@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/daubert-dfir/daubert/internal/evidence/disk"
 	"github.com/daubert-dfir/daubert/internal/testkit/disktest"
 )
 
@@ -16,6 +17,12 @@ func FuzzScan(f *testing.F) {
 	for _, seed := range []string{host.zip(f, zip.Deflate), asVelociraptor(host).zip(f, zip.Store), host.tar(f),
 		gzipped(f, host.tar(f)), fileSet{"d.001": host.zip(f, zip.Store), "d.003": "x"}.zip(f, zip.Store)} {
 		f.Add(seed)
+	}
+	withPasswords(f, "infected")
+	for _, command := range []string{"7z a -mhc=off $OUT/x.7z C", "7z a -pinfected -mem=AES128 $OUT/x.zip C", "zip -qrP infected $OUT/x.zip C"} {
+		for _, seed := range host.packed(f, command) {
+			f.Add(seed)
+		}
 	}
 	root := filepath.Join(fileSet{"item": ""}.write(f), "item")
 	f.Fuzz(func(t *testing.T, content string) {
@@ -36,6 +43,18 @@ func FuzzScan(f *testing.F) {
 					mustDo(t, reader.Close())
 				}
 			}
+		}
+	})
+}
+
+func FuzzSpannedZip(f *testing.F) {
+	for _, option := range []string{"", "-fz"} {
+		f.Add(fileSet{"a": noise(65_600), "b": "b"}.packed(f, "zip -q0 -s 64k "+option+" $OUT/x.zip a b")["x.zip"])
+	}
+	f.Fuzz(func(t *testing.T, last string) {
+		beside := func(string) (disk.Media, error) { return strings.NewReader(last), nil }
+		if image, err := joinSpanned(strings.NewReader(last), "x.zip", beside); err == nil {
+			disktest.Exercise(t, image.Media)
 		}
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/evidence/disk"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/partition"
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/disktest"
 )
 
 func mediaMD5(t testing.TB, media disk.Media) string {
@@ -27,6 +29,8 @@ func mediaMD5(t testing.TB, media disk.Media) string {
 	mustDo(t, err)
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
+
+var volumePrefix = regexp.MustCompile(`^(?:C|partition\d)/`)
 
 // diskFacts reads an image into the fields of expected.tsv.
 func diskFacts(t *testing.T, image string) map[string]string {
@@ -49,6 +53,7 @@ func diskFacts(t *testing.T, image string) map[string]string {
 		places = append(places, fmt.Sprintf("%d+%d", p.Start/512, p.Length/512))
 		head, err := disk.Head(disk.Section(media, p.Start, p.Length))
 		mustDo(t, err)
+		facts[fmt.Sprint("user_files_and_streams@", p.Start/512)] = "0"
 		facts[fmt.Sprint("fs@", p.Start/512)] = strings.Replace(disk.FileSystem(head), "ext", "Ext2", 1)
 	}
 	facts["partitions_start+length_sectors"] = strings.Join(places, " ")
@@ -57,16 +62,18 @@ func diskFacts(t *testing.T, image string) map[string]string {
 	if strings.Contains(fmt.Sprint(tree.Problems), "acquisition") {
 		facts["verify"] = "FAILURE"
 	}
-	facts["problems"] = fmt.Sprint(tree.Problems)
 	for _, c := range tree.Collections {
-		count, start := 0, table.Partitions[0].Start/512
+		counts := map[int64]int{}
 		for name, sum := range reread(t, base, c) {
-			if !fileAt(t, c, name).Deleted && !strings.HasPrefix(strings.TrimPrefix(name, "C/"), "$") {
-				count++
+			file, start := fileAt(t, c, name), int64(0)
+			_, _ = fmt.Sscanf(file.Address[len(file.Address)-2], "partition:%d", &start)
+			name = volumePrefix.ReplaceAllString(name, "")
+			if !file.Deleted && !strings.HasPrefix(name, "$") {
+				counts[start]++
 			}
-			facts[fmt.Sprintf("sha256@%d:%s", start, strings.TrimPrefix(name, "C/"))] = sum
+			facts[fmt.Sprintf("sha256@%d:%s", start/512, name)] = sum
+			facts[fmt.Sprint("user_files_and_streams@", start/512)] = strconv.Itoa(counts[start])
 		}
-		facts[fmt.Sprint("user_files_and_streams@", start)] = strconv.Itoa(count)
 	}
 	return facts
 }
@@ -76,22 +83,10 @@ func TestDisksAgreeWithTheReferenceTools(t *testing.T) {
 	for _, row := range corpus.Expected(t, "disk") {
 		image := corpus.Path(t, row.Path)
 		if known[row.Path] == nil {
-			if strings.HasSuffix(image, ".qcow2") {
-				// qcow2 is not supported: its rows are checked after the conversion that the hint gives.
-				wantMessage(t, scanned(t, image).Problems, filepath.Base(image), "qcow2 images are not supported")
-				converted := filepath.Join(t.TempDir(), "converted")
-				runTool(t, "", "qemu-img", "convert", "-O", "raw", image, converted)
-				image = converted
-			}
 			known[row.Path] = diskFacts(t, image)
 		}
 		facts := known[row.Path]
-		if start, ok := strings.CutPrefix(row.Field, "user_files_and_streams"); ok && facts["fs"+start] == "Ext2" {
-			// ext is not read, so its files cannot be counted; the volume must be named instead.
-			if !strings.Contains(facts["problems"], "the ext file system is not supported") {
-				t.Errorf("%s: problems %s", row.Path, facts["problems"])
-			}
-		} else if facts[row.Field] != row.Value {
+		if facts[row.Field] != row.Value {
 			t.Errorf("%s %s: got %q, %s gives %q", row.Path, row.Field, facts[row.Field], row.Tool, row.Value)
 		}
 	}
@@ -145,6 +140,10 @@ func TestEveryImageFormatGivesTheSameFiles(t *testing.T) {
 		"streamed VMDK":        qemu("vmdk", "subformat=streamOptimized"),
 		"flat VMDK":            qemu("vmdk", "subformat=monolithicFlat"),
 		"VMDK in extents":      qemu("vmdk", "subformat=twoGbMaxExtentSparse"),
+		"qcow2":                qemu("qcow2", "compat=0.10"),
+		"qcow2 in subclusters": qemu("qcow2", "extended_l2=on"),
+		"deflated qcow2":       made("qemu-img", "convert", "-c", "-f", "raw", "-O", "qcow2", source, "disk.img"),
+		"zstd qcow2":           made("qemu-img", "convert", "-c", "-f", "raw", "-O", "qcow2", "-o", "compression_type=zstd", source, "disk.img"),
 		"uncompressed E01":     acquired("encase6", "none"),
 		"upper-case E01":       acquired("encase5", "none").renamed(strings.ToUpper),
 		"lower-case E01":       acquired("ftk", "none").renamed(strings.ToLower),
@@ -285,10 +284,7 @@ func bootSector(offset int, magic string) string {
 
 // ntfsImage makes a volume with folders.
 func ntfsImage(t testing.TB, size int64, files fileSet) string {
-	image, wim := ntfsVolume(t, size, nil), filepath.Join(t.TempDir(), "files.wim")
-	runTool(t, "", "wimcapture", files.write(t), wim, "--compress=none")
-	runTool(t, "", "wimapply", wim, image)
-	return image
+	return disktest.NTFS(t, files.write(t), size)
 }
 
 func ntfsOf(t testing.TB, files fileSet) string { return contentOf(t, ntfsImage(t, 4<<20, files)) }

@@ -46,7 +46,11 @@ func (s *scanner) visit(dir *dirNode, at place) {
 const LooseFiles = "(loose files)"
 
 // collector gathers the files of one Collection.
-type collector struct{ *Collection }
+type collector struct {
+	*Collection
+	scanner   *scanner
+	allowance *allowance
+}
 
 func (s *scanner) newCollection(at place, volume bool) *collector {
 	name := at.name
@@ -59,7 +63,7 @@ func (s *scanner) newCollection(at place, volume bool) *collector {
 	s.names[name] = true
 	c := &Collection{Name: name, Volume: volume, Notes: slices.Clone(at.notes)}
 	s.tree.Collections = append(s.tree.Collections, c)
-	return &collector{c}
+	return &collector{c, s, at.allowance}
 }
 
 // renamedStream matches the names that collectors give to NTFS's own alternate streams.
@@ -94,8 +98,19 @@ func (c *collector) note(format string, values ...any) {
 	c.Notes = append(c.Notes, fmt.Sprintf(format, values...))
 }
 
-// finish sorts the files and numbers those that share a path. A live file keeps its path before a deleted one.
+// finish opens a host's archives of logs, and puts the files in order.
 func (c *collector) finish() {
+	files := c.Files
+	c.Files = make([]*File, 0, len(files))
+	for _, file := range files {
+		c.addUnpacked(file, c.allowance)
+	}
+	c.order()
+	c.linkShadows()
+}
+
+// order sorts the files and numbers those that share a path. A live file keeps its path before a deleted one.
+func (c *collector) order() {
 	byPath := func(a, b *File) int { return cmp.Compare(a.Path, b.Path) }
 	slices.SortStableFunc(c.Files, byPath)
 	renamed := map[*File]string{}

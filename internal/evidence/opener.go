@@ -6,32 +6,16 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/daubert-dfir/daubert/internal/evidence/disk"
-	"github.com/daubert-dfir/daubert/internal/evidence/disk/ewf"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/lvm"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/ntfs"
-	"github.com/daubert-dfir/daubert/internal/evidence/disk/vhd"
-	"github.com/daubert-dfir/daubert/internal/evidence/disk/vhdx"
-	"github.com/daubert-dfir/daubert/internal/evidence/disk/vmdk"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/unixfs"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/vss"
 	"github.com/daubert-dfir/daubert/internal/format/codepage"
-)
-
-// Each step of an address after the first is LAYER or LAYER:KEY. Cases store them, so these must not change.
-const (
-	zipLayer       = "zip"       // zip:INDEX:NAME
-	tarLayer       = "tar"       // tar:INDEX:NAME
-	partitionLayer = "partition" // partition:START:LENGTH
-	ntfsLayer      = "ntfs"      // ntfs:ENTRY or ntfs:ENTRY:STREAM
-	sparseLayer    = "sparse"    // sparse:STEP, where STEP leads to the index beside the file
-	gzipLayer      = "gzip"
-	splitLayer     = "split"
-	e01Layer       = "e01"
-	vhdLayer       = "vhd"
-	vhdxLayer      = "vhdx"
-	vmdkLayer      = "vmdk"
 )
 
 // Opener reads evidence, keeping the containers that it has opened. It is safe for concurrent use.
@@ -48,6 +32,7 @@ type Opener struct {
 	mu         sync.Mutex
 	containers map[containerKey]*container
 	spools     spools
+	locked     atomic.Pointer[error]
 }
 
 type containerKey struct {
@@ -67,7 +52,12 @@ type container struct {
 	// One of these is set.
 	media   disk.Media
 	archive *archive
-	volume  *ntfs.Volume
+	ntfs    *ntfs.Volume
+	unix    *unixfs.Volume
+	group   *lvm.Group
+	shadows []*vss.Copy
+	// method is the cipher of an encrypted volume.
+	method string
 }
 
 func (c *container) close() (err error) {
@@ -97,7 +87,17 @@ func (o *Opener) Close() (err error) {
 }
 
 // Open gives the bytes of the file at address, in the tree that now lies at base.
-func (o *Opener) Open(base string, address []string) (reader Reader, err error) {
+func (o *Opener) Open(base string, address []string) (Reader, error) {
+	reader, err := o.open(base, address)
+	if errors.Is(err, ErrLocked) {
+		named := fmt.Errorf("%s: %w", address[0], err)
+		o.locked.CompareAndSwap(nil, &named)
+	}
+	return reader, err
+}
+
+// open is Open for a scan, to which a locked container is one problem among others.
+func (o *Opener) open(base string, address []string) (reader Reader, err error) {
 	defer recoverAsDamage(&err)
 	switch {
 	case len(address) == 0:
@@ -118,26 +118,27 @@ func (o *Opener) Open(base string, address []string) (reader Reader, err error) 
 	if err != nil {
 		return nil, err
 	}
-	if c.archive == nil && c.volume == nil && layer != partitionLayer {
-		return view{Media: c.media}, nil
+	if c.archive != nil {
+		return c.archive.open(key, &o.spools, base)
 	}
-	first, rest, _ := strings.Cut(key, ":")
-	number, err := strconv.ParseUint(first, 10, 62)
+	media, err := c.part(layer, key)
 	if err != nil {
-		return nil, fmt.Errorf("the address step %q is malformed", step)
+		return nil, err
 	}
-	switch layer {
-	case partitionLayer:
-		length, err := strconv.ParseUint(rest, 10, 62)
-		return view{Media: disk.Section(c.media, int64(number), int64(length))}, err
-	case ntfsLayer:
-		stream, err := c.volume.OpenStream(int64(number), rest)
-		if err != nil {
-			return nil, err
-		}
-		return view{Media: stream}, nil
+	return view{Media: media}, nil
+}
+
+// Err reports whether a file could not be opened for want of a password, or unpacked for want of room. To a parser that looks like
+// damage, so nothing that was read may be kept as final. A nil Opener has opened nothing.
+func (o *Opener) Err() error {
+	switch {
+	case o == nil:
+	case o.locked.Load() != nil:
+		return *o.locked.Load()
+	case o.spools.full.Load() != nil:
+		return fmt.Errorf("a temporary copy cannot be written (%s): %w", spoolHint, *o.spools.full.Load())
 	}
-	return c.archive.open(number, rest, &o.spools, base)
+	return nil
 }
 
 func (o *Opener) key(base string, address []string, layer string) containerKey {
@@ -175,49 +176,6 @@ func (o *Opener) forget(base string, address []string, layer string) {
 	}
 }
 
-func (o *Opener) load(c *container, base string, address []string, layer string) (err error) {
-	defer recoverAsDamage(&err)
-	source, err := o.Open(base, address)
-	if err != nil {
-		return err
-	}
-	c.readers = append(c.readers, source)
-	beside := func(name string) (disk.Media, error) { return o.openPart(c, base, address, name) }
-	name := path.Base(memberName(address))
-	var image *disk.Image
-	switch layer {
-	case zipLayer:
-		c.archive, err = readZip(source)
-	case tarLayer:
-		c.archive, c.faults = readTar(source)
-	case gzipLayer:
-		err = o.loadGzip(c, base, address[0])
-	case partitionLayer:
-		c.media = source
-	case ntfsLayer:
-		c.volume, err = ntfs.Open(source)
-	case e01Layer:
-		var set *ewf.Image
-		if set, err = ewf.Open(source, name, beside); err == nil {
-			c.media, c.faults = set, set.Faults
-		}
-	case splitLayer:
-		image, err = joinPieces(source, name, beside)
-	case vhdLayer:
-		image, err = vhd.Open(source)
-	case vhdxLayer:
-		image, err = vhdx.Open(source)
-	case vmdkLayer:
-		image, err = vmdk.Open(source, beside)
-	default:
-		err = fmt.Errorf("the address names a layer, %q, that this release does not know", layer)
-	}
-	if err == nil && image != nil {
-		c.media, c.faults = image.Media, image.Faults
-	}
-	return err
-}
-
 // openPart opens a further file of the container whose first file is at address.
 func (o *Opener) openPart(c *container, base string, address []string, name string) (disk.Media, error) {
 	part, err := o.beside(base, address, name)
@@ -227,7 +185,7 @@ func (o *Opener) openPart(c *container, base string, address []string, name stri
 	if known := slices.IndexFunc(c.parts, func(p []string) bool { return slices.Equal(p, part) }); known >= 0 {
 		return c.readers[known+1], nil
 	}
-	reader, err := o.Open(base, part)
+	reader, err := o.open(base, part)
 	if err != nil {
 		return nil, err
 	}
@@ -270,7 +228,7 @@ func memberName(address []string) string {
 	if len(address) == 1 {
 		return address[0]
 	}
-	if parts := strings.SplitN(address[len(address)-1], ":", 3); len(parts) == 3 && (parts[0] == zipLayer || parts[0] == tarLayer) {
+	if parts := strings.SplitN(address[len(address)-1], ":", 3); len(parts) == 3 && isArchiveLayer(parts[0]) {
 		return parts[2]
 	}
 	return ""

@@ -47,7 +47,8 @@ func TestBadArchivesAreNamed(t *testing.T) {
 		{"cut.tar", files.tar(t)[:5000], "cut off in b"},
 		{"unended.tar", files.tar(t)[:3584], "no end mark"},
 		{"cut.tgz", gzipped(t, files.tar(t))[:3000], "gzip stream is cut off"},
-		{"a.7z", "7z\xbc\xaf\x27\x1c\x00\x04", "7z archives are not supported"},
+		{"a.7z", "7z\xbc\xaf\x27\x1c\x00\x04", "7z is cut off"},
+		{"a.rar", "Rar!\x1a\x07\x00", "RAR archives are not supported"},
 		{"locked.dd", bootSector(3, "-FVE-FS-"), "BitLocker"},
 		{"stick.dd", bootSector(3, "EXFAT   "), "exFAT file system is not supported"},
 		{"broken.dd", bootSector(3, "NTFS    "), "boot sector is damaged"},
@@ -55,16 +56,6 @@ func TestBadArchivesAreNamed(t *testing.T) {
 		wantRefusal(t, fileSet{c.name: c.content}, c.name, c.cause)
 	}
 	wantRefusal(t, fileSet{"n": nested}, strings.Repeat("n/", maxLayers)+"n", "nested more than")
-}
-
-func TestEncryptedZipsAreNamed(t *testing.T) {
-	folder := fileSet{"data.zip": "secret", "metadata.json": "[]", "Security.evtx": "secret"}.write(t)
-	runTool(t, folder, "zip", "-q", "-P", "infected", "k.zip", "Security.evtx")
-	runTool(t, folder, "zip", "-q", "-P", "infected", "v.zip", "data.zip")
-	runTool(t, folder, "zip", "-q", "v.zip", "metadata.json")
-	made := filesIn(t, folder)
-	wantRefusal(t, fileSet{"k.zip": made["k.zip"]}, "k.zip", "encrypted: Security.evtx")
-	wantRefusal(t, fileSet{"v.zip": made["v.zip"]}, "v.zip", "encrypted Velociraptor collection")
 }
 
 func TestExpansionIsRefusedBeforeAnythingIsInflated(t *testing.T) {
@@ -88,7 +79,7 @@ func TestADamagedMemberFailsToReadAndCostsNoOther(t *testing.T) {
 	base := fileSet{"x.zip": damaged}.write(t)
 	var o Opener
 	defer o.Close()
-	if _, err := o.readStart(base, []string{"x.zip", "zip:0:var/log/a"}, 5000); !errors.Is(err, zip.ErrChecksum) {
+	if _, err := o.readStart(base, []string{"x.zip", "zip:0:var/log/a"}, 5000); !errors.Is(err, errChecksum) {
 		t.Errorf("got %v", err)
 	}
 	if got, err := o.readStart(base, []string{"x.zip", "zip:1:var/log/b"}, 5000); string(got) != "b" {

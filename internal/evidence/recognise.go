@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"io"
 	"path"
 	"slices"
 	"strings"
@@ -9,9 +8,11 @@ import (
 	"github.com/daubert-dfir/daubert/internal/evidence/disk"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/ewf"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/partition"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/qcow2"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/vhd"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/vhdx"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/vmdk"
+	"github.com/daubert-dfir/daubert/internal/format/unpack"
 )
 
 // What recognise calls things that are no layer of an address.
@@ -19,30 +20,22 @@ const (
 	ordinaryFile = ""
 	rawDisk      = "raw"
 	laterSegment = "later E01 segment"
+	earlierPart  = "earlier part of a spanned zip"
 	vmdkList     = "VMDK descriptor"
 )
 
 // minDiskSize keeps a copied boot sector or MBR from passing for a disk.
 const minDiskSize = 64 << 10
 
-const (
-	unpackOtherHint = "unpack it and give the folder"
-	convertHint     = "convert it with qemu-img convert -O raw"
-)
+const unpackOtherHint = "unpack it and give the folder"
 
 var unsupportedContainers = []struct {
 	offset            int
 	magic, name, hint string
 }{
-	{0, "7z\xbc\xaf\x27\x1c", "7z archives", unpackOtherHint},
 	{0, "Rar!\x1a\x07", "RAR archives", unpackOtherHint},
-	{0, "\xfd7zXZ\x00", "xz files", unpackOtherHint},
-	{4, "1AY&SY", "bzip2 files", unpackOtherHint},
-	{0, "\x28\xb5\x2f\xfd", "Zstandard files", unpackOtherHint},
 	{0, "MSWIM\x00\x00\x00", "WIM images", unpackOtherHint},
-	{0, "PK\x07\x08", "spanned zips", "join it with zip -s 0 --out"},
-	{0, "QFI\xfb", "qcow2 images", convertHint},
-	{64, "\x7f\x10\xda\xbe", "VDI images", convertHint},
+	{64, "\x7f\x10\xda\xbe", "VDI images", disk.ConvertHint},
 	{0, "COWD\x01", "ESX snapshot extents", "consolidate the snapshots on a copy"},
 	{0, "EVF2\x0d\x0a\x81", "Ex01 images", "convert it to E01 or raw with ewfexport"},
 	{0, "LVF\x09\x0d\x0a\xff", "L01 logical images", "export its files with ewfexport -f files"},
@@ -55,7 +48,7 @@ var unsupportedContainers = []struct {
 var (
 	documentExtensions = strings.Fields(".docx .docm .dotx .dotm .xlsx .xlsm .xlsb .xltx .xlam .pptx .pptm .vsdx " +
 		".odt .ods .odp .epub .jar .war .apk .appx .msix .nupkg .xpi .whl .xps")
-	containerExtensions = strings.Fields(".zip .tar .tgz .e01 .vhd .vhdx .vmdk")
+	containerExtensions = strings.Fields(".zip .7z .tar .e01 .vhd .vhdx .vmdk .qcow2")
 )
 
 // recognise names the layer that file is, by its content. Its error says why a container cannot be read.
@@ -71,15 +64,26 @@ func recognise(file disk.Media, name string) (string, error) {
 	}
 	layer, err := recogniseHead(head, file.Size())
 	switch {
-	case layer == gzipLayer:
-		return recogniseGzip(file, name)
+	case zipPartSuffix.MatchString(name):
+		return earlierPart, nil
+	case extension == ".zip" && zipParts(file) > 1:
+		return spannedLayer, nil
+	case unpack.Named(layer) != nil:
+		return recogniseCompressed(file, unpack.Named(layer), name)
+	case file.Size() > minDiskSize && layer == ordinaryFile && disk.IsZero(head[:512]) && partition.Remains(file):
+		return rawDisk, nil
 	case (layer == rawDisk || extension == ".vhd") && vhd.HasFooter(file):
 		return vhdLayer, nil
-	case layer == ordinaryFile && err == nil && slices.Contains(containerExtensions, extension) && !keepsAnothersName(name):
+	case layer == ordinaryFile && err == nil && isNamedAsContainer(name):
 		return "", disk.Faultf("check that it was copied whole and is not encrypted",
-			"it is named %s, but its content is not of that format", extension)
+			"it is named as an archive or image, but its content is not of that format")
 	}
 	return layer, err
+}
+
+func isNamedAsContainer(name string) bool {
+	name = firstPiece.ReplaceAllString(name, "")
+	return (slices.Contains(containerExtensions, path.Ext(name)) || packedTarName.MatchString(name)) && !keepsAnothersName(name)
 }
 
 // keepsAnothersName matches the recycle bin's index files and macOS's metadata files.
@@ -90,10 +94,14 @@ func keepsAnothersName(name string) bool {
 func recogniseHead(head []byte, size int64) (string, error) {
 	at := func(offset int, magic string) bool { return disk.HasMagic(head, offset, magic) }
 	switch {
-	case at(0, zipMagic), at(0, "PK\x05\x06"):
+	case at(0, zipMagic), at(0, zipEndMagic), at(0, zipSpanMagic+zipMagic), at(0, "PK00"+zipMagic):
 		return zipLayer, nil
-	case at(0, "\x1f\x8b\x08"):
-		return gzipLayer, nil
+	case at(0, sevenZipMagic):
+		return sevenZipLayer, nil
+	case unpack.Recognise(head) != nil:
+		return unpack.Recognise(head).Name, nil
+	case at(0, qcow2.Magic):
+		return qcow2Layer, nil
 	case ewf.SegmentNumber(head) == 1:
 		return e01Layer, nil
 	case ewf.SegmentNumber(head) > 1:
@@ -118,17 +126,4 @@ func recogniseHead(head []byte, size int64) (string, error) {
 		return rawDisk, nil
 	}
 	return ordinaryFile, nil
-}
-
-// recogniseGzip opens only what holds a container. A rotated log stays as it is, for its parser.
-func recogniseGzip(file disk.Media, name string) (string, error) {
-	var head []byte
-	if content, err := gunzip(file); err == nil {
-		head, _ = io.ReadAll(io.LimitReader(content, disk.HeadSize)) // damage shows when the file is read
-	}
-	layer, err := recogniseHead(head, disk.MaxSize)
-	if layer != ordinaryFile || strings.HasSuffix(name, ".tar.gz") || strings.HasSuffix(name, ".tgz") {
-		return gzipLayer, nil
-	}
-	return ordinaryFile, err
 }

@@ -3,12 +3,15 @@ package evidence
 import (
 	"context"
 	"strings"
+
+	"github.com/daubert-dfir/daubert/internal/format/codepage"
 )
 
 // ScanItems is Scan for chosen items of the tree at base. Nothing else there is looked at, so a case
-// can list again what its sealed files hold.
-func (o *Opener) ScanItems(ctx context.Context, base string, items []string) (*Tree, error) {
-	s := &scanner{Opener: o, ctx: ctx, tree: &Tree{Base: base}, claimed: map[string][]string{}, names: map[string]bool{}}
+// can list again what its sealed files hold. page is the CodePage that they were first listed with.
+func (o *Opener) ScanItems(ctx context.Context, base string, items []string, page codepage.Page) (*Tree, error) {
+	s := o.newScanner(ctx, base, page)
+	s.relisting = true
 	top := &dirNode{}
 	for _, item := range items {
 		dir, steps := top, strings.Split(item, "/")

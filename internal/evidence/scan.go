@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/evidence/disk"
+	"github.com/daubert-dfir/daubert/internal/format/codepage"
 )
 
 const skippedLink = "a symbolic link, which is not followed"
@@ -27,6 +28,14 @@ type scanner struct {
 	names   map[string]bool // of the collections
 	// alone is the name of the file that the user gave, if it was no folder.
 	alone string
+	// page is the code page of names that are not Unicode, or 0.
+	page codepage.Page
+	// relisting is set when the files are sealed already, so that their checksums need not be compared again.
+	relisting bool
+}
+
+func (o *Opener) newScanner(ctx context.Context, base string, page codepage.Page) *scanner {
+	return &scanner{Opener: o, ctx: ctx, tree: &Tree{Base: base}, page: page, claimed: map[string][]string{}, names: map[string]bool{}}
 }
 
 // place is where in the tree a folder lies.
@@ -34,6 +43,9 @@ type place struct {
 	name      string
 	notes     []string   // about the containers around it
 	allowance *allowance // nil on the examiner's disk
+	// host is set in an archive in a host's log folder, and folder is then that archive's path on the host.
+	host   *collector
+	folder string
 }
 
 func (p place) in(name string) place {
@@ -60,7 +72,7 @@ func (o *Opener) Scan(ctx context.Context, root string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &scanner{Opener: o, ctx: ctx, tree: &Tree{Base: root}, claimed: map[string][]string{}, names: map[string]bool{}}
+	s := o.newScanner(ctx, root, o.CodePage)
 	top := &dirNode{}
 	if info.IsDir() {
 		o.spools.keepOutOf(root)
@@ -168,7 +180,7 @@ func (s *scanner) readSidecar(file *File, limit int64) ([]byte, error) {
 }
 
 func (o *Opener) readStart(base string, address []string, limit int64) ([]byte, error) {
-	reader, err := o.Open(base, address)
+	reader, err := o.open(base, address)
 	if err != nil {
 		return nil, err
 	}

@@ -72,7 +72,7 @@ func (o *Opener) openSparse(base string, address, indexAddress []string) (Reader
 	if err != nil {
 		return nil, err
 	}
-	stored, err := o.Open(base, address)
+	stored, err := o.open(base, address)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func (s *scanner) applyIndexes(files []*File, at place) []*File {
 			continue
 		}
 		whole := file.inner(sparseLayer, sparseLayer+":"+index.Address[len(index.Address)-1], 0)
-		reader, err := s.Open(s.tree.Base, whole.Address)
+		reader, err := s.open(s.tree.Base, whole.Address)
 		switch {
 		case err == nil:
 			whole.Size = reader.Size()

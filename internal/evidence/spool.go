@@ -1,9 +1,7 @@
 package evidence
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -201,12 +199,15 @@ func (s *spool) fill(end int64) error {
 		if s.err != nil {
 			return s.err
 		}
-		s.err = s.inflateChunk()
+		if s.err = s.inflateChunk(); s.err != nil {
+			s.source, s.buffer = nil, nil // a decoder's dictionary can be large
+		}
 	}
 	return nil
 }
 
-func (s *spool) inflateChunk() error {
+func (s *spool) inflateChunk() (err error) {
+	defer recoverAsDamage(&err)
 	at, length := s.filled.Load(), int64(spoolChunk)
 	if s.size != unknownSize {
 		length = min(length, s.size-at)
@@ -214,7 +215,7 @@ func (s *spool) inflateChunk() error {
 	if s.buffer == nil {
 		s.buffer = make([]byte, length)
 	}
-	n, err := 0, error(nil)
+	n := 0
 	for n < int(length) && err == nil {
 		var read int
 		read, err = s.source.Read(s.buffer[n:length])
@@ -240,17 +241,6 @@ func (s *spool) inflateChunk() error {
 	return err
 }
 
-// Err reports whether a file could not be unpacked for want of room. To its reader that looks like
-// damage, so nothing that was read may be kept as final. A nil Opener has unpacked nothing.
-func (o *Opener) Err() error {
-	if o == nil || o.spools.full.Load() == nil {
-		return nil
-	}
-	return fmt.Errorf("a temporary copy cannot be written (%s): %w", spoolHint, *o.spools.full.Load())
-}
-
-var zeroChunk [spoolChunk]byte
-
 func (s *spool) store(chunk []byte, at int64) (err error) {
 	file := s.file // only the filler changes it
 	small := s.size != unknownSize && s.size <= smallMember
@@ -271,7 +261,7 @@ func (s *spool) store(chunk []byte, at int64) (err error) {
 		s.file = file
 		s.mu.Unlock()
 	}
-	if bytes.Equal(chunk, zeroChunk[:len(chunk)]) {
+	if disk.IsZero(chunk) {
 		err = file.Truncate(at + int64(len(chunk))) // an image's empty space takes no room
 	} else {
 		_, err = file.WriteAt(chunk, at)

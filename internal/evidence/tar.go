@@ -2,12 +2,9 @@ package evidence
 
 import (
 	"archive/tar"
-	"bufio"
 	"errors"
 	"io"
 	"strings"
-
-	"github.com/klauspost/compress/gzip"
 
 	"github.com/daubert-dfir/daubert/internal/evidence/disk"
 )
@@ -27,7 +24,7 @@ func readTar(source disk.Media) (*archive, []error) {
 		offset, _ := cursor.Seek(0, io.SeekCurrent) // this cannot fail
 		switch {
 		case errors.Is(err, io.EOF) && offset > anchor:
-			return a, nil
+			return a, checkAfterEnd(source, offset)
 		case errors.Is(err, io.EOF):
 			return a, []error{disk.Damaged("the tar is cut off: it has no end mark")}
 		case err != nil && !errors.Is(err, tar.ErrInsecurePath):
@@ -38,7 +35,7 @@ func readTar(source disk.Media) (*archive, []error) {
 		switch {
 		case isSparseMember(header):
 			m.size = min(m.size, disk.MaxSize)
-			m.inflate = sparseMember(source, anchor, behind)
+			m.inflate, m.packed = sparseMember(source, anchor, behind), true
 		case header.Typeflag == tar.TypeReg || header.Typeflag == tar.TypeCont:
 			if stored = header.Size; stored > source.Size()-offset {
 				return a, []error{disk.Damaged("the tar is cut off in %s, and the members from there on are lost", m.name)}
@@ -66,6 +63,22 @@ func readTar(source disk.Media) (*archive, []error) {
 	return a, nil // the scan refuses an archive this long
 }
 
+// checkAfterEnd catches a zeroed stretch that passes for the tar's end mark.
+func checkAfterEnd(source disk.Media, offset int64) []error {
+	chunk := make([]byte, spoolChunk)
+	for offset, _ = disk.NextData(source, offset); offset < source.Size(); offset, _ = disk.NextData(source, offset+spoolChunk) {
+		n, _ := source.ReadAt(chunk, offset) // the container that cannot give it says so itself
+		if n == 0 {
+			break
+		}
+		if !disk.IsZero(chunk[:n]) {
+			return []error{disk.Faultf("tar --ignore-zeros can unpack what follows",
+				"the tar goes on after its end mark: a stretch is zeroed, or another tar follows, and those members are not read")}
+		}
+	}
+	return nil
+}
+
 func isSparseMember(header *tar.Header) bool {
 	for key := range header.PAXRecords {
 		if strings.HasPrefix(key, "GNU.sparse.") {
@@ -86,32 +99,4 @@ func sparseMember(source disk.Media, anchor int64, behind int) func() (io.Reader
 		}
 		return reader, nil
 	}
-}
-
-func gunzip(source disk.Media) (io.Reader, error) {
-	return gzip.NewReader(bufio.NewReaderSize(io.NewSectionReader(source, 0, source.Size()), spoolChunk))
-}
-
-// loadGzip inflates the whole stream once, since only its end tells its size.
-func (o *Opener) loadGzip(c *container, base, item string) error {
-	outermost, err := o.Open(base, []string{item})
-	if err != nil {
-		return err
-	}
-	source, limit := c.readers[0], expansionLimit(outermost.Size())
-	if err := outermost.Close(); err != nil {
-		return err
-	}
-	content, reader := o.spools.open(c, base, unknownSize, func() (io.Reader, error) { return gunzip(source) })
-	c.readers = append(c.readers, reader)
-	switch err := content.fill(limit + 1); {
-	case err == nil:
-		return expansionFault(limit)
-	case errors.Is(err, io.EOF), errors.Is(err, gzip.ErrHeader) && content.filled.Load() > 0: // padding after the stream
-	default:
-		c.faults = append(c.faults, wrapDamage("the gzip stream is cut off or damaged", err))
-	}
-	content.size = content.filled.Load()
-	c.media = content
-	return nil
 }

@@ -18,6 +18,8 @@ type Tree struct {
 	Problems []Problem
 	// Skipped lists what was left alone on purpose, such as a symbolic link.
 	Skipped []Problem
+	// Assumed tells the examiner of names that were read in a code page that nobody gave.
+	Assumed []string
 }
 
 // Item is one file on the examiner's disk.
@@ -53,7 +55,7 @@ type File struct {
 	// where that is known: "C/Windows/System32/config/SAM", "C/$Extend/$UsnJrnl:$J".
 	Path string
 	Size int64
-	// Modified is the time that the folder, zip or tar gives the file. It is zero in an image.
+	// Modified is the time that its folder, archive or Linux file system gives the file. It is zero on NTFS.
 	Modified time.Time
 	// Layers names the containers around the file, outermost first.
 	Layers []string
@@ -62,6 +64,8 @@ type File struct {
 	Address []string
 	// Deleted marks a file whose directory entry was deleted; its bytes may since have been overwritten.
 	Deleted bool
+	// Newer is set for a file in a shadow copy: the same file in the next copy that has it, or on the live volume.
+	Newer *File
 }
 
 // Reader is an open file. ReadAt may be called from several goroutines at once.

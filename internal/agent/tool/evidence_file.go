@@ -135,7 +135,7 @@ func (c *Call) fileOf(ctx context.Context, sealed *casefile.Evidence, base strin
 	known, listed := c.addresses.Load(f.collection)
 	if !listed {
 		sealed.Opener.SkipMediaHash = true
-		tree, err := sealed.Opener.ScanItems(ctx, base, itemsBehind(c.Case.Root(f.root), f.collection.Name))
+		tree, err := sealed.Opener.ScanItems(ctx, base, itemsBehind(c.Case.Root(f.root), f.collection.Name), f.collection.NamesPage)
 		if err != nil {
 			return nil, err
 		}

@@ -96,6 +96,7 @@ func execute(root *cobra.Command, addCommands func(*cobra.Command, *app)) int {
 	// The flag library marks every switch with [=true|false], which nobody types.
 	cobra.AddTemplateFunc("plain", strings.NewReplacer("[=true|false]", strings.Repeat(" ", len("[=true|false]"))).Replace)
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), "FlagUsages |", "FlagUsages | plain |"))
+	registerPasswords(root)
 	addCommands(root, a)
 	addCompletions(root)
 	command, err := root.ExecuteContextC(ctx)
@@ -116,6 +117,8 @@ func (a *app) conclude(command *cobra.Command, err error, started bool) int {
 		f.code = exitUsage
 	case errors.Is(err, context.Canceled):
 		f.cause = errors.New("interrupted")
+	case errors.Is(err, evidence.ErrLocked):
+		f.code, f.hint = exitIncomplete, evidence.PasswordHint
 	case errors.Is(err, evidence.ErrChanged), errors.Is(err, ledger.ErrBroken):
 		f.code = exitUnverified
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/evidence"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk"
 )
 
 // intake is evidence that is read without a case.
@@ -50,10 +51,13 @@ func (a *app) openEvidence(ctx context.Context, paths []string, given givenFlags
 
 // explained adds a hint to the errors that a new user is likely to meet.
 func explained(err error) error {
-	if errors.Is(err, source.ErrNothingRecognised) {
-		return hinted(err, "give a collection, a disk image or artifact files such as .evtx; `daubert artifacts` lists the kinds")
+	if !errors.Is(err, source.ErrNothingRecognised) {
+		return err
 	}
-	return err
+	if fault, ok := errors.AsType[*disk.Fault](err); ok && fault.Hint != "" {
+		return hinted(err, fault.Hint)
+	}
+	return hinted(err, "give a collection, a disk image or artifact files such as .evtx; `daubert artifacts` lists the kinds")
 }
 
 // sayProblems names only the first few of a run with one remedy: a missing segment costs hundreds of files.

@@ -74,7 +74,7 @@ func (inv *caseInventory) listVolume(ctx context.Context, c *source.Collection) 
 		for _, file := range inv.c.Root(c.Root).Files {
 			items = append(items, file.Path)
 		}
-		tree, _ := inv.intake.opener.ScanItems(ctx, inv.base(c.Root), items) // it fails only when ctx ends, as the next step will
+		tree, _ := inv.intake.opener.ScanItems(ctx, inv.base(c.Root), items, c.NamesPage) // it fails only when ctx ends, as the next step will
 		inv.earlier[c.Root] = tree.Collections
 	}
 	if i := slices.IndexFunc(inv.earlier[c.Root], isIt); i >= 0 {

@@ -124,7 +124,7 @@ func (inventory *Inventory) Unsaid() (notes []string) {
 		notes = append(notes, fmt.Sprintf("some exports name no host, so they go by their folder: %s; --host NAME gives it",
 			words.List(labels, 3)))
 	}
-	return notes
+	return append(notes, inventory.assumed...)
 }
 
 // FirstOf names the first of some sources, and counts the rest.

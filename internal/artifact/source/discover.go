@@ -18,7 +18,10 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/evidence"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk"
+	"github.com/daubert-dfir/daubert/internal/format/codepage"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
+	"github.com/daubert-dfir/daubert/internal/format/rotated"
 )
 
 // Progress hears how far a step has come. It may be called from several goroutines.
@@ -42,6 +45,8 @@ type Inventory struct {
 	Collections []*Collection
 	// Problems lists evidence that could not be opened, and Skipped what was left alone on purpose.
 	Problems, Skipped []evidence.Problem
+	// assumed is what the scan had to assume.
+	assumed []string
 }
 
 // Collection is one host's files, or one folder of loose files.
@@ -58,6 +63,8 @@ type Collection struct {
 	Hosts []string `json:"hosts,omitempty"`
 	// Locale is what the evidence tells of its host.
 	Locale artifact.Locale `json:"locale,omitzero"`
+	// NamesPage is the code page that the examiner gave, without which its files cannot be listed under the same names again.
+	NamesPage codepage.Page `json:"names_page,omitempty"`
 	// Identity is set for a volume.
 	Identity *Identity `json:"identity,omitempty"`
 	Notes    []string  `json:"notes,omitempty"`
@@ -112,14 +119,17 @@ func Discover(ctx context.Context, files Files, roots []*Root, known []*Collecti
 	var groups [][]*candidate
 	for _, root := range roots {
 		inventory.Problems, inventory.Skipped = append(inventory.Problems, root.Problems...), append(inventory.Skipped, root.Skipped...)
+		inventory.assumed = append(inventory.assumed, root.Assumed...)
 		for _, c := range root.Collections {
 			group := make([]*candidate, len(c.Files))
 			for i, file := range c.Files {
 				group[i] = &candidate{File: file, root: root, onVolume: c.Volume}
 			}
 			all, groups = append(all, group...), append(groups, group)
-			inventory.Collections = append(inventory.Collections,
-				&Collection{Root: root.Name, Name: c.Name, Volume: c.Volume, Host: c.HostName, Notes: c.Notes, Files: len(c.Files)})
+			inventory.Collections = append(inventory.Collections, &Collection{
+				Root: root.Name, Name: c.Name, Volume: c.Volume, Host: c.HostName, Notes: c.Notes, Files: len(c.Files),
+				NamesPage: files.Opener.CodePage,
+			})
 		}
 	}
 	progress.Start("Recognising", int64(len(all)))
@@ -169,8 +179,11 @@ func (c *candidate) identify(opener *evidence.Opener, selective bool) {
 		return
 	}
 	defer r.Close()
-	head := make([]byte, min(r.Size(), artifact.HeadSize))
-	if _, c.err = io.ReadFull(io.NewSectionReader(r, 0, r.Size()), head); c.err != nil {
+	head, err := readHead(r, artifact.HeadSize)
+	if size := rotated.HeadSize(head); err == nil && size > int64(len(head)) {
+		head, err = readHead(r, size)
+	}
+	if c.err = err; err != nil {
 		return
 	}
 	if c.parser = artifact.Identify(lower, head); c.parser == nil {
@@ -181,6 +194,12 @@ func (c *candidate) identify(opener *evidence.Opener, selective bool) {
 	if c.parser == nil && !c.Deleted {
 		c.like = evidenceLike(lower, head, c.onVolume)
 	}
+}
+
+func readHead(r evidence.Reader, size int64) ([]byte, error) {
+	head := make([]byte, min(r.Size(), size))
+	_, err := io.ReadFull(io.NewSectionReader(r, 0, r.Size()), head)
+	return head, err
 }
 
 func pairCompanions(group []*candidate) {
@@ -236,6 +255,8 @@ func (c *candidate) examine(ctx context.Context, opener *evidence.Opener, progre
 }
 
 func (inventory *Inventory) add(collection *Collection, group []*candidate, aliases map[string]string) {
+	sources := map[*evidence.File]*Source{}
+	defer linkNewer(sources)
 	for _, c := range group {
 		shown := c.Path
 		if !collection.Volume {
@@ -247,7 +268,8 @@ func (inventory *Inventory) add(collection *Collection, group []*candidate, alia
 		case c.err != nil:
 			inventory.Problems = append(inventory.Problems, Unreadable(path.Join(collection.Name, c.Path), c.err))
 		case c.parser != nil:
-			inventory.Sources = append(inventory.Sources, c.source(collection, shown, aliases))
+			sources[c.File] = c.source(collection, shown, aliases)
+			inventory.Sources = append(inventory.Sources, sources[c.File])
 		case !c.isInput:
 			if collection.UnreadCount++; len(collection.Unread) < maxUnread {
 				collection.Unread = append(collection.Unread, shown)
@@ -311,7 +333,9 @@ func (inventory *Inventory) Check(paths []string) error {
 	cause := "it is empty"
 	switch {
 	case len(inventory.Problems) > 0:
-		cause = fmt.Sprintf("%s: %s", inventory.Problems[0].Path, inventory.Problems[0].Cause)
+		first := inventory.Problems[0]
+		fault := disk.Faultf(first.Hint, "%s: %s", first.Path, first.Cause)
+		return fmt.Errorf("%w in %s: %w", ErrNothingRecognised, strings.Join(paths, ", "), fault)
 	case files == 1:
 		cause = "the one file is not of a kind that Daubert reads"
 	case files > 1:

@@ -71,7 +71,7 @@ func (v *volume) identify(group []*candidate, names []string) {
 		if name := file.busyLog(); name != "" && (v.logs[name] == nil || len(file.Path) < len(v.logs[name].Path)) {
 			v.logs[name], v.Identity.Logs[name] = file, file.landmarks
 		}
-		if file.names.MachineGUID != "" && strings.HasSuffix(strings.ToLower(file.Path), "/config/software") &&
+		if file.names.MachineGUID != "" && file.Newer == nil && strings.HasSuffix(strings.ToLower(file.Path), "/config/software") &&
 			!strings.Contains(strings.ToLower(file.Path), "windows.old/") {
 			v.Identity.MachineGUID = strings.ToLower(file.names.MachineGUID)
 		}

@@ -67,7 +67,8 @@ type job[B any] struct {
 	err                error
 }
 
-// Run parses the sources. A file that fails is reported to Done; an error comes only from a callback, ctx or a full disk.
+// Run parses the sources. A file that fails is reported to Done; an error comes only from a callback, ctx, a full disk
+// or a missing password.
 func (p Parse[B]) Run(ctx context.Context, sources []*Source) error {
 	var total int64
 	for _, s := range sources {
@@ -111,6 +112,9 @@ func (p Parse[B]) divide(ctx context.Context, s *Source) []*job[B] {
 		parts, err = p.Parts(s)
 	} else if open, err = p.Files.Open(s); err == nil {
 		parts, err = open.Parser.Parts(ctx, open.Input)
+		if s.Newer != nil {
+			p.Files.withoutNewer(ctx, s, parts)
+		}
 	}
 	if len(parts) == 0 {
 		parts = []artifact.Part{func(context.Context, artifact.Emit) error { return err }}
@@ -168,7 +172,7 @@ func (p Parse[B]) gather(ctx context.Context, ordered <-chan *job[B], cancel con
 		}
 		if j.last {
 			outcome.close(j.open)
-			try(p.Files.Opener.Err) // a full disk is no damage to the evidence
+			try(p.Files.Opener.Err) // a full disk or a missing password is no damage to the evidence
 			try(func() error { return p.Done(j.source, outcome) })
 			outcome = Outcome{}
 		}

@@ -90,6 +90,7 @@ func (r *Root) absorb(tree *evidence.Tree) {
 	r.Items = union(r.Items, tree.Items, func(item evidence.Item) string { return item.Path })
 	describe := func(p evidence.Problem) string { return p.Path + "\x00" + p.Cause }
 	r.Problems, r.Skipped = union(r.Problems, tree.Problems, describe), union(r.Skipped, tree.Skipped, describe)
+	r.Assumed = slice.With(r.Assumed, tree.Assumed...)
 	for _, c := range tree.Collections {
 		if i := slices.IndexFunc(r.Collections, func(own *evidence.Collection) bool { return own.Name == c.Name }); i >= 0 {
 			r.Collections[i].Files = union(r.Collections[i].Files, c.Files, func(f *evidence.File) string { return f.Path })

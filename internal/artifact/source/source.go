@@ -31,6 +31,8 @@ type Source struct {
 	// Volume is set when the file is from one host's disk, and Deleted when it had been deleted there.
 	Volume  bool `json:"volume,omitempty"`
 	Deleted bool `json:"deleted,omitempty"`
+	// Newer is set for a file in a shadow copy, if there is a later version of it.
+	Newer *Newer `json:"newer,omitempty"`
 
 	// Changed is set when the file was written to while it was read. None of its records count.
 	Changed bool `json:"changed,omitempty"`

@@ -27,7 +27,8 @@ func idAt(s *casefile.Source, n casefile.Numbered) string {
 }
 
 func (h *host) numberedLogs() []*casefile.Source {
-	return slice.Filter(h.Host.Sources, func(s *casefile.Source) bool { return s.Numbering != nil && len(s.Spans) != 0 })
+	// A log in a shadow copy lacks the numbers that its next version has.
+	return slice.Filter(h.Host.Sources, func(s *casefile.Source) bool { return s.Numbering != nil && len(s.Spans) != 0 && s.Newer == nil })
 }
 
 func logGaps(h *host, s *sheet) {

@@ -50,25 +50,19 @@ func (b *Blocks) Size() int64 { return b.Length }
 
 // ReadAt keeps the blocks that it reads in part, since the next read tends to want the rest.
 func (b *Blocks) ReadAt(p []byte, offset int64) (int, error) {
-	p, atEnd := Clip(p, offset, b.Length)
-	for done := 0; done < len(p); {
-		index, within := (offset+int64(done))/b.BlockSize, (offset+int64(done))%b.BlockSize
-		length := int(min(b.BlockSize, b.Length-index*b.BlockSize))
-		if within == 0 && len(p)-done >= length {
-			if err := b.Decode(index, p[done:done+length]); err != nil {
-				return done, err
-			}
-			done += length
-			continue
+	return ReadUnits(p, offset, b.Length, b.BlockSize, func(part []byte, at int64) error {
+		index := at / b.BlockSize
+		length := min(b.BlockSize, b.Length-index*b.BlockSize)
+		if int64(len(part)) == length {
+			return b.Decode(index, part)
 		}
 		block, err := b.cache.Get(index, int(cachedBlockBytes/b.BlockSize)+1, func(index int64) ([]byte, error) {
 			block := make([]byte, length)
 			return block, b.Decode(index, block)
 		})
-		if err != nil {
-			return done, err
+		if err == nil {
+			copy(part, block[at%b.BlockSize:])
 		}
-		done += copy(p[done:], block[within:])
-	}
-	return len(p), atEnd
+		return err
+	})
 }

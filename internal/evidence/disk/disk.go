@@ -2,6 +2,7 @@
 package disk
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -56,6 +57,9 @@ func Damaged(format string, values ...any) error {
 	return Faultf("compare its hash with the original's, and copy or acquire it again", format, values...)
 }
 
+// ConvertHint is the advice for a virtual disk that is not supported.
+const ConvertHint = "convert it with qemu-img convert -O raw"
+
 // ErrDifferencing is the error for a disk that stores only its changes to another.
 var ErrDifferencing error = &Fault{
 	Cause: "a differencing disk (a snapshot), which holds only the changes to its parent",
@@ -102,6 +106,23 @@ func Clip(p []byte, offset, size int64) ([]byte, error) {
 	}
 	return p, nil
 }
+
+// ReadUnits is ReadAt for media of this size that is stored in units. No part that read is given spans two.
+func ReadUnits(p []byte, offset, size, unit int64, read func(part []byte, offset int64) error) (int, error) {
+	p, atEnd := Clip(p, offset, size)
+	for done := 0; done < len(p); {
+		at := offset + int64(done)
+		part := p[done:][:min(int64(len(p)-done), unit-at%unit)]
+		if err := read(part, at); err != nil {
+			return done, err
+		}
+		done += len(part)
+	}
+	return len(p), atEnd
+}
+
+// IsZero reports whether p holds nothing but zeros.
+func IsZero(p []byte) bool { return len(p) == 0 || p[0] == 0 && bytes.Equal(p[1:], p[:len(p)-1]) }
 
 // Missing stands in for a part of an image that is not there: every read fails, so that it never passes for zeros.
 type Missing struct{ Err error }

@@ -15,6 +15,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/ewf"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/ntfs"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/partition"
+	"github.com/daubert-dfir/daubert/internal/evidence/disk/qcow2"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/vhd"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/vhdx"
 	"github.com/daubert-dfir/daubert/internal/evidence/disk/vmdk"
@@ -69,6 +70,8 @@ func FuzzVHDX(f *testing.F) { fuzzImage(f, converted(f, "vhdx", "block_size=1M")
 func FuzzVMDK(f *testing.F) {
 	fuzzImage(f, converted(f, "vmdk", "subformat=streamOptimized"), openVMDK)
 }
+
+func FuzzQcow2(f *testing.F) { fuzzImage(f, converted(f, "qcow2", "cluster_size=4096"), qcow2.Open) }
 
 func FuzzVMDKDescriptor(f *testing.F) {
 	f.Add("# Disk DescriptorFile\nparentCID=ffffffff\nRW 1 FLAT \"a\" 0\nRW 8 ZERO\nRW 1 SPARSE \"b\"\n")
@@ -144,7 +147,8 @@ func TestPartitionTablesThatSfdiskWrites(t *testing.T) {
 		{partitioned(t, gptScript), []partition.Partition{at(40, 20, "EFI system"), at(100, 50, "")}},
 		{wiped, []partition.Partition{at(40, 20, "EFI system"), at(100, 50, "")}},
 	} {
-		if table, err := partition.Read(bytes.NewReader(c.image)); err != nil || !slices.Equal(table.Partitions, c.want) {
+		table, err := partition.Read(bytes.NewReader(c.image))
+		if (err != nil) != bytes.Equal(c.image, wiped) || !slices.Equal(table.Partitions, c.want) {
 			t.Errorf("got %v, %v; want %v", table, err, c.want)
 		}
 	}

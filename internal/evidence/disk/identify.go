@@ -10,6 +10,10 @@ const (
 	NTFS      = "NTFS"
 	BitLocker = "BitLocker"
 	LUKS      = "LUKS"
+	Ext       = "ext"
+	XFS       = "XFS"
+	LVM       = "LVM"
+	Swap      = "swap"
 )
 
 var signatures = []struct {
@@ -23,12 +27,12 @@ var signatures = []struct {
 	{0, "LUKS\xba\xbe", LUKS},
 	{3, "EXFAT   ", "exFAT"},
 	{3, "ReFS\x00\x00\x00\x00", "ReFS"},
-	{0, "XFSB\x00", "XFS"},
+	{0, "XFSB\x00", XFS},
 	{32, "NXSB\x00", "APFS"},
-	{512, "LABELONE", "LVM"},
+	{512, "LABELONE", LVM},
 	{1024, "H+\x00\x04", "HFS+"},
 	{1024, "HX\x00\x05", "HFS+"},
-	{4086, "SWAPSPACE2", "swap"},
+	{4086, "SWAPSPACE2", Swap},
 }
 
 // HeadSize is how much of a volume FileSystem needs.
@@ -61,7 +65,7 @@ func FileSystem(head []byte) string {
 	// Two bytes of magic would match one file in 65,536, so the block size and revision must be sane too.
 	le := binary.LittleEndian
 	if len(head) >= 2048 && at(1080, "\x53\xef") && le.Uint32(head[1048:]) <= 6 && le.Uint32(head[1100:]) <= 1 {
-		return "ext"
+		return Ext
 	}
 	return ""
 }

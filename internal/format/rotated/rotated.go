@@ -4,13 +4,16 @@ package rotated
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"path"
 	"regexp"
 	"time"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/daubert-dfir/daubert/internal/format/unpack"
 )
 
 // A compressed log may unpack to MaxRatio times its size (or 16 MiB, if that is more), and to MaxSize at most.
@@ -22,8 +25,6 @@ const (
 var (
 	suffixes = regexp.MustCompile(`(?:[-._]\d[-\d]*|\.(?:gz|xz|bz2|zst|old|bak|txt))*$`)
 	dated    = regexp.MustCompile(`[-._](20\d\d)-?(\d\d)-?(\d\d)`)
-	gzipMark = []byte{0x1f, 0x8b, 8}
-	unread   = map[string]string{"\xfd7zXZ\x00": "xz", "BZh91AY&SY": "bzip2", "\x28\xb5\x2f\xfd": "zstd"}
 )
 
 // Name gives a file's name without what rotation added: "var/log/auth.log.2.gz" gives "auth.log".
@@ -39,18 +40,20 @@ func Date(file string) time.Time {
 	return day
 }
 
+// HeadSize is how much of the file that starts with head must be given to Head.
+func HeadSize(head []byte) int64 {
+	if format := unpack.Recognise(head); format != nil {
+		return max(format.FirstBlock, int64(len(head)))
+	}
+	return int64(len(head))
+}
+
 // Head gives the start of a log from the start of its file.
 func Head(head []byte) []byte {
-	if !bytes.HasPrefix(head, gzipMark) {
-		return head
+	if format := unpack.Recognise(head); format != nil {
+		return format.Head(bytes.NewReader(head), 4096)
 	}
-	unpacker, err := gzip.NewReader(bytes.NewReader(head))
-	if err != nil {
-		return nil
-	}
-	// The stream is cut short on purpose, so its error says nothing.
-	plain, _ := io.ReadAll(io.LimitReader(unpacker, 4096))
-	return plain
+	return head
 }
 
 // Log is a log's plain bytes.
@@ -65,27 +68,28 @@ type Log struct {
 // Open reads the log that a file holds.
 func Open(r io.ReaderAt, size int64) (*Log, error) {
 	in := bufio.NewReader(io.NewSectionReader(r, 0, size))
-	head, err := in.Peek(10)
+	head, err := in.Peek(unpack.MarkSize)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	for mark, program := range unread {
-		if bytes.HasPrefix(head, []byte(mark)) {
-			return nil, fmt.Errorf("it is compressed with %s, and only gzip is read: unpack a copy and add that", program)
-		}
-	}
-	if !bytes.HasPrefix(head, gzipMark) {
+	format := unpack.Recognise(head)
+	if format == nil {
 		return &Log{Reader: in}, nil
 	}
-	unpacker, err := gzip.NewReader(in)
+	plain, err := format.Open(in)
 	if err != nil {
-		return nil, fmt.Errorf("its gzip header is damaged: %w", err)
+		return nil, fmt.Errorf("its %s header is damaged: %w", format.Name, err)
 	}
 	limit := min(max(size*MaxRatio, 16<<20), MaxSize)
-	return &Log{Reader: &limited{unpacker, limit, limit}, Layers: []string{"gzip"}, Modified: unpacker.ModTime.UTC()}, nil
+	log := &Log{Reader: &limited{format.Name, plain, limit, limit}, Layers: []string{format.Name}}
+	if header, ok := plain.(*gzip.Reader); ok && header.ModTime.Unix() > 0 {
+		log.Modified = header.ModTime.UTC()
+	}
+	return log, nil
 }
 
 type limited struct {
+	format      string
 	from        io.Reader
 	left, limit int64
 }
@@ -97,7 +101,7 @@ func (l *limited) Read(p []byte) (int, error) {
 	n, err := l.from.Read(p)
 	l.left -= int64(n)
 	if errors.Is(err, io.ErrUnexpectedEOF) {
-		err = errors.New("its gzip stream is cut short")
+		err = fmt.Errorf("its %s stream is cut short", l.format)
 	}
 	return n, err
 }

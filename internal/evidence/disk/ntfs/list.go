@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -36,6 +37,10 @@ type File struct {
 	Deleted bool
 	// Unreadable is Overwritten, Encrypted, Elsewhere or "".
 	Unreadable string
+	// Layout is a hash of the stream's size and clusters, or of its content if the entry holds that.
+	Layout uint64
+	// Rewritten is set by ListRewritten.
+	Rewritten bool
 }
 
 type folder struct {
@@ -50,30 +55,43 @@ type lister struct {
 	files   []File
 	parents []reference // of files
 	folders map[int64]*folder
-	bitmap  []byte
-	damaged int64
-	first   error
+	// bitmap marks the clusters that are in use, and entryBitmap the entries.
+	bitmap, entryBitmap []byte
+	rewritten           func(offset, length int64) bool
+	damaged             int64
+	first               error
 }
 
 // List gives every stream of every file, live or deleted, in the order of the MFT.
 // With an error about damaged entries come the files of all the others.
 func (v *Volume) List(ctx context.Context) ([]File, error) {
+	return v.ListRewritten(ctx, func(int64, int64) bool { return false })
+}
+
+// ListRewritten is List, and marks the streams that lie in a stretch of the volume for which rewritten holds.
+func (v *Volume) ListRewritten(ctx context.Context, rewritten func(offset, length int64) bool) ([]File, error) {
 	if entries := v.mft.Size() / v.recordSize; entries > maxEntries || v.mft.Size() > v.size {
 		return nil, disk.Damaged("the MFT claims %d entries, more than the volume or the limit of %d allows", entries, maxEntries)
 	}
-	l := &lister{Volume: v, folders: map[int64]*folder{}}
+	l := &lister{Volume: v, folders: map[int64]*folder{}, rewritten: rewritten}
 	if bitmap, err := v.OpenStream(bitmapEntry, ""); err == nil {
-		if content, err := disk.Bytes(bitmap, 0, min(bitmap.Size(), v.size/v.clusterSize/8+1, maxBitmapSize)); err == nil {
-			l.bitmap = content
-		}
+		l.bitmap = readBitmap(bitmap, v.size/v.clusterSize)
+	}
+	if bitmap, err := v.stream(v.mftBitmap, ""); err == nil {
+		l.entryBitmap = readBitmap(bitmap, v.mft.Size()/v.recordSize)
 	}
 	buffer := make([]byte, 256<<10)
 	for offset, size := int64(0), v.mft.Size()/v.recordSize*v.recordSize; offset < size; offset += int64(len(buffer)) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if start, _ := disk.NextData(v.mft, offset); start < offset+int64(len(buffer)) {
-			l.readBlock(buffer[:min(int64(len(buffer)), size-offset)], offset)
+		block := buffer[:min(int64(len(buffer)), size-offset)]
+		if start, _ := disk.NextData(v.mft, offset); start < offset+int64(len(block)) {
+			l.readBlock(block, offset)
+			continue
+		}
+		for i := range int64(len(block)) / v.recordSize {
+			l.passEmpty(offset/v.recordSize + i)
 		}
 	}
 	for i := range l.files {
@@ -83,6 +101,22 @@ func (v *Volume) List(ctx context.Context) ([]File, error) {
 		return l.files, fmt.Errorf("%d MFT entries cannot be read, so their files are missing; the first is %w", l.damaged, l.first)
 	}
 	return l.files, nil
+}
+
+// readBitmap gives nil if it cannot: a bitmap only serves checks.
+func readBitmap(stream disk.Media, bits int64) []byte {
+	content, err := disk.Bytes(stream, 0, min(stream.Size(), bits/8+1, maxBitmapSize))
+	if err != nil {
+		return nil
+	}
+	return content
+}
+
+// passEmpty tells an entry that was never used from one that has been zeroed.
+func (l *lister) passEmpty(number int64) {
+	if number/8 < int64(len(l.entryBitmap)) && l.entryBitmap[number/8]>>(number%8)&1 != 0 {
+		l.fail(number, 1, disk.Damaged("it is marked as in use, and holds only zeros"))
+	}
 }
 
 func (l *lister) readBlock(block []byte, offset int64) {
@@ -101,6 +135,7 @@ func (l *lister) readBlock(block []byte, offset int64) {
 		r, err := parseRecord(raw)
 		switch {
 		case errors.Is(err, errUnused):
+			l.passEmpty(number)
 		case err != nil:
 			// A free entry may hold anything.
 			if string(raw[:4]) != "FILE" || raw[22]&inUseFlag != 0 {
@@ -145,6 +180,9 @@ func (l *lister) add(number int64, r *record) {
 			continue
 		}
 		file := File{Entry: number, Stream: a.name, Size: a.size, Deleted: !r.inUse, Unreadable: l.whyUnreadable(r, a)}
+		extents, _ := l.extents(pieces(r.data, a.name))
+		file.Layout = layoutOf(a, extents)
+		file.Rewritten = slices.ContainsFunc(extents, func(e disk.Extent) bool { return l.rewritten(e.Offset, e.Length) })
 		for _, name := range r.links {
 			file.Path = component(name.name)
 			if number == rootEntry {
@@ -158,6 +196,16 @@ func (l *lister) add(number int64, r *record) {
 		}
 	}
 }
+
+func layoutOf(a attribute, extents []disk.Extent) uint64 {
+	layout := le.AppendUint64(le.AppendUint64(slices.Clip(a.content), uint64(a.size)), uint64(a.initialised))
+	for _, e := range extents {
+		layout = le.AppendUint64(le.AppendUint64(le.AppendUint64(layout, uint64(e.Start)), uint64(e.Length)), uint64(e.Offset))
+	}
+	return maphash.Bytes(layoutSeed, layout)
+}
+
+var layoutSeed = maphash.MakeSeed()
 
 func (l *lister) whyUnreadable(r *record, a attribute) string {
 	if a.flags&encryptedFlag != 0 {

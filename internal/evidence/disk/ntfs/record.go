@@ -6,6 +6,7 @@ import (
 
 	"www.velocidex.com/golang/go-ntfs/parser"
 
+	"github.com/daubert-dfir/daubert/internal/evidence/disk"
 	"github.com/daubert-dfir/daubert/internal/format/budget"
 )
 
@@ -13,6 +14,7 @@ const (
 	inUseFlag, directoryFlag      = 1, 2
 	compressedFlag, encryptedFlag = 0x0001, 0x4000
 	reparsePointType, endType     = 0xc0, 0xffffffff
+	bitmapType                    = 0xb0
 	dosNamespace                  = 2
 	// readsPerRecord is several times what the library needs for the fullest record.
 	readsPerRecord = 4096
@@ -60,13 +62,13 @@ type record struct {
 	inUse, directory, reparse bool
 	base                      reference // zero unless this entry continues another
 	links                     []link
-	data, list                []attribute
+	data, list, bitmap        []attribute
 }
 
 // parseRecord decodes an entry with the library. The result does not point into raw.
 func parseRecord(raw []byte) (*record, error) {
 	if !bytes.HasPrefix(raw, []byte("FILE")) {
-		if len(bytes.TrimLeft(raw, "\x00")) == 0 {
+		if disk.IsZero(raw) {
 			return nil, errUnused
 		}
 		return nil, errMalformed
@@ -109,6 +111,10 @@ func (r *record) decode(entry *parser.MFT_ENTRY) error {
 			r.data = append(r.data, decodeAttribute(a))
 		case parser.ATTR_TYPE_ATTRIBUTE_LIST:
 			r.list = append(r.list, decodeAttribute(a))
+		case bitmapType:
+			if !r.directory {
+				r.bitmap = append(r.bitmap, decodeAttribute(a))
+			}
 		case reparsePointType:
 			r.reparse = true
 		}

@@ -27,6 +27,8 @@ type Volume struct {
 	media                         disk.Media
 	size, clusterSize, recordSize int64
 	mft                           disk.Media
+	// mftBitmap has a bit for each entry that is in use.
+	mftBitmap []attribute
 }
 
 // Open reads the boot sector and finds the MFT.
@@ -77,6 +79,7 @@ func (v *Volume) findMFT(cluster uint64) error {
 	if err = v.addExtensions(mftEntry, own); err != nil {
 		return err
 	}
+	v.mftBitmap = own.bitmap
 	v.mft, err = v.stream(own.data, "")
 	return err
 }
@@ -122,6 +125,7 @@ func (v *Volume) addExtensions(number int64, r *record) error {
 		if extension.base.number == number && extension.inUse == r.inUse && extension.base.meets(r.sequence, r.inUse) {
 			r.links = append(r.links, extension.links...)
 			r.data = append(r.data, extension.data...)
+			r.bitmap = append(r.bitmap, extension.bitmap...)
 			r.reparse = r.reparse || extension.reparse
 		}
 	}

@@ -22,6 +22,9 @@ type Partition struct {
 	Service string
 }
 
+// LostHint is the advice for a disk whose table does not list all that it may hold.
+const LostHint = "search it for lost partitions with TestDisk"
+
 const (
 	maxPartitions = 256
 	maxEntryBytes = 1 << 20
@@ -65,7 +68,7 @@ func mbrEntries(sector []byte) []mbrEntry {
 // Starts reports whether head is the start of a partitioned disk.
 func Starts(head []byte) bool { return mbrEntries(head) != nil || disk.HasMagic(head, 512, "EFI PART") }
 
-// Read gives the table of media. With an error come the partitions that were found before it.
+// Read gives the table of media. With an error come the partitions that were found despite it.
 func Read(media disk.Media) (Table, error) {
 	head, err := disk.Head(media)
 	if err != nil {
@@ -81,10 +84,11 @@ func Read(media disk.Media) (Table, error) {
 		return readMBR(media, entries)
 	}
 	for _, size := range sectorSizes {
-		for _, offset := range []int64{size, media.Size()/size*size - size} {
-			if partitions, ok := readGPT(media, offset, size); ok {
-				return Table{"GPT", partitions}, nil
-			}
+		if partitions, ok := readGPT(media, size, size); ok {
+			return Table{"GPT", partitions}, nil
+		}
+		if partitions, ok := readGPT(media, media.Size()/size*size-size, size); ok {
+			return Table{"GPT", partitions}, disk.Damaged("the start of the disk is damaged or wiped; its partitions were found from the spare GPT")
 		}
 	}
 	if Starts(head) {
@@ -93,20 +97,37 @@ func Read(media disk.Media) (Table, error) {
 	return Table{}, nil
 }
 
-// mbrSectorSize finds the sector size, which an MBR does not record, by where a file system starts.
-func mbrSectorSize(media disk.Media, entries []mbrEntry) int64 {
-	for _, size := range sectorSizes {
-		for _, e := range entries {
-			if head, err := disk.Bytes(media, e.start*size, disk.HeadSize); err == nil && disk.FileSystem(head) != "" {
-				return size
-			}
+// Remains reports whether media that starts with zeros shows elsewhere that it is a disk or a volume.
+func Remains(media disk.Media) bool {
+	for _, offset := range []int64{
+		63 * 512, 1 << 20, // a first partition
+		8 << 20, 128<<20 - 1024, media.Size() / 4, // the first spare superblock of ext and of XFS
+		media.Size() - 4096, media.Size() - 512, // the spare GPT or NTFS boot sector
+	} {
+		head, err := disk.Bytes(media, offset, min(disk.HeadSize, media.Size()-offset))
+		if err == nil && (disk.FileSystem(head) != "" || disk.HasMagic(head, 0, "EFI PART")) {
+			return true
 		}
 	}
-	return sectorSizes[0]
+	return false
 }
 
+// readMBR finds the sector size, which an MBR does not record, by where a file system starts.
 func readMBR(media disk.Media, entries []mbrEntry) (Table, error) {
-	table, size := Table{Scheme: "MBR"}, mbrSectorSize(media, entries)
+	for _, size := range sectorSizes {
+		table, err := readMBRAt(media, entries, size)
+		if slices.ContainsFunc(table.Partitions, func(p Partition) bool {
+			head, err := disk.Bytes(media, p.Start, disk.HeadSize)
+			return err == nil && disk.FileSystem(head) != ""
+		}) {
+			return table, err
+		}
+	}
+	return readMBRAt(media, entries, sectorSizes[0])
+}
+
+func readMBRAt(media disk.Media, entries []mbrEntry, size int64) (Table, error) {
+	table := Table{Scheme: "MBR"}
 	add := func(e mbrEntry, base int64) {
 		if !e.extended() {
 			table.Partitions = append(table.Partitions, Partition{(base + e.start) * size, e.length * size, mbrServices[e.kind]})
@@ -128,6 +149,9 @@ func readMBR(media disk.Media, entries []mbrEntry) (Table, error) {
 		sector, err := disk.Bytes(media, at*size, 512)
 		if err != nil {
 			return table, err
+		}
+		if le.Uint16(sector[510:]) != 0xaa55 {
+			return table, disk.Faultf(LostHint, "the chain of extended partitions is broken at byte %d", at*size)
 		}
 		var next int64
 		for _, e := range mbrEntries(sector) {

@@ -88,7 +88,11 @@ func mapBlocks(file disk.Media, headerOffset, size int64) (disk.Media, error) {
 	stored := io.NewSectionReader(file, 0, file.Size())
 	var extents []disk.Extent
 	for i := range blocks {
-		if at := be.Uint32(table[4*i:]); at != unallocated {
+		at := be.Uint32(table[4*i:])
+		if at == 0 { // where the footer's copy lies
+			return nil, disk.Damaged("the VHD's block table is damaged")
+		}
+		if at != unallocated {
 			extents = append(extents, disk.Extent{Start: i * blockSize, Length: blockSize, Source: stored, Offset: int64(at)*sector + bitmapSize})
 		}
 	}
