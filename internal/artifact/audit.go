@@ -1,7 +1,6 @@
 package artifact
 
 import (
-	"cmp"
 	"context"
 	"net/netip"
 	"slices"
@@ -17,7 +16,7 @@ import (
 
 var auditKind = &Kind{
 	Name:  "linux_audit",
-	About: "One event in the Linux audit log: all the lines that share its time and serial number.",
+	About: "One event in the Linux audit log or the journal: all the lines that share its time and serial number.",
 	Time:  "When the kernel recorded the event.",
 	Caveat: "Only what the audit rules asked for was recorded. Accounts have names only if the log is enriched or the program gave one. " +
 		"For a script, `program` is its interpreter.",
@@ -117,16 +116,13 @@ func auditParse(_ context.Context, in *Input, log textLog, emit Emit) error {
 	if auditNames[textLogName(in)] {
 		log.lines = textLogEnded(in, log.lines)
 	}
-	strays, firstStray := 0, 0
-	err := auditd.Read(log.lines, func(event *auditd.Event) error {
+	var strays strayLines
+	defer strays.report(in, "audit records")
+	return auditd.Read(log.lines, func(event *auditd.Event) error {
 		r := auditRecord(event)
 		r.Layers = log.Layers
 		return emit(r)
-	}, func(line textlines.Line) { strays, firstStray = strays+1, cmp.Or(firstStray, line.Number) })
-	if strays > 0 {
-		in.Damaged("lines that are not audit records were left out: %d, the first being line %d", strays, firstStray)
-	}
-	return err
+	}, strays.add)
 }
 
 func auditRecord(event *auditd.Event) *record.Record {

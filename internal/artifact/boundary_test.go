@@ -17,7 +17,7 @@ import (
 var knowWindows = []string{
 	"internal/artifact/", "internal/format/", "internal/testkit/", "internal/app/demo/", "benchmarks/",
 	"internal/detect/sigma/logsource.go", "internal/detect/sigma/mappings.go", "internal/detect/sigma/translations.go",
-	"internal/detect/targets.go",
+	"internal/detect/targets.go", "internal/detect/linux_targets.go",
 }
 
 // windowsWords matches a text that holds one of the declared ids, providers or fields.

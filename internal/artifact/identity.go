@@ -15,6 +15,7 @@ func IsNumbered(r *record.Record) bool {
 }
 
 // Identity is equal for a record and its copies, and otherwise differs. An event is known by its host, time, number and log.
+// What the journal can hold too is known by its host, second and content.
 // Any other record is a copy if it has the same fields at the same place in a file of the same path.
 // Stored matches and the keys of findings hold these values, so they must not change.
 func Identity(r *record.Record) uint64 {
@@ -26,6 +27,8 @@ func Identity(r *record.Record) uint64 {
 		if channel := view.Find("channel"); channel >= 0 {
 			text = view.Append(text, channel, 0)
 		}
+	} else if message := journalled(r); message != "" {
+		text = append(record.AppendTime(text, r.Time.Truncate(time.Second)), message...)
 	} else {
 		text = fmt.Appendf(text, "\x00%s\x00%s\x00%s\x00", r.Kind, strings.ToLower(r.Source.Path), r.Place())
 		text = record.AppendTime(text, r.Time)
@@ -47,6 +50,11 @@ func Identity(r *record.Record) uint64 {
 func Wording(r *record.Record) uint64 {
 	digest, view := fnv.New64a(), r.View()
 	digest.Write([]byte(r.Host + "\x00" + r.Kind + "\x00"))
+	// The journal has its own stamps and further fields. The year is left out, since a copy may be given another.
+	if message := journalled(r); message != "" {
+		digest.Write([]byte(r.Time.Format(time.Stamp) + message))
+		return digest.Sum64()
+	}
 	// A copy may be given another year or zone than its original, so the line's own stamp stands for its time.
 	if r.Get("stamp") == "" {
 		digest.Write(record.AppendTime(nil, r.Time))

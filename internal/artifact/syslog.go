@@ -16,7 +16,7 @@ import (
 
 var syslogKind = &Kind{
 	Name:  "syslog",
-	About: "One message in auth.log, secure, syslog, messages or another log that a syslog daemon wrote.",
+	About: "One message in auth.log, secure, syslog, messages or another log that a syslog daemon wrote, or in the journal.",
 	Time: "The line's stamp. A traditional stamp has no year or time zone: `time_assumed` then says where they come from, " +
 		"and the record's `assumed` names those that neither the evidence nor the examiner told.",
 	Caveat: "Any local user can write a line under any program's name. A cron line shows that a shell was given the command, " +
@@ -54,6 +54,14 @@ var syslogKind = &Kind{
 		{"home", "The account's home folder"},
 		{"shell", "The account's shell"},
 		{"repeated", "How many further times the message came, where the daemon folded them into this line"},
+		{"unit", "The systemd unit that a journal's entry is about, or else comes from"},
+		{"executable", "The program that wrote it, as the journal saw it. Unlike `process`, it cannot be chosen"},
+		{"process_command", "That program's command line"},
+		{"process_uid", "Its user id"},
+		{"session", "Its logon session's number"},
+		{"boot_id", "The boot in which it was written"},
+		{"details", "The further fields that the program gave the journal, as `NAME=value`"},
+		{"altered", "Present if a field of a journal's entry no longer has the hash with which it was written"},
 	},
 	Summary: []string{"process", "message"},
 	Nature:  Log,
@@ -95,7 +103,7 @@ var (
 var (
 	syslogLogon = bind(
 		event.UserName.From("user"), event.SourceIP.From("source_ip"), event.SourceName.From("source_host"), event.PID.From("pid"),
-		event.LogonMethod.From("method"), event.LogonType.By(linuxLogonType, "source_ip"),
+		event.LogonMethod.From("method"), event.Key.From("key_fingerprint"), event.LogonType.By(linuxLogonType, "source_ip"),
 	)
 	syslogSudo = bind(
 		event.Executable.From("program"), event.CommandLine.From("command"), event.Directory.From("directory"),
@@ -179,19 +187,25 @@ func syslogRecord(ctx context.Context, in *Input, entry syslog.Entry, layers []s
 	if !record.Plausible(r.Time) {
 		r.Time = time.Time{}
 	}
+	values := syslogValues(entry)
+	values["stamp"], values["time_assumed"] = entry.Stamp.Text, timeBasis
+	r.Fields = make(record.Fields, 0, 8)
+	textLogFields(&r.Fields, syslogKind.Fields, values, syslogNumbers)
+	return r, timeBasis
+}
+
+func syslogValues(entry syslog.Entry) map[string]string {
 	event, values := entry.Explain()
 	if values == nil {
 		values = map[string]string{}
 	}
-	values["event"], values["stamp"], values["time_assumed"] = string(event), entry.Stamp.Text, timeBasis
+	values["event"] = string(event)
 	values["hostname"] = entry.Host
 	values["process"] = entry.Tag
 	values["pid"] = entry.PID
 	values["priority"] = entry.Priority
 	values["message_id"], values["structured_data"], values["message"] = entry.MessageID, entry.StructuredData, entry.Message
-	r.Fields = make(record.Fields, 0, 8)
-	textLogFields(&r.Fields, syslogKind.Fields, values, syslogNumbers)
-	return r, timeBasis
+	return values
 }
 
 // syslogHost is the entry's host, unless that is a name that any host could have. A line with no
@@ -260,5 +274,6 @@ func syslogHosts(ctx context.Context, in *Input) (HostNames, error) {
 			names.At = clock.UTC()
 		}
 	}
+	names.Own = textLogPromised(strings.ToLower(in.Path), syslogNames)
 	return names, nil
 }

@@ -188,6 +188,19 @@ func textLogFields(fields *record.Fields, docs []FieldDoc, values map[string]str
 	}
 }
 
+// strayLines counts the lines of a file that its parser could not read.
+type strayLines struct{ count, first int }
+
+func (s *strayLines) add(line textlines.Line) {
+	s.count, s.first = s.count+1, cmp.Or(s.first, line.Number)
+}
+
+func (s *strayLines) report(in *Input, wanted string) {
+	if s.count > 0 {
+		in.Damaged("lines that are not %s were left out: %d, the first being line %d", wanted, s.count, s.first)
+	}
+}
+
 // textLogEvent limits a proof to records of these events.
 func textLogEvent[E ~string](events ...E) func(*record.Record) bool {
 	return func(r *record.Record) bool {

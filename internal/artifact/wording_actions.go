@@ -74,6 +74,7 @@ var actionWordings = map[event.Action]wording{
 	event.AccountDeleted:  worded("Account deletion", "{target}", byUser),
 	event.PasswordSet:     worded("Password change", "for {target}", byUser),
 	event.MemberAdded:     worded("Addition to a group", "{target}", "to {group.name|group.id}", byUser),
+	event.KeyAuthorized:   worded("SSH key", "{logon.key}", "for {target}", "in {file.path}", runs),
 	event.MemberRemoved:   worded("Removal from a group", "{target}", "from {group.name|group.id}", byUser),
 
 	event.ThreatDetected: worded("Antivirus detection", "{threat.name}", "in {threat.resource|file.path}", byProgram, asUser),

@@ -81,11 +81,10 @@ func MostSevere(hits []*Hit) (worst *sigma.Rule) {
 
 // distinct drops the copies of each event, keeping a live one of our own reading where there is one.
 func distinct(all []*Hit) (hits []*Hit) {
-	seen := make(map[uint64]bool, len(all))
+	seen := make(firstSources, len(all))
 	for _, turn := range [][2]bool{{false, false}, {true, false}, {false, true}, {true, true}} {
 		for _, hit := range all {
-			if turn == [2]bool{hit.Recovered, hit.SecondHand} && !seen[hit.Identity] {
-				seen[hit.Identity] = true
+			if turn == [2]bool{hit.Recovered, hit.SecondHand} && !seen.isCopy(hit) {
 				hits = append(hits, hit)
 			}
 		}

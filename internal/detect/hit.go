@@ -30,6 +30,22 @@ type Hit struct {
 // ID is the record's id.
 func (h *Hit) ID() string { return h.Source.ID + ":" + h.Locator }
 
+// firstSources holds the source in which each Identity was first seen.
+type firstSources map[uint64]*source.Source
+
+// isCopy notes a hit, and reports whether its record was seen before. A Linux log can say the same twice in one second.
+func (seen firstSources) isCopy(h *Hit) bool {
+	first, known := seen[h.Identity]
+	if !known {
+		seen[h.Identity] = h.Source
+	}
+	if !known || first != h.Source || first == nil {
+		return known
+	}
+	parser := artifact.Named(first.Artifact)
+	return parser == nil || parser.Platform != artifact.Linux
+}
+
 // Scanner matches records on one goroutine.
 type Scanner struct{ matcher *sigma.Matcher }
 

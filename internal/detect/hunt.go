@@ -55,17 +55,17 @@ func (w *huntWorker[T]) Flush() (batch []shownHit[T]) {
 // Run emits matches as they are found. Recovered records come after the rest, since one that is a
 // copy of a live record is left out, and correlations come last.
 func (h Hunt[T]) Run(ctx context.Context, sources []*source.Source) error {
-	correlator, seen := sigma.NewCorrelator[*Hit](h.Engine), map[uint64]bool{}
+	correlator, seen := sigma.NewCorrelator[*Hit](h.Engine), firstSources{}
 	take := func(hit shownHit[T]) error {
-		if seen[hit.Identity] && hit.Recovered {
+		isCopy := seen.isCopy(hit.Hit)
+		if isCopy && hit.Recovered {
 			return nil
 		}
-		for _, m := range hit.Matches {
-			if !seen[hit.Identity] {
+		if !isCopy {
+			for _, m := range hit.Matches {
 				correlator.Add(m, hit.Host, hit.Time, hit.Hit)
 			}
 		}
-		seen[hit.Identity] = true
 		for _, shown := range hit.shown {
 			if err := h.Emit(shown); err != nil {
 				return err

@@ -23,7 +23,7 @@ type (
 // A log that sigmaTargets does not name reaches those through its events.
 func artifactTargets() []*sigma.Target {
 	native := sigmaTargets()
-	targets := slices.Concat(native, []*sigma.Target{sigma.ECSTarget})
+	targets := slices.Concat(native, serviceTargets(), []*sigma.Target{sigma.ECSTarget})
 	for _, entry := range artifact.Catalogue() {
 		kind := artifact.KindNamed(entry.Kind)
 		if kind.Name == sigma.EventKind {
@@ -76,6 +76,7 @@ var families = []struct {
 		{"shell_history", nil}, {"linux_audit", nil}, {"memory_command", pluginOf("linux")},
 		{"syslog", fieldIs("event", "sudo", "cron_command")},
 	}},
+	{"any_linux_startup", []member{{"cron_job", nil}, {"systemd_unit", nil}, {"ssh_key", nil}}},
 }
 
 func fieldIs(name string, values ...string) recordTest {

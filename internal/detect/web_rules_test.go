@@ -21,6 +21,27 @@ func TestWebRulesOnExamples(t *testing.T) {
 	checkExamples(t, loadRules(t), "testdata/web_examples.txt", exampleRequest)
 }
 
+func TestSigmaLogSourcesOfLinuxAndWebServers(t *testing.T) {
+	const execve = "linux_audit ¦ type=EXECVE ¦ types=SYSCALL¶EXECVE¶PATH ¦ paths=/etc/a ¦ executable=/bin/tee ¦ " +
+		"details=EXECVE.a0=tee¶EXECVE.a1=/etc/a¶PATH.nametype=CREATE"
+	for _, c := range []struct {
+		source, detection, record string
+		matches                   bool
+	}{
+		{"product: linux, service: auditd", `{type: PATH, a0: tee, a1|startswith: /etc}`, execve, true},
+		{"product: linux, service: auditd", `{a1: tee}`, execve, false},
+		{"product: linux, category: file_event", `{TargetFilename: /etc/a, Image|endswith: /tee}`, execve, true},
+		{"product: linux, service: sshd", `[fatal]`, "syslog ¦ process=sshd ¦ message=fatal: a", true},
+		{"product: linux, service: sshd", `[fatal]`, "syslog ¦ process=cron ¦ message=fatal: a", false},
+		{"product: linux", `[history -c]`, "shell_history ¦ command=history -c", true},
+		{"service: nginx", `[core dumped]`, "web_error ¦ server=nginx ¦ message=a (core dumped)", true},
+	} {
+		if got := quoted(matcherOf(t, c.source, "s: "+c.detection+", condition: s"), c.record); (got != "no match") != c.matches {
+			t.Errorf("%s, %s: %q", c.source, c.detection, got)
+		}
+	}
+}
+
 func TestSigmaNamesForRequests(t *testing.T) {
 	for detection, matches := range map[string]bool{
 		`s: {cs-method: GET, sc-status: 200, cs-uri-stem: /a.php}, condition: s`: true,

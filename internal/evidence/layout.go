@@ -21,6 +21,10 @@ func (s *scanner) visit(dir *dirNode, at place) {
 	case dir.hasWindows() || dir.hasProfiles():
 		s.newCollection(at, true).addFolder("C", dir).finish()
 		return
+	case dir.folders[uacRoot] != nil:
+		root := dir.takeFolders(func(name string) bool { return name == uacRoot }).folders[uacRoot]
+		s.newCollection(at, true).addFolder("", root).addFolder("uac", dir).finish()
+		return
 	case dir.isLinuxRoot() || dir.isDataVolume():
 		s.newCollection(at, true).addFolder("", dir).finish()
 		return
@@ -41,6 +45,9 @@ func (s *scanner) visit(dir *dirNode, at place) {
 		}
 	}
 }
+
+// uacRoot is where UAC puts the files that it copied. What lies beside it is its commands' output, from the same host.
+const uacRoot = "[root]"
 
 // LooseFiles ends the name of a collection of the files that lie beside a host's.
 const LooseFiles = "(loose files)"

@@ -1,12 +1,13 @@
 package incident
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/programs"
-	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/link"
 	"github.com/daubert-dfir/daubert/internal/query"
 	"github.com/daubert-dfir/daubert/internal/query/linking"
@@ -30,11 +31,25 @@ func (v *visit) noteCarrier(i, effect *item) {
 	})
 	n.Carrier = application || longRunning && established && !brought && !programs.IsTool(p.Executable)
 	if n.Carrier && programs.IsWebServer(p.Executable) {
-		requests := slice.Filter(between(v.acts, effect.at.Add(-linking.RequestDelay), effect.at.Add(linking.RequestDelay)), func(a *item) bool {
-			return a.action == event.WebRequest
-		})
-		v.firstCause(link.Request, requests, effect)
+		v.firstCause(link.Request, v.requestsAround(effect.at), effect)
 	}
+}
+
+// requestsAround searches the store for the web requests of a moment, those that a finding cites last. Requests are too many to hold.
+func (v *visit) requestsAround(at time.Time) []*item {
+	var plain, cited []*item
+	q := casefile.Query{Host: v.name, From: at.Add(-linking.RequestDelay), To: at.Add(linking.RequestDelay)}
+	sources := v.gate.Coverage().SourcesFor(v.name)
+	err := query.Scan(v.ctx, v.gate.Snapshot(), sources, q, []event.Action{event.WebRequest}, func(e event.Event) error {
+		if held := v.byRecord[e.Record.ID()]; held != nil {
+			cited = append(cited, held)
+		} else {
+			plain = append(plain, actOf(e))
+		}
+		return nil
+	})
+	v.err = cmp.Or(v.err, err)
+	return append(plain, cited...)
 }
 
 // A carrier's earlier commands show what is usual for it, if they are this much older than the first that is known to be hostile.

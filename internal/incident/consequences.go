@@ -9,7 +9,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/programs"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/base/attack"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/detect"
@@ -32,7 +31,14 @@ func byName(s *Step) string {
 }
 func byAccount(s *Step) string { return strings.ToLower(s.Target.Name) }
 
+func writesUnit(s *Step) bool {
+	return s.Is(event.ServiceInstalled) && strings.HasSuffix(s.Get(event.Name), ".service")
+}
+
 var consequences = []consequence{
+	{"unit", "systemd unit written in the intrusion", "high", "persistence t1543.002", writesUnit, byName},
+	{"cron", "Cron job written in the intrusion", "high", "persistence t1053.003", (*Step).IsCronJob, byName},
+	{"key", "SSH key added in the intrusion", "high", "persistence t1098.004", doing(event.KeyAuthorized), byAccount},
 	{"service", "Service installed in the intrusion", "high", "persistence t1543.003", doing(event.ServiceInstalled), byName},
 	{"task", "Scheduled task registered in the intrusion", "high", "persistence t1053.005", doing(event.TaskRegistered), byName},
 	{"autostart", "Start-up entry set in the intrusion", "high", "persistence t1547.001", doing(event.AutostartSet), byName},
@@ -113,7 +119,8 @@ func (t *tracer) proposeConsequences() (proposed []*finding.Finding, err error) 
 					return nil, err
 				}
 			}
-			f := propose(rule, records)
+			f := detect.FindingOf(rule, records)
+			f.Summary = "No rule matched this. Links that the gate checked join it to an incident."
 			for taken := true; taken; number++ {
 				f.Key = detect.Key(key.host, rule.ID, key.part, strconv.Itoa(number))
 				taken = t.stored[f.Key] != nil && !t.open[t.stored[f.Key]]
@@ -125,22 +132,4 @@ func (t *tracer) proposeConsequences() (proposed []*finding.Finding, err error) 
 		}
 	}
 	return proposed, nil
-}
-
-func propose(rule finding.Rule, records []*record.Record) *finding.Finding {
-	f := &finding.Finding{Author: detect.Author, Host: records[0].Host, Time: records[0].Time, Records: records}
-	f.Key, f.Rules, f.Matches = detect.Key(f.Host, rule.ID, records[0].ID()), []finding.Rule{rule}, len(records)
-	f.Title, f.Severity, f.Techniques = rule.Title, rule.Level, []string{}
-	if rule.Role == finding.Consequence {
-		f.Summary = "No rule matched this. Links that the gate checked join it to an incident."
-	}
-	for _, tag := range rule.Tags {
-		if id := attack.TaggedTechnique(tag); id != "" {
-			f.Techniques = append(f.Techniques, id)
-		}
-	}
-	for _, r := range records {
-		f.Claims = append(f.Claims, detect.ClaimOn(r, nil))
-	}
-	return f
 }

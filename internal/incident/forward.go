@@ -230,6 +230,8 @@ func (v *visit) effectsOfAct(a *item) {
 		v.effectsOfWrite(a)
 	case a.is(event.Persistence...):
 		v.effectsOfSetup(a)
+	case a.is(event.KeyAuthorized):
+		v.logonsWith(a)
 	case a.is(event.AccountCreated, event.AccountEnabled):
 		v.logonsOf(a)
 	case a.target != nil:
@@ -345,10 +347,14 @@ func (v *visit) takeSiblings(n *node) {
 }
 
 // areUnrelatedRuns reports whether two commands or requests that one rule matched are different people's, or routine under two parents.
+// Two files that one rule matched need not have one author either.
 func (v *visit) areUnrelatedRuns(a, b *node) bool {
 	own, other := v.items[a], v.items[b]
 	if own.action == event.WebRequest && other.action == event.WebRequest {
 		return own.peer != other.peer
+	}
+	if own.foothold && other.foothold {
+		return a.Subject() != b.Subject()
 	}
 	if own.isProcess() && other.isProcess() && own.process.Parent != other.process.Parent && !v.isNotable(own) {
 		return true

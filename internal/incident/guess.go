@@ -93,7 +93,7 @@ func (v *visit) proposeGuess(failure, success *item) {
 	if v.err != nil {
 		return
 	}
-	f := propose(rule, []*record.Record{logon, refusal})
+	f := detect.FindingOf(rule, []*record.Record{logon, refusal})
 	f.Outcome, f.Status = finding.OutcomeExecuted, finding.Inferred
 	for i := range f.Claims {
 		f.Claims[i].Verdict = finding.Supported // until the gate has judged it

@@ -47,6 +47,8 @@ type item struct {
 	// The other machine of a logon, connection or request.
 	peer, peerName, port, ownPort string
 	outbound, administers         bool
+	// foothold and newest are as isFoothold and isNewest say.
+	foothold, newest bool
 
 	findings []*finding.Finding
 	// submitted is set if a finding without weight cites it.
@@ -69,7 +71,7 @@ func (i *item) hasActor() bool {
 var consequential = slices.Concat(event.Persistence, event.IAM.Actions(), []event.Action{
 	event.ThreadInjected, event.CommandEntered, event.CredentialsUsed, event.Connection, event.RemoteDesktopStarted, event.DNSQuery,
 	event.FileCreated, event.FileDownloaded, event.FileOpened, event.FileDeleted, event.ServiceChanged, event.TaskChanged, event.TaskDeleted,
-	event.ProgramInstalled, event.LogCleared, event.ThreatDetected, event.ThreatStopped, event.HostRenamed, event.WebRequest,
+	event.ProgramInstalled, event.LogCleared, event.ThreatDetected, event.ThreatStopped, event.HostRenamed,
 })
 
 // isAct is false for what the history holds, and for what no link could use.
@@ -126,6 +128,8 @@ func actOf(e event.Event) *item {
 	if e.Action == event.HostRenamed {
 		a.names = []string{strings.ToLower(e.Get(event.Previous))}
 	}
+	a.foothold = isFoothold(e)
+	a.newest = a.foothold && isNewest(e)
 	if linking.Injects(e) {
 		a.victim = query.TargetOf(e)
 	}

@@ -1,9 +1,18 @@
 package incident_test
 
 import (
+	"bytes"
+	"crypto/ed25519"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
+	"golang.org/x/crypto/ssh"
+
+	"github.com/daubert-dfir/daubert/internal/testkit/journaltest"
 	"github.com/daubert-dfir/daubert/internal/testkit/scenetest"
 )
 
@@ -49,5 +58,88 @@ func TestAGuessedSSHPasswordAndWhatFollowed(t *testing.T) {
 				t.Error(result.Failures)
 			}
 		})
+	}
+}
+
+// journalHost is a root in UAC's layout, with a journal and no auth.log unless one is asked for.
+type journalHost struct {
+	*scenetest.Scene
+	journal  journaltest.Writer
+	authLog  bool
+	modified map[string]time.Time
+}
+
+const uacRoot = "uac-output/[root]/"
+
+func (h *journalHost) log(tag string, pid int, message string) {
+	h.Wait(2 * time.Second)
+	h.journal.Add(h.Now, "_HOSTNAME=web01", "SYSLOG_IDENTIFIER="+tag, fmt.Sprint("_PID=", pid), "MESSAGE="+message)
+	if h.authLog {
+		h.Append(uacRoot+"var/log/auth.log", fmt.Appendf(nil, "%s web01 %s[%d]: %s\n", h.Now.Add(time.Millisecond).Format(time.RFC3339Nano),
+			tag, pid, message))
+	}
+}
+
+func (h *journalHost) write(file, content string) {
+	h.Wait(time.Minute)
+	h.Append(uacRoot+file, []byte(content+"\n"))
+	h.modified[file] = h.Now
+}
+
+func (h *journalHost) triage(t *testing.T) *triaged {
+	h.Append(uacRoot+"var/log/journal/0123/system.journal", h.journal.Bytes())
+	h.Append("uac-output/live_response/process/ps.txt", []byte("PID\n"))
+	folder := h.Write(t)
+	for file, at := range h.modified {
+		must(t, os.Chtimes(filepath.Join(folder, uacRoot, file), at, at))
+	}
+	return triageFolder(t, folder)
+}
+
+func sshKey(t *testing.T, seed byte) (line, fingerprint string) {
+	key, err := ssh.NewPublicKey(ed25519.PublicKey(bytes.Repeat([]byte{seed}, ed25519.PublicKeySize)))
+	must(t, err)
+	return strings.TrimSpace(string(ssh.MarshalAuthorizedKey(key))), ssh.FingerprintSHA256(key)
+}
+
+func TestAGuessedPasswordThenAKeyAndAUnitInAJournal(t *testing.T) {
+	ownKey, ownPrint := sshKey(t, 1)
+	newKey, newPrint := sshKey(t, 2)
+	for _, authLog := range []bool{false, true} {
+		h := &journalHost{Scene: scenetest.New(false), authLog: authLog, modified: map[string]time.Time{}}
+		h.write("root/.ssh/authorized_keys", ownKey)
+		h.write("usr/lib/systemd/system/ssh.service", "[Service]\nExecStart=/usr/sbin/sshd -D\n[Install]\nWantedBy=multi-user.target")
+		h.write("etc/systemd/system/shop.service", "[Service]\nExecStart=/opt/shop/shop\n[Install]\nWantedBy=multi-user.target")
+		h.write("etc/crontab", "17 * * * * root cd / && run-parts --report /etc/cron.hourly")
+		h.At(11 * time.Hour)
+		for i := range 30 {
+			h.log("sshd", 100+i, "Failed password for root from "+intruder+" port 4000 ssh2")
+		}
+		h.log("sshd", 200, "Accepted password for root from "+intruder+" port 4001 ssh2")
+		h.write("root/.ssh/authorized_keys", newKey)
+		h.write("etc/systemd/system/syncd.service", "[Service]\nExecStart=/usr/local/bin/syncd\n[Install]\nWantedBy=multi-user.target")
+		h.write("etc/crontab", "*/10 * * * * root /usr/local/bin/syncd --check")
+		h.log("sshd", 200, "pam_unix(sshd:session): session closed for user root")
+		h.Wait(time.Hour)
+		h.log("sshd", 300, "Accepted publickey for root from "+office+" port 4002 ssh2: ED25519 "+ownPrint)
+		h.log("sshd", 400, "Accepted publickey for root from "+controlServer+" port 4003 ssh2: ED25519 "+newPrint)
+
+		c := h.triage(t)
+		c.wantIncidents(1)
+		c.wantIn(c.question("entry").Short, "guessing", "root", "SSH", intruder)
+		c.wantIn(c.answer("persistence"), "service syncd.service on web01", "/root/.ssh/authorized_keys", newPrint, "syncd --check")
+		c.wantIn(c.indicators(), intruder, controlServer, "path /usr/local/bin/syncd")
+		c.wantNotIn(c.indicators()+c.remediation()+c.answer("persistence")+c.story(), office, ownPrint, "shop", "ssh.service", "run-parts")
+		for _, f := range c.findings {
+			if f.Title == "SSH logon succeeded after password guessing" && f.Matches != 31 {
+				t.Errorf("with auth.log %t, %d records are counted", authLog, f.Matches)
+			}
+		}
+		if hosts := c.read().Coverage.Hosts; len(hosts) != 1 {
+			t.Errorf("%d hosts", len(hosts))
+		}
+		if result := c.audit(); !result.Verified {
+			t.Error(result.Failures)
+		}
 	}
 }

@@ -83,6 +83,7 @@ func (v *visit) takeSource(i *item) {
 }
 
 // takeRequests takes the client's other requests of that day that a rule marks. Its plain ones may be anyone's behind a proxy.
+// It also takes the logons from a public address that had made none before.
 func (v *visit) takeRequests(i *item) {
 	client := linking.Thing{Name: "requests of " + i.peer + " to " + v.name}
 	if i.peer == "" || v.followed[client] {
@@ -90,7 +91,8 @@ func (v *visit) takeRequests(i *item) {
 	}
 	v.followed[client] = true
 	for _, other := range v.byPeer[i.peer] {
-		if other.action == event.WebRequest && v.isNotable(other) && other.at.Sub(i.at).Abs() <= inUse {
+		marked := other.action == event.WebRequest && v.isNotable(other) && other.at.Sub(i.at).Abs() <= inUse
+		if marked || other.isSession() && event.IsPublic(i.peer) && !v.usedBefore(i.peer, i) {
 			v.follow(link.Address, i, other)
 		}
 	}

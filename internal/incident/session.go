@@ -43,6 +43,9 @@ func (v *visit) effectsOfSession(i *item) {
 			v.follow(link.SoleSession, i, a)
 		}
 	}
+	if s.Type == event.SSH {
+		v.takeFilesWritten(i, end)
+	}
 	v.followDepartures(i, end)
 }
 
@@ -68,7 +71,7 @@ func isAskedFor(p *query.Process, s *query.Session) bool {
 func (v *visit) mayBeOfSession(a *item, s *query.Session) bool {
 	onward := a.action == event.RemoteDesktopStarted
 	hasActor := a.process != nil && a.process.Executable != "" && !onward
-	if a.session != nil || hasActor || a.is(event.Logon, event.Connection) {
+	if a.session != nil || hasActor || a.foothold || a.is(event.Logon, event.Connection) {
 		return false
 	}
 	user := v.history.Accounts.Resolve(a.user)

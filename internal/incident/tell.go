@@ -84,6 +84,7 @@ var templates = map[event.Action]string{
 	event.AccountDisabled: "the account %s was disabled", event.AccountChanged: "the account %s was changed",
 	event.AccountRenamed: "an account was renamed to %s", event.AccountDeleted: "the account %s was deleted",
 	event.PasswordSet: "the password of %s was set", event.AccountPresent: "the account %s exists",
+	event.KeyAuthorized:  "an SSH key was added to %s",
 	event.ThreatDetected: "security software detected %s", event.TicketRequested: "a ticket for %s was requested",
 }
 

@@ -65,6 +65,6 @@ func TestAWebShellIsTracedToItsUpload(t *testing.T) {
 		request(intruder, "-", "POST /app/cmd.jsp", 100+37*n)
 	}
 	c := triage(t, scene)
-	c.wantIn(c.Summary.Text, intruder+" requested /manager/html/upload", "signed in as tomcat", "web shell cmd.jsp")
+	c.wantIn(c.Summary.Text, "page /manager/html/upload", intruder+" requested", "signed in as tomcat", "web shell cmd.jsp")
 	c.wantNotIn(c.Summary.Text+c.remediation(), office, "deployer")
 }

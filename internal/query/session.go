@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"sort"
@@ -39,7 +40,9 @@ type Session struct {
 	IDs  []string
 	User account.Account
 	// Type is one of the event package's logon types.
-	Type, Method         string
+	Type, Method string
+	// Key is the fingerprint of the SSH key that opened it.
+	Key                  string
 	SourceIP, SourceName string
 	// Started is zero for a session that records only name, and Ended if its end was not logged.
 	Started, Ended time.Time
@@ -55,7 +58,7 @@ type Session struct {
 func LogonOf(e event.Event) *Session {
 	s := &Session{
 		Host: e.Record.Host, User: account.Of(e), Type: e.Get(event.LogonType), Method: e.Get(event.LogonMethod),
-		SourceName: e.Get(event.SourceName), Started: e.Record.Time, Records: []string{e.Record.ID()},
+		Key: e.Get(event.Key), SourceName: e.Get(event.SourceName), Started: e.Record.Time, Records: []string{e.Record.ID()},
 		pid: e.Get(event.PID), mechanism: artifact.Mechanism(e.Record),
 	}
 	s.IDs = slice.Filter([]string{SessionOf(e).ID, e.Get(event.LinkedSessionID)}, func(id string) bool { return id != "" })
@@ -112,6 +115,8 @@ func (s *Session) isTwin(later *Session) bool {
 	switch {
 	case s.mechanism != later.mechanism:
 		return s.IsDesktop() && apart <= desktopDelay
+	case s.Type == event.SSH && s.pid != "" && s.pid == later.pid: // the journal's entry, and auth.log's line of it
+		return apart <= LogDelay
 	case slices.ContainsFunc(later.IDs, func(id string) bool { return slices.Contains(s.IDs, id) }):
 		return apart <= LogDelay
 	}
@@ -137,7 +142,7 @@ func (h *hostHistory) resolveSessions() (sessions []*Session) {
 			sessions = append(sessions, s)
 		}
 		s.Records = append(s.Records, logon.Records...)
-		h.byRecord[logon.Records[0]] = s
+		h.byRecord[logon.Records[0]], s.Key = s, cmp.Or(s.Key, logon.Key)
 		if s.User.SID == "" && logon.User.SID != "" {
 			s.User = logon.User
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/detect"
+	"github.com/daubert-dfir/daubert/internal/detect/webshell"
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
@@ -154,7 +155,13 @@ func (j *judgeStage) prepare(ctx context.Context, b *findingBatch, host string) 
 	if err != nil {
 		return err
 	}
-	proposed := slices.Concat(byRules.Findings, inMemory)
+	inTraffic, err := webshell.Find(ctx, webshell.Host{
+		Name: host, Store: j.snapshot, Sources: slice.Filter(j.byHost[host], j.atHand), Hits: hits, Reread: b.gate.Record,
+	})
+	if err != nil {
+		return err
+	}
+	proposed := slices.Concat(byRules.Findings, inMemory, inTraffic)
 	if err := detect.CiteBlocks(ctx, b.gate, host, proposed); err != nil {
 		return fmt.Errorf("looking for blocks: %w", err)
 	}

@@ -92,6 +92,8 @@ const (
 	PasswordSet     Action = "password_set"
 	MemberAdded     Action = "member_added"
 	MemberRemoved   Action = "member_removed"
+	// KeyAuthorized lets whoever holds a key log on as the target user.
+	KeyAuthorized Action = "key_authorized"
 
 	ThreatDetected Action = "threat_detected"
 	// ThreatStopped is security software's word that it blocked or removed something.
@@ -118,7 +120,7 @@ var actions = map[Category][]Action{
 	},
 	IAM: {
 		AccountPresent, AccountCreated, AccountEnabled, AccountDisabled, AccountChanged, AccountRenamed, AccountDeleted, PasswordSet,
-		MemberAdded, MemberRemoved,
+		MemberAdded, MemberRemoved, KeyAuthorized,
 	},
 	Malware: {ThreatDetected, ThreatStopped},
 	Host:    {Boot, ClockSet, HostRenamed, Other},

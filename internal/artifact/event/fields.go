@@ -40,6 +40,8 @@ var (
 	LogonType       = text("logon.type")
 	// LogonMethod is the package or method of authentication.
 	LogonMethod = text("logon.method")
+	// Key is the fingerprint of an SSH key that was used or authorized.
+	Key = text("logon.key")
 
 	Executable  = text("process.executable")
 	ProcessName = text("process.name")
@@ -86,9 +88,10 @@ var (
 	URLPath  = text("url.path")
 	Referrer = text("http.request.referrer")
 
-	Method    = text("http.request.method")
-	Status    = text("http.response.status_code")
-	UserAgent = text("user_agent.original")
+	Method       = text("http.request.method")
+	Status       = text("http.response.status_code")
+	UserAgent    = text("user_agent.original")
+	ResponseSize = text("http.response.bytes")
 
 	RegistryPath = text("registry.path")
 	RegistryData = text("registry.data")

@@ -122,6 +122,7 @@ var proofs = map[Action][]proof{
 	AccountRenamed:  {says(Changed, TargetUserName).as("was given its name on", detail{"in place of", Previous}, byUser)},
 	AccountDeleted:  {says(Deleted, TargetUserName)},
 	PasswordSet:     {ofAccount.as("had its password set on", byUser)},
+	KeyAuthorized:   {says(Installed, Key).as("was authorized as an SSH key on", detail{"for", TargetUserName})},
 	MemberAdded:     {ofAccount.as("was added on", detail{"to the group", GroupName}, byUser)},
 	MemberRemoved:   {ofAccount.as("was removed on", detail{"from the group", GroupName}, byUser)},
 

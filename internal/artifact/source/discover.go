@@ -140,8 +140,9 @@ func Discover(ctx context.Context, files Files, roots []*Root, known []*Collecti
 	if err != nil {
 		return nil, err
 	}
-	for _, group := range groups {
+	for i, group := range groups {
 		pairCompanions(group)
+		inventory.Collections[i].Host = cmp.Or(inventory.Collections[i].Host, linuxName(files.Opener, group))
 	}
 	if err := examine(ctx, files.Opener, all, progress); err != nil {
 		return nil, err

@@ -78,6 +78,7 @@ func nameHosts(
 		one.joinVolume(volumes)
 	}
 	n.nameByFolders(loose)
+	n.nameWebServers(loose)
 	return aliases, n.spellings
 }
 

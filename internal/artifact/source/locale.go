@@ -65,20 +65,7 @@ var zoneName = regexp.MustCompile(`(?m)^\s*(?:(?:TIME)?ZONE=)?["']?([\w/+-]+)["'
 
 // linuxZone reads a Linux root's zone. The C library goes by etc/localtime; the others name it, and may be stale.
 func linuxZone(opener *evidence.Opener, group []*candidate) *artifact.Zone {
-	const maxZoneFile = 64 << 10
-	read := func(name string) []byte {
-		file := slice.Find(group, func(c *candidate) bool { return c.Path == name && !c.Deleted })
-		if file == nil {
-			return nil
-		}
-		r, err := opener.Open(file.root.Base, file.Address)
-		if err != nil {
-			return nil // recognising it has met the same error
-		}
-		defer r.Close()
-		content, _ := artifact.ReadAll(r, maxZoneFile)
-		return content
-	}
+	read := func(name string) []byte { return readSetting(opener, group, name) }
 	inForce := &artifact.Zone{From: "etc/localtime", Rules: read("etc/localtime")}
 	rules, unreadable := inForce.Location()
 	for _, file := range []string{"etc/timezone", "etc/sysconfig/clock"} {
@@ -94,6 +81,33 @@ func linuxZone(opener *evidence.Opener, group []*candidate) *artifact.Zone {
 		return nil
 	}
 	return inForce
+}
+
+// linuxName reads a Linux root's name, unless that is one that any host could have.
+func linuxName(opener *evidence.Opener, group []*candidate) string {
+	name := hostName.FindSubmatch(readSetting(opener, group, "etc/hostname"))
+	if name == nil || shortName(string(name[1])) == "localhost" {
+		return ""
+	}
+	return string(name[1])
+}
+
+var hostName = regexp.MustCompile(`(?m)^\s*([\w.-]{1,253})\s*$`)
+
+// readSetting gives a small file's content, or nil.
+func readSetting(opener *evidence.Opener, group []*candidate, name string) []byte {
+	const maxSize = 64 << 10
+	file := slice.Find(group, func(c *candidate) bool { return c.Path == name && !c.Deleted })
+	if file == nil {
+		return nil
+	}
+	r, err := opener.Open(file.root.Base, file.Address)
+	if err != nil {
+		return nil // recognising it has met the same error
+	}
+	defer r.Close()
+	content, _ := artifact.ReadAll(r, maxSize)
+	return content
 }
 
 // areAlike compares two zones in winter and summer, over the years that logs come from.

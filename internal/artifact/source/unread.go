@@ -61,7 +61,7 @@ var looseNames = []resemblance{
 
 // looseStarts goes by the first bytes.
 var looseStarts = map[string]string{
-	"LPKSHHRH": "a systemd journal", "ElfChnk\x00": "an event log", "SQLite format 3\x00": "a database", "regf": "a registry file",
+	"ElfChnk\x00": "an event log", "SQLite format 3\x00": "a database", "regf": "a registry file",
 }
 
 var (

@@ -67,6 +67,8 @@ type Mapping struct {
 	Open bool
 	// Complete is set when the mapping only adds to a record, so that a field that is absent is known to be.
 	Complete bool
+	// Listed, if set, is the key of a list whose items, as LINE.name=value, stand for the fields that the record lacks.
+	Listed string
 }
 
 // Derived is one translated field.
@@ -227,7 +229,7 @@ func (r *Rule) aim(targets []*Target) error {
 	}
 	r.targets = nil
 	for _, t := range targets {
-		if t.serves(r.source) && (r.source.category != "" || t.Service != "") {
+		if t.serves(r.source) && (r.source.category != "" || t.Service != "" || t.Category == "" && t.Product == r.source.product) {
 			r.targets = append(r.targets, t)
 		}
 	}

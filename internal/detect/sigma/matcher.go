@@ -322,6 +322,18 @@ func (m *Matcher) read(t *texts, f field) {
 		}
 	} else if i := f.find(m.view); i >= 0 && (mapping == nil || mapping.Open) {
 		m.readItems(t, i, f.item)
+	} else if mapping != nil && mapping.Listed != "" {
+		m.readListed(t, m.view.Find(mapping.Listed), f.key)
+	}
+}
+
+func (m *Matcher) readListed(t *texts, list int, key string) {
+	for item := 0; list >= 0 && item < m.view.Count(list); item++ {
+		name, value, _ := strings.Cut(record.Item(m.view, list, item), "=")
+		if strings.EqualFold(name[strings.IndexByte(name, '.')+1:], key) {
+			t.joined = append(append(append(t.joined, textStart...), value...), textEnd...)
+			t.ends, t.present = append(t.ends, len(t.joined)), true
+		}
 	}
 }
 

@@ -6,15 +6,21 @@ import (
 	"time"
 )
 
-// words parts at ASCII blanks alone, since a path can hold any other.
-func words(line string) []string {
-	return strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' })
+// split parts at ASCII blanks alone, since a path can hold any other. The words are valid until the next call.
+func (r *Reader) split(line string) []string {
+	r.values = r.values[:0]
+	for word := range strings.SplitSeq(strings.ReplaceAll(line, "\t", " "), " ") {
+		if word != "" {
+			r.values = append(r.values, word)
+		}
+	}
+	return r.values
 }
 
 func (r *Reader) obey(directive string) {
 	switch name, value, _ := strings.Cut(strings.ToLower(directive), ":"); name {
 	case "#fields":
-		r.columns = words(value)
+		r.columns = append([]string{}, r.split(value)...)
 	case "#date":
 		r.date, _, _ = strings.Cut(strings.TrimSpace(value), " ")
 	}
@@ -28,12 +34,12 @@ func (r *Reader) isOfRequests() bool {
 
 // readW3C takes the time as UTC, as the format demands. Without a column for it, the date is the header's.
 func (r *Reader) readW3C(line string) (request Request, found bool) {
-	values := words(line)
+	values := r.split(line)
 	if len(values) != len(r.columns) {
 		return request, false
 	}
 	date, clock := r.date, ""
-	var rest []string
+	rest := make([]byte, 0, 128)
 	for i, value := range values {
 		if value == "-" {
 			continue
@@ -51,13 +57,13 @@ func (r *Reader) readW3C(line string) (request Request, found bool) {
 			if field := request.fieldFor(column); field != nil {
 				*field = value
 			} else {
-				rest = append(rest, column+"="+value)
+				rest = append(append(append(append(rest, ' '), column...), '='), value...)
 			}
 		}
 	}
-	at, err := time.Parse(time.DateTime, date+" "+clock)
-	request.Time, request.Rest = at, strings.Join(rest, " ")
-	return request, err == nil
+	request.Rest = strings.TrimPrefix(string(rest), " ")
+	request.Time, found = r.time(time.DateTime, date+" "+clock)
+	return request, found
 }
 
 func (r *Request) fieldFor(column string) *string {
@@ -68,6 +74,8 @@ func (r *Request) fieldFor(column string) *string {
 		return &r.User
 	case "cs-host":
 		return &r.Site
+	case "s-computername":
+		return &r.Computer
 	case "cs-method":
 		return &r.Method
 	case "cs-uri-stem":

@@ -1,4 +1,4 @@
-// Package weblog reads web servers' access logs: IIS's W3C format, and the common and combined formats of Apache, nginx and Tomcat.
+// Package weblog reads web servers' logs: IIS's formats, the common and combined formats, and the errors of Apache, nginx and Tomcat.
 package weblog
 
 import (
@@ -10,9 +10,10 @@ import (
 
 // Request is one line. Its values are as the server wrote them, and empty where it wrote a dash or nothing.
 type Request struct {
-	// Time is zero if the server did not know it.
+	// Time is zero if the server did not know it. If Local is set, it holds the digits of the host's local time.
 	Time                                    time.Time
-	Client, User, Site                      string
+	Local                                   bool
+	Client, User, Site, Computer            string
 	Method, Path, Query, Protocol           string
 	Status, Size                            string
 	Referrer, UserAgent, Cookie             string
@@ -31,8 +32,26 @@ func (r Request) URL() string {
 
 // Reader reads lines in order, since a W3C log names its columns anew whenever the server starts.
 type Reader struct {
+	// Day, if set, is about when the log was written.
+	Day time.Time
+
 	columns []string
 	date    string
+	values  []string
+	// Most lines have the stamp of the one before.
+	stamp string
+	at    time.Time
+}
+
+func (r *Reader) time(layout, stamp string) (at time.Time, known bool) {
+	if stamp != r.stamp || stamp == "" {
+		at, err := time.Parse(layout, stamp)
+		if err != nil {
+			return at, false
+		}
+		r.stamp, r.at = stamp, at.UTC()
+	}
+	return r.at, true
 }
 
 // IsDirective reports whether a line is one of a W3C log's headers.
@@ -47,7 +66,10 @@ func (r *Reader) Read(line string) (request Request, found bool) {
 	case r.columns != nil:
 		return r.readW3C(line)
 	}
-	return readCommon(line)
+	if request, found = r.readCommon(line); found {
+		return request, true
+	}
+	return r.readIIS(line)
 }
 
 // Resembles reports whether these first lines of a file are an access log's.
@@ -74,40 +96,48 @@ func orNothing(value string) string {
 	return value
 }
 
-// readCommon reads [site] client ident user [time] "request" status size ["referrer" "agent"].
-func readCommon(line string) (r Request, found bool) {
+// readCommon reads [site] client ident user [time] "request" status size ["referrer" "agent" "proxies"].
+func (r *Reader) readCommon(line string) (q Request, found bool) {
 	head, rest, _ := strings.Cut(line, `] "`)
 	bracket := strings.LastIndex(head, " [")
 	if bracket < 0 {
-		return r, false
+		return q, false
 	}
-	at, err := time.Parse("02/Jan/2006:15:04:05 -0700", head[bracket+2:])
-	who := strings.Fields(head[:bracket])
-	if err != nil || len(who) < 3 {
-		return r, false
+	at, dated := r.time("02/Jan/2006:15:04:05 -0700", head[bracket+2:])
+	who := r.split(head[:bracket])
+	if !dated || len(who) < 3 {
+		return q, false
 	}
 	// Tomcat dates a request that it could not read 1970.
 	if at.Unix() != 0 {
-		r.Time = at.UTC()
+		q.Time = at
 	}
-	r.readWho(who)
+	q.readWho(who)
 
 	request, rest, found := cutQuoted(rest, startsWithStatus)
 	if !found {
-		return r, false
+		return q, false
 	}
-	r.readRequestLine(request)
-	r.Status, rest, _ = strings.Cut(rest[1:], " ")
-	r.Size, rest, _ = strings.Cut(rest, " ")
-	r.Size = orNothing(r.Size)
-	for _, header := range []*string{&r.Referrer, &r.UserAgent} {
+	q.readRequestLine(request)
+	q.Status, rest, _ = strings.Cut(rest[1:], " ")
+	q.Size, rest, _ = strings.Cut(rest, " ")
+	q.Size = orNothing(q.Size)
+	for _, header := range []*string{&q.Referrer, &q.UserAgent} {
 		if quoted, isQuoted := strings.CutPrefix(rest, `"`); isQuoted {
 			*header, rest, _ = cutQuoted(quoted, func(after string) bool { return after == "" || after[0] == ' ' })
 			*header, rest = orNothing(*header), strings.TrimPrefix(rest, " ")
 		}
 	}
-	r.Rest = rest
-	return r, true
+	// nginx's stock format ends so.
+	if proxies := strings.Trim(rest, `"`); len(proxies) == len(rest)-2 {
+		if _, err := netip.ParseAddr(proxies[strings.LastIndexAny(proxies, ", ")+1:]); err == nil {
+			q.ForwardedFor, rest = proxies, ""
+		} else if proxies == "-" {
+			rest = ""
+		}
+	}
+	q.Rest = rest
+	return q, true
 }
 
 // readWho allows for a site before the client, a list of proxies after it, and spaces in the user's name.
@@ -158,6 +188,9 @@ func startsWithStatus(text string) bool {
 
 // Unescape undoes the percent signs of a URL, and the plus signs of its query. Unlike url.QueryUnescape it keeps what is malformed.
 func Unescape(url string) string {
+	if !strings.ContainsAny(url, "%+") {
+		return url
+	}
 	if path, query, found := strings.Cut(url, "?"); found {
 		url = path + "?" + strings.ReplaceAll(query, "+", " ")
 	}

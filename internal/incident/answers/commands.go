@@ -1,6 +1,8 @@
 package answers
 
 import (
+	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,6 +42,7 @@ func fromCommand(command string) *foothold {
 
 var (
 	redirected  = regexp.MustCompile(`(?:>|\btee\s+(?:-a\s+)?)\s*([~/$.][^\s"';|&]+)`)
+	enabledUnit = regexp.MustCompile(`\bsystemctl\s+(?:--\S+\s+)*enable\s+(?:--\S+\s+)*(?:\S*/)?([\w@-]+)(\.[a-z]+)?`)
 	intoCrontab = regexp.MustCompile(`\|\s*(?:sudo\s+)?(?:/usr/bin/)?crontab\b`)
 )
 
@@ -50,13 +53,19 @@ func fromShell(command string) *foothold {
 		switch f.name = match[1]; {
 		case strings.HasPrefix(f.name, "/etc/cron"), strings.HasPrefix(f.name, "/var/spool/cron/"):
 			f.kind = kindCron
-		case strings.Contains(f.name, "/systemd/") && strings.HasSuffix(f.name, ".service"), f.name == "/etc/rc.local":
+		case strings.Contains(f.name, "/systemd/") && strings.HasSuffix(f.name, ".service"):
+			f.kind, f.name = kindService, path.Base(f.name)
+		case f.name == "/etc/rc.local", f.name == "/etc/ld.so.preload":
 			f.kind = kindEntry
 		case strings.HasSuffix(f.name, "/authorized_keys"):
 			f.kind = kindKeys
 		default:
 			continue
 		}
+		return f
+	}
+	if unit := enabledUnit.FindStringSubmatch(command); unit != nil {
+		f.kind, f.name = kindService, unit[1]+cmp.Or(unit[2], ".service")
 		return f
 	}
 	if intoCrontab.MatchString(command) {

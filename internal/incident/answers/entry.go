@@ -33,7 +33,7 @@ type wayIn struct {
 func (e *extent) wayIn() wayIn {
 	e = e.opening()
 	first := e.firstAction()
-	for _, tell := range []func(*incident.Step) wayIn{e.byLogon, e.byCarrier, e.byDownload, byLure, e.byRequest} {
+	for _, tell := range []func(*incident.Step) wayIn{e.byRequest, e.byLogon, e.byCarrier, e.byDownload, byLure} {
 		if way := tell(first); way.known {
 			return way
 		}

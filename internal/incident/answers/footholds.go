@@ -34,7 +34,7 @@ const (
 	kindAccount  = "account"
 	kindEntry    = "start-up entry"
 	kindCron     = "cron entry"
-	kindKeys     = "SSH key file"
+	kindKeys     = "SSH key in"
 	kindWebShell = "web shell"
 )
 
@@ -59,8 +59,14 @@ func setUp(steps []*incident.Step, signs map[string]*sign) (all []*foothold) {
 	shells := webShells(steps, signs)
 	for _, s := range steps {
 		f := cmp.Or(footholdOf(s), commandedBy(s, signs))
-		if shells[pageOf(s)] {
+		if shells[strings.ToLower(pageOf(s))] {
 			f = &foothold{kind: kindWebShell, name: pageOf(s)}
+		}
+		// What planted a web shell left nothing else in place.
+		if f == nil && s.Is(event.WebRequest) && len(shells) > 0 {
+			for _, id := range s.Findings {
+				told[id] = true
+			}
 		}
 		if f == nil || f.name == "" {
 			continue
@@ -144,6 +150,11 @@ func footholdOf(s *incident.Step) *foothold {
 	switch service := serviceKey.FindStringSubmatch(key); {
 	case s.Is(event.ServiceInstalled):
 		return &foothold{kind: kindService, name: name, runs: cmp.Or(s.Get(event.Module), runs)}
+	case s.IsCronJob():
+		file, _, _ := strings.Cut(name, ":")
+		return &foothold{kind: kindCron, name: file, runs: runs}
+	case s.Is(event.KeyAuthorized):
+		return &foothold{kind: kindKeys, name: s.Subject(), runs: s.Get(event.Key)}
 	case s.Is(event.TaskRegistered, event.TaskDeleted):
 		return &foothold{kind: kindTask, name: name, runs: runs, undone: s.Action == event.TaskDeleted, manual: atJob.MatchString(name)}
 	case s.Is(event.WMISubscribed):
@@ -154,7 +165,7 @@ func footholdOf(s *incident.Step) *foothold {
 	case s.Is(event.AutostartSet) && key != "":
 		return &foothold{kind: kindValue, name: strings.TrimSuffix(key, `\`), runs: runs}
 	case s.Is(event.AutostartSet):
-		return &foothold{kind: kindEntry, name: s.Subject(), runs: runs}
+		return &foothold{kind: kindEntry, name: s.Subject(), runs: cmp.Or(runs, s.Get(event.Module))}
 	case s.Is(event.FileCreated) && strings.Contains(strings.ToLower(s.Subject()), `\start menu\programs\startup\`):
 		return &foothold{kind: kindEntry, name: s.Subject()}
 	}

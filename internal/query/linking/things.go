@@ -33,6 +33,9 @@ func File(path string) Thing {
 	return Thing{FileKind, strings.TrimSuffix(winpath.Parse(path).Rest, ":zone.identifier")}
 }
 
+// Key is the Thing that an SSH key's fingerprint names.
+func Key(fingerprint string) Thing { return Thing{"SSH key", fingerprint} }
+
 // RegistryValue is the Thing that a registry path names, whatever its root is called.
 func RegistryValue(path string) Thing {
 	return Thing{"registry value", nameKey(registryRoot.ReplaceAllString(path, ""))}
@@ -70,6 +73,9 @@ func Things(e event.Event) (things []Thing) {
 			add(ServiceKind, service[1])
 		}
 		things = append(things, RegistryValue(key))
+	}
+	if fingerprint := e.Get(event.Key); fingerprint != "" {
+		things = append(things, Key(fingerprint))
 	}
 	add("detection", e.Get(event.DetectionID))
 	for _, path := range filesIn(e) {

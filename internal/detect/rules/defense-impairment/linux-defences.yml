@@ -156,3 +156,19 @@ detection:
 falsepositives:
   - Installing the organisation's own authority
 next_step: Check whose certificate it is.
+---
+title: Journal entry changed after it was written
+id: c2a02330-53bd-50f6-9a11-e987caa21aa9
+description: A value in the systemd journal no longer has the hash that was stored with it, so it is not what was logged.
+author: Daubert
+level: low
+tags: [attack.defense-impairment, attack.t1685.006]
+logsource: {product: daubert, category: syslog}
+detection:
+  entry:
+    altered|exists: true
+  condition: entry
+falsepositives:
+  - Someone disguised names or addresses before sharing the file
+  - A fault of the disk
+next_step: Trust no address or name in these entries, and compare them with a copy on a log server.

@@ -114,3 +114,19 @@ detection:
 falsepositives:
   - An administrator or an authorised scanner
 next_step: Find which hosts answered, and read their logs.
+---
+title: Scanner or password cracker installed as a package
+id: cdc20b70-e372-5dc2-b3ec-a77d02d26a26
+description: The package tools installed a program for scanning networks or guessing passwords.
+author: Daubert
+level: low
+role: administration
+tags: [attack.discovery, attack.t1046]
+logsource: {product: daubert, category: package_log}
+detection:
+  package:
+    installed: ['nmap', 'masscan', 'zmap', 'hydra', 'medusa', 'john', 'hashcat', 'proxychains', 'proxychains4']
+  condition: package
+falsepositives:
+  - An administrator's own tests
+next_step: Find the session that installed it.
