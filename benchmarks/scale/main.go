@@ -59,6 +59,11 @@ func run(work string, names *regexp.Regexp) error {
 	}
 	report(runs)
 	reportSweeps(runs)
+	for _, t := range runs {
+		if err := t.search(); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
@@ -98,12 +103,18 @@ func (t *measured) triage() (err error) {
 	if t.cost, _, err = t.daubert("triage", t.Folder, "--case", t.caseFolder, "--rules", rules); err != nil {
 		return err
 	}
-	return filepath.Walk(t.caseFolder, func(_ string, info fs.FileInfo, err error) error {
+	t.caseBytes, err = bytesIn(t.caseFolder)
+	return err
+}
+
+func bytesIn(folder string) (total int64, err error) {
+	err = filepath.Walk(folder, func(_ string, info fs.FileInfo, err error) error {
 		if err == nil && info.Mode().IsRegular() {
-			t.caseBytes += info.Size()
+			total += info.Size()
 		}
 		return err
 	})
+	return total, err
 }
 
 func report(runs []*measured) {

@@ -29,21 +29,20 @@ func Decoded(r *record.Record) (all []Decoding) {
 
 // Decode gives the meaning of one field's text, or "" if it has none that is known.
 func Decode(r *record.Record, field, text string) string {
-	if r.Kind != windowsKind {
+	decode, hasMessages := decoders[field], strings.Contains(text, "%%") || field == "Properties"
+	if r.Kind != windowsKind || decode == nil && !hasMessages {
 		return ""
-	} else if strings.Contains(text, "%%") || field == "Properties" {
+	}
+	// Other providers give these names and numbers to codes of their own.
+	if provider := r.Get("Provider_Name"); provider != Auditing && provider != Sysmon {
+		return ""
+	} else if hasMessages {
 		return decodeMessages(text)
 	}
-	decode := decoders[field]
-	if decode == nil {
-		return ""
+	if n, isNumber := codeIn(text); isNumber {
+		return decode(r, n)
 	}
-	n, isNumber := codeIn(text)
-	// Other providers give these names to codes of their own.
-	if provider := r.Get("Provider_Name"); !isNumber || provider != Auditing && provider != Sysmon {
-		return ""
-	}
-	return decode(r, n)
+	return ""
 }
 
 func codeIn(text string) (uint32, bool) {

@@ -50,7 +50,7 @@ var encryptionTypes = map[uint32]string{
 }
 
 var preAuthentications = map[uint32]string{
-	0: "no pre-authentication", 2: "password", 15: "certificate", 16: "certificate", 17: "certificate", 138: "armoured password",
+	0: "left out", 2: "by password", 15: "by certificate", 16: "by certificate", 17: "by certificate", 138: "by armoured password",
 }
 
 var ipProtocols = map[uint32]string{1: "ICMP", 2: "IGMP", 6: "TCP", 17: "UDP", 47: "GRE", 58: "ICMPv6"}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
@@ -61,16 +62,14 @@ func subjectNamed(name string) subject {
 	case "server":
 		return ofEvent(serverOf)
 	case "program":
-		return ofEvent(func(e event.Event) string {
-			return cmp.Or(e.Get(event.Executable), e.Get(event.ProcessName), e.Get(event.Package))
-		})
+		return ofEvent(ProgramOf)
 	case "unnamed_program":
 		return ofEvent(unnamedProgram)
 	case "how":
 		return ofEvent(func(e event.Event) string { return logonWays[e.Get(event.LogonType)] })
 	}
-	if i := slices.IndexFunc(event.AllFields(), func(f event.Field) bool { return f.String() == name }); i >= 0 {
-		return ofEvent(func(e event.Event) string { return eventValue(e, event.Field(i)) })
+	if field, found := event.FieldNamed(name); found {
+		return ofEvent(func(e event.Event) string { return eventValue(e, field) })
 	}
 	return func(r *record.Record, _ event.Event) string { return ownValue(r, name) }
 }
@@ -110,10 +109,8 @@ func eventValue(e event.Event, field event.Field) string {
 
 func ownValue(r *record.Record, name string) string {
 	view := r.View()
-	text := strings.Join(record.Items(view, record.Index(view, name)), "; ")
-	if text == "-" {
-		return ""
-	}
+	isGiven := func(item string) bool { return item != "" && item != "-" && item != "(NULL)" }
+	text := strings.Join(slice.Filter(record.Items(view, record.Index(view, name)), isGiven), "; ")
 	return cmp.Or(Decode(r, name, text), text)
 }
 
@@ -133,6 +130,11 @@ func accountOf(e event.Event, domainField, nameField, idField event.Field) strin
 }
 
 var builtInAccounts = map[string]string{"S-1-5-18": "SYSTEM", "S-1-5-19": "LOCAL SERVICE", "S-1-5-20": "NETWORK SERVICE"}
+
+// ProgramOf names the program that did it, or that started.
+func ProgramOf(e event.Event) string {
+	return cmp.Or(e.Get(event.Executable), e.Get(event.ProcessName), e.Get(event.Package))
+}
 
 // ClientOf writes from where it was done: an address, with the name that the client gave. The port changes each time, so it is left out.
 func ClientOf(e event.Event) string {
@@ -162,45 +164,90 @@ var outcomeWords = map[event.Outcome]string{event.Failure: " failed", event.Bloc
 
 // Describe says in one line what a record shows: who did what, and from where. A long value is cut.
 // It is worked out when it is shown, and no claim rests on it.
-func Describe(r *record.Record) string {
-	const longest = 300
-	return describe(r, func(value string) string { return words.Clip(oneLine(words.Clip(value, 4*longest)), longest) })
+func Describe(r *record.Record) string { return Word(r, Events(r)).String() }
+
+// Words is a record with its wording.
+type Words struct {
+	record *record.Record
+	event  event.Event
+	wording
 }
 
-// DescribeWhole is Describe with no value cut.
-func DescribeWhole(r *record.Record) string { return describe(r, oneLine) }
+// Word finds the wording of a record that shows these events.
+func Word(r *record.Record, events []event.Event) Words {
+	w := Words{record: r}
+	// A log's line that only names a client says more in its own words.
+	if len(events) > 0 && (!events[0].Is(event.Connection) || r.Kind == windowsKind || r.Get("message") == "") {
+		w.event, w.wording = events[0], actionWordings[events[0].Action]
+	}
+	if own, found := windowsWording(r); found && own.clauses == nil {
+		w.title = own.title
+	} else if found {
+		w.wording = own
+	}
+	if w.event.Record != nil && w.title != "" {
+		w.title += outcomeWords[w.event.Outcome()]
+	}
+	return w
+}
+
+// IsWorded reports whether the words say more than the record's telling fields do.
+func (w Words) IsWorded() bool { return w.title != "" }
+
+// String is the description.
+func (w Words) String() string {
+	const longest = 300
+	return w.write(func(value string) string { return words.Clip(oneLine(words.Clip(value, 4*longest)), longest) })
+}
+
+// Whole is the description with no value cut.
+func (w Words) Whole() string { return w.write(oneLine) }
+
+// AppendEssence adds what a record's repeats have in common, given its description. That must hold all that tells two actions
+// apart: the whole of a long command, and where nobody chose what the words leave out, every field that may matter.
+func (w Words) AppendEssence(dst []byte, description string) []byte {
+	if strings.Contains(description, "…") {
+		description = w.Whole()
+	}
+	r, view := w.record, w.record.View()
+	dst = append(AppendLog(append(dst, r.Kind...), r), description...)
+	if w.clauses != nil && r.Kind == windowsKind {
+		return dst
+	}
+	for i := range view.Len() {
+		matters := r.Kind == windowsKind && !IsBookkeeping(r, view.Name(i)) || slices.Contains(KindNamed(r.Kind).Summary, view.Name(i))
+		for item := 0; matters && item < view.Count(i); item++ {
+			dst = view.Append(append(dst, 0), i, item)
+		}
+	}
+	return dst
+}
+
+func (w Words) write(fit func(value string) string) string {
+	var said []string
+	for _, c := range w.clauses {
+		if text := c.fill(w.record, w.event, fit); text != "" {
+			said = append(said, text)
+		}
+	}
+	if said == nil && !w.event.Is(event.Boot) {
+		said = tellingValues(w.record, fit)
+	}
+	title := w.title
+	if channel, _ := LogOf(w.record); title == "" && slices.Contains(ClassicChannels, channel) { // which many providers share
+		title = fit(strings.TrimPrefix(w.record.Get("Provider_Name"), windowsPrefix))
+	}
+	if title != "" && said != nil {
+		return title + ": " + strings.Join(said, ", ")
+	}
+	return cmp.Or(title, strings.Join(said, ", "), fit(Label(w.record)))
+}
 
 func oneLine(text string) string {
 	if !strings.ContainsAny(text, "\r\n\t") && !strings.Contains(text, "  ") {
 		return strings.TrimSpace(text)
 	}
 	return strings.Join(strings.Fields(text), " ")
-}
-
-func describe(r *record.Record, fit func(value string) string) string {
-	e, hasEvent := EventOf(r)
-	w := actionWordings[e.Action]
-	if own, found := windowsWording(r); found && own.clauses == nil {
-		w.title = own.title
-	} else if found {
-		w = own
-	}
-	if hasEvent && w.title != "" {
-		w.title += outcomeWords[e.Outcome()]
-	}
-	var said []string
-	for _, c := range w.clauses {
-		if text := c.fill(r, e, fit); text != "" {
-			said = append(said, text)
-		}
-	}
-	if w.clauses == nil && e.Action != event.Boot || len(said) == 0 && w.title == "" {
-		said = tellingValues(r, fit)
-	}
-	if w.title != "" && len(said) > 0 {
-		return w.title + ": " + strings.Join(said, ", ")
-	}
-	return cmp.Or(w.title, strings.Join(said, ", "), Label(r))
 }
 
 func (c clause) fill(r *record.Record, e event.Event, fit func(string) string) string {
@@ -218,11 +265,13 @@ func (c clause) fill(r *record.Record, e event.Event, fit func(string) string) s
 	return text
 }
 
-// tellingValues speaks for a record that has no wording.
+// tellingValues speaks for a record whose wording has nothing to say. Unnamed values get no name.
 func tellingValues(r *record.Record, fit func(string) string) (said []string) {
 	const most = 4
 	for _, name := range Telling(r, most) {
-		said = append(said, name+" "+fit(ownValue(r, name)))
+		if value := fit(ownValue(r, name)); value != "" && name != "Binary" {
+			said = append(said, strings.TrimPrefix(name+" "+value, "Data "))
+		}
 	}
 	return said
 }

@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,12 +25,12 @@ var windowsWordings = map[string]map[int]wording{
 		4622: worded("Load of a security package", "{SecurityPackageName}"),
 		4627: worded("Groups of a logon", theAccount, "{LogonType}", "{GroupMembership}"),
 		4647: worded("Logoff by the user"),
-		4656: worded("Request for a handle", "{ObjectType} {ObjectName}", byProgram, asUser, "to {AccessMask}"),
+		4656: worded("Request for a handle", "{ObjectType} {ObjectName}", byProgram, asUser, "right to {AccessMask}"),
 		4658: worded("Closing of a handle", byProgram, asUser),
 		4660: worded("Deletion of an object", "handle {HandleId}", byProgram, asUser),
-		4661: worded("Request for a handle", "{ObjectType} {ObjectName}", byUser, "to {AccessList}"),
-		4662: worded("Operation on an object", theObject, byUser, "to {AccessMask}", "{Properties}"),
-		4663: worded("Access to an object", "{ObjectType} {ObjectName}", byProgram, asUser, "to {AccessMask}"),
+		4661: worded("Request for a handle", "{ObjectType} {ObjectName}", byUser, "right to {AccessList}"),
+		4662: worded("Operation on an object", theObject, byUser, "{Properties|AccessMask}"),
+		4663: worded("Access to an object", "{ObjectType} {ObjectName}", byProgram, asUser, "right to {AccessMask}"),
 		4670: worded("Change of permissions", "{ObjectType}", theObject, byProgram, asUser, "to {NewSd}"),
 		4672: worded("Logon with special privileges", "{user}", "{PrivilegeList}"),
 		4673: worded("Call of a privileged service", "{PrivilegeList}", "{Service}", byProgram, asUser),
@@ -67,7 +68,8 @@ var windowsWordings = map[string]map[int]wording{
 		4755: worded("Change of a universal group", theAccount, byUser),
 		4765: worded("Addition of SID history", "{SourceSid}", "to "+theAccount, byUser),
 		4767: worded("Unlocking of an account", theAccount, byUser),
-		4768: worded("Kerberos ticket-granting ticket request", "{user}", fromClient, "{TicketEncryptionType}", "{PreAuthType}", withReason),
+		4768: worded("Kerberos ticket-granting ticket request", "{user}", fromClient, "{TicketEncryptionType}",
+			"pre-authentication {PreAuthType}", withReason),
 		4770: worded("Renewal of a Kerberos ticket", "for {ServiceName}", "by {TargetUserName}", "from {IpAddress}"),
 		4771: worded("Kerberos pre-authentication"),
 		4776: worded("NTLM check of credentials"),
@@ -139,7 +141,9 @@ var windowsWordings = map[string]map[int]wording{
 		1034: worded("Program removal"), 1040: worded("Start of an installation"), 1042: worded("End of an installation"),
 		11707: worded("Installation succeeded"), 11708: worded("Installation failed"), 11724: worded("Removal succeeded"),
 	},
-	"ESENT": {216: worded("Move of a database"), 325: worded("New database"), 326: worded("Database attached"), 327: worded("Database detached")},
+	"ESENT": {
+		216: worded("Move of a database"), 325: worded("New database"), 326: worded("Database attached"), 327: worded("Database detached"),
+	},
 	"Sysmon": {
 		4: worded("Sysmon state", "{State}"), 6: worded("Driver load"),
 		9:  worded("Raw read of a disk", "{Device}", byProgram, asUser),
@@ -154,6 +158,10 @@ var windowsWordings = map[string]map[int]wording{
 		101: worded("Task start failed", theTask, "code {ResultCode}"),
 		102: worded("Task end", theTask, "as {UserContext}"),
 		106: worded("Task creation"),
+		103: worded("Task's action failed to start", theTask),
+		108: worded("Task triggered by an event", theTask),
+		118: worded("Task triggered by start-up", theTask),
+		119: worded("Task triggered by a logon", theTask, "of {UserName}"),
 		107: worded("Task triggered by its schedule", theTask),
 		110: worded("Task triggered by a user", theTask, "{UserContext}"),
 		140: worded("Task update"),
@@ -171,7 +179,10 @@ var windowsWordings = map[string]map[int]wording{
 	"TerminalServices-RemoteConnectionManager": {
 		261: worded("Connection to Remote Desktop's listener", "{listenerName}"), 1149: worded("Remote Desktop authentication"),
 	},
-	"RemoteDesktopServices-RdpCoreTS": {131: worded("Connection to Remote Desktop"), 140: worded("Remote Desktop authentication")},
+	"RemoteDesktopServices-RdpCoreTS": {
+		65: worded("Remote Desktop connection set up", "{ConnectionName}"), 131: worded("Connection to Remote Desktop"),
+		139: worded("Remote Desktop protocol error", "{ResultCode}", "from {IPString}"), 140: worded("Remote Desktop authentication"),
+	},
 	"PowerShell": {
 		400: worded("PowerShell start"), 403: worded("PowerShell end"), 600: worded("Start of a PowerShell provider"),
 		800: worded("PowerShell pipeline"), 4103: worded("PowerShell pipeline"), 4104: worded("PowerShell script block"),
@@ -183,7 +194,9 @@ var windowsWordings = map[string]map[int]wording{
 		5858: worded("WMI query failed", "{Operation}", "by {User}", "from {ClientMachine}"),
 		5860: worded("Temporary WMI subscription", "{Query}", "by {User}"),
 	},
-	"Bits-Client": {3: worded("New BITS job", "{jobTitle}", "by {jobOwner}", "in {processPath}"), 4: worded("End of a BITS job", "{jobTitle}")},
+	"Bits-Client": {
+		3: worded("New BITS job", "{jobTitle}", "by {jobOwner}", "in {processPath}"), 4: worded("End of a BITS job", "{jobTitle}"),
+	},
 	"Windows Defender": {
 		1000: worded("Start of a scan", "{Scan Parameters}"), 1001: worded("End of a scan", "{Scan Parameters}"),
 		1013: worded("Deletion of detection history", "by {Domain}\\{User}"),
@@ -200,10 +213,13 @@ var windowsWordings = map[string]map[int]wording{
 }
 
 func windowsWording(r *record.Record) (w wording, found bool) {
-	if r.Kind != windowsKind {
+	name := r.Get("Provider_Name")
+	// Anyone can write to Application under any name.
+	isForged := func(p *provider) bool { return p.name == name && !p.writesTo(r.Get(ChannelField)) }
+	if r.Kind != windowsKind || slices.ContainsFunc([]*provider{auditing, sysmon, defender, serviceManager, taskScheduler}, isForged) {
 		return w, false
 	}
 	id, _ := strconv.Atoi(r.Get(EventIDField))
-	w, found = windowsWordings[strings.TrimPrefix(r.Get("Provider_Name"), windowsPrefix)][id]
+	w, found = windowsWordings[strings.TrimPrefix(name, windowsPrefix)][id]
 	return w, found
 }

@@ -58,6 +58,15 @@ func Run(command *exec.Cmd) (Cost, error) {
 	return Cost{time.Since(start), state.UserTime() + state.SystemTime(), peakMemory(state)}, err
 }
 
+// Within measures each call of a function in this process.
+func Within(do func(i int) error) func(i int) (Cost, error) {
+	return func(i int) (Cost, error) {
+		start, used := time.Now(), ownCPU()
+		err := do(i)
+		return Cost{Wall: time.Since(start), CPU: ownCPU() - used}, err
+	}
+}
+
 // Build compiles daubert into folder, unless -daubert names a binary.
 func Build(folder string) error {
 	if *Daubert != "" {

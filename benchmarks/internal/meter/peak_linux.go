@@ -4,6 +4,7 @@ import (
 	"os"
 	"runtime/debug"
 	"syscall"
+	"time"
 )
 
 func peakMemory(state *os.ProcessState) int64 {
@@ -14,4 +15,10 @@ func peakMemory(state *os.ProcessState) int64 {
 func ForgetOwnPeak() error {
 	debug.FreeOSMemory()
 	return os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
+}
+
+func ownCPU() time.Duration {
+	var used syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &used) // it cannot fail for oneself
+	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/query/search"
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
@@ -31,6 +32,7 @@ type view struct {
 	Sources []*casefile.Source
 
 	growth int64
+	index  func() (*search.Index, error)
 	idle   *verify.Gate // kept so that containers are not opened again for each record
 	// addresses holds, for each collection that has been listed again, its files by place.
 	addresses sync.Map
@@ -66,6 +68,7 @@ func (v *views) now() (snapshot casefile.Snapshot, _ *view, err error) {
 	if err == nil {
 		fresh.Sources, err = snapshot.WithOutputs(fresh.Coverage.Sources)
 	}
+	fresh.index = sync.OnceValues(func() (*search.Index, error) { return search.Open(v.c, snapshot) })
 	if err == nil {
 		err, v.latest = v.drop(), fresh
 	}

@@ -44,6 +44,9 @@ var investigation = [][]string{
 	{"events", `{"log":"Security","event_id":"4722, 4732","text":"Guest"}`, "Security 4722"},
 	{"logons", `{}`, "TestUser", "!DWM-"},
 	{"count_by", `{"field":"Image","where":"EventID=1"}`, `"records":681`, `"count":114`},
+	{"count_by", `{"field":"event,user.name"}`, `"with":[`},
+	{"sessions", `{"where":"logon.type = interactive"}`, "TestUser", "!DWM-"},
+	{"timeline", `{"around":"START","seconds":600,"fold":true}`, `"count":`},
 	{"registry", `{"key":"HKLM\\SYSTEM\\Select"}`, `"total":0`, "hive"},
 	{"read_evidence", `{"path":"C:\\Windows\\System32\\Tasks\\GameOver","text":"mim"}`, "<Command>"},
 	{"graph", `{"query":"cross_reference","subject":"C:\\TMP\\mim.exe"}`, "Sysmon 1", "caveats"},
@@ -99,7 +102,8 @@ func TestTheAttackedHost(t *testing.T) {
 	if fields != pages[0].Total {
 		t.Errorf("the pages hold %d fields of %d", fields, pages[0].Total)
 	}
-	usual.wants("search", `{"kind":"usn"}`, "total_is_minimum", "count_by")
+	usual.wants("search", `{"kind":"usn"}`, "!total_is_minimum")
+	usual.wants("search", `{"kind":"usn","text":"file_create","whole_word":true}`, "total_is_minimum", "count_by")
 	small.wants("record_finding", `{"title":"Antivirus acted","claims":{"says":"counted","count":"13","query":{"kind":"evtx",`+
 		`"fields":{"EventID":1117,"Channel":"Windows Defender"}}}}`, `"accepted":true`)
 	small.wants("record_finding", `{"title":"Many","claims":[`+strings.Repeat(`{"says":"executed","subject":"mim.exe","record":"`+start+`"},`,

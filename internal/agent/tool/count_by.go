@@ -3,16 +3,15 @@ package tool
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strings"
+	"errors"
+	"time"
 
-	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/query/search"
 )
 
 type countInput struct {
-	Field string `json:"field" jsonschema:"A field's name, or kind, host, event, day, hour or minute"`
+	Field string `json:"field" jsonschema:"Fields parted by commas; also kind, host, event, day, hour or minute"`
 	Filter
 	Scope
 	RarestFirst bool `json:"rarest_first,omitempty"`
@@ -20,113 +19,64 @@ type countInput struct {
 }
 
 type counts struct {
-	Records int `json:"records" jsonschema:"The matching records that have the field; total counts their distinct values"`
+	Records int `json:"records" jsonschema:"The matching records that have one of the fields; total counts the groups"`
 	Page[group]
 }
 
 type group struct {
-	Value  string `json:"value"`
-	Count  int    `json:"count"`
-	Period string `json:"period,omitempty"`
-	First  ID     `json:"first" jsonschema:"The earliest record"`
+	Value  string   `json:"value" jsonschema:"Of the first field; empty if the records lack it"`
+	With   []string `json:"with,omitempty" jsonschema:"The values of the further fields"`
+	Count  int      `json:"count"`
+	Period string   `json:"period,omitempty"`
+	First  ID       `json:"first" jsonschema:"The earliest record"`
 
-	span      casefile.Span
 	firstKind string
 }
 
 func (g group) kind() string { return g.firstKind }
 
-const maxGroups = 200_000
-
 var _ = register(Tool{
-	Name: "count_by",
-	Description: "Count the matching records by the values of one field, or by time. " +
-		"Shows what is common, what is rare and when activity peaked.",
+	Name:        "count_by",
+	Description: "Count the matching records by the values of one or more fields, or by time: what is common, what is rare, when it peaked.",
 }, countBy)
-
-// builtInGroups are what a record can be counted by besides its fields.
-var builtInGroups = map[string]func(*record.Record) string{
-	"kind": func(r *record.Record) string { return r.Kind },
-	"host": func(r *record.Record) string { return r.Host },
-	"event": func(r *record.Record) string {
-		if r.Kind == artifact.Event.Name {
-			return artifact.Label(r)
-		}
-		return cmp.Or(r.Get("event"), r.Kind)
-	},
-	"day": timeTo("2006-01-02"), "hour": timeTo("2006-01-02T15:00"), "minute": timeTo("2006-01-02T15:04"),
-}
-
-func timeTo(layout string) func(*record.Record) string {
-	return func(r *record.Record) string {
-		if !record.Plausible(r.Time) {
-			return "(no time)"
-		}
-		return r.Time.UTC().Format(layout)
-	}
-}
 
 func countBy(ctx context.Context, c *Call, in countInput) (*counts, error) {
 	s, err := c.selection(in.Scope, in.Filter)
 	if err != nil {
 		return nil, err
 	}
-	name := strings.TrimSpace(in.Field)
-	values := func(r *record.Record) []string { return valuesOf(r, name) }
-	if builtIn := builtInGroups[strings.ToLower(name)]; builtIn != nil {
-		values = func(r *record.Record) []string { return []string{builtIn(r)} }
-	} else {
-		s.OrHaving = []string{name}
-	}
-	out, places, groups := &counts{}, map[string]int{}, []group{}
-	err = c.Snapshot.Scan(ctx, c.Sources, s.query(), func(r *record.Record) error {
-		own := values(r)
-		out.Records += min(len(own), 1)
-		for _, value := range own {
-			i, known := places[strings.ToLower(value)]
-			if !known {
-				i = len(groups)
-				places[strings.ToLower(value)] = i
-				groups = append(groups, group{Value: strings.Clone(value)})
-			}
-			groups[i].add(r)
-		}
-		if len(groups) > maxGroups {
-			return mistake("%s has more than %d distinct values; narrow the question", quoted(name), maxGroups)
-		}
-		return nil
-	})
+	result, err := c.result(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(groups, func(a, b group) int {
-		switch {
-		case slices.Contains([]string{"day", "hour", "minute"}, strings.ToLower(name)) && !in.RarestFirst:
-			return cmp.Compare(a.Value, b.Value)
-		case in.RarestFirst:
-			return cmp.Or(a.Count-b.Count, cmp.Compare(a.Value, b.Value))
-		}
-		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Value, b.Value))
-	})
-	out.Notes = c.bounds(s, out.Records)
-	if out.Records == 0 {
-		out.note("Or none has a field %s: get_record shows a record's fields", quoted(name))
+	fields := fieldNames([]string{in.Field})
+	counted, err := result.Count(ctx, time.UTC, fields...)
+	if errors.Is(err, search.ErrTooMany) {
+		return nil, mistake("%w", err)
+	} else if err != nil {
+		return nil, err
+	}
+	counted.Arrange(fields[0], in.RarestFirst)
+	out, groups := &counts{Records: counted.Records}, counted.Groups
+	if out.Notes, err = c.notesOn(ctx, s, result.Total, fields...); err != nil {
+		return nil, err
+	}
+	if counted.Records == 0 && result.Total > 0 {
+		out.note("%d records match, and none has such a field: get_record shows a record's fields", result.Total)
+	}
+	in.Limit = min(cmp.Or(in.Limit, defaultLimit), countAhead)
+	rest := groups[min(in.Offset, len(groups)):]
+	earliest, err := result.Earliest(ctx, rest[:min(in.Limit, len(rest))])
+	if err != nil {
+		return nil, err
 	}
 	out.fill(c, out, in.Paging, len(groups), func(i int) group {
-		g := groups[i]
-		g.Value, g.Period = excerpt(g.Value, c.width()), period(g.span)
-		return g
+		g, first := groups[i], earliest[i-in.Offset].Record
+		var values []string
+		for _, value := range g.Values {
+			values = append(values, excerpt(value, min(c.width(), c.room()/2/len(fields))))
+		}
+		return group{values[0], values[1:], g.Count, period(casefile.Span{First: g.First, Last: g.Last}), ID(first.ID()), first.Kind}
 	})
 	return out, nil
-}
-
-func (g *group) add(r *record.Record) {
-	dated := record.Plausible(r.Time)
-	g.Count++
-	if g.First == "" || dated && (g.span.First.IsZero() || r.Time.Before(g.span.First)) {
-		g.First, g.firstKind = ID(r.ID()), r.Kind
-	}
-	if dated {
-		g.span.Widen(1, r.Time, r.Time)
-	}
 }

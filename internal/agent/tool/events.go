@@ -7,15 +7,15 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/query/filter"
 )
 
 type eventsInput struct {
 	Log     string   `json:"log,omitempty" jsonschema:"Part of a channel's name, such as Security, Sysmon or Defender"`
 	EventID []string `json:"event_id,omitempty"`
 	Text    string   `json:"text,omitempty" jsonschema:"Literal text in any field"`
-	Where   []string `json:"where,omitempty" jsonschema:"As in search"`
+	Where   []string `json:"where,omitempty" jsonschema:"Filters, as in search"`
 	Show    []string `json:"show,omitempty" jsonschema:"Further fields to show"`
 	Scope
 	Paging
@@ -38,15 +38,19 @@ func events(ctx context.Context, c *Call, in eventsInput) (*Page[Row], error) {
 		}
 	}
 	log := artifact.LogInFile(strings.TrimSpace(in.Log))
-	s.events(log, ids)
+	if len(ids) > 0 {
+		s.narrow(filter.Equal(artifact.EventIDField, ids...))
+	}
+	if log != "" {
+		s.narrow(filter.Holding(artifact.ChannelField, log))
+	}
 	s.shown = append(fieldNames(in.Show), s.shown...)
 	if !c.hasSpan(s.Host, func(span casefile.Span) bool { return span.Channel != "" && holding(log)(span.Channel) }) {
 		return c.rows(ctx, s, in.Paging, "The evidence has no events in such a log")
 	}
 	if c.hasSpan(s.Host, func(span casefile.Span) bool { return strings.EqualFold(span.Channel, log) }) {
 		// "Security" then means that log, and not the many whose names hold the word.
-		s.within(func(span casefile.Span) bool { return strings.EqualFold(span.Channel, log) })
-		s.tests = append(s.tests, func(r *record.Record) bool { return strings.EqualFold(r.Get(artifact.ChannelField), log) })
+		s.narrow(filter.Equal(artifact.ChannelField, log))
 	}
 	return c.rows(ctx, s, in.Paging)
 }

@@ -18,13 +18,15 @@ type getRecordInput struct {
 }
 
 type wholeRecord struct {
-	ID         ID     `json:"id"`
-	Time       string `json:"time,omitempty"`
-	Host       string `json:"host"`
-	Kind       string `json:"kind"`
-	Recovered  bool   `json:"recovered,omitempty"`
-	SecondHand bool   `json:"second_hand,omitempty"`
-	Source     *place `json:"source,omitempty"`
+	ID          ID     `json:"id"`
+	Time        string `json:"time,omitempty"`
+	Host        string `json:"host"`
+	Kind        string `json:"kind"`
+	Recovered   bool   `json:"recovered,omitempty"`
+	SecondHand  bool   `json:"second_hand,omitempty"`
+	Description string `json:"description,omitempty"`
+	Decoded     Fields `json:"decoded,omitempty" jsonschema:"What the codes in its fields mean"`
+	Source      *place `json:"source,omitempty"`
 	// Proves is what a claim may say of this record, besides "recorded".
 	Proves     []provable `json:"proves,omitempty" jsonschema:"Claims that this record supports, besides recorded"`
 	Events     []Fields   `json:"events,omitempty" jsonschema:"What it shows, as far as there is room. Claims quote fields, not these"`
@@ -67,7 +69,8 @@ func getRecord(ctx context.Context, c *Call, in getRecordInput) (*wholeRecord, e
 	}
 	if in.Offset == 0 {
 		out.Source = &place{excerpt(r.Source.Path, c.width()), r.Offset, r.Length, r.Layers}
-		out.Proves, out.Events = c.provables(r), c.eventsOf(r)
+		out.Proves, out.Events, out.Decoded = c.provables(r), c.eventsOf(r), c.decoded(r)
+		out.Description = c.describe(r)
 	}
 	out.listFields(c, tellingFirst(r), in.Offset)
 	return out, nil
@@ -83,6 +86,15 @@ func (c *Call) provables(r *record.Record) (all []provable) {
 		}
 	}
 	return all
+}
+
+func (c *Call) decoded(r *record.Record) (meanings Fields) {
+	for _, d := range artifact.Decoded(r) {
+		if size(meanings) < c.room()/16 {
+			meanings = append(meanings, brief(record.Field{Name: d.Field, Text: d.Meaning}, "", c.width()))
+		}
+	}
+	return meanings
 }
 
 // eventsOf keeps to a share of the page, since the record's own fields hold the same.

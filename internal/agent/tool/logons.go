@@ -5,15 +5,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/daubert-dfir/daubert/internal/artifact/account"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/query"
 )
 
 type logonsInput struct {
-	Text      string `json:"text,omitempty" jsonschema:"An account, address, workstation or logon id"`
-	Outcome   string `json:"outcome,omitempty" enum:"success failure"`
-	LogonType string `json:"logon_type,omitempty" jsonschema:"Windows' number (2, 3, 10), or interactive, network, remote_desktop or ssh"`
-	System    bool   `json:"include_system,omitempty" jsonschema:"Also list Windows' own service and desktop logons"`
+	Text      string   `json:"text,omitempty" jsonschema:"An account, address, workstation or logon id"`
+	Outcome   string   `json:"outcome,omitempty" enum:"success failure"`
+	LogonType string   `json:"logon_type,omitempty" jsonschema:"Windows' number (2, 3, 10), or interactive, network, remote_desktop or ssh"`
+	System    bool     `json:"include_system,omitempty" jsonschema:"Also list Windows' own service and desktop logons"`
+	Where     []string `json:"where,omitempty" jsonschema:"Filters, as in search"`
 	Scope
 	Paging
 }
@@ -24,7 +25,7 @@ var _ = register(Tool{
 }, logons)
 
 func logons(ctx context.Context, c *Call, in logonsInput) (*Page[Row], error) {
-	s, err := c.selection(in.Scope, Filter{Text: in.Text})
+	s, err := c.selection(in.Scope, Filter{Text: in.Text, Where: in.Where})
 	if err != nil {
 		return nil, err
 	}
@@ -48,14 +49,5 @@ func (in logonsInput) admits(e event.Event) bool {
 	if logonType != "" && !slices.Contains(spellings(e, event.LogonType), logonType) {
 		return false
 	}
-	return in.System || !isSystemLogon(e)
-}
-
-func isSystemLogon(e event.Event) bool {
-	if e.Action == event.CredentialsUsed {
-		return account.TargetOf(e).IsWindowsOwn()
-	}
-	// SYSTEM with new credentials is how stolen hashes are used, so it stays.
-	routine := slices.Contains([]string{event.SystemLogon, event.Console, event.ServiceLogon}, e.Get(event.LogonType))
-	return routine && e.Succeeded() && account.Of(e).IsWindowsOwn()
+	return in.System || !query.IsRoutineLogon(e)
 }

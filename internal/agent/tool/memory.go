@@ -6,14 +6,14 @@ import (
 	"strconv"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/query/filter"
 )
 
 type memoryInput struct {
 	Text  string   `json:"text,omitempty" jsonschema:"Literal text in any field, such as a name, path or address"`
 	PID   *int     `json:"pid,omitempty" jsonschema:"Only this process"`
-	Where []string `json:"where,omitempty" jsonschema:"Tests that must all hold: Field=value, Field~part, Field!=value, Field!~part"`
+	Where []string `json:"where,omitempty" jsonschema:"Filters, as in search"`
 	Host  string   `json:"host,omitempty"`
 	Paging
 }
@@ -36,7 +36,7 @@ func memoryTool(name, description string, kinds []*artifact.Kind, needed string,
 		if err != nil {
 			return nil, err
 		}
-		s.tests = append(s.tests, func(r *record.Record) bool { return r.Get(needed) != "" })
+		s.narrow(filter.Holding(needed, ""))
 		s.shown = slices.Concat(shown, s.shown)
 		return c.rows(ctx, s, in.Paging)
 	})

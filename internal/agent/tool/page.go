@@ -11,8 +11,8 @@ import (
 
 // Paging is the arguments that choose a page.
 type Paging struct {
-	Limit  int `json:"limit,omitempty" jsonschema:"Most items to return"`
-	Offset int `json:"offset,omitempty" jsonschema:"The last page's next_offset"`
+	Limit  int `json:"limit,omitempty"`
+	Offset int `json:"offset,omitempty"`
 }
 
 const (

@@ -8,7 +8,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/query"
 )
 
@@ -39,20 +38,12 @@ var _ = register(Tool{
 	Description: "A process with its ancestors and descendants, from Windows and Linux logs or memory. Each child follows its parent.",
 }, processTree)
 
-const maxGenerations = 20
-
-// generation is a process and its place in the tree.
-type generation struct {
-	*query.Process
-	level int
-}
-
 func processTree(ctx context.Context, c *Call, in treeInput) (*Page[treeNode], error) {
 	named, err := c.namedProcesses(ctx, in)
 	if err != nil {
 		return nil, err
 	}
-	history, err := c.processes(ctx, named[0].Record.Host)
+	history, err := query.Load(ctx, c.Snapshot, c.Sources, named[0].Record.Host, query.ProcessActions, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -70,30 +61,18 @@ func processTree(ctx context.Context, c *Call, in treeInput) (*Page[treeNode], e
 	if centre.GUID == "" {
 		page.note("Joined by process id, which is used again")
 	}
-	tree := ancestry(centre)
+	tree := centre.Family(cmp.Or(in.Depth, 2))
 	if parent := tree[0].Parent; parent != nil && parent.Executable != "" {
 		page.note("The first process names its parent as %s, whose start is not shown", excerpt(parent.Executable, 130))
 	}
-	tree = appendDescendants(tree, centre, 1, min(cmp.Or(in.Depth, 2), maxGenerations))
 	page.fill(c, page, in.Paging, len(tree), func(i int) treeNode {
 		p := tree[i]
 		return treeNode{
-			Level: p.level, ID: ID(p.Records[0]), Time: record.FormatTime(p.Started), PID: p.PID, recordKind: named[0].Record.Kind,
+			Level: p.Level, ID: ID(p.Records[0]), Time: record.FormatTime(p.Started), PID: p.PID, recordKind: named[0].Record.Kind,
 			Image: excerpt(p.Executable, c.width()), Command: excerpt(p.CommandLine, c.width()), User: excerpt(p.User.String(), 80),
 		}
 	})
 	return page, nil
-}
-
-// processes is query.Load without the logons, of which a server has far more.
-func (c *Call) processes(ctx context.Context, host string) (*query.History, error) {
-	history, actions := &query.History{}, []event.Action{event.Boot, event.ProcessStarted, event.ProcessEnded}
-	err := query.Scan(ctx, c.Snapshot, c.Sources, casefile.Query{Host: host}, actions, func(e event.Event) error {
-		history.Add(e)
-		return nil
-	})
-	history.Resolve()
-	return history, err
 }
 
 const noStart = "no logged process start matches; case_summary says whether Sysmon or process auditing was on, " +
@@ -107,20 +86,20 @@ func (c *Call) namedProcesses(ctx context.Context, in treeInput) (named []event.
 		return nil, err
 	case in.Record != "":
 		return c.actorIn(ctx, in.Record)
-	case s.sought == "":
+	case s.Text == "":
 		return nil, mistake("give record or text")
 	}
 	s.showing(func(e event.Event) bool {
 		texts := spellings(e, event.Executable, event.ProcessName, event.CommandLine, event.ProcessGUID)
-		matches := slices.ContainsFunc(texts, holding(s.sought)) || slices.Contains(spellings(e, event.PID), s.sought)
+		matches := slices.ContainsFunc(texts, holding(s.Text)) || slices.Contains(spellings(e, event.PID), s.Text)
 		return matches && e.Succeeded() && !e.Time().IsZero() && !query.ActorOf(e).IsZero()
 	}, event.ProcessStarted)
 	m, err := c.find(ctx, s, Paging{})
 	if err != nil {
 		return nil, err
 	}
-	for _, r := range m.records {
-		start, _ := artifact.EventOf(r, event.ProcessStarted)
+	for _, row := range m.rows {
+		start, _ := artifact.EventOf(row.Record, event.ProcessStarted)
 		named = append(named, start)
 	}
 	if named == nil {
@@ -140,23 +119,4 @@ func (c *Call) actorIn(ctx context.Context, id string) ([]event.Event, error) {
 		}
 	}
 	return nil, mistake("record %s names no process by an id; give text in place of it", r.ID())
-}
-
-// ancestry goes up as far as starts are known, and ends with p itself.
-func ancestry(p *query.Process) (line []generation) {
-	for ; p != nil && !p.Started.IsZero() && len(line) <= maxGenerations; p = p.Parent {
-		line = append(line, generation{p, -len(line)})
-	}
-	slices.Reverse(line)
-	return line
-}
-
-func appendDescendants(tree []generation, p *query.Process, level, depth int) []generation {
-	if level > depth {
-		return tree
-	}
-	for _, child := range p.Children {
-		tree = appendDescendants(append(tree, generation{child, level}), child, level+1, depth)
-	}
-	return tree
 }

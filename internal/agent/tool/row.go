@@ -39,14 +39,17 @@ type Row struct {
 	Time   string `json:"time,omitempty"`
 	TimeOf string `json:"time_of,omitempty" jsonschema:"The fields that hold this time, in a record with several"`
 	// Host is left out when the case has only one.
-	Host       string        `json:"host,omitempty"`
-	Kind       string        `json:"kind"`
-	Event      string        `json:"event,omitempty" jsonschema:"An event's log and id"`
-	Recovered  bool          `json:"recovered,omitempty" jsonschema:"Carved from slack or free space"`
-	SecondHand bool          `json:"second_hand,omitempty"`
-	Finding    string        `json:"finding,omitempty" jsonschema:"A standing finding that already cites it"`
-	Proves     artifact.Verb `json:"proves,omitempty" jsonschema:"The most that a claim may say on this record"`
-	Fields     Fields        `json:"fields" jsonschema:"The most telling fields; get_record gives all of them, whole"`
+	Host        string        `json:"host,omitempty"`
+	Kind        string        `json:"kind"`
+	Event       string        `json:"event,omitempty" jsonschema:"An event's log and id"`
+	Description string        `json:"description,omitempty" jsonschema:"The record in words. Claims quote fields, not this"`
+	Count       int           `json:"count,omitempty" jsonschema:"The records that a folded row stands for"`
+	Last        string        `json:"last,omitempty" jsonschema:"The time of the latest of those"`
+	Recovered   bool          `json:"recovered,omitempty" jsonschema:"Carved from slack or free space"`
+	SecondHand  bool          `json:"second_hand,omitempty"`
+	Finding     string        `json:"finding,omitempty" jsonschema:"A standing finding that already cites it"`
+	Proves      artifact.Verb `json:"proves,omitempty" jsonschema:"The most that a claim may say on this record"`
+	Fields      Fields        `json:"fields" jsonschema:"The most telling fields; get_record gives all of them, whole"`
 }
 
 func (r Row) kind() string { return r.Kind }
@@ -63,8 +66,12 @@ func (c *Call) row(r *record.Record, sought string, first ...string) Row {
 	if label := artifact.Label(r); label != r.Kind {
 		row.Event = excerpt(label, 120)
 	}
-	all, names := record.Collect(r.View()), slices.Clone(first)
+	row.Description = c.describe(r)
+	all, names := record.Collect(r.View()), append(slices.Clone(first), artifact.DecodedScript)
 	telling := artifact.Telling(r, 4)
+	if telling == nil { // an event with no payload
+		telling = artifact.KindNamed(r.Kind).TypeFields
+	}
 	holds := func(f record.Field) bool { return sought != "" && slices.ContainsFunc(itemsOf(f), holding(sought)) }
 	if !slices.ContainsFunc(all, func(f record.Field) bool { return holds(f) && slices.Contains(telling, f.Name) }) {
 		if i := slices.IndexFunc(all, holds); i >= 0 {
@@ -82,6 +89,14 @@ func (c *Call) row(r *record.Record, sought string, first ...string) Row {
 		row.Fields = append(row.Fields, brief(all[i], sought, c.width()))
 	}
 	return row
+}
+
+// describe is empty where it would only repeat the fields.
+func (c *Call) describe(r *record.Record) string {
+	if w := artifact.Word(r, artifact.Events(r)); w.IsWorded() {
+		return excerpt(w.Whole(), c.width())
+	}
+	return ""
 }
 
 func timeOf(r *record.Record) string {

@@ -14,6 +14,7 @@ type timelineInput struct {
 	Seconds int    `json:"seconds,omitempty" jsonschema:"How far to look each way; default 10"`
 	Filter
 	Scope
+	Fold bool `json:"fold,omitempty" jsonschema:"List an hour's repeats once; use it on a busy host"`
 	Paging
 }
 
@@ -42,7 +43,7 @@ func timeline(ctx context.Context, c *Call, in timelineInput) (*Page[Row], error
 		s.From = moment.Start.Add(-window)
 		s.To = moment.End().Add(window)
 	}
-	s.everyTime = true
+	s.EveryTime, s.fold = true, in.Fold
 	return c.rows(ctx, s, in.Paging)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
+	"github.com/daubert-dfir/daubert/internal/query/filter"
 )
 
 // tracesInput is shared by the tools that each ask one question of several artifacts.
@@ -55,10 +56,8 @@ func (c *Call) traces(in tracesInput, actions []event.Action, usual func(*artifa
 		s.Kinds = artifact.KindsWhere(func(k *artifact.Kind) bool { return k.MayShow(actions...) && usual(k) && c.couldHave(k) })
 	}
 	// A subscription that is not in force shows no event, and is still worth seeing.
-	s.tests = append(s.tests, func(r *record.Record) bool {
-		_, found := artifact.EventOf(r, actions...)
-		return found || artifact.KindNamed(r.Kind).ShowsOnly(actions...)
-	})
+	only := artifact.KindsWhere(func(k *artifact.Kind) bool { return k.ShowsOnly(actions...) })
+	s.narrow(filter.Either(filter.Showing(actions...), filter.Equal(filter.Kind, only...)))
 	return s, nil
 }
 
@@ -78,8 +77,8 @@ func programs(ctx context.Context, c *Call, in tracesInput) (*Page[Row], error) 
 	if err != nil {
 		return nil, err
 	}
-	s.everyTime, s.shown = true, []string{"path", "run_count", "sha1"}
-	s.tests = append(s.tests, func(r *record.Record) bool { return slices.ContainsFunc(programNames(r, s.sought), holding(s.sought)) })
+	s.EveryTime, s.shown = true, []string{"path", "run_count", "sha1"}
+	s.tests = append(s.tests, func(r *record.Record) bool { return slices.ContainsFunc(programNames(r, s.Text), holding(s.Text)) })
 	return c.rows(ctx, s, in.Paging)
 }
 
@@ -103,14 +102,14 @@ func fileActivity(ctx context.Context, c *Call, in tracesInput) (*Page[Row], err
 	if err != nil {
 		return nil, err
 	}
-	s.everyTime = true
+	s.EveryTime = true
 	page, err := c.rows(ctx, s, in.Paging)
 	// Without an $MFT the journal has names and no folders.
-	name := winpath.Base(strings.TrimRight(s.sought, `\/`))
-	if err != nil || page.Total > 0 || name == s.sought || name == "" {
+	name := winpath.Base(strings.TrimRight(s.Text, `\/`))
+	if err != nil || page.Total > 0 || name == s.Text || name == "" {
 		return page, err
 	}
-	s.sought, s.AnyOf = name, []string{name}
+	s.Text = name
 	return c.rows(ctx, s, in.Paging, "No record holds that path, so the search was for its last part, in any folder")
 }
 

@@ -96,8 +96,8 @@ func (a *app) showWaiting(w approval.Waiting) {
 		a.print("%6d | %s", i+1, line)
 	}
 	// The size comes last, so that a command cannot scroll its start away unnoticed.
-	a.print("That is %s, %s. Denied at %s UTC if undecided.",
-		words.Count(len(lines), "line"), words.Count(len(w.Command), "byte"), w.Expires.UTC().Format(time.TimeOnly))
+	a.print("That is %s, %s. Denied at %s if undecided.",
+		words.Count(len(lines), "line"), words.Count(len(w.Command), "byte"), w.Expires.In(a.zone()).Format(time.TimeOnly+" MST"))
 }
 
 func (a *app) listApprovals(c *casefile.Case, asJSON bool) error {
@@ -111,7 +111,7 @@ func (a *app) listApprovals(c *casefile.Case, asJSON bool) error {
 		if d := o.Decision; d != nil {
 			verdict, by = decided(d.Approved), fmt.Sprintf("%s (%s)", d.Examiner.Name, d.Examiner.Fingerprint()[:shortID])
 		}
-		rows = append(rows, []string{words.TimeCell(o.Asked), o.Call, verdict, by, words.Clip(o.Command, 200)})
+		rows = append(rows, []string{a.time(o.Asked), o.Call, verdict, by, words.Clip(o.Command, 200)})
 		if asJSON {
 			a.printJSON(o)
 		}

@@ -55,6 +55,7 @@ type app struct {
 	out      *bufio.Writer
 	messages io.Writer
 	progress *terminal.Progress
+	tz       shownZone
 }
 
 // say prints one message. Whatever it holds of evidence stays text.
@@ -130,6 +131,7 @@ func (a *app) conclude(command *cobra.Command, err error, started bool) int {
 	}
 	if f.cause != nil {
 		a.say("%v", f.cause)
+		a.pointAt(f.cause)
 	}
 	if f.hint != "" {
 		a.say("hint: %s", f.hint)

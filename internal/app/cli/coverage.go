@@ -46,7 +46,7 @@ func (a *app) printFiles(files []casefile.File, asJSON bool) {
 		if len(f.Remarks) > 0 && f.Status != source.Parsed {
 			place += ": " + f.Remarks[0]
 		}
-		return []string{f.Host, string(f.Status), f.Artifact, words.Number(f.Records), words.TimeCell(f.First), words.TimeCell(f.Last), place}
+		return []string{f.Host, string(f.Status), f.Artifact, words.Number(f.Records), a.time(f.First), a.time(f.Last), place}
 	})
 }
 
@@ -91,7 +91,7 @@ func (a *app) printCoverage(coverage *casefile.Coverage) {
 			if span.Channel != "" {
 				name = span.Kind + " " + name
 			}
-			rows = append(rows, []string{words.Number(span.Count), words.TimeCell(span.First), words.TimeCell(span.Last), name})
+			rows = append(rows, []string{words.Number(span.Count), a.time(span.First), a.time(span.Last), name})
 		}
 		a.printTable([]string{"RECORDS", "FIRST (UTC)", "LAST (UTC)", "KIND"}, rows)
 		a.print("")

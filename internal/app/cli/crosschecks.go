@@ -37,7 +37,7 @@ func (a *app) printCrossChecks(checks *finding.CrossChecks) {
 	a.printTable([]string{checks.Host, "AGREES", "CONFLICTS", "EXPECTED", "CANNOT TELL", "LACKS"}, rows)
 	for _, c := range checks.Contradictions {
 		a.print("")
-		a.print("%s: %s (%s)", c.Subject, c.Detail, strings.Join(c.Records, ", "))
+		a.print("%s: %s (%s)", c.Subject, a.local(c.Detail), strings.Join(c.Records, ", "))
 		a.print("  %s", c.Resolution)
 	}
 	a.print("")

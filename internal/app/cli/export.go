@@ -13,6 +13,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
+	"github.com/daubert-dfir/daubert/internal/query/search"
 	"github.com/daubert-dfir/daubert/internal/report"
 	"github.com/daubert-dfir/daubert/internal/report/export"
 )
@@ -29,7 +30,8 @@ var (
 
 type exportFlags struct {
 	format, output string
-	filter         searchFlags
+	filter         selectionFlags
+	selection      search.Selection
 	bundle         bundle.Options
 }
 
@@ -48,17 +50,20 @@ func exportCommand(a *app) *cobra.Command {
 			if flags.format, err = chooseFormat(flags.format, exportFormats); err != nil {
 				return err
 			}
-			if recordExports[flags.format] == nil && slices.ContainsFunc([]string{"host", "kind", "from", "to"}, cmd.Flags().Changed) {
-				return usage("--host, --kind, --from and --to are only for csv, timesketch and bodyfile")
+			if recordExports[flags.format] == nil && slices.ContainsFunc(selectionFlagNames, cmd.Flags().Changed) {
+				return usage("--where, --host, --kind, --from and --to are only for csv, timesketch and bodyfile")
 			} else if flags.format != "bundle" && slices.ContainsFunc([]string{"with-evidence", "evidence"}, cmd.Flags().Changed) {
 				return usage("--with-evidence and --evidence are only for a bundle")
+			}
+			if flags.selection, err = flags.filter.read(a.zone()); err != nil {
+				return err
 			}
 			return withCase(args[0], func(c *casefile.Case) error { return a.export(cmd.Context(), c, flags) })
 		},
 	}
 	cmd.Flags().StringVar(&flags.format, "format", "", strings.Join(exportFormats, ", "))
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "-", "write to `FILE`; - is the standard output")
-	flags.filter.registerFilters(cmd)
+	flags.filter.register(cmd)
 	cmd.Flags().BoolVar(&flags.bundle.WithEvidence, "with-evidence", false, "put the sealed evidence in the bundle")
 	registerEvidence(cmd, &flags.bundle.Evidence)
 	return cmd
@@ -80,21 +85,23 @@ func (a *app) export(ctx context.Context, c *casefile.Case, flags exportFlags) e
 }
 
 func (a *app) exportRecords(ctx context.Context, c *casefile.Case, contents *report.Contents, flags exportFlags) error {
-	q, err := flags.filter.query("")
+	q, err := a.newQuestion(c, flags.selection)
 	if err != nil {
 		return err
 	}
-	q.Host = flags.filter.host
-	records, err := export.NewRecords(ctx, c, contents, q)
+	records, err := export.NewRecords(ctx, c, contents, q.Query())
 	if err == nil {
 		err = a.writeOutput(c, flags.output, false, func(w io.Writer) error { return recordExports[flags.format](records, w) })
+	}
+	if err == nil && records.Rows == 0 && q.Where != nil {
+		_, err = q.find(ctx) // which names a misspelt field
 	}
 	switch {
 	case err != nil:
 	case records.Untimed > 0:
 		a.say("%s; left out %s with no time that this format can hold", words.Count(records.Rows, "row"), words.Count(records.Untimed, "record"))
 	case flags.format == "csv" && records.Rows > export.ExcelRows:
-		a.say("%s, which is more than Excel opens; narrow it with --host, --kind, --from or --to", words.Count(records.Rows, "row"))
+		a.say("%s, which is more than Excel opens; narrow it with --where, --host, --kind, --from or --to", words.Count(records.Rows, "row"))
 	default:
 		a.say("%s", words.Count(records.Rows, "row"))
 	}

@@ -144,7 +144,7 @@ func (a *app) printFindings(findings []*finding.Finding, withHost bool, book *re
 		if book != nil {
 			standing = book.Of(f)
 		}
-		rows[i] = columns(f.ID, words.TimeCell(f.Time), cmp.Or(standing.Severity, f.Severity), statusOf(f), f.Outcome,
+		rows[i] = columns(f.ID, a.time(f.Time), cmp.Or(standing.Severity, f.Severity), statusOf(f), f.Outcome,
 			standing.State.Words(), cmp.Or(f.Whose(), "-"), f.Host, cmp.Or(standing.Title, f.Title), f.Headline)
 	}
 	header := columns("ID", "TIME (UTC)", "SEVERITY", "STATUS", "OUTCOME", "REVIEW", "ATTRIBUTION",
@@ -157,10 +157,10 @@ func (a *app) printFinding(f *finding.Finding, book *review.Book, dissent ...*ca
 	a.print("  %s, %s corroboration; outcome %s; %s", statusOf(f), f.Corroboration, f.Outcome, book.Of(f).State.Words())
 	for _, id := range book.Of(f).Reviews {
 		r := book.Get(id)
-		a.print("  Review %s by %s, %s: %s %s. %s", id, r.Examiner.Name, words.TimeCell(r.Time), r.Action, r.Particulars(), r.Note)
+		a.print("  Review %s by %s, %s: %s %s. %s", id, r.Examiner.Name, a.time(r.Time), r.Action, r.Particulars(), r.Note)
 	}
 	for _, reason := range f.Reasons {
-		a.print("  - %s", reason)
+		a.print("  - %s", a.local(reason))
 	}
 	for _, opinion := range dissent {
 		a.print("  Disputed: %s", opinion.Sentence())
@@ -171,7 +171,7 @@ func (a *app) printFinding(f *finding.Finding, book *review.Book, dissent ...*ca
 		a.print("    %s", f.Summary)
 	}
 	for i, c := range f.Claims {
-		a.print("  Claim %d, %s: %s", i+1, c.Verdict, c.Statement)
+		a.print("  Claim %d, %s: %s", i+1, c.Verdict, a.local(c.Statement))
 		for _, name := range slices.Sorted(maps.Keys(c.Fields)) {
 			a.print("    %s: %s", name, words.Clip(strings.Join(c.Fields[name], "; "), 300))
 		}
@@ -180,7 +180,7 @@ func (a *app) printFinding(f *finding.Finding, book *review.Book, dissent ...*ca
 		}
 	}
 	for _, lead := range f.Leads {
-		a.print("  Lead, %s: %s %s (%s)", lead.Relation, words.TimeCell(lead.Time), lead.Gist, lead.Record)
+		a.print("  Lead, %s: %s %s (%s)", lead.Relation, a.time(lead.Time), lead.Gist, lead.Record)
 	}
 	for _, i := range f.Indicators {
 		a.print("  Indicator, %s: %s", i.Type, words.Clip(i.Value, 300))

@@ -14,11 +14,12 @@ func addCommands(root *cobra.Command, a *app) {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Start:", demoCommand, triageCommand)
-	group("Examine a case:", incidentsCommand, findingsCommand, hostsCommand, coverageCommand, searchCommand, sweepCommand,
-		serveCommand, crossChecksCommand, graphCommand, submitCommand)
-	group("Hand over:", reviewCommand, caseCommand, reportCommand, exportCommand, verifyCommand, ledgerCommand)
-	group("Without a case:", huntCommand, parseCommand, rulesCommand, artifactsCommand, symbolsCommand)
+	group("Start:", timed(demoCommand), timed(triageCommand))
+	group("Examine a case:", timed(incidentsCommand), timed(findingsCommand), timed(hostsCommand), timed(coverageCommand),
+		timed(searchCommand), timed(countCommand), timed(showCommand), timed(logonsCommand), timed(sweepCommand),
+		serveCommand, timed(crossChecksCommand), timed(graphCommand), submitCommand)
+	group("Hand over:", timed(reviewCommand), caseCommand, reportCommand, exportCommand, verifyCommand, timed(ledgerCommand))
+	group("Without a case:", timed(huntCommand), parseCommand, rulesCommand, artifactsCommand, symbolsCommand)
 	group("Agents and outside commands:", setupCommand, mcpCommand, hookCommand, proxyCommand, runCommand, policyCommand,
-		approveCommand, toolsCommand, doctorCommand, transcriptCommand, benchCommand)
+		timed(approveCommand), toolsCommand, doctorCommand, timed(transcriptCommand), benchCommand)
 }

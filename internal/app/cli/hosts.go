@@ -63,7 +63,7 @@ func (a *app) summariseHosts(p *hosts.Picture) {
 	if p == nil || p.First == nil || len(p.Path) == 0 || len(p.Ranked) < 2 {
 		return
 	}
-	a.print("First host: %s, at %s UTC. The path:", p.First.Host, words.TimeCell(p.First.Time))
+	a.print("First host: %s, at %s. The path:", p.First.Host, a.moment(p.First.Time))
 	for _, h := range p.Path[:min(len(p.Path), summaryFindings)] {
 		a.print("  %s -> %s  %s", h.From, h.To, h.Means())
 	}
@@ -107,7 +107,7 @@ func (a *app) printNote(lead string, note hosts.Note) {
 	if cited = append(cited, note.Records[:min(len(note.Records), most)]...); len(cited) > 0 {
 		note.Text += " [" + strings.Join(cited, " ") + "]"
 	}
-	a.print("%s%s", lead, note.Text)
+	a.print("%s%s", lead, a.local(note.Text))
 }
 
 func (a *app) printHosts(p *hosts.Picture) {
@@ -124,7 +124,7 @@ func (a *app) printHosts(p *hosts.Picture) {
 		a.print("Path:")
 	}
 	for _, h := range p.Path {
-		a.print("%3d  %s  %s -> %s  %s (%s support)", h.Number, words.TimeCell(h.Time), h.From, h.To, h.Means(), h.Support)
+		a.print("%3d  %s  %s -> %s  %s (%s support)", h.Number, a.time(h.Time), h.From, h.To, h.Means(), h.Support)
 		a.printNote("     ", h.Note)
 		for _, doubt := range h.Doubts {
 			a.printNote("     Doubt: ", doubt)
@@ -135,7 +135,7 @@ func (a *app) printHosts(p *hosts.Picture) {
 	for _, h := range p.Ranked {
 		rows = append(rows, []string{
 			strconv.Itoa(h.Rank), h.Name, answers.StateInWords(h.State),
-			strconv.Itoa(h.Findings), words.TimeCell(h.Earliest), cmp.Or(h.Zone, "-"),
+			strconv.Itoa(h.Findings), a.time(h.Earliest), cmp.Or(h.Zone, "-"),
 		})
 	}
 	a.printTable([]string{"RANK", "HOST", "STATE", "FINDINGS", "EARLIEST SIGN (UTC)", "TIME ZONE"}, rows)
@@ -172,7 +172,7 @@ func (a *app) printLogons(logons []hosts.Logon, asJSON bool) {
 		if l.Hop > 0 {
 			hop = strconv.Itoa(l.Hop)
 		}
-		first, last := words.TimeCell(l.First), words.TimeCell(l.Last)
+		first, last := a.time(l.First), a.time(l.Last)
 		return []string{hop, l.From, l.To, cmp.Or(l.Account, "-"), hosts.InWords(l.LogonType), words.Number(l.Count), first, last, l.Record}
 	})
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -41,7 +42,7 @@ func incidentsCommand(a *app) *cobra.Command {
 						a.print("Apart from this, the report lists %s to check.", words.Count(len(told.Leads), "lead"))
 					}
 				case !asJSON:
-					a.print("No incident was found. %s", told.Summary.Text)
+					a.print("No incident was found. %s", a.local(told.Summary.Text))
 					a.printLeads(told.Leads, len(told.Leads), true)
 				case len(told.Incidents) == 0:
 					a.say("no incident was found; the case has %s to check", words.Count(len(told.Leads), "lead"))
@@ -66,14 +67,14 @@ func (a *app) sayUntraced(c *casefile.Case, snapshot casefile.Snapshot) error {
 func (a *app) printIncident(one *incident.Incident) {
 	a.print("Incident %s: %s, %s and %s", one.ID,
 		words.Count(len(one.Steps), "step"), words.Count(len(one.Links), "link"), words.Count(len(one.Findings), "finding"))
-	a.print("%s", one.Story)
+	a.print("%s", a.local(one.Story))
 	byHost := map[string][]*report.ToldStep{}
 	for _, s := range report.Tell(one) {
 		byHost[s.Host] = append(byHost[s.Host], s)
 	}
 	for _, host := range one.Hosts {
 		a.print("")
-		a.print("On %s (times in UTC)", host)
+		a.print("On %s (times in %s)", host, a.zone())
 		for _, s := range byHost[host] {
 			a.printStep(s)
 		}
@@ -82,12 +83,12 @@ func (a *app) printIncident(one *incident.Incident) {
 }
 
 func (a *app) printStep(s *report.ToldStep) {
-	mark := " "
+	mark, width := " ", len(a.time(time.Unix(0, 0)))
 	if s.Anchor {
 		mark = "*"
 	}
-	a.print("%4d%s %-19s  %s", s.Number, mark, words.TimeCell(s.Time), s.Text)
-	detail := func(text string) { a.print("%27s%s", "", text) }
+	a.print("%4d%s %-*s  %s", s.Number, mark, width, a.time(s.Time), s.Text)
+	detail := func(text string) { a.print("%*s%s", width+8, "", text) }
 	if command := s.Command(); command != "" {
 		detail("> " + words.Clip(command, 200))
 	}
@@ -116,7 +117,7 @@ func (a *app) printLeads(leads []answers.Lead, most int, withHost bool) {
 		if len(l.Findings) > 1 {
 			title += " (" + words.Count(len(l.Findings), "finding") + ")"
 		}
-		return columns(l.Findings[0], words.TimeCell(l.First), l.Severity, l.Host, title)
+		return columns(l.Findings[0], a.time(l.First), l.Severity, l.Host, title)
 	})
 	if len(leads) > most {
 		a.print("and %d more that weigh no more", len(leads)-most)

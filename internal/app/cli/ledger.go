@@ -34,7 +34,7 @@ func ledgerCommand(a *app) *cobra.Command {
 					case asJSON:
 						a.printJSON(e)
 					default:
-						rows = append(rows, []string{strconv.FormatInt(e.Seq, 10), words.TimeCell(e.Time), e.Type, e.Call, words.Clip(string(e.Data), 200)})
+						rows = append(rows, []string{strconv.FormatInt(e.Seq, 10), a.time(e.Time), e.Type, e.Call, words.Clip(string(e.Data), 200)})
 					}
 					return nil
 				})
@@ -77,7 +77,7 @@ func (a *app) printTrail(c *casefile.Case, id string, asJSON bool) error {
 			a.printJSON(step)
 			continue
 		}
-		row := []string{step.Role, strconv.FormatInt(step.Seq, 10), words.TimeCell(step.Time), step.Call}
+		row := []string{step.Role, strconv.FormatInt(step.Seq, 10), a.time(step.Time), step.Call}
 		for _, line := range step.Summary() {
 			rows = append(rows, append(row, words.Clip(line, 200)))
 			row = make([]string, len(row))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -55,7 +56,10 @@ func printList[T any](a *app, items []T, asJSON bool, header []string, row func(
 // printTable aligns rows under a header. The last column is not padded.
 func (a *app) printTable(header []string, rows [][]string) {
 	widths := make([]int, len(header))
-	rows = append([][]string{header}, rows...)
+	rows = append([][]string{slices.Clone(header)}, rows...)
+	for i, name := range header {
+		rows[0][i] = strings.Replace(name, "(UTC)", "("+a.zone().String()+")", 1)
+	}
 	for _, row := range rows {
 		for i := range row {
 			row[i] = terminal.Safe(row[i])

@@ -215,7 +215,7 @@ func (a *app) review(ctx context.Context, c *casefile.Case, options signOptions,
 func (a *app) printReviews(reviews []*review.Review, asJSON bool) {
 	header := []string{"ID", "TIME (UTC)", "EXAMINER", "ACTION", "TARGET", "NOTE"}
 	printList(a, reviews, asJSON, header, func(r *review.Review) []string {
-		return []string{r.ID, words.TimeCell(r.Time), r.Examiner.Name, string(r.Action), r.Particulars(), r.Note}
+		return []string{r.ID, a.time(r.Time), r.Examiner.Name, string(r.Action), r.Particulars(), r.Note}
 	})
 }
 

@@ -30,7 +30,7 @@ func (a *app) summarise(result *triage.Result, folder string, started time.Time)
 		a.print("SYNTHETIC: this case holds demo data that Daubert wrote. No real host or person is in it.")
 		a.print("")
 	}
-	a.print("%s", result.Answers.Summary.Text)
+	a.print("%s", a.local(result.Answers.Summary.Text))
 	a.print("")
 	took := time.Since(started)
 	for _, run := range result.Models.Investigations {

@@ -46,7 +46,7 @@ func (a *app) printTraffic(traffic []agent.Exchange) {
 				result += "; the counts are estimates"
 			}
 		}
-		rows = append(rows, []string{words.TimeCell(request.Time), request.Call, request.Model, request.Role, request.Task, in, out, result})
+		rows = append(rows, []string{a.time(request.Time), request.Call, request.Model, request.Role, request.Task, in, out, result})
 	}
 	a.printTable([]string{"TIME (UTC)", "CALL", "MODEL", "ROLE", "TASK", "TOKENS IN", "OUT", "RESULT"}, rows)
 }

@@ -2,6 +2,7 @@ package event
 
 import (
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -154,6 +155,12 @@ func AllFields() []Field {
 		all[i] = Field(i)
 	}
 	return all
+}
+
+// FieldNamed gives the field with this name.
+func FieldNamed(name string) (f Field, found bool) {
+	i := slices.IndexFunc(fieldInfos, func(info fieldInfo) bool { return info.name == name })
+	return Field(max(i, 0)), i >= 0
 }
 
 // NameOf drops the domain from DOMAIN\name and name@domain.

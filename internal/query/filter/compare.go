@@ -88,6 +88,15 @@ func Equal(field string, values ...string) *Filter {
 	return &Filter{test: t}
 }
 
+// Showing accepts the records that show one of these actions.
+func Showing(actions ...event.Action) *Filter {
+	var names []string
+	for _, action := range actions {
+		names = append(names, string(action))
+	}
+	return Equal("event.action", names...)
+}
+
 func inNetwork(field string, network netip.Prefix) *Filter {
 	return &Filter{test: &Test{Field: FieldNamed(field), passes: func(value []byte) bool {
 		address, err := netip.ParseAddr(event.Address(string(value)))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -46,15 +45,15 @@ var builtIn = map[string]func(*record.Record) string{
 	Recovered:   func(r *record.Record) string { return strconv.FormatBool(r.Recovered) },
 	File:        func(r *record.Record) string { return r.Source.Path },
 	Description: artifact.Describe,
-	Fingerprint: func(r *record.Record) string { return fingerprint(r, artifact.Describe(r)) },
+	Fingerprint: func(r *record.Record) string {
+		w := artifact.Word(r, artifact.Events(r))
+		return fingerprint(r, w, w.String())
+	},
 }
 
-// fingerprint covers the whole of a long value, so that two commands that start alike are never taken for repeats.
-func fingerprint(r *record.Record, description string) string {
-	if strings.Contains(description, "…") {
-		description = artifact.DescribeWhole(r)
-	}
-	sum := sha256.Sum256([]byte(r.Host + "\x00" + artifact.Label(r) + "\x00" + strconv.FormatBool(r.Recovered) + description))
+func fingerprint(r *record.Record, w artifact.Words, description string) string {
+	essence := strconv.AppendBool(append(make([]byte, 0, 512), r.Host...), r.Recovered)
+	sum := sha256.Sum256(w.AppendEssence(essence, description))
 	return hex.EncodeToString(sum[:8])
 }
 
@@ -102,7 +101,8 @@ func (f Field) IsTime() bool {
 
 // IsDeclared reports whether the name is one that Daubert gives, whatever the evidence.
 func (f Field) IsDeclared() bool {
-	return !f.Own || f.Key == Any || slices.ContainsFunc(event.AllFields(), func(known event.Field) bool { return known.String() == f.Key })
+	_, ofEvents := event.FieldNamed(f.Key)
+	return !f.Own || f.Key == Any || ofEvents
 }
 
 // FormatTime writes a time as a field for which IsTime holds.
@@ -130,7 +130,7 @@ func (f Field) Values(r *record.Record) (values []string) {
 	if value := builtIn[f.Key]; f.Derived && value != nil {
 		values = append(values, value(r))
 	} else if f.Derived {
-		eachOfEvents(r, func(name, value string) {
+		eachOf(artifact.Events(r), func(name, value string) {
 			if name == f.Key {
 				values = slice.With(values, value)
 			}
@@ -144,14 +144,16 @@ func EachDerived(r *record.Record, visit func(name, value string)) {
 	for _, name := range [...]string{Host, Kind, Event, Recovered, File} {
 		visit(name, builtIn[name](r))
 	}
-	description := artifact.Describe(r)
+	events := artifact.Events(r)
+	w := artifact.Word(r, events)
+	description := w.String()
 	visit(Description, description)
-	visit(Fingerprint, fingerprint(r, description))
-	eachOfEvents(r, visit)
+	visit(Fingerprint, fingerprint(r, w, description))
+	eachOf(events, visit)
 }
 
-func eachOfEvents(r *record.Record, visit func(name, value string)) {
-	for _, e := range artifact.Events(r) {
+func eachOf(events []event.Event, visit func(name, value string)) {
+	for _, e := range events {
 		for _, field := range e.Fields() {
 			if field.Items == nil {
 				visit(field.Name, field.Text)

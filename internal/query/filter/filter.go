@@ -36,6 +36,9 @@ func All(filters ...*Filter) *Filter {
 	return joined(and, parts...)
 }
 
+// Either accepts what one filter or the other does. Neither may be nil.
+func Either(a, b *Filter) *Filter { return joined(or, a, b) }
+
 func joined(how join, parts ...*Filter) *Filter {
 	if len(parts) == 1 && how != not {
 		return parts[0]

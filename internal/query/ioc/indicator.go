@@ -44,8 +44,8 @@ var (
 	spelledMarks = map[string]string{"dot": ".", "at": "@"}
 )
 
-// refang undoes what makes an indicator safe to click, and drops the invisible characters that come along from a PDF.
-func refang(text string) string {
+// Refang undoes what makes an indicator safe to click, and drops the invisible characters that come along from a PDF.
+func Refang(text string) string {
 	text = strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Cf, r) {
 			return -1
@@ -84,7 +84,7 @@ const sentenceEnds = ".!?:"
 // settles what could be read two ways, and a value that is plainly of another type is taken as that.
 func Parse(given string, declared indicator.Type) (Indicator, error) {
 	given, _ = unwrap(given)
-	text := strings.TrimSpace(refang(given))
+	text := strings.TrimSpace(Refang(given))
 	switch length := utf8.RuneCountInString(text); {
 	case length > MaxLength:
 		return Indicator{}, fmt.Errorf("it is longer than the limit of %d characters", MaxLength)

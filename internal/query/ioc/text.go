@@ -37,7 +37,7 @@ func isBlank(line string) bool {
 
 // splitWords parts a line at spaces, commas, semicolons and bars, but not inside quotes or a URL.
 func splitWords(line string) (found []string) {
-	for _, w := range word.FindAllString(nextURL.ReplaceAllString(refang(line), " $1"), -1) {
+	for _, w := range word.FindAllString(nextURL.ReplaceAllString(Refang(line), " $1"), -1) {
 		if head, _, isURL := strings.Cut(w, "://"); isURL && w[0] != '"' {
 			cut := strings.LastIndexAny(head, ",;|") + 1
 			found, w = append(found, splitWords(head[:cut])...), w[cut:]
@@ -140,7 +140,7 @@ func (l *List) readLine(number int, line string, mayBeTitle bool) {
 	switch {
 	case quoted && mayBeTitle && isHeading(inner, false):
 		l.leave(number, inner, "it was taken for the name of the column")
-	case quoted || e.declared == indicator.Text || len(parts) == 0 || rangeShape.MatchString(refang(line)):
+	case quoted || e.declared == indicator.Text || len(parts) == 0 || rangeShape.MatchString(Refang(line)):
 		l.add(e)
 	case rootedPath.MatchString(lower) || registryRoot.MatchString(lower):
 		l.readPath(e)

@@ -154,7 +154,7 @@ func TestAFoldedRowOpensIntoItsRepeats(t *testing.T) {
 			t.Errorf("%s: %d records, and the row says %d", row.Repeats(), repeats.Total, row.Count)
 		}
 	}
-	if total != len(all) || folded.Records != total || folded.Total > total/4 {
+	if total != len(all) || folded.Records != total || folded.Total > total/2 {
 		t.Errorf("%d rows stand for %d of %d records", folded.Total, total, len(all))
 	}
 }

@@ -200,7 +200,7 @@ func (s *segment) placeOf(offset int64) []byte {
 func (s *segment) appendFrame(file *[]byte, content []byte) frame {
 	encoder, _ := codec()
 	offset := int64(len(*file))
-	*file = s.seal.Seal(*file, nil, encoder.EncodeAll(content, nil), s.placeOf(offset))
+	*file = append(*file, s.seal.Seal(nil, nil, encoder.EncodeAll(content, nil), s.placeOf(offset))...)
 	return frame{offset, int64(len(*file)) - offset}
 }
 

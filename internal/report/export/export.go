@@ -4,7 +4,7 @@ package export
 import (
 	"cmp"
 	"context"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
@@ -23,19 +23,12 @@ type Records struct {
 	citing map[string][]string
 }
 
-// NewRecords selects records from the case as contents shows it. q.Host may be any name of a host.
+// NewRecords selects records from the case as contents shows it.
 func NewRecords(ctx context.Context, c *casefile.Case, contents *report.Contents, q casefile.Query) (*Records, error) {
 	snapshot := c.SnapshotAt(contents.Head.Entries)
 	coverage, err := snapshot.Coverage()
 	if err != nil {
 		return nil, err
-	}
-	if q.Host != "" {
-		host, err := coverage.Host(q.Host)
-		if err != nil {
-			return nil, err
-		}
-		q.Host = host.Name
 	}
 	all := &Records{citing: map[string][]string{}}
 	all.scan = func(visit func(*record.Record) error) error { return snapshot.Scan(ctx, coverage.Sources, q, visit) }
@@ -56,24 +49,19 @@ type moment struct {
 }
 
 func moments(r *record.Record) (all []moment) {
-	kind, view := artifact.KindNamed(r.Kind), r.View()
-	for _, name := range kind.TimeFields {
-		for _, text := range record.Items(view, view.Find(name)) {
-			t, err := time.Parse(time.RFC3339Nano, text)
-			if err != nil || !record.Plausible(t) {
-				continue
-			}
-			if i := slices.IndexFunc(all, func(m moment) bool { return m.Equal(t) }); i < 0 {
-				all = append(all, moment{t, name})
-			} else if all[i].meaning != name {
-				all[i].meaning += ", " + name
-			}
-		}
+	for _, stamp := range artifact.Stamps(r) {
+		all = append(all, moment{stamp.Time, cmp.Or(strings.Join(stamp.Fields, ", "), artifact.KindNamed(r.Kind).TimeLabel, r.Kind+" time")})
 	}
-	if len(all) > 0 || !record.Plausible(r.Time) {
-		return all
+	return all
+}
+
+// decoded gives each code beside what it means.
+func decoded(r *record.Record) string {
+	var parts []string
+	for _, d := range artifact.Decoded(r) {
+		parts = append(parts, d.Field+": "+strings.Join(strings.Fields(r.Get(d.Field)), " ")+" ("+d.Meaning+")")
 	}
-	return []moment{{r.Time, cmp.Or(kind.TimeLabel, r.Kind+" time")}}
+	return strings.Join(parts, " | ")
 }
 
 // details is every field on one line.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 )
@@ -17,7 +18,7 @@ import (
 // CSV writes a row for each time of each record, and one for a record without a time.
 func (all *Records) CSV(w io.Writer) error {
 	sheet, err := newSheet(w, "time", "time_meaning", "host", "kind", "channel", "event_id", "summary", "findings", "recovered", "record",
-		"file", "offset", "details")
+		"file", "offset", "details", "description", "user", "remote_host", "executable", "decoded")
 	if err != nil {
 		return err
 	}
@@ -27,8 +28,10 @@ func (all *Records) CSV(w io.Writer) error {
 			times = []moment{{}}
 		}
 		channel, id := artifact.LogOf(r)
+		e, _ := artifact.EventOf(r)
 		row := []string{"", "", r.Host, r.Kind, channel, id, artifact.Gist(r), strings.Join(all.citing[r.ID()], " "),
-			strconv.FormatBool(r.Recovered), r.ID(), r.Source.Path, strconv.FormatInt(r.Offset, 10), details(r)}
+			strconv.FormatBool(r.Recovered), r.ID(), r.Source.Path, strconv.FormatInt(r.Offset, 10), details(r),
+			artifact.Describe(r), artifact.UserOf(e), artifact.ClientOf(e), cmp.Or(e.Get(event.CommandLine), artifact.ProgramOf(e)), decoded(r)}
 		for _, m := range times {
 			all.Rows++
 			row[0], row[1] = record.FormatTime(m.Time), m.meaning
@@ -49,10 +52,10 @@ func (all *Records) Timesketch(w io.Writer) error {
 			all.Untimed++
 			return nil
 		}
-		event, view := map[string]any{}, r.View()
+		entry, view := map[string]any{}, r.View()
 		put := func(name, text string) {
 			if text != "" {
-				event[name] = terminal.Safe(text)
+				entry[name] = terminal.Safe(text)
 			}
 		}
 		for _, name := range artifact.KindNamed(r.Kind).Summary {
@@ -71,12 +74,12 @@ func (all *Records) Timesketch(w io.Writer) error {
 		if r.Recovered {
 			tags = append(tags, "recovered")
 		}
-		event["tag"] = tags
+		entry["tag"] = tags
 		for _, m := range times {
 			all.Rows++
-			event["datetime"] = m.UTC().Format("2006-01-02T15:04:05.000000-07:00")
-			event["timestamp"], event["timestamp_desc"] = m.UnixMicro(), m.meaning
-			if err := encoder.Encode(event); err != nil {
+			entry["datetime"] = m.UTC().Format("2006-01-02T15:04:05.000000-07:00")
+			entry["timestamp"], entry["timestamp_desc"] = m.UnixMicro(), m.meaning
+			if err := encoder.Encode(entry); err != nil {
 				return err
 			}
 		}
