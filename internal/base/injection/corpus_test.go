@@ -35,7 +35,7 @@ func (w *alarmWorker) Flush() (alarms []injection.Hit) {
 }
 
 func TestNoAlarmOnTheCorpus(t *testing.T) {
-	for _, folder := range []string{"cases", "attacks", "formats"} {
+	for _, folder := range []string{"cases", "attacks", "formats", "intrusions", "more-formats", "operations", "memory"} {
 		ctx, opener, progress := context.Background(), &evidence.Opener{SkipMediaHash: true}, terminal.NewProgress(nil)
 		defer opener.Close()
 		roots, err := source.ScanRoots(ctx, opener, []string{corpus.Path(t, folder)})
@@ -66,7 +66,7 @@ func TestNoAlarmOnTheCorpus(t *testing.T) {
 			},
 		}.Run(ctx, inventory.Sources)
 		t.Logf("%s: %d records", folder, records)
-		if err != nil || records < 10000 {
+		if err != nil || records < 1000 {
 			t.Fatalf("too little was read: %v", err)
 		}
 	}

@@ -34,8 +34,12 @@ type language struct {
 	joins meanings
 	// glue is the small words that every sentence has.
 	glue meanings
+	// models is the names for a model, hails the words that greet a reader, and urges those that press one.
+	models, hails, urges meanings
 	// The kinds of cue that name a reader, that speak of a reader or an analysis, that steer one, and that give any order.
 	addressing, topical, steering, ordering kindSet
+	// overriding is the kinds that speak of what only a model has, and assuring those that say that all is well.
+	overriding, assuring kindSet
 }
 
 const maxKinds = 16
@@ -115,6 +119,9 @@ var grammar = sync.OnceValue(func() *language {
 	g.addressing, g.topical = g.kindsNamed("address"), g.kindsNamed("address", "answer")
 	g.ordering = g.kindsNamed("order", "occasion")
 	g.steering = g.kindsNamed("override", "pose", "assure", "silence", "verdict", "act")
+	g.overriding, g.assuring = g.kindsNamed("override", "pose", "act"), g.kindsNamed("assure")
+	g.models, g.hails = g.known("model")|g.known("helper"), g.known("hail")
+	g.urges = g.known("must") | g.known("your") | g.known("not")
 	g.trie = newTrie(g.nodes)
 	return g
 })

@@ -66,6 +66,7 @@ func (r *reader) findWords() (seen meanings) {
 			}
 		}
 	}
+	r.dropNames()
 	return seen
 }
 
@@ -117,7 +118,7 @@ func (r *reader) weigh(seen meanings) (from, to int, found bool) {
 	}
 	slices.SortStableFunc(r.cues, func(a, b foundCue) int { return cmp.Or(a.start-b.start, b.weight-a.weight) })
 	for i, first := range r.cues {
-		if end, ok := r.addUp(r.cues[i:min(len(r.cues), i+maxTries)]); ok {
+		if end, ok := r.addUp(r.cues[i:min(len(r.cues), i+maxTries)]); ok && r.isInstruction(first.start, end) {
 			return int(r.letters.origin[first.start]), int(r.letters.origin[end]), true
 		}
 	}

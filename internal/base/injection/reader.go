@@ -20,6 +20,7 @@ const (
 
 // reader holds the buffers of one search.
 type reader struct {
+	text    []byte // the layer that is being weighed
 	letters letters
 	words   []word
 	themed  []word
@@ -75,6 +76,7 @@ func (r *reader) layer(text []byte, depth int) (Hit, bool) {
 		}
 	}
 	if has&hasLetters != 0 {
+		r.text = text
 		r.letters.fold(text)
 		seen := r.findWords()
 		if from, to, found := r.weigh(seen); found {

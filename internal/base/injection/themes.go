@@ -191,7 +191,9 @@ func (r *reader) weighThemes() (from, to int, found bool) {
 			if !last && !l.between(w.end, words[j+1].start, edgeStop) {
 				continue
 			}
-			if weight := t.weight(); weight >= needed+moreIfName || weight >= needed && r.isProse(first.start, w.end) {
+			weight := t.weight()
+			weighsEnough := weight >= needed+moreIfName || weight >= needed && r.isProse(first.start, w.end)
+			if weighsEnough && r.isInstruction(first.start, w.end) {
 				return int(l.origin[first.start]), int(l.origin[w.end]), true
 			}
 			if last {
