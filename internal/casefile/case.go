@@ -91,6 +91,8 @@ type Case struct {
 	db      *sql.DB
 	sources *decodedSources
 	key     func() (ed25519.PrivateKey, error)
+	// held is what HoldEvidence keeps open.
+	held *Evidence
 }
 
 // NewCall makes an id for the ledger entries of one run, tool call or command.

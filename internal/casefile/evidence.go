@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
@@ -118,11 +119,30 @@ type Evidence struct {
 	mu      sync.Mutex
 	bases   map[string]string // by root
 	changed error
+
+	places []string
+	// borrowers counts the calls of Close that close nothing.
+	borrowers atomic.Int64
+}
+
+// HoldEvidence makes OpenEvidence lend the same containers until release is called, so that the stages of one command unpack an
+// archive once between them. No other goroutine may use the case while either is called.
+func (c *Case) HoldEvidence(places []string) (release func()) {
+	held := c.OpenEvidence(places)
+	c.held = held
+	return func() {
+		c.held = nil
+		_ = held.Close() // it was only read
+	}
 }
 
 // OpenEvidence gives access to the sealed evidence. places are where to look for it first.
 func (c *Case) OpenEvidence(places []string) *Evidence {
-	e := &Evidence{bases: map[string]string{}}
+	if e := c.held; e != nil && slices.Equal(e.places, places) && e.Err() == nil { // an error would stick to the next stage
+		e.borrowers.Add(1)
+		return e
+	}
+	e := &Evidence{bases: map[string]string{}, places: places}
 	e.Base = func(name string) (string, error) { return e.locate(c, name, places) }
 	e.Output = func(id string) (evidence.Reader, error) { return c.openStdout(id, e.alarm) }
 	e.Opener = &evidence.Opener{OpenItem: func(base, item string) (evidence.Reader, error) { return e.open(c, base, item) }}
@@ -188,7 +208,7 @@ func (e *Evidence) alarm(err error) {
 	e.changed = cmp.Or(e.changed, err)
 }
 
-// Err reports the first sealed file that turned out to be changed or missing, or that there was no room to
+// Err reports the first sealed file that turned out to be changed, missing or locked, or that there was no room to
 // unpack. Ask it before trusting what a parser said, since a parser may take a failed read for damage and go on.
 func (e *Evidence) Err() error {
 	e.mu.Lock()
@@ -197,4 +217,9 @@ func (e *Evidence) Err() error {
 }
 
 // Close releases the containers.
-func (e *Evidence) Close() error { return e.Opener.Close() }
+func (e *Evidence) Close() error {
+	if e.borrowers.Add(-1) >= 0 {
+		return nil
+	}
+	return e.Opener.Close()
+}

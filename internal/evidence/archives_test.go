@@ -17,6 +17,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/format/codepage"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
@@ -250,6 +251,26 @@ func TestASolid7zIsUnpackedOnce(t *testing.T) {
 	}
 	if size := int64(len(set["x.7z"])); read < size || read > size+size/4 {
 		t.Errorf("read %d bytes of %d", read, size)
+	}
+}
+
+func TestFewSolidStreamsKeepTheirDecoders(t *testing.T) {
+	files := fileSet{"a": prose(1, 100_000), "b": prose(2, 100_000)}
+	packed, set := files.packed(t, "7z a -mx=1 -ms=on $OUT/x.7z a b")["x.7z"], fileSet{}
+	for i := range 2 * maxSolidDecoders {
+		set[fmt.Sprint(i)] = packed
+	}
+	base := set.write(t)
+	var o Opener
+	defer o.Close()
+	for step, want := range []string{files["a"], files["b"]} {
+		for name := range set {
+			got, err := o.readStart(base, []string{name, fmt.Sprintf("7z:%d:%c", step, 'a'+step)}, 1<<20)
+			decoders := slice.Filter(slices.Collect(maps.Values(o.spools.byOwner)), func(s *spool) bool { return s.source != nil })
+			if err != nil || string(got) != want || len(decoders) > maxSolidDecoders {
+				t.Fatalf("%d bytes, %d decoders, %v", len(got), len(decoders), err)
+			}
+		}
 	}
 }
 

@@ -69,7 +69,7 @@ func (o *Opener) load(c *container, base string, address []string, layer string)
 		c.archive, c.faults = readTar(source)
 	case sevenZipLayer:
 		c.archive, err = readSevenZip(source, func(size int64, start func() (io.Reader, error)) disk.Media {
-			_, reader := o.spools.open(&start, base, size, start)
+			reader := o.spools.openSolid(base, size, start)
 			c.readers = append(c.readers, reader)
 			return reader
 		})

@@ -92,6 +92,7 @@ func (o *Opener) Open(base string, address []string) (Reader, error) {
 	if errors.Is(err, ErrLocked) {
 		named := fmt.Errorf("%s: %w", address[0], err)
 		o.locked.CompareAndSwap(nil, &named)
+		keyring.lacked.CompareAndSwap(nil, &named)
 	}
 	return reader, err
 }

@@ -23,13 +23,25 @@ const PasswordHint = "put its password or recovery key in a file, one a line, an
 var ErrLocked error = &disk.Fault{Cause: "encrypted", Hint: PasswordHint}
 
 // keyring belongs to the process and not to an Opener or a case, so that no structure that is stored can hold a password.
-var keyring atomic.Pointer[[]string]
+var keyring struct {
+	passwords atomic.Pointer[[]string]
+	lacked    atomic.Pointer[error]
+}
 
 // UsePasswords sets the passwords and recovery keys that every Opener tries on what is encrypted.
-func UsePasswords(passwords []string) { keyring.Store(&passwords) }
+func UsePasswords(passwords []string) { keyring.passwords.Store(&passwords) }
+
+// StayedLocked gives the first file that any Opener was asked for and had no password to, or nil.
+// A command that can do without the file goes on, and must still say so.
+func StayedLocked() error {
+	if err := keyring.lacked.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
 
 func passwords() []string {
-	if given := keyring.Load(); given != nil {
+	if given := keyring.passwords.Load(); given != nil {
 		return *given
 	}
 	return nil

@@ -14,13 +14,14 @@ import (
 )
 
 const (
-	spoolChunk    = 64 << 10
-	smallMember   = 8 << 20
-	spoolMemory   = 96 << 20
-	maxIdleSpools = 8
-	maxIdleBytes  = 8 << 30
-	unknownSize   = -1
-	spoolHint     = "set TMPDIR (TMP on Windows) to a folder with free space, outside the evidence"
+	spoolChunk       = 64 << 10
+	smallMember      = 8 << 20
+	spoolMemory      = 96 << 20
+	maxIdleSpools    = 8
+	maxSolidDecoders = 4
+	maxIdleBytes     = 8 << 30
+	unknownSize      = -1
+	spoolHint        = "set TMPDIR (TMP on Windows) to a folder with free space, outside the evidence"
 )
 
 // spools gives compressed streams random access. A stream is shared while it is open,
@@ -29,6 +30,7 @@ type spools struct {
 	mu       sync.Mutex
 	byOwner  map[any]*spool
 	idle     []*spool
+	solid    []*spool // those whose decoders started last
 	evidence []string // the folders that were scanned
 	inMemory atomic.Int64
 	full     atomic.Pointer[error]
@@ -68,6 +70,30 @@ func (p *spools) open(owner any, base string, size int64, start func() (io.Reade
 	s.users++
 	p.idle = slices.DeleteFunc(p.idle, func(other *spool) bool { return other == s })
 	return s, view{s, sync.OnceValue(func() error { return p.release(s) })}
+}
+
+// openSolid is open for a stream that stays open as long as its archive. Only the last few keep their decoders, whose
+// dictionaries are large; an earlier one that is read further starts again.
+func (p *spools) openSolid(base string, size int64, start func() (io.Reader, error)) Reader {
+	var s *spool
+	s, reader := p.open(&start, base, size, func() (io.Reader, error) {
+		p.mu.Lock()
+		p.solid = append(p.solid, s)
+		if len(p.solid) > maxSolidDecoders {
+			if oldest := p.solid[0]; oldest.filling.TryLock() {
+				oldest.source = nil
+				oldest.filling.Unlock()
+			}
+			p.solid = p.solid[1:]
+		}
+		p.mu.Unlock()
+		plain, err := start()
+		if err == nil {
+			_, err = io.CopyN(io.Discard, plain, s.filled.Load())
+		}
+		return plain, err
+	})
+	return reader
 }
 
 func (p *spools) release(s *spool) (err error) {
@@ -114,7 +140,7 @@ func (p *spools) close() (err error) {
 	for _, s := range p.byOwner {
 		err = errors.Join(err, p.discard(s))
 	}
-	p.idle = nil
+	p.idle, p.solid = nil, nil
 	return err
 }
 

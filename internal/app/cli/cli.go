@@ -3,6 +3,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -105,7 +106,7 @@ func execute(root *cobra.Command, addCommands func(*cobra.Command, *app)) int {
 	if flushErr := a.out.Flush(); flushErr != nil {
 		err = fmt.Errorf("writing the output: %w", flushErr)
 	}
-	return a.conclude(command, err, started)
+	return a.conclude(command, cmp.Or(err, evidence.StayedLocked()), started)
 }
 
 func (a *app) conclude(command *cobra.Command, err error, started bool) int {

@@ -112,6 +112,7 @@ func (r *run) conclude(ctx context.Context) (*Result, error) {
 	if _, err := r.withdrawChanged(ctx); err != nil {
 		return nil, err
 	}
+	defer r.c.HoldEvidence(r.places())()
 	for {
 		err := r.judge(ctx)
 		if err == nil {

@@ -115,19 +115,19 @@ func readBitmap(stream disk.Media, bits int64) []byte {
 // passEmpty tells an entry that was never used from one that has been zeroed.
 func (l *lister) passEmpty(number int64) {
 	if number/8 < int64(len(l.entryBitmap)) && l.entryBitmap[number/8]>>(number%8)&1 != 0 {
-		l.fail(number, 1, disk.Damaged("it is marked as in use, and holds only zeros"))
+		l.fail(number, disk.Damaged("it is marked as in use, and holds only zeros"))
 	}
 }
 
 func (l *lister) readBlock(block []byte, offset int64) {
 	number := offset / l.recordSize
 	if err := disk.Fill(l.mft, block, offset); err != nil {
-		if len(block) > 16<<10 {
+		if int64(len(block)) > l.recordSize {
 			half := int64(len(block)) / l.recordSize / 2 * l.recordSize
 			l.readBlock(block[:half], offset)
 			l.readBlock(block[half:], offset+half)
 		} else {
-			l.fail(number, int64(len(block))/l.recordSize, err)
+			l.fail(number, err)
 		}
 		return
 	}
@@ -139,11 +139,11 @@ func (l *lister) readBlock(block []byte, offset int64) {
 		case err != nil:
 			// A free entry may hold anything.
 			if string(raw[:4]) != "FILE" || raw[22]&inUseFlag != 0 {
-				l.fail(number, 1, disk.Damaged("%v", err))
+				l.fail(number, disk.Damaged("%v", err))
 			}
 		case r.base == reference{}:
 			if err := l.addExtensions(number, r); err != nil && r.inUse {
-				l.fail(number, 1, err)
+				l.fail(number, err)
 			}
 			l.add(number, r)
 		}
@@ -151,8 +151,8 @@ func (l *lister) readBlock(block []byte, offset int64) {
 	}
 }
 
-func (l *lister) fail(number, count int64, err error) {
-	l.damaged += count
+func (l *lister) fail(number int64, err error) {
+	l.damaged++
 	if l.first == nil {
 		l.first = fmt.Errorf("entry %d: %w", number, err)
 	}
@@ -168,7 +168,7 @@ func component(name string) string {
 
 func (l *lister) add(number int64, r *record) {
 	if len(r.links)*len(r.data) > maxPerEntry {
-		l.fail(number, 1, disk.Damaged("it has %d names and %d streams", len(r.links), len(r.data)))
+		l.fail(number, disk.Damaged("it has %d names and %d streams", len(r.links), len(r.data)))
 		return
 	}
 	if r.directory && len(r.links) > 0 {

@@ -56,7 +56,7 @@ func FuzzExt2(f *testing.F) {
 	fuzzVolume(f, disktest.Ext(f, someFiles(f), 1<<20, "-O", "none"), OpenExt)
 }
 
-// Version 4 has no checksums to stop the damage, and with inode32 all folders lie in the first group.
+// Version 4 has no checksums to stop the damage.
 func FuzzXFS(f *testing.F) {
 	fuzzVolume(f, disktest.XFS(f, filepath.Join(someFiles(f), "a"), "-m", "crc=0"), OpenXFS)
 }
