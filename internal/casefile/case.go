@@ -12,7 +12,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -43,7 +45,6 @@ const (
 	TypeParsed     = "source.parsed"
 	TypeStarted    = "triage.started"
 	TypeFinished   = "triage.finished"
-	TypeReport     = "report.written"
 )
 
 // ErrDamaged means that a case's own files cannot be read.
@@ -93,6 +94,26 @@ type Case struct {
 	key     func() (ed25519.PrivateKey, error)
 	// held is what HoldEvidence keeps open.
 	held *Evidence
+	// At sets these.
+	fixed  *ledger.Checkpoint
+	places []string
+	unread *atomic.Bool
+}
+
+// At gives the case for reading as it was at a checkpoint, with more places to look for its evidence.
+// It shares c's store, so only c is closed.
+func (c *Case) At(head ledger.Checkpoint, places []string) *Case {
+	then := *c
+	then.fixed, then.places = &head, slices.Concat(places, c.places)
+	then.unread = new(atomic.Bool)
+	return &then
+}
+
+// NoteUnread remembers, for a case that At has fixed, that some of its evidence was wanted and could not be read.
+func (c *Case) NoteUnread() {
+	if c.unread != nil {
+		c.unread.Store(true)
+	}
 }
 
 // NewCall makes an id for the ledger entries of one run, tool call or command.
@@ -228,7 +249,33 @@ func (c *Case) writeManifest() error {
 }
 
 // Head is the acknowledged end of the ledger.
-func (c *Case) Head() (ledger.Checkpoint, error) { return ledger.ReadCheckpoint(c.Folder) }
+func (c *Case) Head() (ledger.Checkpoint, error) {
+	if c.fixed != nil {
+		return *c.fixed, nil
+	}
+	return ledger.ReadCheckpoint(c.Folder)
+}
+
+// ReadLedger checks the ledger up to Head, and visits its entries.
+func (c *Case) ReadLedger(visit func(ledger.Entry) error) (*ledger.Chain, error) {
+	head, err := c.Head()
+	if err != nil {
+		return nil, err
+	}
+	return ledger.ReadTo(c.Folder, head, visit)
+}
+
+// Signer is the fingerprint of the key with which this user signs.
+func (c *Case) Signer() (string, error) {
+	key, err := c.key()
+	if err != nil {
+		return "", err
+	}
+	return ledger.Fingerprint(key.Public().(ed25519.PublicKey)), nil
+}
+
+// Sign makes this user the ledger's last signer, so that a document that is about to be ledgered can name all of them.
+func (c *Case) Sign() (ledger.Checkpoint, error) { return c.Commit("", func(*Tx) error { return nil }) }
 
 // Close closes the store.
 func (c *Case) Close() error { return c.db.Close() }

@@ -16,7 +16,8 @@ import (
 var ErrProtected = errors.New("nothing is written there")
 
 var ownNames = []string{
-	ManifestName, StoreName, StoreName + "-wal", StoreName + "-shm", ReportName, OutputName, ledger.FileName, ledger.CheckpointName,
+	ManifestName, StoreName, StoreName + "-wal", StoreName + "-shm", ReportName, NextReportName, OutputName,
+	ledger.FileName, ledger.CheckpointName,
 }
 
 // Destination resolves where a file is to be written. It refuses a place in the evidence, wherever that

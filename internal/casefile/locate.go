@@ -19,6 +19,7 @@ var ErrMissing = errors.New("the evidence cannot be found")
 // Locate finds where a root lies now: in or at one of the places given, else where it lay from the
 // case, else where it lay. An untouched original never outranks an earlier choice, or a changed copy would verify.
 func (c *Case) Locate(root *Root, places []string) (string, error) {
+	places = slices.Concat(places, c.places)
 	if slices.Contains(places, root.Location) {
 		if _, mostlyThere := root.resemblance(root.Location); mostlyThere {
 			return root.Location, nil
@@ -26,13 +27,13 @@ func (c *Case) Locate(root *Root, places []string) (string, error) {
 	}
 	var given []string
 	for _, place := range places {
-		given = append(given, place, filepath.Join(place, root.folderName()), filepath.Dir(filepath.Clean(place)))
+		given = append(given, place, filepath.Join(place, root.FolderName()), filepath.Dir(filepath.Clean(place)))
 	}
 	// Evidence that the user points at is the evidence to check, even if it is incomplete.
 	if best := c.likeliest(root, given); best != "" {
 		return best, nil
 	}
-	remembered := []string{root.Location, filepath.Join(filepath.Dir(c.Folder), root.folderName())}
+	remembered := []string{root.Location, filepath.Join(filepath.Dir(c.Folder), root.FolderName())}
 	if folder, err := filepath.EvalSymlinks(c.Folder); err == nil && root.FromCase != "" {
 		beside := filepath.Join(folder, filepath.FromSlash(root.FromCase))
 		if _, mostlyThere := root.resemblance(beside); mostlyThere {
@@ -46,8 +47,8 @@ func (c *Case) Locate(root *Root, places []string) (string, error) {
 	return "", fmt.Errorf("%w: %s was sealed at %s; give its new place with --evidence", ErrMissing, root.Name, root.Location)
 }
 
-// folderName is the last part of the root's location, which another system may have written.
-func (r *Root) folderName() string {
+// FolderName is the last part of the root's location, which another system may have written.
+func (r *Root) FolderName() string {
 	separators := `/\`
 	if strings.HasPrefix(r.Location, "/") {
 		separators = "/"

@@ -129,6 +129,10 @@ type Run struct {
 	Version  string     `json:"version"`
 	Paths    []string   `json:"paths"`
 	Rules    []RulePack `json:"rules"`
+	// Build names the program, Host is the one that the examiner gave, and Bases says where each root lay. They let the run be repeated.
+	Build string            `json:"build,omitempty"`
+	Host  string            `json:"host,omitempty"`
+	Bases map[string]string `json:"bases,omitempty"`
 	// Given is what the examiner said of this evidence, in this run or an earlier one.
 	Given source.Given `json:"given,omitzero"`
 	// Yara is the YARA rules, if it scanned with any.
@@ -150,6 +154,9 @@ type Run struct {
 type RulePack struct {
 	Name   string `json:"name"`
 	SHA256 string `json:"sha256"`
+	// Copy names the case's copy of the pack, and Path is the file or folder of rules in that.
+	Copy string `json:"copy,omitempty"`
+	Path string `json:"path,omitempty"`
 }
 
 // PutRun stores a run as it starts and again as it ends.
@@ -158,7 +165,8 @@ func (tx *Tx) PutRun(run *Run) {
 	if !run.Finished.IsZero() {
 		entryType = TypeFinished
 	}
-	tx.Put(entryType, map[string]any{"version": run.Version, "paths": run.Paths, "rules": run.Rules}, kindRun, run.Call, run)
+	data := map[string]any{"version": run.Version, "build": run.Build, "paths": run.Paths, "rules": run.Rules}
+	tx.Put(entryType, data, kindRun, run.Call, run)
 }
 
 // Runs lists the runs, oldest first.

@@ -75,7 +75,7 @@ func loggingOnBy(logonType string) func(*Step) bool {
 func bySource(s *Step) string { return strings.ToLower(s.Account.Name + " " + s.Get(event.SourceIP)) }
 
 func (c consequence) rule() finding.Rule {
-	rule := finding.Rule{ID: "incident:" + c.id, Title: c.title, Level: c.level, Author: detect.RuleAuthor, Role: finding.Consequence}
+	rule := finding.Rule{ID: RulePrefix + c.id, Title: c.title, Level: c.level, Author: detect.RuleAuthor, Role: finding.Consequence}
 	for tag := range strings.FieldsSeq(c.tags) {
 		rule.Tags = append(rule.Tags, "attack."+tag)
 	}

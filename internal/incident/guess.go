@@ -17,7 +17,7 @@ import (
 )
 
 var guessRule = finding.Rule{
-	ID: "incident:guessed", Title: "A guessed password worked", Level: "high", Author: detect.RuleAuthor, Role: finding.Anchor,
+	ID: RulePrefix + "guessed", Title: "A guessed password worked", Level: "high", Author: detect.RuleAuthor, Role: finding.Anchor,
 	Tags:           []string{"attack.credential-access", "attack.initial-access", "attack.t1110", "attack.t1078"},
 	FalsePositives: []string{"A person or a service that tried an old password many times from a new machine"},
 	NextStep:       "Reset the account's password, and find out how the source could reach the host.",

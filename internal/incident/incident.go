@@ -16,18 +16,23 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 // Trace is all that links join to an anchor, whatever the examiners have made of it since.
 type Trace struct {
-	// AsOf is the length of the ledger when it was made.
+	// AsOf is the length of the ledger when it was made, and Gate the version of the gate.
 	AsOf  int64   `json:"as_of"`
+	Gate  int     `json:"gate"`
 	Steps []*Step `json:"steps"`
 	Links []*Link `json:"links"`
 	// Explanations holds the ordinary causes that were found, and Context the records around each finding, both by its id.
 	Explanations map[string]*finding.Explanation `json:"explanations,omitempty"`
 	Context      map[string][]finding.Lead       `json:"context,omitempty"`
 }
+
+// IsCurrent reports whether this release made the trace. No other is shown, since no other can be checked.
+func (t *Trace) IsCurrent() bool { return t.Gate == verify.Version }
 
 // Step is one thing that was done: a logon, a process or an action. Its fields are those of its event, as the gate re-read it.
 type Step struct {
@@ -102,7 +107,9 @@ type Incident struct {
 }
 
 const (
-	kindTrace = "trace"
+	// RulePrefix starts the rule id of each finding that a trace makes.
+	RulePrefix = "incident:"
+	kindTrace  = "trace"
 	// TypeTraced records the tracing of a case's incidents.
 	TypeTraced = "incidents.traced"
 )

@@ -9,19 +9,24 @@ import (
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
-// unstored holds, by open case, the making of a trace for one that has none.
+// unstored holds, by open case, the making of a trace for one that has none of this release.
 var unstored sync.Map
 
 // TraceOf gives a case's trace. A case of the first release has none, and reading must not change a signed case, so it is traced in
 // memory, once. Without its evidence the trace is empty.
 func TraceOf(c *casefile.Case, store casefile.Snapshot) (*Trace, error) {
 	trace, err := Stored(store)
-	if err != nil || trace.AsOf > 0 {
+	if err != nil || trace.IsCurrent() {
 		return trace, err
 	}
+	hadContext := trace.AsOf > 0
+	trace = &Trace{}
 	once, _ := unstored.LoadOrStore(c, sync.OnceValue(func() []byte { return traceAsJSON(c, store) }))
 	if made := once.(func() []byte)(); made != nil {
 		err = json.Unmarshal(made, trace) // each reader gets its own, as from the store
+	}
+	if !hadContext {
+		trace.Context = nil // the first release's findings hold their own
 	}
 	return trace, err
 }
@@ -37,8 +42,6 @@ func traceAsJSON(c *casefile.Case, store casefile.Snapshot) []byte {
 	if err != nil {
 		return nil
 	}
-	trace := t.trace()
-	trace.Context = nil            // its findings hold their own
-	made, _ := json.Marshal(trace) // it is plain data
+	made, _ := json.Marshal(t.trace()) // it is plain data
 	return made
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/examiner"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/link"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/incident"
@@ -114,6 +115,13 @@ func TestATamperedTraceFailsVerification(t *testing.T) {
 		"a logon's source":             func() { step(event.Logon).Source.Address = office },
 		"a step's record":              func() { step(event.Connection).Records = step(event.Logon).Records },
 		"the program that was running": func() { step(event.ProcessRan).Fields[event.Executable.String()] = `C:\Payroll\payroll.exe` },
+		"a step's repeats":             func() { step(event.Connection).Repeats = 900 },
+		"a step's end":                 func() { step(event.Logon).Ended = scenetest.Start },
+		"a step's destinations":        func() { step(event.Connection).Destinations = []incident.Machine{{Name: "DC01"}} },
+		"a field that is left out":     func() { delete(step(event.ProcessStarted).Fields, event.CommandLine.String()) },
+		"a step that is left out":      func() { trace.Steps = trace.Steps[:len(trace.Steps)-1] },
+		"a link that is left out":      func() { trace.Links = trace.Links[1:] },
+		"an explanation":               func() { trace.Explanations = map[string]*finding.Explanation{"F-001": {Text: "It was setup."}} },
 		"a link's cause":               func() { by(link.Parent).From = step(event.Logon).Records[0] },
 		"a link's relation":            func() { by(link.Parent).Relation = link.Injected },
 		"a link's basis":               func() { by(link.Parent).Basis = link.Circumstantial },

@@ -44,7 +44,7 @@ func attributeStored(c *casefile.Case, f *finding.Finding) (hasIncident bool, er
 	if err != nil {
 		return false, err
 	}
-	findings, err := snapshot.Findings()
+	findings, err := verify.Findings(c, snapshot)
 	if err != nil {
 		return false, err
 	}

@@ -30,18 +30,24 @@ func Update(ctx context.Context, c *casefile.Case, places []string, call string)
 	if err != nil {
 		return err
 	}
-	proposed, err := t.proposeConsequences()
+	proposed, err := t.proposals()
 	if err != nil {
 		return err
 	}
-	proposed = append(proposed, slice.Filter(t.guesses, func(f *finding.Finding) bool { return t.stored[f.Key] == nil })...)
-	slices.SortStableFunc(proposed, finding.InStoryOrder)
 	if len(proposed) > 0 {
 		if err := gate.Submit(ctx, call, proposed...); err != nil {
 			return err
 		}
 	}
 	return store(c, call, t.trace())
+}
+
+// proposals lists the findings that the trace itself makes.
+func (t *tracer) proposals() ([]*finding.Finding, error) {
+	proposed, err := t.proposeConsequences()
+	proposed = append(proposed, slice.Filter(t.guesses, func(f *finding.Finding) bool { return t.stored[f.Key] == nil })...)
+	slices.SortStableFunc(proposed, finding.InStoryOrder)
+	return proposed, err
 }
 
 func traceAll(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, error) {
@@ -65,7 +71,7 @@ func newTracer(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, 
 		nodes: map[string]*node{}, linked: map[[2]int]bool{}, groups: groups{}, errands: map[string][]func(*visit){},
 		visited: map[string]bool{}, addresses: map[string]*node{}, submitted: map[string][]*finding.Finding{},
 	}
-	findings, err := gate.Snapshot().Findings()
+	findings, err := gate.Findings()
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +158,7 @@ func (t *tracer) hostile() []*node {
 // trace numbers the intruder's steps in order of time, and keeps the links among them.
 func (t *tracer) trace() *Trace {
 	trace := &Trace{Steps: []*Step{}, Links: []*Link{}, Explanations: map[string]*finding.Explanation{}, Context: t.context()}
-	trace.AsOf = t.gate.Snapshot().Entries()
+	trace.AsOf, trace.Gate = t.gate.Snapshot().Entries(), verify.Version
 	numbers := map[int]int{}
 	for i, n := range t.hostile() {
 		numbers[n.ID] = i + 1

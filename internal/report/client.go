@@ -35,7 +35,9 @@ func (d *document) cover() {
 	t.row("Examiners", cmp.Or(words.List(examiners, 10), "none has signed a review"))
 	t.row("Case id", d.ID)
 	t.row("Ledger head", verbatim(d.Head.Head))
-	t.row("Key fingerprint", verbatim(d.Head.Signer()))
+	for _, signer := range d.Audit.Signers {
+		t.row("Key fingerprint", verbatim(signer))
+	}
 	d.tabulate(t, "")
 	if d.Synthetic {
 		d.labelled(notice, "Synthetic data.", "This case was made from demonstration data. Nothing in it happened.")

@@ -20,7 +20,7 @@ import (
 // Gather reads a case as it is now. The same case always gives the same contents.
 func Gather(c *casefile.Case, version string) (*Contents, error) {
 	contents := &Contents{ReportFormat: Format, Manifest: c.Manifest, Version: version}
-	if err := contents.readLedger(c.Folder); err != nil {
+	if err := contents.readLedger(c); err != nil {
 		return nil, err
 	}
 	snapshot := c.SnapshotAt(contents.Head.Entries)
@@ -71,10 +71,10 @@ func listed[T any](items []T) []T {
 	return items
 }
 
-func (c *Contents) readLedger(folder string) error {
+func (c *Contents) readLedger(of *casefile.Case) error {
 	c.Audit.Entries = []EntryCount{}
 	places := map[string]int{}
-	chain, err := ledger.Read(folder, func(e ledger.Entry) error {
+	chain, err := of.ReadLedger(func(e ledger.Entry) error {
 		i, known := places[e.Type]
 		if !known {
 			i, places[e.Type] = len(places), len(places)

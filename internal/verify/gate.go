@@ -19,7 +19,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/query"
 )
 
-// Version goes up whenever the gate would word or judge a stored finding differently.
+// Version goes up whenever the gate would word or judge a stored finding differently, or the same findings would give another trace.
 const Version = 2
 
 // Gate judges findings against a case as it was when the gate was made. One goroutine uses it.
@@ -73,6 +73,9 @@ func (g *Gate) Close() error { return errors.Join(g.reader.Close(), g.evidence.C
 // Coverage is what the case covered when the gate was made.
 func (g *Gate) Coverage() *casefile.Coverage { return g.coverage }
 
+// Findings lists the findings of the gate's snapshot, as they are shown.
+func (g *Gate) Findings() ([]*finding.Finding, error) { return Findings(g.c, g.snapshot) }
+
 // Snapshot is the store as it was when the gate was made.
 func (g *Gate) Snapshot() casefile.Snapshot { return g.snapshot }
 
@@ -92,6 +95,14 @@ func (g *Gate) Record(ctx context.Context, id string) (*record.Record, error) {
 	if r := g.reread[id]; r != nil {
 		return r, nil
 	}
+	r, err := g.decode(ctx, id)
+	if err != nil && !errors.Is(err, artifact.ErrNoRecord) {
+		g.c.NoteUnread()
+	}
+	return r, err
+}
+
+func (g *Gate) decode(ctx context.Context, id string) (*record.Record, error) {
 	sourceID, locator, wellFormed := record.SplitID(id)
 	s := g.sources[sourceID]
 	switch {
@@ -168,6 +179,7 @@ func (g *Gate) checkClaims(ctx context.Context, f *finding.Finding) ([]*claimChe
 
 // conclude fills in all that follows from the checked claims.
 func (g *Gate) conclude(f *finding.Finding, claims []*claimCheck) {
+	isOlder, before := f.Gate > 0 && f.Gate < Version, f.Outcome
 	f.Gate, f.AsOf = Version, g.snapshot.Entries()
 	f.Checks, f.CorroboratingRecords, f.Headline = nil, nil, "No claim was made"
 	for _, c := range claims {
@@ -189,39 +201,8 @@ func (g *Gate) conclude(f *finding.Finding, claims []*claimCheck) {
 		}
 	}
 	f.Outcome = outcome(f, claims)
+	if isOlder && f.Outcome != before {
+		f.FormerOutcome = cmp.Or(f.FormerOutcome, before)
+	}
 	f.Accounts, f.Indicators = particularsOf(f, claims)
-}
-
-// Recheck judges a stored finding again, with the same corroborating records, and gives the result as a new finding.
-// Its premises are taken from now.
-func (g *Gate) Recheck(ctx context.Context, stored *finding.Finding, now casefile.Snapshot) (*finding.Finding, error) {
-	again := &finding.Finding{ID: stored.ID, Submission: stored.Submission, Unseen: stored.Unseen, Detection: stored.Detection}
-	again.Claims = slices.Clone(stored.Claims)
-	claims, err := g.checkClaims(ctx, again)
-	if err != nil {
-		return nil, err
-	}
-	var corroborated []*challenge
-	for i, c := range claims {
-		if len(c.facts) > 0 && len(stored.Claims[i].Corroborators) > 0 && c.Says == event.Executed {
-			corroborated = append(corroborated, challengeOf(c))
-		}
-	}
-	// Only for the other launches that a corroborating run may belong to.
-	if err := g.gatherEvents(ctx, corroborated); err != nil {
-		return nil, err
-	}
-	for i, c := range claims {
-		for _, w := range stored.Claims[i].Corroborators {
-			if len(c.facts) == 0 {
-				break
-			}
-			if err := g.corroborate(ctx, c, w.Record); err != nil {
-				return nil, err
-			}
-		}
-		c.concludeChallenge()
-	}
-	g.conclude(again, claims)
-	return again, settle(again, now)
 }

@@ -85,7 +85,11 @@ func (g *Gate) loadOffered() error {
 	if g.offered != nil {
 		return nil
 	}
-	work, err := g.snapshot.ModelWork()
+	return g.loadOfferedAt(g.snapshot)
+}
+
+func (g *Gate) loadOfferedAt(snapshot casefile.Snapshot) error {
+	work, err := snapshot.ModelWork()
 	g.offered = map[string][]string{}
 	for _, o := range work.Opinions {
 		if o.Corroborator != nil {

@@ -5,13 +5,12 @@ import (
 	"slices"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
 // settle works out a finding's status from its verdicts and its premises. No text in the evidence
 // or in the finding's prose can raise it.
-func settle(f *finding.Finding, store casefile.Snapshot) error {
+func settle(f *finding.Finding, store premises) error {
 	f.Status, f.Reasons = finding.Confirmed, []string{}
 	limit := func(status finding.Status, format string, args ...any) {
 		f.Reasons = append(f.Reasons, fmt.Sprintf(format, args...))
@@ -45,15 +44,15 @@ func settle(f *finding.Finding, store casefile.Snapshot) error {
 		case err != nil:
 			return err
 		case premise == nil || f.ID != "" && !earlier(id, f.ID):
-			limit(finding.Hypothesis, "its premise %s is no earlier finding of this case", finding.Shown(id))
+			limit(finding.Hypothesis, itsPremise+"%s is no earlier finding of this case", finding.Shown(id))
 		case premise.ReplacedBy != "" && premise.Status.Proved():
-			limit(finding.Hypothesis, "its premise %s has been replaced by %s; submit it again on that", id, premise.ReplacedBy)
+			limit(finding.Hypothesis, itsPremise+"%s has been replaced by %s; submit it again on that", id, premise.ReplacedBy)
 		case premise.Status != finding.Confirmed:
-			limit(premise.Status, "its premise %s is %s, and it is no better proved than that", id, premise.Status)
+			limit(premise.Status, itsPremise+"%s is %s, and it is no better proved than that", id, premise.Status)
 		}
 	}
 	if f.Status.Proved() {
-		if i := slices.IndexFunc(f.Claims[0].Corroborators, func(w finding.Corroborator) bool { return w.Agrees }); i < 0 {
+		if i := slices.IndexFunc(f.Claims[0].Corroborators, agrees); i < 0 {
 			limit(finding.Inferred, "every claim was re-read from the evidence; the main one rests on a single mechanism")
 		} else {
 			w := f.Claims[0].Corroborators[i]

@@ -90,7 +90,7 @@ func replace(tx *casefile.Tx, f *finding.Finding) error {
 		tx.PutFinding(old, "replaced by "+f.ID)
 		return nil
 	}
-	f.Reasons = append(f.Reasons, fmt.Sprintf("it does not replace %s: %s", finding.Shown(f.Replaces), refusal))
+	f.Reasons = append(f.Reasons, doesNotReplace+finding.Shown(f.Replaces)+": "+refusal)
 	f.Replaces = ""
 	return nil
 }

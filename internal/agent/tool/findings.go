@@ -13,6 +13,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/link"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/incident"
+	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 type listFindingsInput struct {
@@ -63,7 +64,7 @@ func (c *Call) findingIndex() (*findingIndex, error) {
 		return known, err
 	}
 	d := &findingIndex{changed: changed, citing: map[string]*finding.Finding{}}
-	if d.findings, err = c.Snapshot.Findings(); err != nil {
+	if d.findings, err = verify.Findings(c.Case, c.Snapshot); err != nil {
 		return nil, err
 	}
 	for _, f := range d.findings {
@@ -87,7 +88,7 @@ func (c *Call) findings() ([]*finding.Finding, error) {
 
 // attributed reads the findings afresh, since a review or a new trace changes whose they are.
 func (c *Call) attributed() ([]*finding.Finding, error) {
-	findings, err := c.Snapshot.Findings()
+	findings, err := verify.Findings(c.Case, c.Snapshot)
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +157,8 @@ func findingID(text string) (id string, isOne bool) {
 
 func (c *Call) finding(text string) (*finding.Finding, error) {
 	id, _ := findingID(text)
-	f, err := c.Snapshot.Finding(id)
+	findings, err := verify.Findings(c.Case, c.Snapshot)
+	f := slice.Find(findings, func(f *finding.Finding) bool { return f.ID == id })
 	if f == nil && err == nil {
 		return nil, mistake("there is no finding %s; list_findings gives their ids, such as F-001", quoted(text))
 	}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/words"
@@ -31,6 +33,19 @@ type Pins struct {
 	WithoutEvidence bool
 	// Examiners lists the fingerprints of those who may have signed reviews and approvals.
 	Examiners []string
+	// Reports lists files that must be reports of the case.
+	Reports []string
+	// Rerun also triages the evidence again.
+	Rerun bool
+	// TimestampRoots, if set, must vouch for a bundle's timestamp.
+	TimestampRoots *x509.CertPool
+}
+
+// Timestamp is an authority's word that a ledger's head existed at a time.
+type Timestamp struct {
+	Time      time.Time `json:"time"`
+	Authority string    `json:"authority"`
+	Trusted   bool      `json:"trusted"`
 }
 
 // Result is what checking a case from scratch found.
@@ -57,6 +72,11 @@ type Result struct {
 	Examiners map[string]string `json:"examiners,omitempty"`
 	// WithoutEvidence is set when neither the evidence nor the claims were checked.
 	WithoutEvidence bool `json:"without_evidence,omitempty"`
+	// ReportIsPresent is set if report.html was written again, and shows the case as it is. Reports lists the given ones that are genuine.
+	ReportIsPresent bool       `json:"report_is_present"`
+	Reports         []string   `json:"reports,omitempty"`
+	Rerun           *Rerun     `json:"rerun,omitempty"`
+	Timestamp       *Timestamp `json:"timestamp,omitempty"`
 }
 
 func (a *Result) fail(format string, args ...any) {
@@ -72,12 +92,13 @@ type attested struct {
 	sealed    []casefile.SealedFile
 	settled   int // how many of sealed were followed by the end of a run, and so must be in the manifest
 	documents map[int64]ledger.Stored
-	reports   map[string]string
+	reports   []*reportEntry
 	pinnedAt  int64
-	growth    []int64 // the entries that changed what the case covers
+	// firstBuild is the first line that names the build that wrote it, and lastRun the start of the last triage.
+	firstBuild, lastRun int64
 }
 
-var errOvertaken = errors.New("a triage sealed more evidence while the ledger was read")
+var errOvertaken = errors.New("the case changed while the ledger was read")
 
 // Case checks the ledger, its signature, the store, the evidence and every claim. An error means that it could not.
 func Case(ctx context.Context, folder string, pins Pins, progress source.Progress) (*Result, error) {
@@ -99,10 +120,15 @@ func (a *Result) run(ctx context.Context, folder string, pins Pins, progress sou
 		return err
 	}
 	defer c.Close()
-	page, err := c.Report()
+	own, err := readOwnReports(c)
 	if err != nil {
 		return err
 	}
+	head, err := c.Head()
+	if err != nil {
+		return err
+	}
+	c = c.At(head, pins.Evidence)
 	said, err := a.checkLedger(c, pins)
 	if err != nil {
 		return err
@@ -127,8 +153,13 @@ func (a *Result) run(ctx context.Context, folder string, pins Pins, progress sou
 			a.note("a triage has not finished, so records and findings may be missing; `daubert coverage` says which")
 		}
 	}
-	if !casefile.ReportIsLedgered(page, said.reports) {
-		a.fail("%s is not a report that the ledger records: it has been edited", casefile.ReportName)
+	reports, err := a.checkOwnReport(ctx, c, said, own)
+	if err != nil {
+		return err
+	}
+	given, err := a.checkGivenReports(ctx, c, said, pins.Reports)
+	if err != nil {
+		return err
 	}
 	if err := a.checkReviews(store, said, pins.Examiners); err != nil {
 		return err
@@ -141,7 +172,7 @@ func (a *Result) run(ctx context.Context, folder string, pins Pins, progress sou
 		a.note("the evidence was not hashed and no claim was re-read; give the evidence with --evidence")
 		return nil
 	}
-	intact, err := a.checkEvidence(ctx, c, store, said.sealed, pins.Evidence, progress)
+	intact, err := a.checkEvidence(ctx, c, store, said.sealed, progress)
 	if err != nil {
 		return err
 	}
@@ -150,12 +181,24 @@ func (a *Result) run(ctx context.Context, folder string, pins Pins, progress sou
 		a.note("the claims were not re-read, because what they rest on has changed")
 		return nil
 	}
-	return a.checkFindings(ctx, c, said, pins.Evidence, progress)
+	if err := a.checkFindings(ctx, c, progress); err != nil {
+		return err
+	}
+	if err := a.checkTrace(ctx, c); err != nil {
+		return err
+	}
+	if len(a.Failures) == 0 {
+		err = a.checkContents(ctx, c, said, append(reports, given...))
+	}
+	if err == nil && pins.Rerun {
+		err = a.rerun(ctx, c, said, progress)
+	}
+	return err
 }
 
 func (a *Result) checkLedger(c *casefile.Case, pins Pins) (*attested, error) {
-	said := &attested{documents: map[int64]ledger.Stored{}, reports: map[string]string{}}
-	chain, err := ledger.Read(c.Folder, func(e ledger.Entry) error {
+	said := &attested{documents: map[int64]ledger.Stored{}}
+	chain, err := c.ReadLedger(func(e ledger.Entry) error {
 		if e.Hash == pins.Head {
 			said.pinnedAt = e.Seq
 		}
@@ -199,16 +242,35 @@ func (said *attested) take(e ledger.Entry) (err error) {
 	case casefile.TypeSealed:
 		said.sealed = append(said.sealed, casefile.SealedFile{})
 		err = json.Unmarshal(e.Data, &said.sealed[len(said.sealed)-1])
-	case casefile.TypeParsed, casefile.TypeCollection, casefile.TypeOutput, casefile.TypeOpened:
-		said.growth = append(said.growth, e.Seq)
+	case casefile.TypeStarted:
+		var run struct{ Build string }
+		err = json.Unmarshal(e.Data, &run)
+		said.lastRun = e.Seq
+		said.noteBuild(run.Build, e.Seq)
 	case casefile.TypeFinished:
 		said.settled = len(said.sealed)
-	case casefile.TypeReport:
-		var written casefile.WrittenReport
-		err = json.Unmarshal(e.Data, &written)
-		said.reports[e.Hash] = written.SHA256
+	case casefile.TypeReport, casefile.TypeExported:
+		written := &reportEntry{seq: e.Seq}
+		if e.Type == casefile.TypeReport {
+			written.head = e.Hash
+		}
+		err = json.Unmarshal(e.Data, &written.WrittenReport)
+		said.reports = append(said.reports, written)
+		said.noteBuild(written.Build, e.Seq)
+	case casefile.TypeBundled:
+		var bundled struct{ Documents map[string]string }
+		err = json.Unmarshal(e.Data, &bundled)
+		for _, digest := range bundled.Documents {
+			said.reports = append(said.reports, &reportEntry{WrittenReport: casefile.WrittenReport{SHA256: digest}, seq: e.Seq})
+		}
 	}
 	return err
+}
+
+func (said *attested) noteBuild(name string, seq int64) {
+	if name != "" && said.firstBuild == 0 {
+		said.firstBuild = seq
+	}
 }
 
 func sameJSON(a, b any) bool {

@@ -18,10 +18,10 @@ import (
 
 // checkEvidence hashes every sealed file again.
 func (a *Result) checkEvidence(ctx context.Context, c *casefile.Case, store casefile.Snapshot, sealed []casefile.SealedFile,
-	places []string, progress source.Progress) (intact bool, err error) {
+	progress source.Progress) (intact bool, err error) {
 	before, bases := len(a.Failures), map[string]string{}
 	for _, root := range c.Evidence {
-		bases[root.Name], err = c.Locate(root, places)
+		bases[root.Name], err = c.Locate(root, nil)
 		if err != nil && len(root.Files) > 0 {
 			a.fail("%v", err)
 		} else if err == nil {

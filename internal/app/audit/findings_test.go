@@ -52,20 +52,81 @@ func put(c *casefile.Case, f *finding.Finding) {
 	}))
 }
 
-func TestReleasedClaimsGetTheirDataAndVerify(t *testing.T) {
+func shown(c *casefile.Case) []*finding.Finding { return must(verify.Findings(c, must(c.Snapshot()))) }
+
+func TestReleasedClaimsAreShownAsTodayAndVerify(t *testing.T) {
 	c := releasedCase(t)
-	for _, f := range must(must(c.Snapshot()).Findings()) {
-		if claim := f.Claims[0]; f.Stands() != (claim.Established != nil) || claim.Brief() != f.Headline {
+	before, today := must(c.Head()), shown(c)
+	for _, f := range today {
+		if claim := f.Claims[0]; f.Gate != verify.Version || f.Stands() != (claim.Established != nil) || claim.Statement != f.Headline {
 			t.Errorf("%s: %+v", f.ID, claim.Judgement)
 		}
-		put(c, f) // as a change of status would
 	}
-	e := stored(c, "F-006").Claims[0].Established
-	if e.Says != artifact.LoggedOn || e.Subject != "eve" || e.Host != "web01" || e.Time.Hour() != 22 || e.Label != "syslog" {
+	if e := today[5].Claims[0].Established; e.Says != artifact.LoggedOn || e.Subject != "eve" || e.Host != "web01" || e.Time.Hour() != 22 {
 		t.Errorf("%+v", e)
+	}
+	if !strings.Contains(today[1].Headline, "1,202") || !strings.Contains(today[1].Headline, "counting any copies") {
+		t.Error(today[1].Headline)
+	}
+	if got := failures(t, c); got != "" || must(c.Head()).Head != before.Head {
+		t.Errorf("it fails, or reading has changed it: %s", got)
+	}
+	for _, f := range today {
+		put(c, stored(c, f.ID)) // as a change of status would
 	}
 	if got := failures(t, c); got != "" {
 		t.Error(got)
+	}
+}
+
+func TestAReleasedFindingIsShownAsTodayWithoutItsEvidence(t *testing.T) {
+	c := releasedCase(t)
+	for _, root := range c.Evidence {
+		if err := os.RemoveAll(must(c.Locate(root, nil))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	today := shown(c)
+	if logon := today[5]; logon.Gate != verify.Version || !logon.Stands() {
+		t.Errorf("%+v", logon)
+	}
+	if count := today[1]; !strings.Contains(strings.Join(count.Reasons, ";"), "cannot without the evidence") {
+		t.Error(count.Reasons)
+	}
+}
+
+func TestAForgeryInTheFirstReleasesFormIsNamed(t *testing.T) {
+	reword := func(old, new string) func(*finding.Finding) {
+		return func(f *finding.Finding) {
+			f.Headline = strings.Replace(f.Headline, old, new, 1)
+			f.Claims[0].Statement = f.Headline
+		}
+	}
+	for name, test := range map[string]struct {
+		id, named string
+		forge     func(*finding.Finding)
+	}{
+		"time":     {"F-006", "claim 1's statement", reword("22:00", "23:00")},
+		"subject":  {"F-006", "claim 1's statement", reword("eve", "root")},
+		"verb":     {"F-006", "claim 1's statement", reword("logged on to", "stole the payroll from")},
+		"addition": {"F-006", "claim 1's statement", reword(" (syslog)", ", as she admits (syslog)")},
+		"count":    {"F-002", "claim 1's statement", reword("1,202", "9,202")},
+		"count and claim": {"F-002", "claim 1's verdict", func(f *finding.Finding) {
+			reword("1,202", "9,202")(f)
+			*f.Claims[0].Count = 9202
+		}},
+		"host":     {"F-006", "host", func(f *finding.Finding) { f.Host = "DC01" }},
+		"outcome":  {"F-006", "outcome", func(f *finding.Finding) { f.Outcome = finding.OutcomeBlocked }},
+		"accounts": {"F-006", "accounts", func(f *finding.Finding) { f.Accounts = []string{"mallory"} }},
+		"status":   {"F-006", "status", func(f *finding.Finding) { f.Status = finding.Confirmed }},
+	} {
+		c := releasedCase(t)
+		f := stored(c, test.id)
+		test.forge(f)
+		put(c, f)
+		if got := failures(t, c); !strings.Contains(got, "finding "+test.id) || !strings.Contains(got, test.named) {
+			t.Errorf("%s: %q", name, got)
+		}
 	}
 }
 
@@ -82,23 +143,5 @@ func TestNewCountsLeaveCopiesOut(t *testing.T) {
 	}
 	if got := failures(t, c); got != "" {
 		t.Error(got)
-	}
-}
-
-func TestAFalseStatementIsNamed(t *testing.T) {
-	for name, forge := range map[string]func(*finding.Claim){
-		"data": func(claim *finding.Claim) { claim.Established.Subject = "root" },
-		"sentence without data": func(claim *finding.Claim) {
-			claim.Established, claim.Statement = nil, strings.Replace(claim.Statement, "22:00", "23:00", 1)
-		},
-	} {
-		c := releasedCase(t)
-		f := stored(c, "F-006")
-		f.Gate = verify.Version
-		forge(&f.Claims[0])
-		put(c, f)
-		if got := failures(t, c); !strings.Contains(got, "F-006, claim 1: its statement") {
-			t.Errorf("%s: %q", name, got)
-		}
 	}
 }

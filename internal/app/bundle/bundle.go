@@ -21,11 +21,13 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/app/audit"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/build"
 	"github.com/daubert-dfir/daubert/internal/base/durable"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 	"github.com/daubert-dfir/daubert/internal/report"
+	"github.com/daubert-dfir/daubert/internal/report/web"
 )
 
 // Format is the version of the bundle that this build writes. docs/case-format.md specifies it.
@@ -37,7 +39,6 @@ const (
 	caseFolder      = "case/"
 	evidenceFolder  = "evidence/"
 	signedPrefix    = "daubert bundle 1\n"
-	typeBundled     = "bundle.made"
 )
 
 // ErrUnverified means that a case was not bundled because it does not verify.
@@ -62,7 +63,7 @@ type File struct {
 	SHA256 string `json:"sha256"`
 }
 
-// bundled is the data of a typeBundled entry. Through it, the head vouches for the documents beside the case.
+// bundled is the data of a casefile.TypeBundled entry. Through it, the head vouches for the documents beside the case.
 type bundled struct {
 	WithEvidence bool              `json:"with_evidence"`
 	Documents    map[string]string `json:"documents"`
@@ -73,37 +74,59 @@ type Options struct {
 	WithEvidence bool
 	// Evidence lists where to look for the evidence first.
 	Evidence []string
-	Progress source.Progress
+	// Timestamp, if set, is the address of an RFC 3161 authority.
+	Timestamp string
+	Progress  source.Progress
+}
+
+// Made is a bundle that has been written: the head and the signers to pin it by.
+type Made struct {
+	Head    string
+	Signers []string
+}
+
+// prepare verifies the case, and gives its present contents. It renews the case's own report if need be.
+func (o Options) prepare(ctx context.Context, c *casefile.Case) (result *audit.Result, contents *report.Contents, err error) {
+	if result, err = audit.Case(ctx, c.Folder, audit.Pins{Evidence: o.Evidence}, o.Progress); err != nil {
+		return nil, nil, err
+	} else if !result.Verified {
+		return nil, nil, fmt.Errorf("%w: %s", ErrUnverified, result.Failures[0])
+	}
+	head, err := c.Sign()
+	if err == nil && (!result.ReportIsPresent || head.Signer() != result.Signers[len(result.Signers)-1]) {
+		_, head, err = web.Publish(ctx, c, casefile.NewCall(), build.Version, o.Evidence)
+	}
+	if err == nil {
+		contents, err = report.Gather(c.At(head, o.Evidence), build.Version)
+	}
+	return result, contents, err
 }
 
 // Write verifies the case from scratch, records the bundle in its ledger, and writes it as a zip file.
-func (o Options) Write(ctx context.Context, w io.Writer, c *casefile.Case, contents *report.Contents) (*Certificate, error) {
-	page, err := c.Report()
+func (o Options) Write(ctx context.Context, w io.Writer, c *casefile.Case) (*Made, error) {
+	result, contents, err := o.prepare(ctx, c)
 	if err != nil {
 		return nil, err
-	}
-	result, err := audit.Case(ctx, c.Folder, audit.Pins{Evidence: o.Evidence}, o.Progress)
-	if err != nil {
-		return nil, err
-	} else if !result.Verified {
-		return nil, fmt.Errorf("%w: %s", ErrUnverified, result.Failures[0])
 	}
 	documents, err := o.documents(contents, result)
 	if err != nil {
 		return nil, err
 	}
-	head, err := o.log(c, documents)
+	head, page, err := o.log(c, documents)
 	if err != nil {
 		return nil, err
+	}
+	if o.Timestamp != "" {
+		if documents[timestampName], err = requestTimestamp(ctx, o.Timestamp, head.Head); err != nil {
+			return nil, fmt.Errorf("the timestamp authority: %w", err)
+		}
 	}
 	if outdated, err := c.Outdated(); err != nil || outdated {
 		return nil, cmp.Or(err, errors.New("evidence was added to the case while it was being checked; export it again"))
 	}
 	p := &packer{ctx: ctx, zip: zip.NewWriter(w),
 		Certificate: Certificate{Format, c.ID, time.Now().UTC(), contents.Version, head.Head, o.WithEvidence, head.PublicKey, nil}}
-	if page != nil {
-		documents[caseFolder+casefile.ReportName] = page
-	}
+	documents[caseFolder+casefile.ReportName] = page
 	for _, name := range slices.Sorted(maps.Keys(documents)) {
 		p.add(name, p.Made, bytes.NewReader(documents[name]))
 	}
@@ -112,7 +135,11 @@ func (o Options) Write(ctx context.Context, w io.Writer, c *casefile.Case, conte
 		o.Progress.Start("Packing", result.Bytes)
 		p.addEvidence(c, o)
 	}
-	return &p.Certificate, p.certify()
+	chain, err := ledger.ReadTo(c.Folder, head, func(ledger.Entry) error { return nil })
+	if err != nil {
+		return nil, err
+	}
+	return &Made{head.Head, chain.Signers}, p.certify()
 }
 
 func (o Options) documents(contents *report.Contents, result *audit.Result) (map[string][]byte, error) {
@@ -128,15 +155,21 @@ func (o Options) documents(contents *report.Contents, result *audit.Result) (map
 	return documents, nil
 }
 
-func (o Options) log(c *casefile.Case, documents map[string][]byte) (ledger.Checkpoint, error) {
+// log ledgers the bundle, and gives the case's own report as it is at that head.
+func (o Options) log(c *casefile.Case, documents map[string][]byte) (head ledger.Checkpoint, page []byte, err error) {
+	defer c.LockReport()()
+	if page, err = c.ReadReport(casefile.ReportName); err != nil {
+		return head, nil, err
+	}
 	entry := bundled{o.WithEvidence, map[string]string{}}
 	for name, content := range documents {
 		entry.Documents[name] = ledger.Digest(content)
 	}
-	return c.Commit(casefile.NewCall(), func(tx *casefile.Tx) error {
-		tx.Log(typeBundled, entry)
+	head, err = c.Commit(casefile.NewCall(), func(tx *casefile.Tx) error {
+		tx.Log(casefile.TypeBundled, entry)
 		return nil
 	})
+	return head, page, err
 }
 
 // packer remembers its first failure, and does nothing after it.

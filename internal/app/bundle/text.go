@@ -23,13 +23,13 @@ func certificateText(c *report.Contents, result *audit.Result, withEvidence bool
 	line("- hashed %s (%s) again, and found each as it was sealed;", words.Count(result.Files, "evidence file"),
 		words.Count(result.Bytes, "byte"))
 	line("- checked %s, and the signatures of %s;", words.Count(result.Entries, "ledger entry"), words.Count(result.Reviews, "review"))
-	line("- judged %s in %s again against the evidence, and found none overrated.", words.Count(result.Claims, "claim"),
+	line("- judged %s in %s again against the evidence, and traced the incidents again.", words.Count(result.Claims, "claim"),
 		words.Count(result.Findings, "finding"))
 	line("It says nothing of what happened to the evidence before it was sealed, nor that a finding's interpretation is right.")
 	line("")
 	line("The evidence is %s this bundle.", map[bool]string{true: "inside", false: "not in"}[withEvidence])
 	line("Ledger head at that time  %s", result.Head)
-	for _, signer := range result.Signers {
+	for _, signer := range c.Audit.Signers {
 		line("Key fingerprint           %s", signer)
 	}
 	for _, key := range slices.Sorted(maps.Keys(result.Examiners)) {

@@ -30,10 +30,11 @@ const maxCertificate = 256 << 20
 // opened is a bundle that is being checked.
 type opened struct {
 	Certificate
-	members  map[string]*zip.File
-	scratch  string
-	vouched  map[string]bool // the members that the check of the case covers
-	failures []string
+	members   map[string]*zip.File
+	scratch   string
+	vouched   map[string]bool // the members that the check of the case covers
+	timestamp []byte
+	failures  []string
 }
 
 func (o *opened) fail(format string, args ...any) {
@@ -70,6 +71,12 @@ func Verify(ctx context.Context, path string, pins audit.Pins, progress source.P
 		return o.refusal(), nil
 	}
 	pins.WithoutEvidence = !o.WithEvidence && len(pins.Evidence) == 0
+	if pins.WithoutEvidence && pins.Rerun {
+		return nil, errors.New("--rerun needs the evidence, which this bundle lacks; give it with --evidence")
+	}
+	if err := o.readTimestampFile(); err != nil {
+		return nil, err
+	}
 	if err := o.survey(folder); err != nil {
 		return nil, err
 	}
@@ -84,6 +91,7 @@ func Verify(ctx context.Context, path string, pins audit.Pins, progress source.P
 		}
 	}
 	o.checkHead(folder)
+	o.checkTimestamp(result, pins.TimestampRoots)
 	result.Failures = append(result.Failures, o.failures...)
 	result.Verified = len(result.Failures) == 0
 	return result, nil
@@ -189,6 +197,19 @@ func (o *opened) extract(ctx context.Context, member *zip.File, path string, wan
 	return file.Close()
 }
 
+func (o *opened) readTimestampFile() error {
+	file, err := os.Open(filepath.Join(o.scratch, timestampName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	o.vouched[timestampName] = true
+	o.timestamp, err = io.ReadAll(io.LimitReader(file, maxTimestamp))
+	return err
+}
+
 // survey notes which members belong to the case.
 func (o *opened) survey(folder string) error {
 	c, err := casefile.Open(folder)
@@ -207,14 +228,14 @@ func (o *opened) survey(folder string) error {
 	return nil
 }
 
-// adoptEvidence points the unpacked manifest's hints, which nothing signs, at the unpacked evidence.
+// adoptEvidence points the unpacked manifest's hint, which nothing signs, at the unpacked evidence.
 func (o *opened) adoptEvidence(c *casefile.Case) error {
 	packed := map[string]string{}
 	for _, file := range o.Files {
 		packed[file.Path] = file.SHA256
 	}
 	for _, root := range c.Evidence {
-		root.Location, root.FromCase = filepath.Join(o.scratch, evidenceFolder, root.Name), ""
+		root.FromCase = "../" + evidenceFolder + root.Name
 		for _, file := range root.Files {
 			name := evidenceFolder + root.Name + "/" + file.Path
 			o.vouched[name] = true
@@ -238,7 +259,7 @@ func (o *opened) checkHead(folder string) {
 		return // audit.Case has named the cause
 	}
 	var entry bundled
-	isBundling := last.Type == typeBundled && json.Unmarshal(last.Data, &entry) == nil
+	isBundling := last.Type == casefile.TypeBundled && json.Unmarshal(last.Data, &entry) == nil
 	sameHead := chain.Head == o.Head && chain.PublicKey.Equal(o.PublicKey)
 	if !isBundling || !sameHead || entry.WithEvidence != o.WithEvidence {
 		o.fail("%s was not made with this ledger: its head, key or kind differs", certificateName)

@@ -21,9 +21,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/evidence"
 )
 
-// Version is the release that this build belongs to.
-const Version = "0.1.0"
-
 // The exit codes. Scripts rely on them.
 const (
 	exitDone       = 0

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -12,7 +13,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/app/bundle"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/query/search"
 	"github.com/daubert-dfir/daubert/internal/report"
 	"github.com/daubert-dfir/daubert/internal/report/export"
@@ -52,8 +52,11 @@ func exportCommand(a *app) *cobra.Command {
 			}
 			if recordExports[flags.format] == nil && slices.ContainsFunc(selectionFlagNames, cmd.Flags().Changed) {
 				return usage("--where, --host, --kind, --from and --to are only for csv, timesketch and bodyfile")
-			} else if flags.format != "bundle" && slices.ContainsFunc([]string{"with-evidence", "evidence"}, cmd.Flags().Changed) {
-				return usage("--with-evidence and --evidence are only for a bundle")
+			} else if flags.format != "bundle" && slices.ContainsFunc([]string{"with-evidence", "evidence", "timestamp"}, cmd.Flags().Changed) {
+				return usage("--with-evidence, --evidence and --timestamp are only for a bundle")
+			}
+			if cmd.Flags().Changed("timestamp") && !isWebAddress(flags.bundle.Timestamp) {
+				return usage("--timestamp must be the http or https address of an RFC 3161 authority")
 			}
 			if flags.selection, err = flags.filter.read(a.zone()); err != nil {
 				return err
@@ -65,17 +68,19 @@ func exportCommand(a *app) *cobra.Command {
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "-", "write to `FILE`; - is the standard output")
 	flags.filter.register(cmd)
 	cmd.Flags().BoolVar(&flags.bundle.WithEvidence, "with-evidence", false, "put the sealed evidence in the bundle")
+	cmd.Flags().StringVar(&flags.bundle.Timestamp, "timestamp", "", "have the RFC 3161 authority at `URL` sign the bundle's ledger head")
 	registerEvidence(cmd, &flags.bundle.Evidence)
 	return cmd
 }
 
 func (a *app) export(ctx context.Context, c *casefile.Case, flags exportFlags) error {
+	if flags.format == "bundle" {
+		return a.exportBundle(ctx, c, flags)
+	}
 	contents, err := report.Gather(c, Version)
 	switch {
 	case err != nil:
 		return err
-	case flags.format == "bundle":
-		return a.exportBundle(ctx, c, contents, flags)
 	case recordExports[flags.format] != nil:
 		return a.exportRecords(ctx, c, contents, flags)
 	case flags.format != "navigator" && len(contents.Indicators) == 0:
@@ -108,17 +113,22 @@ func (a *app) exportRecords(ctx context.Context, c *casefile.Case, contents *rep
 	return err
 }
 
-func (a *app) exportBundle(ctx context.Context, c *casefile.Case, contents *report.Contents, flags exportFlags) error {
-	var certificate *bundle.Certificate
+func isWebAddress(text string) bool {
+	address, err := url.Parse(text)
+	return err == nil && address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
+}
+
+func (a *app) exportBundle(ctx context.Context, c *casefile.Case, flags exportFlags) error {
+	var made *bundle.Made
 	flags.bundle.Progress = a.progress
 	err := a.writeOutput(c, flags.output, true, func(w io.Writer) (err error) {
-		certificate, err = flags.bundle.Write(ctx, w, c, contents)
+		made, err = flags.bundle.Write(ctx, w, c)
 		return err
 	}, flags.bundle.Evidence...)
 	if errors.Is(err, bundle.ErrUnverified) {
 		return &failure{exitUnverified, err, "`daubert verify` lists every failure"}
 	} else if err == nil {
-		a.say("hand these over apart from the bundle: --key %s --head %s", ledger.Fingerprint(certificate.PublicKey), certificate.Head)
+		a.say("hand these over apart from the bundle: %s", pinFlags(made.Signers, made.Head))
 	}
 	return err
 }

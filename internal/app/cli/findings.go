@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 )
 
@@ -21,11 +23,27 @@ func withCase(folder string, use func(*casefile.Case) error) error {
 	if err != nil {
 		return err
 	}
+	if before, err := c.Head(); err == nil {
+		defer announceSigner(c, before)
+	}
 	if err := use(c); err != nil {
 		_ = c.Close() // the first error is the one to report
 		return err
 	}
 	return c.Close()
+}
+
+// announceSigner says so if a command has added a key to those that have signed the case.
+func announceSigner(c *casefile.Case, before ledger.Checkpoint) {
+	if now, err := c.Head(); err != nil || now.Signer() == before.Signer() {
+		return
+	}
+	pass := func(ledger.Entry) error { return nil }
+	then, err := ledger.ReadTo(c.Folder, before, pass)
+	now, other := c.ReadLedger(pass)
+	if err == nil && other == nil && len(now.Signers) > len(then.Signers) {
+		fmt.Fprintln(os.Stderr, "daubert: a new key has signed this case; from now on it verifies with", pinFlags(now.Signers, now.Head))
+	}
 }
 
 func withSnapshot(folder string, use func(casefile.Snapshot) error) error {

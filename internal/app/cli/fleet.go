@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/daubert-dfir/daubert/internal/app/triage"
+	"github.com/daubert-dfir/daubert/internal/base/build"
 )
 
 // Scheduler carries tasks to workers. It is given to FleetMain, so that daubert itself links none.
@@ -64,7 +65,7 @@ func fleetTriage(a *app, scheduler Scheduler) *cobra.Command {
 }
 
 func fleetWorker(a *app, scheduler Scheduler) *cobra.Command {
-	worker := &triage.Worker{Build: buildName()}
+	worker := &triage.Worker{Build: build.Name()}
 	cmd := &cobra.Command{
 		Use: "worker --shared DIR", Short: "Parse for whoever runs `daubert-fleet triage`, until interrupted", Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,13 +18,16 @@ import (
 	"github.com/daubert-dfir/daubert/internal/incident"
 )
 
+// derived lists the keys whose values today's gate writes anew. All else in a finding, and each verdict, must read as it did.
+var derived = strings.Fields("headline statement established checks reasons gate indicators accounts witnesses witness_records")
+
 // keeps reports whether now has all that then had. A later release may add keys.
 func keeps(now, then any) bool {
 	switch then := then.(type) {
 	case map[string]any:
 		object, _ := now.(map[string]any)
 		for key, value := range then {
-			if !keeps(object[key], value) {
+			if !slices.Contains(derived, key) && !keeps(object[key], value) {
 				return false
 			}
 		}

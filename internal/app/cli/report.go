@@ -2,6 +2,8 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -38,26 +40,10 @@ func reportCommand(a *app) *cobra.Command {
 				return err
 			}
 			return withCase(args[0], func(c *casefile.Case) error {
-				if format == "html" && sameFile(output, filepath.Join(c.Folder, casefile.ReportName)) {
+				if format == "html" && isOwnReport(c, output) {
 					return web.Renew(cmd.Context(), c, Version, places)
 				}
-				contents, err := report.Gather(c, Version)
-				if err != nil {
-					return err
-				}
-				write := map[string]func(io.Writer) error{"md": contents.Markdown, "docx": contents.DOCX}[format]
-				if write == nil {
-					explored, err := web.Explore(cmd.Context(), c, contents, places)
-					if err != nil {
-						return err
-					}
-					write = map[string]func(io.Writer) error{"html": explored.HTML, "json": explored.JSON}[format]
-				}
-				if err = a.writeOutput(c, output, format == "docx", write, places...); err == nil && len(contents.Pending()) > 0 {
-					a.say("no examiner has reviewed %s, and the report says so; see `daubert review --help`",
-						words.Count(len(contents.Pending()), "finding"))
-				}
-				return err
+				return a.exportReport(cmd.Context(), c, format, output, places)
 			})
 		},
 	}
@@ -65,6 +51,48 @@ func reportCommand(a *app) *cobra.Command {
 	cmd.Flags().StringVarP(&output, "output", "o", "-", "write to `FILE`; - is the standard output")
 	registerEvidence(cmd, &places)
 	return cmd
+}
+
+// exportReport writes a report outside the case, once the ledger has its hash.
+func (a *app) exportReport(ctx context.Context, c *casefile.Case, format, output string, places []string) error {
+	c, err := c.ForExport(places)
+	if err != nil {
+		return err
+	}
+	contents, err := report.Gather(c, Version)
+	if err != nil {
+		return err
+	}
+	write := map[string]func(io.Writer) error{"md": contents.Markdown, "docx": contents.DOCX}[format]
+	if write == nil {
+		explored, err := web.Explore(ctx, c, contents, nil)
+		if err != nil {
+			return err
+		}
+		write = map[string]func(io.Writer) error{"html": explored.HTML, "json": explored.JSON}[format]
+	}
+	err = a.writeOutput(c, output, format == "docx", func(w io.Writer) error {
+		var content bytes.Buffer
+		if err := write(&content); err != nil {
+			return err
+		}
+		written := c.Written(content.Bytes(), format, Version)
+		if contents.Zone != nil {
+			written.Zone = contents.Zone.String()
+		}
+		// A case on read-only media, or from the other side, must still give its report.
+		if err := c.RecordExport(written); durable.IsFull(err) {
+			return err
+		} else if err != nil {
+			a.say("the ledger does not record this report: %v", err)
+		}
+		_, err := content.WriteTo(w)
+		return err
+	}, places...)
+	if err == nil && len(contents.Pending()) > 0 {
+		a.say("no examiner has reviewed %s, and the report says so; see `daubert review --help`", words.Count(len(contents.Pending()), "finding"))
+	}
+	return err
 }
 
 func chooseFormat(given string, formats []string) (string, error) {
@@ -75,6 +103,12 @@ func chooseFormat(given string, formats []string) (string, error) {
 		return "", usage("--format %q is none of %s", given, strings.Join(formats, ", "))
 	}
 	return format, nil
+}
+
+// isOwnReport also knows the place of one that has been deleted.
+func isOwnReport(c *casefile.Case, path string) bool {
+	inPlace := filepath.Base(path) == casefile.ReportName && sameFile(filepath.Dir(path), c.Folder)
+	return inPlace || sameFile(path, filepath.Join(c.Folder, casefile.ReportName))
 }
 
 func sameFile(a, b string) bool {

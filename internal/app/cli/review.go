@@ -17,6 +17,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/incident"
 	"github.com/daubert-dfir/daubert/internal/incident/examine"
 	"github.com/daubert-dfir/daubert/internal/report/web"
+	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 // reviewAction is an action as it is typed, with what it acts on and the flags that only some actions take.
@@ -141,7 +142,7 @@ type reviewed struct {
 
 func readReviewed(c *casefile.Case) (r reviewed, err error) {
 	if r.Snapshot, err = c.Snapshot(); err == nil {
-		r.findings, err = r.Findings()
+		r.findings, err = verify.Findings(c, r.Snapshot)
 	}
 	if err == nil {
 		r.Book, err = review.Load(r.Snapshot, c.ID)

@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/daubert-dfir/daubert/internal/app/triage"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/detect"
 	"github.com/daubert-dfir/daubert/internal/detect/rulepack"
@@ -19,6 +21,8 @@ type ruleFlags struct {
 	folders                []string
 	noBuiltin, noInstalled bool
 	yara                   *external.YaraRules // only triage takes them
+	// remembering is the folder of a case whose last run's packs are used too.
+	remembering string
 }
 
 func (f *ruleFlags) register(cmd *cobra.Command) {
@@ -39,14 +43,23 @@ func (f *ruleFlags) origins() (origins []sigma.Origin, err error) {
 		}
 		origins = append(origins, origin)
 	}
+	var installed []sigma.Origin
 	if !f.noInstalled {
-		installed, err := rulepack.Installed()
+		pack, err := rulepack.Installed()
 		if err != nil {
 			return nil, err
-		} else if installed != nil {
-			origins = append(origins, *installed)
+		} else if pack != nil {
+			installed = append(installed, *pack)
 		}
 	}
+	if f.remembering != "" {
+		remembered, err := triage.RememberedRules(f.remembering, slices.Concat(origins, installed))
+		if err != nil {
+			return nil, err
+		}
+		origins = append(origins, slice.Filter(remembered, func(o sigma.Origin) bool { return !f.noInstalled || o.Name != rulepack.Name })...)
+	}
+	origins = append(origins, installed...)
 	if len(origins) == 0 {
 		return nil, usage("no rules are left to run: add --rules DIR")
 	}

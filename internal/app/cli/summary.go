@@ -80,7 +80,9 @@ func (a *app) summarise(result *triage.Result, folder string, started time.Time)
 	a.print("")
 	a.print("Record these outside the case, to give to `verify` as --head and --key:")
 	a.print("  Ledger head      %s", result.Head.Head)
-	a.print("  Key fingerprint  %s", result.Head.Signer())
+	for _, signer := range result.Signers {
+		a.print("  Key fingerprint  %s", signer)
+	}
 	return unfinished
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/app/demo"
 	"github.com/daubert-dfir/daubert/internal/app/triage"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/build"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
@@ -25,6 +26,7 @@ func triageOn(a *app, joinFleet func(context.Context) (triage.Fleet, error)) *co
 	var rules ruleFlags
 	var models modelFlags
 	var options triage.Options
+	var forget bool
 	cmd := &cobra.Command{
 		Use: "triage PATH... --case DIR", Short: "Seal and parse evidence, and write a case with cited findings and a report",
 		Long: "Seal and parse evidence, and write a case with cited findings and a report.\n" +
@@ -50,10 +52,14 @@ func triageOn(a *app, joinFleet func(context.Context) (triage.Fleet, error)) *co
 			if err != nil {
 				return err
 			}
+			if !forget {
+				rules.remembering = options.Case
+			}
 			return a.triage(cmd.Context(), options, &rules)
 		},
 	}
 	rules.register(cmd)
+	cmd.Flags().BoolVar(&forget, "forget-rules", false, "leave out the rules that the case remembers from its last run")
 	memoryFlags(cmd, &options.Memory)
 	registerGiven(cmd, &options.Given)
 	models.register(cmd)
@@ -74,7 +80,7 @@ var demoHashes = sync.OnceValue(func() map[string]bool {
 func (a *app) triage(ctx context.Context, options triage.Options, rules *ruleFlags) error {
 	started, folder := time.Now(), options.Case
 	loading := rules.loadMeanwhile()
-	options.Version, options.Build = Version, buildName()
+	options.Version, options.Build = Version, build.Name()
 	options.Progress, options.Yara = a.progress, rules.yara
 	options.IsDemo = func(sha256 string) bool { return demoHashes()[sha256] }
 	options.Rules = func() (triage.Rules, error) {
@@ -127,7 +133,7 @@ func (a *app) sayLeftAsItWas(result *triage.Result, folder string) (waiting bool
 	}
 	if result.OtherRules > 0 {
 		a.say("the findings of %s come from other rules or another build; "+
-			"to apply this run's to all, run `daubert triage --case %s` with the same rule flags",
+			"to apply this run's to all, run `daubert triage --case %s`",
 			words.Count(result.OtherRules, "earlier host"), shellWord(folder))
 	}
 	return waiting

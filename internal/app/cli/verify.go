@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"bytes"
+	"crypto/x509"
+	"fmt"
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +19,7 @@ import (
 func verifyCommand(a *app) *cobra.Command {
 	var pins audit.Pins
 	var asJSON bool
+	var roots string
 	cmd := &cobra.Command{
 		Use: "verify CASE|BUNDLE", Short: "Check the evidence, the ledger, its signature and every claim from scratch", Args: arguments("CASE"),
 		Long: "Check the evidence, the ledger, its signature and every claim from scratch. Exits 4 if anything has changed.\n" +
@@ -26,6 +31,14 @@ func verifyCommand(a *app) *cobra.Command {
 			check := audit.Case
 			if info, err := os.Stat(args[0]); err == nil && info.Mode().IsRegular() {
 				check = bundle.Verify
+			} else if cmd.Flags().Changed("timestamp-ca") {
+				return usage("--timestamp-ca is only for a bundle")
+			}
+			if cmd.Flags().Changed("timestamp-ca") {
+				pins.TimestampRoots = x509.NewCertPool()
+				if err := readCertificates(pins.TimestampRoots, roots); err != nil {
+					return usage("--timestamp-ca: %v", err)
+				}
 			}
 			result, err := check(cmd.Context(), args[0], pins, a.progress)
 			a.progress.Clear()
@@ -39,6 +52,8 @@ func verifyCommand(a *app) *cobra.Command {
 			}
 			if !result.Verified {
 				return exit(exitUnverified)
+			} else if result.Rerun.IsUndecided() {
+				return exit(exitIncomplete)
 			}
 			return nil
 		},
@@ -48,8 +63,30 @@ func verifyCommand(a *app) *cobra.Command {
 	cmd.Flags().StringArrayVar(&pins.Examiners, "examiner-key", nil,
 		"accept only reviews and approvals signed by the key with this `FINGERPRINT` (repeatable)")
 	cmd.Flags().StringVar(&pins.Head, "head", "", "accept only a ledger that contains the entry with this `HASH`")
+	cmd.Flags().StringArrayVar(&pins.Reports, "report", nil, "also check that `FILE` is an unedited report of this case (repeatable)")
+	cmd.Flags().BoolVar(&pins.Rerun, "rerun", false, "also triage the evidence again with the case's rules, and list what is missing or extra")
+	cmd.Flags().StringVar(&roots, "timestamp-ca", "", "accept only a bundle with a timestamp under a root certificate in `FILE`")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as one JSON object")
 	return cmd
+}
+
+// readCertificates takes PEM or DER, as authorities publish both.
+func readCertificates(pool *x509.CertPool, path string) error {
+	content, err := os.ReadFile(path)
+	if err != nil || pool.AppendCertsFromPEM(bytes.TrimPrefix(content, []byte("\ufeff"))) {
+		return err
+	}
+	certificate, err := x509.ParseCertificate(content)
+	if err != nil {
+		return fmt.Errorf("%s holds no certificate in PEM or DER", path)
+	}
+	pool.AddCert(certificate)
+	return nil
+}
+
+// pinFlags gives the flags of verify that accept exactly this ledger.
+func pinFlags(signers []string, head string) string {
+	return "--key " + strings.Join(signers, " --key ") + " --head " + head
 }
 
 // checkPins refuses an empty pin too: an unset variable in a script must not turn the check off.
@@ -67,6 +104,11 @@ func checkPins(pins *audit.Pins, hasHead bool) (err error) {
 	if hasHead {
 		if pins.Head, err = audit.NormalisePin(pins.Head); err != nil {
 			return usage("--head: %v", err)
+		}
+	}
+	for _, path := range pins.Reports {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			return usage("--report %s is not a file", path)
 		}
 	}
 	for _, place := range pins.Evidence {
@@ -96,6 +138,13 @@ func (a *app) printAudit(result *audit.Result) {
 	} else {
 		a.print("The case does not verify.")
 	}
+	a.printRerun(result.Rerun)
+	for _, path := range result.Reports {
+		a.print("Report           %s is one of this case", path)
+	}
+	if stamp := result.Timestamp; stamp != nil {
+		a.print("Timestamp        %s, by %s", words.Time(stamp.Time), stamp.Authority)
+	}
 	for _, place := range result.Places {
 		a.print("Evidence at      %s", place)
 	}
@@ -110,5 +159,18 @@ func (a *app) printAudit(result *audit.Result) {
 	}
 	for _, note := range result.Notes {
 		a.print("Note: %s.", note)
+	}
+}
+
+func (a *app) printRerun(rerun *audit.Rerun) {
+	switch {
+	case rerun == nil:
+	case len(rerun.Differences) == 0:
+		a.print("Triaged again: the same %s, and no more.", words.Count(rerun.Findings, "finding"))
+	case rerun.IsUndecided():
+		a.print("Triaged again, with differences that need not be tampering: %s.", strings.Join(rerun.Doubts, "; "))
+		for _, difference := range rerun.Differences {
+			a.print("  %s", difference)
+		}
 	}
 }

@@ -1,13 +1,10 @@
 package triage
 
 import (
-	"archive/zip"
 	"bytes"
 	"context"
 	"encoding/gob"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -15,7 +12,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/durable"
 	"github.com/daubert-dfir/daubert/internal/base/fspath"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
-	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 )
 
@@ -136,30 +132,4 @@ func (r *run) writeTasks(folder string, sources []*source.Source) (tasks []Task,
 		tasks = append(tasks, Task{r.c.ID, name})
 	}
 	return tasks, nil
-}
-
-// zipRules copies an origin for the workers, so that they need no rules of their own.
-func zipRules(origin sigma.Origin) ([]byte, error) {
-	names, err := origin.Inputs()
-	if err != nil {
-		return nil, err
-	}
-	var packed bytes.Buffer
-	archive := zip.NewWriter(&packed)
-	for _, name := range names {
-		// A file that cannot be read is hashed as an empty one, and gives no rule.
-		content, unreadable := sigma.ReadFile(origin.FS, name)
-		if errors.Is(unreadable, fs.ErrNotExist) && filepath.Ext(name) == ".txt" {
-			continue
-		}
-		member, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
-		if err == nil {
-			_, err = member.Write(content)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	err = archive.Close()
-	return packed.Bytes(), err
 }

@@ -59,7 +59,7 @@ func (r *run) newJudgeStage(ctx context.Context) (*judgeStage, error) {
 	if j.reviews, err = review.Load(j.snapshot, r.c.ID); err != nil {
 		return nil, err
 	}
-	stored, err := j.snapshot.Findings()
+	stored, err := verify.Findings(r.c, j.snapshot)
 	j.stored = byHost(stored)
 	return j, err
 }

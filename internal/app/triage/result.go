@@ -9,7 +9,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
-	"github.com/daubert-dfir/daubert/internal/report"
 	"github.com/daubert-dfir/daubert/internal/report/web"
 )
 
@@ -20,6 +19,7 @@ type Result struct {
 	Findings  []*finding.Finding
 	Answers   answers.Answers
 	Head      ledger.Checkpoint
+	Signers   []string
 	Models    casefile.ModelWork
 	// Parsed counts the files that were new to the case, and OtherRules the hosts that were left with the findings of other rules.
 	Parsed, OtherRules int
@@ -40,12 +40,7 @@ type Away struct {
 }
 
 func (r *run) writeReport(ctx context.Context) (*Result, error) {
-	defer r.c.LockReport()()
-	contents, err := report.Gather(r.c, r.Version)
-	if err != nil {
-		return nil, err
-	}
-	page, err := web.Page(ctx, r.c, contents, r.places())
+	contents, head, err := web.Publish(ctx, r.c, r.record.Call, r.Version, r.places())
 	if err != nil {
 		return nil, err
 	}
@@ -53,10 +48,9 @@ func (r *run) writeReport(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	head, err := r.c.WriteReport(r.record.Call, page)
 	return &Result{
 		Synthetic: r.c.Synthetic, Coverage: coverage, Findings: contents.Findings, Answers: contents.Answers,
-		Hosts: contents.Hosts, Head: head, Models: contents.Models,
+		Hosts: contents.Hosts, Head: head, Signers: contents.Audit.Signers, Models: contents.Models,
 		Parsed: r.parsed, OtherRules: r.otherRules, Away: r.away, LeftOut: r.leftOut(coverage.Runs), HostNotes: r.hostNotes,
 	}, err
 }
@@ -71,6 +65,9 @@ func (r *run) leftOut(runs []*casefile.Run) (names []string) {
 		if !slices.ContainsFunc(r.record.Rules, isIt) {
 			names = append(names, pack.Name)
 		}
+	}
+	if yara := runs[len(runs)-2].Yara; yara != nil && r.Yara == nil && len(r.Paths) > 0 {
+		names = append(names, yara.Name+" (YARA)")
 	}
 	return names
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/build"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/detect"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
@@ -213,8 +214,9 @@ func (r *run) start() (err error) {
 		return err
 	}
 	set, inventory := r.rules.Set, r.intake.inventory
-	for i, origin := range r.rules.Origins {
-		r.record.Rules = append(r.record.Rules, casefile.RulePack{Name: origin.Name, SHA256: set.Digests[i]})
+	r.record.Build, r.record.Host, r.record.Bases = build.Name(), r.Memory.Host, map[string]string{}
+	for _, root := range r.intake.roots {
+		r.record.Bases[root.Name] = root.Base
 	}
 	r.record.RulesLoaded, r.record.RulesRejected = len(set.Rules)+len(set.Filters), len(set.Rejected)
 	r.record.NeedSysmon, r.record.ProcessRules = r.rules.Engine.Stranded("process_creation", artifact.SecurityChannel)
@@ -225,6 +227,9 @@ func (r *run) start() (err error) {
 		return err
 	}
 	_, err = r.c.Commit(r.record.Call, func(tx *casefile.Tx) error {
+		if err := r.keepRules(tx); err != nil {
+			return err
+		}
 		tx.PutRun(r.record)
 		for _, collection := range inventory.Collections {
 			tx.PutCollection(collection)

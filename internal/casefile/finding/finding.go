@@ -173,6 +173,8 @@ type Finding struct {
 	Reasons       []string `json:"reasons"`
 	Outcome       string   `json:"outcome"`
 	Corroboration string   `json:"corroboration"`
+	// FormerOutcome is the one that an earlier release gave, if this one gives another. Reviews stay bound to it.
+	FormerOutcome string `json:"former_outcome,omitempty"`
 	// Accounts and Indicators are taken from the confirmed claims' records.
 	Accounts   []string    `json:"accounts,omitempty"`
 	Indicators []Indicator `json:"indicators,omitempty"`

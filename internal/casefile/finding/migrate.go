@@ -1,8 +1,6 @@
 package finding
 
 import (
-	"cmp"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,87 +8,148 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
 
 // The first release stored a confirmed claim's statement only as a sentence. This is the one place that reads such a sentence.
+// Nothing shows it, since today's gate judges the claim again. It is read only to tell that release's work from a forgery.
 
-// Migrate brings a finding that an earlier release stored up to date. Whatever loads a finding calls it.
+// Migrate marks what only the first release did. Whatever loads a finding calls it.
 func (f *Finding) Migrate() {
 	for i := range f.Claims {
-		c := &f.Claims[i]
-		if c.Verdict != Supported || c.Established != nil {
-			continue
-		}
-		c.CountsCopies = c.Says == Counted
-		// Data that does not give the stored sentence is not what was established, and the audit says so.
-		if e := c.readStatement(f.Cited(c.Record)); e != nil && e.Sentence() == c.Statement {
-			c.Established = e
+		if c := &f.Claims[i]; c.Says == Counted && c.Verdict == Supported && c.Established == nil {
+			c.CountsCopies = true
 		}
 	}
 }
 
-func (c *Claim) readStatement(r *record.Record) *Established {
+var firstPredicates = map[artifact.Verb]string{
+	"present": "was present on", "executed": "ran on", "blocked": "was blocked or removed on", "deleted": "was deleted on",
+	"persisted": "was set to start by itself on", "logged_on": "logged on to", "connected": "was party to a network connection of",
+}
+
+const (
+	firstTime    = `(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) UTC`
+	firstWithout = "[withheld: text aimed at a model]"
+)
+
+var (
+	firstRefusal = regexp.MustCompile(`^(?:Not established|Refuted): (?:a|the "\w+") claim ` +
+		`(?:is not borne out by what it cites|goes further than its record|is contradicted by the evidence)$`)
+	firstLeftOver = regexp.MustCompile(`^[, ]*(?:\d+ more fields?)?$`)
+)
+
+// HasFirstWording reports whether the first release can have written the claim's statement. r is its record, if it cites one,
+// and times holds the times in that. host is the one that its query is bound to, if any.
+func (c *Claim) HasFirstWording(r *record.Record, times []time.Time, host string) bool {
 	switch {
+	case c.Verdict != Supported:
+		return firstRefusal.MatchString(c.Statement)
 	case c.Query != nil:
-		return c.readQuery()
+		return c.hasFirstQueryWording(host)
 	case r == nil:
-		return nil
+		return false
 	case r.Kind == artifact.ToolLine.Name:
-		e := c.OnOutput(r, "")
-		_, rest, _ := strings.Cut(c.Statement, ` of "`)
-		e.Tool = strings.TrimSuffix(rest, `" holds `+inQuotes(e.Subject))
-		return e
+		text := strings.Join(c.OutputQuotes(), "; ")
+		parts := match(c.Statement, `Tool output: line `+regexp.QuoteMeta(r.Locator)+` of ".*?" holds "(.*)"`)
+		return parts != nil && (parts[1] == excerpt(text) || parts[1] == firstWithout)
 	}
-	e := c.OnRecord(r)
-	if c.Says != artifact.Recorded {
-		e.Subject = c.readSubject(r, *e)
+	onHost := `(?i:` + orWithheld(r.Host) + `)(?: at ` + firstTime + `)?`
+	label := `(?:second-hand )?(?:recovered )?` + orWithheld(artifact.Label(r))
+	isHeld := func(at string) bool {
+		return at == "" || slices.ContainsFunc(times, func(t time.Time) bool { return t.UTC().Format(time.DateTime) == at })
 	}
-	rest := strings.TrimPrefix(c.Statement, e.opening())
-	e.Time, rest = cutTime(rest, " at ")
-	// The sentence has only the start of the command line. The record has all of it, in a field that the claim quotes.
-	for _, name := range slices.Sorted(maps.Keys(c.Fields)) {
-		command := Screen(r.Get(name))
-		if strings.HasPrefix(rest, ", with the command line "+inQuotes(command)+" (") {
-			e.Command = &command
-			break
-		}
+	if c.Says == artifact.Recorded {
+		parts := match(c.Statement, label+` on `+onHost+` records (.*)`)
+		return parts != nil && isHeld(parts[1]) && listsOnly(parts[2], c.Subject, c.Fields)
 	}
-	return e
+	parts := match(c.Statement, `(.*) `+firstPredicates[c.Says]+` `+onHost+`(?:, with the command line "(.*)")? \(`+label+`\)`)
+	return parts != nil && c.hasFirstSubject(r, parts[1]) && isHeld(parts[2]) && IsIn(r, parts[3])
 }
 
-// readSubject finds the whole subject that the sentence starts with. Long ones may start alike; the claim then tells which.
-func (c *Claim) readSubject(r *record.Record, e Established) (subject string) {
-	for _, fact := range artifact.Facts(r) {
-		e.Subject = Screen(fact.Subject)
-		if fact.Says != c.Says || !strings.HasPrefix(c.Statement, e.opening()) {
-			continue
-		}
-		if strings.HasSuffix(strings.ToLower(fact.Subject), strings.ToLower(c.Subject)) {
-			return e.Subject
-		}
-		subject = cmp.Or(subject, e.Subject)
-	}
-	return subject
+// hasFirstSubject allows for a claim that gave its subject in short, where the sentence has it as the record does.
+func (c *Claim) hasFirstSubject(r *record.Record, subject string) bool {
+	name := winpath.Base(c.Subject)
+	inFull := IsIn(r, subject) && (strings.HasSuffix(subject, "…") || strings.EqualFold(winpath.Base(subject), name))
+	return subject == firstWithout || IsIn(r, name) && (inFull || subject == words.Clip(c.Subject, 200))
 }
 
-var periodAtEnd = regexp.MustCompile(`( from [-\d :]{19} UTC)?( to [-\d :]{19} UTC)?$`)
-
-func (c *Claim) readQuery() *Established {
-	e := c.OnQuery()
-	period := periodAtEnd.FindString(c.Statement)
-	rest := strings.TrimSuffix(c.Statement, clause(" with ", e.listQuoted(len(e.Quoted)))+period)
-	e.Host = strings.TrimPrefix(strings.TrimPrefix(rest, e.opening()), " of ")
-	e.From, period = cutTime(period, " from ")
-	e.To, _ = cutTime(period, " to ")
-	return e
+func (c *Claim) hasFirstQueryWording(host string) bool {
+	found := "no " + c.Query.Kind + " record"
+	if c.Count != nil && *c.Count > 0 {
+		found = words.Count(*c.Count, strings.TrimSpace(c.Query.Kind+" record"))
+	}
+	parts := match(c.Statement, `The evidence holds `+regexp.QuoteMeta(found)+`(?: of (?i:`+orWithheld(host)+`))?(?: with (.*?))?`+
+		`(?: from `+firstTime+`)?(?: to `+firstTime+`)?`)
+	return parts != nil && listsOnly(parts[1], "", c.Query.Fields)
 }
 
-// cutTime takes lead and a time off the start of text, if they are there.
-func cutTime(text, lead string) (at time.Time, rest string) {
-	rest, found := strings.CutPrefix(text, lead)
-	if !found || len(rest) < len(timeInSentence) {
-		return time.Time{}, text
+// listsOnly reports whether a list in a sentence holds nothing but a claim's own values.
+func listsOnly(list, subject string, fields map[string]Quote) bool {
+	if subject != "" {
+		list = strings.TrimPrefix(strings.TrimPrefix(list, inQuotes(subject)), `"`+firstWithout+`"`)
 	}
-	at, _ = time.Parse(timeInSentence, rest[:len(timeInSentence)]) // a zero time will not give the sentence
-	return at, rest[len(timeInSentence):]
+	for cut := true; cut; {
+		list, cut = strings.TrimPrefix(list, ", "), false
+		for name, quote := range fields {
+			for _, text := range []string{strings.Join(quote, "; "), firstWithout} {
+				if rest, found := strings.CutPrefix(list, name+" "+inQuotes(text)); found && !cut {
+					list, cut = rest, true
+				}
+			}
+		}
+	}
+	return firstLeftOver.MatchString(list)
+}
+
+// IsIn reports whether a record holds a value as a sentence or list spells it: on one line, in any letter case, perhaps cut short.
+func IsIn(r *record.Record, value string) bool {
+	plain := func(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
+	wanted := plain(strings.TrimSuffix(value, "…"))
+	return value == firstWithout || slices.ContainsFunc(r.Fields, func(f record.Field) bool {
+		return strings.Contains(plain(f.Text+" "+strings.Join(f.Items, " ")), wanted)
+	})
+}
+
+func orWithheld(value string) string {
+	return `(?:` + regexp.QuoteMeta(value) + `|` + regexp.QuoteMeta(firstWithout) + `)`
+}
+
+// match is nil unless the pattern is sound and fits the whole sentence.
+func match(sentence, pattern string) []string {
+	whole, err := regexp.Compile(`(?s)^` + pattern + `$`)
+	if err != nil {
+		return nil
+	}
+	return whole.FindStringSubmatch(sentence)
+}
+
+// FirstOutcome is the outcome that the first release drew from the stored verdicts.
+func (f *Finding) FirstOutcome() string {
+	proves := func(verb artifact.Verb) bool {
+		return slices.ContainsFunc(f.Claims, func(c Claim) bool { return c.Says == verb && c.Verdict == Supported })
+	}
+	if len(f.Claims) == 0 || f.Claims[0].Verdict != Supported {
+		return OutcomeUnknown
+	}
+	main, audited := f.Claims[0], ""
+	if r := f.Cited(main.Record); r != nil && len(f.Rules) > 0 && main.Says == artifact.Recorded {
+		audited = string(artifact.AuditResult(r))
+	}
+	switch {
+	case proves("blocked"):
+		return OutcomeBlocked
+	case slices.Contains([]string{OutcomeExecuted, OutcomeAttempted, OutcomeBlocked, OutcomeDropped}, f.Expected):
+		return f.Expected
+	case audited == "success" || audited != "" && proves("logged_on"):
+		return OutcomeExecuted
+	case audited == "failure":
+		return OutcomeAttempted
+	case main.Says == "present":
+		return OutcomeDropped
+	case firstPredicates[main.Says] == "":
+		return OutcomeUnknown
+	}
+	return OutcomeExecuted
 }

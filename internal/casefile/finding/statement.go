@@ -40,11 +40,12 @@ type Established struct {
 	// Quoted holds the fields of a recorded claim or of a query, the most telling first.
 	Quoted []Quoted `json:"quoted,omitempty"`
 
-	// Count is how many records of Kind a query found between From and To.
-	Count int64     `json:"count,omitempty"`
-	Kind  string    `json:"kind,omitempty"`
-	From  time.Time `json:"from,omitzero"`
-	To    time.Time `json:"to,omitzero"`
+	// Count is how many records of Kind a query found between From and To. WithCopies marks a count of the first release.
+	WithCopies bool      `json:"with_copies,omitempty"`
+	Count      int64     `json:"count,omitempty"`
+	Kind       string    `json:"kind,omitempty"`
+	From       time.Time `json:"from,omitzero"`
+	To         time.Time `json:"to,omitzero"`
 
 	// A linked claim's record follows from Cause by Relation, and Subject is what they share.
 	Relation link.Relation `json:"relation,omitempty"`
@@ -108,7 +109,7 @@ func (c *Claim) OutputQuotes() (quotes []string) {
 
 // OnQuery is OnRecord for a counted or absent claim. The gate adds the host and the period.
 func (c *Claim) OnQuery() *Established {
-	e := &Established{Says: c.Says, Kind: c.Query.Kind, Quoted: quoted(c.Query.Fields, nil)}
+	e := &Established{Says: c.Says, Kind: c.Query.Kind, Quoted: quoted(c.Query.Fields, nil), WithCopies: c.CountsCopies}
 	if c.Count != nil {
 		e.Count = *c.Count
 	}
@@ -192,6 +193,9 @@ func (e *Established) Sentence() string {
 		return effect + " " + e.Relation.Words(words.Clip(e.Subject, 200)) + " " + cause + " (" + string(e.Basis) + " link)"
 	case e.Says == Counted || e.Says == Absent:
 		period := dated(" from ", e.From) + dated(" to ", e.To)
+		if e.WithCopies {
+			period += ", counting any copies"
+		}
 		return e.opening() + clause(" of ", e.Host) + clause(" with ", e.listQuoted(len(e.Quoted))) + period
 	case e.Says == artifact.Recorded:
 		values := e.listQuoted(3)

@@ -29,6 +29,11 @@ func Read(folder string, visit func(Entry) error) (*Chain, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ReadTo(folder, checkpoint, visit)
+}
+
+// ReadTo is Read up to a checkpoint, whose own signature it does not check.
+func ReadTo(folder string, checkpoint Checkpoint, visit func(Entry) error) (*Chain, error) {
 	file, err := os.Open(filepath.Join(folder, FileName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w: %s is missing", ErrBroken, FileName)

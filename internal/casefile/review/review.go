@@ -3,6 +3,7 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -152,7 +153,7 @@ func Digest(findings ...*finding.Finding) string {
 }
 
 func appendFinding(text []byte, f *finding.Finding) []byte {
-	text = appendParts(text, f.ID, f.Title, f.Summary, f.Severity, f.Outcome)
+	text = appendParts(text, f.ID, f.Title, f.Summary, f.Severity, cmp.Or(f.FormerOutcome, f.Outcome))
 	text = appendList(appendList(text, f.Techniques), f.Premises)
 	for _, c := range f.Claims {
 		count, query := "", finding.Query{}

@@ -36,7 +36,10 @@ const (
 	fetchTimeout    = 5 * time.Minute
 )
 
-const fileName = "sigmahq.zip"
+// Name is what messages and cases call the installed pack.
+const Name = "sigmahq"
+
+const fileName = Name + ".zip"
 
 // Installed gives the pack that Install kept, or nil if there is none.
 func Installed() (*sigma.Origin, error) {
@@ -70,7 +73,7 @@ func Open(content []byte) (sigma.Origin, error) {
 	if len(archive.File) > maxMembers || unpacked > maxUnpackedSize {
 		return sigma.Origin{}, fmt.Errorf("it is past the limit of %d files or %s unpacked", maxMembers, words.Size(maxUnpackedSize))
 	}
-	return sigma.Origin{Name: "sigmahq", FS: archive, Path: "."}, nil
+	return sigma.Origin{Name: Name, FS: archive, Path: "."}, nil
 }
 
 // Install keeps a pack for later runs, and returns where.

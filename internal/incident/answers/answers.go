@@ -12,6 +12,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/incident"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
+	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 // Answers is all that is concluded from a case's findings.
@@ -61,7 +62,7 @@ func Read(c *casefile.Case, snapshot casefile.Snapshot) (in Case, err error) {
 	if in.Coverage, err = snapshot.Coverage(); err != nil {
 		return in, err
 	}
-	if in.Findings, err = snapshot.Findings(); err != nil {
+	if in.Findings, err = verify.Findings(c, snapshot); err != nil {
 		return in, err
 	}
 	if in.Reviews, err = review.Load(snapshot, c.ID); err != nil {

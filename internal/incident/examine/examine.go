@@ -121,6 +121,9 @@ func (p *Plan) takeDecisions(ctx context.Context, gate *verify.Gate, q Request, 
 		return err
 	}
 	for _, f := range findings {
+		if q.Action.NeedsProof() && f.Status == finding.Hypothesis {
+			return fmt.Errorf("%s is a hypothesis, and approval cannot stand in for proof: %s", f.ID, strings.Join(f.Reasons, "; "))
+		}
 		// What is signed is what was shown, even if the finding changes while the passphrase is typed.
 		one := q.Request
 		one.Target, one.Digest = f.ID, cmp.Or(q.Digests[f.ID], q.Digest, review.Digest(f))

@@ -10,6 +10,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 // A finding is F-003 or F3, and a range F-003..F-020, F3-F20 or F3-20.
@@ -30,7 +31,7 @@ func parted(targets []string) (records, others []string) {
 
 // findingsIn gives the findings that targets name, each once. A range passes over those that are not proved, if provedOnly is set.
 func (p *Plan) findingsIn(targets []string, provedOnly bool) (chosen []*finding.Finding, err error) {
-	all, err := p.snapshot.Findings()
+	all, err := verify.Findings(p.c, p.snapshot)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
+	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 // The types of node. A node's id is its type, a colon and its key.
@@ -78,7 +79,9 @@ type Graph struct {
 }
 
 // Build derives the graph from a case as it is now.
-func Build(c *casefile.Case) (*Graph, error) { return build(c, casefile.Snapshot.Findings) }
+func Build(c *casefile.Case) (*Graph, error) {
+	return build(c, func(s casefile.Snapshot) ([]*finding.Finding, error) { return verify.Findings(c, s) })
+}
 
 // Of is Build for a caller that has read the case's findings already.
 func Of(c *casefile.Case, findings []*finding.Finding) (*Graph, error) {
@@ -90,7 +93,7 @@ func build(c *casefile.Case, findings func(casefile.Snapshot) ([]*finding.Findin
 		Part: Part{[]*Node{}, []Edge{}}, nodes: map[string]*Node{}, touching: map[string][]Edge{},
 		sources: map[string]*casefile.Source{}, parses: map[string]ledger.Entry{}, seals: map[string]int64{},
 	}
-	chain, err := ledger.Read(c.Folder, g.noteEntry)
+	chain, err := c.ReadLedger(g.noteEntry)
 	if err != nil {
 		return nil, err
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 	"github.com/daubert-dfir/daubert/internal/report"
@@ -108,16 +109,33 @@ func Page(ctx context.Context, c *casefile.Case, contents *report.Contents, plac
 
 // Renew brings the case's own report.html up to date.
 func Renew(ctx context.Context, c *casefile.Case, version string, places []string) error {
-	defer c.LockReport()()
-	contents, err := report.Gather(c, version)
-	if err != nil {
-		return err
-	}
-	page, err := Page(ctx, c, contents, places)
-	if err == nil {
-		_, err = c.WriteReport(casefile.NewCall(), page)
-	}
+	_, _, err := Publish(ctx, c, casefile.NewCall(), version, places)
 	return err
+}
+
+// Publish is Renew as part of a call. It gives the report's contents, and the head that it prints.
+func Publish(ctx context.Context, c *casefile.Case, call, version string, places []string) (*report.Contents, ledger.Checkpoint, error) {
+	defer c.LockReport()()
+	head, err := c.Sign()
+	if err != nil {
+		return nil, head, err
+	}
+	// Another process may have added evidence.
+	now, err := c.Reloaded()
+	if err != nil {
+		return nil, head, err
+	}
+	then := c.At(head, places)
+	then.Manifest = now.Manifest
+	contents, err := report.Gather(then, version)
+	if err != nil {
+		return nil, head, err
+	}
+	page, err := Page(ctx, then, contents, nil)
+	if err == nil {
+		head, err = c.WriteReport(call, page, then.Written(page, "html", version))
+	}
+	return contents, head, err
 }
 
 func (r *Report) render(v *view) ([]byte, error) {

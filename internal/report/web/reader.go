@@ -22,7 +22,7 @@ type reader struct {
 // newReader takes findings with the most important first.
 func newReader(c *casefile.Case, places []string, findings []*finding.Finding) (*reader, error) {
 	r := &reader{entries: map[int64]ledger.Entry{}, vouched: map[[2]string]int64{}}
-	_, err := ledger.Read(c.Folder, func(entry ledger.Entry) error {
+	_, err := c.ReadLedger(func(entry ledger.Entry) error {
 		if entry.Stored != nil {
 			r.entries[entry.Seq], r.vouched[[2]string{entry.Type, entry.Stored.Key}] = entry, entry.Seq
 		}

@@ -137,7 +137,8 @@ def Q(fields):
 
 
 def asserted(finding):
-    text = keys(finding, "id title summary severity outcome") + L(finding.get("techniques")) + L(finding.get("premises"))
+    text = keys(finding, "id title summary severity") + P(finding.get("former_outcome", finding["outcome"]))
+    text += L(finding.get("techniques")) + L(finding.get("premises"))
     for claim in finding["claims"] or []:
         query = claim.get("query", {})
         text += keys(claim, "says subject record time host count") + Q(claim.get("fields", {}))
@@ -173,7 +174,8 @@ def check_case(case, pins, evidence):
     if (case / "report.html").exists():
         page = (case / "report.html").read_bytes()
         heads = [(entry["hash"].encode(), entry["data"]["sha256"]) for entry in of_type(entries, "report.written")]
-        need(any(head in page and sha(page.replace(head, b"<ledger-head/>")) == want for head, want in heads), "report.html")
+        exported = any(sha(page) == entry["data"]["sha256"] for entry in of_type(entries, "report.exported"))
+        need(exported or any(head in page and sha(page.replace(head, b"<ledger-head/>")) == want for head, want in heads), "report.html")
     outputs = [e["data"][stream] for e in of_type(entries, "output.stored") for stream in ("stdout", "stderr", "json") if stream in e["data"]]
     for output in outputs:
         need_file(case / output["path"], output)
@@ -199,7 +201,7 @@ def check_bundle(path, pins, folder):
     inside = (lambda root: folder / "evidence" / root["name"]) if certificate["with_evidence"] else None
     checkpoint, last, vouched = check_case(folder / "case", pins, inside)
     need(all(checkpoint[k] == certificate[k] for k in ("head", "public_key")) and last["type"] == "bundle.made", "certificate")
-    documents = {file["path"]: file["sha256"] for file in certificate["files"] if file["path"] not in vouched}
+    documents = {file["path"]: file["sha256"] for file in certificate["files"] if file["path"] not in {*vouched, "timestamp.tsr"}}
     need(last["data"] == {"with_evidence": certificate["with_evidence"], "documents": documents}, "documents")
 
 

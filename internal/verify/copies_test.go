@@ -1,4 +1,4 @@
-package audit
+package verify
 
 import (
 	"testing"
