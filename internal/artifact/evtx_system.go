@@ -21,17 +21,25 @@ var (
 	desktopClient     = anyChannel(windowsPrefix + "TerminalServices-ClientActiveXCore")
 	dnsClient         = anyChannel(windowsPrefix + "DNS-Client")
 	powerShell        = anyChannel(windowsPrefix + "PowerShell")
+	powerShellCore    = anyChannel("PowerShellCore")
 	classicPowerShell = anyChannel("PowerShell")
 	appLocker         = anyChannel(windowsPrefix + "AppLocker")
 	bits              = anyChannel(windowsPrefix + "Bits-Client")
 	installer         = anyChannel("MsiInstaller")
 	crashes           = anyChannel("Application Error")
 	dnsServer         = anyChannel(windowsPrefix + "DNS-Server-Service")
+	dnsAudit          = anyChannel(windowsPrefix + "DNSServer")
 	spooler           = anyChannel(windowsPrefix + "PrintService")
+	firewall          = anyChannel(windowsPrefix + "Windows Firewall With Advanced Security")
+	databaseEngine    = anyChannel("ESENT")
+	exitMonitor       = &provider{name: windowsPrefix + "ProcessExitMonitor", channel: ApplicationChannel}
 
 	// A provider that runs inside the process that acts logs under that process and its account.
 	loggingUser    = event.UserID.From("Security_UserID")
 	loggingProcess = event.PID.From("Execution_ProcessID")
+
+	loggedScript   = bind(event.Script.From(JoinedScript, ScriptBlockField), event.FilePath.From("Path"), loggingUser, loggingProcess)
+	loggedPipeline = bind(event.Script.From("Payload"), loggingUser, loggingProcess)
 
 	defenderThreat = slices.Concat(bind(event.Threat.From("Threat Name"), event.DetectionID.From("Detection ID")),
 		accountIn("Detection User"))
@@ -75,6 +83,11 @@ var systemEvents = []*windowsEvent{
 	dnsServer.shows(event.ModuleLoaded, 770, 771).with(event.FilePath.From("param1"), loggingProcess),
 	dnsServer.shows(event.ModuleLoaded, 150).ending(event.Failure).with(event.FilePath.From("param1"), loggingProcess),
 	spooler.shows(event.ModuleLoaded, 808).ending(event.Failure).with(event.FilePath.From("PluginDllName"), loggingProcess),
+	// These are logged only once the thing is done: a setting or rule changed, a database made or attached, a process dumped as it ended.
+	dnsAudit.shows(event.Other, 541).with(loggingUser),
+	firewall.shows(event.Other, 2003, 2004, 2005, 2006, 2033, 2052, 2071, 2073, 2082, 2097, 2099),
+	databaseEngine.shows(event.Other, 216, 325, 326, 327),
+	exitMonitor.shows(event.Other, 3000, 3001),
 
 	desktopSessions.shows(event.Logon, 21, 25).with(accountIn("User")...).with(
 		event.SourceIP.From("Address"), event.LogonType.Via(desktopLogonType, "Address")),
@@ -93,9 +106,10 @@ var systemEvents = []*windowsEvent{
 	dnsClient.shows(event.DNSQuery, 3008).with(
 		event.DNSName.From("QueryName"), event.DNSAnswers.Within(dnsResults, "QueryResults"), loggingUser, loggingProcess),
 
-	powerShell.shows(event.ScriptRan, 4104).with(
-		event.Script.From(JoinedScript, "ScriptBlockText"), event.FilePath.From("Path"), loggingUser, loggingProcess),
-	powerShell.shows(event.ScriptRan, 4103).with(event.Script.From("Payload"), loggingUser, loggingProcess),
+	powerShell.shows(event.ScriptRan, 4104).with(loggedScript...),
+	powerShell.shows(event.ScriptRan, 4103).with(loggedPipeline...),
+	powerShellCore.shows(event.ScriptRan, 4104).with(loggedScript...),
+	powerShellCore.shows(event.ScriptRan, 4103).with(loggedPipeline...),
 	classicPowerShell.shows(event.CommandEntered, 400, 403, 600, 800).with(event.CommandLine.Via(hostApplication, "Data"), loggingProcess),
 
 	defender.shows(event.ThreatStopped, 1007, 1117).when(defenderStopped).with(

@@ -32,7 +32,8 @@ var meanings = map[[2]string]string{
 	{"Keywords", "0x8010000000000000"}: failed, {"Status", "0xc000006a"}: failed, {"Error Code", "0x80070005"}: failed,
 	{"seeded", "true"}: failed, {"Operation", "Deleted"}: failed,
 
-	{"StartType", "demand start"}: event.Manual, {"StartType", "要求による開始"}: event.Manual, {"StartType", "disabled"}: event.Disabled,
+	{"StartType", "demand start"}: event.Manual, {"StartType", "要求による開始"}: event.Manual,
+	{"StartType", "disabled"}: event.Disabled,
 	{"ServiceStartType", "3"}: event.Manual, {"ServiceStartType", "4"}: event.Disabled,
 	{"AdditionalFields.ServiceStartType", "3"}: event.Manual, {"param3", "demand start"}: event.Manual,
 	{"start", "manual"}: event.Manual, {"start", "disabled"}: event.Disabled, {"start", "SERVICE_DEMAND_START"}: event.Manual,

@@ -83,7 +83,7 @@ func TestAttackedHost(t *testing.T) {
 	u.Contains(q["start"].Short, "2022-03-10 19:57:22")
 	u.Contains(texts(q["entry"].Answer), "APTSimulator.bat", "download")
 	u.Contains(texts(c.Leads), "Defender told to allow threats")
-	u.Contains(texts(c.Timeline), "PsExec was set up to start on demand", "Remote execution service installed")
+	u.Contains(texts(c.Timeline), "PsExec was installed as a service", "to start only on demand", "Remote execution service installed")
 	u.Contains(texts(q["scope"]), `DESKTOP-TMKU40H\TestUser`, "Guest was enabled and added to Administrators")
 	u.Lacks(texts(q["scope"]), "10.34.2.3", "neo", "WIN-C89")
 	u.Contains(texts(c.Remediation), "Isolate DESKTOP-TMKU40H", "task \\GameOver", "subscription KillProcess",

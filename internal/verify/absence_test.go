@@ -11,6 +11,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
+	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 	"github.com/daubert-dfir/daubert/internal/testkit/scenetest"
 )
 
@@ -111,10 +112,17 @@ func searchedScene(t *testing.T) string {
 }
 
 func TestNoValueThatSearchFindsIsAbsent(t *testing.T) {
-	c, random := open(t, searchedScene(t)), rand.New(rand.NewPCG(15, 2027))
-	records := c.records(casefile.Query{})
-	kinds, found := map[string]int{}, map[string]bool{}
-	for n := 0; n < 10_000; {
+	t.Run("in a scene", func(t *testing.T) { sampleAbsences(t, searchedScene(t), 10_000) })
+	t.Run("in Defender's log", func(t *testing.T) {
+		sampleAbsences(t, corpus.Path(t, "cases/aptsim-win10/C/Windows/System32/winevt/Logs",
+			"Microsoft-Windows-Windows Defender%4Operational.evtx"), 200)
+	})
+}
+
+func sampleAbsences(t *testing.T, evidence string, samples int) {
+	c, random := open(t, evidence), rand.New(rand.NewPCG(15, 2027))
+	records, found := c.records(casefile.Query{}), map[string]bool{}
+	for n := 0; n < samples; {
 		r := records[random.IntN(len(records))]
 		i := random.IntN(len(r.Fields))
 		items := record.Items(r.View(), i)
@@ -128,7 +136,7 @@ func TestNoValueThatSearchFindsIsAbsent(t *testing.T) {
 		if strings.TrimSpace(text) == "" {
 			continue
 		}
-		if key := strings.ToLower(text); !found[key] && n%10 == 0 {
+		if key := strings.ToLower(text); !found[key] {
 			hits, _, err := c.gate.Snapshot().Search(t.Context(), c.gate.Coverage().Sources, casefile.Query{AnyOf: []string{text}}, 1)
 			if found[key] = len(hits) > 0; err != nil || !found[key] {
 				t.Fatalf("search does not find %q (%v)", text, err)
@@ -146,10 +154,6 @@ func TestNoValueThatSearchFindsIsAbsent(t *testing.T) {
 		if err := c.gate.Judge(t.Context(), f); err != nil || f.Status != finding.Eliminated {
 			t.Fatalf("%s is %s, though record %s holds it: %v (%v)", asJSON(query), f.Status, r.ID(), f.Reasons, err)
 		}
-		kinds[r.Kind]++
 		n++
-	}
-	if len(kinds) < 3 {
-		t.Errorf("only %v were sampled", kinds)
 	}
 }

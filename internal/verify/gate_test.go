@@ -92,6 +92,20 @@ func TestGateOnTheAttackedHost(t *testing.T) {
 			finding.Hypothesis, "covers only")
 	})
 
+	t.Run("sentences that once passed, and are false", func(t *testing.T) {
+		c := harness{t, c.c, c.gate}
+		c.expect(claim("%s", c.says("persisted", "PolicyConverter", "scheduled_task")), finding.Hypothesis, "It supports: installed")
+		c.expectSentence(claim("%s", c.says("installed", "PolicyConverter", "scheduled_task")), "and was disabled", finding.OutcomeExecuted)
+		c.expect(c.absent("evtx", `'Channel':'Windows Defender','EventID':1116,'Path':'C:\TMP\nc.ps1'`), finding.Eliminated, "the query finds")
+		c.expect(c.absent("evtx", `'Channel':'Sysmon','CommandLine':'chickenkiller.com'`), finding.Eliminated, "the query finds")
+		c.expect(c.absent("evtx", `'Channel':'Security','NewProcessName':'mim.exe'`), finding.Hypothesis, "may not be set to log one")
+		c.expect(claim(`{'says':'absent','query':{'kind':'prefetch','from':'2022-03-10T20:00Z','to':'2022-03-10T21:00Z',`+
+			`'fields':{'executable':'POWERSHELL.EXE'}}}`), finding.Eliminated, "the query finds")
+		c.expect(claim(`{'says':'executed','subject':'GoogleUpdate.exe','record':'%s'}`, c.find("1", `GoogleUpdate.exe" /regserver`)),
+			finding.Inferred, "single mechanism")
+		c.expectSentence(claim("%s,%s", ran, c.says("blocked", "nc.ps1", "1117")), "schtasks.exe ran", finding.OutcomeExecuted)
+	})
+
 	t.Run("corrections and premises", func(t *testing.T) {
 		c := harness{t, c.c, c.gate}
 		wrong := claim(`{'says':'executed','subject':'x.exe','record':'000000000000:1'}`)

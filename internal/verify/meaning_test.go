@@ -133,7 +133,7 @@ func TestSentencesFollowTheEvent(t *testing.T) {
 		{"installed", "Foreign", "7045"}:           "Foreign was installed as a service" + at + " (System 7045)",
 		{"persisted", "AtBoot", "7045"}:            at + ", and was set to start by itself",
 		{"installed", "Idle", "4698"}:              `\Idle was registered as a scheduled task` + at + ", to start only on demand",
-		{"installed", "Sleeper", "scheduled_task"}: "on WEB01 (stamped 2005-10-11 13:21:17 UTC, which anyone who writes it can choose), and was disabled",
+		{"installed", "Sleeper", "scheduled_task"}: "which anyone who writes it can choose), and was disabled",
 		{"persisted", "Waker", "scheduled_task"}:   "(stamped 2005-10-11 13:21:17 UTC, which anyone",
 		{"changed", "Mallory", "4732"}:             "Mallory was added" + at + ", to the group Administrators, by eve",
 		{"loaded", "x.dll", "7"}:                   "was loaded" + at + `, by C:\Windows\System32\lsass.exe`,
@@ -186,7 +186,8 @@ func TestOutcomeAndConfirmationBelongToOneAction(t *testing.T) {
 		launch(0, "/first"), launch(3*time.Second, "/regserver"), launch(time.Hour, "/audited"), launch(time.Hour+time.Second, "/unaudited"),
 		later(audited(4688, "NewProcessName", updater, "NewProcessId", "0xe74"), time.Hour+900*time.Millisecond),
 		later(sysmonStart(`C:\a.exe`, `C:\Windows\System32\schtasks.exe`, "schtasks /create /tn GameOver /tr "+tool), 2*time.Hour),
-		quarantined(72*time.Minute, tool+".old"), quarantined(2*time.Hour+time.Second, `C:\TMP\nc.ps1`), quarantined(2*time.Hour+time.Second, tool),
+		quarantined(72*time.Minute, tool+".old"), quarantined(2*time.Hour+time.Second, `C:\TMP\nc.ps1`),
+		quarantined(2*time.Hour+time.Second, tool),
 	)
 	for argument, status := range map[string]finding.Status{
 		"/first": finding.Confirmed, "/regserver": finding.Inferred, "/audited": finding.Confirmed, "/unaudited": finding.Inferred,

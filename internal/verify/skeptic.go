@@ -82,7 +82,10 @@ func (ch *challenge) consider(r *record.Record) {
 
 // noteRival remembers another start of the claim's program.
 func (ch *challenge) noteRival(r *record.Record) {
-	if ch.Says != event.Executed || artifact.Mechanism(r) != artifact.Mechanism(ch.record) || artifact.Identity(r) == artifact.Identity(ch.record) {
+	if ch.Says != event.Executed || artifact.Mechanism(r) != artifact.Mechanism(ch.record) {
+		return
+	}
+	if artifact.Identity(r) == artifact.Identity(ch.record) {
 		return
 	}
 	if fact := artifact.MainFact(r); fact.Says == event.Executed && len(fact.Times) > 0 && sameSubject(ch.facts[0], fact) {
