@@ -69,16 +69,6 @@ func (g *Gatherer) withSpanning(episodes []sigma.Episode[*Hit], hits []*Hit) []s
 	return episodes
 }
 
-// MostSevere gives the most severe rule that hits would be reported under, or nil.
-func MostSevere(hits []*Hit) (worst *sigma.Rule) {
-	for _, hit := range hits {
-		if rule := leader(hit); rule != nil && (worst == nil || moreSevere(rule, worst) < 0) {
-			worst = rule
-		}
-	}
-	return worst
-}
-
 // distinct drops the copies of each event, keeping a live one of our own reading where there is one.
 func distinct(all []*Hit) (hits []*Hit) {
 	seen := make(firstSources, len(all))

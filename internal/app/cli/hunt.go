@@ -61,9 +61,6 @@ func huntCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-// maxEpisodeRecords bounds the ids that one correlation's match lists.
-const maxEpisodeRecords = 1000
-
 func matchFormatter() func(*sigma.Rule, *record.Record, *episode) []byte {
 	var encoder record.Encoder
 	var line []byte
@@ -74,7 +71,7 @@ func matchFormatter() func(*sigma.Rule, *record.Record, *episode) []byte {
 		}
 		line = encoder.Append(append(line[:0], openings[rule]...), r)
 		if e != nil {
-			ids := make([]string, min(len(e.Members), maxEpisodeRecords))
+			ids := make([]string, len(e.Members))
 			for i := range ids {
 				ids[i] = e.Members[i].ID()
 			}

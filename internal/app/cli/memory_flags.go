@@ -19,7 +19,7 @@ func memoryFlags(cmd *cobra.Command, options *triage.MemoryOptions) {
 	flags.StringArrayVar(&options.Symbols, "symbols", nil, "a `DIR` of Volatility symbols for memory images; nothing is downloaded")
 	flags.StringVar(&options.Host, "host", "", "the `NAME` of the host that this run's evidence is from; if it holds memory, that alone")
 	flags.StringVar(&options.Volatility, "volatility", "", volatilityFlagHelp)
-	flags.BoolVar(&options.AllPlugins, "all-plugins", false, "run Volatility's follow-up plugins even without a signal")
+	flags.Bool("all-plugins", true, "changes nothing: every Volatility plugin runs")
 	flags.DurationVar(&options.Timeout, "plugin-timeout", guard.DefaultLimits.Time, "how long one Volatility plugin may run")
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {

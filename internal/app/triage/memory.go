@@ -14,9 +14,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
-	"github.com/daubert-dfir/daubert/internal/detect"
 	"github.com/daubert-dfir/daubert/internal/detect/memory"
-	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 	"github.com/daubert-dfir/daubert/internal/guard/external/volatility"
 	"github.com/daubert-dfir/daubert/internal/query/rawfile"
 	"github.com/daubert-dfir/daubert/internal/verify"
@@ -66,16 +64,6 @@ func (r *run) parseAll(ctx context.Context) error {
 	return nil
 }
 
-// mostSevereOnDisk gives the most severe rule that has matched in a host's other evidence, or nil.
-func (r *run) mostSevereOnDisk(ctx context.Context, host string) (*sigma.Rule, error) {
-	held, err := r.scannedInventory(ctx, func(*caseInventory) []string { return []string{host} })
-	if err != nil {
-		return nil, err
-	}
-	hits, err := held.hits(host)
-	return detect.MostSevere(hits), err
-}
-
 // readCapture adds Volatility's results to an image, and gives all of a capture's sources their host.
 func (r *run) readCapture(ctx context.Context, runner *volatility.Runner, sources []*source.Source) ([]*source.Source, error) {
 	g := &reading{run: r, runner: runner, image: volatility.Image{Source: sources[0]}}
@@ -91,22 +79,6 @@ func (r *run) readCapture(ctx context.Context, runner *volatility.Runner, source
 	host, err := r.hostOfCapture(ctx, sources, capture)
 	if err != nil {
 		return nil, err
-	}
-	if len(surveyed) > 0 {
-		reason := ""
-		signals := capture.Propose(r.rules.Engine, host)
-		if len(signals) > 0 && severity.Rank(signals[0].Severity) >= severity.Rank("low") {
-			reason = "in memory: " + signals[0].Title
-		} else if rule, err := r.mostSevereOnDisk(ctx, host); err != nil {
-			return nil, err
-		} else if rule != nil && severity.Rank(rule.Level) >= severity.Rank("medium") {
-			reason = "on the host's disk: " + rule.Title
-		}
-		followed, err := g.followUp(ctx, reason)
-		sources = append(sources, followed...)
-		if err != nil {
-			return nil, err
-		}
 	}
 	for _, s := range sources {
 		s.Host = host

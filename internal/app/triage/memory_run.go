@@ -20,9 +20,8 @@ type MemoryOptions struct {
 	Volatility string
 	Symbols    []string
 	// Host is credited with all the memory evidence of this run or, if it has none, with its other evidence.
-	Host       string
-	AllPlugins bool
-	Timeout    time.Duration
+	Host    string
+	Timeout time.Duration
 }
 
 // reading is the playbook's way through one image.
@@ -48,13 +47,13 @@ func (g *reading) gap(p volatility.Plugin, err error) error {
 	return nil
 }
 
-// survey gives the results of the first plugins, and none if the image cannot be read.
+// survey gives the results of the plugins, and none if the image cannot be read.
 func (g *reading) survey(ctx context.Context) ([]*source.Source, error) {
 	first, err := g.probe(ctx)
 	if err != nil {
 		return nil, g.gap(volatility.Plugin{}, err)
 	}
-	rest, err := g.runAll(ctx, g.playbook.Survey, "processes and connections come first")
+	rest, err := g.runAll(ctx, g.playbook.Plugins)
 	return append(first, rest...), err
 }
 
@@ -107,29 +106,6 @@ func (g *reading) platforms(ctx context.Context) ([]artifact.Platform, []volatil
 	return volatility.Platforms(kernels), kernels, err
 }
 
-// followUp runs the remaining plugins if there is a reason to, and otherwise says that they were left out.
-func (g *reading) followUp(ctx context.Context, reason string) ([]*source.Source, error) {
-	if g.Memory.AllPlugins {
-		reason = "all plugins were asked for"
-	}
-	for _, p := range g.playbook.FollowUp {
-		if output, err := g.runner.Cached(g.image, p); err != nil {
-			return nil, err
-		} else if output != nil && reason == "" {
-			reason = "an earlier run went this far"
-		}
-	}
-	if reason != "" {
-		return g.runAll(ctx, g.playbook.FollowUp, reason)
-	}
-	g.record.Skipped = append(g.record.Skipped, evidence.Problem{
-		Path: g.image.Place(),
-		Cause: "processes and connections gave no signal, so " + strings.Join(labels(g.playbook.FollowUp), ", ") +
-			" were not run; --all-plugins runs them",
-	})
-	return nil, nil
-}
-
 func labels(plugins []volatility.Plugin) (names []string) {
 	for _, p := range plugins {
 		names = append(names, p.Label)
@@ -137,8 +113,8 @@ func labels(plugins []volatility.Plugin) (names []string) {
 	return names
 }
 
-func (g *reading) runAll(ctx context.Context, plugins []volatility.Plugin, why string) (sources []*source.Source, err error) {
-	step := map[string]any{"image": g.image.ID, "plugins": labels(plugins), "why": why}
+func (g *reading) runAll(ctx context.Context, plugins []volatility.Plugin) (sources []*source.Source, err error) {
+	step := map[string]any{"image": g.image.ID, "plugins": labels(plugins)}
 	if err := g.c.Log(typeMemoryStep, g.record.Call, step); err != nil {
 		return nil, err
 	}

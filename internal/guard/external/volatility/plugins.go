@@ -15,9 +15,9 @@ type Plugin struct {
 
 // Playbook is the order in which an image of one platform is read.
 type Playbook struct {
-	// Probe shows whether Volatility can read the image at all. Survey always follows it, and FollowUp does on a signal.
-	Probe            Plugin
-	Survey, FollowUp []Plugin
+	// Probe shows whether Volatility can read the image at all. Plugins follow it.
+	Probe   Plugin
+	Plugins []Plugin
 }
 
 func plugin(label string, classes ...string) Plugin { return Plugin{Label: label, Classes: classes} }
@@ -35,13 +35,11 @@ func registryKey(label, key string) Plugin {
 var Playbooks = map[artifact.Platform]Playbook{
 	artifact.Windows: {
 		Probe: plugin("windows.info", "windows.info.Info"),
-		Survey: []Plugin{
+		Plugins: []Plugin{
 			// The scans take longest, so they start first.
 			plugin("windows.netscan", "windows.netscan.NetScan"), plugin("windows.psscan", "windows.psscan.PsScan"),
 			plugin("windows.pslist", "windows.pslist.PsList"), plugin("windows.pstree", "windows.pstree.PsTree"),
 			registryKey("windows.computer_name", `ControlSet001\Control\ComputerName\ComputerName`),
-		},
-		FollowUp: []Plugin{
 			plugin("windows.malfind", "windows.malware.malfind.Malfind", "windows.malfind.Malfind"),
 			plugin("windows.svcscan", "windows.svcscan.SvcScan"),
 			plugin("windows.dlllist", "windows.dlllist.DllList"), plugin("windows.cmdline", "windows.cmdline.CmdLine"),
@@ -52,12 +50,10 @@ var Playbooks = map[artifact.Platform]Playbook{
 	},
 	artifact.Linux: {
 		Probe: plugin("linux.pslist", "linux.pslist.PsList"),
-		// On Linux only the other two tell what a process is.
-		Survey: []Plugin{
+		// On Linux only psaux and process_spoofing tell what a process is.
+		Plugins: []Plugin{
 			plugin("linux.sockstat", "linux.sockstat.Sockstat"), plugin("linux.psaux", "linux.psaux.PsAux"),
 			plugin("linux.process_spoofing", "linux.malware.process_spoofing.ProcessSpoofing"),
-		},
-		FollowUp: []Plugin{
 			optional(plugin("linux.malfind", "linux.malware.malfind.Malfind", "linux.malfind.Malfind")),
 			optional(plugin("linux.library_list", "linux.library_list.LibraryList")), optional(plugin("linux.bash", "linux.bash.Bash")),
 		},

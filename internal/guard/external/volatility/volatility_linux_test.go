@@ -127,15 +127,10 @@ func TestAPluginThatFailsIsAGapAndIsTriedAgain(t *testing.T) {
 	}
 }
 
-func TestFollowUpWaitsForASignal(t *testing.T) {
+func TestEveryPluginRunsThoughTheProcessesLookQuiet(t *testing.T) {
 	e := newExaminer(t, windowsKernel)
 	triage := e.replay(`*pstree*) grep -v '45.9.74.32' "${10}/pstree";;`)
-	e.run(0, triage...)
-	e.want(e.run(0, "coverage", "case", "--files"), "gave no signal", "--all-plugins")
-	if len(e.findings()) != 0 {
-		t.Error("there are findings without a signal")
-	}
-	e.want(e.run(0, append(triage, "--all-plugins")...), "web folder")
+	e.want(e.run(0, triage...), "web folder")
 }
 
 func TestWithoutVolatilityTheRestOfTheCaseCompletes(t *testing.T) {
@@ -161,7 +156,7 @@ func TestRealVolatilityHasEveryPlugin(t *testing.T) {
 	t.Parallel()
 	help, _ := corpus.Run(t, t.TempDir(), []string{"HOME=" + t.TempDir()}, 0, corpus.Tool(t, "vol"), "-h")
 	for _, playbook := range volatility.Playbooks {
-		for _, p := range slices.Concat([]volatility.Plugin{playbook.Probe}, playbook.Survey, playbook.FollowUp) {
+		for _, p := range slices.Concat([]volatility.Plugin{playbook.Probe}, playbook.Plugins) {
 			if !slices.Contains(strings.Fields(help), p.Classes[0]) {
 				t.Errorf("Volatility has no %s", p.Classes[0])
 			}
