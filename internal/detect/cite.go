@@ -13,6 +13,8 @@ const (
 	MaxCitedRecords = 20
 	// MaxUnlike is the most unlike matches that one finding holds. Further ones start another.
 	MaxUnlike = 80
+	// A host's findings share this many samples, so that a server which thousands of addresses try stays quick to judge.
+	samplesOfHost = 2000
 )
 
 // point is what a finding must cite a match for. Matches that make the same point can stand for each other.
@@ -77,9 +79,10 @@ func (c *cluster) portions() []*cluster {
 }
 
 // choose picks the records to cite: the main one, every unlike one, and then samples by turns from each cluster.
-func (a *action) choose() []*Hit {
+// actions is the number of them on the host.
+func (a *action) choose(actions int) []*Hit {
 	lead := a.clusters[0]
-	chosen, limit := []*Hit{lead.mostDirectFirst()[0]}, MaxCitedRecords
+	chosen, limit := []*Hit{lead.mostDirectFirst()[0]}, min(MaxCitedRecords, max(2, samplesOfHost/actions))
 	// Once a guess has worked, it matters who else was tried.
 	if lead.rule.IsCorrelation() && slices.ContainsFunc(lead.hits, func(hit *Hit) bool { return !hit.gist.Refused }) {
 		limit = MaxUnlike

@@ -38,7 +38,7 @@ type Proposals struct {
 func (g *Gatherer) Propose(ctx context.Context, hits []*Hit, reread Reread) (Proposals, error) {
 	p := Proposals{actions: join(g.clusters(hits))}
 	for _, a := range p.actions {
-		f, err := a.propose(ctx, reread)
+		f, err := a.propose(ctx, len(p.actions), reread)
 		if err != nil {
 			return p, err
 		}
@@ -77,13 +77,13 @@ func (p Proposals) Narrowed(ctx context.Context, f *finding.Finding, keep func(*
 	if len(narrow.clusters) == 0 {
 		return nil, nil
 	}
-	return narrow.propose(ctx, reread)
+	return narrow.propose(ctx, len(p.actions), reread)
 }
 
 // Key makes the name by which a finding is known again in a later run.
 func Key(parts ...string) string { return ledger.Digest([]byte(strings.Join(parts, "\x00")))[:16] }
 
-func (a *action) propose(ctx context.Context, reread Reread) (*finding.Finding, error) {
+func (a *action) propose(ctx context.Context, actions int, reread Reread) (*finding.Finding, error) {
 	lead := a.clusters[0]
 	f := &finding.Finding{Author: Author, Host: lead.host}
 	f.Key, f.Expected = Key(lead.host, lead.rule.ID, lead.hits[0].ID()), lead.rule.Outcome
@@ -92,7 +92,7 @@ func (a *action) propose(ctx context.Context, reread Reread) (*finding.Finding, 
 		f.Summary = strings.TrimSpace(f.Summary + " " + lead.describeEpisode())
 	}
 	a.credit(f)
-	chosen := a.choose()
+	chosen := a.choose(actions)
 	f.Uncited = a.uncited(chosen)
 	for _, hit := range chosen {
 		r, err := reread(ctx, hit.ID())

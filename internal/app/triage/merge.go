@@ -66,7 +66,7 @@ func (m merger) merge(stored, proposed []*finding.Finding) (all []*finding.Findi
 }
 
 // withUncited adds claims on the matches that came after the last review decision.
-// A finding cites only so many, so they may be among the rest.
+// A finding does not cite every repeat, so they may be among the rest.
 func (m merger) withUncited(f, old *finding.Finding, byKey map[string]*finding.Finding) (*finding.Finding, error) {
 	var decidedAt int64
 	for ; old != nil && m.isDecided(old); old = byKey[sequelKey(old)] {
@@ -76,7 +76,7 @@ func (m merger) withUncited(f, old *finding.Finding, byKey map[string]*finding.F
 			}
 		}
 	}
-	if decidedAt == 0 || f.Matches <= detect.MaxCitedRecords {
+	if decidedAt == 0 || f.Matches <= len(f.Claims) {
 		return f, nil
 	}
 	had, err := m.hadAt(decidedAt)
