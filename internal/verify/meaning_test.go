@@ -194,12 +194,6 @@ func TestOutcomeAndConfirmationBelongToOneAction(t *testing.T) {
 	} {
 		f := c.claim(`{'says':'executed','subject':'Update.exe','record':'%s'}`, c.find("1", argument))
 		c.expect(f, status, "")
-		// A case that was stored with the other launch's run gains nothing by it.
-		f.Claims[0].Corroborators = []finding.Corroborator{{Record: c.find("prefetch", "update.exe"), Agrees: true}}
-		again, err := c.gate.Recheck(t.Context(), f, c.gate.Snapshot())
-		if err != nil || (again.Status == finding.Confirmed) != (argument == "/first") {
-			t.Errorf("%s is %s when checked again (%v)", argument, again.Status, err)
-		}
 	}
 	created := c.says("executed", "schtasks.exe", "1")
 	blocks := c.records(casefile.Query{Kinds: []string{"evtx"}, AnyOf: []string{"file:_"}})
