@@ -115,7 +115,7 @@ func evtxChunks(in *Input, log *evtx.File, first, end int, emit Emit) error {
 		if condition.BadChecksum && log.IsOpen(index) {
 			in.Note("the checksum of chunk %d does not hold: it was being written when the log was copied, or was changed since", index)
 		} else if condition.BadChecksum {
-			in.Damaged("the checksum of chunk %d does not hold, so its records were changed after Windows wrote them", index)
+			in.Damaged("the checksum of chunk %d does not hold, so it was changed after Windows wrote it", index)
 		}
 	}
 	return nil
