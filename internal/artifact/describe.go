@@ -24,7 +24,7 @@ func ShortChannel(channel string) string {
 
 // Gist says in one line what a record is about.
 func Gist(r *record.Record) string {
-	parts := []string{Label(r)}
+	parts := []string{Label(r) + r.Assumed.Aside()}
 	if r.Recovered {
 		parts[0] += " (recovered)"
 	}

@@ -3,10 +3,12 @@ package artifact
 import (
 	"fmt"
 	"hash/fnv"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
 // IsNumbered reports whether r is an event that has its log's number. A copy keeps that number wherever it goes.
@@ -65,4 +67,43 @@ func Wording(r *record.Record) uint64 {
 		}
 	}
 	return digest.Sum64()
+}
+
+// Occasion is all that an event shares with a copy in an export that has lost its number: its host, its id and its second.
+type Occasion struct {
+	Key      uint64 // zero for a record that is no event
+	Numbered bool
+}
+
+// OccasionOf gives a record's Occasion.
+func OccasionOf(r *record.Record) Occasion {
+	if r.Kind != Event.Name {
+		return Occasion{}
+	}
+	digest := fnv.New64a()
+	digest.Write(strconv.AppendInt([]byte(r.Host+"\x00"+r.Get("EventID")+"\x00"), r.Time.Unix(), 10))
+	return Occasion{digest.Sum64(), IsNumbered(r)}
+}
+
+// WithoutUnnumberedCopies lets each of some distinct numbered events stand for one unnumbered event of its Occasion in each file.
+// Any further ones stay: the export may have what the log has lost.
+func WithoutUnnumberedCopies[T any](events []T, of func(T) (occasion Occasion, file string)) []T {
+	type inFile struct {
+		key  uint64
+		file string
+	}
+	numbered, met := map[uint64]int{}, map[inFile]int{}
+	for _, e := range events {
+		if occasion, _ := of(e); occasion.Numbered {
+			numbered[occasion.Key]++
+		}
+	}
+	return slice.Filter(events, func(e T) bool {
+		occasion, file := of(e)
+		if occasion.Numbered || numbered[occasion.Key] == 0 {
+			return true
+		}
+		met[inFile{occasion.Key, file}]++
+		return met[inFile{occasion.Key, file}] > numbered[occasion.Key]
+	})
 }

@@ -181,7 +181,7 @@ func (h *Host) add(parsed *Source) {
 	again := parsed.Volume && h.counted[file]
 	h.counted[file] = true
 	for _, span := range parsed.Spans {
-		span.Imported = parsed.IsImported()
+		span.Imported, span.Assumed = parsed.IsImported(), parsed.Assumed.OfTime()
 		if span.Host == h.Name && !again {
 			h.Spans = append(h.Spans, span.covered())
 		}
@@ -205,6 +205,7 @@ func (h *Host) conclude() {
 			h.Logs = append(h.Logs, Span{Host: h.Name, Kind: span.Kind, Channel: span.Channel, Imported: span.Imported})
 		}
 		h.Logs[len(h.Logs)-1].Widen(span.Count, span.First, span.Last)
+		h.Logs[len(h.Logs)-1].Assumed |= span.Assumed
 	}
 	h.Loose = len(h.Collections) > 0 &&
 		!slices.ContainsFunc(h.Collections, func(c *source.Collection) bool { return c.Volume || !c.Unnamed }) &&

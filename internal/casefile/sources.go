@@ -7,6 +7,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 )
@@ -70,6 +71,8 @@ type Span struct {
 	EventID string `json:"event_id,omitempty"`
 	// Imported marks, among a host's spans, those of another tool's table.
 	Imported bool `json:"imported,omitempty"`
+	// Assumed is, among a host's spans, what was assumed of their times.
+	Assumed record.Assumed `json:"assumed,omitempty"`
 	// AtBoot marks the process events that Windows logs at start-up even when process auditing is off.
 	AtBoot bool      `json:"at_boot,omitempty"`
 	Count  int64     `json:"count"`

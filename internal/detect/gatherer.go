@@ -3,6 +3,7 @@ package detect
 import (
 	"slices"
 
+	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
@@ -79,6 +80,7 @@ func distinct(all []*Hit) (hits []*Hit) {
 			}
 		}
 	}
+	hits = artifact.WithoutUnnumberedCopies(hits, func(h *Hit) (artifact.Occasion, string) { return h.Occasion, h.Source.ID })
 	slices.SortStableFunc(hits, func(a, b *Hit) int { return a.Time.Compare(b.Time) })
 	return hits
 }

@@ -21,6 +21,7 @@ type Hit struct {
 	Matches    []sigma.Match
 	// Identity is equal for copies of one record: in slack, in a shadow copy, forwarded, or collected again.
 	Identity uint64
+	Occasion artifact.Occasion
 
 	// These are set by ScanForFindings, the traits only for hits that can lead a finding.
 	gist   gist
@@ -60,6 +61,6 @@ func (s *Scanner) Scan(from *source.Source, r *record.Record) *Hit {
 	}
 	return &Hit{
 		Source: from, Locator: r.Place(), Host: r.Host, Time: r.Time, Recovered: r.Recovered, SecondHand: r.SecondHand,
-		Matches: slices.Clone(matches), Identity: artifact.Identity(r),
+		Matches: slices.Clone(matches), Identity: artifact.Identity(r), Occasion: artifact.OccasionOf(r),
 	}
 }

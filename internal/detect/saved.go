@@ -3,6 +3,7 @@ package detect
 import (
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
 )
@@ -13,6 +14,7 @@ type SavedHit struct {
 	// A damaged record's time may be one that has no text.
 	Seconds, Nanoseconds  int64
 	Recovered, SecondHand bool
+	Occasion              artifact.Occasion
 	Matches               []sigma.SavedMatch
 	Identity              uint64
 	Gist                  gist
@@ -23,6 +25,7 @@ type SavedHit struct {
 func (h *Hit) Save() SavedHit {
 	saved := SavedHit{
 		Locator: h.Locator, Seconds: h.Time.Unix(), Nanoseconds: int64(h.Time.Nanosecond()),
+		Occasion:  h.Occasion,
 		Recovered: h.Recovered, SecondHand: h.SecondHand, Identity: h.Identity, Matches: make([]sigma.SavedMatch, len(h.Matches)),
 		Gist: h.gist, Traits: h.traits,
 	}
@@ -36,6 +39,7 @@ func (h *Hit) Save() SavedHit {
 func (s SavedHit) Restore(engine *sigma.Engine, from *source.Source, host string) (hit *Hit, err error) {
 	hit = &Hit{
 		Source: from, Locator: s.Locator, Host: host, Time: time.Unix(s.Seconds, s.Nanoseconds).UTC(),
+		Occasion:  s.Occasion,
 		Recovered: s.Recovered, SecondHand: s.SecondHand, Identity: s.Identity, Matches: make([]sigma.Match, len(s.Matches)),
 		gist: s.Gist, traits: s.Traits,
 	}

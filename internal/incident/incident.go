@@ -41,6 +41,8 @@ type Step struct {
 	Time    time.Time     `json:"time,omitzero"`
 	Action  event.Action  `json:"action"`
 	Outcome event.Outcome `json:"outcome"`
+	// Assumed is what its time or text rests on that nothing told.
+	Assumed record.Assumed `json:"assumed,omitempty"`
 	// Records holds the record that Fields come from, and then the other records of the same start or logon, and cited repeats.
 	Records []string          `json:"records"`
 	Fields  map[string]string `json:"fields"`
@@ -68,6 +70,9 @@ type Step struct {
 
 // Get gives one of the step's fields.
 func (s *Step) Get(field event.Field) string { return s.Fields[field.String()] }
+
+// When puts one of the step's times into a sentence.
+func (s *Step) When(t time.Time) string { return words.Time(t) + s.Assumed.OfTime().Aside() }
 
 // Is reports whether the step is one of these actions, and worked.
 func (s *Step) Is(actions ...event.Action) bool {
@@ -133,7 +138,7 @@ const provider, powerShell = "event.provider", "PowerShell"
 func StepOf(e event.Event) *Step {
 	s := &Step{
 		Host: e.Record.Host, Action: e.Action, Outcome: e.Outcome(), Records: []string{e.Record.ID()}, Fields: map[string]string{},
-		Account: account.Of(e), Target: account.TargetOf(e),
+		Account: account.Of(e), Target: account.TargetOf(e), Assumed: e.Record.Assumed,
 	}
 	if e.Timing == event.Exact {
 		s.Time = e.Time()

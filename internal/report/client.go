@@ -157,7 +157,7 @@ func (d *document) timeline(events []answers.Event) {
 	t := newTable("Time (UTC)|What the evidence shows|Severity|Finding", 19, 62, 10, 9)
 	for _, e := range events {
 		shown := lines{led{reading(e) + ":", cmp.Or(e.Brief, e.Text)}, verbatim(words.Clip(e.Quote, maxQuote))}
-		t.row(lines{d.when(e.Time), d.host(e.Host)}, shown, e.Severity, cited{e.Finding})
+		t.row(lines{d.when(e.Time), assumption(e.Assumed), d.host(e.Host)}, shown, e.Severity, cited{e.Finding})
 	}
 	d.tabulate(t, "")
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
@@ -255,6 +256,9 @@ func contentsOf(blocks []block) []block {
 	}
 	return entries
 }
+
+// assumption goes beneath a time that rests on one.
+func assumption(a record.Assumed) aside { return aside(strings.TrimSpace(a.Aside())) }
 
 // when gives a time for a table, and beneath it the reader's local time if one was asked for.
 func (d *document) when(t time.Time) lines {

@@ -52,7 +52,7 @@ func (d *document) path(p *hosts.Picture) {
 		for _, id := range h.Records {
 			grounds = append(grounds, verbatim(id))
 		}
-		t.row(h.Number, d.when(h.Time), told, grounds)
+		t.row(h.Number, lines{d.when(h.Time), assumption(h.Assumed)}, told, grounds)
 	}
 	if len(p.Path) > 0 {
 		d.add(body, "A hop is an incident's logon from another machine, or its step that was aimed at one.")

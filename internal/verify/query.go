@@ -41,6 +41,7 @@ type tally struct {
 }
 
 type member struct {
+	occasion  artifact.Occasion
 	id        string
 	identity  uint64
 	time      time.Time
@@ -201,6 +202,9 @@ func (w *queryWorker) Add(from *source.Source, r *record.Record) bool {
 
 func (q *claimQuery) memberOf(r *record.Record) member {
 	m := member{id: r.ID(), time: r.Time, recovered: r.Recovered, alone: q.countsCopies && !artifact.IsNumbered(r)}
+	if !m.alone {
+		m.occasion = artifact.OccasionOf(r)
+	}
 	if artifact.IsNumbered(r) || artifact.NatureOf(r.Kind) < artifact.Log {
 		m.identity = artifact.Identity(r)
 	} else {
@@ -270,6 +274,7 @@ func withoutCopies(members []member) (distinct []member) {
 			}
 		}
 	}
+	distinct = artifact.WithoutUnnumberedCopies(distinct, func(m member) (artifact.Occasion, string) { return m.occasion, m.source })
 	slices.SortStableFunc(distinct, func(a, b member) int { return a.time.Compare(b.time) })
 	return distinct
 }

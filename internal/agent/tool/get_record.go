@@ -24,6 +24,7 @@ type wholeRecord struct {
 	Kind        string `json:"kind"`
 	Recovered   bool   `json:"recovered,omitempty"`
 	SecondHand  bool   `json:"second_hand,omitempty"`
+	Assumed     string `json:"assumed,omitempty"`
 	Description string `json:"description,omitempty"`
 	Decoded     Fields `json:"decoded,omitempty" jsonschema:"What the codes in its fields mean"`
 	Source      *place `json:"source,omitempty"`
@@ -62,7 +63,8 @@ func getRecord(ctx context.Context, c *Call, in getRecordInput) (*wholeRecord, e
 	}
 	out := &wholeRecord{
 		ID: ID(r.ID()), Time: timeOf(r), Host: r.Host, Kind: r.Kind, Recovered: r.Recovered, SecondHand: r.SecondHand,
-		Caveat: artifact.KindNamed(r.Kind).Caveat, Fields: Fields{},
+		Assumed: r.Assumed.String(),
+		Caveat:  artifact.KindNamed(r.Kind).Caveat, Fields: Fields{},
 	}
 	if in.Field != "" {
 		return out, out.readField(c, r, in.Field, in.Offset)

@@ -47,6 +47,7 @@ type Row struct {
 	Last        string        `json:"last,omitempty" jsonschema:"The time of the latest of those"`
 	Recovered   bool          `json:"recovered,omitempty" jsonschema:"Carved from slack or free space"`
 	SecondHand  bool          `json:"second_hand,omitempty"`
+	Assumed     string        `json:"assumed,omitempty"`
 	Finding     string        `json:"finding,omitempty" jsonschema:"A standing finding that already cites it"`
 	Proves      artifact.Verb `json:"proves,omitempty" jsonschema:"The most that a claim may say on this record"`
 	Fields      Fields        `json:"fields" jsonschema:"The most telling fields; get_record gives all of them, whole"`
@@ -60,6 +61,7 @@ func (c *Call) width() int { return min(max(c.room()/16, 130), 400) }
 // row gives the fields named in first, those that hold the sought text, and the kind's most telling ones.
 func (c *Call) row(r *record.Record, sought string, first ...string) Row {
 	row := Row{ID: ID(r.ID()), Time: timeOf(r), Kind: r.Kind, Recovered: r.Recovered, SecondHand: r.SecondHand, Fields: Fields{}}
+	row.Assumed = r.Assumed.String()
 	if len(c.Coverage.Hosts) > 1 {
 		row.Host = r.Host
 	}

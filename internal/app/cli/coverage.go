@@ -91,7 +91,7 @@ func (a *app) printCoverage(coverage *casefile.Coverage) {
 			if span.Channel != "" {
 				name = span.Kind + " " + name
 			}
-			rows = append(rows, []string{words.Number(span.Count), a.time(span.First), a.time(span.Last), name})
+			rows = append(rows, []string{words.Number(span.Count), a.time(span.First), a.time(span.Last), name + span.Assumed.Aside()})
 		}
 		a.printTable([]string{"RECORDS", "FIRST (UTC)", "LAST (UTC)", "KIND"}, rows)
 		a.print("")

@@ -87,7 +87,7 @@ func (a *app) printStep(s *report.ToldStep) {
 	if s.Anchor {
 		mark = "*"
 	}
-	a.print("%4d%s %-*s  %s", s.Number, mark, width, a.time(s.Time), s.Text)
+	a.print("%4d%s %-*s  %s", s.Number, mark, width, a.time(s.Time), s.Text+s.Assumed.Aside())
 	detail := func(text string) { a.print("%*s%s", width+8, "", text) }
 	if command := s.Command(); command != "" {
 		detail("> " + words.Clip(command, 200))

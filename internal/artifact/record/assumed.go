@@ -13,12 +13,12 @@ const (
 	AssumedYear Assumed = 1 << iota
 	AssumedZone
 	AssumedCodePage
-
-	// AssumedTime is those that bear on a record's time.
-	AssumedTime = AssumedYear | AssumedZone
 )
 
 var assumedNames = []string{"year", "time zone", "code page"}
+
+// OfTime keeps those that bear on a record's time.
+func (a Assumed) OfTime() Assumed { return a & (AssumedYear | AssumedZone) }
 
 // String names them, as in "year and time zone".
 func (a Assumed) String() string {

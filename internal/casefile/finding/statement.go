@@ -37,6 +37,8 @@ type Established struct {
 	Label      string `json:"label,omitempty"`
 	Recovered  bool   `json:"recovered,omitempty"`
 	SecondHand bool   `json:"second_hand,omitempty"`
+	// Assumed is what the time or the text rests on that nothing told.
+	Assumed record.Assumed `json:"assumed,omitempty"`
 	// Quoted holds the fields of a recorded claim or of a query, the most telling first.
 	Quoted []Quoted `json:"quoted,omitempty"`
 
@@ -66,7 +68,7 @@ type Quoted struct {
 // The gate adds the time.
 func (c *Claim) OnRecord(r *record.Record) *Established {
 	e := &Established{Says: c.Says, Host: Screen(r.Host), Label: Screen(artifact.Label(r))}
-	e.Recovered, e.SecondHand = r.Recovered, r.SecondHand
+	e.Recovered, e.SecondHand, e.Assumed = r.Recovered, r.SecondHand, r.Assumed
 	if kind := artifact.KindNamed(r.Kind); c.Says == artifact.Recorded && kind != nil {
 		e.Subject = Screen(c.Subject)
 		e.Quoted = quoted(c.Fields, kind.Summary)
@@ -168,7 +170,7 @@ func StateInWords(state string) string {
 
 // when gives the time with its meaning.
 func (e *Established) when() string {
-	switch at := dated("", e.Time); {
+	switch at := e.dated(""); {
 	case at == "":
 		return ""
 	case e.Timing == event.AtOrBefore:
@@ -188,8 +190,8 @@ func (e *Established) Sentence() string {
 	case e.Line != "":
 		return fmt.Sprintf(`Tool output: line %s of "%s" holds %s`, e.Line, e.Tool, inQuotes(e.Subject))
 	case e.Says == Linked:
-		effect := e.source() + " on " + e.Host + dated(" at ", e.Time)
-		cause := e.Cause.source() + dated(" at ", e.Cause.Time)
+		effect := e.source() + " on " + e.Host + e.dated(" at ")
+		cause := e.Cause.source() + e.Cause.dated(" at ")
 		return effect + " " + e.Relation.Words(words.Clip(e.Subject, 200)) + " " + cause + " (" + string(e.Basis) + " link)"
 	case e.Says == Counted || e.Says == Absent:
 		period := dated(" from ", e.From) + dated(" to ", e.To)
@@ -253,6 +255,9 @@ func (e *Established) source() string {
 	if e.SecondHand {
 		label = "second-hand " + label
 	}
+	if e.Assumed&record.AssumedCodePage != 0 {
+		label += ", code page assumed"
+	}
 	return label
 }
 
@@ -276,6 +281,22 @@ func clause(lead, value string) string {
 }
 
 const timeInSentence = time.DateTime + " UTC"
+
+// dated gives the claim's time, with what was assumed to get it.
+func (e *Established) dated(lead string) string {
+	if e.Time.IsZero() {
+		return ""
+	}
+	return dated(lead, e.Time) + e.Assumed.OfTime().Aside()
+}
+
+// TimeAssumed is what was assumed of the times that the finding cites.
+func (f *Finding) TimeAssumed() (assumed record.Assumed) {
+	for _, r := range f.Records {
+		assumed |= r.Assumed.OfTime()
+	}
+	return assumed
+}
 
 func dated(lead string, t time.Time) string {
 	if t.IsZero() {

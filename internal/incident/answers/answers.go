@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
@@ -163,9 +164,10 @@ type Question struct {
 
 // Event is one row of the attack timeline.
 type Event struct {
-	Time    time.Time `json:"time,omitzero"`
-	Host    string    `json:"host"`
-	Finding string    `json:"finding"`
+	Time    time.Time      `json:"time,omitzero"`
+	Assumed record.Assumed `json:"assumed,omitempty"`
+	Host    string         `json:"host"`
+	Finding string         `json:"finding"`
 	// Reading and Severity are empty for a submitted finding that no examiner has approved and no link joins to an incident.
 	Reading  string `json:"reading,omitempty"`
 	Severity string `json:"severity,omitempty"`
@@ -188,11 +190,12 @@ type Indicator struct {
 	// Seen is the most that the claims show of it: executed, connected, persisted, blocked, present or named.
 	Seen string `json:"seen"`
 	// File is the path that a hash belongs to.
-	File     string    `json:"file,omitempty"`
-	First    time.Time `json:"first_seen,omitzero"`
-	Hosts    []string  `json:"hosts"`
-	Findings []string  `json:"findings"`
-	Record   string    `json:"record"`
+	File     string         `json:"file,omitempty"`
+	First    time.Time      `json:"first_seen,omitzero"`
+	Assumed  record.Assumed `json:"assumed,omitempty"`
+	Hosts    []string       `json:"hosts"`
+	Findings []string       `json:"findings"`
+	Record   string         `json:"record"`
 }
 
 // Action is one step of remediation.

@@ -223,7 +223,8 @@ func (s *sign) story() string {
 	}
 	switch logon := s.remoteLogon(); {
 	case logon != nil && s.facts[0].says != artifact.LoggedOn && len(stopped) == 0 && !logon.time.IsZero():
-		return s.headline + ". At " + words.Time(logon.time) + ", " + logon.subject + " logged on from " + logon.origin() + "."
+		return s.headline + ". At " + words.Time(logon.time) + logon.Assumed.OfTime().Aside() + ", " +
+			logon.subject + " logged on from " + logon.origin() + "."
 	case len(stopped) == 1 && s.facts[0].says == artifact.Blocked:
 	case len(stopped) > 0 && s.facts[0].says == artifact.Present && sameThing(stopped[0], s.facts[0].subject):
 		return s.headline + ". Security software blocked or removed it."
@@ -282,7 +283,7 @@ func (a *analysis) timeline() (events []Event) {
 		e := Event{Time: s.time, Host: s.host, Finding: s.id, Reading: s.Reading, Severity: s.Severity, Outcome: s.outcome,
 			Text: s.story(), Quote: s.quote(), Accounts: s.accounts, Examiner: s.Examiner}
 		if len(s.facts) > 0 {
-			e.Record = s.facts[0].ID()
+			e.Record, e.Assumed = s.facts[0].ID(), s.facts[0].Assumed
 		}
 		if step := steps[e.Record]; step != nil && step.Action != event.Other && s.outcome != finding.OutcomeBlocked {
 			e.Brief = step.Text + "."

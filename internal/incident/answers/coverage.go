@@ -24,7 +24,7 @@ func reach(h *casefile.Host) string {
 			form = "an export of the %s, which may have been filtered, runs from %s to %s"
 		}
 		if name != "" && !log.First.IsZero() {
-			periods = append(periods, fmt.Sprintf(form, name, words.TimeCell(log.First), words.Time(log.Last)))
+			periods = append(periods, fmt.Sprintf(form, name, words.TimeCell(log.First), words.Time(log.Last))+log.Assumed.Aside())
 		}
 	}
 	if len(periods) == 0 {

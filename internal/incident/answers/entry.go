@@ -78,7 +78,7 @@ func at(s *incident.Step) string {
 	if s.Time.IsZero() {
 		return ""
 	}
-	return " at " + words.Time(s.Time)
+	return " at " + s.When(s.Time)
 }
 
 func (e *extent) first(test func(*incident.Step) bool) *incident.Step {

@@ -120,7 +120,7 @@ func (l *indicatorList) add(sort indicator.Type, value, seen, file string, steps
 			i.Seen, i.Record = seen, s.Records[0]
 		}
 		if i.First.IsZero() || !s.Time.IsZero() && s.Time.Before(i.First) {
-			i.First = s.Time
+			i.First, i.Assumed = s.Time, s.Assumed
 		}
 		i.Hosts = with(i.Hosts, s.Host)
 		for _, id := range s.Findings {

@@ -158,7 +158,7 @@ func (a *analysis) start() Question {
 		return a.undated(q)
 	}
 	first, way := dated[0], a.wayIn()
-	q.Short, q.Points = words.Time(first.Time), []Statement{told(first)}
+	q.Short, q.Points = first.When(first.Time), []Statement{told(first)}
 	q.Answer = cite("The earliest step that links join to the intrusion is"+at(first)+", on "+first.Host+".", first)
 	if !way.known {
 		q.Short = "At or before " + q.Short
@@ -182,11 +182,11 @@ func (a *analysis) last() Question {
 		return a.undated(q)
 	}
 	last, when := a.latest()
-	q.Short, q.Points = "At or after "+words.Time(when), []Statement{told(last)}
+	q.Short, q.Points = "At or after "+last.When(when), []Statement{told(last)}
 	if when.After(last.Time) {
-		q.Points[0].Text += " The last repeat is at " + words.Time(when) + "."
+		q.Points[0].Text += " The last repeat is at " + last.When(when) + "."
 	}
-	q.Answer = cite("The latest step that links join to the intrusion is at "+words.Time(when)+", on "+last.Host+". "+
+	q.Answer = cite("The latest step that links join to the intrusion is at "+last.When(when)+", on "+last.Host+". "+
 		"That does not show that the intruder has left.", last)
 	return q
 }

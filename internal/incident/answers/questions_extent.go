@@ -80,7 +80,7 @@ func (a *analysis) hostPoints() (points []Statement) {
 			first = way.steps[0]
 		}
 		if !first.Time.IsZero() {
-			text += ", from " + words.Time(first.Time)
+			text += ", from " + first.When(first.Time)
 		}
 		if first.Is(event.Logon) && first.Source != nil && first.Source.Known {
 			text += ", having come from " + first.From() + " as " + first.Account.String()

@@ -27,7 +27,7 @@ func (e *extent) story() string {
 	}
 	sentences = append(sentences, e.spread(way.steps[0].Host)...)
 	if last, when := e.latest(); len(e.dated()) > 1 {
-		sentences = append(sentences, "The last activity that the evidence shows is at "+words.Time(when)+", on "+last.Host+".")
+		sentences = append(sentences, "The last activity that the evidence shows is at "+last.When(when)+", on "+last.Host+".")
 	}
 	return strings.Join(sentences, " ")
 }

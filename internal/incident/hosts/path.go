@@ -66,7 +66,7 @@ func (s *Survey) hops(p *path) []Hop {
 	hops := []Hop{}
 	for _, m := range p.moves {
 		h := m.Hop
-		h.Doubts = s.clockDoubts(p, m)
+		h.Doubts, h.Assumed = s.clockDoubts(p, m), s.assumed(h.To)
 		h.OrderUncertain = len(h.Doubts) > 0
 		if m.Arrived {
 			origin := s.origin(h.Address, "", h.Time)

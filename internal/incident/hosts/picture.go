@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 )
 
 // Picture is what the hosts of a case show together.
@@ -92,6 +93,7 @@ type Hop struct {
 	Number int `json:"number"`
 	// Time is by the clock of the host that logged it: the target, unless only the source did.
 	Time          time.Time          `json:"time"`
+	Assumed       record.Assumed     `json:"assumed,omitempty"`
 	From          string             `json:"from"`
 	FromCollected bool               `json:"from_collected"`
 	Address       string             `json:"from_address,omitempty"`

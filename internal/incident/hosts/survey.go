@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/activity"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
@@ -99,6 +101,18 @@ func (s *Survey) addHost(h *casefile.Host) *machine {
 	s.byName[strings.ToLower(h.Name)] = m
 	s.hosts = append(s.hosts, m)
 	return m
+}
+
+// assumed is what was assumed of the times in the logs that show logons to a host.
+func (s *Survey) assumed(host string) (assumed record.Assumed) {
+	if m := s.byName[strings.ToLower(host)]; m != nil && m.collected() {
+		for _, span := range m.Spans {
+			if span.MayShow(event.Logon) {
+				assumed |= span.Assumed
+			}
+		}
+	}
+	return assumed
 }
 
 // add takes one source's summary. A record that two sources hold counts once.

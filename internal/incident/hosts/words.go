@@ -30,7 +30,7 @@ func (h Hop) Sentence() string {
 	if h.Address != "" && h.Address != h.From {
 		from += " (" + h.Address + ")"
 	}
-	return fmt.Sprintf("%s: from %s to %s, %s.", words.Time(h.Time), from, h.To, h.Means())
+	return fmt.Sprintf("%s: from %s to %s, %s.", words.Time(h.Time)+h.Assumed.Aside(), from, h.To, h.Means())
 }
 
 func idsOf(signs []*Sign) (ids []string) {
