@@ -86,7 +86,7 @@ func (d *document) ranking(ranked []hosts.Host) {
 		}
 		earliest := ""
 		if h.State != hosts.NothingFound {
-			earliest = words.TimeCell(h.Earliest)
+			earliest = words.TimeCell(h.Earliest) + h.Assumed.Aside()
 		}
 		t.row(lines{strong(h.Name), answers.StateInWords(h.State)}, earliest, reasons, about)
 	}

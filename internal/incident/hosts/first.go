@@ -34,7 +34,7 @@ func (s *Survey) first(p *path, signs []*Sign) *First {
 		return nil
 	}
 	f := &First{Host: roots[0], Time: p.began(roots[0]), Note: p.onsets[roots[0]].Note}
-	f.Text = fmt.Sprintf("The trail begins on %s, at %s.", f.Host, words.Time(f.Time)+s.assumed(f.Host).Aside())
+	f.Text = fmt.Sprintf("The trail begins on %s, at %s.", f.Host, words.Time(f.Time)+s.host(f.Host).assumed().Aside())
 	entry := p.entries[f.Host]
 	switch {
 	case entry == nil:

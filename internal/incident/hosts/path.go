@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -66,7 +67,7 @@ func (s *Survey) hops(p *path) []Hop {
 	hops := []Hop{}
 	for _, m := range p.moves {
 		h := m.Hop
-		h.Doubts, h.Assumed = s.clockDoubts(p, m), s.assumed(h.To)
+		h.Doubts, h.Assumed = s.clockDoubts(p, m), s.byName[strings.ToLower(h.To)].assumed()
 		h.OrderUncertain = len(h.Doubts) > 0
 		if m.Arrived {
 			origin := s.origin(h.Address, "", h.Time)

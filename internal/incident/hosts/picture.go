@@ -66,8 +66,9 @@ type Host struct {
 	IsFirst  bool   `json:"first,omitempty"`
 	Findings int    `json:"findings"`
 	// Earliest is the time of its first finding, or of the first hop to it.
-	Earliest time.Time `json:"earliest_sign,omitzero"`
-	Reasons  []Note    `json:"reasons"`
+	Earliest time.Time      `json:"earliest_sign,omitzero"`
+	Assumed  record.Assumed `json:"assumed,omitempty"`
+	Reasons  []Note         `json:"reasons"`
 
 	Aliases []string `json:"aliases,omitempty"`
 	// Collections names the places in the evidence that are from this host, and Identity says how that is known.

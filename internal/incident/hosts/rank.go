@@ -48,7 +48,7 @@ func (s *Survey) rank(p *Picture, in Intrusion) []Host {
 
 func (m *machine) describe() Host {
 	h := Host{
-		Name: m.name, Aliases: m.Aliases, Identity: m.renames, Reasons: []Note{},
+		Name: m.name, Aliases: m.Aliases, Identity: m.renames, Reasons: []Note{}, Assumed: m.assumed(),
 		Addresses: slices.Sorted(slices.Values(m.addresses)), Zone: cmp.Or(m.zoneName, m.Settings["time_zone"]),
 		Clock: slices.SortedStableFunc(slices.Values(m.clock), func(a, b ClockChange) int { return a.From.Compare(b.From) }),
 	}

@@ -31,6 +31,19 @@ type machine struct {
 
 func (m *machine) collected() bool { return m.Host != nil }
 
+// assumed is what was assumed of the times in the logs that show logons to it.
+func (m *machine) assumed() (assumed record.Assumed) {
+	if m == nil || !m.collected() {
+		return 0
+	}
+	for _, span := range m.Spans {
+		if span.MayShow(event.Logon) {
+			assumed |= span.Assumed
+		}
+	}
+	return assumed
+}
+
 // sighting is one record of a trace.
 type sighting struct {
 	activity.Sighting
@@ -101,18 +114,6 @@ func (s *Survey) addHost(h *casefile.Host) *machine {
 	s.byName[strings.ToLower(h.Name)] = m
 	s.hosts = append(s.hosts, m)
 	return m
-}
-
-// assumed is what was assumed of the times in the logs that show logons to a host.
-func (s *Survey) assumed(host string) (assumed record.Assumed) {
-	if m := s.byName[strings.ToLower(host)]; m != nil && m.collected() {
-		for _, span := range m.Spans {
-			if span.MayShow(event.Logon) {
-				assumed |= span.Assumed
-			}
-		}
-	}
-	return assumed
 }
 
 // add takes one source's summary. A record that two sources hold counts once.
