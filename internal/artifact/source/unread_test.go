@@ -60,7 +60,8 @@ func TestOneComputerInTwoLetterCasesIsOneHost(t *testing.T) {
 		return `{"EventTime":"2024-05-17 09:45:12","Hostname":"` + host + `","EventID":4634,"Channel":"Security"}` + "\n"
 	}
 	got := readAll(t, folderOf(t, map[string]string{
-		"a/one.json": event("Server002"), "a/two.json": event("SERVER002"), "b/three.json": event("server002") + event("DC01") + event("SERVER002"),
+		"a/one.json": event("Server002"), "a/two.json": event("SERVER002"),
+		"b/three.json": event("server002") + event("DC01") + event("SERVER002"),
 	}), source.Given{})
 	hosts := map[string]int{}
 	for _, r := range got.records {
