@@ -58,7 +58,7 @@ var damageSamples = map[string]harm{
 	"formats/srum/win10-clean-shutdown/SRUDB.dat":                                       0,
 	"formats/pcap/dns-txt-c2.pcap":                                                      cutBetween | blankValue | blankRecord,
 	aptsim + "ProgramData/Microsoft/Windows Defender/Support/MPLog-20220310-113238.log": anyCut | blankEnd,
-	"faults/ssh-guessing/auth.log":                                                      cutBetween,
+	"formats/linux/syslog_cron.log:cron.log":                                            cutBetween,
 	"formats/linux/audit_enriched.log:audit.log":                                        cutBetween,
 	"formats/linux/utmp:wtmp":                                                           cutBetween | blankValue,
 	"formats/linux/bash_history":                                                        anyCut | blankValue,
@@ -73,6 +73,7 @@ var damageSamples = map[string]harm{
 	"testdata/linux/crontab":                                                            anyCut,
 	"testdata/linux/authorized_keys":                                                    anyCut,
 	"memory/reveal-win10/pslist.txt":                                                    anyCut,
+	aptsim + "Windows/System32/wbem/Repository/OBJECTS.DATA":                            blankValue,
 	// These stand for all imported tables, which one reader reads.
 	"testdata/exports/viewer.csv":  anyCut,
 	"testdata/imports/pecmd.csv":   anyCut,

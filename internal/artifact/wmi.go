@@ -105,6 +105,8 @@ func wmiParse(ctx context.Context, in *Input, emit Emit) error {
 	}
 	if result.MissingPages > 0 {
 		in.Damaged("it is cut off: %d pages that are in use lie past its end", result.MissingPages)
+	} else if in.Data.Size()%wmi.PageSize != 0 {
+		in.Damaged("it is cut off inside a page")
 	}
 	targets := wmi.NewTargets(result.Objects)
 	for _, o := range result.Objects {

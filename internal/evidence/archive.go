@@ -32,6 +32,7 @@ type archiveMember struct {
 	stored  func() (disk.Media, error)
 	inflate func() (io.Reader, error)
 	skipped string
+	target  string // of a symbolic link
 	err     error
 
 	// packed is set if the member counts towards the limit on expansion.

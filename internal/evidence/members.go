@@ -47,7 +47,10 @@ func (s *scanner) addArchive(file *File, a *archive, at place) error {
 		if m.name == "" {
 			continue
 		}
-		if m.skipped != "" {
+		if m.target != "" {
+			s.skipLink(joinPath(at.name, name), m.target)
+			continue
+		} else if m.skipped != "" {
 			s.skip(joinPath(at.name, name), m.skipped)
 			continue
 		}

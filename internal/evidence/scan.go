@@ -133,7 +133,8 @@ func (s *scanner) addItem(dir *dirNode, name string) {
 	switch {
 	case err != nil:
 	case info.Mode()&fs.ModeSymlink != 0:
-		s.skip(name, skippedLink)
+		target, _ := os.Readlink(s.hostPath(name)) // it only serves to name a time zone
+		s.skipLink(name, target)
 		return
 	case !info.Mode().IsRegular():
 		s.skip(name, errNotRegular.Error())
@@ -154,6 +155,10 @@ func (s *scanner) addItem(dir *dirNode, name string) {
 
 func (s *scanner) skip(name, cause string) {
 	s.tree.Skipped = append(s.tree.Skipped, Problem{Path: name, Cause: cause})
+}
+
+func (s *scanner) skipLink(name, target string) {
+	s.tree.Skipped = append(s.tree.Skipped, Problem{Path: name, Cause: skippedLink, Target: target})
 }
 
 func (s *scanner) problem(name string, err error) {

@@ -44,7 +44,7 @@ func readTar(source disk.Media) (*archive, []error) {
 		case header.Typeflag == tar.TypeDir || header.Typeflag == tar.TypeXGlobalHeader:
 			m = archiveMember{}
 		case header.Typeflag == tar.TypeSymlink:
-			m.skipped = skippedLink
+			m.skipped, m.target = skippedLink, header.Linkname
 		default:
 			m.skipped = errNotRegular.Error()
 			if target, ok := byName[cleanMemberName(header.Linkname)]; ok && header.Typeflag == tar.TypeLink {

@@ -34,6 +34,8 @@ type Problem struct {
 	Path  string `json:"path"`
 	Cause string `json:"cause"`
 	Hint  string `json:"hint,omitempty"`
+	// Target is what a skipped link says, where that is known. It is never opened.
+	Target string `json:"-"`
 }
 
 // Collection is the files of one host, or a folder of loose files.

@@ -207,7 +207,7 @@ func (d *diskReader) readUnix(file *File, layer string, volume *diskVolume) erro
 	for _, entry := range entries {
 		switch {
 		case entry.Kind == fs.ModeSymlink:
-			d.skip(joinPath(joinPath(d.at.name, volume.label), entry.Path), skippedLink)
+			d.skipLink(joinPath(joinPath(d.at.name, volume.label), entry.Path), entry.Target)
 		case entry.Encrypted:
 			encrypted = append(encrypted, entry.Path)
 		case entry.Kind.IsRegular():

@@ -266,9 +266,9 @@ func (l *listing) add(row search.Row) {
 
 func labelOf(r *record.Record) string {
 	if r.Recovered {
-		return artifact.Label(r) + " (recovered)"
+		return artifact.Label(r) + " (recovered)" + r.Assumed.Aside()
 	}
-	return artifact.Label(r)
+	return artifact.Label(r) + r.Assumed.Aside()
 }
 
 // printRecord prints a record's JSON with the members of another object.

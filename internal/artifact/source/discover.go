@@ -152,7 +152,7 @@ func Discover(ctx context.Context, files Files, roots []*Root, known []*Collecti
 		first := len(inventory.Sources)
 		inventory.add(c, groups[i], aliases[i])
 		shareClock(inventory.Sources[first:])
-		c.Locale.Zone = linuxZone(files.Opener, groups[i])
+		c.Locale.Zone = linuxZone(files.Opener, c, groups[i])
 	}
 	inventory.shareLocales(known)
 	for _, s := range inventory.Sources {

@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
@@ -64,7 +65,10 @@ func (inventory *Inventory) shareLocales(known []*Collection) {
 var zoneName = regexp.MustCompile(`(?m)^\s*(?:(?:TIME)?ZONE=)?["']?([\w/+-]+)["']?\s*$`)
 
 // linuxZone reads a Linux root's zone. The C library goes by etc/localtime; the others name it, and may be stale.
-func linuxZone(opener *evidence.Opener, group []*candidate) *artifact.Zone {
+func linuxZone(opener *evidence.Opener, c *Collection, group []*candidate) *artifact.Zone {
+	if name := linkedZone(c, group); name != "" {
+		return &artifact.Zone{Name: name, From: "etc/localtime"}
+	}
 	read := func(name string) []byte { return readSetting(opener, group, name) }
 	inForce := &artifact.Zone{From: "etc/localtime", Rules: read("etc/localtime")}
 	rules, unreadable := inForce.Location()
@@ -82,6 +86,27 @@ func linuxZone(opener *evidence.Opener, group []*candidate) *artifact.Zone {
 	}
 	return inForce
 }
+
+// linkedZone gives the zone that a root's etc/localtime is a link to, or "".
+func linkedZone(c *Collection, group []*candidate) (name string) {
+	if !c.Volume || len(group) == 0 {
+		return ""
+	}
+	for _, link := range group[0].root.Skipped {
+		inner, isOwn := strings.CutPrefix(link.Path, strings.TrimPrefix(c.Name+"/", "/"))
+		if isOwn && localtimeLink.MatchString(inner) {
+			_, name, _ = strings.Cut(link.Target, "zoneinfo/")
+			name = strings.TrimPrefix(name, "posix/")
+		}
+	}
+	if _, err := artifact.ParseZone(name); err != nil {
+		return ""
+	}
+	return name
+}
+
+// localtimeLink allows for one folder that the collection's paths leave out: a partition, or a collector's own.
+var localtimeLink = regexp.MustCompile(`^([^/]+/)?etc/localtime$`)
 
 // linuxName reads a Linux root's name, unless that is one that any host could have.
 func linuxName(opener *evidence.Opener, group []*candidate) string {

@@ -181,3 +181,22 @@ func TestAWindowsHostTellsItsZoneAndCodePage(t *testing.T) {
 		}
 	}
 }
+
+func TestALinkNamesItsHostsZone(t *testing.T) {
+	files := map[string]string{}
+	for _, host := range []string{"a/", "b/"} {
+		files[host+"etc/passwd"], files[host+"etc/timezone"] = "root:x:0:0::/root:/bin/sh\n", "Etc/UTC\n"
+		files[host+"var/log/auth.log"] = strings.Replace(logOf("Mar  4 09:15"), "web", host[:1], 1)
+	}
+	folder := folderOf(t, files)
+	if err := os.Symlink("../usr/share/zoneinfo/Asia/Tokyo", filepath.Join(folder, "a/etc/localtime")); err != nil {
+		t.Skip(err)
+	}
+	packed := filepath.Join(t.TempDir(), "hosts.tar")
+	corpus.Run(t, folder, nil, 0, corpus.Tool(t, "tar"), "cf", packed, ".")
+	for _, path := range []string{folder, packed} {
+		if got := readAll(t, path, source.Given{Year: 2024}).syslogTimes(); got != "2024-03-04 00:15, 2024-03-04 09:15" {
+			t.Errorf("%s: got %s", path, got)
+		}
+	}
+}

@@ -149,7 +149,7 @@ type instance struct {
 // parseInstance finds the heap without a layout: it ends the object, and starts with the class's name.
 func parseInstance(b []byte, size int64, className string) (inst instance, name string, ok bool) {
 	const valuesAt = 9
-	for at := valuesAt; at+4 < min(len(b), pageSize); at++ {
+	for at := valuesAt; at+4 < min(len(b), PageSize); at++ {
 		if int64(le.Uint32(b[at:])) == topBit+size-int64(at)-4 {
 			inst = instance{b[valuesAt:at], b[at+4:]}
 			name = inst.heap.name(int64(le.Uint32(b[5:])))
@@ -168,7 +168,7 @@ func (inst instance) decode(l layout) (map[string]string, bool) {
 	if flag := c.number(1); c.short || flag != propertyQualifiers && (flag != noPropertyQualifiers || len(c.b) > 0) {
 		return nil, false
 	}
-	texts, room := map[string]string{}, 4*len(inst.heap)+pageSize
+	texts, room := map[string]string{}, 4*len(inst.heap)+PageSize
 	for i := range int64(len(l.properties)) {
 		// Properties that share one long string could otherwise multiply it.
 		p := l.properties[i]

@@ -6,7 +6,8 @@ import (
 )
 
 const (
-	pageSize = 8192
+	// PageSize is the unit in which OBJECTS.DATA grows.
+	PageSize = 8192
 
 	mappingStart = 0xabcd
 	mappingEnd   = 0xdcba
@@ -80,7 +81,7 @@ func slots(page []byte) (table []slot) {
 		s := slot{c.number(4), c.number(4), c.number(4)}
 		c.take(4)
 		switch {
-		case c.short || s.offset >= pageSize:
+		case c.short || s.offset >= PageSize:
 			return nil
 		case s == slot{}:
 			return table

@@ -17,7 +17,7 @@ import (
 const (
 	maxObjectSize = 16 << 20
 	maxKeptBytes  = 256 << 20
-	maxClassSize  = 32 * pageSize
+	maxClassSize  = 32 * PageSize
 )
 
 var le = binary.LittleEndian
@@ -88,7 +88,7 @@ func (repo Repository) Subscriptions(ctx context.Context) (*Result, error) {
 	if result.Mapped {
 		for logical, physical := range r.mapping.objects {
 			r.logical[physical] = int64(logical)
-			if physical != pageMask && (physical+1)*pageSize > r.Objects.Size() {
+			if physical != pageMask && (physical+1)*PageSize > r.Objects.Size() {
 				result.MissingPages++
 			}
 		}
@@ -118,18 +118,18 @@ func (repo Repository) Subscriptions(ctx context.Context) (*Result, error) {
 
 // readPage gives nil for a page past the end of the file.
 func readPage(file *io.SectionReader, number int64, page []byte) ([]byte, error) {
-	if (number+1)*pageSize > file.Size() {
+	if (number+1)*PageSize > file.Size() {
 		return nil, nil
 	}
-	if n, err := file.ReadAt(page, number*pageSize); n < pageSize {
+	if n, err := file.ReadAt(page, number*PageSize); n < PageSize {
 		return nil, fmt.Errorf("reading page %d of the WMI repository: %w", number, cmp.Or(err, io.ErrUnexpectedEOF))
 	}
 	return page, nil
 }
 
 func (r *reader) eachPage(ctx context.Context, visit func(number int64, page []byte) error) error {
-	buffer := make([]byte, pageSize)
-	for number := range r.Objects.Size() / pageSize {
+	buffer := make([]byte, PageSize)
+	for number := range r.Objects.Size() / PageSize {
 		page, err := readPage(r.Objects, number, buffer)
 		if err = cmp.Or(err, ctx.Err()); err == nil {
 			err = visit(number, page)
@@ -146,11 +146,11 @@ func (r *reader) continued(physical int64, rest []byte, size int64) ([]byte, err
 	b := slices.Clip(rest[:min(int64(len(rest)), size)])
 	logical, mapped := r.logical[physical]
 	for logical++; mapped && int64(len(b)) < size && logical < int64(len(r.mapping.objects)); logical++ {
-		page, err := readPage(r.Objects, r.mapping.objects[logical], make([]byte, pageSize))
+		page, err := readPage(r.Objects, r.mapping.objects[logical], make([]byte, PageSize))
 		if page == nil {
 			return b, err
 		}
-		b = append(b, page[:min(pageSize, size-int64(len(b)))]...)
+		b = append(b, page[:min(PageSize, size-int64(len(b)))]...)
 	}
 	return b, nil
 }
@@ -195,7 +195,7 @@ func (r *reader) readInstances(ctx context.Context) (objects []*Object, err erro
 		}
 	}
 	err = r.eachPage(ctx, func(number int64, page []byte) error {
-		for at := 0; at < pageSize-64; at++ {
+		for at := 0; at < PageSize-64; at++ {
 			// A hash that starts in the next 48 bytes covers the eight after them.
 			if at%48 == 0 && !mayBeInHash(le.Uint64(page[at+48:])) {
 				at += 47
@@ -207,7 +207,7 @@ func (r *reader) readInstances(ctx context.Context) (objects []*Object, err erro
 				continue
 			}
 			for _, hashSize := range []int{128, 64} {
-				if name := names[string(page[at:min(at+hashSize, pageSize)])]; name != "" {
+				if name := names[string(page[at:min(at+hashSize, PageSize)])]; name != "" {
 					o, err := r.object(number, page, at, hashSize, name)
 					if err != nil {
 						return err
@@ -245,7 +245,7 @@ func (r *reader) object(number int64, page []byte, at, hashSize int, className s
 	if c.short || size > maxObjectSize {
 		return nil, nil
 	}
-	o := &Object{Offset: number*pageSize + int64(at), Length: min(int64(hashSize)+16+size, int64(pageSize-at))}
+	o := &Object{Offset: number*PageSize + int64(at), Length: min(int64(hashSize)+16+size, int64(PageSize-at))}
 	body = body[:min(int64(len(body)), size)]
 	if _, _, ok := parseInstance(body, size, className); !ok {
 		return nil, nil
@@ -281,7 +281,7 @@ func (r *reader) nameNamespaces(ctx context.Context, objects []*Object) error {
 	if r.mapping == nil || r.Index == nil {
 		return nil
 	}
-	hashAt, buffer := map[address]string{}, make([]byte, pageSize)
+	hashAt, buffer := map[address]string{}, make([]byte, PageSize)
 	for _, number := range slices.Compact(slices.Sorted(slices.Values(r.mapping.index))) {
 		page, err := readPage(r.Index, number, buffer)
 		if err = cmp.Or(err, ctx.Err()); err != nil {

@@ -43,8 +43,8 @@ func sampleRepository(script string) (objects, mapping []byte) {
 	for i, record := range records {
 		table, data = append(table, numbers(i+1, 64+len(data), len(record), 0)...), append(data, record...)
 	}
-	logical := slices.Concat(table, make([]byte, 16), data, make([]byte, 2*pageSize))
-	return slices.Concat(logical[pageSize:2*pageSize], logical[:pageSize]),
+	logical := slices.Concat(table, make([]byte, 16), data, make([]byte, 2*PageSize))
+	return slices.Concat(logical[PageSize:2*PageSize], logical[:PageSize]),
 		numbers(mappingStart, 7, 2, 2, 1, 0, 0, mappingEnd, mappingStart, 7, 0, 0, 0, mappingEnd)
 }
 
@@ -104,10 +104,10 @@ func TestParseReference(t *testing.T) {
 
 func FuzzSubscriptions(f *testing.F) {
 	objects, mapping := sampleRepository("script")
-	f.Add(objects[pageSize:][:512], mapping, numbers(activeIndex, 0, 0, 0, 1))
+	f.Add(objects[PageSize:][:512], mapping, numbers(activeIndex, 0, 0, 0, 1))
 	f.Fuzz(func(t *testing.T, page, mapping, index []byte) {
 		indexInstances(index, map[address]string{})
-		objects := slices.Concat(make([]byte, pageSize), page, make([]byte, pageSize))
+		objects := slices.Concat(make([]byte, PageSize), page, make([]byte, PageSize))
 		result, err := Repository{section(objects), section(index), [][]byte{mapping}}.Subscriptions(t.Context())
 		if err != nil {
 			return

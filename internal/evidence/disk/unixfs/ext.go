@@ -3,6 +3,7 @@ package unixfs
 import (
 	"bytes"
 	"encoding/binary"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -121,6 +122,9 @@ func (e *ext) inode(number uint64) (*inode, error) {
 		return nil, disk.Damaged("inode %d is damaged or not in use", number)
 	}
 	n := &inode{mode: le.Uint16(raw), size: int64(size), modified: extModified(raw), encrypted: flags&extEncrypted != 0}
+	if n.kind() == fs.ModeSymlink && size < 60 {
+		n.target = string(raw[40:][:size])
+	}
 	n.content = func() (disk.Media, error) { return e.content(raw, flags, n.size) }
 	n.entries = func(visit visitor) error {
 		content, err := n.content()

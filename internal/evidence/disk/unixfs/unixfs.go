@@ -43,6 +43,7 @@ type inode struct {
 	size      int64
 	modified  time.Time
 	encrypted bool
+	target    string
 	content   func() (disk.Media, error)
 	// entries visits a folder's names. With an error about damage, it has visited all that it could.
 	entries func(visit visitor) error
@@ -71,6 +72,8 @@ type File struct {
 	Modified time.Time
 	// Encrypted marks a file, or a whole folder, that the file system itself encrypts.
 	Encrypted bool
+	// Target is that of a symbolic link, if it is short enough to lie in the inode.
+	Target string
 }
 
 // OpenInode gives the content of a regular file.
@@ -131,7 +134,7 @@ func (l *lister) add(path string, number uint64, depth int) {
 	case depth == 0:
 		err = disk.Damaged("the root is no folder")
 	default:
-		l.files = append(l.files, File{path, number, n.kind(), n.size, n.modified, n.encrypted})
+		l.files = append(l.files, File{path, number, n.kind(), n.size, n.modified, n.encrypted, n.target})
 	}
 	if err != nil {
 		l.fail(path, err)

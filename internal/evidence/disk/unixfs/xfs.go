@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"hash/crc32"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -99,6 +100,9 @@ func (x *xfs) inode(number uint64) (*inode, error) {
 	}
 	if attributes := 8 * int(raw[82]); attributes > 0 {
 		fork.stored = fork.stored[:min(attributes, len(fork.stored))]
+	}
+	if n.kind() == fs.ModeSymlink && fork.form == xfsLocal && n.size <= int64(len(fork.stored)) {
+		n.target = string(fork.stored[:n.size])
 	}
 	if flags&xfsWideCount != 0 {
 		fork.extents = be.Uint64(raw[24:])
