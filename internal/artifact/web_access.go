@@ -18,7 +18,7 @@ import (
 
 var webKind = &Kind{
 	Name:      "web_access",
-	About:     "One request in a web server's access log: IIS's formats and HTTPERR, or the common or combined format of Apache, nginx or Tomcat.",
+	About:     "One request in an access log: IIS's formats and HTTPERR, or the common or combined format of Apache, nginx or Tomcat.",
 	Time:      "The line's stamp. Apache gives the start of the request, and IIS and nginx its end.",
 	TimeLabel: "request logged",
 	Caveat: "A status of 200 shows that the server answered, not that it obeyed: a page ignores what it does not know. " +

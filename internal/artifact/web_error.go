@@ -68,7 +68,9 @@ func webErrorParse(_ context.Context, in *Input, log textLog, emit Emit) error {
 	if name := textLogName(in); name == "error.log" || name == "error_log" {
 		log.lines = textLogEnded(in, log.lines)
 	}
-	return weblog.ReadMessages(log.lines, func(m weblog.Message) error {
+	entries, stamped := 0, false
+	err := weblog.ReadMessages(log.lines, func(m weblog.Message) error {
+		entries, stamped = entries+1, stamped || m.Server != ""
 		r := record.Record{Kind: webErrorKind.Name, Offset: m.Offset, Length: m.Length, Layers: log.Layers}
 		values := map[string]string{
 			"server": m.Server, "level": m.Level, "module": m.Module, "pid": m.PID, "source_ip": m.Client, "method": m.Method, "url": m.URL,
@@ -83,4 +85,8 @@ func webErrorParse(_ context.Context, in *Input, log textLog, emit Emit) error {
 		textLogFields(&r.Fields, webErrorKind.Fields, values, syslogNumbers)
 		return emit(&r)
 	})
+	if entries > 0 && !stamped {
+		in.Damaged("no line starts as those of Apache, nginx or Tomcat do, so its text was kept without times or clients")
+	}
+	return err
 }

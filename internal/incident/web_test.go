@@ -81,6 +81,9 @@ func TestScansAndOrdinaryUseOfASiteAreNoIncident(t *testing.T) {
 	for _, format := range []string{"combined", "common", "iis"} {
 		s := newSite(format)
 		s.byHand(intruder, "GET /item.php?id=1;whoami", 4100, "GET /item.php?id=1;uname -a", 4102, "GET /item.php?id=1;cat /etc/hosts", 4108)
+		for i, query := range []string{"s=../../../a", "a=php://input", "c=${jndi:a}"} { // a brief scan of a page whose length varies
+			s.request("198.51.100.201", "GET /index.php?"+query, 200, 9000+500*i, "-")
+		}
 		s.request(office, "POST /manager/html/upload", 200, 20000, "-")
 		s.request(office, "GET /crm/login.jsp", 200, 1200, "-")
 		s.request(office, "GET /crm/crm.css", 200, 300, "-")
@@ -108,6 +111,9 @@ func TestWebIntrusions(t *testing.T) {
 			for range 4 {
 				s.byHand(intruder, "POST /ecp/auth/help.aspx", 0)
 			}
+		}},
+		"a plug-in, then one command": {"common", "/wp-admin/update.php", "/wp-content/plugins/seo/seo.php", func(s site) {
+			s.byHand(intruder, "POST /wp-admin/update.php?action=upload-plugin", 9000, "GET /wp-content/plugins/seo/seo.php?cmd=id", 54)
 		}},
 		"command injection": {"combined", "exploiting the web page /ping.php", "", func(s site) {
 			s.byHand(intruder, "GET /ping.php?host=a;id", 2054, "GET /ping.php?host=a;ls -la", 2900, "GET /ping.php?host=a;cat /etc/passwd", 4100)

@@ -24,7 +24,7 @@ var (
 	inUse = shellRule("shell", "Web shell in use", "high", finding.Anchor,
 		"A few clients kept giving work to a script that nobody else asks for. It is new, or has a web shell's name or place.", penetrationTest)
 	plantedAndRun = shellRule("planted", "Web shell planted and run", "high", finding.Anchor,
-		"A script with a web shell's name or place answered for the first time just after a request that can have put it there.",
+		"A script with a web shell's name, place or parameter answered for the first time just after a request that can have put it there.",
 		penetrationTest, "A developer who uploaded a script to try it")
 	newAndLone = shellRule("new", "Script that only a few clients use answered as a web shell does", "high", finding.Unusual,
 		"No page links to it. It was given commands, or it is new to a busy site and its answers differ widely in size.",

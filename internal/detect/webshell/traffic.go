@@ -69,8 +69,10 @@ func isAsset(page string) bool { return slices.Contains(assetEndings, path.Ext(p
 func (t *traffic) requestOf(e event.Event) (r request, isScript bool) {
 	r = request{
 		id: e.Record.ID(), client: e.Get(event.SourceIP), at: e.Time(), size: -1, post: e.Get(event.Method) == "POST",
-		put: e.Get(event.Method) == "PUT", answered: strings.HasPrefix(e.Get(event.Status), "2"), signedIn: e.Get(event.UserName) != "",
+		put: e.Get(event.Method) == "PUT", signedIn: e.Get(event.UserName) != "",
 	}
+	// A script that opens a shell runs until the gateway gives up on it.
+	r.answered = strings.HasPrefix(e.Get(event.Status), "2") || e.Get(event.Status) == "504"
 	r.mark = t.marked[r.id]
 	r.page, isScript = pageOf(e.Get(event.URLPath))
 	_, r.query, _ = strings.Cut(e.Get(event.URL), "?")
@@ -130,8 +132,8 @@ type traffic struct {
 	scripts, attacks map[string]*visits
 	// pace counts each client's requests for pages in each minute.
 	pace map[uint64]int
-	// plantings holds the times of the requests that can plant code, by client. Those through a console are also under "".
-	plantings map[string][]time.Time
+	// consoles holds the times at which code was put on the server through a console.
+	consoles []time.Time
 }
 
 // With this many clients, a page that only a few of them ask for stands out.
@@ -161,11 +163,8 @@ func (t *traffic) add(e event.Event) error {
 		t.clients = slice.With(t.clients, r.client)
 	}
 	t.pace[minuteOf(r.client, r.at)]++
-	if r.mark&plants != 0 {
-		t.plantings[r.client] = append(t.plantings[r.client], r.at)
-	}
 	if r.mark&console != 0 {
-		t.plantings[""] = append(t.plantings[""], r.at)
+		t.consoles = append(t.consoles, r.at)
 	}
 	if !r.answered || r.put {
 		return nil

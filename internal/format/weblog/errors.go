@@ -32,7 +32,8 @@ var errorForms = []struct {
 }{
 	{Apache, "Mon Jan _2 15:04:05 2006", regexp.MustCompile(`^\[(?P<stamp>\w{3} \w{3} [ \d]\d [\d:.]+ \d{4})\] ` +
 		`\[(?:(?P<module>[\w.-]*):)?(?P<level>\w+)\] (?:\[pid (?P<pid>\d+)[^\]]*\] )?`)},
-	{Nginx, "2006/01/02 15:04:05", regexp.MustCompile(`^(?P<stamp>\d{4}/\d\d/\d\d [\d:]{8}) \[(?P<level>\w+)\] (?P<pid>\d+)#\d+: (?:\*\d+ )?`)},
+	{Nginx, "2006/01/02 15:04:05", regexp.MustCompile(`^(?P<stamp>\d{4}/\d\d/\d\d [\d:]{8}) ` +
+		`\[(?P<level>\w+)\] (?P<pid>\d+)#\d+: (?:\*\d+ )?`)},
 	{Tomcat, "02-Jan-2006 15:04:05", regexp.MustCompile(`^(?P<stamp>\d\d-\w{3}-\d{4} [\d:.]+) (?P<level>\S+) \[.*?\] (?P<module>\w+\.\S+) ?`)},
 	// Before version 8, the level and the text are on the next line.
 	{Tomcat, "Jan 2, 2006 3:04:05 PM", regexp.MustCompile(`^(?P<stamp>\w{3} \d\d?, \d{4} [\d:]+ [AP]M) (?P<module>\w+\.\S+) \S+$`)},

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -155,9 +156,12 @@ func (s *Survey) addTrace(source string, more *activity.Trace) {
 		s.traces[key] = t
 	}
 	known := t.seen
-	overlaps := len(known) > 0 && !more.Seen[0].Time.After(t.last) && !more.Last.Before(known[0].Time)
+	// Two logs of one logon, such as the journal and auth.log, keep different parts of its second.
+	bySecond := func(a, b time.Time) int { return cmp.Compare(a.Unix(), b.Unix()) }
+	overlaps := len(known) > 0 && bySecond(more.Seen[0].Time, t.last) <= 0 && bySecond(more.Last, known[0].Time) >= 0
 	for _, seen := range more.Seen {
-		if _, again := slices.BinarySearchFunc(known, seen.Time, func(k sighting, at time.Time) int { return k.Time.Compare(at) }); !again {
+		_, again := slices.BinarySearchFunc(known, seen.Time, func(k sighting, at time.Time) int { return bySecond(k.Time, at) })
+		if !again {
 			t.seen = append(t.seen, sighting{seen, source})
 		}
 	}

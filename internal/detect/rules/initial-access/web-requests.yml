@@ -41,7 +41,7 @@ tags: [attack.initial-access, attack.persistence, attack.t1505.003]
 logsource: {category: webserver}
 detection:
   answered:
-    status|startswith: '2'
+    status|startswith: ['2', '504'] # a script that opens a shell runs until the gateway gives up
   page:
     url_path|re|i:
       - '/(cmd(jsp|asp)?|(web|rev|reverse)?[-_]?shell\d*|backdoor|c99|r57|wso|b374k|chopper|aspxspy|tunnel)\.(php\d?|as[hp]x|asp|jspx?)$'
@@ -49,7 +49,7 @@ detection:
       - '/(uploads|uploaded|uploadfiles?|userfiles|attachments|avatars|aspnet_client|\.well-known)/.*\.(php\d?|phtml|as[hmp]x|asp|jspx?)$'
       - '/(upload|images?|img|files|fonts|css|te?mp|cache|owa/auth(/.*)?)/[^/]*\.(php\d?|phtml|as[hmp]x|asp|jspx?)$'
       - '\.(jpe?g|png|gif|pdf)\.(php\d?|phtml|aspx?|jsp)$|\.(phtml|phar)$|\.(php|aspx?|jsp)(;|%00).*\.(jpe?g|png|gif)$'
-      - '/(\.[\w-]+|[0-9a-f]{16,})\.(php\d?|as[hp]x|asp|jspx?)$'
+      - '/(\.[\w-]+|[0-9a-f]{16,}|tmp[bu][a-z]{4})\.(php\d?|as[hp]x|asp|jspx?)$'
   filter_stock: # what hands out or takes in the files of such a folder, and Exchange's own pages
     url_path|re|i:
       - '/(index|default|upload|download|view|get|show|(tim)?thumb(nail)?|resize|captcha|image|style|css)\w*\.(php|as[hp]x|asp|jsp)$'
