@@ -138,6 +138,7 @@ func (c *Case) HoldEvidence(places []string) (release func()) {
 
 // OpenEvidence gives access to the sealed evidence. places are where to look for it first.
 func (c *Case) OpenEvidence(places []string) *Evidence {
+	places = slices.Concat(places, c.places)
 	if e := c.held; e != nil && slices.Equal(e.places, places) && e.Err() == nil { // an error would stick to the next stage
 		e.borrowers.Add(1)
 		return e

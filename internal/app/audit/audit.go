@@ -176,7 +176,7 @@ func (a *Result) run(ctx context.Context, folder string, pins Pins, progress sou
 	if err != nil {
 		return err
 	}
-	defer c.HoldEvidence(pins.Evidence)()
+	defer c.HoldEvidence(nil)()
 	if !sound || !intact {
 		a.note("the claims were not re-read, because what they rest on has changed")
 		return nil

@@ -31,7 +31,8 @@ func TestEveryReportIsInTheLedger(t *testing.T) {
 	for _, name := range []string{"out.html", "out.docx", "out.md"} {
 		u.Run(0, "report", "c", "-o", name)
 	}
-	u.Contains(u.Run(0, "verify", "c", "--report", "out.html", "--report", "out.docx", "--report", "out.md"), "out.docx is one of this case")
+	u.Run(0, "report", "c", "-o", "local.html", "--tz", "+09:00")
+	u.Contains(u.Run(0, "verify", "c", "--report", "local.html", "--report", "out.html", "--report", "out.docx"), "out.docx is one of this case")
 	ledger := u.Read("c/ledger.jsonl")
 	if again, _ := u.Exec(0, u.Binary, "report", "c", "--format", "md"); again != u.Read("out.md") || u.Read("c/ledger.jsonl") != ledger {
 		t.Error("the same case gives another report, or ledgers it twice")

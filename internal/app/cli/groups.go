@@ -18,7 +18,7 @@ func addCommands(root *cobra.Command, a *app) {
 	group("Examine a case:", timed(incidentsCommand), timed(findingsCommand), timed(hostsCommand), timed(coverageCommand),
 		timed(searchCommand), timed(countCommand), timed(showCommand), timed(logonsCommand), timed(sweepCommand),
 		serveCommand, timed(crossChecksCommand), timed(graphCommand), submitCommand)
-	group("Hand over:", timed(reviewCommand), caseCommand, reportCommand, exportCommand, verifyCommand, timed(ledgerCommand))
+	group("Hand over:", timed(reviewCommand), caseCommand, timed(reportCommand), exportCommand, verifyCommand, timed(ledgerCommand))
 	group("Without a case:", timed(huntCommand), parseCommand, rulesCommand, artifactsCommand, symbolsCommand)
 	group("Agents and outside commands:", setupCommand, mcpCommand, hookCommand, proxyCommand, runCommand, policyCommand,
 		timed(approveCommand), toolsCommand, doctorCommand, timed(transcriptCommand), benchCommand)

@@ -63,6 +63,7 @@ func (a *app) exportReport(ctx context.Context, c *casefile.Case, format, output
 	if err != nil {
 		return err
 	}
+	contents.Zone = a.tz.location
 	write := map[string]func(io.Writer) error{"md": contents.Markdown, "docx": contents.DOCX}[format]
 	if write == nil {
 		explored, err := web.Explore(ctx, c, contents, nil)
