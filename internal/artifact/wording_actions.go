@@ -60,6 +60,7 @@ var actionWordings = map[event.Action]wording{
 	event.ServiceInstalled: worded("Service", "{target.name}", runs, "start {target.state}", byUser),
 	event.ServiceChanged:   worded("Service change", "{target.name}", "start {target.state}", "was {target.previous}", byUser),
 	event.TaskRegistered:   worded("Scheduled task", "{target.name}", runs, "on {target.trigger}", "{target.state}", byUser),
+	event.TaskChanged:      worded("Task change", "{target.name}", "{target.state}", byUser),
 	event.TaskDeleted:      worded("Task deletion", "{target.name}", byUser),
 	event.AutostartSet:     worded("Autostart", "{registry.path|target.name}", runs, byProgram, asUser),
 	event.WMISubscribed:    worded("WMI subscription", "{target.name}", runs, byUser),

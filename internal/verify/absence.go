@@ -95,7 +95,7 @@ func (q *claimQuery) compare(r *record.Record) (comparable, resembles bool) {
 		comparable = comparable && slices.ContainsFunc(items, func(item string) bool { return item != "" && item != "-" })
 		resembles = resembles && held
 	}
-	return comparable, resembles
+	return comparable && q.hasTestedFields(r), resembles && q.resemblesWhere(r)
 }
 
 // mayHideTime reports whether a record whose times all lie outside the period may stand for something inside it.

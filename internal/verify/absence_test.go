@@ -56,6 +56,33 @@ func TestAbsenceIsSoughtLoosely(t *testing.T) {
 	c.expect(c.absent("prefetch", `'executable':'OLD.EXE'`, -1, 1), finding.Inferred, "")
 }
 
+func TestAQueryTakesAFilter(t *testing.T) {
+	c := hostWith(t, nil,
+		sysmonStart(`C:\a.exe`, `C:\b.exe`, "b.exe evil.example.com"), sysmonStart(`C:\a.exe`, `C:\c.exe`, "c.exe"), monitored(3, "DestinationPort", "443"))
+	count := func(n int, where string) *finding.Finding {
+		return c.claim(`{'says':'counted','count':%d,'query':{'kind':'evtx','where':'%s'}}`, n, where)
+	}
+	absent := func(where string) *finding.Finding {
+		return c.claim(`{'says':'absent','query':{'kind':'evtx','fields':{'EventID':1},'where':'%s'}}`, where)
+	}
+	two := count(2, "process.command_line ~ evil or destination.port < 1024")
+	c.expect(two, finding.Inferred, "")
+	if want := "2 evtx records where [process.command_line ~ evil or destination.port < 1024]"; !strings.Contains(two.Claims[0].Statement, want) {
+		t.Errorf("%s", two.Claims[0].Statement)
+	}
+	c.expect(count(2, "process.command_line ~ evil"), finding.Eliminated, "finds 1 record")
+	c.expect(count(1, "(a = 1"), finding.Hypothesis, "character 1")
+	c.expect(count(2, "event.description ~ start"), finding.Hypothesis, "no evidence")
+
+	c.expect(absent("process.command_line ~ mimikatz or CommandLine ~ procdump"), finding.Inferred, "")
+	c.expect(absent("process.command_line = example[.]com"), finding.Eliminated, "finds 1 record")
+	c.expect(absent("CommandLine != .exe"), finding.Eliminated, "finds 2 records")
+	c.expect(absent("ComandLine ~ evil"), finding.Hypothesis, "check their names")
+	for _, where := range []string{"event.action = logon", "EventID = 4624", "time > 2031-01-01", "event.outcome = failure"} {
+		c.expect(absent(where), finding.Hypothesis, "coverage")
+	}
+}
+
 func TestAbsenceNeedsALogThatWouldHaveShownIt(t *testing.T) {
 	start := func(hour time.Duration, program, command string) evtx.Draft {
 		return later(audited(4688, "NewProcessName", `C:\Windows\System32\`+program, "CommandLine", command), hour*time.Hour)

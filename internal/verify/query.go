@@ -14,6 +14,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
+	"github.com/daubert-dfir/daubert/internal/query/filter"
 )
 
 const membersShown = 20
@@ -24,6 +25,7 @@ type claimQuery struct {
 	ownKinds map[[2]string]bool
 	casefile.Query
 	fields       map[string]finding.Quote
+	where        *filter.Filter
 	hosts        []*casefile.Host
 	sources      []*casefile.Source
 	countsCopies bool
@@ -58,7 +60,7 @@ func (g *Gate) checkQuery(ctx context.Context, c *claimCheck, bound []string) er
 	aboutRecord := c.Record != "" || len(c.Fields) > 0 || c.Subject != "" || c.Time != ""
 	if incomplete || aboutRecord {
 		c.fail(citation, finding.Unconfirmed,
-			"%s takes a query {host, kind, from, to, fields}%s, and no record, subject, time or fields of its own",
+			"%s takes a query {host, kind, from, to, fields, where}%s, and no record, subject, time or fields of its own",
 			c.Says, map[artifact.Verb]string{finding.Counted: " and a count"}[c.Says])
 		return nil
 	}
@@ -98,6 +100,7 @@ func (g *Gate) resolve(c *claimCheck, bound []string) *claimQuery {
 	if q.From, q.To, err = record.ParsePeriod(asked.From, asked.To); err != nil {
 		c.fail(timing, finding.Unconfirmed, "%v", err)
 	}
+	q.readWhere(c)
 	for _, name := range []string{asked.Host, c.Host} {
 		if host, err := g.coverage.Host(name); name != "" && (err != nil || q.Host != "" && host.Name != q.Host) {
 			c.fail(coverage, finding.Unconfirmed, "the claim must name one host of the case, and %s is not that", finding.Shown(name))
@@ -196,7 +199,9 @@ func (w *queryWorker) Add(from *source.Source, r *record.Record) bool {
 			return false
 		}
 	}
-	w.found.members = append(w.found.members, w.memberOf(r))
+	if w.where.Match(r) {
+		w.found.members = append(w.found.members, w.memberOf(r))
+	}
 	return false
 }
 
@@ -309,5 +314,5 @@ func (q *claimQuery) routingOnly() bool {
 			return false
 		}
 	}
-	return true
+	return q.where == nil
 }

@@ -85,6 +85,8 @@ type Query struct {
 	From   string           `json:"from,omitempty"`
 	To     string           `json:"to,omitempty"`
 	Fields map[string]Quote `json:"fields,omitempty"`
+	// Where is a filter that the records must pass as well.
+	Where string `json:"where,omitempty"`
 }
 
 // Verdict is the gate's word on one claim.

@@ -46,6 +46,7 @@ type Established struct {
 	WithCopies bool      `json:"with_copies,omitempty"`
 	Count      int64     `json:"count,omitempty"`
 	Kind       string    `json:"kind,omitempty"`
+	Where      string    `json:"where,omitempty"`
 	From       time.Time `json:"from,omitzero"`
 	To         time.Time `json:"to,omitzero"`
 
@@ -112,6 +113,7 @@ func (c *Claim) OutputQuotes() (quotes []string) {
 // OnQuery is OnRecord for a counted or absent claim. The gate adds the host and the period.
 func (c *Claim) OnQuery() *Established {
 	e := &Established{Says: c.Says, Kind: c.Query.Kind, Quoted: quoted(c.Query.Fields, nil), WithCopies: c.CountsCopies}
+	e.Where = Screen(strings.TrimSpace(c.Query.Where))
 	if c.Count != nil {
 		e.Count = *c.Count
 	}
@@ -198,7 +200,11 @@ func (e *Established) Sentence() string {
 		if e.WithCopies {
 			period += ", counting any copies"
 		}
-		return e.opening() + clause(" of ", e.Host) + clause(" with ", e.listQuoted(len(e.Quoted))) + period
+		tests := clause(" with ", e.listQuoted(len(e.Quoted)))
+		if e.Where != "" {
+			tests += " where [" + e.Where + "]"
+		}
+		return e.opening() + clause(" of ", e.Host) + tests + period
 	case e.Says == artifact.Recorded:
 		values := e.listQuoted(3)
 		if e.Subject != "" {

@@ -168,6 +168,9 @@ func appendFinding(text []byte, f *finding.Finding) []byte {
 		if c.Says == finding.Linked {
 			text = appendParts(text, string(c.Relation), c.From, c.Via)
 		}
+		if query.Where != "" {
+			text = appendParts(text, "where", query.Where)
+		}
 	}
 	return text
 }

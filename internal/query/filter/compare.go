@@ -20,6 +20,8 @@ import (
 // Test holds for a record if one of its values of a field passes.
 type Test struct {
 	Field Field
+	// Texts holds what it seeks, unless it compares numbers, times or networks.
+	Texts []string
 	// Needle, if set, is text in lower case that every value which passes holds.
 	Needle string
 	// From and To bound the record's time, inclusively, if the field is that.
@@ -64,7 +66,7 @@ const quotes = `"'`
 
 // Holding accepts the records in which a field holds a text, in any letter case. With no text, those that have the field.
 func Holding(field, text string) *Filter {
-	t := &Test{Field: FieldNamed(field), Needle: strings.ToLower(text), To: endOfTime}
+	t := &Test{Field: FieldNamed(field), Texts: []string{text}, Needle: strings.ToLower(text), To: endOfTime}
 	sought := []byte(t.Needle)
 	t.passes = func(value []byte) bool { return bytes.Contains(value, sought) }
 	return &Filter{test: t}
@@ -76,7 +78,7 @@ func Equal(field string, values ...string) *Filter {
 	t := &Test{Field: FieldNamed(field), passes: func(value []byte) bool { return wanted[string(bytes.Trim(value, quotes))] }}
 	for _, value := range values {
 		if value != "" {
-			wanted[Normal(value)] = true
+			wanted[Normal(value)], t.Texts = true, append(t.Texts, value)
 		}
 	}
 	if len(values) == 1 {

@@ -47,16 +47,25 @@ func joined(how join, parts ...*Filter) *Filter {
 }
 
 // Match reports whether the filter accepts a record.
-func (f *Filter) Match(r *record.Record) bool {
+func (f *Filter) Match(r *record.Record) bool { return f.holds(r, nil, false) }
+
+// MayMatch is Match in which a test that nearly holds counts whichever way lets the record pass. So it accepts all that Match does.
+func (f *Filter) MayMatch(r *record.Record, nearly func(*Test) bool) bool {
+	return f.holds(r, nearly, true)
+}
+
+func (f *Filter) holds(r *record.Record, nearly func(*Test) bool, loosely bool) bool {
 	switch {
 	case f == nil:
 		return true
 	case f.test != nil:
-		return f.test.match(r)
+		return f.test.match(r) || loosely && nearly != nil && nearly(f.test)
+	case f.join == not:
+		return !f.parts[0].holds(r, nearly, !loosely)
 	case f.join == and:
-		return !slices.ContainsFunc(f.parts, func(part *Filter) bool { return !part.Match(r) })
+		return !slices.ContainsFunc(f.parts, func(part *Filter) bool { return !part.holds(r, nearly, loosely) })
 	}
-	return slices.ContainsFunc(f.parts, func(part *Filter) bool { return part.Match(r) }) == (f.join == or)
+	return slices.ContainsFunc(f.parts, func(part *Filter) bool { return part.holds(r, nearly, loosely) })
 }
 
 // Rows is a set of numbered records, a bit for each.
