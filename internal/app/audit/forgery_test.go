@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/app/audit"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
@@ -256,6 +257,37 @@ func TestAReportWrittenWithoutTheEvidenceIsNoForgery(t *testing.T) {
 	check(t, web.Renew(t.Context(), c, "test", nil))
 	check(t, os.Rename(evidence+"-away", evidence))
 	if result := verified(t, c, audit.Pins{}); !result.Verified || !strings.Contains(strings.Join(result.Notes, ";"), "without some of the evidence") {
+		t.Error(result.Failures, result.Notes)
+	}
+}
+
+// The first release took a service that starts on demand for one that starts by itself.
+func TestAReleasedOverstatementIsShownSoAndKeepsItsReview(t *testing.T) {
+	h := scenetest.New(false).Windows("SRV01", "10.1.0.10")
+	h.Desktop(scenetest.User("clerk"), "").InstallService("sync", `C:\Users\Public\sync.exe`, "demand")
+	c, _ := triagetest.Case(t, h.Write(t))
+	isOfService := func(f *finding.Finding) bool { return f.Records[0].Get("EventID") == "7045" }
+	r := slice.Find(shown(c), isOfService).Records[0]
+	f := &finding.Finding{
+		Author: "model", Gate: 1, AsOf: must(c.Head()).Entries, Status: finding.Inferred, Outcome: finding.OutcomeExecuted, Host: r.Host,
+		Headline: "sync was set to start by itself on " + r.Host + " (System 7045)", Records: []*record.Record{r},
+	}
+	judgement := finding.Judgement{Verdict: finding.Supported, Statement: f.Headline}
+	f.Claims = []finding.Claim{{Says: "persisted", Subject: "sync", Record: r.ID(), Judgement: judgement}}
+	must(c.Commit("", func(tx *casefile.Tx) error {
+		f.ID = must(tx.FindingIDs())()
+		tx.PutFinding(f, "as the first release stored it")
+		return nil
+	}))
+	must(review.Sign(c, must(examiner.Create("Examiner", "correct horse")), review.Request{Action: review.Reject, Target: f.ID, Note: "ours"}))
+
+	today := slice.Find(shown(c), func(other *finding.Finding) bool { return other.ID == f.ID })
+	state := must(review.Load(must(c.Snapshot()), c.ID)).Of(today).State
+	if today.Claims[0].Verdict != finding.Overstated || strings.Contains(today.Headline, "by itself") || state != review.Rejected {
+		t.Errorf("it is %s, and shown as %q", state, today.Headline)
+	}
+	result := verified(t, c, audit.Pins{})
+	if !result.Verified || !strings.Contains(strings.Join(result.Notes, ";"), "today's gate does not: "+f.ID) {
 		t.Error(result.Failures, result.Notes)
 	}
 }

@@ -215,7 +215,7 @@ func TestNewRulesRunOnTheStoredRecords(t *testing.T) {
 	if d.entries(casefile.TypeParsed) != 2 {
 		t.Error("a file was parsed again")
 	}
-	d.Contains(d.Run(0, "triage", "--case", "c"), "also had the rules rules")
+	d.Contains(d.Run(0, "triage", "--case", "c", "--forget-rules"), "also had the rules rules")
 	d.Contains(d.Run(2, "triage", "--case", "none"), "PATH... is missing")
 }
 

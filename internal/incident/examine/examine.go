@@ -45,7 +45,7 @@ type Plan struct {
 	places   []string
 	snapshot casefile.Snapshot
 	reviews  []review.Request
-	// made holds the new findings, by the place of their review.
+	// made holds the findings that are made of records, by the place of their review.
 	made map[int]*finding.Finding
 }
 
@@ -137,6 +137,9 @@ func (p *Plan) takeDecisions(ctx context.Context, gate *verify.Gate, q Request, 
 		}
 	}
 	p.Findings = append(p.Findings, findings...)
+	if len(records) == 0 {
+		return nil
+	}
 	return p.takeRecords(ctx, gate, q.Request, records)
 }
 
@@ -146,7 +149,7 @@ func (p *Plan) takeRecords(ctx context.Context, gate *verify.Gate, q review.Requ
 	if q.Action == review.Intruder {
 		wording.Title, wording.Severity = cmp.Or(wording.Title, "Marked as the intruder's"), cmp.Or(q.Severity, "high")
 	}
-	if len(ids) > 0 && wording.Title == "" {
+	if wording.Title == "" {
 		return errors.New("a title is needed: the timeline prints it")
 	}
 	var made []*finding.Finding
@@ -162,11 +165,18 @@ func (p *Plan) takeRecords(ctx context.Context, gate *verify.Gate, q review.Requ
 		}
 		f.Claims = append(f.Claims, detect.ClaimOn(r, nil))
 	}
+	stored, err := gate.Findings()
+	if err != nil {
+		return err
+	}
 	for _, f := range made {
 		if err := f.Normalise(); err != nil {
 			return err
 		}
-		if err := gate.Judge(ctx, f); err != nil {
+		// So an act can be repeated, as after a crash, and makes no second finding.
+		if same := slice.Find(stored, func(old *finding.Finding) bool { return isSame(old, f) }); same != nil {
+			f = same
+		} else if err := gate.Judge(ctx, f); err != nil {
 			return err
 		}
 		if !f.Stands() {
@@ -176,6 +186,11 @@ func (p *Plan) takeRecords(ctx context.Context, gate *verify.Gate, q review.Requ
 		p.reviews, p.Findings = append(p.reviews, review.Request{Action: q.Action, Note: q.Note}), append(p.Findings, f)
 	}
 	return nil
+}
+
+func isSame(old, f *finding.Finding) bool {
+	sameRecords := slices.EqualFunc(old.Claims, f.Claims, func(a, b finding.Claim) bool { return a.Record == b.Record })
+	return sameRecords && old.Stands() && old.Author == f.Author && old.Title == f.Title && old.Severity == f.Severity
 }
 
 func checkWording(ctx context.Context, gate *verify.Gate, text string, cited ...*finding.Finding) error {
@@ -195,6 +210,9 @@ func refusal(reasons []string) error {
 func (p *Plan) Sign(ctx context.Context, key *examiner.Key) ([]*review.Review, error) {
 	if err := p.submit(ctx); err != nil {
 		return nil, err
+	}
+	for i, f := range p.made {
+		p.reviews[i].Target, p.reviews[i].Digest = f.ID, review.Digest(f)
 	}
 	signed, err := review.Sign(p.c, key, p.reviews...)
 	if err != nil || !slices.ContainsFunc(signed, mayAnchor) {
@@ -220,11 +238,5 @@ func (p *Plan) submit(ctx context.Context) error {
 		return err
 	}
 	defer gate.Close()
-	if err := gate.Submit(ctx, casefile.NewCall(), made...); err != nil {
-		return err
-	}
-	for i, f := range p.made {
-		p.reviews[i].Target, p.reviews[i].Digest = f.ID, review.Digest(f)
-	}
-	return nil
+	return gate.Submit(ctx, casefile.NewCall(), made...)
 }

@@ -110,6 +110,9 @@ func administered(t *testing.T) desk {
 func TestAnEntryIsOnTheTimelineAndIsNoAnchor(t *testing.T) {
 	d := administered(t)
 	id := d.sign(review.Add, "", review.Details{Title: "The clerk came in"}, d.record("4624", "clerk"))[0].Target
+	if again := d.sign(review.Add, "", review.Details{Title: "The clerk came in"}, d.record("4624", "clerk"))[0].Target; again != id {
+		t.Errorf("the same entry is both %s and %s", id, again)
+	}
 	for range 2 {
 		c := d.report()
 		if len(c.Incidents) > 0 || len(c.Timeline) != 1 || slices.Contains(c.Pending(), id) {

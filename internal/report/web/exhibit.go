@@ -149,7 +149,7 @@ func (r *reader) exhibit(ctx context.Context, id string, withBytes bool) (*Exhib
 	}
 	if err != nil {
 		e.Windows, e.Marks = nil, nil
-		e.Note = "These fields are as the case stored them. The evidence could not be read just now: " + err.Error()
+		e.Note = "These fields are as the case stored them. The evidence could not be read just now; `daubert verify` says why."
 	}
 	e.Label, e.Ledger = artifact.Label(e.whole), r.custody(e)
 	if kind := artifact.KindNamed(e.whole.Kind); kind != nil {
