@@ -50,8 +50,6 @@ func TestTheAttackedHostGivesTheSameFindingsInEveryContainer(t *testing.T) {
 	command := func(line string) func(*testing.T) string {
 		return func(t *testing.T) string { return shell(t, host, line) }
 	}
-	image := func(t *testing.T, content []byte) string { return write(t, t.TempDir(), "disk.dd", content) }
-	ntfs := func(t *testing.T) []byte { return contentOf(t, disktest.NTFS(t, filepath.Join(host, "C"), size)) }
 	// Velociraptor's names have no spaces, which mkfs.xfs cannot take.
 	velociraptor := func(t *testing.T) string {
 		return zipOf(t, host, func(name string) string { return strings.ReplaceAll(asVelociraptor(name), " ", "%20") }, "uploads.json")
@@ -81,11 +79,9 @@ func TestTheAttackedHostGivesTheSameFindingsInEveryContainer(t *testing.T) {
 			"encrypted Velociraptor": func(t *testing.T) string {
 				return shell(t, filepath.Dir(velociraptor(t)), "mv collection.zip data.zip; 7z a -mx=0 -mem=AES256 -pinfected $OUT/v.zip data.zip")
 			},
-			"XFS":       func(t *testing.T) string { return disktest.XFS(t, shell(t, "", "7z x -o$OUT "+velociraptor(t))) },
-			"BitLocker": func(t *testing.T) string { return image(t, disktest.BitLocker(ntfs(t), false)) },
-			"with a shadow copy": func(t *testing.T) string {
-				volume := ntfs(t)
-				return image(t, disktest.Shadowed(volume, volume))
+			"XFS": func(t *testing.T) string { return disktest.XFS(t, shell(t, "", "7z x -o$OUT "+velociraptor(t))) },
+			"BitLocker": func(t *testing.T) string {
+				return write(t, t.TempDir(), "disk.dd", disktest.BitLocker(contentOf(t, disktest.NTFS(t, host, size)), false))
 			},
 		})
 	}
@@ -97,6 +93,26 @@ func TestTheAttackedHostGivesTheSameFindingsInEveryContainer(t *testing.T) {
 				t.Errorf("only here: %q\nonly in the folder: %q\nproblems: %v", without(got, want), without(want, got), c.Coverage.Problems)
 			}
 		})
+	}
+}
+
+func TestAShadowCopyOfAWholeHostAddsNoFinding(t *testing.T) {
+	host := filepath.Join(t.TempDir(), "C")
+	must(t, os.CopyFS(filepath.Join(host, "Windows/System32/Tasks"), os.DirFS(corpus.Path(t, "cases/aptsim-win10/C/Windows/System32/Tasks"))))
+	size := int64(8 << 20)
+	if *everyContainer { // all but NTFS's own files, which the volume has itself
+		host, size = shell(t, corpus.Path(t, "cases/aptsim-win10/C"), "cp -r [!$]* $OUT"), 160<<20
+	}
+	image := disktest.NTFS(t, host, size)
+	volume, want := contentOf(t, image), triageAndVerify(t, image)
+	c := triageAndVerify(t, write(t, t.TempDir(), "volume.img", disktest.Shadowed(volume, volume)))
+	if len(want.Findings) == 0 || !slices.Equal(c.story(), want.story()) || len(c.Coverage.Sources) != 2*len(want.Coverage.Sources) {
+		t.Errorf("%d and %d sources; only here: %q", len(c.Coverage.Sources), len(want.Coverage.Sources), without(c.story(), want.story()))
+	}
+	for _, s := range c.Coverage.Sources {
+		if strings.HasPrefix(s.Path, "VSS1/") && s.Records+s.Recovered > 0 {
+			t.Errorf("%s gives %d records again", s.Path, s.Records+s.Recovered)
+		}
 	}
 }
 

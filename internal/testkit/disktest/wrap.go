@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/crypto/xts"
 
+	"github.com/daubert-dfir/daubert/internal/evidence/disk"
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
 )
 
@@ -132,6 +133,7 @@ func BitLocker(volume []byte, suspended bool) []byte {
 }
 
 // Shadowed gives the last of some states of an NTFS volume, with a shadow copy of each of the others.
+// A state that is given twice is taken to have been written again, all of it.
 func Shadowed(states ...[]byte) []byte {
 	const mark, block = "\x6b\x87\x08\x38\x76\xc1\x48\x4e\xb7\xae\x04\x04\x6e\x6c\xc7\x52", 16 << 10
 	out := slices.Clone(states[len(states)-1])
@@ -147,7 +149,8 @@ func Shadowed(states ...[]byte) []byte {
 		put(out, catalogue+128+256*i, []uint64{2, uint64(len(state))}, id, []uint64{0, 0, 133e15 + uint64(i)*1e12})
 		put(out, catalogue+256+256*i, []uint64{3, uint64(list)}, id)
 		for at := 0; at < len(state); at += block {
-			if bytes.Equal(state[at:at+block], states[i+1][at:at+block]) {
+			rewritten := &state[0] == &states[i+1][0] && !disk.IsZero(state[at:at+block])
+			if !rewritten && bytes.Equal(state[at:at+block], states[i+1][at:at+block]) {
 				continue
 			}
 			if used == block {
