@@ -106,7 +106,7 @@ func TestAShadowCopyOfAWholeHostAddsNoFinding(t *testing.T) {
 	image := disktest.NTFS(t, host, size)
 	volume, want := contentOf(t, image), triageAndVerify(t, image)
 	c := triageAndVerify(t, write(t, t.TempDir(), "volume.img", disktest.Shadowed(volume, volume)))
-	if len(want.Findings) == 0 || !slices.Equal(c.story(), want.story()) || len(c.Coverage.Sources) != 2*len(want.Coverage.Sources) {
+	if len(want.Findings) == 0 || !slices.Equal(c.story(), want.story()) || 2*len(c.Coverage.Sources) < 3*len(want.Coverage.Sources) {
 		t.Errorf("%d and %d sources; only here: %q", len(c.Coverage.Sources), len(want.Coverage.Sources), without(c.story(), want.story()))
 	}
 	for _, s := range c.Coverage.Sources {

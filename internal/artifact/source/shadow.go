@@ -3,6 +3,8 @@ package source
 import (
 	"context"
 	"hash/maphash"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
@@ -11,8 +13,8 @@ import (
 )
 
 // Newer is the next version of a file that lies in a shadow copy. What both hold is counted there.
+// It is read under the older file's path, which some fields repeat, so its companions have that file's keys.
 type Newer struct {
-	Inner      string      `json:"inner"`
 	Address    []string    `json:"address"`
 	Companions []Companion `json:"companions,omitempty"`
 }
@@ -25,9 +27,21 @@ func linkNewer(sources map[*evidence.File]*Source) {
 			next = next.Newer
 		}
 		if newer := sources[next]; newer != nil && newer.Artifact == s.Artifact {
-			s.Newer = &Newer{newer.Inner, newer.Address, newer.Companions}
+			s.Newer = &Newer{newer.Address, companionsFor(s, newer)}
 		}
 	}
+}
+
+func companionsFor(s, newer *Source) (companions []Companion) {
+	keys := artifact.Named(s.Artifact).Companions
+	for _, companion := range newer.Companions {
+		own := keys(strings.ToLower(s.Inner))
+		if i := slices.Index(keys(strings.ToLower(newer.Inner)), companion.Key); i >= 0 && i < len(own) {
+			companion.Key = own[i]
+			companions = append(companions, companion)
+		}
+	}
+	return companions
 }
 
 var contentSeed = maphash.MakeSeed()
@@ -52,7 +66,7 @@ func contentOf(r *record.Record) uint64 {
 // Where that cannot be read, the shadow copy's records are all the more wanted, so errors only end it.
 func (f Files) heldByNewer(ctx context.Context, s *Source) map[uint64]bool {
 	newer, held := *s, map[uint64]bool{}
-	newer.Inner, newer.Address, newer.Companions = s.Newer.Inner, s.Newer.Address, s.Newer.Companions
+	newer.Address, newer.Companions = s.Newer.Address, s.Newer.Companions
 	open, err := f.Open(&newer)
 	if err != nil {
 		return held

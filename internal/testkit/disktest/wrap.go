@@ -18,7 +18,8 @@ import (
 	"github.com/daubert-dfir/daubert/internal/format/wintype"
 )
 
-// No tool makes these without a kernel or Windows. The corpus's real samples show that the readers are right; these let a test choose the content.
+// No tool makes these without a kernel or Windows. The corpus's real samples show that the readers are right; these let a test
+// choose the content.
 
 var le = binary.LittleEndian
 
@@ -122,7 +123,8 @@ func BitLocker(volume []byte, suspended bool) []byte {
 	put(block, 64, uint32(len(block)-64))
 	put(block, 64+36, uint16(0x8004))
 	block = append(block, make([]byte, -len(block)&15)...)
-	put(block, 0, "-FVE-FS-", []uint16{uint16(len(block) / 16), 2, 4, 4}, uint64(len(out)), []uint32{0, moved / 512}, copies, uint64(len(volume)))
+	put(block, 0, "-FVE-FS-", []uint16{uint16(len(block) / 16), 2, 4, 4}, uint64(len(out)))
+	put(block, 28, uint32(moved/512), copies, uint64(len(volume)))
 	for _, at := range copies {
 		put(out, int(at), block, uint32(0), crc32.ChecksumIEEE(block))
 	}
