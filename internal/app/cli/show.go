@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
-	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
@@ -105,20 +104,14 @@ func (q *question) show(ctx context.Context, id string, places []string, asJSON 
 
 // surroundings gives the session and the process that a record names, if it does.
 func (q *question) surroundings(ctx context.Context, r *record.Record) (session *query.Session, family []query.Relative, err error) {
-	e, _ := artifact.EventOf(r)
-	if e.Record == nil || !e.Is(event.Logon) && query.ActorOf(e).IsZero() && query.SessionOf(e).ID == "" {
+	if !query.HasSurroundings(r) {
 		return nil, nil, nil
 	}
 	history, err := query.Load(ctx, q.snapshot, q.coverage.SourcesFor(r.Host), r.Host, query.Actions, nil)
 	if err != nil {
 		return nil, nil, err
 	}
-	session = cmp.Or(history.Opened(r.Host, r.ID()), history.Session(query.SessionOf(e)))
-	// The process of a logon is the one that checked it, and not the user's.
-	if p := history.Process(query.ActorOf(e)); p != nil && !e.Is(event.Logon) {
-		const generations = 2
-		session, family = cmp.Or(session, p.Session), p.Family(generations)
-	}
+	session, family = history.Surroundings(r)
 	return session, family, nil
 }
 

@@ -117,7 +117,7 @@ func (r *Review) draftWithdrawal(s casefile.Snapshot, caseID string) error {
 	if err != nil {
 		return err
 	}
-	if earlier := book.Get(r.Target); earlier == nil || earlier.Action == Withdraw || book.withdrawalOf(earlier) != nil {
+	if earlier := book.Get(r.Target); earlier == nil || !book.InForce(earlier) {
 		return fmt.Errorf("%s is not a review in force; ids look like R-001", r.Target)
 	}
 	return nil

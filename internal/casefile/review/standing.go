@@ -95,6 +95,9 @@ func (s *Standing) apply(r *Review, f *finding.Finding) {
 	}
 }
 
+// InForce reports whether a review has an effect that can be withdrawn.
+func (b *Book) InForce(r *Review) bool { return r.Action != Withdraw && b.withdrawalOf(r) == nil }
+
 func (b *Book) withdrawalOf(r *Review) *Review {
 	return slice.Find(b.Reviews, func(later *Review) bool { return later.Action == Withdraw && later.Target == r.ID })
 }

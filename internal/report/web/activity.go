@@ -27,19 +27,27 @@ func activityOf(ctx context.Context, snapshot casefile.Snapshot, coverage *casef
 	}
 	first, last := period.First.Unix(), period.Last.Unix()
 	margin := max((last-first)/12, 300)
-	first, last = first-margin, last+margin
+	a := emptyActivity(first-margin, last+margin, maxSteps)
+	if !record.Plausible(a.From) {
+		return nil, nil
+	}
+	return a, snapshot.Tally(ctx, coverage.Sources, a.From, a.StepSeconds, a.Counts)
+}
+
+// emptyActivity covers a period, given in seconds, with at most about so many steps of a round length.
+func emptyActivity(first, last, most int64) *Activity {
+	const minute, hour, day = 60, 3600, 86400
 	step := int64(1)
-	for _, longer := range []int64{5, 10, 30, 60, 300, 900, 3600, 6 * 3600, 86400, 7 * 86400, (last-first)/maxSteps + 1} {
-		if (last-first)/step >= maxSteps {
+	for _, longer := range []int64{
+		2, 5, 10, 30, minute, 2 * minute, 5 * minute, 15 * minute, 30 * minute, hour, 3 * hour, 6 * hour, 12 * hour, day, 2 * day, 7 * day,
+		(last-first)/most + 1,
+	} {
+		if (last-first)/step >= most {
 			step = longer
 		}
 	}
 	first -= first % step
-	a := &Activity{From: time.Unix(first, 0).UTC(), StepSeconds: step, Counts: make([]int64, (last-first)/step+1)}
-	if !record.Plausible(a.From) {
-		return nil, nil
-	}
-	return a, snapshot.Tally(ctx, coverage.Sources, a.From, step, a.Counts)
+	return &Activity{From: time.Unix(first, 0).UTC(), StepSeconds: step, Counts: make([]int64, (last-first)/step+1)}
 }
 
 // periodOf spans the attack timeline or, if that is empty, the event logs or else all records.

@@ -13,12 +13,11 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/casefile/examiner"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
-	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
 	"github.com/daubert-dfir/daubert/internal/guard/approval"
-	"github.com/daubert-dfir/daubert/internal/report"
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
@@ -88,7 +87,7 @@ func TestFromTheSummaryToTheBytesOfTheAttackedHost(t *testing.T) {
 	b.tour()
 	b.shows("#audit", must(ledger.ReadCheckpoint(c.folder)).Head, r.Head.Signer())
 	if missing := b.eval(`[...document.querySelectorAll('a[data-record]')]` +
-		`.map((a) => new URLSearchParams(a.getAttribute('href').split('?')[1]).get('record')).filter((id) => !data.exhibits[id])`); missing != "" {
+		`.map(recordOf).filter((id) => !data.exhibits[id])`); missing != "" {
 		t.Errorf("these links open nothing: %s", missing)
 	}
 	c.run("verify", c.folder)
@@ -96,46 +95,12 @@ func TestFromTheSummaryToTheBytesOfTheAttackedHost(t *testing.T) {
 
 const passphrase = "correct horse"
 
-func TestSearchReviewAndApproveInTheLiveExplorer(t *testing.T) {
+func TestApprovingCommandsInTheLiveExplorer(t *testing.T) {
 	c := newBench(t).demo()
-	b, findings := newBrowser(t, c.serve(c.folder)), c.explore().Findings
+	must(examiner.Create("Test Examiner", passphrase))
+	b := newBrowser(t, c.serve(c.folder))
 	b.shows(".banner", "Synthetic demo")
 	b.tour()
-	b.press(slash + "SYNCSVC" + kb.Enter)
-	b.shows("#search-results mark", "syncsvc")
-	b.click("#search-results a")
-	b.shows("#drawer", "SHA-256", "source.parsed")
-	b.counts("#drawer .hex", 1)
-	b.press(kb.Escape)
-
-	signNow := func(note string) {
-		b.fill("#signing [name=note]", note)
-		b.fill("#signing [name=passphrase]", passphrase+kb.Enter)
-	}
-	b.eval("location.hash = '" + findings[0].ID + "'")
-	b.click(".current [data-review=approve]")
-	b.fill("#signing [name=name]", "Test Examiner")
-	b.fill("#signing [name=again]", passphrase)
-	signNow("")
-	b.shows(".finding.current", "approved", "by Test Examiner")
-	b.click(".current [data-review=note]")
-	signNow("seen <b>twice</b>")
-	b.shows(".finding.current", "seen <b>twice</b>")
-	b.eval("location.hash = '" + findings[1].ID + "'")
-	b.click(".current [data-review=reject]")
-	signNow("ours")
-	b.shows(".finding.current", "rejected")
-	b.click(`#tabs a[href="#audit"]`)
-	b.click("#audit [data-review=known_good]")
-	b.fill("#signing [name=value]", "certutil.exe")
-	signNow("our installer")
-	b.shows("#reviews", "our installer")
-	contents := must(report.Gather(c.open(), "test"))
-	if len(contents.Reviews) != 4 || contents.Assessments[findings[0].ID].Review.State != review.Approved ||
-		contents.Assessments[findings[1].ID].Review.State != review.Rejected {
-		t.Errorf("the case holds the reviews %+v", contents.Reviews)
-	}
-
 	b.click(`#tabs a[href="#approvals"]`)
 	b.click("#take-requests")
 	b.fill("#signing [name=passphrase]", passphrase+kb.Enter)
@@ -149,12 +114,15 @@ func TestSearchReviewAndApproveInTheLiveExplorer(t *testing.T) {
 		}()
 		b.shows("#waiting", fmt.Sprint("echo <U+202E>", approve), "it is unusual")
 		b.click(fmt.Sprintf("[data-decide=%v]", approve))
-		signNow("")
+		b.fill("#signing [name=note]", "seen <b>twice</b>")
+		b.click("#signing .primary")
 		if v := <-verdict; v.Approved != approve || !strings.Contains(v.Reason, "Test Examiner") {
 			t.Errorf("approve %v gave %+v", approve, v)
 		}
 		b.counts("#signing", 0)
 	}
+	b.shows("#decided tr:first-child", "echo <U+202E>false", "denied by Test Examiner", "seen <b>twice</b>")
+	b.shows("#decided tr:last-child", "echo <U+202E>true", "approved by Test Examiner")
 	c.run("verify", c.folder)
 }
 
@@ -179,7 +147,15 @@ func TestEvidenceStaysText(t *testing.T) {
 			b.tour()
 			if name == "live" {
 				b.press(slash + "onerror" + kb.Enter)
-				b.shows("#search-results", "<U+202E>")
+				b.shows(".grid-rows", "</script>")
+				b.click(`.facet[data-field="process.executable"] li .tool`)
+				b.shows("#chips", "<U+202E>")
+				b.wait("!document.querySelector('[aria-busy]') && grid.total === 1")
+				b.click(".grid-rows .time")
+				b.shows("#record-context .tree", "<U+202E>")
+				b.click("#drawer .buttons button")
+				b.shows("#signing-subject", "</script>")
+				b.press(kb.Escape)
 			}
 			b.eval("location.hash = 'F-002'")
 			b.shows(".current .reading", "PROSE <script>")

@@ -20,6 +20,9 @@ type Exhibit struct {
 	Fields [][2]string    `json:"fields"`
 	Events [][][2]string  `json:"events,omitempty"`
 	Label  string         `json:"label"`
+	// Description is the record in words, and Decoded what the codes among its fields mean.
+	Description string            `json:"description,omitempty"`
+	Decoded     map[string]string `json:"decoded,omitempty"`
 	// Caveat says what a record of this kind does not prove.
 	Caveat  string   `json:"caveat,omitempty"`
 	Windows []Window `json:"windows,omitempty"`
@@ -152,6 +155,10 @@ func (r *reader) exhibit(ctx context.Context, id string, withBytes bool) (*Exhib
 		e.Note = "These fields are as the case stored them. The evidence could not be read just now; `daubert verify` says why."
 	}
 	e.Label, e.Ledger = artifact.Label(e.whole), r.custody(e)
+	e.Description, e.Decoded = artifact.Describe(e.whole), map[string]string{}
+	for _, code := range artifact.Decoded(e.whole) {
+		e.Decoded[code.Field] = code.Meaning
+	}
 	if kind := artifact.KindNamed(e.whole.Kind); kind != nil {
 		e.Caveat = kind.Caveat
 	}
@@ -179,7 +186,7 @@ const maxFieldText = 40_000
 
 // size is roughly what the exhibit adds to a page.
 func (e *Exhibit) size() int {
-	size := 500 + 700*len(e.Citations)
+	size := 500 + len(e.Description) + 700*len(e.Citations)
 	for _, field := range slices.Concat(e.Fields, slices.Concat(e.Events...)) {
 		size += len(field[0]) + len(field[1]) + 8
 	}

@@ -186,8 +186,11 @@ func byImportance(c *report.Contents) []*finding.Finding {
 		}
 		return 2
 	}
+	rank := func(f *finding.Finding) int {
+		return severity.Rank(cmp.Or(c.Assessments[f.ID].Review.Severity, f.Severity))
+	}
 	return slices.SortedStableFunc(slices.Values(c.Findings), func(a, b *finding.Finding) int {
-		return cmp.Or(tier(a)-tier(b), severity.Rank(b.Severity)-severity.Rank(a.Severity))
+		return cmp.Or(tier(a)-tier(b), rank(b)-rank(a))
 	})
 }
 

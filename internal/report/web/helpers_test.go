@@ -77,17 +77,23 @@ func (b *bench) explore() *Report {
 	return must(Explore(b.t.Context(), c, must(report.Gather(c, "test")), nil))
 }
 
-// serve starts `daubert serve` and gives the address that it prints.
 func (b *bench) serve(path string) string {
+	address, _ := b.start(path)
+	return address
+}
+
+// start runs `daubert serve` and gives the address that it prints.
+func (b *bench) start(path string) (address string, stop func()) {
 	server := exec.Command(b.program, "serve", path)
 	out := must(server.StdoutPipe())
 	check(b.t, server.Start())
-	b.t.Cleanup(func() {
+	stop = sync.OnceFunc(func() {
 		if err := errors.Join(server.Process.Signal(os.Interrupt), server.Wait()); err != nil {
 			b.t.Errorf("serve did not end cleanly: %v", err)
 		}
 	})
-	return strings.TrimSpace(must(bufio.NewReader(out).ReadString('\n')))
+	b.t.Cleanup(stop)
+	return strings.TrimSpace(must(bufio.NewReader(out).ReadString('\n'))), stop
 }
 
 var morning = time.Date(2024, 5, 17, 9, 0, 0, 0, time.UTC)
@@ -124,6 +130,8 @@ func (b *bench) triage(name, ruleText string, events ...evtx.Draft) *bench {
 type browser struct {
 	t   *testing.T
 	ctx context.Context
+	// opened holds the addresses that the test went to, without their tokens.
+	opened sync.Map
 }
 
 func newBrowser(t *testing.T, address string) *browser {
@@ -133,22 +141,22 @@ func newBrowser(t *testing.T, address string) *browser {
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, closeTab := chromedp.NewContext(allocator)
-	b := &browser{t, ctx}
+	b := &browser{t: t, ctx: ctx}
 	check(t, chromedp.Do(ctx))
-	own, _, _ := strings.Cut(address, "?token")
 	console, requests := chromedp.Console(ctx), chromedp.Events(ctx, network.RequestWillBeSent)
 	var watching sync.WaitGroup
 	var sawPage bool
 	watching.Go(func() {
 		for message, err := range console {
-			if err == nil {
+			// Chromium notes each request that the server refuses, which the page then explains.
+			if err == nil && !strings.Contains(message.Text, "status of 400") {
 				t.Errorf("console: %s %s", message, message.URL)
 			}
 		}
 	})
 	watching.Go(func() {
 		for event, err := range requests {
-			if err == nil && strings.HasPrefix(event.Request.URL, own) {
+			if err == nil && b.isOwn(event.Request.URL) {
 				sawPage = true
 			} else if err == nil && !strings.HasPrefix(event.Request.URL, "data:") {
 				t.Errorf("the page asked for %s", event.Request.URL)
@@ -163,8 +171,29 @@ func newBrowser(t *testing.T, address string) *browser {
 			t.Error("no request was seen, so the watch on the network does not work")
 		}
 	})
-	b.do(chromedp.Navigate(address))
+	b.open(address)
 	return b
+}
+
+func (b *browser) open(address string) {
+	own, _, _ := strings.Cut(address, "?token")
+	b.opened.Store(own, true)
+	b.do(chromedp.Navigate(address))
+}
+
+func (b *browser) isOwn(address string) bool {
+	for own := range b.opened.Range {
+		if strings.HasPrefix(address, own.(string)) {
+			return true
+		}
+	}
+	return false
+}
+
+// goTo sets the address after its #.
+func (b *browser) goTo(place string) {
+	b.t.Helper()
+	b.eval(fmt.Sprintf("location.hash = %q, route()", place))
 }
 
 const patience = time.Minute

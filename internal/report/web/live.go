@@ -8,11 +8,12 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/casefile/examiner"
 	"github.com/daubert-dfir/daubert/internal/guard/approval"
 	"github.com/daubert-dfir/daubert/internal/report"
 )
 
-// Live shows a case as it is at each request. Looking writes nothing to the case.
+// Live shows a case as it is at each request. Looking writes nothing to the ledger.
 type Live struct {
 	c       *casefile.Case
 	version string
@@ -27,12 +28,18 @@ type Live struct {
 	activity    *Activity
 	activityKey activityKey
 
+	// searching is a lock of its own, so that a search never waits for a page to be made.
 	searching sync.Mutex
-	searched  casefile.Snapshot
-	coverage  *casefile.Coverage
+	searcher  *searcher
 
 	signing sync.Mutex
+	keeper  examiner.Keeper
+	granted string
 	broker  *approval.Broker
+
+	recalling  sync.Mutex
+	recalled   []*approval.Outcome
+	recalledAt string
 }
 
 type activityKey struct {
@@ -52,13 +59,17 @@ func (l *Live) Routes() http.Handler {
 		if page, err := l.Page(r.Context()); err != nil {
 			fail(w, err)
 		} else {
+			w.Header().Set("Content-Security-Policy", servedPolicy(true))
 			writePage(w, page)
 		}
 	})
 	for pattern, handle := range map[string]func(*http.Request) (any, error){
-		"GET /api/record": l.record, "GET /api/search": l.search, "POST /api/reviews": l.review,
-		"GET /api/examiner": examinerKey, "POST /api/examiner": makeExaminerKey,
-		"GET /api/approvals": l.waiting, "POST /api/approvals": l.decide, "POST /api/broker": l.takeRequests,
+		"GET /api/record": l.record, "GET /api/context": l.recordContext,
+		"GET /api/records": l.records, "GET /api/histogram": l.histogram, "GET /api/facet": l.facet,
+		"GET /api/fields": l.fields, "GET /api/tests": fieldTests,
+		"GET /api/examiner": examinerKey, "POST /api/examiner": makeExaminerKey, "POST /api/unlock": l.unlock, "POST /api/lock": l.lock,
+		"POST /api/reviews": l.review, "GET /api/cover": l.cover,
+		"GET /api/approvals": l.approvals, "POST /api/approvals": l.decide, "POST /api/broker": l.takeRequests,
 	} {
 		routes.HandleFunc(pattern, answer(handle))
 	}
@@ -138,19 +149,24 @@ func (l *Live) Page(ctx context.Context) ([]byte, error) {
 	return l.page, err
 }
 
-func (l *Live) record(r *http.Request) (any, error) {
+// withExhibit reads the record that a request names from the evidence.
+func (l *Live) withExhibit(r *http.Request, use func(id string, e *Exhibit)) error {
 	l.reading.Lock()
 	defer l.reading.Unlock()
 	if err := l.refresh(); err != nil {
-		return nil, err
+		return err
 	}
-	id, x := r.URL.Query().Get("id"), newExplorer()
+	id := r.FormValue("id")
 	e, err := l.reader.exhibit(r.Context(), id, true)
 	if errors.Is(err, artifact.ErrNoRecord) {
-		return nil, refusal{err}
-	} else if err != nil {
-		return nil, err
+		return refusal{err}
+	} else if err == nil {
+		use(id, e)
 	}
-	l.reader.file(x, id, e)
-	return x, nil
+	return err
+}
+
+func (l *Live) record(r *http.Request) (any, error) {
+	x := newExplorer()
+	return x, l.withExhibit(r, func(id string, e *Exhibit) { l.reader.file(x, id, e) })
 }

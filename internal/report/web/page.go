@@ -45,17 +45,25 @@ func joined(names string) string {
 	return text.String()
 }
 
-type assets struct {
-	script, style string
-	templates     *template.Template
+// assets are a page's script and style. Only a live page has those that call its server.
+type assets struct{ script, style string }
+
+func assetsWith(scripts, styles string) assets {
+	return assets{
+		"'use strict';\n" + joined("base.js findings.js chart.js timeline.js trees.js graph.js drawer.js "+scripts+" main.js"),
+		joined("base.css report.css explorer.css hosts.css incident.css narrow.css " + styles + " print.css"),
+	}
 }
 
-var loadAssets = sync.OnceValue(func() assets {
-	return assets{
-		"'use strict';\n" + joined("base.js findings.js chart.js timeline.js trees.js graph.js drawer.js live.js main.js"),
-		joined("base.css report.css explorer.css hosts.css incident.css narrow.css print.css"),
-		template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/*.html")),
+func assetsOf(live bool) assets {
+	if live {
+		return assetsWith("live.js signing.js picking.js approvals.js zone.js grid.js facets.js histogram.js records.js pivots.js", "live.css")
 	}
+	return assetsWith("", "")
+}
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/*.html"))
 })
 
 // opening runs before the body is parsed, so that a browser never lays out all views at once.
@@ -67,8 +75,9 @@ func policy(live bool) string {
 		sum := sha256.Sum256([]byte(text))
 		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	}
-	text := "default-src 'none'; script-src " + hash(opening) + " " + hash(loadAssets().script) +
-		"; style-src " + hash(loadAssets().style) +
+	a := assetsOf(live)
+	text := "default-src 'none'; script-src " + hash(opening) + " " + hash(a.script) +
+		"; style-src " + hash(a.style) +
 		"; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
 	if live {
 		text += "; connect-src 'self'"
@@ -143,12 +152,12 @@ func (r *Report) render(v *view) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := loadAssets()
+	a := assetsOf(v.Live)
 	v.Policy, v.Script, v.Style, v.HeadMark = policy(v.Live), template.JS(a.script), template.CSS(a.style), casefile.HeadMark
 	v.Opening = opening
 	v.Data, v.Dated = template.JS(respell(data, jsonEscape)), r.Explorer.Activity != nil
 	var page bytes.Buffer
-	if err := a.templates.ExecuteTemplate(&page, "page.html", v); err != nil {
+	if err := templates().ExecuteTemplate(&page, "page.html", v); err != nil {
 		return nil, err
 	}
 	return respell(page.Bytes(), func(dst []byte, c rune) []byte { return fmt.Appendf(dst, "&lt;U+%04X&gt;", c) }), nil

@@ -25,6 +25,9 @@ type Process struct {
 	Record   string     `json:"record"`
 	Findings []string   `json:"findings,omitempty"`
 	Children []*Process `json:"children,omitempty"`
+	// Own marks, in a record's tree, its own process. Omitted counts, at the root, the descendants that have no room.
+	Own     bool `json:"own,omitempty"`
+	Omitted int  `json:"omitted,omitempty"`
 }
 
 // claimants lists the findings that rest on an exhibit.
@@ -66,11 +69,8 @@ func (r *reader) memoryFamilies(ctx context.Context, exhibits []*Exhibit) (famil
 		if owners[p.Records[0]] == nil {
 			continue
 		}
-		for ancestor := p; ancestor != nil; ancestor = ancestor.Parent {
-			family = append(family, ancestor.Records[0])
-		}
-		for _, child := range p.Children {
-			family = append(family, child.Records[0])
+		for _, relative := range p.Family(1) {
+			family = append(family, relative.Records[0])
 		}
 	}
 	return family, owners, err
@@ -104,11 +104,15 @@ func processTrees(exhibits []*Exhibit, citing map[string][]string) []*Process {
 	return roots
 }
 
-func treeOf(p *query.Process, citing map[string][]string) *Process {
-	node := &Process{
+func nodeOf(p *query.Process) *Process {
+	return &Process{
 		Host: p.Host, Image: p.Executable, CommandLine: p.CommandLine, User: p.User.String(), PID: p.PID, Started: p.Started,
 		Record: p.Records[0],
 	}
+}
+
+func treeOf(p *query.Process, citing map[string][]string) *Process {
+	node := nodeOf(p)
 	if !p.Started.IsZero() {
 		for _, id := range p.Records {
 			node.Findings = append(node.Findings, citing[id]...)

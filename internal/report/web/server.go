@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/casefile/examiner"
 )
 
 // Server shows one case or report to a browser on the same machine.
@@ -59,7 +60,7 @@ func (s *Server) Close() error { return s.http.Close() }
 // guard takes the token from the address or a header, never from a cookie, which a browser would also send to other local ports.
 func (s *Server) guard(routes http.Handler) http.Handler {
 	headers := map[string]string{
-		"Content-Security-Policy": policy(true) + "; frame-ancestors 'none'", "X-Content-Type-Options": "nosniff",
+		"Content-Security-Policy": servedPolicy(false), "X-Content-Type-Options": "nosniff",
 		"Referrer-Policy": "no-referrer",
 		"Cache-Control":   "no-store", "Cross-Origin-Resource-Policy": "same-origin", "Cross-Origin-Opener-Policy": "same-origin",
 	}
@@ -84,6 +85,8 @@ func (s *Server) guard(routes http.Handler) http.Handler {
 	})
 }
 
+func servedPolicy(live bool) string { return policy(live) + "; frame-ancestors 'none'" }
+
 // refusal is an error in the request, and not in the case.
 type refusal struct{ error }
 
@@ -91,6 +94,8 @@ func fail(w http.ResponseWriter, err error) {
 	status := http.StatusInternalServerError
 	if errors.As(err, new(refusal)) {
 		status = http.StatusBadRequest
+	} else if errors.Is(err, examiner.ErrLocked) {
+		status = http.StatusForbidden
 	}
 	http.Error(w, err.Error(), status)
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/url"
@@ -33,7 +34,12 @@ func TestTheServerRefusesWhatItShould(t *testing.T) {
 	if own.Hostname() != "127.0.0.1" {
 		t.Errorf("it listens at %s", address)
 	}
-	approve := `{"action":"approve","target":"F-001","passphrase":"` + passphrase + `"`
+	var granted grant
+	_, unlocked := call(address, "/api/unlock", `{"passphrase":"`+passphrase+`"}`)
+	check(t, json.Unmarshal([]byte(unlocked), &granted))
+	approve := func(more string) string {
+		return `{"grant":"` + granted.Secret + `","requests":[{"action":"approve","target":"F-001"` + more + `}]}`
+	}
 	for _, test := range []struct {
 		path, body string
 		headers    []string
@@ -41,22 +47,29 @@ func TestTheServerRefusesWhatItShould(t *testing.T) {
 		says       string
 	}{
 		{"/", "", nil, 200, "marker"},
-		{"/api/search?q=MARKER&host=ws&from=2024-05-17", "", []string{"Host", "localhost:" + own.Port()}, 200, `"marker"`},
+		{"/api/records?q=MARKER&where=host%3Dws&from=2024-05-17&column=CommandLine", "",
+			[]string{"Host", "localhost:" + own.Port()}, 200, `"marker"`},
 		{"/api/approvals", "", nil, 200, `"broker":false`},
 		{"/", "", []string{"Authorization", ""}, 401, "token"},
 		{"/?token=wrong", "", []string{"Authorization", ""}, 401, "token"},
-		{"/api/search?" + own.RawQuery, "", []string{"Authorization", ""}, 401, "token"},
-		{"/api/reviews", approve + "}", []string{"Authorization", "Bearer wrong"}, 401, "token"},
+		{"/api/records?" + own.RawQuery, "", []string{"Authorization", ""}, 401, "token"},
+		{"/api/reviews", approve(""), []string{"Authorization", "Bearer wrong"}, 401, "token"},
 		{"/", "", []string{"Host", "rebound.example:" + own.Port()}, 403, "answers only"},
-		{"/api/reviews", approve + "}", []string{"Origin", "http://127.0.0.1:1"}, 403, "other pages"},
-		{"/api/reviews", approve + "}", []string{"Origin", "null"}, 403, "other pages"},
-		{"/api/reviews", `{"action":"approve","target":"F-001","passphrase":"wrong"}`, nil, 400, "passphrase"},
-		{"/api/reviews", approve + `,"digest":"stale"}`, nil, 400, "changed"},
-		{"/api/reviews", approve + `,"note":"` + strings.Repeat("x", maxRequest) + `"}`, nil, 400, "1 MiB"},
+		{"/api/reviews", approve(""), []string{"Origin", "http://127.0.0.1:1"}, 403, "other pages"},
+		{"/api/reviews", approve(""), []string{"Origin", "null"}, 403, "other pages"},
+		{"/api/reviews", strings.Replace(approve(""), granted.Secret, "", 1), nil, 403, "locked"},
+		{"/api/unlock", `{"passphrase":"wrong"}`, nil, 400, "passphrase"},
+		{"/api/reviews", approve(`,"digest":"stale"`), nil, 400, "changed"},
+		{"/api/reviews", approve(`,"note":"` + strings.Repeat("x", maxRequest) + `"`), nil, 400, "1 MiB"},
 		{"/api/examiner", `{"name":"Another","passphrase":"long enough"}`, nil, 400, "key"},
-		{"/api/search?from=yesterday", "", nil, 400, "yesterday"},
-		{"/api/search?limit=0", "", nil, 400, "limit"},
-		{"/api/search?host=elsewhere", "", nil, 400, "elsewhere"},
+		{"/api/records?from=yesterday", "", nil, 400, "yesterday"},
+		{"/api/records?row=-1", "", nil, 400, "row"},
+		{"/api/records?tz=Nowhere", "", nil, 400, "Nowhere"},
+		{"/api/records?where=Imagee%3Da", "", nil, 200, "the nearest is"},
+		{"/api/records?q=EventID%3D1", "", nil, 200, "read as a filter"},
+		{"/api/facet?field=host&limit=9999", "", nil, 400, "limit"},
+		{"/api/lock", "{}", nil, 200, ""},
+		{"/api/reviews", approve(""), nil, 403, "locked"},
 		{"/api/record?id=none:1", "", nil, 400, "does not exist"},
 		{"/ledger.jsonl", "", nil, 404, "not found"},
 	} {

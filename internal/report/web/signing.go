@@ -2,43 +2,21 @@ package web
 
 import (
 	"context"
+	"crypto/rand"
+	"crypto/subtle"
 	"errors"
 	"net/http"
 
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/examiner"
-	"github.com/daubert-dfir/daubert/internal/guard/approval"
+	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/incident/examine"
 )
 
-// signedRequest is the body of every call that needs the examiner's key.
-type signedRequest struct {
+// keyRequest is the body of a call that makes or unlocks the examiner's key.
+type keyRequest struct {
+	Name       string `json:"name"`
 	Passphrase string `json:"passphrase"`
-	examine.Request
-	// Name is for a new key. ID and Approve answer a waiting command.
-	Name    string `json:"name"`
-	ID      string `json:"id"`
-	Approve bool   `json:"approve"`
-}
-
-// withKey unlocks the key for one act and does not keep it: the token alone signs nothing.
-// One request unlocks at a time, since each takes much memory.
-func (l *Live) withKey(r *http.Request, act func(*examiner.Key, signedRequest) (any, error)) (any, error) {
-	var request signedRequest
-	if err := decode(r, &request); err != nil {
-		return nil, err
-	}
-	l.signing.Lock()
-	defer l.signing.Unlock()
-	key, err := examiner.Unlock(request.Passphrase)
-	var result any
-	if err == nil {
-		result, err = act(key, request)
-	}
-	if err != nil {
-		return nil, refusal{err}
-	}
-	return result, nil
 }
 
 type keyHolder struct {
@@ -54,7 +32,7 @@ func examinerKey(*http.Request) (any, error) {
 }
 
 func makeExaminerKey(r *http.Request) (any, error) {
-	var request signedRequest
+	var request keyRequest
 	if err := decode(r, &request); err != nil {
 		return nil, err
 	}
@@ -63,6 +41,67 @@ func makeExaminerKey(r *http.Request) (any, error) {
 		return nil, refusal{err}
 	}
 	return keyHolder{key.Name}, nil
+}
+
+// grant lets the page that gave the passphrase use the key. The token alone signs nothing: an agent may read it off the terminal.
+type grant struct {
+	Secret  string `json:"secret"`
+	Seconds int    `json:"seconds"`
+}
+
+// unlock takes one request at a time, since each needs much memory.
+func (l *Live) unlock(r *http.Request) (any, error) {
+	var request keyRequest
+	if err := decode(r, &request); err != nil {
+		return nil, err
+	}
+	l.signing.Lock()
+	defer l.signing.Unlock()
+	examiner.ShieldProcess()
+	if _, err := l.keeper.Unlock(request.Passphrase); err != nil {
+		return nil, refusal{err}
+	}
+	l.granted = rand.Text()
+	return grant{l.granted, int(examiner.UnlockedFor.Seconds())}, nil
+}
+
+func (l *Live) lock(*http.Request) (any, error) {
+	l.keeper.Lock()
+	return struct{}{}, nil
+}
+
+// signedRequest is the body of every call that needs the examiner's key.
+type signedRequest struct {
+	Grant    string            `json:"grant"`
+	Requests []examine.Request `json:"requests"`
+	// These answer a waiting command.
+	ID      string `json:"id"`
+	Approve bool   `json:"approve"`
+	Note    string `json:"note"`
+}
+
+func (l *Live) withKey(r *http.Request, act func(*examiner.Key, signedRequest) (any, error)) (any, error) {
+	var request signedRequest
+	if err := decode(r, &request); err != nil {
+		return nil, err
+	}
+	l.signing.Lock()
+	defer l.signing.Unlock()
+	key, _, err := l.keeper.Key()
+	if err != nil || subtle.ConstantTimeCompare([]byte(request.Grant), []byte(l.granted)) != 1 {
+		return nil, examiner.ErrLocked
+	}
+	result, err := act(key, request)
+	if err != nil {
+		return nil, refusal{err}
+	}
+	return result, nil
+}
+
+// signedReviews has a warning if something failed after they were signed. As an error, that would have them signed twice.
+type signedReviews struct {
+	Reviews []*review.Review `json:"reviews"`
+	Warning string           `json:"warning,omitempty"`
 }
 
 func (l *Live) review(r *http.Request) (any, error) {
@@ -74,46 +113,43 @@ func (l *Live) review(r *http.Request) (any, error) {
 		}
 		defer c.Close()
 		ctx := context.WithoutCancel(r.Context()) // a closed tab must not leave the report behind the review
-		plan, err := examine.Prepare(ctx, c, l.places, request.Request)
+		plan, err := examine.Prepare(ctx, c, l.places, request.Requests...)
 		if err != nil {
 			return nil, err
 		}
 		signed, err := plan.Sign(ctx, key)
-		if len(signed) > 0 {
-			err = errors.Join(err, Renew(ctx, c, l.version, l.places))
+		if len(signed) == 0 {
+			return nil, err
 		}
-		return signed, err
+		if err := errors.Join(err, Renew(ctx, c, l.version, l.places)); err != nil {
+			return signedReviews{signed, err.Error()}, nil
+		}
+		return signedReviews{Reviews: signed}, nil
 	})
 }
 
-type waitingList struct {
-	Waiting []approval.Waiting `json:"waiting"`
-	// Broker is set if a broker takes requests. Without one, a command that needs approval is denied at once.
-	Broker bool `json:"broker"`
+// markCover is what a known-good mark would cover.
+type markCover struct {
+	Summary  string           `json:"summary"`
+	Findings []coveredFinding `json:"findings"`
 }
 
-func (l *Live) waiting(r *http.Request) (any, error) {
-	calls, err := approval.Pending(r.Context(), l.c)
-	list := waitingList{append([]approval.Waiting{}, calls...), err == nil}
-	if errors.Is(err, approval.ErrNoBroker) {
-		err = nil
+type coveredFinding struct {
+	review.Covered
+	Fate string `json:"fate"`
+}
+
+func (l *Live) cover(r *http.Request) (any, error) {
+	l.reading.Lock()
+	defer l.reading.Unlock()
+	if err := l.refresh(); err != nil {
+		return nil, err
 	}
-	return list, err
-}
-
-func (l *Live) decide(r *http.Request) (any, error) {
-	return l.withKey(r, func(key *examiner.Key, request signedRequest) (any, error) {
-		return struct{}{}, approval.Decide(r.Context(), l.c, key, request.ID, request.Approve, request.Note)
-	})
-}
-
-// takeRequests starts a broker. That pins the examiner's key in the ledger, so opening the page does not do it.
-func (l *Live) takeRequests(r *http.Request) (any, error) {
-	return l.withKey(r, func(key *examiner.Key, _ signedRequest) (any, error) {
-		broker, err := approval.Listen(l.c, key.Identity)
-		if err == nil {
-			l.broker = broker
-		}
-		return struct{}{}, err
-	})
+	book := &review.Book{Reviews: l.contents.Reviews}
+	preview := book.Preview(r.FormValue("value"), r.FormValue("host"), l.contents.Findings)
+	cover := markCover{preview.Summary(), []coveredFinding{}}
+	for _, covered := range preview {
+		cover.Findings = append(cover.Findings, coveredFinding{covered, covered.Fate()})
+	}
+	return cover, nil
 }

@@ -1,8 +1,8 @@
 package web
 
 import (
+	"cmp"
 	"html/template"
-	"maps"
 	"slices"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
@@ -10,6 +10,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/casefile/examiner"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
@@ -42,6 +43,8 @@ type findingView struct {
 	Assessment answers.Assessment
 	// Headline is without its command line, which Quote sets apart.
 	Headline, Quote string
+	// Title and Severity are as an examiner amended them.
+	Title, Severity string
 	// Full is set for the findings that are told with their rules, leads and history.
 	Full, InForce bool
 	Reviews       []*review.Review
@@ -63,6 +66,7 @@ func newView(c *report.Contents) *view {
 			Finding: f, Assessment: c.Assessments[f.ID], Headline: f.Headline, Full: i < fullFindings,
 			InForce: c.Assessments[f.ID].InForce(f),
 		}
+		shown.Title, shown.Severity = cmp.Or(shown.Assessment.Review.Title, f.Title), cmp.Or(shown.Assessment.Review.Severity, f.Severity)
 		if len(f.Claims) > 0 && tainted[f.Claims[0].Record] {
 			shown.Headline = "A record of " + f.Host + " holds quarantined text"
 		} else if len(f.Claims) > 0 && f.Claims[0].Command() != "" {
@@ -79,6 +83,11 @@ func newView(c *report.Contents) *view {
 	return v
 }
 
+// Amended reports whether an examiner has changed its title or severity.
+func (f *findingView) Amended() bool {
+	return f.Assessment.Review.Title+f.Assessment.Review.Severity != ""
+}
+
 // Sentence leaves a claim's command line out where the claim's fields, which are shown beneath it, have all of it.
 func (f *findingView) Sentence(claim finding.Claim) string {
 	for _, quote := range claim.Fields {
@@ -89,8 +98,11 @@ func (f *findingView) Sentence(claim finding.Claim) string {
 	return claim.Statement
 }
 
-// Title names the hosts that the report is about.
+// Title is the case's name, or else names the hosts that the report is about.
 func (v *view) Title() string {
+	if v.Engagement.Name != "" {
+		return v.Engagement.Name
+	}
 	switch hosts := v.Coverage.Hosts; len(hosts) {
 	case 0:
 		return "No host"
@@ -196,21 +208,34 @@ func (v *view) Told(s answers.Statement) statementView {
 	return statementView{s, v.References(s.Findings, s.Records)}
 }
 
+// wordView is an examiner's statement with its references.
+type wordView struct {
+	statementView
+	Examiner string
+}
+
+// Word prepares what an examiner wrote.
+func (v *view) Word(s *answers.Signed) wordView { return wordView{v.Told(s.Statement), s.Examiner} }
+
 // Finding gives the finding with this id, or nil.
 func (v *view) Finding(id string) *findingView { return v.byID[id] }
 
-// Marks lists the known-good marks that have not been withdrawn.
-func (v *view) Marks() []*review.Review { return (&review.Book{Reviews: v.Reviews}).Marks() }
+// ReviewsInForce lists the reviews that can be withdrawn, the latest first.
+func (v *view) ReviewsInForce() []*review.Review {
+	reviews := slice.Filter(v.Reviews, (&review.Book{Reviews: v.Reviews}).InForce)
+	slices.Reverse(reviews)
+	return reviews
+}
 
-// Kinds lists the kinds of record in the case.
-func (v *view) Kinds() []string {
-	kinds := map[string]bool{}
-	for _, host := range v.Coverage.Hosts {
-		for _, log := range host.Logs {
-			kinds[log.Kind] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(kinds))
+// Writable lists what an examiner can answer: the summary, and the questions.
+func (v *view) Writable() []answers.Question {
+	summary := answers.Question{ID: review.Summary, Question: "Summary", Answer: v.Summary, ExaminersAnswer: v.ExaminersSummary}
+	return append([]answers.Question{summary}, v.Questions...)
+}
+
+// UnlockedFor says how long one passphrase lasts.
+func (v *view) UnlockedFor() string {
+	return words.Count(int(examiner.UnlockedFor.Minutes()), "minute")
 }
 
 // LastRun is the latest triage, or an empty one.

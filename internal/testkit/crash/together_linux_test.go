@@ -104,7 +104,7 @@ func TestEverythingUsesOneCaseAtOnce(t *testing.T) {
 	late := u.Record("on-WS03")
 	id, _ := json.Marshal(late)
 	for path, want := range map[string]string{
-		"/": "WS03", "/api/search?q=on-WS03": late, "/api/record?id=" + url.QueryEscape(late): "on-WS03",
+		"/": "WS03", "/api/records?q=on-WS03": late, "/api/record?id=" + url.QueryEscape(late): "on-WS03",
 	} {
 		answer, err := browse(address, path)
 		u.Must(err)

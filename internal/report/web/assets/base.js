@@ -67,6 +67,11 @@ function recordLink(id, attributes, ...children) {
   return el('a', { href: amendedAddress({ record: id }), 'data-record': id, ...attributes }, ...children);
 }
 
+/** @param {HTMLElement} link */
+function recordOf(link) {
+  return link.dataset.record || new URLSearchParams(link.getAttribute('href')?.split('?')[1]).get('record') || '';
+}
+
 /** @param {string} id */
 function findingLink(id) {
   return el('a', { class: `id ${findingsByID.get(id)?.severity ?? ''}`, href: `#${encodeURIComponent(id)}` }, id);
@@ -98,26 +103,42 @@ function currentRoute() {
   return { view: view || 'summary', params: new URLSearchParams(query) };
 }
 
-/** An empty parameter is left out. @param {string} view @param {URLSearchParams | Record<string, string>} params */
+/** @param {string} view @param {URLSearchParams} params */
 function addressOf(view, params) {
-  const query = new URLSearchParams([...new URLSearchParams(params)].filter(([, value]) => value));
-  return `#${view}${query.size ? '?' : ''}${query}`;
+  return `#${view}${params.size ? '?' : ''}${params}`;
 }
 
-/** @param {Record<string, string>} changes */
+/** New values of parameters. An empty one removes it. @typedef {Record<string, string | string[]>} Changes */
+
+/** @param {URLSearchParams} params @param {Changes} changes */
+function amended(params, changes) {
+  for (const [name, values] of Object.entries(changes)) {
+    params.delete(name);
+    for (const value of [values].flat().filter(Boolean)) params.append(name, value);
+  }
+  return params;
+}
+
+/** @param {Changes} changes */
 function amendedAddress(changes) {
   const { view, params } = currentRoute();
-  return addressOf(view, { ...Object.fromEntries(params), ...changes });
+  return addressOf(view, amended(params, changes));
 }
 
 /**
  * Changes the address's parameters. A step is added to the history only if asked.
- * @param {Record<string, string>} changes @param {boolean} [step]
+ * @param {Changes} changes @param {boolean} [step]
  */
 function amendRoute(changes, step = false) {
   // Setting location.hash would move the focus out of a filter that has just been emptied.
   history[step ? 'pushState' : 'replaceState'](null, '', amendedAddress(changes));
   route();
+}
+
+/** Writes into the address what the view shows already. @param {Changes} changes */
+function noteInAddress(changes) {
+  history.replaceState(null, '', amendedAddress(changes));
+  drawn = amendedAddress({ record: '' });
 }
 
 /** Shows the address's parameters in a form. @param {HTMLElement} form @param {URLSearchParams} params */
@@ -140,8 +161,9 @@ let findings;
 /** @type {Map<string, FindingRow>} */
 let findingsByID;
 
-function readPage() {
-  data = JSON.parse(one('#explorer-data').textContent ?? '');
+/** @param {Document} page */
+function readPage(page) {
+  data = JSON.parse(one('#explorer-data', page).textContent ?? '');
   findings = all('#finding-rows > tr').map((row) => ({
     row,
     id: row.dataset.id ?? '',
@@ -153,4 +175,4 @@ function readPage() {
   }));
   findingsByID = new Map(findings.map((f) => [f.id, f]));
 }
-readPage();
+readPage(document);

@@ -50,13 +50,17 @@ function onDrag(host, scale, dragged, clicked) {
   };
 }
 
-/** @param {Scale} scale @param {number} bottom */
-function drawAxis(scale, bottom) {
+/** How far the zone in which times are shown is ahead of UTC at a time. @typedef {(time: number) => number} Offset */
+
+/** @param {Scale} scale @param {number} bottom @param {Offset} [offset] */
+function drawAxis(scale, bottom, offset = () => 0) {
   const step = tickSteps.find((s) => scale.x(scale.from + s) - scale.left >= 80) ?? scale.to - scale.from;
   const axis = svg('g', { class: 'axis' });
   let lastDay = '';
-  for (let time = Math.ceil(scale.from / step) * step; time <= scale.to; time += step) {
-    const x = scale.x(time), [date, clock] = shortTime(time).split(' ');
+  const shift = offset(scale.from);
+  for (let time = Math.ceil((scale.from + shift) / step) * step - shift; time <= scale.to; time += step) {
+    const x = scale.x(time), [date, clock] = shortTime(time + offset(time)).split(' ');
+    if (x < 30 || scale.right - x < 30 - Math.min(scale.left, 20)) continue; // its label would be cut off
     axis.append(svg('line', { x1: x, x2: x, y1: 0, y2: bottom + 4 }),
       svg('text', { x, y: bottom + 17 }, step >= day ? date : clock.slice(0, step < minute ? 8 : 5)));
     if (step < day && date !== lastDay) axis.append(svg('text', { x, y: bottom + 31 }, date));
@@ -66,13 +70,13 @@ function drawAxis(scale, bottom) {
 }
 
 /**
- * Draws the count of all records. Heights go by the square root, so that one burst does not flatten the rest.
- * @param {Scale} scale @param {number} bottom
+ * Draws counts of records. Heights go by the square root, so that one burst does not flatten the rest.
+ * @param {Scale} scale @param {number} bottom @param {Activity} [activity] @param {Offset} [offset]
  */
-function drawVolume(scale, bottom) {
+function drawVolume(scale, bottom, activity = data.activity, offset = () => 0) {
   const bars = svg('g', { class: 'volume' });
-  if (!data.activity) return bars;
-  const { counts, step_seconds: seconds } = data.activity, start = Date.parse(data.activity.from), step = seconds * second;
+  if (!activity) return bars;
+  const { counts, step_seconds: seconds } = activity, start = Date.parse(activity.from), step = seconds * second;
   const merged = Math.ceil(7 / (scale.x(start + step) - scale.x(start)));
   const buckets = [];
   for (let i = 0; i < counts.length; i += merged) {
@@ -83,7 +87,7 @@ function drawVolume(scale, bottom) {
   for (const { from, to, total } of buckets.filter((bucket) => bucket.total > 0)) {
     const x = Math.max(scale.left, scale.x(from)), height = Math.max(1.5, Math.sqrt(total / most) * (bottom - 6));
     bars.append(svg('rect', { x, y: bottom - height, width: Math.max(1, Math.min(scale.right, scale.x(to)) - x - 1.5), height, rx: 1 },
-      svg('title', {}, `${count(total, 'record')} from ${shortTime(from)} to ${shortTime(to)} UTC`)));
+      svg('title', {}, `${count(total, 'record')}, ${shortTime(from + offset(from))} to ${shortTime(to + offset(to))}`)));
   }
   return bars;
 }
@@ -120,7 +124,9 @@ function periodParams({ from, to }) {
 function showActivity() {
   const period = wholePeriod(), host = document.getElementById('activity');
   if (!period || !host) return;
-  const width = host.clientWidth || 900, scale = scaleOf(period, 32, width - 32), volume = 96, bottom = volume + (charted().length ? 30 : 0);
-  host.replaceChildren(svg('svg', { viewBox: `0 0 ${width} ${bottom + 36}`, role: 'group', 'aria-label': 'Records and findings over time' },
+  const width = host.clientWidth || 900, scale = scaleOf(period, 32, width - 32);
+  const volume = 96, bottom = volume + (charted().length ? 30 : 0);
+  const frame = { viewBox: `0 0 ${width} ${bottom + 36}`, role: 'group', 'aria-label': 'Records and findings over time' };
+  host.replaceChildren(svg('svg', frame,
     drawAxis(scale, bottom), drawVolume(scale, volume), drawMarks(scale, charted(), volume + 16)));
 }

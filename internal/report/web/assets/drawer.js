@@ -66,10 +66,22 @@ function provenance({ id, source }) {
   ]);
 }
 
+/** The name and text of each row as the record has them, with no character spelled out. @type {WeakMap<Element, [string, string]>} */
+const fieldsOfRows = new WeakMap();
+
+/** @param {Child} label @param {string} name @param {string} text @param {string} [meaning] */
+function fieldRow(label, name, text, meaning) {
+  const row = el('tr', { 'data-name': visible(name) }, el('th', { scope: 'row' }, label),
+    el('td', {}, el('code', {}, text, meaning && el('span', { class: 'meaning' }, meaning))));
+  fieldsOfRows.set(row, [name, text]);
+  return row;
+}
+
 /** The quoted fields come first. @param {Exhibit} exhibit */
 function fieldTable(exhibit) {
   const marked = new Set(exhibit.marks?.map((mark) => fieldKey(mark.field)));
   const quoted = new Set([...marked, ...(exhibit.citations ?? []).flatMap((c) => c.fields ?? []).map(fieldKey)]);
+  const meanings = new Map(Object.entries(exhibit.decoded ?? {}));
   const rows = exhibit.fields.toSorted(([a], [b]) => Number(quoted.has(fieldKey(b))) - Number(quoted.has(fieldKey(a))))
     .map(([name, text]) => {
     const label = marked.has(fieldKey(name)) ? el('button', { class: 'link', title: 'Show its bytes' }, name) : el('span', {}, name);
@@ -79,16 +91,14 @@ function fieldTable(exhibit) {
         one('.hex', drawer).scrollIntoView({ block: 'nearest' });
       };
     }
-    return el('tr', { class: quoted.has(fieldKey(name)) ? 'quoted' : undefined },
-      el('th', { scope: 'row' }, label), el('td', {}, el('code', {}, text)));
+    return fill(fieldRow(label, name, text, meanings.get(name)), { class: quoted.has(fieldKey(name)) ? 'quoted' : undefined }, []);
   });
   return el('table', { class: 'fields' }, el('tbody', {}, ...rows));
 }
 
 /** @param {[string, string][]} fields */
 function eventTable(fields) {
-  const rows = fields.map(([name, text]) => el('tr', {}, el('th', { scope: 'row' }, name), el('td', {}, el('code', {}, text))));
-  return el('table', { class: 'fields event' }, el('tbody', {}, ...rows));
+  return el('table', { class: 'fields event' }, el('tbody', {}, ...fields.map(([name, text]) => fieldRow(name, name, text))));
 }
 
 /** @param {Citation} citation */
@@ -108,12 +118,13 @@ function ledgerBlock(entry) {
     el('pre', {}, JSON.stringify(entry, null, 2)));
 }
 
-/** @param {Exhibit} exhibit @returns {Child[]} */
-function exhibitParts(exhibit) {
+/**
+ * A citation is opened for its proof, and a row of the grid for its fields.
+ * @param {Exhibit} exhibit @param {boolean} fieldsFirst @returns {Child[]}
+ */
+function exhibitParts(exhibit, fieldsFirst) {
   const { record } = exhibit, heading = (/** @type {string} */ text) => el('h3', {}, text);
-  return [
-    el('p', { class: 'muted' }, `${record.host} · ${record.time ?? 'no time'}`),
-    record.recovered && el('p', { class: 'notice' }, 'This record was recovered from slack or deleted space.'),
+  const proof = [
     provenance(record),
     heading('Bytes'),
     exhibit.note && el('p', { class: 'notice' }, exhibit.note),
@@ -122,11 +133,19 @@ function exhibitParts(exhibit) {
       exhibit.marks && el('span', { class: 'swatch quoted' }, 'text of the highlighted fields')),
     exhibit.citations && heading('Validator results'),
     ...(exhibit.citations ?? []).map(citationBlock),
+  ];
+  const fields = [
     heading('Fields'),
     exhibit.caveat && el('p', { class: 'muted' }, exhibit.caveat),
     fieldTable(exhibit),
     exhibit.events && heading('Events'),
     ...(exhibit.events ?? []).map(eventTable),
+  ];
+  return [
+    el('p', { class: 'muted' }, `${record.host} · ${record.time ?? 'no time'}`),
+    el('p', { id: 'record-lead' }, exhibit.description),
+    record.recovered && el('p', { class: 'notice' }, 'This record was recovered from slack or deleted space.'),
+    ...(fieldsFirst ? [...fields, heading('Source'), ...proof] : [...proof, ...fields]),
     heading('Ledger'),
     ...exhibit.ledger.map((number) => ledgerBlock(data.ledger[number])),
   ];
@@ -135,7 +154,7 @@ function exhibitParts(exhibit) {
 /** @param {string} id @returns {Promise<Exhibit>} */
 async function exhibitOf(id) {
   /** @type {ExplorerData} */
-  const from = live ? await ask(`record?${new URLSearchParams({ id })}`) : data;
+  const from = live ? await ask('record', { query: { id } }) : data;
   if (!Object.hasOwn(from.exhibits, id)) {
     throw new Error(`This file does not hold record ${id}. Open the case with “daubert serve” to see any record.`);
   }
@@ -144,26 +163,36 @@ async function exhibitOf(id) {
 }
 
 let recordShown = '';
+/** What a live page adds to a record's panel. @type {((exhibit: Exhibit) => void)[]} */
+const afterRecord = [];
 
 /** Opens the record in the drawer, or closes the drawer if id is empty. @param {string} id */
 async function showRecord(id) {
+  const inGrid = viewShown?.id === 'records', docked = inGrid && innerWidth > 900;
+  if (id && drawer.open && drawer.matches(':modal') === docked) {
+    drawer.close();
+    recordShown = '';
+  }
   if (id === recordShown) return;
   recordShown = id;
   if (!id) return drawer.close();
   const show = (/** @type {string} */ title, /** @type {Child[]} */ parts) => {
-    if (id !== recordShown) return;
     one('#drawer-title').textContent = visible(title);
     one('#drawer-body').replaceChildren(el('div', {}, ...parts));
-    if (!drawer.open) drawer.showModal();
+    // Setting open leaves the focus in the grid.
+    if (docked) drawer.open = true;
+    else if (!drawer.open) drawer.showModal();
     drawer.scrollTop = 0;
     revealBytes();
   };
-  if (live) show('Record', [el('p', { class: 'muted' }, 'Reading it from the evidence…')]);
+  if (live && !drawer.open) show('Record', [el('p', { class: 'muted' }, 'Reading it from the evidence…')]);
   try {
     const exhibit = await exhibitOf(id);
-    show(exhibit.label, exhibitParts(exhibit));
+    if (id !== recordShown) return;
+    show(exhibit.label, exhibitParts(exhibit, inGrid));
+    for (const add of afterRecord) add(exhibit);
   } catch (error) {
-    show('Record', [el('p', { class: 'notice' }, messageOf(error))]);
+    if (id === recordShown) show('Record', [el('p', { class: 'notice' }, messageOf(error))]);
   }
 }
 

@@ -73,5 +73,6 @@ function showRare(params) {
   for (const note of all('#rare-none')) note.hidden = all('#rare-rows > tr:not([hidden])').length > 0;
 }
 
+views.findings = showFindings;
 on('input', '#filters, #rare-filter', (form) => amendRoute({ ...readForm(form), show: '' }));
 on('submit', 'form', (_, event) => event.preventDefault());

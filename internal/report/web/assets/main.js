@@ -1,5 +1,5 @@
 Object.assign(views, {
-  summary: showActivity, timeline: showTimeline, findings: showFindings, processes: showProcesses, hosts: showRare,
+  summary: showActivity, timeline: showTimeline, processes: showProcesses, hosts: showRare,
   missing: () => one('#missing-name').replaceChildren(visible(currentRoute().view)),
 });
 viewKeys.timeline = timelineKeys;
@@ -43,19 +43,24 @@ function enter(page) {
   viewShown?.classList.remove('current');
   page.classList.add('current');
   document.body.dataset.view = page.id;
-  const tab = `#${page.classList.contains('finding') ? 'findings' : page.id}`;
-  for (const link of all('#tabs a')) link.ariaCurrent = link.getAttribute('href') === tab ? 'page' : null;
+  markTab(page);
   if (viewShown) page.focus({ preventScroll: true });
   viewShown = page;
   if (!page.dataset.prepared) prepare(page);
+}
+
+/** @param {HTMLElement} page */
+function markTab(page) {
+  const tab = `#${page.classList.contains('finding') ? 'findings' : page.id}`;
+  for (const link of all('#tabs a')) link.ariaCurrent = link.getAttribute('href') === tab ? 'page' : null;
 }
 
 /** Adds what would make the file much larger if every row had it. @param {HTMLElement} page */
 function prepare(page) {
   page.dataset.prepared = 'true';
   for (const link of all('a[data-record=""]', page)) {
-    const id = new URLSearchParams(link.getAttribute('href')?.split('?')[1]).get('record') ?? '';
-    fill(link, { 'data-record': id, href: addressOf(page.id, { record: id }) }, []);
+    const record = recordOf(link);
+    fill(link, { 'data-record': record, href: addressOf(page.id, new URLSearchParams({ record })) }, []);
   }
   // On a narrow screen a row is a stack of cells, each with its column's name.
   for (const table of all('table.rows:has(thead)', page)) {
@@ -99,7 +104,7 @@ function stepThrough(by) {
 
 function focusSearch() {
   if (!viewShown?.querySelector('input[type=search]')) {
-    resume(live ? 'search' : 'findings');
+    resume(live ? 'records' : 'findings');
     route();
   }
   one('input[type=search]', viewShown).focus();
@@ -118,7 +123,6 @@ const actions = {
   t: toggleTheme,
   p: () => print(),
   '?': () => /** @type {HTMLDialogElement} */ (one('#keys')).showModal(),
-  Escape: () => drawer.close(),
 };
 
 /** A tab's key is its letter, or else its number among the tabs without one. @param {string} key */
@@ -130,7 +134,7 @@ function tabAction(key) {
 document.addEventListener('keydown', (event) => {
   const control = /** @type {HTMLElement} */ (event.target).closest('input:not([type=checkbox]), select, textarea');
   if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
-  if (document.querySelector('dialog:modal, :popover-open')) return;
+  if (document.querySelector('dialog:modal')) return;
   if (control instanceof HTMLElement && event.key === 'Escape') control.blur();
   const action = viewKeys[viewShown?.id ?? '']?.[event.key] ?? actions[event.key] ?? tabAction(event.key);
   if (action && !control) {
@@ -145,7 +149,7 @@ document.addEventListener('click', (event) => {
   const cited = near('a[data-record]'), back = near('#tabs a, a.back'), elsewhere = event.ctrlKey || event.metaKey;
   if (cited && !elsewhere) {
     event.preventDefault();
-    amendRoute({ record: cited.dataset.record ?? '' }, true);
+    amendRoute({ record: recordOf(cited) }, true);
   } else if (back && !elsewhere) {
     event.preventDefault();
     resume(back.getAttribute('href')?.slice(1) ?? '');

@@ -15,8 +15,8 @@ function branchesOf(nodes, id) {
 /** @param {ProcessNode} node */
 function processRow(node) {
   const facts = [node.pid && `PID ${node.pid}`, node.user,
-    node.started ? shortTime(node.started) : 'named as the parent in its child’s record'];
-  return el('div', { class: node.findings ? 'process cited' : 'process' },
+    node.started ? shortTime(node.started) : 'its start is not in the evidence', node.omitted && `${node.omitted} descendants not shown`];
+  return el('div', { class: node.findings || node.own ? 'process cited' : 'process' },
     el('div', {}, recordLink(node.record, { class: 'name', title: node.image }, baseName(node.image) || 'unknown program'),
       ...(node.findings ?? []).map(findingLink), el('span', { class: 'muted' }, facts.filter(Boolean).join(' · '))),
     el('code', {}, node.command_line || node.image));

@@ -26,6 +26,9 @@ interface Exhibit {
   fields: [string, string][];
   events?: [string, string][][];
   label: string;
+  description: string;
+  /** What the codes among the fields mean. */
+  decoded?: Record<string, string>;
   caveat?: string;
   note?: string;
   windows?: { offset: number; data: string }[];
@@ -46,16 +49,20 @@ interface ProcessNode {
   record: string;
   findings?: string[];
   children?: ProcessNode[];
+  own?: boolean;
+  omitted?: number;
 }
 
 interface GraphNode { id: string; type: string; key: string; label: string; attributes?: Record<string, string> }
 
 interface GraphPart { nodes: GraphNode[]; edges: { from: string; type: string; to: string }[] }
 
+interface Activity { from: string; step_seconds: number; counts: number[] }
+
 interface ExplorerData {
   exhibits: Record<string, Exhibit>;
   ledger: Record<number, LedgerEntry>;
-  activity?: { from: string; step_seconds: number; counts: number[] };
+  activity?: Activity;
   processes?: ProcessNode[];
   graphs?: Record<string, GraphPart>;
 }
@@ -75,6 +82,34 @@ interface FindingRow {
 
 interface Route { view: string; params: URLSearchParams }
 
-interface SearchPage { hits: { id: string; time: string; host: string; gist: string; match?: string[] }[]; more: boolean; gaps: number }
-
 interface WaitingCall { id: string; command: string; reasons: string[]; asked: string; expires: string }
+
+interface DecidedCall extends WaitingCall {
+  decision?: { approved: boolean; reason?: string; time: string; examiner: { name: string } };
+  unanswered?: string;
+}
+
+interface RecordRow {
+  id: string;
+  time?: string;
+  description: string;
+  /** The values of each column. */
+  cells: string[][];
+  remark?: string;
+  count: number;
+  last?: string;
+  /** A filter for the records that a folded row stands for. */
+  repeats?: string;
+}
+
+interface RecordPage { total: number; unfolded: number; offset: number; cursor: number; rows: RecordRow[]; notes?: string[] }
+
+interface Histogram extends Activity { earlier: number; later: number; undated: number }
+
+interface Facet { values: { value: string; count: number }[]; distinct: number; problem?: string }
+
+interface FieldTests { field: string; include: string; exclude: string; everywhere: string }
+
+interface RecordContext { pivots: { name: string; where: string; from?: string; to?: string }[]; session?: string; processes?: ProcessNode[] }
+
+interface MarkCover { summary: string; findings: { finding: string; title: string; fate: string; matches: { text: string }[] }[] }
