@@ -138,7 +138,7 @@ func (s *scanner) enter(c candidate, at place) (err error) {
 	}
 	opened, err := s.container(s.tree.Base, c.Address, c.layer)
 	for _, part := range opened.parts {
-		s.claimed[addressKey(part)] = part
+		s.claimed[addressKey(part)] = c.Address
 	}
 	if err != nil {
 		return err

@@ -137,6 +137,9 @@ func (s *scanner) addCarrier(v diskVolume, at place, several bool) {
 	v.top.files = slices.DeleteFunc(v.top.files, func(f *File) bool { return isOwn(f.Path) })
 	maps.DeleteFunc(v.top.folders, func(name string, _ *dirNode) bool { return isOwn(name) })
 	s.skip(at.name, "the file-system records of the volume that carries the collection, which are not the host's")
+	for _, name := range v.shadows.names() {
+		s.skip(joinPath(at.name, name), "a shadow copy of the volume that carries the collection, not of the host's")
+	}
 	at.notes = slices.Concat(at.notes, v.notes)
 	s.visit(v.top, at)
 }

@@ -23,7 +23,7 @@ type scanner struct {
 	*Opener
 	ctx  context.Context
 	tree *Tree
-	// claimed holds the addresses of files that are parts of a container, such as later segments.
+	// claimed gives each later part of a container, by its addressKey, the address of the first.
 	claimed map[string][]string
 	names   map[string]bool // of the collections
 	// alone is the name of the file that the user gave, if it was no folder.
@@ -82,9 +82,14 @@ func (o *Opener) Scan(ctx context.Context, root string) (*Tree, error) {
 		s.addItem(top, s.alone)
 	}
 	s.visit(top, place{})
-	for _, part := range s.claimed {
-		if s.alone != "" && len(part) == 1 && part[0] != s.alone {
-			s.addItem(&dirNode{}, part[0])
+	for part, first := range s.claimed {
+		if s.alone != "" && len(first) == 1 && part != s.alone {
+			s.addItem(&dirNode{}, part)
+		}
+	}
+	for i, item := range s.tree.Items {
+		if first := s.claimed[item.Path]; first != nil {
+			s.tree.Items[i].PartOf = first[0]
 		}
 	}
 	slices.SortFunc(s.tree.Items, func(a, b Item) int { return cmp.Compare(a.Path, b.Path) })

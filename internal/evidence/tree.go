@@ -27,6 +27,8 @@ type Item struct {
 	Path    string // from Base, with slashes
 	Size    int64
 	ModTime time.Time
+	// PartOf is set for a later segment or part: the item that addresses name in its place.
+	PartOf string
 }
 
 // Problem names something that could not be read, why, and what to do about it.

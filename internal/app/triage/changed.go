@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -107,7 +108,9 @@ func (r *run) withdraw(tx *casefile.Tx, changed []rootItem) error {
 		return err
 	}
 	for _, item := range changed {
-		isIn := func(s *source.Source) bool { return s.Root == item.root.Name && s.Reads(item.Path) }
+		isIn := func(s *source.Source) bool {
+			return s.Root == item.root.Name && s.Reads(cmp.Or(item.PartOf, item.Path))
+		}
 		r.intake.inventory.Sources = slices.DeleteFunc(r.intake.inventory.Sources, isIn)
 		failed := 0
 		for _, s := range stored {

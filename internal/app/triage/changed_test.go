@@ -1,15 +1,20 @@
 package triage_test
 
 import (
+	"archive/zip"
+	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/daubert-dfir/daubert/internal/app/triage"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/casefile"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/testkit/triagetest"
 )
 
@@ -23,6 +28,40 @@ type atStep struct {
 func (p atStep) Start(step string, _ int64) {
 	if step == p.step {
 		p.do()
+	}
+}
+
+// A piece that is still being copied is named by no address.
+func TestALaterPieceThatChangesCostsOnlyItsArchive(t *testing.T) {
+	log := strings.Repeat("2024-05-06T12:53:20Z web1 sshd[1]: Failed password for root from 203.0.113.1 port 1024 ssh2\n", 30)
+	var packed bytes.Buffer
+	w := zip.NewWriter(&packed)
+	if err := errors.Join(w.AddFS(fstest.MapFS{"auth.log": {Data: []byte(strings.ReplaceAll(log, "web1", "live"))}}), w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	for _, step := range []string{"Sealing", "Checking claims"} {
+		t.Setenv("DAUBERT_HOME", t.TempDir())
+		evidence, content := t.TempDir(), packed.String()
+		write := func(name, content string) {
+			if err := os.WriteFile(filepath.Join(evidence, name), []byte(content), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		write("x.zip.001", content[:60])
+		write("x.zip.002", content[60:])
+		write("still.log", log)
+		result, err := triage.Run(t.Context(), triage.Options{
+			Paths: []string{evidence}, Case: filepath.Join(t.TempDir(), "case"), IsDemo: func(string) bool { return false },
+			Rules:    func() (triage.Rules, error) { return triagetest.Rules() },
+			Progress: atStep{step: step, do: func() { write("x.zip.002", content[60:]+"more") }},
+		})
+		if err != nil {
+			t.Fatalf("%s: %v", step, err)
+		}
+		lost := len(result.Coverage.Problems) + len(result.Coverage.Lost())
+		if lost != 1 || len(result.Findings) == 0 || slices.ContainsFunc(result.Findings, func(f *finding.Finding) bool { return f.Host == "live" }) {
+			t.Errorf("%s: %d findings from %+v", step, len(result.Findings), result.Coverage.Files())
+		}
 	}
 }
 

@@ -157,10 +157,16 @@ func (in *intake) hash(ctx context.Context, progress source.Progress) error {
 	return err
 }
 
-// keepSealed drops the files that have no seal, and the collections that this empties.
+// keepSealed drops the files that lie even partly in an item that has no seal, and the collections that this empties.
 func keepSealed(root *source.Root) {
+	unsealed := map[string]bool{}
+	for _, item := range root.Items {
+		if root.Seals[item.Path] == nil {
+			unsealed[item.Path], unsealed[item.PartOf] = true, true
+		}
+	}
 	root.Collections = slices.DeleteFunc(root.Collections, func(c *evidence.Collection) bool {
-		c.Files = slices.DeleteFunc(c.Files, func(f *evidence.File) bool { return root.Seals[f.Address[0]] == nil })
+		c.Files = slices.DeleteFunc(c.Files, func(f *evidence.File) bool { return unsealed[f.Address[0]] })
 		return len(c.Files) == 0
 	})
 }

@@ -19,7 +19,7 @@ func blocksOf(letters string) (volume []byte) {
 
 func TestForwardersAndOverlays(t *testing.T) {
 	live := blocksOf("0123456789")
-	image := disktest.Shadowed(live, live, live)
+	image := disktest.Shadowed(live, slices.Clone(live), live)
 	describe := func(list int, descriptors ...[4]uint64) {
 		var encoded []byte
 		for _, d := range descriptors {
