@@ -86,7 +86,7 @@ func TestKnownGoodSuppressesAndNeverDeletes(t *testing.T) {
 	for _, i := range wantStates(u, review.Suppressed, review.Unreviewed).Indicators {
 		u.Lacks(i.Value+i.File, "svchost")
 	}
-	u.Contains(u.Run(0, "report", "c", "--format", "md"), "F-001", "by Examiner", "our agent")
+	u.Contains(u.Run(0, "report", "c", "--format", "md"), "F-001", "| Examiner |", "our agent")
 	u.Review(0, "withdraw", "R-002", "-m", "it is not")
 	wantStates(u, review.Unreviewed)
 	u.Contains(u.Review(1, "withdraw", "R-002", "-m", "again"), "not a review in force")
