@@ -26,8 +26,6 @@ type Query struct {
 	// OrFields, if set, also accepts a record in which one of these fields has exactly this ASCII text.
 	// A Bare one also matches a number that is not the last field.
 	OrFields []record.Field
-	// OrHaving, if set, also accepts a record that has one of these fields, whatever its value.
-	OrHaving []string
 	// Most, if set, stops the search for a text or field once about this many records have held it.
 	Most int
 	// Sources, if set, limits the sources that are looked at.
@@ -94,9 +92,6 @@ func newSearch(q Query) *search {
 			needles = append(needles, inJSON(field.Name)+`":`+inJSON(field.Text)+",")
 		}
 		needles = append(needles, inJSON(field.Name)+`":"`+inJSON(field.Text))
-	}
-	for _, name := range q.OrHaving {
-		needles = append(needles, `"`+inJSON(name)+`":`)
 	}
 	slices.Sort(needles)
 	slices.Sort(s.wanted)
@@ -192,8 +187,7 @@ func when(r *record.Record) time.Time {
 func byTime(a, b *record.Record) int { return when(a).Compare(when(b)) }
 
 func (s *search) holdsText(r *record.Record) bool {
-	has := func(name string) bool { return r.Fields.Find(record.Key(name)) >= 0 }
-	if len(s.needles) == 0 || slices.ContainsFunc(s.OrHaving, has) {
+	if len(s.needles) == 0 {
 		return true
 	}
 	var all strings.Builder

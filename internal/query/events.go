@@ -22,7 +22,7 @@ func Narrow(q casefile.Query, sources []*casefile.Source, actions ...event.Actio
 		return (earlier == nil || earlier(s)) && (slices.ContainsFunc(s.Spans, wanted) || s.Recovered > 0 && isWindowsLog(s))
 	}
 	unnumbered := func(s *casefile.Source) bool { return q.Sources(s) && !isWindowsLog(s) }
-	if q.AnyOf == nil && q.OrFields == nil && q.OrHaving == nil && !slices.ContainsFunc(sources, unnumbered) {
+	if q.AnyOf == nil && q.OrFields == nil && !slices.ContainsFunc(sources, unnumbered) {
 		q.OrFields = artifact.EventIDs(actions...)
 	}
 	return q

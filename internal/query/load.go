@@ -39,7 +39,8 @@ type Logons struct {
 }
 
 // FindLogons gives, in order of time, each session of which a logon's record has what q admits and its Where accepts.
-func FindLogons(ctx context.Context, store casefile.Snapshot, sources []*casefile.Source, q casefile.Query, withRoutine bool) (*Logons, error) {
+func FindLogons(ctx context.Context, store casefile.Snapshot, sources []*casefile.Source, q casefile.Query,
+	withRoutine bool) (*Logons, error) {
 	found, isRoutine := &Logons{}, map[string]bool{}
 	history, err := Load(ctx, store, sources, q.Host, SessionActions, func(e event.Event) {
 		switch {

@@ -75,7 +75,8 @@ func TestAQueryTakesAFilter(t *testing.T) {
 	c.expect(count(2, "event.description ~ start"), finding.Hypothesis, "no evidence")
 
 	c.expect(absent("process.command_line ~ mimikatz or CommandLine ~ procdump"), finding.Inferred, "")
-	c.expect(absent("process.command_line = example[.]com"), finding.Eliminated, "finds 1 record")
+	c.expect(absent("process.command_line = example.com"), finding.Eliminated, "finds 1 record")
+	c.expect(absent("CommandLine = *evil*"), finding.Hypothesis, "no wildcard")
 	c.expect(absent("CommandLine != .exe"), finding.Eliminated, "finds 2 records")
 	c.expect(absent("ComandLine ~ evil"), finding.Hypothesis, "check their names")
 	for _, where := range []string{"event.action = logon", "EventID = 4624", "time > 2031-01-01", "event.outcome = failure"} {

@@ -22,6 +22,9 @@ func (q *claimQuery) readWhere(c *claimCheck) {
 	} else if q.where, err = filter.Parse(c.Query.Where); err != nil {
 		c.fail(citation, finding.Unconfirmed, "%v", err)
 	}
+	if doubts := q.where.Doubts(); q.ofAbsence && doubts != nil {
+		c.fail(citation, finding.Unconfirmed, "in where, %s", finding.Screen(doubts[0]))
+	}
 	for _, t := range q.where.Tests() {
 		f := t.Field
 		if f.Key == filter.Description || f.Key == filter.Fingerprint {

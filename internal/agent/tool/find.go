@@ -30,7 +30,7 @@ func (c *Call) result(ctx context.Context, s *selection) (*search.Result, error)
 		return nil, err
 	}
 	chosen := s.Selection
-	chosen.EveryTime = s.EveryTime && (!s.From.IsZero() || !s.To.IsZero())
+	chosen.EveryTime = s.listsEveryTime()
 	result, err := x.Select(ctx, chosen)
 	if err == nil && s.fold {
 		return result.Fold(ctx)
@@ -75,6 +75,9 @@ func (c *Call) find(ctx context.Context, s *selection, paging Paging) (m *matche
 	return m, nil
 }
 
+// listsEveryTime holds only within a period. Over all time, a record is listed once.
+func (s *selection) listsEveryTime() bool { return s.EveryTime && (!s.From.IsZero() || !s.To.IsZero()) }
+
 func (s *selection) passes(row search.Row) bool {
 	return !slices.ContainsFunc(s.tests, func(holds func(*record.Record) bool) bool { return !holds(row.Record) })
 }
@@ -110,7 +113,7 @@ func (c *Call) rows(ctx context.Context, s *selection, paging Paging, notes ...s
 		if f := index.citing[r.ID()]; f != nil {
 			row.Finding = f.ID
 		}
-		if s.EveryTime && (!s.From.IsZero() || !s.To.IsZero()) && found.TimeOf() != nil {
+		if s.listsEveryTime() && found.TimeOf() != nil {
 			row.Time, row.TimeOf = record.FormatTime(found.Time), strings.Join(found.TimeOf(), " ")
 		}
 		if found.Count > 1 {

@@ -76,7 +76,8 @@ func (c *Call) reread(ctx context.Context, s *selection) (note string, err error
 }
 
 func (s *selection) holdsWord(r *record.Record) bool {
-	return slices.ContainsFunc(filter.Values(r, filter.Any), func(text string) bool { return verify.HoldsToken(strings.ToLower(text), s.Text) })
+	holds := func(text string) bool { return verify.HoldsToken(strings.ToLower(text), s.Text) }
+	return slices.ContainsFunc(filter.Values(r, filter.Any), holds)
 }
 
 // putWordsFirst keeps "Updater" from being buried under "AppUpdaterTask", and 10.0.0.1 under 10.0.0.15.

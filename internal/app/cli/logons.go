@@ -75,7 +75,7 @@ func (q *question) logons(ctx context.Context, all, asJSON bool) error {
 		q.say("left out: %s of Windows' own, which --all lists", words.Count(found.Routine, "session"))
 	}
 	if found.Failed > 0 {
-		q.say("%s opened no session; see `daubert count CASE --by source.ip,user.name --where 'event.action = logon and event.outcome = failure'`",
+		q.say("%s opened no session; `search` and `count` find them with --where 'event.action = logon and event.outcome = failure'",
 			words.Count(found.Failed, "failed logon"))
 	}
 	return err

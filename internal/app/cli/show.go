@@ -22,7 +22,7 @@ func showCommand(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use: "show CASE RECORD", Short: "Show one record in full, decoded, with its session and process tree", Args: arguments("CASE", "RECORD"),
-		Long:    "Show one record in full, read again from the sealed evidence: its fields with their codes decoded, its session and its process tree.",
+		Long:    "Show one record in full, read again from the sealed evidence: with its codes decoded, its session and process tree.",
 		Example: "  daubert show c 54343d4eebc1:69632",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			id := strings.TrimSpace(args[1])

@@ -77,6 +77,19 @@ func TestABadFilterPointsAtThePlace(t *testing.T) {
 	}
 }
 
+func TestHabitsOfOtherLanguagesAreNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		`Image = *\cmd.exe`: "no wildcard", "a ~ mimi*": "no wildcard", `Image = C:\\Windows`: "backslash", "EventID = 4624, 4625": "in (a, b)",
+		"source.ip != 10.0.0.0/8": "network", "a = evil[.]com": "defanged", `user.name in (a, CORP\kim)`: "user.domain",
+		`ShareName = \\*\IPC$ and User = CORP\kim and a in 10.0.0.0/8`: "",
+	} {
+		f, err := Parse(text)
+		if got := strings.Join(f.Doubts(), "; "); err != nil || !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s: %s %v", text, got, err)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{"a = 1 and (b ~ 'x' or not c in (1, 10.0.0.0/8))", `C:\Temp\`, `say "x"`, "and", "time > 2020-01-01", "“a"} {
 		f.Add(seed)

@@ -43,15 +43,17 @@ func (x *Index) Fields(ctx context.Context, s Selection) ([]Field, error) {
 			known[strings.ToLower(c.Name)] = f
 		}
 	}
-	return slices.SortedFunc(maps.Values(known), func(a, b Field) int { return cmp.Or(b.Records-a.Records, cmp.Compare(a.Name, b.Name)) }), err
+	commonest := func(a, b Field) int { return cmp.Or(b.Records-a.Records, cmp.Compare(a.Name, b.Name)) }
+	return slices.SortedFunc(maps.Values(known), commonest), err
 }
 
 // Unknown has a sentence for each field, of the selection's filter and of these, that none of its records can have.
-// A misspelt name would else read as "nothing found", or after `!=` as "everything".
+// A misspelt name would else read as "nothing found", or after `!=` as "everything". So would the filter's Doubts, which come first.
 func (x *Index) Unknown(ctx context.Context, s Selection, names ...string) (notes []string, err error) {
 	for _, t := range s.Where.Tests() {
 		names = slice.With(names[:len(names):len(names)], t.Field.Name)
 	}
+	notes = s.Where.Doubts()
 	segments := slice.Filter(x.segments, s.mayBeIn)
 	for _, name := range names {
 		f := filter.FieldNamed(name)

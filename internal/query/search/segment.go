@@ -88,15 +88,16 @@ var spareBuffers = sync.Pool{New: func() any { return new(buffers) }}
 
 // read gives use the segment, which it builds if it must.
 func (s *segment) read(ctx context.Context, use func(*reader) error) (built bool, err error) {
-	stale, err := s.try(use)
-	if !errors.Is(err, errUnusable) {
-		return false, err
+	const most = 3 // another process, which sees more or less of the case, may clear the file away
+	for builds := 0; ; builds++ {
+		stale, err := s.try(use)
+		if !errors.Is(err, errUnusable) || builds == most {
+			return builds > 0, err
+		}
+		if err := s.rebuild(ctx, stale); err != nil {
+			return false, err
+		}
 	}
-	if err := s.rebuild(ctx, stale); err != nil {
-		return false, err
-	}
-	_, err = s.try(use)
-	return true, err
 }
 
 func (s *segment) try(use func(*reader) error) (*contents, error) {

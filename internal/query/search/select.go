@@ -112,7 +112,8 @@ func (c *contents) between(from, to tick) (start, end int) {
 	return start, max(start, sort.Search(len(c.ticks), func(i int) bool { return c.ticks[i] > to }))
 }
 
-// Result is the records that a selection chose, in order of time, with those that have none last. It never changes, and takes 4 bytes a row.
+// Result is the records that a selection chose, in order of time, with those that have none last.
+// It never changes, and takes 4 bytes a row.
 type Result struct {
 	// Total is the number of rows, and Records how many they stand for, which is more once they are folded.
 	Total, Records int
