@@ -15,7 +15,7 @@ type eventsInput struct {
 	Log     string   `json:"log,omitempty" jsonschema:"Part of a channel's name, such as Security, Sysmon or Defender"`
 	EventID []string `json:"event_id,omitempty"`
 	Text    string   `json:"text,omitempty" jsonschema:"Literal text in any field"`
-	Where   []string `json:"where,omitempty" jsonschema:"Filters, as in search"`
+	Where   []string `json:"where,omitempty" jsonschema:"As in search"`
 	Show    []string `json:"show,omitempty" jsonschema:"Further fields to show"`
 	Scope
 	Paging

@@ -14,7 +14,7 @@ type logonsInput struct {
 	Outcome   string   `json:"outcome,omitempty" enum:"success failure"`
 	LogonType string   `json:"logon_type,omitempty" jsonschema:"Windows' number (2, 3, 10), or interactive, network, remote_desktop or ssh"`
 	System    bool     `json:"include_system,omitempty" jsonschema:"Also list Windows' own service and desktop logons"`
-	Where     []string `json:"where,omitempty" jsonschema:"Filters, as in search"`
+	Where     []string `json:"where,omitempty" jsonschema:"As in search"`
 	Scope
 	Paging
 }

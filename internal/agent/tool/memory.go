@@ -11,9 +11,9 @@ import (
 )
 
 type memoryInput struct {
-	Text  string   `json:"text,omitempty" jsonschema:"Literal text in any field, such as a name, path or address"`
-	PID   *int     `json:"pid,omitempty" jsonschema:"Only this process"`
-	Where []string `json:"where,omitempty" jsonschema:"Filters, as in search"`
+	Text  string   `json:"text,omitempty" jsonschema:"Literal text in any field"`
+	PID   *int     `json:"pid,omitempty"`
+	Where []string `json:"where,omitempty" jsonschema:"As in search"`
 	Host  string   `json:"host,omitempty"`
 	Paging
 }

@@ -42,6 +42,7 @@ func TestTheToolsTakeLittleOfTheContext(t *testing.T) {
 	for _, tool := range registry {
 		total += len(tool.Name) + len(tool.Description) + size(tool.Input)
 	}
+	t.Log(total, "bytes")
 	if total >= 24_000 {
 		t.Errorf("names, descriptions and input schemas take %d bytes", total)
 	}

@@ -16,7 +16,7 @@ import (
 // Scope is the arguments that bound a question by host and time.
 type Scope struct {
 	Host string `json:"host,omitempty"`
-	From string `json:"from,omitempty" jsonschema:"UTC, such as 2024-05-17T13:45"`
+	From string `json:"from,omitempty" jsonschema:"ISO time, UTC"`
 	To   string `json:"to,omitempty"`
 }
 
@@ -24,7 +24,7 @@ type Scope struct {
 type Filter struct {
 	Text  string   `json:"text,omitempty" jsonschema:"Literal text in any field"`
 	Kind  []string `json:"kind,omitempty" jsonschema:"Such as evtx or prefetch"`
-	Where []string `json:"where,omitempty" jsonschema:"Filters, as in search"`
+	Where []string `json:"where,omitempty" jsonschema:"As in search"`
 }
 
 const (

@@ -16,7 +16,7 @@ import (
 // tracesInput is shared by the tools that each ask one question of several artifacts.
 type tracesInput struct {
 	Text string   `json:"text,omitempty" jsonschema:"A name, or part of a path"`
-	Kind []string `json:"kind,omitempty" jsonschema:"Only these kinds of record"`
+	Kind []string `json:"kind,omitempty"`
 	Scope
 	Paging
 }
