@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Has a local model investigate a host several times, and scores its findings with the gate on and off.
-# It needs daubert, llama.cpp's llama-server and curl on the PATH. See docs/investigator.md.
+# It needs daubert, llama.cpp's llama-server and curl on the PATH. See docs/reference/investigator.md.
 set -euo pipefail
 
 if [ $# -lt 4 ]; then

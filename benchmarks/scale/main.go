@@ -1,4 +1,4 @@
-// Command scale times a whole `daubert triage` of engagements of growing size. docs/speed.md gives the method.
+// Command scale times a whole `daubert triage` of engagements of growing size. docs/reference/speed.md gives the method.
 package main
 
 import (

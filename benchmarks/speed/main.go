@@ -1,5 +1,5 @@
 // Command speed times `daubert hunt` and `daubert parse` against other tools on the same logs.
-// docs/speed.md gives the method.
+// docs/reference/speed.md gives the method.
 package main
 
 import (

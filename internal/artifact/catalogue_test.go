@@ -43,7 +43,7 @@ func manual() string {
 	return page.String()
 }
 
-func TestManualIsCurrent(t *testing.T) { checkManual(t, "../../docs/artifacts.md", manual()) }
+func TestManualIsCurrent(t *testing.T) { checkManual(t, "../../docs/reference/artifacts.md", manual()) }
 
 func checkManual(t *testing.T, path, want string) {
 	if os.Getenv("DAUBERT_UPDATE") != "" {

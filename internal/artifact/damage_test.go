@@ -16,7 +16,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 )
 
-// harm is a way to damage a file. A format's line lists those that it has no means to notice, as docs/evidence.md does.
+// harm is a way to damage a file. A format's line lists those that it has no means to notice, as docs/reference/evidence.md does.
 type harm uint8
 
 const (

@@ -11,11 +11,11 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
-// tablesStart parts docs/events.md's prose from its tables.
+// tablesStart parts docs/reference/events.md's prose from its tables.
 const tablesStart = "## Actions\n"
 
 func TestManualOfEventsIsCurrent(t *testing.T) {
-	const path = "../../docs/events.md"
+	const path = "../../docs/reference/events.md"
 	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)

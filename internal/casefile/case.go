@@ -1,5 +1,5 @@
 // Package casefile is the case folder: its manifest, its store and the ledger that vouches for both.
-// docs/case-format.md specifies them.
+// docs/formats/case-format.md specifies them.
 package casefile
 
 import (

@@ -119,7 +119,7 @@ func commandField(kind string) string {
 	return ""
 }
 
-// ownTarget offers a kind's own fields, and those that docs/host-rules.md says are worked out from them.
+// ownTarget offers a kind's own fields, and those that docs/reference/host-rules.md says are worked out from them.
 func ownTarget(category, kind string, applies recordTest) *sigma.Target {
 	fields := derivedFields{
 		"path_place":        derive("path", placeOf),

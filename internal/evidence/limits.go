@@ -2,7 +2,7 @@ package evidence
 
 import "github.com/daubert-dfir/daubert/internal/evidence/disk"
 
-// The limits that docs/evidence.md states.
+// The limits that docs/reference/evidence.md states.
 const (
 	maxLayers         = 10
 	maxMembers        = 5_000_000

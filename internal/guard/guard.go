@@ -1,5 +1,5 @@
 // Package guard admits outside commands to a case: policy, approval, the ledger, the sandbox, and then
-// the stored output. docs/sandbox.md describes it.
+// the stored output. docs/reference/sandbox.md describes it.
 package guard
 
 import (

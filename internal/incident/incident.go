@@ -1,5 +1,5 @@
 // Package incident says whose doing each finding is. It follows links, which the gate checks, from the findings that have no ordinary
-// cause: backward to the way in, and forward to all that was done. docs/incidents.md describes the method.
+// cause: backward to the way in, and forward to all that was done. docs/reference/incidents.md describes the method.
 //
 // Update needs the evidence, and stores a Trace. Attribute needs only the stored case, and applies the examiners' reviews to it.
 package incident

@@ -1,5 +1,5 @@
 // Package proxy puts a case's policy, approvals, confinement and ledger in front of other people's MCP servers.
-// docs/proxy.md describes it.
+// docs/reference/proxy.md describes it.
 package proxy
 
 import (

@@ -1,4 +1,4 @@
-// Package bench scores findings against a truth file. docs/bench.md specifies the file and the measures.
+// Package bench scores findings against a truth file. docs/formats/bench.md specifies the file and the measures.
 package bench
 
 import (

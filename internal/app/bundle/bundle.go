@@ -30,7 +30,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/report/web"
 )
 
-// Format is the version of the bundle that this build writes. docs/case-format.md specifies it.
+// Format is the version of the bundle that this build writes. docs/formats/case-format.md specifies it.
 const Format = 1
 
 const (

@@ -72,7 +72,7 @@ func (m members) replace(name, old, text string) {
 	m[name] = bytes.Replace(m[name], []byte(old), []byte(text), 1)
 }
 
-// independent runs the verifier that was written from docs/case-format.md.
+// independent runs the verifier that was written from docs/formats/case-format.md.
 func independent(u reporttest.User, code int, arguments ...string) string {
 	u.Helper()
 	script, err := filepath.Abs("testdata/verifier.py")

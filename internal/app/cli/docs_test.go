@@ -16,8 +16,10 @@ var (
 
 func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 	pages, _ := filepath.Glob("../../../docs/*.md")
+	inFolders, _ := filepath.Glob("../../../docs/*/*.md")
+	pages = append(pages, inFolders...)
 	linked := map[string]bool{}
-	for _, page := range append(pages, "../../../README.md", "../../../CONTRIBUTING.md") {
+	for _, page := range append(pages, "../../../README.md", "../../../CONTRIBUTING.md", "../../../CHANGELOG.md") {
 		text, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)

@@ -136,7 +136,7 @@ func namespacesFix() string {
 	}
 	switch {
 	case setting("kernel/apparmor_restrict_unprivileged_userns") == "1\n":
-		return "AppArmor restricts user namespaces; give daubert the profile in docs/sandbox.md"
+		return "AppArmor restricts user namespaces; give daubert the profile in docs/reference/sandbox.md"
 	case setting("kernel/unprivileged_userns_clone") == "0\n":
 		return "as root: sysctl kernel.unprivileged_userns_clone=1"
 	case setting("user/max_user_namespaces") == "0\n":

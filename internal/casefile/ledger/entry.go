@@ -1,4 +1,4 @@
-// Package ledger is a case's signed hash chain. docs/case-format.md specifies it.
+// Package ledger is a case's signed hash chain. docs/formats/case-format.md specifies it.
 //
 // Any number of processes may write. Each takes the lock, appends, syncs, signs the new head into
 // the checkpoint, and only then acknowledges. So whatever lies past the checkpoint was never

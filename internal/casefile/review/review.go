@@ -1,5 +1,5 @@
 // Package review holds what examiners have signed about a case: their word on findings, and the
-// things that they know to be good. Reviews are only ever added. docs/case-format.md specifies them.
+// things that they know to be good. Reviews are only ever added. docs/formats/case-format.md specifies them.
 package review
 
 import (

@@ -1,5 +1,5 @@
 // Package lists holds, once each, the lists that several rules need. A rule tests one through a field with a suffix:
-// "Image_program: shell" holds if Image ends in the name of a shell. docs/rules.md shows them all.
+// "Image_program: shell" holds if Image ends in the name of a shell. docs/reference/rules.md shows them all.
 package lists
 
 import (

@@ -41,7 +41,7 @@ func TestFill(t *testing.T) {
 }
 
 func TestManualNamesEveryList(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/rules.md")
+	manual, err := os.ReadFile("../../../docs/reference/rules.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -54,7 +54,7 @@ func TestManualNamesEveryList(t *testing.T) {
 	}
 	for _, name := range names {
 		if !strings.Contains(string(manual), "`"+name+"`") {
-			t.Errorf("docs/rules.md does not name %s", name)
+			t.Errorf("docs/reference/rules.md does not name %s", name)
 		}
 	}
 }

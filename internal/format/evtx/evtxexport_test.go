@@ -168,7 +168,7 @@ func readElement(t *testing.T, text, indent string) (n xmlNode, rest string) {
 	return n, rest[len(indent+end):]
 }
 
-// flatten names an event's values as docs/rules.md says.
+// flatten names an event's values as docs/reference/rules.md says.
 func flatten(event xmlNode) map[string][]string {
 	fields := map[string][]string{}
 	add := func(name, text string, system bool) {

@@ -1,4 +1,4 @@
-// Package approval makes a call wait for a person. docs/approvals.md specifies it.
+// Package approval makes a call wait for a person. docs/reference/approvals.md specifies it.
 //
 // The broker only carries messages. A waiting call checks the decision itself: that it is about this
 // very request, and that a key which the case trusts has signed it.

@@ -30,7 +30,7 @@ func hazardTerm(h shell.Hazard) *ast.Term {
 	return ast.ObjectTerm(textItem("rule", h.Rule), textItem("cause", h.Cause), textItem("hint", h.Hint))
 }
 
-// describe gives the rules their input, and fills in what the decision reports. docs/policy.md documents its shape.
+// describe gives the rules their input, and fills in what the decision reports. docs/reference/policy.md documents its shape.
 func (l *layout) describe(analysis shell.Analysis, d *Decision) ast.Object {
 	var calls, accesses, hazards []*ast.Term
 	for _, call := range analysis.Calls {

@@ -1,5 +1,5 @@
 // Package sandbox runs outside programs under the kernel's confinement. It is the only package that
-// starts processes. docs/sandbox.md describes the layers.
+// starts processes. docs/reference/sandbox.md describes the layers.
 //
 // The binary starts itself again as the sandbox's first process. That is caught by this package's
 // init, so it works from any binary that imports the package, a test's too.

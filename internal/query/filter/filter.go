@@ -1,4 +1,4 @@
-// Package filter is the language in which people, models and claims choose records. docs/search.md describes it.
+// Package filter is the language in which people, models and claims choose records. docs/reference/search.md describes it.
 package filter
 
 import (

@@ -1,4 +1,4 @@
-// Package sweep looks for a list of indicators in a case, and keeps the result there. docs/sweep.md describes it.
+// Package sweep looks for a list of indicators in a case, and keeps the result there. docs/reference/sweep.md describes it.
 package sweep
 
 import (

@@ -1,4 +1,4 @@
-// Package web is the HTML report with its explorer, and the server that shows it live. docs/explorer.md describes both.
+// Package web is the HTML report with its explorer, and the server that shows it live. docs/reference/explorer.md describes both.
 package web
 
 import (

@@ -1,4 +1,4 @@
-// Package crash_test kills the program, fills its disk, and runs many of it at once. docs/cases.md has the promises.
+// Package crash_test kills the program, fills its disk, and runs many of it at once. docs/reference/cases.md has the promises.
 package crash_test
 
 import (

@@ -42,7 +42,7 @@ const (
 	Remote    Kind = "remote"
 )
 
-// Backend is one server. docs/proxy.md describes the keys.
+// Backend is one server. docs/reference/proxy.md describes the keys.
 type Backend struct {
 	Name string `yaml:"-"`
 	Kind Kind   `yaml:"-"`

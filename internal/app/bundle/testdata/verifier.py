@@ -1,4 +1,4 @@
-"""Verifies a Daubert case or bundle from docs/case-format.md alone, with the standard library.
+"""Verifies a Daubert case or bundle from docs/formats/case-format.md alone, with the standard library.
 
 usage: verifier.py CASE_OR_BUNDLE [FINGERPRINT HEAD]
 """
