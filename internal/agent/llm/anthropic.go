@@ -16,7 +16,7 @@ const anthropicToken = "ANTHROPIC_AUTH_TOKEN"
 type anthropicMessages struct{}
 
 func (anthropicMessages) encode(m *Model, r Request) any {
-	var messages, tools []object
+	messages, tools := []object{}, []object{}
 	for _, message := range r.Messages {
 		if message.Raw != "" {
 			messages = append(messages, object{"role": "assistant", "content": json.RawMessage(message.Raw)})
@@ -34,9 +34,11 @@ func (anthropicMessages) encode(m *Model, r Request) any {
 	for _, t := range r.Tools {
 		tools = append(tools, object{"name": t.Name, "description": t.Description, "input_schema": t.Input})
 	}
+	// The mark on the request caches the conversation so far. That on the system prompt keeps it and the tools for the next task.
+	cached := object{"type": "ephemeral"}
 	return object{
-		"model": m.name, "max_tokens": m.Output(), "system": r.System, "messages": messages, "tools": tools,
-		"cache_control": object{"type": "ephemeral"},
+		"model": m.name, "max_tokens": m.Output(), "messages": messages, "tools": tools, "cache_control": cached,
+		"system": []object{{"type": "text", "text": r.System, "cache_control": cached}},
 	}
 }
 

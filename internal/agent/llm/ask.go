@@ -26,10 +26,20 @@ const (
 
 // Ask gets the model's next turn, and retries what may pass. The error is a *Failure if the back end is at fault.
 func (m *Model) Ask(ctx context.Context, r Request, recorder Recorder) (*Reply, error) {
-	size := m.Size(r)
+	var shaped Request
 	if m.Constrained {
-		r = constrain(r, m.Output())
+		shaped = constrain(r, m.Output())
+	} else {
+		shaped = portable(r)
 	}
+	reply, err := m.send(ctx, shaped, m.Size(r), recorder)
+	if err == nil && !m.Constrained {
+		restoreMaps(reply.Calls, r.Tools)
+	}
+	return reply, err
+}
+
+func (m *Model) send(ctx context.Context, r Request, size int, recorder Recorder) (*Reply, error) {
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
 	encoder.SetEscapeHTML(false)
@@ -51,6 +61,10 @@ func (m *Model) Ask(ctx context.Context, r Request, recorder Recorder) (*Reply, 
 		outcome.Err, outcome.Pause = failure, m.pause(ctx, failure, attempt)
 		if err := recorder.Received(outcome); err != nil {
 			return nil, err
+		}
+		if failure.instead != nil {
+			m.protocol = failure.instead
+			return m.send(ctx, r, size, recorder)
 		}
 		if outcome.Pause == 0 && ctx.Err() == nil {
 			if attempt > 1 && failure.attempts > 1 {

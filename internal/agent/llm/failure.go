@@ -22,6 +22,7 @@ type Failure struct {
 	attempts int           // how many are worth making in all
 	wait     time.Duration // as the server asked
 	context  int           // the server's own size, if it said
+	instead  protocol      // what the server asked to be spoken
 }
 
 func (f *Failure) Error() string { return f.cause }
@@ -52,6 +53,9 @@ var (
 	overflowWords = regexp.MustCompile(`(?i)context.(length|size|window|limit)|prompt is too long|` +
 		`exceeds the maximum number of tokens|reduce the length`)
 	badKeyWords = regexp.MustCompile(`(?i)valid api key|api key not valid`)
+	// No wait helps a request that is larger than a whole minute's allowance of tokens.
+	tooLargeWords  = regexp.MustCompile(`(?i)request too large(?:.*?\blimit:? (\d+))?`)
+	responsesWords = regexp.MustCompile(`(?i)v1/responses|responses api`)
 )
 
 // refusal explains a status other than 200, and says whether to try again.
@@ -67,6 +71,7 @@ func (m *Model) refusal(response *http.Response, body string) *Failure {
 			spent = spent || strings.Contains(violation.QuotaID, "PerDay")
 		}
 	}
+	tooLarge := tooLargeWords.FindStringSubmatch(c.Message)
 	var what string
 	switch {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden || badKeyWords.MatchString(c.Message):
@@ -76,6 +81,13 @@ func (m *Model) refusal(response *http.Response, body string) *Failure {
 		}
 	case spent:
 		what = "the account's quota is used up"
+	case tooLarge != nil:
+		what, f.Overflow = "the request is larger than the account may send", true
+		f.context, _ = strconv.Atoi(tooLarge[1]) // without a figure, the context is halved
+	case m.protocol == openAIChat && status < 500 && responsesWords.MatchString(c.Message):
+		what, f.instead = "the model takes tools only through the Responses API", responses{}
+	case m.protocol == responses{} && strings.Contains(c.Message, "Encrypted content is not supported"):
+		what, f.instead = "the model has no reasoning to send", responses{unreasoning: true}
 	case status == http.StatusTooManyRequests:
 		what, f.attempts = "the rate limit was reached", maxAttempts
 	case status == http.StatusRequestEntityTooLarge || overflowWords.MatchString(fmt.Sprint(c.Message, c.Type, c.Code)):

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"strings"
 )
 
 // ollamaChat is Ollama's own API. Its OpenAI-compatible one cannot set the context, and drops old messages without a word.
@@ -17,6 +18,11 @@ func (ollamaChat) encode(m *Model, r Request) any {
 	})
 	body["truncate"], body["shift"] = false, false
 	body["options"] = object{"num_ctx": m.Context, "num_predict": m.Output()}
+	// Thinking is on by default, and would spend the reply's tokens before the call begins. GPT-OSS can only think less.
+	body["think"] = false
+	if strings.Contains(strings.ToLower(m.name), "gpt-oss") {
+		body["think"] = "low"
+	}
 	if r.shape != nil {
 		body["format"] = r.shape
 	}

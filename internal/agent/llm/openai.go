@@ -15,11 +15,16 @@ import (
 
 const openAIKey = "OPENAI_API_KEY"
 
-// chatCompletions is OpenAI's protocol, which Gemini, Groq, llama.cpp and vLLM speak too.
+// chatCompletions is OpenAI's older protocol, which Gemini, Groq, llama.cpp and vLLM speak.
 type chatCompletions struct {
 	// limit is this vendor's name for the most tokens in a reply.
 	limit string
+	// mayRelay is set for a server that may pass requests on to OpenAI, and then needs the Responses API.
+	mayRelay bool
 }
+
+// openAIChat is spoken first to a server that stands in OpenAI's place, since many know nothing else.
+var openAIChat = chatCompletions{limit: "max_completion_tokens", mayRelay: true}
 
 func (c chatCompletions) encode(m *Model, r Request) any {
 	body := chatBody(m, r, func(result Result) object {
@@ -40,7 +45,7 @@ func chatBody(m *Model, r Request, toolMessage func(Result) object) object {
 			messages = append(messages, toolMessage(result))
 		}
 		if message.Raw != "" {
-			messages = append(messages, json.RawMessage(message.Raw))
+			messages = append(messages, chatTurn(message))
 		} else if message.Text != "" {
 			messages = append(messages, object{"role": "user", "content": message.Text})
 		}
@@ -59,7 +64,28 @@ func chatBody(m *Model, r Request, toolMessage func(Result) object) object {
 	return body
 }
 
-func (chatCompletions) post(ctx context.Context, m *Model, body []byte) (response *http.Response, err error) {
+// chatTurn gives the model's turn as it came, unless it came through the Responses API, as a list.
+func chatTurn(message Message) any {
+	if !strings.HasPrefix(message.Raw, "[") {
+		return json.RawMessage(message.Raw)
+	}
+	turn := object{"role": "assistant", "content": message.Text}
+	var calls []object
+	for _, call := range message.Calls {
+		function := object{"name": call.Name, "arguments": string(call.Arguments)}
+		calls = append(calls, object{"id": call.ID, "type": "function", "function": function})
+	}
+	if calls != nil {
+		turn["tool_calls"] = calls
+	}
+	return turn
+}
+
+func (chatCompletions) post(ctx context.Context, m *Model, body []byte) (*http.Response, error) {
+	return postOpenAI(ctx, m, "chat/completions", body)
+}
+
+func postOpenAI(ctx context.Context, m *Model, path string, body []byte) (response *http.Response, err error) {
 	// NewClient would send OpenAI's key and headers from the environment to every other vendor.
 	client := openai.Client{Options: []option.RequestOption{
 		option.WithBaseURL(m.Server + "/"), option.WithHTTPClient(m.client), option.WithMaxRetries(0),
@@ -73,7 +99,7 @@ func (chatCompletions) post(ctx context.Context, m *Model, body []byte) (respons
 			client.Options = append(client.Options, with(value))
 		}
 	}
-	err = client.Post(ctx, "chat/completions", body, &response)
+	err = client.Post(ctx, path, body, &response)
 	return answered(response, err)
 }
 
@@ -119,12 +145,16 @@ func readChatMessage(raw json.RawMessage) (*Reply, error) {
 	err := json.Unmarshal(raw, &message)
 	reply := &Reply{Message: Message{Text: message.Content, Raw: string(raw)}, Declined: message.Refusal != ""}
 	for _, call := range message.Calls {
-		// OpenAI sends the arguments as JSON in a text, and Ollama as an object.
-		arguments, text := call.Function.Arguments, ""
-		if arguments == nil || json.Unmarshal(arguments, &text) == nil {
-			arguments = json.RawMessage(cmp.Or(text, "{}"))
-		}
-		reply.Calls = append(reply.Calls, Call{call.ID, call.Function.Name, arguments})
+		reply.Calls = append(reply.Calls, Call{call.ID, call.Function.Name, readArguments(call.Function.Arguments)})
 	}
 	return reply, err
+}
+
+// readArguments takes JSON in a text, as OpenAI sends it, or an object, as Ollama does.
+func readArguments(arguments json.RawMessage) json.RawMessage {
+	var text string
+	if arguments == nil || json.Unmarshal(arguments, &text) == nil {
+		return json.RawMessage(cmp.Or(text, "{}"))
+	}
+	return arguments
 }

@@ -67,15 +67,16 @@ var providers = map[string]provider{
 		serverVariables: []string{"ANTHROPIC_BASE_URL"}, keyVariables: []string{"ANTHROPIC_API_KEY", anthropicToken},
 	},
 	"openai": {
-		protocol: chatCompletions{"max_completion_tokens"}, server: "https://api.openai.com/v1", maxOutput: 16_000,
+		protocol: openAIChat, server: "https://api.openai.com/v1", maxOutput: 16_000,
 		serverVariables: []string{"OPENAI_BASE_URL"}, keyVariables: []string{openAIKey},
 	},
 	"gemini": {
-		protocol: chatCompletions{"max_tokens"}, server: "https://generativelanguage.googleapis.com", path: "/v1beta/openai", maxOutput: 16_000,
-		serverVariables: []string{"GOOGLE_GEMINI_BASE_URL", "GEMINI_BASE_URL"}, keyVariables: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
+		protocol: chatCompletions{limit: "max_tokens"}, server: "https://generativelanguage.googleapis.com", path: "/v1beta/openai",
+		maxOutput: 16_000, serverVariables: []string{"GOOGLE_GEMINI_BASE_URL", "GEMINI_BASE_URL"},
+		keyVariables: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
 	},
 	"groq": {
-		protocol: chatCompletions{"max_completion_tokens"}, server: "https://api.groq.com", path: "/openai/v1", maxOutput: 8192,
+		protocol: chatCompletions{limit: "max_completion_tokens"}, server: "https://api.groq.com", path: "/openai/v1", maxOutput: 8192,
 		serverVariables: []string{"GROQ_BASE_URL"}, keyVariables: []string{"GROQ_API_KEY"},
 	},
 	"ollama": {
@@ -119,7 +120,7 @@ func Open(spec string, options Options) (*Model, error) {
 
 func (m *Model) atURL(server, name, keyVariable string) error {
 	m.provider = provider{
-		protocol: chatCompletions{"max_tokens"}, path: "/v1", keyVariables: []string{keyVariable}, local: true, maxOutput: 8192,
+		protocol: chatCompletions{limit: "max_tokens"}, path: "/v1", keyVariables: []string{keyVariable}, local: true, maxOutput: 8192,
 	}
 	if _, afterUser, hasUser := strings.Cut(name, "@"); hasUser && strings.Count(server, "/") == 2 && afterUser != "" {
 		return errSecretInURL
@@ -173,6 +174,10 @@ func (m *Model) setServer(server string) error {
 		return errors.New("it is not an http or https URL")
 	case address.User != nil || address.RawQuery != "" || address.Fragment != "":
 		return errSecretInURL
+	}
+	path, named := strings.CutSuffix(strings.TrimRight(address.Path, "/"), "/responses")
+	if m.protocol == openAIChat && (named || strings.HasSuffix("."+address.Hostname(), ".api.openai.com")) {
+		m.protocol, address.Path = responses{}, path
 	}
 	address.Path = cmp.Or(strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/chat/completions"), m.path)
 	m.Server = address.String()

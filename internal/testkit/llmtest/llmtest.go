@@ -1,10 +1,11 @@
-// Package llmtest has loopback stand-ins for the back ends. Each speaks its vendor's wire protocol, and fails
-// the test on a request that the vendor documents as wrong.
+// Package llmtest has loopback stand-ins for the back ends. Each speaks its vendor's wire protocol, and refuses,
+// and fails the test on, a request that the vendor's documentation, SDK or users say is refused.
 package llmtest
 
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -17,7 +18,8 @@ import (
 	"github.com/daubert-dfir/daubert/internal/agent/llm"
 )
 
-// Providers lists the back ends. "url" is a llama.cpp server.
+// Providers lists the back ends. "url" is a llama.cpp server. Start also takes two servers that stand in OpenAI's place:
+// "compatible" knows only chat/completions, and "gateway" passes both APIs on to a current model.
 var Providers = []string{"anthropic", "openai", "gemini", "groq", "ollama", "url"}
 
 // Seen is a request as the model sees it.
@@ -58,12 +60,14 @@ type Server struct {
 }
 
 var routes = map[string]struct{ server, suffix, key, path string }{
-	"anthropic": {"ANTHROPIC_BASE_URL", "", "ANTHROPIC_API_KEY", "/v1/messages"},
-	"openai":    {"OPENAI_BASE_URL", "/v1", "OPENAI_API_KEY", "/v1/chat/completions"},
-	"gemini":    {"GOOGLE_GEMINI_BASE_URL", "", "GEMINI_API_KEY", "/v1beta/openai/chat/completions"},
-	"groq":      {"GROQ_BASE_URL", "", "GROQ_API_KEY", "/openai/v1/chat/completions"},
-	"ollama":    {"OLLAMA_HOST", "", "OLLAMA_API_KEY", "/api/chat"},
-	"url":       {"DAUBERT_TEST_UNUSED", "", "DAUBERT_LLM_API_KEY", "/v1/chat/completions"},
+	"anthropic":  {"ANTHROPIC_BASE_URL", "", "ANTHROPIC_API_KEY", "/v1/messages"},
+	"openai":     {"OPENAI_BASE_URL", "/v1/responses", "OPENAI_API_KEY", "/v1/responses"},
+	"gateway":    {"OPENAI_BASE_URL", "/v1", "OPENAI_API_KEY", "/v1/responses"},
+	"compatible": {"OPENAI_BASE_URL", "/v1", "OPENAI_API_KEY", "/v1/chat/completions"},
+	"gemini":     {"GOOGLE_GEMINI_BASE_URL", "", "GEMINI_API_KEY", "/v1beta/openai/chat/completions"},
+	"groq":       {"GROQ_BASE_URL", "", "GROQ_API_KEY", "/openai/v1/chat/completions"},
+	"ollama":     {"OLLAMA_HOST", "", "OLLAMA_API_KEY", "/api/chat"},
+	"url":        {"DAUBERT_TEST_UNUSED", "", "DAUBERT_LLM_API_KEY", "/v1/chat/completions"},
 }
 
 // Start runs a stand-in until the test ends.
@@ -72,8 +76,13 @@ func Start(t *testing.T, provider string, script func(Seen) Act) *Server {
 	server := httptest.NewServer(s)
 	t.Cleanup(server.Close)
 	s.URL = server.URL
-	if provider == "url" {
+	switch provider {
+	case "url":
 		s.Spec = s.URL + "/v1:m-1"
+	case "compatible":
+		s.Spec = "openai:m-1"
+	case "gateway":
+		s.Spec, s.provider = "openai:m-1", "openai"
 	}
 	t.Setenv(routes[provider].server, s.URL+routes[provider].suffix)
 	t.Setenv(routes[provider].key, s.Key)
@@ -99,10 +108,19 @@ func (s *Server) Seen() []Seen {
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
+	if s.provider == "openai" && r.URL.Path == "/v1/chat/completions" {
+		refuse(w, "Function tools with reasoning_effort are not supported for m-1 in /v1/chat/completions. Please use /v1/responses instead.")
+		return
+	}
 	s.mu.Lock()
-	seen, constrained := s.read(r, body)
+	seen, asked, err := s.read(r, body)
 	s.seen = append(s.seen, seen)
 	s.mu.Unlock()
+	if err != nil {
+		s.t.Errorf("%s refuses the request: %v\n%s", s.provider, err, body)
+		refuse(w, err.Error())
+		return
+	}
 	act := s.script(seen)
 	w.Header().Set("Content-Type", "application/json")
 	switch {
@@ -115,33 +133,36 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(act.Status)
 		_, _ = io.WriteString(w, act.Body)
 	default:
-		_, _ = io.WriteString(w, s.write(act, seen, constrained))
+		_, _ = io.WriteString(w, s.write(act, seen, asked))
 	}
 }
 
-func (s *Server) read(r *http.Request, body []byte) (seen Seen, constrained bool) {
+func refuse(w http.ResponseWriter, why string) {
+	http.Error(w, `{"error":{"type":"invalid_request_error","message":`+quote(why)+`}}`, http.StatusBadRequest)
+}
+
+func (s *Server) read(r *http.Request, body []byte) (seen Seen, asked request, err error) {
+	seen = Seen{Number: len(s.seen), Body: string(body), Header: r.Header}
 	key := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 	if s.provider == "anthropic" && r.Header.Get("Anthropic-Version") != "" {
 		key = r.Header.Get("X-Api-Key")
 	}
-	var request struct {
-		Model    string
-		Messages []json.RawMessage
-		Tools    []any
-		Format   any
-		Response any `json:"response_format"`
-		Truncate *bool
+	if r.URL.Path != routes[s.provider].path || key != s.Key {
+		return seen, asked, fmt.Errorf("there is nothing at %s for the key %q", r.URL.Path, key)
 	}
-	if err := json.Unmarshal(body, &request); err != nil || r.URL.Path != routes[s.provider].path || key != s.Key || request.Model != "m-1" {
-		s.t.Errorf("%s got %s with key %q for model %q: %v", s.provider, r.URL.Path, key, request.Model, err)
+	if err := json.Unmarshal(body, &asked); err != nil {
+		return seen, asked, err
 	}
-	constrained = request.Format != nil || request.Response != nil
-	if constrained == (request.Tools != nil) || s.provider == "ollama" && (request.Truncate == nil || *request.Truncate) {
-		s.t.Errorf("%s needs tools or a schema, and Ollama must not truncate: %s", s.provider, body)
+	err = errors.Join(s.refusal(asked, body), s.readMessages(asked.Messages, &seen), s.readItems(asked.Input, &seen))
+	if err == nil && seen.Last == "" {
+		err = errors.New("the request does not end with something to answer")
 	}
-	seen = Seen{Number: len(s.seen), Body: string(body), Header: r.Header}
+	return seen, asked, err
+}
+
+func (s *Server) readMessages(messages []json.RawMessage, seen *Seen) error {
 	awaited := ""
-	for _, raw := range request.Messages {
+	for _, raw := range messages {
 		var message struct {
 			Role    string
 			Content json.RawMessage
@@ -150,8 +171,9 @@ func (s *Server) read(r *http.Request, body []byte) (seen Seen, constrained bool
 		switch message.Role {
 		case "system":
 		case "assistant":
-			if !s.sent[string(raw)] && !s.sent[string(message.Content)] {
-				s.t.Errorf("a turn did not come back as it was sent: %s", raw)
+			signs := s.provider != "compatible"
+			if signs && !s.sent[string(raw)] && !s.sent[string(message.Content)] {
+				return fmt.Errorf("a turn did not come back as it was sent: %s", raw)
 			}
 			seen.Turn++
 			seen.Last, awaited = "", ""
@@ -160,17 +182,14 @@ func (s *Server) read(r *http.Request, body []byte) (seen Seen, constrained bool
 			}
 		default:
 			if !strings.Contains(string(raw), awaited) {
-				s.t.Errorf("call %s is not followed by its result: %s", awaited, raw)
+				return fmt.Errorf("call %s is not followed by its result: %s", awaited, raw)
 			}
 			awaited = ""
 			seen.Last = seen.Last + words(message.Content)
 			seen.Opening = cmp.Or(seen.Opening, seen.Last)
 		}
 	}
-	if seen.Last == "" {
-		s.t.Errorf("the request does not end with something to answer: %s", body)
-	}
-	return seen, constrained
+	return nil
 }
 
 func words(content json.RawMessage) (text string) {
@@ -189,14 +208,22 @@ func quote(text string) string {
 }
 
 // write words the reply. Its signatures have escapes and an order of keys that decoding and encoding would change.
-func (s *Server) write(act Act, seen Seen, constrained bool) string {
+func (s *Server) write(act Act, seen Seen, asked request) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	signature, in := fmt.Sprintf(`"c2ln\/%d\u003d<"`, seen.Number), len(seen.Body)/4
-	if constrained && act.Tool != "" {
+	if s.provider == "ollama" && asked.Think == nil {
+		return `{"message":{"role":"assistant","content":"","thinking":"Let me think"},"done":true,"done_reason":"length"}`
+	}
+	if asked.constrained() && act.Tool != "" {
 		act.Tool, act.Text = "", fmt.Sprintf(`{"tool":%q,"arguments":%s}`, act.Tool, act.Arguments)
 	}
 	reason := map[bool]string{true: "tool_calls", false: "stop"}[act.Tool != ""]
 	if act.Cut {
 		act.Text, act.Arguments, reason = act.Text[:len(act.Text)/2], act.Arguments[:len(act.Arguments)/2], "length"
+	}
+	if s.provider == "openai" {
+		return s.writeItems(act, asked, seen.Number, in, signature)
 	}
 	if s.provider != "anthropic" && s.provider != "ollama" {
 		act.Arguments = quote(act.Arguments)
@@ -221,8 +248,6 @@ func (s *Server) write(act Act, seen Seen, constrained bool) string {
 			seen.Number, act.Tool, act.Arguments,
 			map[string]string{"gemini": `,"extra_content":{"google":{"thought_signature":` + signature + `}}`}[s.provider])
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.sent[turn] = true
 	switch s.provider {
 	case "anthropic":
