@@ -123,6 +123,15 @@ ask contains reason(concat("-", ["ask", call.program]), "%s: %s", [call.program,
 	selects(rule.flags, call.flags)
 }
 
+# Outside the sandbox, nothing else would stop a flag that writes or runs a command.
+ask contains reason("unknown-flag", "the tool table lacks %s for %s, so it may write or run a command", [flag, call.program], "use `daubert run`, or have a person approve it with `daubert approve`") if {
+	not input.sandboxed
+	not settings.allow_everything
+	some call in input.calls
+	not call.program in settings.named_programs
+	some flag in call.unknown_flags
+}
+
 selects(wanted, _) if count(wanted) == 0
 
 selects(wanted, given) if count(wanted & given) > 0

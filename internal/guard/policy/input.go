@@ -57,7 +57,8 @@ func (l *layout) callTerm(call shell.Call) *ast.Term {
 		flags[i] = foldFlag(flag)
 	}
 	items := [][2]*ast.Term{textItem("program", call.Program), item("described", ast.InternedTerm(call.Described)),
-		textsItem("argv", call.Argv), item("flags", ast.SetTerm(terms(flags)...)), textsItem("scripts", call.Scripts)}
+		textsItem("argv", call.Argv), item("flags", ast.SetTerm(terms(flags)...)), textsItem("scripts", call.Scripts),
+		textsItem("unknown_flags", call.UnknownFlags)}
 	if call.Path != "" {
 		// The link itself says where a program is installed, and its target says whether it is evidence or our own output.
 		items = append(items, textItem("path", l.resolve(call.Path, false)), textItem("zone", l.zone(l.resolve(call.Path, true), false)))

@@ -45,3 +45,19 @@ func TestOrdinaryCommandsAreAllowed(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnknownFlagAsksOutsideTheSandbox(t *testing.T) {
+	f := newFixture(t)
+	p, named := load(t, ""), load(t, saved(t, "p.yaml", "allowed_binaries: [capinfos, tcpflow, mftecmd, 7z, rip, file]"))
+	for _, command := range []string{
+		"capinfos --new-report=x @E/c.pcap", "tcpflow -aL lock -r @E/c.pcap", "MFTECmd -f @E/a.txt --newdump x", "7z l -snew @E/a.7z",
+		"rip.pl -upd", "timeout 5 file -bp @E/a.txt",
+	} {
+		if d := f.unconfined().judge(t, p, command); !d.Ask || !slices.Contains(rules(d), "unknown-flag") {
+			t.Errorf("%s: %s %q", command, d.Verdict(), d.Strings())
+		}
+		if !f.judge(t, p, command).Allow || !f.unconfined().judge(t, named, command).Allow {
+			t.Errorf("%s: not allowed in the sandbox, or by a policy that names it", command)
+		}
+	}
+}

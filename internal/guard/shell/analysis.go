@@ -50,6 +50,8 @@ type Call struct {
 	Argv          []string
 	// Flags are split from their clusters and values, with abbreviations written out.
 	Flags []string
+	// UnknownFlags are those of a described program that the table lacks.
+	UnknownFlags []string
 	// Scripts are embedded program texts.
 	Scripts []string
 	// Described means that the tool table has the program.

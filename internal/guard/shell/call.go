@@ -65,7 +65,7 @@ func (a *analyzer) call(argv []string, dir string) {
 
 // undescribed stands in for a program that the table does not have: every argument may be read.
 func (a *analyzer) undescribed() *tool {
-	t := &tool{Style: "unknown", flags: map[string]role{}}
+	t := &tool{Style: "unknown", Harmless: "all", flags: map[string]role{}}
 	for _, name := range a.OutputFlags {
 		t.flags[name] = roleWrite
 	}
@@ -95,6 +95,9 @@ func (in *invocation) analyse(t *tool, args []string) {
 	}
 	for _, f := range in.flags {
 		in.record().Flags = append(in.record().Flags, shown(f.name))
+		if f.role == "" && t.Refuse == "" && !t.isHarmless(f.name) && !in.asksForHelp(args) {
+			in.record().UnknownFlags = append(in.record().UnknownFlags, shown(f.name))
+		}
 	}
 	if t.Style == "unknown" { // it may not cluster its flags, so -enc is a flag as well as -e
 		for _, arg := range args {
@@ -147,9 +150,9 @@ func (in *invocation) checkUsage(args []string) {
 				cmp.Or(t.Hint, "leave it out"))
 		}
 	}
-	for _, arg := range args {
-		if t.writes != nil && t.writes.MatchString(arg) {
-			in.use(t.writes.FindStringSubmatch(arg)[1], Write)
+	for _, f := range in.flags {
+		if given := f.name + "=" + f.value; t.writes != nil && t.writes.MatchString(given) {
+			in.use(t.writes.FindStringSubmatch(given)[1], Write)
 		}
 	}
 	if in.asksForHelp(args) || slices.ContainsFunc(args, isUnknown) {

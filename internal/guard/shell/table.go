@@ -68,7 +68,7 @@ type tool struct {
 	NeedsUnconfined                          string `yaml:"needs_unconfined"`
 	WriteHint                                string `yaml:"write_hint"`
 	WritesMatching                           string `yaml:"writes_matching"`
-	Hint, Forbid, When, Matching             string
+	Hint, Forbid, When, Matching, Harmless   string
 	Here, Disks, Dash, Searches              bool
 	Modes                                    []*tool
 	Lists                                    map[string]string `yaml:",inline"`
@@ -197,6 +197,22 @@ func (t *tool) spelling(flag string) string {
 		return strings.ToLower(strings.Replace(flag, "--", "-", 1))
 	}
 	return flag
+}
+
+// isHarmless reports that a flag without a role is known to write nothing and to start nothing.
+func (t *tool) isHarmless(flag string) bool {
+	if t.Harmless == "all" || flag == "--help" || flag == "--version" || strings.Trim(flag, "-0123456789") == "" {
+		return true
+	}
+	flag = strings.ReplaceAll(t.spelling(flag), "_", "-")
+	clusters := t.Style != "words" && t.Style != "exact" && t.Style != "attached"
+	for listed := range strings.FieldsSeq(t.Harmless) {
+		inCluster := clusters && len(flag) == 2 && listed[1] != '-' && strings.Contains(listed, flag[1:])
+		if inCluster || t.spelling(listed) == flag {
+			return true
+		}
+	}
+	return false
 }
 
 // isInert reports that no argument can make the tool change a named file or start a program.

@@ -1,12 +1,12 @@
 # Builtins, wrappers, and programs that are refused.
 ': true false echo test [ pwd exit return break continue shift set shopt dirs type which whereis cd pushd popd umask': {style: plain, operands: text}
 export declare local readonly typeset let: {style: plain, operands: text}
-printf: {style: ordered, operands: text, variable: -v}
-read: {style: ordered, operands: variable, variable: -a, text: -d -i -n -N -p -t -u}
-mapfile readarray: {style: ordered, operands: variable, text: -d -n -O -s -u -c, runs: -C}
-unset: {operands: variable}
+printf: {style: ordered, operands: text, variable: -v, harmless: all}
+read: {style: ordered, operands: variable, variable: -a, text: -d -i -n -N -p -t -u, harmless: all}
+mapfile readarray: {style: ordered, operands: variable, text: -d -n -O -s -u -c, runs: -C, harmless: all}
+unset: {operands: variable, harmless: all}
 getopts: {style: plain, operands: text variable text}
-wait: {operands: text, variable: -p}
+wait: {operands: text, variable: -p, harmless: all}
 
 command: {operands: command, switch: -p, modes: [{when: -v -V, operands: text}]}
 builtin busybox toybox: {operands: command, switch: --list}
