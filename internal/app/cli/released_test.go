@@ -86,6 +86,7 @@ func opensWhole(d desk, path string) {
 	d.expect(0, want, "report", "demo", "--format", "md", "-o", "-")
 	d.must(os.Rename(d.path("away"), d.path("demo/synthetic-evidence")))
 	d.expect(0, "prefetch", "search", "demo", "schtasks")
+	d.expect(0, "203.0.113.47", "count", "demo", "--by", "source.ip", "--where", "event.outcome = failure")
 	d.expect(0, "Was there a compromise", "report", "demo", "--format", "md", "-o", "-")
 	d.expect(0, "findings", "triage", "demo/synthetic-evidence", "--case", "demo")
 	d.expect(0, `203.0.113.47 -> FIN-WS07`, "hosts", "demo")
