@@ -108,7 +108,7 @@ var _ = register(&Artifact{
 		return names, err
 	},
 	Reread: func(ctx context.Context, in *Input, locator string) (*record.Record, error) {
-		return textLogParser(auditParse).near(ctx, in, locator, auditd.MaxGap, func(*record.Record) bool { return true })
+		return textLogParser(auditParse).near(ctx, in, locator, []int64{auditd.MaxGap}, func(*record.Record) bool { return true })
 	},
 })
 

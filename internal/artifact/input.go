@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/cell"
 	"github.com/daubert-dfir/daubert/internal/format/pcap"
 	"github.com/daubert-dfir/daubert/internal/format/syslog"
@@ -49,6 +50,8 @@ type Input struct {
 	dateOrder *cell.Order
 	// capture is kept once a record of it has been read again.
 	capture *pcap.Summary
+	// So are the subscriptions of a WMI repository, which only a pass over all of it finds.
+	subscriptions []*record.Record
 	// So are the headers of a web log.
 	directives  []textlines.Line
 	scriptParts scriptParts

@@ -105,7 +105,7 @@ var _ = register(&Artifact{
 	Parse: textLogParser(mplogParse).padded,
 	Reread: func(ctx context.Context, in *Input, locator string) (*record.Record, error) {
 		// A stamped line ends every block, so an entry that knows a time needs nothing from further back.
-		return textLogParser(mplogParse).near(ctx, in, locator, 128<<10, func(r *record.Record) bool {
+		return textLogParser(mplogParse).near(ctx, in, locator, []int64{4 << 10, 128 << 10}, func(r *record.Record) bool {
 			return !r.Time.IsZero() || r.Get("logged_after") != ""
 		})
 	},

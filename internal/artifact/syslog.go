@@ -228,7 +228,7 @@ func syslogReread(ctx context.Context, in *Input, locator string) (*record.Recor
 			return emit(r)
 		})
 	})
-	return parse.near(ctx, in, locator, 0, func(r *record.Record) bool { return r.Get("stamp") != "" })
+	return parse.near(ctx, in, locator, []int64{0}, func(r *record.Record) bool { return r.Get("stamp") != "" })
 }
 
 // syslogHosts looks at both ends of a log. A server's log of many hosts names none of them as its own.

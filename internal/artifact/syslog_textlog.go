@@ -96,9 +96,9 @@ func textLogInPage(in *Input, lines textlines.Source) textlines.Source {
 	}
 }
 
-// near finds the record whose locator starts with an offset by reading from back bytes before it.
+// near finds the record whose locator starts with an offset by reading from so many bytes before it, each of backs in turn.
 // If that gives none that stands alone, without the rest of the file, it reads from the start.
-func (parse textLogParser) near(ctx context.Context, in *Input, locator string, back int64,
+func (parse textLogParser) near(ctx context.Context, in *Input, locator string, backs []int64,
 	standsAlone func(*record.Record) bool) (*record.Record, error) {
 	digits, _, _ := strings.Cut(locator, ".")
 	offset, err := strconv.ParseInt(digits, 10, 64)
@@ -116,7 +116,7 @@ func (parse textLogParser) near(ctx context.Context, in *Input, locator string, 
 		err = parse(ctx, quiet, log, func(r *record.Record) error {
 			if r.Place() == locator {
 				found = r.Keep()
-			} else if r.Offset <= offset+back {
+			} else if r.Offset <= offset+backs[len(backs)-1] {
 				return nil
 			}
 			return stop
@@ -127,9 +127,11 @@ func (parse textLogParser) near(ctx context.Context, in *Input, locator string, 
 		return nil, err
 	}
 	plain := textLogPlain(in, log)
-	window := textLogUntil(ctx, textlines.From(plain, plain.Size(), offset-back))
-	if found, _ := find(textLog{log.Log, window}); found != nil && standsAlone(found) {
-		return found, nil
+	for _, back := range backs {
+		window := textLogUntil(ctx, textlines.From(plain, plain.Size(), offset-back))
+		if found, _ := find(textLog{log.Log, window}); found != nil && standsAlone(found) {
+			return found, nil
+		}
 	}
 	found, err := find(log)
 	if found == nil {

@@ -60,7 +60,7 @@ var _ = register(&Artifact{
 	Promised: webErrorName.MatchString,
 	Parse:    textLogParser(webErrorParse).whole,
 	Reread: func(ctx context.Context, in *Input, locator string) (*record.Record, error) {
-		return textLogParser(webErrorParse).near(ctx, in, locator, 0, has("server"))
+		return textLogParser(webErrorParse).near(ctx, in, locator, []int64{0}, has("server"))
 	},
 })
 

@@ -63,6 +63,7 @@ var _ = register(&Artifact{
 	},
 	Companions: wmiCompanions,
 	Parse:      wmiParse,
+	Reread:     wmiReread,
 })
 
 // wmiCompanions lists the index, then the mappings.
@@ -115,6 +116,26 @@ func wmiParse(ctx context.Context, in *Input, emit Emit) error {
 		}
 	}
 	return nil
+}
+
+func wmiReread(ctx context.Context, in *Input, locator string) (*record.Record, error) {
+	if in.subscriptions == nil {
+		var all []*record.Record
+		err := wmiParse(ctx, in, func(r *record.Record) error {
+			all = append(all, r)
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		in.subscriptions = all
+	}
+	for _, r := range in.subscriptions {
+		if r.Place() == locator {
+			return r.Keep(), nil
+		}
+	}
+	return nil, ErrNoRecord
 }
 
 func wmiRecord(o *wmi.Object, targets wmi.Targets) *record.Record {

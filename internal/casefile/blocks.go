@@ -3,7 +3,6 @@ package casefile
 import (
 	"cmp"
 	"crypto/sha256"
-	"database/sql"
 	"encoding/hex"
 	"fmt"
 	"hash"
@@ -107,38 +106,55 @@ func (s Snapshot) BlocksDigest(source string) (string, error) {
 
 // blockRef is a block that has not been read yet.
 type blockRef struct {
-	source string
-	number int
-	first  int64
+	source      string
+	number      int
+	first, last int64
+	// digest is that of the source's blocks. Only a block that has one is kept for the next search.
+	digest string
+	// share is set in a collector's log: it is how many bytes of the block may be kept, parted by host.
+	share int
 }
 
-func (s Snapshot) blocksBetween(source string, from, to time.Time) (refs []blockRef, err error) {
-	low, high := int64(math.MinInt64), int64(noTime)
-	if !from.IsZero() {
-		low, high = from.Unix(), noTime-1
+// period bounds the times of a dated block's records.
+func (ref blockRef) period() (first, last time.Time) {
+	return time.Unix(ref.first, 0), time.Unix(ref.last, int64(time.Second-1))
+}
+
+func (ref blockRef) damaged(cause error) error {
+	if cause == nil {
+		return nil
 	}
-	if !to.IsZero() {
-		high = to.Unix()
-	}
-	err = s.rows(`SELECT number, first FROM blocks WHERE source = ? AND last >= ? AND first <= ? ORDER BY number`, []any{source, low, high},
-		func(scan scanRow) error {
-			refs = append(refs, blockRef{source: source})
-			return scan(&refs[len(refs)-1].number, &refs[len(refs)-1].first)
-		})
+	return fmt.Errorf("%w: block %d of source %s in %s: %w", ErrDamaged, ref.number, ref.source, StoreName, cause)
+}
+
+func (s Snapshot) listBlocks(source string) (refs []blockRef, err error) {
+	err = s.rows(`SELECT number, first, last FROM blocks WHERE source = ? ORDER BY number`, []any{source}, func(scan scanRow) error {
+		ref := blockRef{source: source}
+		err := scan(&ref.number, &ref.first, &ref.last)
+		refs = append(refs, ref)
+		return err
+	})
 	return refs, err
 }
 
 // blocksFor lists the blocks that may hold what q wants, from the earliest.
 func (s Snapshot) blocksFor(sources []*Source, q Query) (refs []blockRef, err error) {
-	for i := 0; i < len(sources) && err == nil; i++ {
-		if !sources[i].Changed && q.Covers(sources[i]) {
-			var more []blockRef
-			more, err = s.blocksBetween(sources[i].ID, q.From, q.To)
-			refs = append(refs, more...)
+	for _, source := range sources {
+		if source.Changed || !q.Covers(source) {
+			continue
+		}
+		all, err := s.blocksOf(source)
+		if err != nil {
+			return nil, err
+		}
+		for _, ref := range all {
+			if !q.hasPeriod() || ref.first != noTime && q.overlaps(ref.period()) {
+				refs = append(refs, ref)
+			}
 		}
 	}
 	slices.SortStableFunc(refs, func(a, b blockRef) int { return cmp.Compare(a.first, b.first) })
-	return refs, err
+	return refs, nil
 }
 
 // One record can be far larger than a block, but not this large.
@@ -151,16 +167,10 @@ var decompressor = sync.OnceValue(func() *zstd.Decoder {
 
 // readBlock gives a block's lines, or none if wanted turns down its stored body.
 func (s Snapshot) readBlock(ref blockRef, into []byte, wanted func(body []byte) bool) (lines []byte, err error) {
-	lines = into[:0]
-	err = s.rows(`SELECT body FROM blocks WHERE source = ? AND number = ?`, []any{ref.source, ref.number}, func(scan scanRow) (err error) {
-		var body sql.RawBytes
-		if err = scan(&body); err == nil && wanted(body) {
-			lines, err = decompressor().DecodeAll(body, into[:0])
-		}
-		if err != nil {
-			return fmt.Errorf("%w: block %d of source %s in %s: %w", ErrDamaged, ref.number, ref.source, StoreName, err)
-		}
-		return nil
-	})
-	return lines, err
+	body, err := s.bodyOf(ref)
+	if err != nil || len(body) == 0 || !wanted(body) {
+		return into[:0], err
+	}
+	lines, err = decompressor().DecodeAll(body, into[:0])
+	return lines, ref.damaged(err)
 }

@@ -89,9 +89,9 @@ type Case struct {
 	Folder string
 	Manifest
 
-	db      *sql.DB
-	sources *decodedSources
-	key     func() (ed25519.PrivateKey, error)
+	db     *sql.DB
+	caches *caches
+	key    func() (ed25519.PrivateKey, error)
 	// held is what HoldEvidence keeps open.
 	held *Evidence
 	// At sets these.
@@ -165,7 +165,7 @@ func readManifest(folder string) (*Case, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	c := &Case{Folder: absolute, sources: new(decodedSources), key: sync.OnceValues(loadKey)}
+	c := &Case{Folder: absolute, caches: new(caches), key: sync.OnceValues(loadKey)}
 	err = json.Unmarshal(content, &c.Manifest)
 	switch {
 	case c.Format > Format:

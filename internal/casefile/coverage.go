@@ -181,8 +181,8 @@ func (h *Host) add(parsed *Source) {
 	again := parsed.Volume && h.counted[file]
 	h.counted[file] = true
 	for _, span := range parsed.Spans {
-		span.Imported, span.Assumed = parsed.IsImported(), parsed.Assumed.OfTime()
 		if span.Host == h.Name && !again {
+			span.Imported, span.Assumed = parsed.IsImported(), parsed.Assumed.OfTime()
 			h.Spans = append(h.Spans, span.covered())
 		}
 	}

@@ -2,6 +2,7 @@ package casefile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -115,6 +116,8 @@ func (r *Root) order() {
 // Evidence reads the case's sealed files, and compares every block with its seal as it is read.
 type Evidence struct {
 	source.Files
+	// Reader is for one goroutine at a time. The stages of a command share it, so that each need not index a file anew.
+	Reader source.Reader
 
 	mu      sync.Mutex
 	bases   map[string]string // by root
@@ -147,6 +150,7 @@ func (c *Case) OpenEvidence(places []string) *Evidence {
 	e.Base = func(name string) (string, error) { return e.locate(c, name, places) }
 	e.Output = func(id string) (evidence.Reader, error) { return c.openStdout(id, e.alarm) }
 	e.Opener = &evidence.Opener{OpenItem: func(base, item string) (evidence.Reader, error) { return e.open(c, base, item) }}
+	e.Reader.Files = e.Files
 	return e
 }
 
@@ -222,5 +226,5 @@ func (e *Evidence) Close() error {
 	if e.borrowers.Add(-1) >= 0 {
 		return nil
 	}
-	return e.Opener.Close()
+	return errors.Join(e.Reader.Close(), e.Opener.Close())
 }

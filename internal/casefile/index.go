@@ -52,7 +52,7 @@ func (s Snapshot) BlockCounts() (map[string]int, error) {
 
 // EachInBlock visits a block's records in their order. Each is valid only during the visit, and has no Offset or Length.
 func (s Snapshot) EachInBlock(source *Source, number int, visit func(*record.Record)) error {
-	return s.useBlock(blockRef{source: source.ID, number: number}, nil, func(b *blockReader) error {
+	return s.useBlock(blockRef{source: source.ID, number: number}, wish{}, func(b *blockReader) error {
 		for line := range bytes.Lines(b.lines) {
 			r, err := b.decoder.Decode(line)
 			if err != nil {
@@ -67,7 +67,7 @@ func (s Snapshot) EachInBlock(source *Source, number int, visit func(*record.Rec
 
 // RecordsAt gives the records that have these places in a block, counted from 0.
 func (s Snapshot) RecordsAt(source string, number int, places []int) (found []*record.Record, err error) {
-	err = s.useBlock(blockRef{source: source, number: number}, nil, func(b *blockReader) error {
+	err = s.useBlock(blockRef{source: source, number: number}, wish{}, func(b *blockReader) error {
 		lines := bytes.SplitAfter(b.lines, []byte{'\n'})
 		for _, place := range places {
 			r, err := b.decode(lines[min(place, len(lines)-1)])

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"sync"
-	"time"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -121,11 +120,11 @@ func (s Snapshot) Judged() (map[string]Judged, error) {
 
 // Replay gives a source's stored records as its parser gave them, a block to a part.
 func (s Snapshot) Replay(from *source.Source) ([]artifact.Part, error) {
-	refs, err := s.blocksBetween(from.ID, time.Time{}, time.Time{})
+	refs, err := s.listBlocks(from.ID)
 	parts := make([]artifact.Part, len(refs))
 	for i, ref := range refs {
 		parts[i] = func(_ context.Context, emit artifact.Emit) error {
-			return s.useBlock(ref, nil, func(b *blockReader) error { return b.replay(emit) })
+			return s.useBlock(ref, wish{}, func(b *blockReader) error { return b.replay(emit) })
 		}
 	}
 	return parts, err

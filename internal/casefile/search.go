@@ -21,6 +21,9 @@ type Query struct {
 	Kinds []string
 	// From and To, if set, bound the time, inclusively. Records without a time then do not match.
 	From, To time.Time
+	// Near, if set, wants a time that is no farther than Within from one of these, which are in order.
+	Near   []time.Time
+	Within time.Duration
 	// AnyOf, if set, wants one of these texts in some field's value, in any letter case.
 	AnyOf []string
 	// OrFields, if set, also accepts a record in which one of these fields has exactly this ASCII text.
@@ -36,17 +39,29 @@ type Query struct {
 
 // Admits reports whether a record has the host, kind and time that q wants.
 func (q Query) Admits(r *record.Record) bool {
-	return q.wants(r.Host, r.Kind) && q.inPeriod(r.Time, record.Plausible(r.Time))
+	return q.wantsHost(r.Host) && q.wantsKind(r.Kind) && q.inPeriod(r.Time, record.Plausible(r.Time))
 }
 
-func (q Query) wants(host, kind string) bool {
-	return (q.Host == "" || host == q.Host) && (q.Kinds == nil || slices.Contains(q.Kinds, kind))
-}
+func (q Query) wantsHost(host string) bool { return q.Host == "" || host == q.Host }
 
-func (q Query) hasPeriod() bool { return !q.From.IsZero() || !q.To.IsZero() }
+func (q Query) wantsKind(kind string) bool { return q.Kinds == nil || slices.Contains(q.Kinds, kind) }
+
+func (q Query) hasPeriod() bool { return !q.From.IsZero() || !q.To.IsZero() || len(q.Near) > 0 }
 
 func (q Query) inPeriod(at time.Time, dated bool) bool {
-	return !q.hasPeriod() || dated && !at.Before(q.From) && (q.To.IsZero() || !at.After(q.To))
+	return !q.hasPeriod() || dated && q.overlaps(at, at)
+}
+
+// overlaps reports whether q wants any time from first to last.
+func (q Query) overlaps(first, last time.Time) bool {
+	if last.Before(q.From) || !q.To.IsZero() && first.After(q.To) {
+		return false
+	}
+	if len(q.Near) == 0 {
+		return true
+	}
+	next, _ := slices.BinarySearchFunc(q.Near, first.Add(-q.Within), time.Time.Compare)
+	return next < len(q.Near) && !q.Near[next].After(last.Add(q.Within))
 }
 
 // Covers reports whether a source has records of the host and kind that q wants.
@@ -54,10 +69,13 @@ func (q Query) Covers(s *Source) bool {
 	if q.Sources != nil && !q.Sources(s) {
 		return false
 	}
-	overlaps := func(span Span) bool {
-		return q.wants(span.Host, span.Kind) && !span.Last.Before(q.From) && (q.To.IsZero() || !span.First.After(q.To))
+	for i := range s.Spans {
+		span := &s.Spans[i]
+		if q.wantsHost(span.Host) && q.overlaps(span.First, span.Last) && q.wantsKind(span.Kind) {
+			return true
+		}
 	}
-	return slices.ContainsFunc(s.Spans, overlaps) || s.Recovered > 0 && s.mayHold(q)
+	return s.Recovered > 0 && s.mayHold(q)
 }
 
 // mayHold judges by the source alone, since spans leave out recovered records.
@@ -70,8 +88,8 @@ func (s *Source) mayHold(q Query) bool {
 // search is a Query under way.
 type search struct {
 	Query
-	wanted  []string        // AnyOf in lower case
-	fields  map[string]bool // OrFields, each as its name, a zero byte and its text in lower case
+	wanted  []string                   // AnyOf in lower case
+	fields  map[string]map[string]bool // the texts of OrFields in lower case, by name
 	needles []*sought
 	// earliest, if set, says that only so many of the earliest matches are wanted, and none after cutoff.
 	earliest int
@@ -79,7 +97,7 @@ type search struct {
 }
 
 func newSearch(q Query) *search {
-	s := &search{Query: q, fields: map[string]bool{}}
+	s := &search{Query: q, fields: map[string]map[string]bool{}}
 	inJSON := func(ascii string) string { return record.Needles(strings.ToLower(ascii))[0] }
 	var needles []string
 	for _, text := range q.AnyOf {
@@ -87,7 +105,10 @@ func newSearch(q Query) *search {
 		s.wanted, needles = append(s.wanted, text), append(needles, record.Needles(text)...)
 	}
 	for _, field := range q.OrFields {
-		s.fields[field.Name+"\x00"+strings.ToLower(field.Text)] = true
+		if s.fields[field.Name] == nil {
+			s.fields[field.Name] = map[string]bool{}
+		}
+		s.fields[field.Name][strings.ToLower(field.Text)] = true
 		if field.Bare {
 			needles = append(needles, inJSON(field.Name)+`":`+inJSON(field.Text)+",")
 		}
@@ -108,8 +129,11 @@ type match struct {
 func (s *search) matchesIn(b *blockReader) (found []match, err error) {
 	cutoff := s.cutoff
 	for line := range bytes.Lines(b.lines) {
+		if !s.timely(line, cutoff) {
+			continue
+		}
 		m := match{lead: b.leadIn(line)}
-		if len(s.needles) > 0 && m.lead == nil || !s.mayBeOfHost(line) || !s.timely(line, cutoff) {
+		if len(s.needles) > 0 && m.lead == nil || !s.mayBeOfHost(line) {
 			continue
 		}
 		if m.Record, err = b.decode(line); err != nil {
@@ -151,9 +175,15 @@ func (s *search) mayBeOfHost(line []byte) bool {
 	if s.Host == "" {
 		return true
 	}
+	name, isPlain := hostOf(line)
+	return string(name) == s.Host || !isPlain
+}
+
+// hostOf looks at a line's host without decoding the rest. A name that is not plain has escapes, and may be cut short.
+func hostOf(line []byte) (name []byte, isPlain bool) {
 	_, rest, _ := bytes.Cut(line, []byte(`,"host":"`))
-	name, _, _ := bytes.Cut(rest, []byte{'"'})
-	return string(name) == s.Host || bytes.IndexByte(name, '\\') >= 0
+	name, _, _ = bytes.Cut(rest, []byte{'"'})
+	return name, bytes.IndexByte(name, '\\') < 0
 }
 
 // timeOf looks at a line's time without decoding the rest.
@@ -186,20 +216,27 @@ func when(r *record.Record) time.Time {
 
 func byTime(a, b *record.Record) int { return when(a).Compare(when(b)) }
 
+// holdsText checks on a decoded record what the prefilter saw in its line.
 func (s *search) holdsText(r *record.Record) bool {
 	if len(s.needles) == 0 {
 		return true
 	}
-	var all strings.Builder
 	for _, field := range r.Fields {
-		text := strings.ToLower(field.Text + strings.Join(field.Items, "\x00"))
-		if len(s.fields) > 0 && s.fields[field.Name+"\x00"+text] {
+		if texts := s.fields[field.Name]; texts != nil && texts[inLowerCase(field)] {
 			return true
 		}
-		all.WriteString(text)
-		all.WriteByte(0xff) // which no text in lower case holds
 	}
-	return all.Len() > 0 && slices.ContainsFunc(s.wanted, func(wanted string) bool { return strings.Contains(all.String(), wanted) })
+	if len(s.wanted) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(r.Fields, func(field record.Field) bool {
+		text := inLowerCase(field)
+		return slices.ContainsFunc(s.wanted, func(wanted string) bool { return strings.Contains(text, wanted) })
+	})
+}
+
+func inLowerCase(field record.Field) string {
+	return strings.ToLower(field.Text + strings.Join(field.Items, "\x00"))
 }
 
 // The size of a round of blocks is fixed, so that what Most lets through does not depend on the machine.
@@ -216,7 +253,7 @@ func (s Snapshot) scan(ctx context.Context, sources []*Source, q *search, wanted
 			break
 		}
 		found := make([][]match, len(round))
-		err := s.useBlocks(ctx, round, q.needles, func(i int, b *blockReader) (err error) {
+		err := s.useBlocks(ctx, round, wish{q.Host, q.needles}, func(i int, b *blockReader) (err error) {
 			found[i], err = q.matchesIn(b)
 			return err
 		})

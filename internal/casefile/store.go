@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/base/durable"
@@ -52,6 +53,7 @@ func connect(path, options string, create bool) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
+	db.SetMaxIdleConns(runtime.GOMAXPROCS(0) + 2) // a search uses one on each core, and a new one must read the schema
 	if create {
 		_, err = db.Exec(schema)
 	}
@@ -72,11 +74,17 @@ type querier interface {
 	Query(query string, args ...any) (*sql.Rows, error)
 }
 
+// caches is what the snapshots of an open case share.
+type caches struct {
+	sources decodedSources
+	blocks  blockCache
+}
+
 // Snapshot reads the documents that the ledger had acknowledged at one moment.
 type Snapshot struct {
-	db      querier
-	end     int64
-	sources *decodedSources
+	db  querier
+	end int64
+	*caches
 }
 
 // Snapshot gives the store as it is now. Later commits do not show in it.
@@ -86,7 +94,7 @@ func (c *Case) Snapshot() (Snapshot, error) {
 }
 
 // SnapshotAt gives the store as it was when the ledger had this many entries.
-func (c *Case) SnapshotAt(entries int64) Snapshot { return Snapshot{c.db, entries, c.sources} }
+func (c *Case) SnapshotAt(entries int64) Snapshot { return Snapshot{c.db, entries, c.caches} }
 
 // Entries is the length of the ledger at the moment of the snapshot.
 func (s Snapshot) Entries() int64 { return s.end }
@@ -215,7 +223,7 @@ func (c *Case) commit(call string, inPlace bool, write func(*Tx) error) (ledger.
 		return ledger.Checkpoint{}, unwritten(err)
 	}
 	defer transaction.Rollback() //nolint:errcheck // fails only after Commit
-	tx := &Tx{Snapshot: Snapshot{transaction, writer.Acknowledged.Entries, c.sources}, sql: transaction, writer: writer, call: call}
+	tx := &Tx{Snapshot: Snapshot{transaction, writer.Acknowledged.Entries, c.caches}, sql: transaction, writer: writer, call: call}
 	tx.exec(`DELETE FROM documents WHERE seq > ?`, tx.end)
 	if err := errors.Join(write(tx), tx.err); err != nil {
 		return ledger.Checkpoint{}, err

@@ -14,7 +14,7 @@ func (s Snapshot) Tally(ctx context.Context, sources []*Source, from time.Time, 
 	if err != nil {
 		return err
 	}
-	return s.useBlocks(ctx, refs, nil, func(_ int, b *blockReader) error {
+	return s.useBlocks(ctx, refs, wish{}, func(_ int, b *blockReader) error {
 		for line := range bytes.Lines(b.lines) {
 			at, dated := timeOf(line)
 			if i := (at.Unix() - start) / step; dated && at.Unix() >= start && i < int64(len(counts)) {

@@ -28,7 +28,6 @@ type Gate struct {
 	snapshot casefile.Snapshot
 	coverage *casefile.Coverage
 	evidence *casefile.Evidence
-	reader   source.Reader
 	sources  map[string]*casefile.Source
 	// reread holds records that this gate has already decoded from the evidence.
 	reread map[string]*record.Record
@@ -60,7 +59,6 @@ func NewGateAt(c *casefile.Case, snapshot casefile.Snapshot, places []string) (*
 		c: c, snapshot: snapshot, coverage: coverage, evidence: c.OpenEvidence(places),
 		sources: map[string]*casefile.Source{}, reread: map[string]*record.Record{},
 	}
-	g.reader.Files = g.evidence.Files
 	for _, s := range coverage.Citable() {
 		g.sources[s.ID] = s
 	}
@@ -68,7 +66,7 @@ func NewGateAt(c *casefile.Case, snapshot casefile.Snapshot, places []string) (*
 }
 
 // Close closes the evidence.
-func (g *Gate) Close() error { return errors.Join(g.reader.Close(), g.evidence.Close()) }
+func (g *Gate) Close() error { return g.evidence.Close() }
 
 // Coverage is what the case covered when the gate was made.
 func (g *Gate) Coverage() *casefile.Coverage { return g.coverage }
@@ -114,7 +112,7 @@ func (g *Gate) decode(ctx context.Context, id string) (*record.Record, error) {
 	if _, err := g.evidence.Base(s.Root); err != nil {
 		return nil, err
 	}
-	r, err := g.reader.Record(ctx, s.Source, locator)
+	r, err := g.evidence.Reader.Record(ctx, s.Source, locator)
 	if failure := cmp.Or(g.evidence.Err(), ctx.Err()); failure != nil {
 		return nil, failure
 	}

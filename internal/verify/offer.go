@@ -52,7 +52,7 @@ func (g *Gate) irrelevance(ctx context.Context, f *finding.Finding, id string) (
 			continue
 		}
 		if c.Verdict == finding.Supported && len(c.facts) > 0 {
-			if _, relevant := bearing(c, r); relevant {
+			if _, relevant := challengeOf(c).bearing(candidateOf(r)); relevant {
 				return "", nil
 			}
 		}

@@ -192,22 +192,23 @@ func (e Event) proofs() []proof {
 // Facts lists what the events of one record prove, strongest first.
 func Facts(events []Event) (facts []Fact) {
 	for _, e := range events {
+		times := e.Times()
 		for i, p := range e.proofs() {
 			if i == 0 || p.phrase != "" {
 				p.phrase = cmp.Or(e.mapping.Phrase, p.phrase)
 			}
 			if p.says != Persisted || e.Get(State) == Automatic {
-				facts = p.append(facts, e)
+				facts = p.append(facts, e, times)
 			}
 		}
 	}
 	return facts
 }
 
-func (p proof) append(facts []Fact, e Event) []Fact {
+func (p proof) append(facts []Fact, e Event, times []time.Time) []Fact {
 	fact := Fact{Says: p.says, Event: e, Timing: Untimed, Phrase: p.phrase, details: p.details}
 	if !p.untimed {
-		fact.Times, fact.Timing = e.Times(), e.Timing
+		fact.Times, fact.Timing = times, e.Timing
 	}
 	for _, b := range e.bindings() {
 		if !slices.Contains(p.subjects, b.Field) {

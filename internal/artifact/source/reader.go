@@ -16,9 +16,12 @@ type Reader struct {
 
 const maxOpenSources = 16
 
-func (r *Reader) open(s *Source) (*Open, error) {
+// Open gives a source that stays the Reader's to close, and is valid until the next call.
+func (r *Reader) Open(s *Source) (*Open, error) {
 	if i := slices.IndexFunc(r.recent, func(o *Open) bool { return o.ID == s.ID }); i >= 0 {
-		return r.recent[i], nil
+		open := r.recent[i]
+		r.recent = append(slices.Delete(r.recent, i, i+1), open)
+		return open, nil
 	}
 	open, err := r.Files.Open(s)
 	if err != nil {
@@ -32,7 +35,7 @@ func (r *Reader) open(s *Source) (*Open, error) {
 
 // Record decodes the record at locator. It returns artifact.ErrNoRecord if there is none.
 func (r *Reader) Record(ctx context.Context, s *Source, locator string) (*record.Record, error) {
-	open, err := r.open(s)
+	open, err := r.Open(s)
 	if err != nil {
 		return nil, err
 	}

@@ -197,11 +197,10 @@ func (e *Exhibit) size() int {
 }
 
 func (r *reader) addBytes(e *Exhibit) error {
-	open, err := r.gate.Evidence().Open(r.gate.Source(e.whole.Source.ID).Source)
+	open, err := r.gate.Evidence().Reader.Open(r.gate.Source(e.whole.Source.ID).Source)
 	if err != nil {
 		return err
 	}
-	defer open.Close()
 	err = e.readBytes(open, quotesOf(e))
 	return cmp.Or(r.gate.Evidence().Err(), err)
 }
