@@ -1,4 +1,4 @@
-// Command scale times a whole `daubert triage` of engagements of growing size. docs/reference/speed.md gives the method.
+// Command scale times a whole `daubert triage` of real and of grown evidence. docs/reference/speed.md gives the method.
 package main
 
 import (
@@ -19,6 +19,7 @@ import (
 )
 
 var (
+	parts   = flag.String("parts", "real,tenfold,grown", "which to time: the corpus's real evidence, made-up scenes, grown event logs")
 	sizes   = flag.String("records", "1000000,10000000", "the size of each engagement, in records")
 	perHost = flag.Int("per-host", 333_333, "the records of one host")
 	keep    = meter.PathFlag("keep", "", "leave the engagements and their cases in this folder, and use the engagements that are there")
@@ -27,6 +28,31 @@ var (
 func main() { meter.Main("scale", run) }
 
 func run(work string, names *regexp.Regexp) error {
+	if err := meter.Build(work); err != nil {
+		return err
+	}
+	*keep = cmp.Or(*keep, work)
+	fmt.Printf("On %d cores (%s/%s)\n", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)
+	for part := range strings.SplitSeq(*parts, ",") {
+		var err error
+		switch part {
+		case "real":
+			err = timeReal()
+		case "tenfold":
+			err = timeTenfold()
+		case "grown":
+			err = timeGrown(work, names)
+		default:
+			err = fmt.Errorf("-parts: %q is not real, tenfold or grown", part)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func timeGrown(work string, names *regexp.Regexp) error {
 	var counts []int
 	for size := range strings.SplitSeq(*sizes, ",") {
 		count, err := strconv.Atoi(strings.TrimSpace(size))
@@ -38,18 +64,17 @@ func run(work string, names *regexp.Regexp) error {
 	if *perHost < 1 {
 		return errors.New("-per-host must be at least 1")
 	}
-	if err := meter.Build(work); err != nil {
-		return err
-	}
-	*keep = cmp.Or(*keep, work)
 	var runs []*measured
 	for _, count := range counts {
 		e, err := prepare(*keep, count, *perHost, names)
 		if err != nil {
 			return err
 		}
-		t := &measured{engagement: e, home: filepath.Join(*keep, "home"), caseFolder: e.Folder + ".case"}
-		if err := t.triage(); err != nil {
+		t := &measured{engagement: e, caseFolder: e.Folder + ".case"}
+		if t.triaged, err = triage(t.caseFolder, e.Folder, "--rules", sigmaHQ()); err != nil {
+			return err
+		}
+		if t.caseBytes, err = bytesIn(t.caseFolder); err != nil {
 			return err
 		}
 		if err := t.sweep(work); err != nil {
@@ -70,21 +95,21 @@ func run(work string, names *regexp.Regexp) error {
 // measured is one engagement and the case that is made of it.
 type measured struct {
 	engagement
-	home, caseFolder string
-	cost             meter.Cost
-	caseBytes        int64
-	swept            swept
+	triaged
+	caseFolder string
+	caseBytes  int64
+	swept      swept
 }
 
 // daubert runs one command of the product, and gives what it printed.
-func (t *measured) daubert(args ...string) (meter.Cost, string, error) {
+func daubert(args ...string) (meter.Cost, string, error) {
 	if err := meter.ForgetOwnPeak(); err != nil {
 		fmt.Fprintln(os.Stderr, "scale: peak memory will be wrong:", err)
 	}
 	var said strings.Builder
 	command := exec.Command(*meter.Daubert, args...)
 	command.Stdout, command.Stderr = &said, &said
-	command.Env = append(os.Environ(), "DAUBERT_HOME="+t.home)
+	command.Env = append(os.Environ(), "DAUBERT_HOME="+filepath.Join(*keep, "home"))
 	cost, err := meter.Run(command)
 	if err != nil {
 		return cost, "", fmt.Errorf("daubert %s: %w\n%s", args[0], err, &said)
@@ -93,18 +118,6 @@ func (t *measured) daubert(args ...string) (meter.Cost, string, error) {
 		fmt.Fprint(os.Stderr, &said)
 	}
 	return cost, said.String(), nil
-}
-
-func (t *measured) triage() (err error) {
-	if err := os.RemoveAll(t.caseFolder); err != nil {
-		return err
-	}
-	rules := filepath.Join(*meter.Corpus, "sigma")
-	if t.cost, _, err = t.daubert("triage", t.Folder, "--case", t.caseFolder, "--rules", rules); err != nil {
-		return err
-	}
-	t.caseBytes, err = bytesIn(t.caseFolder)
-	return err
 }
 
 func bytesIn(folder string) (total int64, err error) {
@@ -118,18 +131,11 @@ func bytesIn(folder string) (total int64, err error) {
 }
 
 func report(runs []*measured) {
-	fmt.Printf("On %d cores (%s/%s)\n\n", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)
-	fmt.Println("| Records | Hosts | EVTX (MB) | Wall (s) | CPU (s) | Records a CPU-second | Peak (MB) | Case (MB) | Case, to EVTX |")
-	fmt.Println("|--:|--:|--:|--:|--:|--:|--:|--:|--:|")
+	printHeader()
 	for _, t := range runs {
-		fmt.Printf("| %d | %d | %d | %.1f | %.1f | %.0f | %d | %d | %.2f |\n",
-			t.Records, t.Hosts, t.Bytes>>20, t.cost.Wall.Seconds(), t.cost.CPU.Seconds(),
-			float64(t.Records)/t.cost.CPU.Seconds(), t.cost.Peak>>20, t.caseBytes>>20, float64(t.caseBytes)/float64(t.Bytes))
+		t.printRow(fmt.Sprintf("%d hosts, %d MB of EVTX, a case of %d MB", t.Hosts, t.Bytes>>20, t.caseBytes>>20))
 	}
-	first := runs[0]
 	for _, t := range runs[1:] {
-		fmt.Printf("\n%.1f times the records take %.1f times the wall time, %.1f times the CPU time and %.2f times the memory.\n",
-			float64(t.Records)/float64(first.Records), t.cost.Wall.Seconds()/first.cost.Wall.Seconds(),
-			t.cost.CPU.Seconds()/first.cost.CPU.Seconds(), float64(t.cost.Peak)/float64(first.cost.Peak))
+		fmt.Printf("\n%.1f times the records take %s.\n", float64(t.records)/float64(runs[0].records), t.against(runs[0].triaged))
 	}
 }

@@ -64,7 +64,7 @@ func (t *measured) search() error {
 	if err := os.RemoveAll(filepath.Join(t.caseFolder, casefile.IndexName)); err != nil {
 		return err
 	}
-	first, _, err := t.daubert("count", t.caseFolder, "--by", "kind")
+	first, _, err := daubert("count", t.caseFolder, "--by", "kind")
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (t *measured) search() error {
 	var whole []meter.Cost
 	for _, q := range questions {
 		cost, err := median(3, func(int) (meter.Cost, error) {
-			cost, _, err := t.daubert(q.arguments(t.caseFolder)...)
+			cost, _, err := daubert(q.arguments(t.caseFolder)...)
 			return cost, err
 		})
 		if err != nil {
@@ -89,7 +89,7 @@ func (t *measured) search() error {
 }
 
 func (t *measured) searchOpen(whole []meter.Cost) error {
-	if err := os.Setenv("DAUBERT_HOME", t.home); err != nil {
+	if err := os.Setenv("DAUBERT_HOME", filepath.Join(*keep, "home")); err != nil {
 		return err
 	}
 	c, err := casefile.Open(t.caseFolder)

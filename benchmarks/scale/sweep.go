@@ -24,7 +24,7 @@ func (t *measured) sweep(work string) error {
 	if err := os.WriteFile(list, []byte(ioctest.List(indicators)), 0o644); err != nil {
 		return err
 	}
-	cost, said, err := t.daubert("sweep", t.caseFolder, list)
+	cost, said, err := daubert("sweep", t.caseFolder, list)
 	if seen := seenCount.FindStringSubmatch(said); seen != nil {
 		t.swept = swept{cost, seen[1]}
 	}

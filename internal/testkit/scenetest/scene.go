@@ -5,6 +5,7 @@ package scenetest
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,6 +26,8 @@ type Scene struct {
 	Now time.Time
 	// Sysmon is set if Windows hosts run it beside their Security auditing.
 	Sysmon bool
+	// Forwarded is set if their events are written to one collector's log, in place of their own.
+	Forwarded bool
 
 	hosts []*Host
 	files map[string][]byte
@@ -81,28 +84,50 @@ func KeyOf(r *record.Record) string {
 func (s *Scene) Write(t testing.TB) (folder string) {
 	t.Helper()
 	folder = t.TempDir()
-	write := func(path string, content []byte) {
-		path = filepath.Join(folder, path)
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, content, 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	for path, content := range s.files {
-		write(path, content)
-	}
-	for _, h := range s.hosts {
-		for channel, drafts := range h.logs() {
-			var log bytes.Buffer
-			if err := evtx.Write(&log, drafts); err != nil {
-				t.Fatal(err)
-			}
-			write(h.Name+"/C/Windows/System32/winevt/Logs/"+strings.ReplaceAll(channel, "/", "%4")+".evtx", log.Bytes())
-		}
+	if err := s.WriteInto(folder); err != nil {
+		t.Fatal(err)
 	}
 	return folder
+}
+
+// WriteInto is Write for a folder that is given.
+func (s *Scene) WriteInto(folder string) error {
+	files := maps.Clone(s.files)
+	for path, drafts := range s.logs() {
+		var log bytes.Buffer
+		if err := evtx.Write(&log, drafts); err != nil {
+			return err
+		}
+		files[path] = log.Bytes()
+	}
+	for path, content := range files {
+		path = filepath.Join(folder, path)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, content, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// logs gives the events of each of the scene's Windows logs, by its path.
+func (s *Scene) logs() map[string][]evtx.Draft {
+	const collected = "ForwardedEvents.evtx"
+	logs := map[string][]evtx.Draft{}
+	for _, h := range s.hosts {
+		own := h.logs()
+		for _, channel := range slices.Sorted(maps.Keys(own)) {
+			path := h.Name + "/C/Windows/System32/winevt/Logs/" + strings.ReplaceAll(channel, "/", "%4") + ".evtx"
+			if s.Forwarded {
+				path = collected
+			}
+			logs[path] = append(logs[path], own[channel]...)
+		}
+	}
+	slices.SortStableFunc(logs[collected], func(a, b evtx.Draft) int { return a.Time.Compare(b.Time) })
+	return logs
 }
 
 // logs numbers a host's entries in order of time, and parts them by channel.
