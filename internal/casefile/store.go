@@ -2,6 +2,7 @@ package casefile
 
 import (
 	"cmp"
+	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/durable"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
@@ -119,20 +121,31 @@ func (s Snapshot) rows(query string, args []any, visit func(scan scanRow) error)
 	return nil
 }
 
-func decodeAll[T any](s Snapshot, query string, args ...any) (all []*T, err error) {
-	err = s.rows(query, args, func(scan scanRow) error {
-		var key string
-		var body []byte
-		if err := scan(&key, &body); err != nil {
-			return err
-		}
-		all = append(all, new(T))
-		if err := json.Unmarshal(body, all[len(all)-1]); err != nil {
-			return fmt.Errorf("%w: %s in %s: %w", ErrDamaged, key, StoreName, err)
-		}
-		return nil
+// decodeAll decodes on all cores, since a case's findings come to tens of megabytes.
+func decodeAll[T any](s Snapshot, query string, args ...any) ([]*T, error) {
+	type document struct {
+		key  string
+		body []byte
+	}
+	var stored []document
+	err := s.rows(query, args, func(scan scanRow) error {
+		var d document
+		err := scan(&d.key, &d.body)
+		stored = append(stored, d)
+		return err
 	})
-	return all, err
+	if err != nil || len(stored) == 0 {
+		return nil, err
+	}
+	all, failures := make([]*T, len(stored)), make([]error, len(stored))
+	err = source.ForEach(context.Background(), len(stored), func(i int) {
+		all[i] = new(T)
+		if err := json.Unmarshal(stored[i].body, all[i]); err != nil {
+			failures[i] = fmt.Errorf("%w: %s in %s: %w", ErrDamaged, stored[i].key, StoreName, err)
+		}
+		stored[i].body = nil
+	})
+	return all, cmp.Or(err, cmp.Or(failures...))
 }
 
 // Get gives the latest document with this key, or nil.

@@ -240,6 +240,7 @@ func (r *run) start() (err error) {
 }
 
 func (r *run) finish(ctx context.Context) (*Result, error) {
+	r.rules = Rules{} // thousands of them take more memory than the report can spare
 	r.record.Finished = time.Now().UTC()
 	_, err := r.c.Commit(r.record.Call, func(tx *casefile.Tx) error {
 		tx.Log(typeRechecked, map[string]any{"unchanged": len(r.record.Changed) == 0})

@@ -7,7 +7,6 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/account"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
-	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
@@ -48,8 +47,11 @@ func (a *analysis) profiles() (profiles []Profile) {
 		if isController(h) {
 			p.Role = "domain controller"
 		}
-		people := slice.Filter(h.Accounts, func(name string) bool { return account.Parse(name).IsPerson() })
-		p.Accounts = people[:min(len(people), maxAccountsOfProfile)]
+		for _, name := range h.Accounts {
+			if len(p.Accounts) < maxAccountsOfProfile && account.Parse(name).IsPerson() {
+				p.Accounts = append(p.Accounts, name)
+			}
+		}
 		for _, value := range slices.Concat([]*string{&p.Role, &p.System, &p.Domain}, pointersTo(p.Accounts)) {
 			a.withhold(value)
 		}

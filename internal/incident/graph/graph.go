@@ -4,6 +4,7 @@ package graph
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,7 +73,10 @@ type Graph struct {
 	findings []*finding.Finding
 
 	nodes    map[string]*Node
+	places   map[string]int // in Nodes, by id
 	touching map[string][]Edge
+	leaving  map[string][]Edge
+	joined   map[Edge]bool
 	sources  map[string]*casefile.Source
 	parses   map[string]ledger.Entry // by source
 	seals    map[string]int64        // the ledger's line, by root and path
@@ -90,7 +94,8 @@ func Of(c *casefile.Case, findings []*finding.Finding) (*Graph, error) {
 
 func build(c *casefile.Case, findings func(casefile.Snapshot) ([]*finding.Finding, error)) (*Graph, error) {
 	g := &Graph{
-		Part: Part{[]*Node{}, []Edge{}}, nodes: map[string]*Node{}, touching: map[string][]Edge{},
+		Part: Part{[]*Node{}, []Edge{}}, nodes: map[string]*Node{}, places: map[string]int{},
+		touching: map[string][]Edge{}, leaving: map[string][]Edge{}, joined: map[Edge]bool{},
 		sources: map[string]*casefile.Source{}, parses: map[string]ledger.Entry{}, seals: map[string]int64{},
 	}
 	chain, err := c.ReadLedger(g.noteEntry)
@@ -133,6 +138,7 @@ func (g *Graph) add(sort, key, label string) *Node {
 	id := sort + ":" + key
 	if g.nodes[id] == nil {
 		g.nodes[id] = &Node{ID: id, Type: sort, Key: key, Label: label}
+		g.places[id] = len(g.Nodes)
 		g.Nodes = append(g.Nodes, g.nodes[id])
 	}
 	return g.nodes[id]
@@ -142,8 +148,9 @@ func (g *Graph) join(from *Node, sort string, to *Node) {
 	if from == nil || to == nil {
 		return
 	}
-	if edge := (Edge{from.ID, sort, to.ID}); !slices.Contains(g.touching[from.ID], edge) {
-		g.Edges = append(g.Edges, edge)
+	if edge := (Edge{from.ID, sort, to.ID}); !g.joined[edge] {
+		g.joined[edge] = true
+		g.Edges, g.leaving[from.ID] = append(g.Edges, edge), append(g.leaving[from.ID], edge)
 		g.touching[from.ID], g.touching[to.ID] = append(g.touching[from.ID], edge), append(g.touching[to.ID], edge)
 	}
 }
@@ -236,13 +243,13 @@ func (g *Graph) Around(findingID string) Part {
 	}
 	within[centre] = true
 	part := Part{[]*Node{}, []Edge{}}
-	for _, n := range g.Nodes {
-		if !within[n.ID] {
+	for _, id := range slices.SortedFunc(maps.Keys(within), func(a, b string) int { return g.places[a] - g.places[b] }) {
+		if g.nodes[id] == nil {
 			continue
 		}
-		part.Nodes = append(part.Nodes, n)
-		for _, edge := range g.touching[n.ID] {
-			if edge.From == n.ID && within[edge.To] {
+		part.Nodes = append(part.Nodes, g.nodes[id])
+		for _, edge := range g.leaving[id] {
+			if within[edge.To] {
 				part.Edges = append(part.Edges, edge)
 			}
 		}

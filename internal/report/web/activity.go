@@ -21,17 +21,26 @@ const maxSteps = 2000
 // activityOf is nil for a case with no dated record.
 func activityOf(ctx context.Context, snapshot casefile.Snapshot, coverage *casefile.Coverage,
 	contents *report.Contents) (*Activity, error) {
-	period := periodOf(coverage, contents)
-	if period.First.IsZero() {
+	a := stepsOf(contents)
+	if a == nil {
 		return nil, nil
+	}
+	return a, snapshot.Tally(ctx, coverage.Sources, a.From, a.StepSeconds, a.Counts)
+}
+
+// stepsOf is activityOf before anything is counted.
+func stepsOf(contents *report.Contents) *Activity {
+	period := periodOf(contents)
+	if period.First.IsZero() {
+		return nil
 	}
 	first, last := period.First.Unix(), period.Last.Unix()
 	margin := max((last-first)/12, 300)
 	a := emptyActivity(first-margin, last+margin, maxSteps)
 	if !record.Plausible(a.From) {
-		return nil, nil
+		return nil
 	}
-	return a, snapshot.Tally(ctx, coverage.Sources, a.From, a.StepSeconds, a.Counts)
+	return a
 }
 
 // emptyActivity covers a period, given in seconds, with at most about so many steps of a round length.
@@ -51,7 +60,7 @@ func emptyActivity(first, last, most int64) *Activity {
 }
 
 // periodOf spans the attack timeline or, if that is empty, the event logs or else all records.
-func periodOf(coverage *casefile.Coverage, contents *report.Contents) (period casefile.Span) {
+func periodOf(contents *report.Contents) (period casefile.Span) {
 	for _, event := range contents.Timeline {
 		period.Widen(1, event.Time, event.Time)
 	}
@@ -61,7 +70,7 @@ func periodOf(coverage *casefile.Coverage, contents *report.Contents) (period ca
 		if !period.First.IsZero() {
 			break
 		}
-		for _, host := range coverage.Hosts {
+		for _, host := range contents.Coverage.Hosts {
 			logs := host.Period(wanted)
 			period.Widen(logs.Count, logs.First, logs.Last)
 		}

@@ -134,7 +134,7 @@ func (l *Live) Page(ctx context.Context) ([]byte, error) {
 	clear(x.Exhibits)
 	clear(x.Ledger)
 	coverage := l.reader.gate.Coverage()
-	if key := (activityKey{len(coverage.Sources), periodOf(coverage, l.contents)}); key != l.activityKey {
+	if key := (activityKey{len(coverage.Sources), periodOf(l.contents)}); key != l.activityKey {
 		if l.activity, err = activityOf(ctx, l.reader.gate.Snapshot(), coverage, l.contents); err != nil {
 			return nil, err
 		}

@@ -20,6 +20,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/meanwhile"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
@@ -109,11 +110,14 @@ var functions = template.FuncMap{
 
 // Page gives a case's report as one offline page, with casefile.HeadMark where the ledger's head goes.
 func Page(ctx context.Context, c *casefile.Case, contents *report.Contents, places []string) ([]byte, error) {
+	v := newView(contents)
+	v.Dated = stepsOf(contents) != nil
+	framing := meanwhile.Do(v.frame)
 	r, err := Explore(ctx, c, contents, places)
 	if err != nil {
 		return nil, err
 	}
-	return r.render(newView(r.Contents))
+	return r.fill(framing)
 }
 
 // Renew brings the case's own report.html up to date.
@@ -148,19 +152,37 @@ func Publish(ctx context.Context, c *casefile.Case, call, version string, places
 }
 
 func (r *Report) render(v *view) ([]byte, error) {
-	data, err := json.Marshal(r.Explorer)
-	if err != nil {
-		return nil, err
-	}
+	v.Dated = r.Explorer.Activity != nil
+	return r.fill(v.frame)
+}
+
+// dataMark stands in a frame where the explorer's data goes. Escaped text cannot contain it.
+const dataMark = "<explorer-data/>"
+
+// frame gives the page without the explorer's data, which is half of it and needs no template.
+func (v *view) frame() ([]byte, error) {
 	a := assetsOf(v.Live)
 	v.Policy, v.Script, v.Style, v.HeadMark = policy(v.Live), template.JS(a.script), template.CSS(a.style), casefile.HeadMark
-	v.Opening = opening
-	v.Data, v.Dated = template.JS(respell(data, jsonEscape)), r.Explorer.Activity != nil
+	v.Opening, v.Data = opening, dataMark
 	var page bytes.Buffer
 	if err := templates().ExecuteTemplate(&page, "page.html", v); err != nil {
 		return nil, err
 	}
 	return respell(page.Bytes(), func(dst []byte, c rune) []byte { return fmt.Appendf(dst, "&lt;U+%04X&gt;", c) }), nil
+}
+
+// fill puts the explorer's data in a frame.
+func (r *Report) fill(framing func() ([]byte, error)) ([]byte, error) {
+	data, err := json.Marshal(r.Explorer)
+	if err != nil {
+		return nil, err
+	}
+	data = respell(data, jsonEscape)
+	frame, err := framing()
+	if err != nil {
+		return nil, err
+	}
+	return bytes.Replace(frame, []byte(dataMark), data, 1), nil
 }
 
 func jsonEscape(dst []byte, c rune) []byte {
@@ -173,21 +195,33 @@ func jsonEscape(dst []byte, c rune) []byte {
 // respell rewrites each character that could reorder text or hide in it. It runs over the finished
 // page, so that no template can forget it.
 func respell(text []byte, spell func(dst []byte, c rune) []byte) []byte {
-	out := make([]byte, 0, len(text))
-	for len(text) > 0 {
-		if c := text[0]; c >= ' ' && c <= '~' || c == '\n' || c == '\r' || c == '\t' {
-			out, text = append(out, c), text[1:]
+	var out []byte
+	copied := 0
+	for i := 0; i < len(text); {
+		if c := text[i]; c >= ' ' && c <= '~' || c == '\n' || c == '\r' || c == '\t' {
+			i++
 			continue
 		}
-		c, size := utf8.DecodeRune(text)
-		text = text[size:]
-		if terminal.Steers(c) || unicode.Is(unicode.Cf, c) {
+		c, size := utf8.DecodeRune(text[i:])
+		i += size
+		hides := terminal.Steers(c) || unicode.Is(unicode.Cf, c)
+		if !hides && size > 1 {
+			continue
+		}
+		if out == nil {
+			out = make([]byte, 0, len(text)+len(text)/64)
+		}
+		out, copied = append(out, text[copied:i-size]...), i
+		if hides {
 			out = spell(out, c)
 		} else {
-			out = utf8.AppendRune(out, c)
+			out = utf8.AppendRune(out, c) // a byte that is no UTF-8 becomes U+FFFD
 		}
 	}
-	return out
+	if copied == 0 {
+		return text
+	}
+	return append(out, text[copied:]...)
 }
 
 // HTML writes the report as one offline page, for a reader outside the case.
