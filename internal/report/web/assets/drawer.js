@@ -169,6 +169,8 @@ const afterRecord = [];
 /** Opens the record in the drawer, or closes the drawer if id is empty. @param {string} id */
 async function showRecord(id) {
   const inGrid = viewShown?.id === 'records', docked = inGrid && innerWidth > 900;
+  // With :has() in the style, the browser would search the whole page each time that the grid scrolls.
+  document.body.classList.toggle('docked', docked && id !== '');
   if (id && drawer.open && drawer.matches(':modal') === docked) {
     drawer.close();
     recordShown = '';
