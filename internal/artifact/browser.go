@@ -96,12 +96,22 @@ func IdentifyDatabase(head []byte, data Data) (found *Artifact) {
 	defer contain(&err)
 	ignore := func(error) {}
 	if sqlite.HasSignature(head) {
-		if db, err := sqlite.Open(data, nil, ignore); err == nil && len(browserTables(db)) > 0 {
+		switch db, err := sqlite.Open(data, nil, ignore); {
+		case err != nil:
+		case len(browserTables(db)) > 0:
 			return browserArtifact
+		case len(activityTables(db)) > 0:
+			return activitiesArtifact
 		}
 	} else if ese.HasSignature(head) {
-		if db, err := ese.Open(data, data.Size(), ignore); err == nil && db.Table(srumIDTable) != nil {
+		switch db, err := ese.Open(data, data.Size(), ignore); {
+		case err != nil:
+		case db.Table(srumIDTable) != nil:
 			return srumArtifact
+		case isUserAccessLog(db):
+			return userAccessArtifact
+		case isBITSQueue(db):
+			return bitsArtifact
 		}
 	}
 	return nil

@@ -44,8 +44,9 @@ func TestOtherDatabasesAreNotBrowserHistory(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if Identify("activitiescache.db", content[:HeadSize]) == browserArtifact || IdentifyDatabase(content, bytes.NewReader(content)) != nil {
-		t.Error("the Timeline database is claimed")
+	if Identify("activitiescache.db", content[:HeadSize]) == browserArtifact ||
+		IdentifyDatabase(content, bytes.NewReader(content)) != activitiesArtifact {
+		t.Error("the Timeline database is not known for what it is")
 	}
 }
 

@@ -31,19 +31,19 @@ const (
 )
 
 var (
-	sysmon         = &provider{Sysmon, SysmonChannel, ""}
-	auditing       = &provider{Auditing, SecurityChannel, "Security auditing"}
-	defender       = &provider{windowsPrefix + "Windows Defender", DefenderChannel, "Defender"}
-	serviceManager = &provider{"Service Control Manager", SystemChannel, ""}
-	taskScheduler  = &provider{evtxTasks, evtxTasks + "/Operational", "Task Scheduler"}
-	wmiActivity    = &provider{windowsPrefix + "WMI-Activity", "", "WMI activity log"}
+	sysmon          = &provider{Sysmon, SysmonChannel, ""}
+	auditing        = &provider{Auditing, SecurityChannel, "Security auditing"}
+	windowsDefender = &provider{windowsPrefix + "Windows Defender", DefenderChannel, "Defender"}
+	serviceManager  = &provider{"Service Control Manager", SystemChannel, ""}
+	taskScheduler   = &provider{evtxTasks, evtxTasks + "/Operational", "Task Scheduler"}
+	wmiActivity     = &provider{windowsPrefix + "WMI-Activity", "", "WMI activity log"}
 )
 
 func anyChannel(name string) *provider { return &provider{name: name} }
 
 // providerMechanism is the mechanism of a provider's records.
 func providerMechanism(name string) string {
-	for _, p := range []*provider{auditing, defender, taskScheduler, wmiActivity} {
+	for _, p := range []*provider{auditing, windowsDefender, taskScheduler, wmiActivity} {
 		if p.name == name {
 			return p.mechanism
 		}

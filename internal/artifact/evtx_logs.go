@@ -97,7 +97,7 @@ func EventNumber(r *record.Record) (number uint64, found bool) {
 var AlwaysLogged = map[string]string{
 	"1100": "Security", "1102": "Security", "4616": "Security",
 	"104": "System", "6005": "System", "6006": "System", "7040": "System", "7045": "System",
-	"1116": defender.channel, "1117": defender.channel, "5001": defender.channel,
+	"1116": windowsDefender.channel, "1117": windowsDefender.channel, "5001": windowsDefender.channel,
 }
 
 // IsProcessAudit reports whether the events of this log and id are the audit policy's record of process starts.

@@ -24,13 +24,13 @@ var (
 	powerShellCore    = anyChannel("PowerShellCore")
 	classicPowerShell = anyChannel("PowerShell")
 	appLocker         = anyChannel(windowsPrefix + "AppLocker")
-	bits              = anyChannel(windowsPrefix + "Bits-Client")
+	bitsClient        = anyChannel(windowsPrefix + "Bits-Client")
 	installer         = anyChannel("MsiInstaller")
 	crashes           = anyChannel("Application Error")
 	dnsServer         = anyChannel(windowsPrefix + "DNS-Server-Service")
 	dnsAudit          = anyChannel(windowsPrefix + "DNSServer")
 	spooler           = anyChannel(windowsPrefix + "PrintService")
-	firewall          = anyChannel(windowsPrefix + "Windows Firewall With Advanced Security")
+	firewallRules     = anyChannel(windowsPrefix + "Windows Firewall With Advanced Security")
 	databaseEngine    = anyChannel("ESENT")
 	exitMonitor       = &provider{name: windowsPrefix + "ProcessExitMonitor", channel: ApplicationChannel}
 
@@ -74,7 +74,7 @@ var systemEvents = []*windowsEvent{
 	taskScheduler.shows(event.Other, 100, 102, 107, 110, 118, 119, 200, 201).with(event.Name.From("TaskName")),
 	taskScheduler.shows(event.Other).ending(event.Unknown).with(event.Name.From("TaskName")),
 	wmiActivity.shows(event.WMISubscribed, 5861).with(event.Name.Within(wmiConsumerNames, "CONSUMER"), startsByItself),
-	bits.shows(event.FileDownloaded, 59, 60, 61).ending(event.Unknown).with(event.URL.From("url"), loggingUser),
+	bitsClient.shows(event.FileDownloaded, 59, 60, 61).ending(event.Unknown).with(event.URL.From("url"), loggingUser),
 	installer.shows(event.ProgramInstalled, 1033).unless(installerWorked, event.Failure).with(event.Name.By(dataItem(0), "Data"), loggingUser),
 	// Windows 11 names the values that earlier versions only list.
 	crashes.shows(event.ProcessRan, 1000).worded("crashed on").with(
@@ -85,7 +85,7 @@ var systemEvents = []*windowsEvent{
 	spooler.shows(event.ModuleLoaded, 808).ending(event.Failure).with(event.FilePath.From("PluginDllName"), loggingProcess),
 	// These are logged only once the thing is done: a setting or rule changed, a database made or attached, a process dumped as it ended.
 	dnsAudit.shows(event.Other, 541).with(loggingUser),
-	firewall.shows(event.Other, 2003, 2004, 2005, 2006, 2033, 2052, 2071, 2073, 2082, 2097, 2099),
+	firewallRules.shows(event.Other, 2003, 2004, 2005, 2006, 2033, 2052, 2071, 2073, 2082, 2097, 2099),
 	databaseEngine.shows(event.Other, 216, 325, 326, 327),
 	exitMonitor.shows(event.Other, 3000, 3001),
 
@@ -112,11 +112,11 @@ var systemEvents = []*windowsEvent{
 	powerShellCore.shows(event.ScriptRan, 4103).with(loggedPipeline...),
 	classicPowerShell.shows(event.CommandEntered, 400, 403, 600, 800).with(event.CommandLine.Via(hostApplication, "Data"), loggingProcess),
 
-	defender.shows(event.ThreatStopped, 1007, 1117).when(defenderStopped).with(
+	windowsDefender.shows(event.ThreatStopped, 1007, 1117).when(defenderStopped).with(
 		event.Resource.Within(DefenderResources, "Path")).with(defenderThreat...),
-	defender.shows(event.ThreatStopped, 1121, 1123).worded("had an action blocked on").with(
+	windowsDefender.shows(event.ThreatStopped, 1121, 1123).worded("had an action blocked on").with(
 		event.Resource.From("Process Name")).with(accountIn("User")...),
-	defender.shows(event.ThreatDetected, 1006, 1007, 1008, 1116, 1117, 1118, 1119).with(
+	windowsDefender.shows(event.ThreatDetected, 1006, 1007, 1008, 1116, 1117, 1118, 1119).with(
 		event.FilePath.Within(defenderFiles, "Path"), event.Resource.Within(DefenderResources, "Path")).with(defenderThreat...),
 	appLocker.shows(event.ProcessStarted, 8004, 8007).ending(event.Blocked).with(
 		event.Executable.From("FilePath", "FullFilePath"), event.UserID.From("TargetUser")),

@@ -141,7 +141,7 @@ func (e *exportedEvent) id() int {
 var providerLogs = map[string]string{
 	Auditing: "Security", "Service Control Manager": "System", "PowerShell": "Windows PowerShell",
 	"Application Error": "Application", "MsiInstaller": "Application", "ESENT": "Application",
-	Sysmon: "/Operational", defender.name: "/Operational", "Microsoft-Windows-TaskScheduler": "/Operational",
+	Sysmon: "/Operational", windowsDefender.name: "/Operational", "Microsoft-Windows-TaskScheduler": "/Operational",
 	"Microsoft-Windows-PowerShell": "/Operational", "Microsoft-Windows-WMI-Activity": "/Operational",
 	"Microsoft-Windows-Bits-Client": "/Operational", "Microsoft-Windows-WinRM": "/Operational",
 	"Microsoft-Windows-TerminalServices-LocalSessionManager":     "/Operational",

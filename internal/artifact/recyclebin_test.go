@@ -35,8 +35,8 @@ func TestRecycleBinRefusals(t *testing.T) {
 			t.Errorf("a fake %s reads as whole", name)
 		}
 	}
-	if a := Identify("c/users/$i30", []byte("INDX")); a != nil {
-		t.Errorf("a folder's index is claimed by %s", a.Name)
+	if a := Identify("c/users/$i30", []byte("INDX")); a != Named("ntfs_index") {
+		t.Errorf("a folder's index is claimed by %v", a)
 	}
 	a, in := inputOf(t, "INFO2", []byte{0: 5, 12: 0x20, 13: 3, 19: 0})
 	if records := parseAll(t, a, in); len(records) != 0 {

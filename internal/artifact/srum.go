@@ -3,15 +3,11 @@ package artifact
 import (
 	"context"
 	"encoding/binary"
-	"encoding/hex"
 	"errors"
-	"math"
 	"path"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
@@ -74,11 +70,9 @@ var (
 		"{DA73FB89-2BEA-4DDC-86B8-6E048C6DA477}":   "energy_estimate",
 		"{7ACBBAA3-D029-4BE4-9A7A-0885927F1D8F}":   "virtual_fuel",
 	}
-	srumFiletimes = map[string]bool{"StartTime": true, "EndTime": true, "ConnectStartTime": true, "EventTimestamp": true}
-	srumAccounts  = map[string]string{"S-1-5-18": "SYSTEM", "S-1-5-19": "LOCAL SERVICE", "S-1-5-20": "NETWORK SERVICE"}
+	srumAccounts = map[string]string{"S-1-5-18": "SYSTEM", "S-1-5-19": "LOCAL SERVICE", "S-1-5-20": "NETWORK SERVICE"}
 	// PACKAGE!APP!PROGRAM!LINK TIME!CHECKSUM!SERVICE
 	srumTimelineApp = regexp.MustCompile(`^[^!]*![^!]*!(.+)!\d{4}/\d\d/\d\d:[\d:]+![\da-f]+!`)
-	srumWordStarts  = []*regexp.Regexp{regexp.MustCompile(`([a-z\d])([A-Z])`), regexp.MustCompile(`([A-Z])([A-Z][a-z])`)}
 )
 
 var srumArtifact = register(&Artifact{
@@ -113,7 +107,7 @@ func srumOpen(data Data, damaged func(error)) (*srumDatabase, error) {
 	}
 	s := &srumDatabase{db, map[uint32]string{}}
 	return s, db.Each(table, func(row ese.Row) error {
-		if index := srumValue(table, row, "IdIndex"); len(index) == 4 {
+		if index := eseValue(table, row, "IdIndex"); len(index) == 4 {
 			s.ids[binary.LittleEndian.Uint32(index)], _ = srumIdentity(table, row)
 		}
 		return nil
@@ -130,11 +124,9 @@ func srumParse(ctx context.Context, in *Input, emit Emit) error {
 	if err != nil {
 		return err
 	}
-	if s.Dirty {
-		in.Note("the database was not shut down cleanly: it was read as it stands, and its logs may hold later rows")
-	}
+	eseNoteDirty(in, s.Database)
 	for _, table := range s.tables() {
-		names := srumFieldNames(table)
+		names := eseFieldNames(table)
 		err := s.Each(table, func(row ese.Row) error {
 			if err := ctx.Err(); err != nil {
 				return err
@@ -161,39 +153,20 @@ func srumReread(_ context.Context, in *Input, locator string) (*record.Record, e
 		if row, ok, err := s.At(table, offset); err != nil {
 			return nil, err
 		} else if ok {
-			return s.record(table, srumFieldNames(table), row), nil
+			return s.record(table, eseFieldNames(table), row), nil
 		}
 	}
 	return nil, ErrNoRecord
 }
 
-func srumValue(table *ese.Table, row ese.Row, column string) []byte {
-	if i := slices.IndexFunc(table.Columns, func(c ese.Column) bool { return c.Name == column }); i >= 0 {
-		return row.Values[i]
-	}
-	return nil
-}
-
 // srumIdentity reads a row of the id map.
 func srumIdentity(table *ese.Table, row ese.Row) (identity string, isSID bool) {
 	const sidType, longestPath = 3, 64 << 10
-	blob := srumValue(table, row, "IdBlob")
-	if idType := srumValue(table, row, "IdType"); len(idType) > 0 && idType[0] == sidType {
+	blob := eseValue(table, row, "IdBlob")
+	if idType := eseValue(table, row, "IdType"); len(idType) > 0 && idType[0] == sidType {
 		return wintype.SID(blob), true
 	}
 	return wintype.UTF16(blob[:min(len(blob), longestPath)]), false
-}
-
-func srumFieldNames(table *ese.Table) []string {
-	names := make([]string, len(table.Columns))
-	for i, column := range table.Columns {
-		name := strings.ReplaceAll(strings.ToValidUTF8(column.Name, "_"), " ", "")
-		for _, start := range srumWordStarts {
-			name = start.ReplaceAllString(name, "${1}_${2}")
-		}
-		names[i] = strings.ToLower(name)
-	}
-	return names
 }
 
 func (s *srumDatabase) record(table *ese.Table, names []string, row ese.Row) *record.Record {
@@ -205,7 +178,7 @@ func (s *srumDatabase) record(table *ese.Table, names []string, row ese.Row) *re
 	r.Fields.AddText("provider", provider)
 	r.Fields.AddText("table", strings.ToValidUTF8(table.Name, "\ufffd"))
 	resolve := func(column string) string {
-		if id := srumValue(table, row, column); len(id) == 4 {
+		if id := eseValue(table, row, column); len(id) == 4 {
 			return s.ids[binary.LittleEndian.Uint32(id)]
 		}
 		return ""
@@ -231,53 +204,10 @@ func (s *srumDatabase) record(table *ese.Table, names []string, row ese.Row) *re
 		switch value := row.Values[i]; {
 		case value == nil || column.Name == "IdBlob":
 		case column.Name == "TimeStamp" && len(value) == 8:
-			r.Time = srumTime(column, value)
+			r.Time = eseTime(column, value)
 		default:
-			srumAddColumn(&r.Fields, names[i], column, value)
+			eseAddColumn(&r.Fields, names[i], column, value)
 		}
 	}
 	return r
-}
-
-// srumTime reads days since 30 December 1899, or a FILETIME, which ESE lets a date column hold too.
-func srumTime(column ese.Column, value []byte) time.Time {
-	const daysBeforeUnix, lastDay = 25569, 2958465
-	bits := binary.LittleEndian.Uint64(value)
-	at := wintype.Filetime(bits)
-	if days := math.Float64frombits(bits); column.Type == ese.DateTime && days >= 1 && days <= lastDay {
-		// SRUM starts from whole milliseconds; the rest is the rounding of a float.
-		at = time.UnixMilli(int64(math.Round((days - daysBeforeUnix) * 86_400_000))).UTC()
-	}
-	if !record.Plausible(at) {
-		return time.Time{}
-	}
-	return at
-}
-
-func srumAddColumn(fields *record.Fields, name string, column ese.Column, value []byte) {
-	var wide [8]byte
-	copy(wide[:], value)
-	number, unused := binary.LittleEndian.Uint64(wide[:]), 64-8*min(len(value), 8)
-	switch t := column.Type; {
-	case len(value) == 8 && (t == ese.DateTime || srumFiletimes[column.Name]):
-		fields.AddTime(name, srumTime(column, value))
-	case t == ese.Bit:
-		fields.AddBool(name, number != 0)
-	case t == ese.Short || t == ese.Long || t == ese.LongLong || t == ese.Currency:
-		fields.AddInt(name, int64(number)<<unused>>unused)
-	case t == ese.UnsignedByte || t == ese.UnsignedShort || t == ese.UnsignedLong || t == ese.UnsignedLongLong:
-		fields.AddUint(name, number)
-	case t == ese.Single:
-		fields.AddText(name, strconv.FormatFloat(float64(math.Float32frombits(uint32(number))), 'g', -1, 32))
-	case t == ese.Double:
-		fields.AddText(name, strconv.FormatFloat(math.Float64frombits(number), 'g', -1, 64))
-	case t == ese.GUID && len(value) == 16:
-		fields.AddText(name, wintype.GUID(value))
-	case (t == ese.Text || t == ese.LongText) && column.Unicode:
-		fields.AddText(name, wintype.UTF16(value))
-	case t == ese.Text || t == ese.LongText:
-		fields.AddText(name, strings.ToValidUTF8(strings.TrimRight(string(value), "\x00"), "\ufffd"))
-	default:
-		fields.AddText(name, hex.EncodeToString(value))
-	}
 }

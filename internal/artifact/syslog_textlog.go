@@ -65,6 +65,18 @@ func (parse textLogParser) padded(ctx context.Context, in *Input, emit Emit) err
 // textLogName is the file's name in lower case, without what rotation added.
 func textLogName(in *Input) string { return rotated.Name(strings.ToLower(in.Path)) }
 
+// textLogStart gives the first lines of a file that are not blank, even if it is UTF-16 with no byte order mark.
+func textLogStart(head []byte) (lines []string) {
+	// A head that cannot be split has no lines.
+	_ = textlines.Unmarked(bytes.NewReader(head))(func(line textlines.Line) error {
+		if strings.TrimSpace(line.Text) != "" {
+			lines = append(lines, line.Text)
+		}
+		return nil
+	})
+	return lines
+}
+
 // textLogEnded is for a log whose writer ends every line. Under another name it may be an excerpt that an editor saved.
 func textLogEnded(in *Input, lines textlines.Source) textlines.Source {
 	return func(visit func(textlines.Line) error) error {

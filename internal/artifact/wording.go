@@ -77,7 +77,7 @@ func subjectNamed(name string) subject {
 var logonWays = map[string]string{
 	event.Console: "at the console", event.NetworkLogon: "over the network", event.Batch: "as a batch job", event.ServiceLogon: "as a service",
 	event.SystemLogon: "at start-up", event.Unlock: "to unlock a session", event.NewCredentials: "with other credentials for the network",
-	event.RemoteDesktop: "over Remote Desktop", event.SSH: "over SSH",
+	event.RemoteDesktop: "over Remote Desktop", event.SSH: "over SSH", event.RemoteTool: "through a remote access tool",
 }
 
 // unnamedProgram gives the executable if the command line does not start with its path: `svchost -k` may be any file of that name.

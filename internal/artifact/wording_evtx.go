@@ -216,7 +216,7 @@ func windowsWording(r *record.Record) (w wording, found bool) {
 	name := r.Get("Provider_Name")
 	// Anyone can write to Application under any name.
 	isForged := func(p *provider) bool { return p.name == name && !p.writesTo(r.Get(ChannelField)) }
-	if r.Kind != windowsKind || slices.ContainsFunc([]*provider{auditing, sysmon, defender, serviceManager, taskScheduler}, isForged) {
+	if r.Kind != windowsKind || slices.ContainsFunc([]*provider{auditing, sysmon, windowsDefender, serviceManager, taskScheduler}, isForged) {
 		return w, false
 	}
 	id, _ := strconv.Atoi(r.Get(EventIDField))

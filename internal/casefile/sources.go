@@ -211,7 +211,8 @@ func (s Span) LogsEveryStart() bool {
 
 // LogsEveryLogon reports whether the span is of a log that has logons of each type, as that of Remote Desktop does not.
 func (s Span) LogsEveryLogon() bool {
-	return s.MayShow(event.Logon) && s.Channel != artifact.RemoteDesktopChannel
+	ofAccounts := artifact.MayShowWith(s.Kind, s.Channel, s.EventID, event.Logon, event.UserName)
+	return ofAccounts && s.Channel != artifact.RemoteDesktopChannel
 }
 
 // IsProcessAudit reports whether the span shows that Windows' own auditing of processes was on.

@@ -57,6 +57,8 @@ var executions = []member{
 	}},
 	{"srum", fieldIs("provider", "app_resources", "network_usage", "app_timeline")},
 	{"defender_mplog", fieldIs("event", "behaviour", "process")},
+	{"pca", fieldIs("type", "launch", "abnormal_exit", "installer_failed", "resolver_called")},
+	{"timeline_activity", fieldIs("type", "opened", "in_use")},
 }
 
 var families = []struct {
@@ -66,7 +68,7 @@ var families = []struct {
 	{"any_execution", executions},
 	{"any_file", []member{
 		{"amcache", nil}, {"shimcache", nil}, {"recycle_bin", nil}, {"lnk", nil}, {"jumplist", nil}, {"recent_document", nil},
-		{"mft", fieldIs("directory", "false")}, {"browser", fieldIs("type", "download")},
+		{"mft", fieldIs("directory", "false")}, {"ntfs_index", fieldIs("directory", "false")}, {"browser", fieldIs("type", "download")},
 		{"usn", closedAfter("FILE_CREATE", "RENAME_NEW_NAME", "FILE_DELETE")},
 		{"defender_mplog", fieldIs("event", "flagged_file", "cloud_query")},
 	}},
@@ -153,7 +155,10 @@ func sigmaTargets() (targets []*sigma.Target) {
 	typed := derivedFields{"CommandLine": sigma.From("command"), "Image": derive("command", ImageOf)}
 	add("defender_mplog", fieldIs("event", "command_line"), typed, "process_creation")
 	add("run_command", func(v record.View) bool { return strings.Contains(record.Get(v, "command"), " ") }, typed, "process_creation")
-	add("powershell_history", func(v record.View) bool { return startsProgram(record.Get(v, "command")) }, typed, "process_creation")
+	for _, kind := range []string{"powershell_history", "powershell_transcript"} {
+		add(kind, func(v record.View) bool { return startsProgram(record.Get(v, "command")) }, typed, "process_creation")
+		targets = append(targets, typedAsScriptBlock(kind))
+	}
 	add("defender_mplog", fieldIs("event", "detection", "remediation"), derivedFields{
 		"Signature": sigma.From("threat"), "Filename": derive("path", winpath.OnDrive),
 	}, "antivirus")
@@ -176,7 +181,7 @@ func sigmaTargets() (targets []*sigma.Target) {
 
 	add("registry_value", isChangedSetting, valueSet("details"), "registry_set", "registry_event")
 	add("autostart", isAddedAutostart, valueSet("command"), "registry_set", "registry_event")
-	return append(targets, historyAsScriptBlock(), webServer())
+	return append(targets, webServer())
 }
 
 // webServer gives a request IIS's names. Published rules seek a path in the query's field as often as a query, so it has both.
@@ -195,10 +200,10 @@ func webServer() *sigma.Target {
 	}}
 }
 
-// historyAsScriptBlock shows a typed command as the event that PowerShell writes for it when script logging is on.
-func historyAsScriptBlock() *sigma.Target {
-	return &sigma.Target{Category: "ps_script", Kind: "powershell_history", AsEvent: true, Mapping: &sigma.Mapping{
-		Name: "powershell_history as event 4104", Open: true, Complete: true,
+// typedAsScriptBlock shows a typed command as the event that PowerShell writes for it when script logging is on.
+func typedAsScriptBlock(kind string) *sigma.Target {
+	return &sigma.Target{Category: "ps_script", Kind: kind, AsEvent: true, Mapping: &sigma.Mapping{
+		Name: kind + " as event 4104", Open: true, Complete: true,
 		Fields: derivedFields{
 			"Channel": constant("command", "Microsoft-Windows-PowerShell/Operational"), "EventID": constant("command", "4104"),
 			"ScriptBlockText": sigma.From("command"),

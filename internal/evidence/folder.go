@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -102,6 +103,18 @@ func (d *dirNode) isLinuxRoot() bool {
 }
 
 func (d *dirNode) isDataVolume() bool { return d.has("$MFT") && d.has("$Extend", "*") }
+
+var detectionFile = regexp.MustCompile(`^\d\d/[\dA-Fa-f]{8}(?:-[\dA-Fa-f]{4}){3}-[\dA-Fa-f]{12}$`)
+
+// isDefenders reports whether d is Defender's own folder or its DetectionHistory, whose numbered folders are all one host's.
+func (d *dirNode) isDefenders() bool {
+	for name, child := range d.folders {
+		if len(name) == 2 && len(child.files) > 0 && detectionFile.MatchString(name+"/"+child.files[0].Path) {
+			return true
+		}
+	}
+	return d.has("Scans", "History", "Service") || d.has("Quarantine", "Entries")
+}
 
 // holdsCollection reports whether d is the top of a collector's output.
 func (d *dirNode) holdsCollection() bool { return d.isVelociraptor() || d.holdsDrives() }

@@ -28,6 +28,9 @@ func (s *scanner) visit(dir *dirNode, at place) {
 	case dir.isLinuxRoot() || dir.isDataVolume():
 		s.newCollection(at, true).addFolder("", dir).finish()
 		return
+	case dir.isDefenders():
+		s.newCollection(at, false).addFolder("", dir).finish()
+		return
 	}
 	// What a collector's output leaves over may be anyone's.
 	if loose := s.expandAll(dir.files, at); len(loose) > 0 {

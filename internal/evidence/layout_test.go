@@ -260,3 +260,11 @@ func TestEveryItemIsOpenedThroughOpenItem(t *testing.T) {
 		t.Errorf("opened %v", seen)
 	}
 }
+
+func TestDefendersNumberedFoldersAreOneHosts(t *testing.T) {
+	const id = "513F108E-C674-4D19-AE23-79C9AD68A0E6"
+	tree := scanned(t, fileSet{"history/00/" + id: "a", "history/17/" + id: "b"}.write(t))
+	if len(tree.Collections) != 1 || len(tree.Collections[0].Files) != 2 {
+		t.Errorf("%d collections", len(tree.Collections))
+	}
+}

@@ -48,6 +48,9 @@ func (v *visit) causeOfProcess(i *item) *item {
 		return nil
 	}
 	delivered := v.climbToWriters(i, codeOf(p))
+	if session := v.sessionAbove(i); session != nil {
+		return session
+	}
 	if parent := p.Parent; parent != nil && !isHub(parent) {
 		cause := v.processItem(parent)
 		cause.launchedIn = cmp.Or(cause.launchedIn, p.Session, i.launchedIn)
@@ -63,7 +66,7 @@ func (v *visit) causeOfProcess(i *item) *item {
 	if delivered {
 		return nil
 	}
-	return v.remoteSessionOf(i)
+	return cmp.Or(v.remoteSessionOf(i), v.controllerOf(i))
 }
 
 func isHub(p *query.Process) bool {
@@ -165,7 +168,7 @@ func (v *visit) causeOfAct(a *item) *item {
 	if a.session != nil {
 		return v.remoteSessionOf(a)
 	}
-	return cmp.Or(v.twinWithActor(a), v.soleSessionOf(a))
+	return cmp.Or(v.twinWithActor(a), v.soleSessionOf(a), v.controllerOf(a))
 }
 
 // isPassive reports whether the process only fetched or unpacked a file for its user, and so has no further part in it.

@@ -50,6 +50,7 @@ var consequences = []consequence{
 	{"injection", "Code put into another process in the intrusion", "high", "privilege-escalation t1055", doing(event.ThreadInjected), nil},
 	{"desktop", "Remote Desktop logon in the intrusion", "medium", "lateral-movement t1021.001", loggingOnBy(event.RemoteDesktop), bySource},
 	{"ssh", "SSH logon in the intrusion", "medium", "lateral-movement t1021.004", loggingOnBy(event.SSH), bySource},
+	{"remote-tool", "Remote access tool used in the intrusion", "medium", "command-and-control t1219", (*Step).IsOfRemoteTool, bySource},
 	{"logon", "Logon in the intrusion", "medium", "lateral-movement t1078", doing(event.Logon), bySource},
 	{"onward-desktop", "Remote Desktop opened to another host in the intrusion", "high", "lateral-movement t1021.001",
 		doing(event.RemoteDesktopStarted), nil},

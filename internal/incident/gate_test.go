@@ -188,8 +188,8 @@ func TestNoFalseLinkPassesTheGateAndEveryTrueOneDoes(t *testing.T) {
 	}
 	total := 0
 	for _, relation := range link.Relations() {
-		// Package verify tries requests, with a web server's log.
-		if total += refused[relation]; refused[relation] == 0 && relation != link.Request {
+		// Package verify tries requests, with a web server's log, and remote_tool_test.go a tool's sessions.
+		if total += refused[relation]; refused[relation] == 0 && relation != link.Request && relation != link.RemoteTool {
 			t.Errorf("no false %s link was tried", relation)
 		}
 	}

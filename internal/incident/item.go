@@ -82,7 +82,7 @@ func isAct(e event.Event) bool {
 	case event.ProcessStarted:
 		return query.ActorOf(e).IsZero() || e.Get(event.Name) != ""
 	case event.Logon:
-		return !e.Succeeded()
+		return e.Outcome() == event.Failure || !e.Succeeded() && e.Get(event.LogonType) != event.RemoteTool
 	case event.FileCreated:
 		return isOfNote(e.Get(event.FilePath))
 	case event.FileDeleted:
@@ -93,7 +93,7 @@ func isAct(e event.Event) bool {
 	case event.MemberAdded:
 		return !account.IsEveryones(e.Get(event.GroupID))
 	case event.Connection:
-		return linking.Peer(e) != ""
+		return linking.Peer(e) != "" && e.Get(event.LogonType) != event.RemoteTool
 	}
 	return true
 }

@@ -114,7 +114,8 @@ func (v *visit) takeFront(i *item) {
 
 func (v *visit) usedBefore(source string, i *item) bool {
 	return slices.ContainsFunc(v.byPeer[source], func(other *item) bool {
-		return other.isSession() && other.user.IsPerson() && i.at.Sub(other.at) > inUse && !v.isHostile(other)
+		someone := other.isSession() && (other.user.IsPerson() || other.session.Tool != "")
+		return someone && i.at.Sub(other.at) > inUse && !v.isHostile(other)
 	})
 }
 

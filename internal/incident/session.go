@@ -20,6 +20,9 @@ const desktopStartUp = 90 * time.Second
 func (v *visit) effectsOfSession(i *item) {
 	s := i.session
 	v.takeSource(i)
+	if s.Tool != "" {
+		v.effectsOfControl(i)
+	}
 	if !isRemote(s) {
 		return
 	}
@@ -111,5 +114,5 @@ func (v *visit) joinConsoleSessions() {
 
 // isBusy reports whether anything was done in a session. Windows logs on over the network all the time by itself.
 func (v *visit) isBusy(s *query.Session) bool {
-	return s.IsDesktop() || s.Administers || len(v.startedIn[s]) > 0 || len(v.bySession[s]) > 0
+	return s.IsDesktop() || s.Tool != "" || s.Administers || len(v.startedIn[s]) > 0 || len(v.bySession[s]) > 0
 }

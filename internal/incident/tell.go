@@ -38,11 +38,17 @@ func isOutbound(action event.Action, direction string) bool {
 
 // Means says how a logon was made: "over Remote Desktop".
 func (s *Step) Means() string {
+	if s.IsOfRemoteTool() {
+		return "through " + s.Program()
+	}
 	return cmp.Or(map[string]string{
 		event.RemoteDesktop: "over Remote Desktop", event.Unlock: "over Remote Desktop", event.SSH: "over SSH", event.Console: "at the console",
 		event.NewCredentials: "with other credentials for the network", event.ServiceLogon: "as a service", event.Batch: "as a task",
 	}[s.Get(event.LogonType)], "over the network")
 }
+
+// IsOfRemoteTool reports whether the step is a call to a remote access tool, or a session of one.
+func (s *Step) IsOfRemoteTool() bool { return s.Get(event.LogonType) == event.RemoteTool }
 
 // From names where a logon came from, or is "".
 func (s *Step) From() string {
@@ -138,6 +144,10 @@ func (s *Step) happening() string {
 	case event.Logon, event.SessionResumed, event.CredentialsChecked:
 		if s.Outcome == event.Failure {
 			return "a logon" + after(" as ", s.Account.Name) + after(" from ", cmp.Or(s.From(), s.Get(event.SourceName))) + " failed"
+		} else if s.IsOfRemoteTool() && s.Outcome == event.Success {
+			return "someone was let in " + s.Means() + after(" from ", s.From())
+		} else if s.IsOfRemoteTool() {
+			return "someone called " + s.Means() + after(" from ", s.From())
 		} else if s.Action == event.CredentialsChecked {
 			return "credentials" + after(" for ", s.Account.Name) + after(" from ", s.From()) + " were presented"
 		}

@@ -227,6 +227,9 @@ func (v *visit) stepOf(i *item) *Step {
 	if i.isSession() {
 		s.Time, s.Ended = i.session.Started, i.session.Ended
 	}
+	if i.isSession() && i.session.Tool != "" {
+		s.takeFromTool(i.session)
+	}
 	if i.is(event.Logon, event.CredentialsChecked, event.TicketRequested, event.ShareAccessed) {
 		s.Source = v.originOf(i)
 	}

@@ -41,6 +41,8 @@ type hostHistory struct {
 	byRecord      map[string]*Session
 	// desktops and requests part the sessions, each in order of time.
 	desktops, requests []*Session
+	toolEntries        []toolEntry
+	tools              []*Session // in order of time
 }
 
 // unloggedKey is an id within one boot, between two of its logged uses.
@@ -69,10 +71,15 @@ func (h *History) host(name string) *hostHistory {
 // Add takes one event, and passes over those that say nothing of processes or sessions.
 func (h *History) Add(e event.Event) {
 	at := e.Time()
-	if at.IsZero() || !e.Is(Actions...) || !e.Succeeded() {
+	byTool := e.Is(event.Logon, event.Logoff) && e.Get(event.LogonType) == event.RemoteTool
+	if at.IsZero() || !e.Is(Actions...) || !e.Succeeded() && !byTool {
 		return
 	}
 	host := h.host(e.Record.Host)
+	if byTool {
+		host.toolEntries = append(host.toolEntries, toolEntryOf(e))
+		return
+	}
 	h.Accounts.Learn(account.Of(e))
 	switch e.Action {
 	case event.Boot:

@@ -47,7 +47,7 @@ func FindLogons(ctx context.Context, store casefile.Snapshot, sources []*casefil
 		case e.Action != event.Logon || !q.Admits(e.Record) || q.Where != nil && !q.Where(e.Record):
 		case e.Succeeded():
 			isRoutine[e.Record.ID()] = IsRoutineLogon(e)
-		default:
+		case e.Outcome() != event.Unknown:
 			found.Failed++
 		}
 	})

@@ -50,6 +50,9 @@ type Session struct {
 	Records []string
 	// Administers is set if it opened an administrative share, or a pipe that manages services or tasks.
 	Administers bool
+	// Tool names the remote access tool whose session it is. Unanswered marks a call to one that is not shown to have been let in.
+	Tool       string
+	Unanswered bool
 
 	pid, mechanism string
 }
@@ -175,7 +178,7 @@ func (h *hostHistory) resolveSessions() (sessions []*Session) {
 	h.desktops = slice.Filter(sessions, (*Session).IsDesktop)
 	h.requests = slice.Filter(sessions, func(s *Session) bool { return s.Type == event.NetworkLogon })
 	h.logons, h.logoffs, h.administering = nil, nil, nil
-	return sessions
+	return append(sessions, h.resolveTools()...)
 }
 
 // closedBy finds the session that a logoff without a logon id ends, among those that the same process opened.

@@ -156,6 +156,8 @@ const (
 	NewCredentials = "new_credentials"
 	RemoteDesktop  = "remote_desktop"
 	SSH            = "ssh"
+	// RemoteTool is a session of a product such as AnyDesk, which process.name names. It opens no logon of its own.
+	RemoteTool = "remote_tool"
 )
 
 // The values of Direction.

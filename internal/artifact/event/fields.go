@@ -43,6 +43,8 @@ var (
 	LogonMethod = text("logon.method")
 	// Key is the fingerprint of an SSH key that was used or authorized.
 	Key = text("logon.key")
+	// SessionEnd is when a session ended, where the record of its start tells that too.
+	SessionEnd = text("logon.end")
 
 	Executable  = text("process.executable")
 	ProcessName = text("process.name")

@@ -88,6 +88,21 @@ func OpensDocuments(path string) bool { return documents[Stem(path)] }
 // IsTerminal reports whether a program holds shells that have nothing else to do with each other.
 func IsTerminal(path string) bool { return terminals[Stem(path)] }
 
+var remoteTools = map[string]string{
+	"anydesk": "AnyDesk", "teamviewer": "TeamViewer",
+	"srmanager": "Splashtop", "srserver": "Splashtop", "srservice": "Splashtop", "srfeature": "Splashtop", "sragent": "Splashtop",
+}
+
+// RemoteTool names the remote access tool that a program is part of, as that tool's records do, or gives "".
+func RemoteTool(path string) string {
+	// Their parts and custom builds add to the name: TeamViewer_Desktop, AnyDesk-1a2b_msi.
+	stem := Stem(path)
+	if end := strings.IndexAny(stem, "_- "); end > 0 {
+		stem = stem[:end]
+	}
+	return remoteTools[stem]
+}
+
 // IsInstaller reports whether a program installs or updates software.
 func IsInstaller(path string) bool { return installers[Stem(path)] && IsInstalled(path) }
 

@@ -26,6 +26,7 @@ const (
 	Account     Relation = "account"
 	Request     Relation = "request"
 	Hop         Relation = "hop"
+	RemoteTool  Relation = "remote_tool"
 )
 
 // Basis is how surely two records are joined.
@@ -55,6 +56,8 @@ var wording = map[Relation]struct{ sentence, needs string }{
 	Account: {"is a logon of the account %s, which was made in", "an account that was created or enabled, and its logon"},
 	Request: {"is a web server's command that followed the request for %s in",
 		"a request for no static file that was not refused, or that holds the command, and a command that the server started at once"},
+	RemoteTool: {"happened while a remote access tool was connected to %s, as logged in",
+		"a remote access tool's one open session, and what that tool, or Explorer at the console, then started"},
 	Hop: {"came from %s, the host of", "activity on one host, and a logon or command that came from it to another"},
 }
 

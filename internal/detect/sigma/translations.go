@@ -108,6 +108,8 @@ func translate(e event.Event) (fields record.Fields) {
 	switch {
 	case !known:
 		return nil
+	case e.Is(event.Connection) && e.Outcome() == event.Blocked && e.Get(event.Direction) == event.Inbound: // it reached no program
+		return nil
 	case t.log == sysmonLog || e.Succeeded():
 	case e.Is(event.Logon) && e.Outcome() != event.Unknown:
 		t.id = failedLogonID

@@ -105,7 +105,7 @@ func (e *Entry) decode(number int64, slot []byte) error {
 	return nil
 }
 
-// restore puts back the last two bytes of each sector, where NTFS stamps a number to reveal torn writes.
+// restore makes a slot readable.
 func restore(slot []byte) error {
 	if string(slot[:4]) != "FILE" {
 		for _, b := range slot {
@@ -115,6 +115,11 @@ func restore(slot []byte) error {
 		}
 		return errEmpty
 	}
+	return applyFixups(slot)
+}
+
+// applyFixups puts back the last two bytes of each sector, where NTFS stamps a number to reveal torn writes.
+func applyFixups(slot []byte) error {
 	at, count := int(le.Uint16(slot[4:])), int(le.Uint16(slot[6:]))
 	if count != len(slot)/fixupStride+1 || at+2*count > fixupStride-2 {
 		return errFixups

@@ -14,6 +14,20 @@ func All(r io.Reader) Source {
 	return func(visit func(Line) error) error { return Each(r, visit) }
 }
 
+// Unmarked is All for a format that starts in ASCII, and that Windows programs also write as UTF-16 with no byte order mark.
+func Unmarked(r io.Reader) Source {
+	return func(visit func(Line) error) error {
+		s := open(r)
+		head, _ := s.in.Peek(4) // a failure is met again when those bytes are due
+		if s.offset == 0 && len(head) == 4 && head[0] != 0 && head[1] == 0 && head[2] != 0 && head[3] == 0 {
+			in := s.in
+			s, _ = forFile([]byte("\xff\xfe"))
+			s.in = in
+		}
+		return s.each(visit)
+	}
+}
+
 // From gives the lines that start at or after offset, without reading those before. It may give
 // one line more. Unless offset is near the start, their numbers are not the file's.
 func From(r io.ReaderAt, size, offset int64) Source {

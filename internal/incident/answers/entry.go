@@ -90,10 +90,14 @@ func (e *extent) first(test func(*incident.Step) bool) *incident.Step {
 
 func (e *extent) byLogon(action *incident.Step) wayIn {
 	logon := e.first(func(s *incident.Step) bool {
-		return s.Is(event.Logon) && s.Source != nil && (!isAction(action) || action.Time.IsZero() || s.Time.Sub(action.Time) <= query.LogDelay)
+		arrives := s.Is(event.Logon) || s.IsOfRemoteTool() && s.Outcome == event.Unknown
+		return arrives && s.Source != nil && (!isAction(action) || action.Time.IsZero() || s.Time.Sub(action.Time) <= query.LogDelay)
 	})
 	if logon == nil {
 		return wayIn{}
+	}
+	if logon.IsOfRemoteTool() {
+		return byRemoteTool(logon)
 	}
 	front := logon
 	logon = cmp.Or(e.desktopAfter(front), front)
@@ -121,6 +125,23 @@ func (e *extent) byLogon(action *incident.Step) wayIn {
 		way.closing = fmt.Sprintf("Find out what %s is, from the VPN, DHCP and firewall logs, and limit who can log on to %s %s.",
 			logon.From(), logon.Host, means)
 	}
+	return way
+}
+
+func byRemoteTool(session *incident.Step) wayIn {
+	tool, from := session.Program(), session.From()
+	way := wayIn{known: true, steps: []*incident.Step{session}, short: "Through " + tool + " from " + from}
+	if id := session.Get(event.SourceName); id != "" && id != from {
+		from += ", which " + tool + " knows as " + id + ","
+	}
+	way.text = fmt.Sprintf("Someone connected to %s through %s from %s%s.", session.Host, tool, from, at(session))
+	if session.Outcome != event.Success {
+		way.text += " Its logs do not say that they were let in, but " + tool + " then started their commands."
+	} else if method := session.Get(event.LogonMethod); method != "" {
+		way.text += fmt.Sprintf(" Its log gives the means as %q.", method)
+	}
+	way.closing = fmt.Sprintf("Remove %s from %s or, if it is approved, change its passwords, revoke its tokens and limit who may connect.",
+		tool, session.Host)
 	return way
 }
 

@@ -164,7 +164,8 @@ func (l *indicatorList) addNamed(s *incident.Step) {
 	if s.Action == event.FileDownloaded {
 		l.addURL(s.Get(event.URL), "connected", s)
 	}
-	if s.Is(event.WebRequest) || s.Is(event.Connection) && !s.IsOutbound() && event.IsPublic(s.Peer()) {
+	calledIn := s.Is(event.Connection) && !s.IsOutbound() || s.IsOfRemoteTool()
+	if s.Is(event.WebRequest) || calledIn && event.IsPublic(s.Peer()) {
 		l.add(indicator.IP, s.Peer(), "connected", "", s)
 	}
 	l.addInText(s, s.Command()+"\n"+s.Get(event.RegistryData), s.Get(event.Script))

@@ -65,6 +65,7 @@ var tests = map[link.Relation]func(pair) Proof{
 	link.Account:     madeAccount,
 	link.Request:     request,
 	link.Hop:         hop,
+	link.RemoteTool:  remoteTool,
 }
 
 // NeedsHistory reports whether checking a relation takes the host's processes and sessions.

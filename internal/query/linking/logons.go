@@ -1,6 +1,7 @@
 package linking
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -41,6 +42,25 @@ func soleSession(p pair) Proof {
 		return Proof{}
 	}
 	return circumstantial(own.User.String())
+}
+
+// remoteTool joins a remote access tool's session with what the tool then started or moved, or Explorer started at the console.
+func remoteTool(p pair) Proof {
+	own := p.History.Opened(p.From.Host, p.From.ID())
+	if own == nil || !p.dated() || own != p.History.Controller(p.To.Host, p.To.Time) {
+		return Proof{}
+	}
+	byTool := p.to.Action.Category() == event.File && p.to.Get(event.ProcessName) == own.Tool
+	atDesktop := false
+	if started := p.History.Process(query.ActorOf(p.to)); p.to.Is(event.ProcessStarted) && started != nil && started.Parent != nil {
+		byTool = programs.RemoteTool(started.Parent.Executable) == own.Tool
+		atConsole := started.Session == nil || started.Session.SourceIP == ""
+		atDesktop = !own.Unanswered && atConsole && started.Parent.Name() == "explorer.exe"
+	}
+	if !byTool && !atDesktop {
+		return Proof{}
+	}
+	return circumstantial(cmp.Or(own.SourceIP, own.SourceName, own.Tool))
 }
 
 // Candidates lists the sessions that could have done an action: its account's or, if it names no person, anyone's.

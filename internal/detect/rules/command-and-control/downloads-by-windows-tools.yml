@@ -188,3 +188,21 @@ detection:
 falsepositives:
   - Driver packages unpacked from a share
 next_step: Collect the source and the destination file.
+---
+title: BITS job in the queue uses a bare address or a throwaway site
+id: 713d7a8c-be2a-4b7b-b1ab-b3851ad72c88
+description: A background transfer names its server only by address, or uses a paste site or a tunnel.
+author: Daubert
+level: medium
+tags: [attack.command-and-control, attack.t1105, attack.t1197]
+logsource: {product: daubert, category: bits_job}
+detection:
+  address:
+    - url|re|i: '^https?://(\d+\.\d+\.\d+\.\d+|\[[\da-f:]+\])(:\d+)?/'
+    - url_mentions: throwaway_site
+  filter_update_cache:
+    url|re|i: '^https?://[^/]+/(filestreamingservice|data/[\da-f]{16}|Content/[\da-f]{2}|(NOCERT_)?SMS_\w+\$?|CCM_\w+|[cd]/msdownload)/'
+  condition: address and not filter_update_cache
+falsepositives:
+  - Internal update servers that are set up by address
+next_step: Collect the file and its temporary copy, and search other hosts for the address.

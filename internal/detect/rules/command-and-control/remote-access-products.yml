@@ -93,3 +93,52 @@ detection:
 falsepositives:
   - The organisation's own support tool
 next_step: Check that the organisation uses this product, and whose account it joins.
+---
+title: Another machine connected through a remote access product
+id: 3071b88f-7504-42df-8b27-fab02f06c3b1
+description: AnyDesk, TeamViewer or Splashtop logged an incoming call or session.
+author: Daubert
+level: low
+role: administration
+tags: [attack.command-and-control, attack.t1219]
+logsource: {product: daubert, category: remote_access}
+detection:
+  incoming:
+    event: [session, request]
+  condition: incoming
+falsepositives:
+  - The help desk, or a user who works from home
+next_step: Ask whose the other machine's id and address are, and see what ran during the session.
+---
+title: File moved through a remote access product
+id: cee77b8a-5579-4dd2-a32a-5cd034180443
+description: A file was copied to or from this host in a remote session.
+author: Daubert
+level: low
+role: administration
+tags: [attack.command-and-control, attack.t1219, attack.t1105]
+logsource: {product: daubert, category: remote_access}
+detection:
+  moved:
+    event: [file_received, file_sent, transfer]
+  condition: moved
+falsepositives:
+  - The help desk, or a user who works from home
+next_step: Find out what the file held, and whose session it was.
+---
+title: Program or script put in a staging folder through a remote access product
+id: e1714162-1b64-4604-992b-4bb96e6a12d8
+description: The other end of a remote session copied code to a folder where nobody installs software.
+author: Daubert
+level: medium
+tags: [attack.command-and-control, attack.t1105, attack.t1219]
+logsource: {product: daubert, category: remote_access}
+detection:
+  received:
+    event: file_received
+    path_extension: [binary, script]
+    path_under: [staging, scratch]
+  condition: received
+falsepositives:
+  - A technician who brings their own tools
+next_step: Collect the file, and see whether it ran.

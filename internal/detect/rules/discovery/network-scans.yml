@@ -203,3 +203,31 @@ detection:
 falsepositives:
   - A connectivity test
 next_step: Find which hosts answered.
+---
+title: Attempt to connect in the firewall's log
+id: ebf3b7fe-3eb4-4137-b36d-c0b5a2a78efd
+name: inbound_dropped
+author: Daubert
+logsource: {product: daubert, category: firewall_log}
+detection:
+  dropped:
+    action: DROP
+    direction: inbound
+    tcp_flags: S
+  condition: dropped
+---
+title: Port scan in the firewall's log
+id: 351d4cf2-afe5-41a0-9908-c6bff0db7b9b
+description: Windows Firewall dropped one address's attempts on many ports within a minute.
+author: Daubert
+level: medium
+tags: [attack.discovery, attack.t1046]
+correlation:
+  type: value_count
+  rules: [inbound_dropped]
+  group-by: [source_ip]
+  timespan: 1m
+  condition: {field: destination_port, gte: 20}
+falsepositives:
+  - Vulnerability scanners
+next_step: Identify the source host.

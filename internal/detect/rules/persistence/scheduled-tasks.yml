@@ -229,3 +229,35 @@ detection:
 falsepositives:
   - Installers and administration
 next_step: Read what the task runs.
+---
+title: BITS job in the queue runs a command
+id: 67d75db6-9dd5-4924-8bb0-3926adf3cd6d
+description: A background transfer starts a program when it ends or fails, and again until the job is completed.
+author: Daubert
+level: low
+role: administration
+tags: [attack.persistence, attack.t1197]
+logsource: {product: daubert, category: bits_job}
+detection:
+  job:
+    command|exists: true
+  condition: job
+falsepositives:
+  - Updaters that install what they have fetched
+next_step: Check the program, and cancel the job if it is not known.
+---
+title: BITS job in the queue runs a shell, a script or a dropped program
+id: 3f259329-8cec-4972-b453-ef21a7c47b87
+description: A background transfer starts a shell or script, or a program in a folder that any user can write to.
+author: Daubert
+level: high
+tags: [attack.persistence, attack.t1197]
+logsource: {product: daubert, category: bits_job}
+detection:
+  job:
+    - conduct: [hostile, masquerade, script, launcher]
+    - payload_place: [staging, scratch, temporary, download]
+  condition: job
+falsepositives:
+  - A deployment script that installs what it has fetched
+next_step: Collect what the command runs, and cancel the job.
