@@ -1,4 +1,4 @@
-// Package demo writes a synthetic intrusion: what KAPE would collect from one workstation after one bad night.
+// Package demo writes a synthetic intrusion: what KAPE would collect from a workstation and a server after one bad night.
 package demo
 
 import (
@@ -32,14 +32,36 @@ What it shows, on the workstation FIN-WS07 (times are UTC):
              07:55  The next working day begins, with the task still in place.
 `
 
-// Files gives the demo's evidence by path. Every call gives the same bytes.
+const serverNotice = `SYNTHETIC EVIDENCE
+
+Daubert wrote every file in this folder for its demo. Nothing on the server INTRANET01 is the intruder's (times are UTC):
+
+  2025-03-12 02:01  An administrator logs on at the console, and surveys the host and the domain.
+             02:17  They install a backup product, which opens a port, excludes its folder from Defender's scans and adds a service.
+             02:27  They make the backup account a local administrator.
+`
+
+// Files gives the demo's evidence by path. Triage knows demo data by its hashes, so a file that a release wrote must keep its path
+// and its bytes: add files, and change none.
 func Files() map[string][]byte {
-	h := newHost()
+	h := newHost(workstation, "192.0.2.57", 3)
 	h.start()
 	h.workday(at("11 07:52:10"), 14)
 	h.intrusion()
 	h.workday(at("12 07:55:40"), 2)
+	files := h.collect(notice)
 
+	h = newHost(server, "192.0.2.20", 4)
+	h.start()
+	h.maintenance()
+	for name, content := range h.collect(serverNotice) {
+		files[server+"/"+name] = content
+	}
+	return files
+}
+
+// collect gives the host's files as KAPE would lay them out.
+func (h *host) collect(notice string) map[string][]byte {
 	h.files["SYNTHETIC.txt"] = []byte(notice)
 	for channel, events := range h.logs {
 		slices.SortStableFunc(events, func(a, b evtx.Draft) int { return a.Time.Compare(b.Time) })
@@ -76,6 +98,14 @@ func at(moment string) time.Time {
 }
 
 func baseName(path string) string { return path[strings.LastIndexByte(path, '\\')+1:] }
+
+// quoted puts a path in quotes if it has a space.
+func quoted(path, quote string) string {
+	if strings.Contains(path, " ") {
+		return quote + path + quote
+	}
+	return path
+}
 
 // must is for steps whose input is fixed here, so that only a bug can make them fail.
 func must(err error) {

@@ -73,7 +73,7 @@ func TestLibevtxAcceptsTheLogs(t *testing.T) {
 			t.Errorf("%s: %v\n%s", name, err, info)
 		}
 		export, err := exec.Command(corpus.Tool(t, "evtxexport"), "-f", "xml", u.write(name, content)).CombinedOutput()
-		if err != nil || bytes.Contains(export, []byte("Unable to")) || !bytes.Contains(export, []byte("<Computer>FIN-WS07")) {
+		if err != nil || bytes.Contains(export, []byte("Unable to")) || !bytes.Contains(export, []byte(".corp.example</Computer>")) {
 			t.Errorf("%s: evtxexport failed on some record: %v", name, err)
 		}
 	}
@@ -92,8 +92,9 @@ func TestDemoFindsTheIntrusionAndNothingElse(t *testing.T) {
 	seen := map[string]int{}
 	for line := range strings.Lines(listed) {
 		var f struct {
-			Title, Status, Outcome, Severity, Time string
-			Techniques                             []string
+			Title, Status, Outcome, Severity, Time, Host, Attribution string
+			Techniques                                                []string
+			Rules                                                     []struct{ ID string }
 		}
 		if err := json.Unmarshal([]byte(line), &f); err != nil {
 			t.Fatal(err)
@@ -101,15 +102,22 @@ func TestDemoFindsTheIntrusionAndNothingElse(t *testing.T) {
 		if !strings.HasPrefix(f.Time, "2025-03-12T02:") && f.Severity != "informational" || f.Status != "confirmed" && f.Status != "inferred" {
 			t.Errorf("%+v is unproved, or about the ordinary work", f)
 		}
+		if (f.Attribution == "incident") != strings.HasPrefix(f.Host, "FIN-WS07") {
+			t.Errorf("%q on %s is %s, but the intruder was on the workstation and the administrator on the server", f.Title, f.Host, f.Attribution)
+		}
+		if strings.HasPrefix(f.Rules[0].ID, "incident:") {
+			seen["matched by no rule"]++
+		}
 		if f.Outcome == "attempted" {
 			t.Errorf("%q is called an attempt, but every step either ran or was blocked", f.Title)
 		}
-		for _, label := range append(f.Techniques, f.Status, f.Outcome) {
+		for _, label := range append(f.Techniques, f.Status, f.Outcome, f.Attribution) {
 			seen[label]++
 		}
 	}
 	for label, least := range map[string]int{
 		"confirmed": 5, "blocked": 1, "T1110.001": 1, "T1082": 1, "T1105": 1, "T1003.001": 1, "T1685": 1, "T1053.005": 1, "T1685.005": 1,
+		"explained": 1, "unlinked": 1, "matched by no rule": 1,
 	} {
 		if seen[label] < least {
 			t.Errorf("%d findings are %s, want at least %d", seen[label], label, least)

@@ -12,13 +12,15 @@ import (
 )
 
 const (
-	hostName    = "FIN-WS07"
-	hostAddress = "192.0.2.57"
+	workstation = "FIN-WS07"
+	server      = "INTRANET01"
 	system32    = `C:\Windows\System32\`
 )
 
-// host is the workstation. Each thing that happens on it leaves its traces in every artifact that would hold them.
+// host is one machine. Each thing that happens on it leaves its traces in every artifact that would hold them.
 type host struct {
+	name, address string
+
 	now    time.Time
 	random *rand.PCG // its sequence is fixed, which that of rand.Rand's methods is not
 	lastID uint32
@@ -53,9 +55,9 @@ type process struct {
 
 var system = &session{account{"NT AUTHORITY", "SYSTEM", "S-1-5-18"}, 0x3e7, 0, "System"}
 
-func newHost() *host {
+func newHost(name, address string, seed uint64) *host {
 	return &host{
-		random: rand.NewPCG(2025, 3), lastID: 600, logs: map[string][]evtx.Draft{},
+		name: name, address: address, random: rand.NewPCG(2025, seed), lastID: 600, logs: map[string][]evtx.Draft{},
 		runs: map[string][]time.Time{}, files: map[string][]byte{},
 	}
 }
@@ -98,7 +100,7 @@ func classic(channel, name string) provider {
 // log adds an event, whose payload is given as names and values in turn.
 func (h *host) log(event provider, id uint16, payload ...any) {
 	h.wait(3 * time.Millisecond)
-	event.Time, event.EventID, event.Computer = h.now, id, hostName+".corp.example"
+	event.Time, event.EventID, event.Computer = h.now, id, h.name+".corp.example"
 	event.ThreadID = uint32(1000 + 4*h.below(2000))
 	for pair := range slices.Chunk(payload, 2) {
 		event.Data = append(event.Data, evtx.Data{Name: pair[0].(string), Value: pair[1]})
@@ -110,7 +112,7 @@ func (h *host) log(event provider, id uint16, payload ...any) {
 func (h *host) audit(event provider, id uint16, by *session, payload ...any) {
 	name, domain := by.name, by.domain
 	if by == system {
-		name, domain = hostName+"$", "CORP"
+		name, domain = h.name+"$", "CORP"
 	}
 	subject := []any{"SubjectUserSid", by.sid, "SubjectUserName", name, "SubjectDomainName", domain, "SubjectLogonId", by.id}
 	h.log(event, id, append(subject, payload...)...)
@@ -126,10 +128,7 @@ func (h *host) monitor(id uint16, p *process, payload ...any) {
 
 // running gives a process whose start was not logged.
 func (h *host) running(s *session, image, arguments string) *process {
-	command := image
-	if strings.Contains(image, " ") {
-		command = `"` + image + `"`
-	}
+	command := quoted(image, `"`)
 	h.lastID += uint32(4 + 4*h.below(20))
 	return &process{s, image, strings.TrimSpace(command + " " + arguments), h.lastID, h.guid()}
 }
@@ -152,6 +151,8 @@ func (h *host) runAs(s *session, parent *process, image, arguments string) *proc
 	company, original := "Microsoft Corporation", baseName(image)
 	if image == implant {
 		company, original = "-", "-"
+	} else if image == backupSetup || strings.HasPrefix(image, backupFolder) {
+		company = "Example Ltd"
 	}
 	h.monitor(1, p, "Company", company, "OriginalFileName", original, "CommandLine", p.command, "CurrentDirectory", system32,
 		"User", s.String(), "LogonId", s.id, "TerminalSessionId", s.terminal, "IntegrityLevel", s.integrity,
@@ -167,7 +168,7 @@ func (h *host) create(p *process, path string) {
 func (h *host) connect(p *process, name, address string, port uint16) {
 	h.wait(200 * time.Millisecond)
 	h.monitor(22, p, "QueryName", name, "QueryStatus", "0", "QueryResults", "::ffff:"+address+";", "User", p.String())
-	h.monitor(3, p, "User", p.String(), "Protocol", "tcp", "Initiated", true, "SourceIsIpv6", false, "SourceIp", hostAddress,
+	h.monitor(3, p, "User", p.String(), "Protocol", "tcp", "Initiated", true, "SourceIsIpv6", false, "SourceIp", h.address,
 		"SourcePort", h.port(), "DestinationIsIpv6", false, "DestinationIp", address, "DestinationHostname", name, "DestinationPort", port)
 }
 
@@ -190,7 +191,7 @@ func (h *host) logOn(a account, kind uint32, from, integrity string) *session {
 		s.terminal = 3
 	}
 	h.audit(auditing, 4624, system, "TargetUserSid", a.sid, "TargetUserName", a.name, "TargetDomainName", a.domain, "TargetLogonId", s.id,
-		"LogonType", kind, "LogonProcessName", process, "AuthenticationPackageName", protocol, "WorkstationName", hostName,
+		"LogonType", kind, "LogonProcessName", process, "AuthenticationPackageName", protocol, "WorkstationName", h.name,
 		"IpAddress", from, "IpPort", "0")
 	return s
 }

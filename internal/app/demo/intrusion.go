@@ -18,14 +18,15 @@ const (
 	taskFolder = "C/Windows/System32/Tasks/"
 )
 
-var helpdesk = account{hostName, "helpdesk", "S-1-5-21-3623811015-3361044348-30300820-1001"}
+var helpdesk = account{workstation, "helpdesk", "S-1-5-21-3623811015-3361044348-30300820-1001"}
 
 func (h *host) intrusion() {
 	shell := h.breakIn()
 	h.survey(shell)
 	h.download(shell)
 	h.dumpCredentials(shell)
-	h.exclude(shell)
+	h.now = at("12 02:25:17")
+	h.exclude(shell, staging)
 	h.persist(shell)
 
 	h.now = at("12 02:33:08")
@@ -81,13 +82,12 @@ func (h *host) dumpCredentials(shell *process) {
 	report(1117, "3", "Remove")
 }
 
-func (h *host) exclude(shell *process) {
-	h.now = at("12 02:25:17")
-	command := "Add-MpPreference -ExclusionPath " + staging
-	p := h.run(shell, powerShellImage, "-NoProfile -Command "+command)
+func (h *host) exclude(parent *process, folder string) {
+	command := "Add-MpPreference -ExclusionPath " + quoted(folder, "'")
+	p := h.run(parent, powerShellImage, "-NoProfile -Command "+command)
 	h.wait(time.Second)
 	h.script(p, "", command)
-	h.defend(5007, "Old Value", "", "New Value", `HKLM\SOFTWARE\Microsoft\Windows Defender\Exclusions\Paths\`+staging+" = 0x0")
+	h.defend(5007, "Old Value", "", "New Value", `HKLM\SOFTWARE\Microsoft\Windows Defender\Exclusions\Paths\`+folder+" = 0x0")
 }
 
 func (h *host) persist(shell *process) {
