@@ -198,7 +198,7 @@ func (a *app) printFinding(f *finding.Finding, book *review.Book, dissent ...*ca
 		}
 	}
 	for _, lead := range f.Leads {
-		a.print("  Lead, %s: %s %s (%s)", lead.Relation, a.time(lead.Time), lead.Gist, lead.Record)
+		a.print("  Related record, %s: %s %s (%s)", lead.Relation, a.time(lead.Time), lead.Gist, lead.Record)
 	}
 	for _, i := range f.Indicators {
 		a.print("  Indicator, %s: %s", i.Type, words.Clip(i.Value, 300))

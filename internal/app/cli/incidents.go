@@ -120,6 +120,6 @@ func (a *app) printLeads(leads []answers.Lead, most int, withHost bool) {
 		return columns(l.Findings[0], a.time(l.First), l.Severity, l.Host, title)
 	})
 	if len(leads) > most {
-		a.print("and %d more that weigh no more", len(leads)-most)
+		a.print("and %d more that are no more urgent", len(leads)-most)
 	}
 }
