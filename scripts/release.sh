@@ -25,7 +25,7 @@ out=$(cd "$out" && pwd)
 cd "$root"
 
 version=$(sed -n 's/^const Version = "\(.*\)"$/\1/p' internal/base/build/build.go)
-[ -n "$version" ] || { echo "internal/app/cli has no const Version" >&2; exit 1; }
+[ -n "$version" ] || { echo "internal/base/build has no const Version" >&2; exit 1; }
 commit=$(git rev-parse HEAD)
 commit=${commit:0:12}
 if [ -n "$(git status --porcelain)" ]; then
@@ -56,7 +56,7 @@ for platform; do
 	echo "building $name" >&2
 	mkdir "$stage/$name"
 	go build -trimpath -ldflags "-s -w -X $(go list -m)/internal/base/build.commit=$commit" -o "$stage/$name/" ./cmd/...
-	git ls-files -z README.md CONTRIBUTING.md LICENSE docs scripts/install-tools.sh | xargs -0 cp --parents -t "$stage/$name"
+	git ls-files -z README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs scripts/install-tools.sh | xargs -0 cp --parents -t "$stage/$name"
 	notices >"$stage/$name/THIRD-PARTY-LICENSES.txt"
 	(
 		cd "$stage"
