@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -39,6 +40,7 @@ var unlabelled = map[string]string{
 	"export --format":  strings.Join(exportFormats, "|"),
 	"ledger --finding": "FINDING",
 	"findings ID":      "FINDING",
+	"review ACTION":    strings.Join(slices.Sorted(maps.Keys(reviewActions)), "|"),
 	"review TARGET":    "FINDING",
 	"tools NAME":       "TOOL",
 	"verify CASE":      "PATH",

@@ -204,7 +204,7 @@ func (a *app) review(ctx context.Context, c *casefile.Case, options signOptions,
 			a.say("%s is now: %s", f.ID, state.Words())
 		}
 	}
-	if request.Action == review.Intruder {
+	if request.Action == review.Intruder || len(after.incidents) > len(before.incidents) {
 		for _, one := range after.incidents {
 			a.say("incident %s has %s and %s; `daubert incidents` tells it", one.ID,
 				words.Count(len(one.Steps), "step"), words.Count(len(one.Findings), "finding"))
