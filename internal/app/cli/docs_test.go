@@ -18,7 +18,7 @@ func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 	pages, _ := filepath.Glob("../../../docs/*.md")
 	inFolders, _ := filepath.Glob("../../../docs/*/*.md")
 	pages = append(pages, inFolders...)
-	linked := map[string]bool{}
+	linked := map[string]bool{filepath.Clean("../../../docs/README.md"): true}
 	for _, page := range append(pages, "../../../README.md", "../../../CONTRIBUTING.md", "../../../CHANGELOG.md") {
 		text, err := os.ReadFile(page)
 		if err != nil {
@@ -29,7 +29,7 @@ func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(page), link[1])
 			}
-			linked[target] = linked[target] || strings.HasSuffix(page, "README.md")
+			linked[target] = linked[target] || strings.HasSuffix(filepath.ToSlash(page), "docs/README.md")
 			content, _ := os.ReadFile(target)
 			_, err := os.Stat(target)
 			found := err == nil && link[2] == ""
@@ -43,7 +43,7 @@ func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 	}
 	for _, page := range pages {
 		if !linked[filepath.Clean(page)] {
-			t.Errorf("the README does not list %s", page)
+			t.Errorf("docs/README.md does not list %s", page)
 		}
 	}
 }
