@@ -133,6 +133,12 @@ func TestDemoFindsTheIntrusionAndNothingElse(t *testing.T) {
 
 	records, _ := u.run(0, "parse", "daubert-demo/synthetic-evidence")
 	checkAddresses(t, records)
+
+	passphrase := u.write("passphrase", []byte("correct horse"))
+	_, said := u.run(0, "review", "daubert-demo", "approve", "F-009", "--passphrase-file", passphrase)
+	if !strings.Contains(said, "incident I-2") {
+		t.Errorf("approving a lead starts an incident, which was not said:\n%s", said)
+	}
 }
 
 func checkAddresses(t *testing.T, records string) {
