@@ -43,7 +43,9 @@ func writeLog(ts *testscript.TestScript, _ bool, args []string) {
 	var log bytes.Buffer
 	ts.Check(evtx.Write(&log, drafts))
 	if len(args) > 2 {
+		const noChecksum = 4
 		binary.LittleEndian.PutUint32(log.Bytes()[evtx.HeaderSize+48:], 512)
+		log.Bytes()[evtx.HeaderSize+120] |= noChecksum
 	}
 	path := ts.MkAbs(args[0])
 	ts.Check(os.MkdirAll(filepath.Dir(path), 0o755))

@@ -80,7 +80,8 @@ func TestAllFormatsTriageAndVerify(t *testing.T) {
 			lost = append(lost, s.Place())
 		}
 	}
-	if want := []string{"linux/wtmp", "prefetch/not-prefetch/notAPrefetch.pf"}; !slices.Equal(lost, want) || len(c.Coverage.Sources) < 590 {
+	// Two of the four entries of wtmp.1 are zeros, as a log cleaner leaves them.
+	if want := []string{"linux/wtmp", "linux/wtmp.1", "prefetch/not-prefetch/notAPrefetch.pf"}; !slices.Equal(lost, want) || len(c.Coverage.Sources) < 590 {
 		t.Errorf("%d sources; not read in full: %q, want %q", len(c.Coverage.Sources), lost, want)
 	}
 	for _, h := range c.Coverage.Hosts {

@@ -160,7 +160,7 @@ func (a *analysis) signOf(f *finding.Finding, assessment Assessment) *sign {
 		r, tainted := a.Cleansed(cited)
 		s.facts = append(s.facts, factOf(claim, r))
 		if i == 0 {
-			s.time, s.headline = s.facts[0].time, claim.Brief()
+			s.time, s.headline = s.facts[0].time, Headline(claim, r)
 		}
 		if tainted && i == 0 {
 			s.headline = QuarantinedHeadline(r)

@@ -2,6 +2,7 @@ package answers
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/expected"
@@ -32,6 +33,10 @@ func logsNoCommands(h *casefile.Host) bool {
 
 // blindSpot names what most limits the answers.
 func (a *analysis) blindSpot() Statement {
+	// Without an incident the summary is the first answer, which names it already.
+	if unread := a.unread(); unread != "" && len(a.steps) > 0 {
+		return Statement{Text: strings.TrimSpace(unread)}
+	}
 	for _, spot := range blindSpots {
 		var hosts []string
 		for _, h := range a.Coverage.Hosts {

@@ -6,8 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
 
@@ -65,4 +68,19 @@ func statements(signs []*sign) (told []Statement) {
 		told = append(told, Statement{Text: fmt.Sprintf("The timeline has %d more.", len(rest)), Findings: idsOf(rest)})
 	}
 	return told
+}
+
+// Headline tells a claim about a record, without its command. One that only quotes fields is told by what the record shows.
+func Headline(claim finding.Claim, r *record.Record) string {
+	if r == nil || claim.Says != artifact.Recorded || claim.Verdict != finding.Supported {
+		return claim.Brief()
+	}
+	when := ""
+	if artifact.NatureOf(r.Kind) >= artifact.Log && record.Plausible(r.Time) {
+		when = " at " + words.Time(r.Time) + r.Assumed.OfTime().Aside()
+	}
+	if worded := artifact.Word(r, artifact.Events(r)); worded.IsWorded() {
+		return worded.String() + ", on " + r.Host + when + " (" + artifact.Label(r) + ")"
+	}
+	return claim.Brief()
 }

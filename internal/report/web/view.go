@@ -69,8 +69,8 @@ func newView(c *report.Contents) *view {
 		shown.Title, shown.Severity = cmp.Or(shown.Assessment.Review.Title, f.Title), cmp.Or(shown.Assessment.Review.Severity, f.Severity)
 		if len(f.Claims) > 0 && tainted[f.Claims[0].Record] {
 			shown.Headline = "A record of " + f.Host + " holds quarantined text"
-		} else if len(f.Claims) > 0 && f.Claims[0].Command() != "" {
-			shown.Headline = f.Claims[0].Brief()
+		} else if len(f.Claims) > 0 && f.Claims[0].Established != nil {
+			shown.Headline = answers.Headline(f.Claims[0], f.Cited(f.Claims[0].Record))
 			shown.Quote = words.Clip(f.Claims[0].Command(), 400)
 		}
 		for _, id := range shown.Assessment.Review.Reviews {
