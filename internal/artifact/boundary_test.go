@@ -18,16 +18,18 @@ var knowWindows = []string{
 	"internal/artifact/", "internal/format/", "internal/testkit/", "internal/app/demo/", "benchmarks/",
 	"internal/detect/sigma/logsource.go", "internal/detect/sigma/mappings.go", "internal/detect/sigma/translations.go",
 	"internal/detect/targets.go", "internal/detect/linux_targets.go",
+	// Their help gives examples of filters.
+	"internal/agent/tool/search.go", "internal/app/cli/selection.go",
 }
 
 // windowsWords matches a text that holds one of the declared ids, providers or fields.
-// Short ids, and fields such as Name or Path, cannot be told from ordinary numbers and words.
+// Short and round ids, the year of Go's date layouts, and fields such as Name or Path cannot be told from ordinary numbers and words.
 func windowsWords() *regexp.Regexp {
 	fields := slices.Concat(Event.Summary, []string{EventIDField, "EventRecordID", "Provider_Name"})
 	var words []string
 	for _, w := range windowsEvents {
 		for _, id := range w.ids {
-			if id > 1000 && id != 1024 {
+			if id > 1000 && id != 1024 && id != 2006 && id%1000 != 0 {
 				words = append(words, strconv.Itoa(id))
 			}
 		}
