@@ -193,7 +193,4 @@ func (w *work) save() error {
 // size estimates the tokens of a request.
 func (w *work) size(r llm.Request) int { return int(float64(w.model.Size(r)) * cmp.Or(w.density, 1)) }
 
-// AuthorPrefix, followed by its spec, is the name that a model's findings bear.
-const AuthorPrefix = "model:"
-
-func (w *work) author() string { return AuthorPrefix + w.model.Spec }
+func (w *work) author() string { return casefile.AuthorPrefix + w.model.Spec }

@@ -12,6 +12,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/agent/llm"
 	"github.com/daubert-dfir/daubert/internal/agent/tool"
 	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
@@ -25,6 +26,8 @@ type assignment struct {
 	// ending is the tool that ends the task. conclude takes its arguments, and may send them back with an objection.
 	ending   llm.Tool
 	conclude func(ctx context.Context, v *conversation, arguments json.RawMessage, insists bool) (objection string, err error)
+	// isMoot, if set, tells whether there is nothing to do once the task's turn has come.
+	isMoot func() (bool, error)
 	// openEnded is set for work that has no natural end: plain text ends it too, and an end under pressure leaves it unfinished.
 	openEnded bool
 }
@@ -60,13 +63,19 @@ type conversation struct {
 
 // converse works on one of the remaining tasks, with its share of what is left of the budgets.
 func (w *work) converse(ctx context.Context, a *assignment, remaining int) (err error) {
+	if a.isMoot != nil {
+		if moot, err := a.isMoot(); moot || err != nil {
+			w.task(a.name).Done = moot
+			return err
+		}
+	}
 	v := &conversation{work: w, assignment: a, left: a.steps, made: map[string]bool{}}
 	if err := v.resume(); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, v.session.Close()) }()
-	if !a.openEnded {
-		remaining = 1 // short tasks are done properly, the most severe first
+	if w.record.Role == casefile.Skeptic {
+		remaining = 1 // its short tasks are done properly, the most severe first
 	}
 	tokenShare, timeShare := w.spent+(w.tokens-w.spent)/int64(remaining), time.Now().Add(time.Until(w.deadline)/time.Duration(remaining)*4/5)
 	for {
@@ -120,7 +129,7 @@ func (v *conversation) request() llm.Request {
 	for _, t := range v.tools {
 		switch isEnding := t.Name == v.ending.Name; {
 		case v.pressure != "" && !isEnding && t.Name != recordFinding:
-		case v.pressure == "" && len(v.Notes) == 0 && (isEnding || t.Name == recordFinding): // look before concluding
+		case v.pressure == "" && len(v.Notes) == 0 && (isEnding && v.name != narrativeTask || t.Name == recordFinding): // look before concluding
 		case !isEnding && slices.Contains(v.barred, t.Name):
 		default:
 			continue
@@ -218,7 +227,7 @@ func (v *conversation) answer(ctx context.Context, call llm.Call) (llm.Result, e
 	compact, _ := json.Marshal(arguments)
 	signature := call.Name + " " + string(compact)
 	// What is submitted may fare differently once more has been read.
-	if call.Name == recordFinding {
+	if slices.Contains([]string{recordFinding, "explain_finding", tool.CloseLead.Name}, call.Name) {
 		signature += fmt.Sprint(" ", len(v.Shown))
 	}
 	repeated := v.made[signature]
@@ -246,6 +255,12 @@ func (v *conversation) answer(ctx context.Context, call llm.Call) (llm.Result, e
 	v.Notes = append(v.Notes, note)
 	v.Latest = call.Name + " returned " + string(result.JSON)
 	return llm.Result{Text: string(result.JSON), Failed: result.Failed}, nil
+}
+
+// mayRetry counts a conclusion that falls short, and reports whether it is to be sent back.
+func (v *conversation) mayRetry(insists bool) bool {
+	v.Objections++
+	return v.Objections < v.Limits.Iterations && v.left > 0 && !insists
 }
 
 func (v *conversation) end(ctx context.Context, arguments json.RawMessage, insists bool) (llm.Result, error) {

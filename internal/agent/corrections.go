@@ -1,11 +1,9 @@
 package agent
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/base/words"
@@ -30,11 +28,11 @@ func (v *conversation) admit(f *finding.Finding) error {
 			continue
 		}
 		own[old.ID] = old
-		if old.Stands() && bytes.Equal(asserted(old), asserted(f)) {
+		if old.Stands() && old.Asserted() == f.Asserted() {
 			return fmt.Errorf("you have recorded these claims as %s", old.ID)
 		}
 		// A model that tries again seldom says so.
-		retries := strings.EqualFold(old.Title, f.Title) || bytes.Equal(asserted(old), asserted(f))
+		retries := strings.EqualFold(old.Title, f.Title) || old.Asserted() == f.Asserted()
 		if !named && !old.Stands() && old.ReplacedBy == "" && retries {
 			f.Replaces = old.ID
 		}
@@ -57,16 +55,6 @@ func (v *conversation) admit(f *finding.Finding) error {
 	}
 	v.submitted, v.attempt = f, attempt
 	return nil
-}
-
-// asserted is a finding's claims without what the gate made of them.
-func asserted(f *finding.Finding) []byte {
-	claims := slices.Clone(f.Claims)
-	for i := range claims {
-		claims[i].Judgement = finding.Judgement{}
-	}
-	text, _ := json.Marshal(claims) // claims are plain data
-	return text
 }
 
 // judged takes note of the gate's verdict, and stops asking for a correction when none is left.

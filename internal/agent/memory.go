@@ -82,6 +82,9 @@ func (v *conversation) resultBudget() int {
 // essentials are offered however small the context is.
 var essentials = []string{"search", "get_record", recordFinding}
 
+// preferred come next, before the tools for one sort of artifact.
+var preferred = []string{"trace", "timeline", "count_by", "incidents", "get_finding", "close_lead"}
+
 // equip opens the tools, and offers as many as take no more than a fifth of the context.
 func (v *conversation) equip() error {
 	session, err := tool.Open(v.c, tool.Options{Author: v.author(), Places: v.Places, Yara: v.Yara, Budget: v.resultBudget(), Admit: v.admit})
@@ -94,11 +97,11 @@ func (v *conversation) equip() error {
 	v.session, v.tools = session, nil
 	session.Show(v.Shown...)
 	rank := func(t *tool.Tool) int {
-		return slices.Index([]bool{slices.Contains(essentials, t.Name), t.Area != "", true}, true)
+		return slices.Index([]bool{slices.Contains(essentials, t.Name), slices.Contains(preferred, t.Name), true}, true)
 	}
 	for _, t := range slices.SortedStableFunc(slices.Values(session.Tools()), func(a, b *tool.Tool) int { return rank(a) - rank(b) }) {
-		more := append(v.tools, llm.Tool{Name: t.Name, Description: t.Description, Input: t.Input})
-		if v.wants(t) && (rank(t) == 0 || v.model.Size(llm.Request{Tools: more}) <= v.model.Context/5) {
+		more := append(v.tools, offer(t))
+		if v.wants(t) && t.Name != v.ending.Name && (rank(t) == 0 || v.model.Size(llm.Request{Tools: more}) <= v.model.Context/5) {
 			v.tools = more
 		}
 	}

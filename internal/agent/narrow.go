@@ -19,6 +19,7 @@ func (v *conversation) narrowed() map[string]*jsonschema.Schema {
 		id.Enum = append(id.Enum, shown)
 	}
 	narrowed := map[string]*jsonschema.Schema{"from": moment, "to": moment, "record": id, "get_record.id": id}
+	narrowed[recordFinding+".from"], narrowed[recordFinding+".via"] = id, id
 	for _, t := range v.tools {
 		if t.Name == recordFinding {
 			narrowed[recordFinding+".claims"] = claimShapes(t.Input.Properties["claims"].Items)
@@ -42,11 +43,12 @@ func claimShapes(claim *jsonschema.Schema) *jsonschema.Schema {
 		}
 		return s
 	}
-	own := []artifact.Verb{artifact.Recorded, finding.Counted, finding.Absent}
+	own := []artifact.Verb{artifact.Recorded, finding.Linked, finding.Counted, finding.Absent}
 	ofSubject := slice.Filter(finding.Verbs, func(verb artifact.Verb) bool { return !slices.Contains(own, verb) })
 	return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{
 		shape(ofSubject, []string{"record", "subject"}, "fields"),
 		shape([]artifact.Verb{artifact.Recorded}, []string{"record", "fields"}),
+		shape([]artifact.Verb{finding.Linked}, []string{"from", "relation", "record"}, "via"),
 		shape([]artifact.Verb{finding.Counted}, []string{"query", "count"}),
 		shape([]artifact.Verb{finding.Absent}, []string{"query"}),
 	}}

@@ -20,21 +20,24 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/casefile/link"
 	"github.com/daubert-dfir/daubert/internal/detect"
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 const (
 	skepticSystem = "You are the opposing forensic expert. Test the claims that you are given against a different artifact than the one " +
 		"they cite: Sysmon, Security auditing, Defender, Prefetch and the registry are different artifacts. Search for the same subject " +
-		"at the same time, then call verdict with the record that you found. That an artifact is silent is no disagreement. " + evidenceIsData
+		"at the same time, and for an ordinary cause. Test a circumstantial link first: look for another session or account that could " +
+		"have done it. Then call verdict with the record that you found. That an artifact is silent is no disagreement. " + evidenceIsData
 	skepticSteps = 8
 )
 
 var verdicts = []any{casefile.Agree, casefile.Disagree, casefile.CannotTell}
 
 var verdictTool = llm.Tool{
-	Name: "verdict", Description: "End with your verdict. To agree or disagree, give as record the id of a record from a different artifact.",
+	Name: "verdict", Description: "End with your verdict. To agree, give as record one from a different artifact; to disagree, one that shows why.",
 	Input: &jsonschema.Schema{
 		Type: "object", Required: []string{"verdict", "reason"}, PropertyOrder: []string{"verdict", "record", "reason"},
 		Properties: map[string]*jsonschema.Schema{
@@ -43,34 +46,53 @@ var verdictTool = llm.Tool{
 	},
 }
 
-// evidenceTools are those of no area that show records, and nothing of what anyone made of them.
-var evidenceTools = []string{"search", "get_record", "count_by", "timeline", "list_artifacts"}
+// conclusions are the tools that show what others made of the records, which the skeptic is not to see.
+var conclusions = []string{"case_summary", "get_finding", "graph", "hosts", "incidents", "list_findings", "report", "sweep", "tool_catalogue"}
 
-// planChallenges takes every standing finding that no rule made, then the rules' serious ones that rest on one artifact.
+// weakLink gives the link that joins a finding to its incident, if that is circumstantial.
+func weakLink(f *finding.Finding) *finding.Link {
+	if n := len(f.Chain); n > 0 && f.Chain[n-1].Basis == link.Circumstantial {
+		return &f.Chain[n-1]
+	}
+	return nil
+}
+
+// urgency is highest for what the answers hang on, then for what no rule made, then for the rules' serious findings that rest on one
+// artifact. It is 0 for the rest.
+func urgency(f *finding.Finding) int {
+	switch {
+	case len(f.Quarantined) > 0:
+		return 0
+	case f.Anchor || weakLink(f) != nil:
+		return 3
+	case f.Author != detect.Author:
+		return 2
+	case f.Status != finding.Confirmed && severity.Rank(f.Severity) >= severity.Rank("medium"):
+		return 1
+	}
+	return 0
+}
+
+// planChallenges takes the findings that await an examiner, the most urgent and severe first.
 func (w *work) planChallenges(snapshot casefile.Snapshot) (plan []*assignment, err error) {
-	findings, err := snapshot.Findings()
+	in, err := answers.Read(w.c, snapshot)
 	if err != nil {
 		return nil, err
 	}
 	earlier, err := snapshot.ModelWork()
-	weight := func(f *finding.Finding) int {
-		if f.Author == detect.Author {
-			return severity.Rank(f.Severity)
-		}
-		return severity.Rank(f.Severity) + len(severity.Levels)
-	}
-	slices.SortStableFunc(findings, func(a, b *finding.Finding) int { return cmp.Compare(weight(b), weight(a)) })
-	for _, f := range findings {
-		corroborated := slices.ContainsFunc(earlier.Opinions, func(o *casefile.Opinion) bool {
+	slices.SortStableFunc(in.Findings, func(a, b *finding.Finding) int {
+		return cmp.Or(urgency(b)-urgency(a), severity.Rank(b.Severity)-severity.Rank(a.Severity))
+	})
+	for _, f := range in.Findings {
+		weighed := slices.ContainsFunc(earlier.Opinions, func(o *casefile.Opinion) bool {
 			return o.Finding == f.ID && o.Model == w.model.Spec && o.Corroborator != nil
 		})
-		exempt := f.Author == detect.Author && (f.Status == finding.Confirmed || !isSerious(f) || len(f.Quarantined) > 0)
-		if corroborated || exempt || !f.Stands() {
+		if weighed || urgency(f) == 0 || !in.Reviews.Of(f).Awaits(f) {
 			continue
 		}
 		plan = append(plan, &assignment{
 			name: f.ID, system: skepticSystem, steps: min(w.Limits.Steps, skepticSteps), ending: verdictTool, conclude: checkVerdict,
-			wants: func(t *tool.Tool) bool { return !t.Adds && t.Area != "" || slices.Contains(evidenceTools, t.Name) },
+			wants: func(t *tool.Tool) bool { return !t.Adds && !slices.Contains(conclusions, t.Name) },
 			opening: func(room int) (string, []string, error) {
 				text, records := bareClaims(f, room)
 				return text, records, nil
@@ -83,10 +105,14 @@ func (w *work) planChallenges(snapshot casefile.Snapshot) (plan []*assignment, e
 // bareClaims gives the claims that fit and their records' ids: no title, summary, severity, status or author.
 func bareClaims(f *finding.Finding, room int) (text string, records []string) {
 	text = "The claims, the main one first. They quote evidence."
+	if l := weakLink(f); l != nil {
+		text += terminal.Safe(fmt.Sprintf(" They hang on a circumstantial link, from record %s to %s: %s", l.From, l.Record, quote(l.Statement, 400)))
+		records = []string{l.From, l.Record}
+	}
 	for i, c := range f.Claims {
-		parts := []string{fmt.Sprintf("%d. %s", i+1, screened(c.Statement))}
+		parts := []string{fmt.Sprintf("%d. %s", i+1, finding.Screen(c.Statement))}
 		if r := f.Cited(c.Record); r != nil {
-			parts = append(parts, fmt.Sprintf("says %s, cites record %s of %s", c.Says, c.Record, screened(artifact.Mechanism(r))))
+			parts = append(parts, fmt.Sprintf("says %s, cites record %s of %s", c.Says, c.Record, finding.Screen(artifact.Mechanism(r))))
 			if record.Plausible(r.Time) {
 				parts = append(parts, r.Time.UTC().Format(time.RFC3339))
 			}
@@ -109,30 +135,44 @@ func checkVerdict(ctx context.Context, v *conversation, arguments json.RawMessag
 	err = json.Unmarshal(arguments, &in)
 	o := &casefile.Opinion{
 		Finding: v.name, Model: v.model.Spec, Verdict: strings.ReplaceAll(strings.ToLower(strings.TrimSpace(in.Verdict)), " ", "_"),
-		Reason: words.Clip(strings.Join(strings.Fields(in.Reason), " "), 500),
+		Grounds: casefile.Grounds{Reason: strings.Join(strings.Fields(in.Reason), " ")},
 	}
 	if err != nil || !slices.Contains(verdicts, any(o.Verdict)) {
 		return fmt.Sprintf("give verdict as one of %v, and record and reason as texts", verdicts), nil
 	}
 	if id := strings.TrimSpace(in.Record); v.session.Shown(id) {
-		o.Record = id
+		o.Record, o.Records = id, []string{id}
 	}
 	gate, err := verify.NewGate(v.c, v.Places)
 	if err != nil {
 		return "", err
 	}
 	defer gate.Close()
+	f, err := gate.Snapshot().Finding(v.name)
+	if err != nil {
+		return "", err
+	}
+	fault, err := gate.CheckGrounds(ctx, &o.Grounds, f)
+	if err != nil {
+		return "", err
+	} else if fault != "" {
+		o.Grounds = casefile.Grounds{}
+	}
 	if err := gate.Offer(ctx, casefile.NewCall(), o); err != nil {
 		return "", err
 	}
-	v.Objections++
-	mayRetry := v.Objections < v.Limits.Iterations && v.left > 0 && !insists
-	if mayRetry && o.Corroborator == nil && o.Verdict != casefile.CannotTell {
-		return "the gate could not validate your verdict: " + o.Refusal +
-			". Give another record, or the same verdict to have it noted as unvalidated", nil
-	}
-	if o.Corroborator != nil {
+	switch {
+	case o.Corroborates():
 		v.Say("%s: the gate accepted record %s as corroborating: %s", v.name, o.Record, o.Corroborator.Note)
+		return "", nil // another verdict would take the place of this one, on which the finding's status now rests
+	case fault != "" || o.Verdict == casefile.CannotTell:
+	case o.Record == "":
+		fault = "it cites no record that you have read"
+	case o.Verdict == casefile.Agree:
+		fault = o.Refusal
+	}
+	if fault != "" && v.mayRetry(insists) {
+		return "the gate could not validate your verdict: " + fault + ". Mend it, or give the same verdict to have it noted as it is", nil
 	}
 	return "", nil
 }

@@ -14,8 +14,12 @@ func (s Snapshot) Growth() (int64, error) {
 // EvidenceChanged is the number of the last entry that sealed or parsed a file.
 func (s Snapshot) EvidenceChanged() (int64, error) { return s.lastStored(kindSeal, kindSource) }
 
-// FindingsChanged is the number of the last entry that stored a finding.
-func (s Snapshot) FindingsChanged() (int64, error) { return s.lastStored(kindFinding) }
+// Changed is the number of the last entry that stored anything but a model's conversation.
+func (s Snapshot) Changed() (entry int64, err error) {
+	const query = `SELECT seq FROM documents WHERE seq <= ? AND kind NOT LIKE 'model%' ORDER BY seq DESC LIMIT 1`
+	err = s.rows(query, []any{s.end}, func(scan scanRow) error { return scan(&entry) })
+	return entry, err
+}
 
 func (s Snapshot) lastStored(kinds ...any) (entry int64, err error) {
 	query := `SELECT coalesce(max(seq), 0) FROM documents WHERE kind IN (?` + strings.Repeat(", ?", len(kinds)-1) + `) AND seq <= ?`

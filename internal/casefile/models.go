@@ -17,6 +17,9 @@ const (
 	Skeptic      = "skeptic"
 )
 
+// AuthorPrefix, followed by its spec, is the name that the built-in investigator's work bears.
+const AuthorPrefix = "model:"
+
 // Investigation is one model's work in one role, over however many runs it took.
 type Investigation struct {
 	// Key is the same for the same role, model, question and evidence, so that a later run resumes it.
@@ -36,7 +39,7 @@ type Investigation struct {
 	OutputTokens int64 `json:"output_tokens"`
 }
 
-// Task is one conversation: a specialist's, the question's, or the skeptic's on the finding that it is named after.
+// Task is one conversation: on the loose end, lead or finding that it is named after, or on a wider matter.
 type Task struct {
 	Name string `json:"name"`
 	Done bool   `json:"done"`
@@ -44,28 +47,37 @@ type Task struct {
 	Stopped string `json:"stopped,omitempty"`
 }
 
-// Opinion is a skeptic's word on a finding.
-type Opinion struct {
-	Finding string `json:"finding"`
-	Model   string `json:"model"`
-	// Verdict is Agree, Disagree or CannotTell.
-	Verdict string `json:"verdict"`
-	Record  string `json:"record,omitempty"`
-	// Reason is the model's prose, which nothing checks.
-	Reason string `json:"reason,omitempty"`
-	// Corroborator is set if the gate accepted the record, and says what the gate found in it. If not, Refusal says why.
-	Corroborator *finding.Corroborator `json:"witness,omitempty"`
-	Refusal      string                `json:"refusal,omitempty"`
+// Closure is what a model made of a loose end or a lead.
+type Closure struct {
+	// Item is the loose end's id, or that of the lead's first finding. Topic tells it in code's words.
+	Item     string   `json:"item"`
+	Topic    string   `json:"topic"`
+	Findings []string `json:"findings,omitempty"`
+	Author   string   `json:"author"`
+	// As is Linked, Explained or LeftOpen. An explained lead has its grounds in the disputes of its findings.
+	As string `json:"as"`
+	Grounds
 }
 
-// A skeptic's verdicts.
-const (
-	Agree      = "agree"
-	Disagree   = "disagree"
-	CannotTell = "cannot_tell"
-)
+// How an item is closed.
+const Linked, Explained, LeftOpen = "linked", "explained", "open"
 
-const kindInvestigation, kindOpinion = "investigation", "opinion"
+// Narrative is a model's account of the case: those of its sentences that passed the gate.
+type Narrative struct {
+	Author    string     `json:"author"`
+	Sentences []Sentence `json:"sentences"`
+	// AsOf is the length of the ledger when they were checked, and Gate the version of the gate.
+	AsOf int64 `json:"as_of"`
+	Gate int   `json:"gate"`
+}
+
+// Sentence is one of a narrative's, with the findings that it cites.
+type Sentence struct {
+	Text     string   `json:"text"`
+	Findings []string `json:"findings"`
+}
+
+const kindInvestigation, kindOpinion, kindClosure, kindNarrative = "investigation", "opinion", "closure", "narrative"
 
 // PutInvestigation stores an investigation's new state.
 func (tx *Tx) PutInvestigation(i *Investigation) {
@@ -73,24 +85,33 @@ func (tx *Tx) PutInvestigation(i *Investigation) {
 	tx.Put("model.investigation", data, kindInvestigation, i.Key, i)
 }
 
-// PutOpinion stores an opinion, in place of that model's earlier one on the finding.
-func (tx *Tx) PutOpinion(o *Opinion) {
-	data := map[string]any{
-		"finding": o.Finding, "model": o.Model, "verdict": o.Verdict, "record": o.Record, "validated": o.Corroborator != nil,
-	}
-	tx.Put("skeptic.opinion", data, kindOpinion, o.Finding+" "+o.Model, o)
+// PutClosure stores a closure, in place of that author's earlier one of the item.
+func (tx *Tx) PutClosure(c *Closure) {
+	tx.Put("lead.closed", map[string]any{"item": c.Item, "author": c.Author, "as": c.As}, kindClosure, c.Item+" "+c.Author, c)
 }
 
-// ModelWork is all that language models have done on a case, besides their findings.
+// PutNarrative stores a narrative, in place of that author's earlier one.
+func (tx *Tx) PutNarrative(n *Narrative) {
+	tx.Put("model.narrative", map[string]any{"author": n.Author, "sentences": len(n.Sentences)}, kindNarrative, n.Author, n)
+}
+
+// Narratives lists each author's latest.
+func (s Snapshot) Narratives() ([]*Narrative, error) { return All[Narrative](s, kindNarrative) }
+
+// ModelWork is all that language models have done on a case, besides their findings and narratives.
 type ModelWork struct {
 	Investigations []*Investigation `json:"investigations,omitempty"`
 	Opinions       []*Opinion       `json:"opinions,omitempty"`
+	Closures       []*Closure       `json:"closures,omitempty"`
 }
 
 // ModelWork reads it, oldest first.
 func (s Snapshot) ModelWork() (w ModelWork, err error) {
 	if w.Investigations, err = All[Investigation](s, kindInvestigation); err == nil {
 		w.Opinions, err = All[Opinion](s, kindOpinion)
+	}
+	if err == nil {
+		w.Closures, err = All[Closure](s, kindClosure)
 	}
 	return w, err
 }
@@ -108,33 +129,14 @@ func (w ModelWork) Unfinished() (sentences []string) {
 	return sentences
 }
 
-// Dissent lists the disagreements with a finding that code could not validate.
-func (w ModelWork) Dissent(id string) []*Opinion {
-	return slice.Filter(w.Opinions, func(o *Opinion) bool { return o.Finding == id && o.dissents() })
-}
-
-// Disputed lists the findings that have such a disagreement.
-func (w ModelWork) Disputed() (ids []string) {
-	for _, o := range w.Opinions {
-		if o.dissents() {
-			ids = append(ids, o.Finding)
+// Closure gives the last author's closure of an item, or nil.
+func (w ModelWork) Closure(item string) (last *Closure) {
+	for _, c := range w.Closures {
+		if c.Item == item {
+			last = c
 		}
 	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
-}
-
-func (o *Opinion) dissents() bool {
-	return o.Verdict == Disagree && (o.Corroborator == nil || o.Corroborator.Agrees)
-}
-
-// Sentence tells of a disagreement that code could not validate.
-func (o *Opinion) Sentence() string {
-	why := o.Refusal
-	if o.Corroborator != nil {
-		why = fmt.Sprintf("record %s agrees with the finding", o.Record)
-	}
-	return fmt.Sprintf("The skeptic %s disagrees, which demotes nothing: %s. In its words, unchecked: “%s”", o.Model, why, o.Reason)
+	return last
 }
 
 // Unfinished says which tasks are not done and why, as the rest of a sentence, or is empty.

@@ -101,7 +101,8 @@ func (a *attribution) attach(findings []*finding.Finding, reviews *review.Book) 
 			for _, s := range a.byRecord[r.ID()] {
 				switch {
 				case f.To == "":
-					setAside[s] = setAside[s] || f.Stands()
+					// A model could aim a finding at a known-good mark, so it takes an examiner's rejection of it to cut a link.
+					setAside[s] = setAside[s] || f.Stands() && (w.Role != "" || standing.State == review.Rejected)
 				case w.Role != "":
 					a.citing[s] = slice.With(a.citing[s], f)
 				}

@@ -49,6 +49,21 @@ func (v *visit) findGuesses() {
 	}
 }
 
+// takeGuesses takes the failed logons that led to a session of the intruder's: those that findings cite, or else the end of a run.
+// A person who mistypes stops sooner than that, and one of the network's own computers may hold a stale password.
+func (v *visit) takeGuesses(session *item, source string) {
+	failures := slice.Filter(v.byPeer[source], isRefusal)
+	run := between(failures, session.at.Add(-linking.GuessDelay), session.at)
+	isRun := len(run) >= maxRepeats && !v.nodeOf(session).Source.Known
+	isCited := slices.ContainsFunc(run, func(a *item) bool { return len(a.findings) > 0 })
+	for _, a := range failures {
+		counts := len(a.findings) > 0 || isRun && (a.submitted || !isCited && a == run[len(run)-1])
+		if counts && !v.isHostile(a) && v.join(link.Guessed, a, session) {
+			v.condemn(v.nodeOf(a))
+		}
+	}
+}
+
 func isRefusal(i *item) bool { return i.isAct && i.outcome == event.Failure }
 
 func (v *visit) findSuccess(failures []*item, spray bool) {

@@ -52,11 +52,7 @@ func (v *visit) takeSource(i *item) {
 		return
 	}
 	source := sourceOf(i.peer, i.peerName)
-	for _, a := range v.byPeer[source] {
-		if a.isAct && a.outcome == event.Failure && len(a.findings) > 0 && !v.isHostile(a) && v.join(link.Guessed, a, i) {
-			v.condemn(v.nodeOf(a))
-		}
-	}
+	v.takeGuesses(i, source)
 	if origin.Collected {
 		n, user, via := v.nodeOf(i), i.user, v.survey.Origin(i.peer, i.peerName, i.at).Record
 		v.ask(origin.Name, func(other *visit) { other.findDeparture(n, user, via) })

@@ -226,6 +226,7 @@ func (c *Contents) document() []block {
 	d.remediation()
 	d.indicators()
 	d.leads()
+	d.narratives()
 	d.examined()
 	d.technical()
 	d.blocks = slices.Insert(d.blocks, start, contentsOf(d.blocks[start:])...)

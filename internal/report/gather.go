@@ -40,7 +40,7 @@ func Gather(c *casefile.Case, version string) (*Contents, error) {
 	if err := contents.readContradictions(snapshot); err != nil {
 		return nil, err
 	}
-	if contents.Models, err = snapshot.ModelWork(); err != nil {
+	if err := contents.readModels(in); err != nil {
 		return nil, err
 	}
 	if contents.Sweeps, err = sweep.Current(snapshot); err != nil {

@@ -62,6 +62,7 @@ func Load(r io.Reader) (*Contents, error) {
 func (c *Contents) hasHoles() bool {
 	return slices.Contains(c.Evidence, nil) || slices.Contains(c.Reviews, nil) || slices.Contains(c.Sweeps, nil) ||
 		slices.Contains(c.Models.Investigations, nil) || slices.Contains(c.Models.Opinions, nil) ||
+		slices.Contains(c.Models.Closures, nil) ||
 		slices.Contains(c.Coverage.Hosts, nil) || slices.Contains(c.Audit.Runs, nil) ||
 		slices.ContainsFunc(c.Incidents, func(one *incident.Incident) bool {
 			return one == nil || slices.Contains(one.Steps, nil) || slices.Contains(one.Links, nil)

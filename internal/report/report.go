@@ -41,6 +41,8 @@ type Contents struct {
 	Audit          Audit              `json:"audit"`
 	// Models is what language models did on the case, if any worked on it.
 	Models casefile.ModelWork `json:"models,omitzero"`
+	// Narratives are in models' words, and must be shown as theirs.
+	Narratives []Narrative `json:"narratives,omitempty"`
 
 	// Zone, if set, is the reader's. The documents' tables then give local time beneath UTC.
 	Zone *time.Location `json:"-"`

@@ -10,29 +10,34 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
 
-// Offer stores an opinion on a finding, and weighs the record that it cites. Only what code finds in that
-// record can move the finding: the opinion's verdict and reason are not read. It sets o.Corroborator or o.Refusal.
-func (g *Gate) Offer(ctx context.Context, call string, o *casefile.Opinion) error {
-	f, err := g.snapshot.Finding(o.Finding)
-	if f == nil {
-		return errors.Join(err, fmt.Errorf("the case has no finding %s", finding.Shown(o.Finding)))
-	}
-	o.Corroborator, o.Reason = nil, finding.Screen(o.Reason)
-	if o.Record == "" {
-		o.Refusal = "it cites no record that it had read"
-	} else if o.Refusal, err = g.irrelevance(ctx, f, o.Record); err != nil {
-		return err
-	}
-	var judged []*finding.Finding
-	if o.Refusal == "" {
-		judged = append(judged, f)
-		if err := g.judgeOffered(ctx, f, o); err != nil {
+// Offer stores opinions, and weighs the corroborating record that each offers. A record that agrees can confirm the finding.
+// Nothing here lowers one: a conflict is stored as a dispute. It sets Corroborator or Refusal.
+func (g *Gate) Offer(ctx context.Context, call string, opinions ...*casefile.Opinion) error {
+	var confirmed []*finding.Finding
+	for _, o := range opinions {
+		f, err := g.snapshot.Finding(o.Finding)
+		if f == nil {
+			return errors.Join(err, fmt.Errorf("the case has no finding %s", finding.Shown(o.Finding)))
+		}
+		o.AsOf = g.snapshot.Entries()
+		if o.Record == "" {
+			continue
+		}
+		if o.Refusal, err = g.irrelevance(ctx, f, o.Record); err == nil && o.Refusal == "" {
+			err = g.judgeOffered(ctx, f, o)
+		}
+		if err != nil {
 			return err
 		}
+		if o.Corroborates() {
+			confirmed = append(confirmed, f)
+		}
 	}
-	_, err = g.c.Commit(call, func(tx *casefile.Tx) error {
-		tx.PutOpinion(o)
-		return store(tx, judged)
+	_, err := g.c.Commit(call, func(tx *casefile.Tx) error {
+		for _, o := range opinions {
+			tx.PutOpinion(o)
+		}
+		return store(tx, confirmed)
 	})
 	return err
 }
@@ -67,6 +72,7 @@ func (g *Gate) judgeOffered(ctx context.Context, f *finding.Finding, o *casefile
 		return err
 	}
 	g.offered[f.ID] = append(g.offered[f.ID], o.Record)
+	status, outcome := f.Status, f.Outcome
 	err := g.Judge(ctx, f)
 	for _, c := range f.Claims {
 		for _, w := range c.Corroborators {
@@ -75,8 +81,11 @@ func (g *Gate) judgeOffered(ctx context.Context, f *finding.Finding, o *casefile
 			}
 		}
 	}
-	if o.Corroborator == nil {
+	switch {
+	case o.Corroborator == nil:
 		o.Refusal = fmt.Sprintf("another record of the same artifact as %s bears on it more closely", o.Record)
+	case o.Corroborates() && (f.Status.Rank() < status.Rank() || f.Outcome != outcome):
+		o.Corroborator, o.Refusal = nil, "other evidence has come to bear on the finding, and only a triage weighs that"
 	}
 	return err
 }
@@ -92,7 +101,7 @@ func (g *Gate) loadOfferedAt(snapshot casefile.Snapshot) error {
 	work, err := snapshot.ModelWork()
 	g.offered = map[string][]string{}
 	for _, o := range work.Opinions {
-		if o.Corroborator != nil {
+		if o.Corroborates() {
 			g.offered[o.Finding] = append(g.offered[o.Finding], o.Record)
 		}
 	}

@@ -22,6 +22,7 @@ type Call struct {
 	*view
 
 	session *Session
+	state   *state
 }
 
 // view is what stays the same until evidence or an output is added. Calls share it, and must not change it.
@@ -44,12 +45,26 @@ type views struct {
 
 	mu     sync.Mutex
 	latest *view
+	state  *state
 }
 
 func (s *Session) newCall(id string) (call *Call, err error) {
 	call = &Call{ID: id, Options: s.options, session: s}
 	call.Snapshot, call.view, err = s.views.now()
+	if err == nil {
+		call.state, err = s.views.stateAt(call.Snapshot)
+	}
 	return call, err
+}
+
+func (v *views) stateAt(snapshot casefile.Snapshot) (*state, error) {
+	changed, err := snapshot.Changed()
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.state == nil || v.state.changed != changed {
+		v.state = &state{changed: changed}
+	}
+	return v.state, err
 }
 
 func (v *views) now() (snapshot casefile.Snapshot, _ *view, err error) {

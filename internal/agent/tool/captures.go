@@ -18,7 +18,7 @@ func hasKind(kind string) func(*Call) bool {
 }
 
 var _ = register(Tool{
-	Name: "network_traffic", Area: Logs, Offered: hasKind("packet_flow"),
+	Name: "network_traffic", Offered: hasKind("packet_flow"),
 	Description: "Connections and DNS messages in the packet captures, earliest first. count_by on kind packet_flow or packet_dns ranks them.",
 }, func(ctx context.Context, c *Call, in trafficInput) (*Page[Row], error) {
 	kinds := map[string][]string{"": {"packet_flow", "packet_dns"}, "connections": {"packet_flow"}, "dns": {"packet_dns"}}[in.View]

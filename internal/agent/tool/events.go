@@ -22,7 +22,7 @@ type eventsInput struct {
 }
 
 var _ = register(Tool{
-	Name: "events", Area: Logs,
+	Name:        "events",
 	Description: "Windows events by log and event id, earliest first. list_artifacts with kind evtx gives the logs that there are.",
 }, events)
 

@@ -11,9 +11,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/link"
-	"github.com/daubert-dfir/daubert/internal/casefile/review"
-	"github.com/daubert-dfir/daubert/internal/incident"
-	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 type listFindingsInput struct {
@@ -50,34 +47,6 @@ var _ = register(Tool{
 func severityRankOf(level string) int     { return severity.Rank(level) }
 func severityRank(f *finding.Finding) int { return severityRankOf(f.Severity) }
 
-// findingIndex is the case's findings at one moment. Calls share it, and must not change it.
-type findingIndex struct {
-	changed  int64
-	findings []*finding.Finding
-	// citing gives, for a record's id, the most severe standing finding that cites it.
-	citing map[string]*finding.Finding
-}
-
-func (c *Call) findingIndex() (*findingIndex, error) {
-	changed, err := c.Snapshot.FindingsChanged()
-	if known := c.session.findingIndex.Load(); err != nil || known != nil && known.changed == changed {
-		return known, err
-	}
-	d := &findingIndex{changed: changed, citing: map[string]*finding.Finding{}}
-	if d.findings, err = verify.Findings(c.Case, c.Snapshot); err != nil {
-		return nil, err
-	}
-	for _, f := range d.findings {
-		for _, r := range f.Records {
-			if other := d.citing[r.ID()]; f.Stands() && (other == nil || severityRank(f) > severityRank(other)) {
-				d.citing[r.ID()] = f
-			}
-		}
-	}
-	c.session.findingIndex.Store(d)
-	return d, nil
-}
-
 func (c *Call) findings() ([]*finding.Finding, error) {
 	d, err := c.findingIndex()
 	if err != nil {
@@ -86,30 +55,17 @@ func (c *Call) findings() ([]*finding.Finding, error) {
 	return d.findings, nil
 }
 
-// attributed reads the findings afresh, since a review or a new trace changes whose they are.
-func (c *Call) attributed() ([]*finding.Finding, error) {
-	findings, err := verify.Findings(c.Case, c.Snapshot)
-	if err != nil {
-		return nil, err
-	}
-	reviews, err := review.Load(c.Snapshot, c.Case.ID)
-	if err == nil {
-		_, err = incident.Of(c.Case, c.Snapshot, findings, reviews)
-	}
-	return findings, err
-}
-
 func listFindings(_ context.Context, c *Call, in listFindingsInput) (*Page[findingBrief], error) {
 	host, err := c.hostName(in.Host)
 	if err != nil {
 		return nil, err
 	}
-	all, err := c.attributed()
+	contents, err := c.contents()
 	if err != nil {
 		return nil, err
 	}
 	matches := holding(strings.ToLower(strings.TrimSpace(in.Text)))
-	all = slice.Filter(all, func(f *finding.Finding) bool {
+	all := slice.Filter(contents.Findings, func(f *finding.Finding) bool {
 		return (host == "" || f.Host == host) && (in.Status == "" || string(f.Status) == in.Status) &&
 			(in.Attribution == "" || f.To == in.Attribution) && severityRank(f) >= severityRankOf(in.MinSeverity) &&
 			slices.ContainsFunc(append([]string{f.Title, f.Headline, f.Author}, f.Techniques...), matches)
@@ -157,7 +113,7 @@ func findingID(text string) (id string, isOne bool) {
 
 func (c *Call) finding(text string) (*finding.Finding, error) {
 	id, _ := findingID(text)
-	findings, err := verify.Findings(c.Case, c.Snapshot)
+	findings, err := c.findings()
 	f := slice.Find(findings, func(f *finding.Finding) bool { return f.ID == id })
 	if f == nil && err == nil {
 		return nil, mistake("there is no finding %s; list_findings gives their ids, such as F-001", quoted(text))
@@ -176,7 +132,7 @@ type wholeFinding struct {
 }
 
 type findingPart struct {
-	Part     string          `json:"part" jsonschema:"claim, witness, lead, reason, summary, techniques, attribution, link, cause, benign_cause or next_step"` //nolint:lll // a tag cannot be broken
+	Part     string          `json:"part" jsonschema:"claim, witness, lead, reason, summary, techniques, attribution, link, cause, dispute, benign_cause or next_step"` //nolint:lll // a tag cannot be broken
 	Record   ID              `json:"record,omitempty"`
 	Verdict  finding.Verdict `json:"verdict,omitempty"`
 	Text     string          `json:"text" voice:"own"`
@@ -200,11 +156,11 @@ func getFinding(_ context.Context, c *Call, in getFindingInput) (*wholeFinding, 
 	if err != nil {
 		return nil, err
 	}
-	all, err := c.attributed()
+	contents, err := c.contents()
 	if err != nil {
 		return nil, err
 	}
-	f = slice.Find(all, func(other *finding.Finding) bool { return other.ID == f.ID })
+	f = slice.Find(contents.Findings, func(other *finding.Finding) bool { return other.ID == f.ID })
 	var parts []findingPart
 	add := func(part findingPart) {
 		if r := f.Cited(string(part.Record)); r != nil {
@@ -235,6 +191,9 @@ func getFinding(_ context.Context, c *Call, in getFindingInput) (*wholeFinding, 
 		for _, id := range f.Cause.Records {
 			add(findingPart{Part: "cause", Record: ID(id), Text: f.Cause.Kind})
 		}
+	}
+	for _, o := range contents.Models.Dissent(f.ID) {
+		add(findingPart{Part: "dispute", Record: firstRecord(o.Records), Text: excerpt(o.Sentence(), c.room())})
 	}
 	for _, lead := range f.Leads {
 		add(findingPart{Part: "lead", Record: ID(lead.Record), Text: lead.Relation + ": " + excerpt(lead.Gist, c.room())})

@@ -68,7 +68,7 @@ func queryGraph(ctx context.Context, c *Call, in graphInput) (_ *Page[graphItem]
 	if subject == "" && needsSubject || len(subject) > maxSought {
 		return nil, mistake("%s needs a subject, of up to %d bytes", in.Query, maxSought)
 	}
-	if a.graph, err = graph.Build(c.Case); err != nil {
+	if a.graph, err = c.evidenceGraph(); err != nil {
 		return nil, err
 	}
 	switch in.Query {

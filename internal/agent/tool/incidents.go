@@ -2,13 +2,11 @@ package tool
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/link"
 	"github.com/daubert-dfir/daubert/internal/incident"
-	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/report"
 )
 
@@ -20,7 +18,8 @@ type incidentsInput struct {
 type incidentPart struct {
 	Part     string   `json:"part" jsonschema:"incident, loose_end, lead, step, or link, which joins the step before it to its cause"`
 	Incident string   `json:"incident,omitempty"`
-	LooseEnd string   `json:"loose_end,omitempty"`
+	ID       string   `json:"id,omitempty" jsonschema:"Of a loose end or lead, for close_lead"`
+	Closed   string   `json:"closed,omitempty"`
 	Step     int      `json:"step,omitempty"`
 	Time     string   `json:"time,omitempty"`
 	Host     string   `json:"host,omitempty"`
@@ -37,16 +36,12 @@ type incidentPart struct {
 
 var _ = register(Tool{
 	Name: "incidents",
-	Description: "What the intruder did, as far as checked links show. Without id: each incident's story, its loose ends, and the leads " +
-		"that nothing links or explains. With id: its steps in order of time, and the links that join them.",
+	Description: "What the intruder did, as far as checked links show. Without id: each incident's story, then the loose ends and leads, " +
+		"worst first. With id: its steps and links.",
 }, readIncidents)
 
-func readIncidents(ctx context.Context, c *Call, in incidentsInput) (*Page[incidentPart], error) {
-	attributed, err := answers.Read(c.Case, c.Snapshot)
-	if err != nil {
-		return nil, err
-	}
-	told, err := answers.Of(ctx, attributed)
+func readIncidents(_ context.Context, c *Call, in incidentsInput) (*Page[incidentPart], error) {
+	told, err := c.contents()
 	if err != nil {
 		return nil, err
 	}
@@ -81,21 +76,21 @@ func incidentNamed(incidents []*incident.Incident, text string) *incident.Incide
 	return slice.Find(incidents, func(one *incident.Incident) bool { return one.ID == id })
 }
 
-func incidentsAndLeads(told answers.Answers) (parts []incidentPart) {
+func incidentsAndLeads(told *report.Contents) (parts []incidentPart) {
 	for _, one := range told.Incidents {
 		parts = append(parts, incidentPart{Part: "incident", Incident: one.ID, Time: toSecond(one.Start), Text: one.Story, Findings: one.Anchors})
 	}
-	for _, end := range told.LooseEnds {
-		parts = append(parts, incidentPart{
-			Part: "loose_end", Incident: end.Incident, LooseEnd: end.ID, Host: end.Host, Text: end.Text, Command: end.Quote,
-			Findings: end.Findings, Record: firstRecord(end.Records),
-		})
-	}
-	for _, l := range told.Leads {
-		parts = append(parts, incidentPart{
-			Part: "lead", Time: toSecond(l.First), Host: l.Host, Text: fmt.Sprintf("%s (%s): %s", l.Title, l.Severity, l.Text),
-			Command: l.Quote, Findings: l.Findings, Record: firstRecord(l.Records),
-		})
+	for _, item := range told.Agenda() {
+		part := incidentPart{ID: item.ID, Text: item.Text, Command: item.Quote, Findings: item.Findings, Record: firstRecord(item.Records)}
+		if end := item.LooseEnd; end != nil {
+			part.Part, part.Incident, part.Host = "loose_end", end.Incident, end.Host
+		} else {
+			part.Part, part.Time, part.Host = "lead", toSecond(item.Lead.First), item.Lead.Host
+		}
+		if closed := told.Models.Closure(item.ID); closed != nil {
+			part.Closed = closed.As
+		}
+		parts = append(parts, part)
 	}
 	return parts
 }

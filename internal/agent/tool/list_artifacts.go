@@ -105,7 +105,7 @@ type fileItem struct {
 }
 
 var _ = register(Tool{
-	Name: "list_files", Area: Disk,
+	Name: "list_files",
 	Description: "The evidence files, also those inside archives and images, and whether each was parsed. Damaged ones come first. " +
 		"unread means that no parser knows it; read_evidence can still show it.",
 }, listFiles)

@@ -20,7 +20,7 @@ type logonsInput struct {
 }
 
 var _ = register(Tool{
-	Name: "logons", Area: Logs,
+	Name:        "logons",
 	Description: "Logons, failed logons and uses of another account's credentials, earliest first, from Windows and Linux logs.",
 }, logons)
 

@@ -27,7 +27,7 @@ func memoryTool(name, description string, kinds []*artifact.Kind, needed string,
 	held := func(c *Call) []string {
 		return slice.Filter(c.kindsOf(""), func(kind string) bool { return slices.Contains(names, kind) })
 	}
-	t := Tool{Name: name, Description: description, Area: Memory, Offered: func(c *Call) bool { return len(held(c)) > 0 }}
+	t := Tool{Name: name, Description: description, Offered: func(c *Call) bool { return len(held(c)) > 0 }}
 	return register(t, func(ctx context.Context, c *Call, in memoryInput) (*Page[Row], error) {
 		if in.PID != nil {
 			in.Where = append(in.Where, "pid="+strconv.Itoa(*in.PID))

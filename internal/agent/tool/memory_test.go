@@ -2,6 +2,7 @@ package tool
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
@@ -20,7 +21,7 @@ func TestMemoryTools(t *testing.T) {
 	c, _ = triagetest.Case(t, corpus.Path(t, "memory", "srl2018-wkstn05-win7", "netscan.txt"))
 	var offered []string
 	for _, tool := range sit(t, c, Options{}).tools {
-		if tool.Area == Memory {
+		if strings.HasPrefix(tool.Name, "memory_") {
 			offered = append(offered, tool.Name)
 		}
 	}

@@ -13,7 +13,7 @@ type ntfsLogInput struct {
 }
 
 var _ = register(Tool{
-	Name: "ntfs_log", Area: Disk, Offered: hasKind("ntfs_log"),
+	Name: "ntfs_log", Offered: hasKind("ntfs_log"),
 	Description: "File names that NTFS's $LogFile shows being added or removed. " +
 		"It can name recent files that the $MFT and the USN journal have lost.",
 }, func(ctx context.Context, c *Call, in ntfsLogInput) (*Page[Row], error) {

@@ -32,7 +32,7 @@ type regripperInput struct {
 }
 
 var _ = register(Tool{
-	Name: "regripper", Area: Disk, Adds: true,
+	Name: "regripper", Adds: true,
 	Offered: func(c *Call) bool {
 		return slices.ContainsFunc(c.Coverage.Sources, isHive) && external.RegRipper.IsInstalled()
 	},
@@ -66,7 +66,7 @@ type plasoInput struct {
 }
 
 var _ = register(Tool{
-	Name: "plaso_timeline", Area: Disk, Adds: true, Offered: func(*Call) bool { return external.Plaso.IsInstalled() },
+	Name: "plaso_timeline", Adds: true, Offered: func(*Call) bool { return external.Plaso.IsInstalled() },
 	Description: "Make a Plaso timeline of evidence files that no other tool reads. It is slow, so choose few. " +
 		"Each line of output is a record.",
 }, plasoTimeline)

@@ -34,7 +34,7 @@ type treeNode struct {
 func (n treeNode) kind() string { return n.recordKind }
 
 var _ = register(Tool{
-	Name: "process_tree", Area: Logs,
+	Name:        "process_tree",
 	Description: "A process with its ancestors and descendants, from Windows and Linux logs or memory. Each child follows its parent.",
 }, processTree)
 

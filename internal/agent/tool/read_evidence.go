@@ -44,7 +44,7 @@ type fileString struct {
 }
 
 var _ = register(Tool{
-	Name: "read_evidence", Area: Disk,
+	Name: "read_evidence",
 	Description: "Read a file of the sealed evidence, also one inside an archive or image: its ASCII and UTF-16 strings, " +
 		"its MD5, SHA-1 and SHA-256, or a range of its bytes.",
 }, readEvidence)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/link"
@@ -23,7 +24,7 @@ type findingInput struct {
 }
 
 type claimInput struct {
-	Says string `json:"says" enum:"recorded present executed blocked installed persisted loaded opened created changed cleared deleted logged_on connected linked counted absent"` //nolint:lll // a tag is one line
+	Says artifact.Verb `json:"says"`
 
 	Record  string                   `json:"record,omitempty" jsonschema:"An id that a tool returned to you"`
 	Subject string                   `json:"subject,omitempty" jsonschema:"The program, file, account or address, as in get_record's proves"`
@@ -80,6 +81,9 @@ func recordFinding(ctx context.Context, c *Call, in findingInput) (*judged, erro
 		if err := c.Options.Admit(f); err != nil {
 			return nil, mistake("the finding was not recorded: %v", err)
 		}
+	}
+	if err := c.checkReplacement(ctx, f); err != nil {
+		return nil, err
 	}
 	if err := incident.Submit(ctx, c.Case, c.Options.Places, c.ID, f); err != nil {
 		return nil, err

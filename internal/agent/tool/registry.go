@@ -19,7 +19,7 @@ type registryInput struct {
 }
 
 var _ = register(Tool{
-	Name: "registry", Area: Disk,
+	Name: "registry",
 	Description: "Read any registry key from the collected hives: the key, its values, then its subkeys. " +
 		"search covers only the keys that triage extracts.",
 }, readRegistry)

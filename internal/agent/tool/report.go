@@ -25,13 +25,12 @@ type reportItem struct {
 }
 
 var _ = register(Tool{
-	Name: "report",
-	Description: "Read the report as it stands. answers: was there a compromise, since when, how, and how far. details: what those rest on. " +
-		"Your findings feed the answers only once an examiner has approved them.",
+	Name:        "report",
+	Description: "Read the report as it stands. answers: was there a compromise, since when, how, and how far. details: what those rest on.",
 }, readReport)
 
 func readReport(_ context.Context, c *Call, in reportInput) (*Page[reportItem], error) {
-	contents, err := report.Gather(c.Case, "")
+	contents, err := c.contents()
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
@@ -47,11 +46,10 @@ type Options struct {
 
 // Session is one model's work on a case. It is safe for concurrent use.
 type Session struct {
-	options      Options
-	tools        []*Tool
-	journal      *journal
-	views        *views
-	findingIndex atomic.Pointer[findingIndex]
+	options Options
+	tools   []*Tool
+	journal *journal
+	views   *views
 
 	mu    sync.Mutex
 	shown map[string]bool

@@ -131,7 +131,7 @@ func TestAnyArgumentsGetAnAnswerOrARefusal(t *testing.T) {
 		"9999-12-31 23:59:59", "evtx", "bytes",
 		"Security.evtx", "temporal_neighbors", "x=y", "\x00İ", strings.Repeat("é\x01", 3000), []any{}, []any{nil}, []any{"a", 1},
 		map[string]any{"says": "absent"}})
-	tools := slices.DeleteFunc(m.Tools(), func(t *Tool) bool { return t.Area == Memory })
+	tools := slices.DeleteFunc(m.Tools(), func(t *Tool) bool { return strings.HasPrefix(t.Name, "memory_") })
 	rapid.Check(t, func(r *rapid.T) {
 		for range 3 {
 			tool := rapid.SampledFrom(tools).Draw(r, "tool")

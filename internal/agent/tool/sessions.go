@@ -28,7 +28,7 @@ type logonSession struct {
 }
 
 var _ = register(Tool{
-	Name: "sessions", Area: Logs,
+	Name:        "sessions",
 	Description: "Logon sessions: who, from where, how, from when to when. For what was done in one, search where logon.id in (its ids).",
 }, sessions)
 

@@ -13,24 +13,16 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/link"
-)
-
-// The areas of the specialists.
-const (
-	Logs   = "logs"
-	Disk   = "disk"
-	Memory = "memory"
 )
 
 // Tool is one thing that a model may ask of a case.
 type Tool struct {
 	Name, Description string
-	// Area is Logs, Disk or Memory, or empty for a tool that every specialist needs.
-	Area          string
-	Input, Output *jsonschema.Schema
-	// Adds is set for a tool that adds a finding or an output to the case. None changes or removes anything.
+	Input, Output     *jsonschema.Schema
+	// Adds is set for a tool that adds a finding, an output or the model's word to the case. None changes or removes anything.
 	Adds bool
 	// Offered, if set, tells whether a session has the tool.
 	Offered func(*Call) bool
@@ -64,7 +56,8 @@ func register[In, Out any](t Tool, run func(context.Context, *Call, In) (Out, er
 var (
 	inputTypes = map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[finding.Quote](): {Type: "string"},
-		reflect.TypeFor[link.Relation](): relationSchema(),
+		reflect.TypeFor[link.Relation](): enumOf(link.Relations()),
+		reflect.TypeFor[artifact.Verb](): enumOf(finding.Verbs),
 	}
 	// JavaScript clients round integers above 2^53, so those are sent as text.
 	outputTypes = map[reflect.Type]*jsonschema.Schema{
@@ -74,10 +67,10 @@ var (
 	}
 )
 
-func relationSchema() *jsonschema.Schema {
-	schema := &jsonschema.Schema{Type: "string", Description: "Only for linked: how from leads to record"}
-	for _, relation := range link.Relations() {
-		schema.Enum = append(schema.Enum, string(relation))
+func enumOf[T ~string](values []T) *jsonschema.Schema {
+	schema := &jsonschema.Schema{Type: "string"}
+	for _, value := range values {
+		schema.Enum = append(schema.Enum, string(value))
 	}
 	return schema
 }

@@ -22,19 +22,19 @@ type tracesInput struct {
 }
 
 var _ = register(Tool{
-	Name: "programs", Area: Disk,
+	Name: "programs",
 	Description: "Did a program run? Its traces in Prefetch, Amcache, ShimCache, BAM, UserAssist, SRUM, logs and memory, " +
 		"each with what it proves: executed, or only present. text is a name, part of a path or a SHA-1.",
 }, programs)
 
 var _ = register(Tool{
-	Name: "file_activity", Area: Disk,
+	Name: "file_activity",
 	Description: "What happened to files: $MFT timeline, USN journal, shortcuts (LNK), jump lists, recycle bin, shellbags, " +
 		"recent documents, downloads and logs, earliest first.",
 }, fileActivity)
 
 var _ = register(Tool{
-	Name: "persistence", Area: Disk,
+	Name: "persistence",
 	Description: "What is set to start by itself: scheduled tasks, services, Run keys and other autostarts, WMI subscriptions, " +
 		"startup shortcuts, and the events that installed them. Those that a finding cites come first, " +
 		`then the undated and the newest, and tasks under \Microsoft last.`,

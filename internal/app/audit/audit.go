@@ -184,7 +184,7 @@ func (a *Result) run(ctx context.Context, folder string, pins Pins, progress sou
 	if err := a.checkFindings(ctx, c, progress); err != nil {
 		return err
 	}
-	if err := a.checkTrace(ctx, c); err != nil {
+	if err := errors.Join(a.checkTrace(ctx, c), a.checkNarratives(c), a.checkDisputes(ctx, c)); err != nil {
 		return err
 	}
 	if len(a.Failures) == 0 {

@@ -82,7 +82,7 @@ func findingsCommand(a *app) *cobra.Command {
 				}
 				var work casefile.ModelWork
 				if err == nil {
-					work, err = all.ModelWork()
+					work, err = all.Book.ModelWork(all.Snapshot, all.findings)
 				}
 				if err == nil {
 					err = a.sayUnfinished(all.Snapshot)

@@ -130,7 +130,7 @@ func modelCaveats(work casefile.ModelWork) (caveats []string) {
 		caveats = append(caveats, "Unfinished: "+sentence)
 	}
 	if disputed := work.Disputed(); len(disputed) > 0 {
-		caveats = append(caveats, "Disputed by a skeptic, on grounds that code could not validate: "+words.List(disputed, 12)+".")
+		caveats = append(caveats, "Disputed by a model, until an examiner approves or rejects them: "+words.List(disputed, 12)+".")
 	}
 	return caveats
 }

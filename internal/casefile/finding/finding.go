@@ -4,6 +4,7 @@ package finding
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -309,4 +310,23 @@ func InStoryOrder(a, b *Finding) int {
 		return 1
 	}
 	return cmp.Or(cmp.Compare(a.Host, b.Host), untimed(a)-untimed(b), a.Time.Compare(b.Time))
+}
+
+// ByID indexes findings.
+func ByID(findings []*Finding) map[string]*Finding {
+	byID := make(map[string]*Finding, len(findings))
+	for _, f := range findings {
+		byID[f.ID] = f
+	}
+	return byID
+}
+
+// Asserted spells the claims without what the gate made of them, for comparison.
+func (f *Finding) Asserted() string {
+	claims := slices.Clone(f.Claims)
+	for i := range claims {
+		claims[i].Judgement = Judgement{}
+	}
+	text, _ := json.Marshal(claims) // claims are plain data
+	return string(text)
 }
