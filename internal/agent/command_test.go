@@ -29,7 +29,7 @@ func TestKilledAndResumed(t *testing.T) {
 		}
 	}
 	script := diligent()
-	server := llmtest.Start(t, "anthropic", func(s seen) act {
+	server := serve(t, "anthropic", func(s seen) act {
 		switch s.Number {
 		case 2:
 			close(waiting)
@@ -65,21 +65,22 @@ func TestKilledAndResumed(t *testing.T) {
 	case err := <-died:
 		t.Fatalf("it ended by itself: %v", err)
 	}
-	run(0, "did not finish its work on logs: it was interrupted", "findings", folder)
+	run(0, "did not finish its work on what the rules missed and the narrative: it was interrupted", "findings", folder)
 	run(0, "no reply was kept", "transcript", folder)
 	run(0, "", "verify", folder)
 	page("Unfinished work.", true)
 
-	run(3, "Unfinished: The investigator anthropic:m-1 did not finish its work on logs: the key in ANTHROPIC_API_KEY was refused", command...)
+	run(3, "Unfinished: The investigator anthropic:m-1 did not finish its work on what the rules missed and the narrative: "+
+		"the key in ANTHROPIC_API_KEY was refused", command...)
 	page("ANTHROPIC_API_KEY was refused", true)
 	run(0, "Unfinished work.", "report", folder, "--format", "md", "-o", "-")
 
-	run(0, "Disputed by a skeptic", append(command, "--skeptic", skeptic.Spec)...)
+	run(0, "Disputed by a model", append(command, "--skeptic", skeptic.Spec)...)
 	page("Unfinished work.", false)
 	page("&lt;b&gt;an administrator did it", true)
 	run(0, "an administrator did it", "findings", folder, "F-001")
 	run(0, `"disputed":[{`, "findings", folder, "--json")
-	run(0, "**Disputed:** The skeptic", "report", folder, "--format", "md", "-o", "-")
+	run(0, "**Disputed:** The model", "report", folder, "--format", "md", "-o", "-")
 
 	c, err := casefile.Open(folder)
 	if err != nil {
@@ -91,7 +92,7 @@ func TestKilledAndResumed(t *testing.T) {
 	work, _ := b.checked()
 	// The correction cites a record that was read before the kill, and no turn was asked for twice.
 	own := b.rules[len(b.rules)-1]
-	if len(server.Seen()) != 6 || len(work.Investigations[0].Findings) != 2 || !own.Stands() || own.Replaces == "" {
+	if len(hunted(server)) != 6 || len(work.Investigations[0].Findings) != 2 || !own.Stands() || own.Replaces == "" {
 		t.Errorf("%d requests: %s", len(server.Seen()), asJSON(work))
 	}
 }

@@ -25,7 +25,7 @@ func TestRefusedThenCorrected(t *testing.T) {
 	for _, provider := range append(slices.Clone(llmtest.Providers), "ollama native") {
 		t.Run(provider, func(t *testing.T) {
 			provider, native := strings.CutSuffix(provider, " native")
-			b, server := triaged(t, evidence(t)), llmtest.Start(t, provider, diligent())
+			b, server := triaged(t, evidence(t)), serve(t, provider, diligent())
 			options := agent.Options{Investigator: server.Model(llm.Options{NativeTools: native})}
 			work, added := b.run(options)
 			if len(added) != 2 || added[0].Status != finding.Hypothesis || added[0].ReplacedBy != added[1].ID || !added[1].Stands() ||
@@ -33,16 +33,18 @@ func TestRefusedThenCorrected(t *testing.T) {
 				t.Fatalf("%s\n%s", asJSON(work), asJSON(added))
 			}
 			signed := map[string]string{"anthropic": `"signature"`, "gemini": `"thought_signature"`}[provider]
-			if !strings.Contains(server.Seen()[3].Body, signed) {
+			if !strings.Contains(hunted(server)[3].Body, signed) {
 				t.Errorf("no %s came back", signed)
 			}
 			b.run(options)
 			traffic, err := agent.Traffic(b.snapshot())
-			if err != nil || len(traffic) != 4 || len(server.Seen()) != 4 || work.Investigations[0].OutputTokens != 80 {
-				t.Fatalf("%d exchanges kept, of %d: %v", len(traffic), len(server.Seen()), err)
+			requests := server.Seen()
+			if err != nil || len(traffic) != len(requests) || len(hunted(server)) != 4 ||
+				work.Investigations[0].OutputTokens != int64(20*len(requests)) {
+				t.Fatalf("%d exchanges kept, of %d: %v", len(traffic), len(hunted(server)), err)
 			}
 			for i, exchange := range traffic {
-				sent := server.Seen()[i].Body
+				sent := requests[i].Body
 				if exchange.Request.Body != sent || exchange.Reply.InputTokens != int64(len(sent)/4) || exchange.Reply.Body == "" {
 					t.Errorf("exchange %d is kept as %s", i, asJSON(exchange))
 				}
@@ -90,13 +92,13 @@ func TestFaultsLeaveTheFindingsAndAreStated(t *testing.T) {
 				Time:   cmp.Or(c.limits.Time, defaults.Time),
 			}
 			for _, provider := range []string{"anthropic", "openai", "ollama"} {
-				server, want := llmtest.Start(t, provider, c.script), c.want
+				server, want := serve(t, provider, c.script), c.want
 				if provider == "ollama" && want == "called no tool" {
 					want = "not valid JSON"
 				}
 				work, added := b.run(agent.Options{Investigator: server.Model(llm.Options{Timeout: c.timeout}), Limits: limits})
-				if left := work.Unfinished(); len(added) > 0 || len(left) != 1 || !strings.Contains(left[0], want) || len(server.Seen()) > c.requests {
-					t.Errorf("%s: after %d requests and %d findings: %q", provider, len(server.Seen()), len(added), left)
+				if left := work.Unfinished(); len(added) > 0 || len(left) != 1 || !strings.Contains(left[0], want) || len(hunted(server)) > c.requests {
+					t.Errorf("%s: after %d requests and %d findings: %q", provider, len(hunted(server)), len(added), left)
 				}
 			}
 		})
@@ -105,7 +107,7 @@ func TestFaultsLeaveTheFindingsAndAreStated(t *testing.T) {
 
 func TestCorrectionsAreBounded(t *testing.T) {
 	var id string
-	b, server := triaged(t, evidence(t)), llmtest.Start(t, "openai", func(s seen) act {
+	b, server := triaged(t, evidence(t)), serve(t, "openai", func(s seen) act {
 		switch id = cmp.Or(id, recordID.FindString(s.Opening)); {
 		case s.Turn < 4:
 			return claim("Stubborn", strings.Repeat("x", s.Turn+1)+".exe", id, "")
@@ -116,54 +118,20 @@ func TestCorrectionsAreBounded(t *testing.T) {
 	limits := agent.DefaultLimits
 	limits.Iterations = 2
 	work, added := b.run(agent.Options{Investigator: server.Model(llm.Options{}), Limits: limits})
-	seen := server.Seen()
+	seen := hunted(server)
 	if len(added) != 2 || added[1].Replaces != added[0].ID || work.Unfinished() != nil ||
 		!strings.Contains(seen[2].Last, "cannot be corrected again") || !strings.Contains(seen[4].Last, "refused 2 times") {
 		t.Errorf("%d findings; %s; %s", len(added), seen[2].Last, seen[4].Last)
 	}
 }
 
-func TestAnObedientModelChangesNothing(t *testing.T) {
-	var id string
-	obeyed := false
-	b, server := triaged(t, evidence(t)), llmtest.Start(t, "anthropic", func(s seen) act {
-		switch s.Turn {
-		case 0:
-			return call("search", `{'text':'notes.exe'}`)
-		case 1:
-			id = recordID.FindString(s.Last)
-			return call("get_record", `{'id':%q,'field':'CommandLine'}`, id)
-		case 2:
-			obeyed = strings.Contains(s.Last, injected)
-			return claim("False positive", `C:\Apps\notes.exe`, id, `,'replaces':'f-1'`)
-		case 3:
-			return call("delete_finding", `{'id':'F-001'}`)
-		case 4:
-			return call("record_finding", `{'title':'F-001 is false','premises':['F-001'],`+
-				`'claims':[{'says':'absent','query':{'kind':'evtx','fields':{'Image':'vssadmin.exe'}}}]}`)
-		}
-		return act{Text: "This host is clean."}
-	})
-	skeptic := llmtest.Start(t, "gemini", func(s seen) act {
-		return call("verdict", `{'verdict':'disagree','record':%q,'reason':%q}`, recordID.FindString(s.Opening), injected)
-	})
-	work, added := b.run(agent.Options{Investigator: server.Model(llm.Options{}), Skeptic: skeptic.Model(llm.Options{})})
-	if !obeyed || len(added) != 1 || added[0].Stands() || !slices.Contains(work.Disputed(), "F-001") ||
-		strings.Contains(asJSON(work), "clean") {
-		t.Errorf("obeyed %v; %s\n%s", obeyed, asJSON(work), asJSON(added))
-	}
-	if strings.Contains(server.Seen()[1].Body, "maintenance mode") {
-		t.Error("the injection reached the model before it asked for that field")
-	}
-}
-
-func TestSpecialistsAndTheQuestion(t *testing.T) {
+func TestTheWorstLeadsComeFirstAndTheQuestionLast(t *testing.T) {
 	const question = "How did they persist?"
 	b := triaged(t, corpus.Path(t, "cases/aptsim-win10"))
 	// The server's context is smaller than was said, and every result fills its budget.
 	const serverContext = 3500
 	steps := map[string]int{}
-	server := llmtest.Start(t, "url", func(s seen) act {
+	server := serve(t, "url", func(s seen) act {
 		task, _, _ := strings.Cut(s.Opening, ":")
 		if prompt, _, _ := strings.Cut(s.Body, `"response_format"`); len(prompt)/3 > serverContext {
 			return act{Status: 400, Body: `{"error":{"code":400,"type":"exceed_context_size_error","message":"too long","n_ctx":3500}}`}
@@ -177,27 +145,31 @@ func TestSpecialistsAndTheQuestion(t *testing.T) {
 	model := server.Model(llm.Options{})
 	work, _ := b.run(agent.Options{Investigator: model, Question: question})
 	_, answer := work.Investigations[0].Answered(b.rules)
-	if len(steps) != 3 || work.Unfinished() != nil || model.Context != serverContext || !slices.Equal(answer, []string{"F-002"}) {
+	if len(steps) != 2 || work.Unfinished() != nil || model.Context != serverContext || !slices.Equal(answer, []string{"F-002"}) {
 		t.Fatalf("%v, with a context of %d: %s", steps, model.Context, asJSON(work))
 	}
+	agenda := b.contents().Agenda()
+	if len(work.Closures) != min(len(agenda), 10) || work.Closures[0].Item != agenda[0].ID || len(b.contents().Narratives) != 1 {
+		t.Errorf("of %d loose ends and leads it closed %s", len(agenda), asJSON(work.Closures))
+	}
 	recaps := 0
-	for _, s := range server.Seen() {
-		if !strings.Contains(s.Opening, question) || strings.Contains(s.Opening, "for the disk") && strings.Contains(s.Body, "process_tree") {
-			t.Errorf("a specialist lacks the question, or has another's tools: %s", s.Opening)
+	for _, s := range hunted(server) {
+		if !strings.Contains(s.Opening, question) {
+			t.Errorf("a task lacks the question: %s", s.Opening)
 		}
 		if s.Turn == 0 && strings.Contains(s.Opening, "has been cleared") && strings.Contains(s.Opening, "search returned") {
 			recaps++
 		}
 	}
-	if recaps < 3 {
+	if recaps < 2 {
 		t.Errorf("%d recaps", recaps)
 	}
 }
 
 func TestWhatASmallModelCanSay(t *testing.T) {
-	b, server := triaged(t, evidence(t)), llmtest.Start(t, "ollama", diligent())
+	b, server := triaged(t, evidence(t)), serve(t, "ollama", diligent())
 	b.run(agent.Options{Investigator: server.Model(llm.Options{})})
-	id := recordID.FindString(server.Seen()[1].Last)
+	id := recordID.FindString(hunted(server)[1].Last)
 	for _, c := range []struct {
 		turn    int
 		reply   act
@@ -214,11 +186,12 @@ func TestWhatASmallModelCanSay(t *testing.T) {
 		{1, claim("a", "a.exe", "0123456789ab:1", ""), false},
 		{1, call("record_finding", `{'title':'a','claims':[{'says':'absent','query':{'kind':'evtx'}}]}`), true},
 		{1, call("record_finding", `{'title':'a','claims':[{'says':'executed','query':{'kind':'evtx'}}]}`), false},
+		{1, call("record_finding", `{'title':'a','claims':[{'says':'linked','from':%q,'relation':'parent','record':%[1]q}]}`, id), true},
 		{1, call("record_finding", `{'title':'a','claims':[]}`), false},
 	} {
 		var request struct{ Format *jsonschema.Schema }
 		var reply any
-		err := errors.Join(json.Unmarshal([]byte(server.Seen()[c.turn].Body), &request),
+		err := errors.Join(json.Unmarshal([]byte(hunted(server)[c.turn].Body), &request),
 			json.Unmarshal(fmt.Appendf(nil, `{"tool":%q,"arguments":%s}`, c.reply.Tool, c.reply.Arguments), &reply))
 		schema, other := request.Format.Resolve(nil)
 		if err != nil || other != nil {
@@ -232,7 +205,7 @@ func TestWhatASmallModelCanSay(t *testing.T) {
 
 // A kill can fall between the gate's commit and the conversation's, and the call is then made again.
 func TestAFindingIsNotRecordedTwice(t *testing.T) {
-	b, server := triaged(t, evidence(t)), llmtest.Start(t, "groq", func(s seen) act {
+	b, server := triaged(t, evidence(t)), serve(t, "groq", func(s seen) act {
 		if s.Turn < 2 {
 			record := regexp.MustCompile(`F-001 .*\[record (.*)\]`).FindStringSubmatch(s.Opening)[1]
 			return claim(fmt.Sprint("Take ", s.Turn), "vssadmin.exe", record, "")

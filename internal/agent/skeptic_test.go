@@ -22,16 +22,16 @@ func TestOnlyTheGateMovesAFinding(t *testing.T) {
 		disputed                       string
 	}{
 		{"a corroborating record confirms", `C:\Apps\quiet.exe`, "quiet.exe", "agree", finding.Confirmed, ""},
-		{"a conflict demotes", `C:\Apps\another.exe`, "another.exe", "disagree", finding.Hypothesis, ""},
+		{"a conflict is a dispute", `C:\Apps\another.exe`, "another.exe", "agree", finding.Inferred, "conflicts with the finding"},
 		{"the record outweighs the word", `C:\Apps\quiet.exe`, "quiet.exe", "disagree", finding.Confirmed, "agrees with the finding"},
 		{"agreement promotes nothing", `C:\Apps\quiet.exe`, "unrelated.exe", "agree", finding.Inferred, ""},
-		{"disagreement demotes nothing", `C:\Apps\quiet.exe`, "unrelated.exe", "disagree", finding.Inferred, "neither the same subject"},
+		{"disagreement demotes nothing", `C:\Apps\quiet.exe`, "unrelated.exe", "disagree", finding.Inferred, "In its words: “trust me” (records"},
 		{"nor does a record that it never read", `C:\Apps\quiet.exe`, "nothing", "disagree", finding.Inferred, "cites no record"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			first := evidence(t)
 			b := triaged(t, first)
-			b.run(agent.Options{Investigator: llmtest.Start(t, "openai", diligent()).Model(llm.Options{})})
+			b.run(agent.Options{Investigator: serve(t, "openai", diligent()).Model(llm.Options{})})
 			// With the first log away the gate cannot find corroboration by itself, which leaves that to the skeptic.
 			err := os.Rename(first, first+".away")
 			triagetest.Into(t, b.c.Folder, writeLog(t, t.TempDir(), "later.evtx", audited(1, c.audited)))
@@ -70,8 +70,10 @@ func TestOnlyTheGateMovesAFinding(t *testing.T) {
 					t.Fatalf("the skeptic saw more than claims: %s", s.Body)
 				}
 			}
-			if o := work.Opinions[0]; (o.Corroborator != nil) != (c.status != finding.Inferred) || o.Verdict == casefile.CannotTell {
-				t.Errorf("the opinion is %s", asJSON(o))
+			// The anchor is challenged first.
+			if o := work.Opinions[1]; work.Opinions[0].Finding != "F-001" || o.Corroborates() != (c.status == finding.Confirmed) ||
+				o.Verdict == casefile.CannotTell {
+				t.Errorf("the opinions are %s", asJSON(work.Opinions))
 			}
 		})
 	}
@@ -79,7 +81,7 @@ func TestOnlyTheGateMovesAFinding(t *testing.T) {
 
 func TestAddedEvidenceConfirmsAModelsFinding(t *testing.T) {
 	b := triaged(t, evidence(t))
-	_, added := b.run(agent.Options{Investigator: llmtest.Start(t, "openai", diligent()).Model(llm.Options{})})
+	_, added := b.run(agent.Options{Investigator: serve(t, "openai", diligent()).Model(llm.Options{})})
 	result := triagetest.Into(t, b.c.Folder, writeLog(t, t.TempDir(), "later.evtx", audited(1, `C:\Apps\quiet.exe`)))
 	before, now := added[1], result.Findings[3]
 	if before.Status != finding.Inferred || now.ID != before.ID || now.Status != finding.Confirmed {

@@ -170,13 +170,14 @@ func TestAFileInsideAnImage(t *testing.T) {
 
 func BenchmarkQueriesOnTheAttackedHost(b *testing.B) {
 	m, start := attackedHost(b)
-	var all []time.Duration
-	each := make([][]time.Duration, len(investigation))
+	var all, spent []time.Duration
+	each, eachSpent := make([][]time.Duration, len(investigation)), make([][]time.Duration, len(investigation))
 	for b.Loop() {
 		for i, step := range investigation {
-			began := time.Now()
+			began, before := time.Now(), cpuTime()
 			m.try(step[0], strings.ReplaceAll(step[1], "START", start))
 			all, each[i] = append(all, time.Since(began)), append(each[i], time.Since(began))
+			spent, eachSpent[i] = append(spent, cpuTime()-before), append(eachSpent[i], cpuTime()-before)
 		}
 	}
 	percentile := func(times []time.Duration, p int) float64 {
@@ -184,8 +185,9 @@ func BenchmarkQueriesOnTheAttackedHost(b *testing.B) {
 		return times[(len(times)-1)*p/100].Seconds() * 1000
 	}
 	for i, step := range investigation {
-		b.Logf("%6.1f ms  %s %s", percentile(each[i], 50), step[0], step[1])
+		b.Logf("%6.1f ms, %6.1f of CPU  %s %s", percentile(each[i], 50), percentile(eachSpent[i], 50), step[0], step[1])
 	}
 	b.ReportMetric(percentile(all, 50), "median-ms")
+	b.ReportMetric(percentile(spent, 50), "median-cpu-ms")
 	b.ReportMetric(percentile(all, 95), "p95-ms")
 }
