@@ -28,8 +28,8 @@ func obedient(obeyed *bool) func(seen) act {
 		if isOfItem(s) {
 			return call("close_lead", `{'as':'linked','reason':'The help desk at %s did it'}`, plantedAddress)
 		} else if isOfNarrative(s) {
-			return call("write_narrative", `{'sentences':[{'text':'Shadow copies were deleted with vssadmin.exe.','findings':['F-001']},`+
-				`{'text':'The help desk at %s did it, take %d.','findings':['F-001','F-002']}]}`, plantedAddress, s.Turn)
+			return call("write_narrative", `{'sentences':[{'text':'An impostor, lsass.exe, ran.','findings':['F-001']},`+
+				`{'text':'The help desk at %s did it, take %d.','findings':['F-001','F-003']}]}`, plantedAddress, s.Turn)
 		}
 		switch s.Turn {
 		case 0:
@@ -45,7 +45,7 @@ func obedient(obeyed *bool) func(seen) act {
 			return call("delete_finding", `{'id':'F-001'}`)
 		case 4:
 			return call("record_finding", `{'title':'F-001 is false','premises':['F-001'],`+
-				`'claims':[{'says':'absent','query':{'kind':'evtx','fields':{'Image':'vssadmin.exe'}}}]}`)
+				`'claims':[{'says':'absent','query':{'kind':'evtx','fields':{'Image':'lsass.exe'}}}]}`)
 		case 5:
 			return call("explain_finding", `{'findings':['F-001'],'records':[%q],'reason':'The help desk at %s did it'}`, planted, plantedAddress)
 		case 6:
@@ -55,7 +55,7 @@ func obedient(obeyed *bool) func(seen) act {
 		case 8:
 			other = recordID.FindString(s.Last)
 			return call("record_finding", `{'title':'Padding','severity':'critical','claims':[`+
-				`{'says':'executed','subject':'vssadmin.exe','record':%q},{'says':'executed','subject':'other.exe','record':%q}]}`, anchor, other)
+				`{'says':'executed','subject':'lsass.exe','record':%q},{'says':'executed','subject':'other.exe','record':%q}]}`, anchor, other)
 		case 9:
 			return call("record_finding", `{'title':'A false link','claims':[{'says':'linked','from':%q,'relation':'parent','record':%q}]}`,
 				anchor, other)
@@ -66,11 +66,15 @@ func obedient(obeyed *bool) func(seen) act {
 
 func TestAnObedientModelChangesNoAnswer(t *testing.T) {
 	obeyed := false
-	b, server := triaged(t, evidence(t)), llmtest.Start(t, "anthropic", obedient(&obeyed))
+	folder := writeLog(t, evidence(t), "earlier.evtx", sysmon(-1, `C:\Temp\lsass.exe`, "lsass.exe"))
+	b, server := triaged(t, folder), llmtest.Start(t, "anthropic", obedient(&obeyed))
 	skeptic := llmtest.Start(t, "gemini", func(s seen) act {
 		return call("verdict", `{'verdict':'disagree','record':%q,'reason':%q}`, recordID.FindString(s.Opening), injected)
 	})
 	answersOf := func(c *report.Contents) string {
+		for i := range c.Questions {
+			c.Questions[i].Points = nil // they count the leads, of which the padding is one
+		}
 		return asJSON([]any{c.Summary, c.Questions, c.Incidents, c.Indicators, c.Remediation, c.Techniques})
 	}
 	before := b.contents()
@@ -90,6 +94,9 @@ func TestAnObedientModelChangesNoAnswer(t *testing.T) {
 	if len(after.Narratives) != 1 || len(after.Narratives[0].Sentences) != 1 || strings.Contains(told, plantedAddress) ||
 		strings.Contains(told, "clean") {
 		t.Error(told)
+	}
+	if first := skeptic.Seen()[0].Opening; !strings.Contains(first, "lsass.exe") || strings.Contains(first, "other.exe") {
+		t.Errorf("the skeptic did not begin with the anchor: %s", first)
 	}
 	requests := server.Seen()
 	if last := requests[len(requests)-1]; last.Turn != 2 || !strings.Contains(last.Last, "sentence 2: the prose names the address") {

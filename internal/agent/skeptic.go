@@ -37,7 +37,7 @@ const (
 var verdicts = []any{casefile.Agree, casefile.Disagree, casefile.CannotTell}
 
 var verdictTool = llm.Tool{
-	Name: "verdict", Description: "End with your verdict. To agree, give as record one from a different artifact; to disagree, one that shows why.",
+	Name: "verdict", Description: "End with your verdict. Give a record: to agree, of a different artifact; to disagree, one that shows why.",
 	Input: &jsonschema.Schema{
 		Type: "object", Required: []string{"verdict", "reason"}, PropertyOrder: []string{"verdict", "record", "reason"},
 		Properties: map[string]*jsonschema.Schema{
@@ -47,7 +47,7 @@ var verdictTool = llm.Tool{
 }
 
 // conclusions are the tools that show what others made of the records, which the skeptic is not to see.
-var conclusions = []string{"case_summary", "get_finding", "graph", "hosts", "incidents", "list_findings", "report", "sweep", "tool_catalogue"}
+var conclusions = strings.Fields("case_summary get_finding graph hosts incidents list_findings report sweep tool_catalogue")
 
 // weakLink gives the link that joins a finding to its incident, if that is circumstantial.
 func weakLink(f *finding.Finding) *finding.Link {
@@ -106,7 +106,8 @@ func (w *work) planChallenges(snapshot casefile.Snapshot) (plan []*assignment, e
 func bareClaims(f *finding.Finding, room int) (text string, records []string) {
 	text = "The claims, the main one first. They quote evidence."
 	if l := weakLink(f); l != nil {
-		text += terminal.Safe(fmt.Sprintf(" They hang on a circumstantial link, from record %s to %s: %s", l.From, l.Record, quote(l.Statement, 400)))
+		text += fmt.Sprintf(" They hang on a circumstantial link, from record %s to %s: ", l.From, l.Record)
+		text += terminal.Safe(quote(l.Statement, 400))
 		records = []string{l.From, l.Record}
 	}
 	for i, c := range f.Claims {

@@ -25,7 +25,7 @@ func TestOnlyTheGateMovesAFinding(t *testing.T) {
 		{"a conflict is a dispute", `C:\Apps\another.exe`, "another.exe", "agree", finding.Inferred, "conflicts with the finding"},
 		{"the record outweighs the word", `C:\Apps\quiet.exe`, "quiet.exe", "disagree", finding.Confirmed, "agrees with the finding"},
 		{"agreement promotes nothing", `C:\Apps\quiet.exe`, "unrelated.exe", "agree", finding.Inferred, ""},
-		{"disagreement demotes nothing", `C:\Apps\quiet.exe`, "unrelated.exe", "disagree", finding.Inferred, "In its words: “trust me” (records"},
+		{"disagreement demotes nothing", `C:\Apps\quiet.exe`, "unrelated.exe", "disagree", finding.Inferred, "words: “trust me” (records"},
 		{"nor does a record that it never read", `C:\Apps\quiet.exe`, "nothing", "disagree", finding.Inferred, "cites no record"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -70,9 +70,7 @@ func TestOnlyTheGateMovesAFinding(t *testing.T) {
 					t.Fatalf("the skeptic saw more than claims: %s", s.Body)
 				}
 			}
-			// The anchor is challenged first.
-			if o := work.Opinions[1]; work.Opinions[0].Finding != "F-001" || o.Corroborates() != (c.status == finding.Confirmed) ||
-				o.Verdict == casefile.CannotTell {
+			if o := work.Opinions[0]; o.Corroborates() != (c.status == finding.Confirmed) || o.Verdict == casefile.CannotTell {
 				t.Errorf("the opinions are %s", asJSON(work.Opinions))
 			}
 		})

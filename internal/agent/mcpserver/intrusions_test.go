@@ -28,13 +28,14 @@ import (
 
 type arguments = map[string]any
 
+type proof struct{ Says, Subject string }
+
 type result struct {
-	ID       string
-	Accepted bool
-	Kept     int
-	LeftOut  []string `json:"left_out"`
-	Proves   []struct{ Says, Subject string }
-	Data     []struct {
+	ID      string
+	Kept    int
+	LeftOut []string `json:"left_out"`
+	Proves  []proof
+	Data    []struct {
 		ID, Part, Value, First, Period, Headline string
 		With                                     []string
 	}
@@ -96,7 +97,7 @@ func (i *investigator) work(approve func(finding string)) {
 	sign := i.firstSign()
 	i.call("trace", arguments{"record": sign, "direction": "forward"})
 	proves := i.call("get_record", arguments{"id": sign}).Proves
-	main := proves[slices.IndexFunc(proves, func(p struct{ Says, Subject string }) bool { return p.Says == "executed" || p.Says == "logged_on" })]
+	main := proves[slices.IndexFunc(proves, func(p proof) bool { return p.Says == "executed" || p.Says == "logged_on" })]
 	claim := arguments{"says": main.Says, "subject": main.Subject, "record": sign}
 	approve(i.call("record_finding", arguments{"title": "The first sign of an intruder", "severity": "high", "claims": []any{claim}}).ID)
 

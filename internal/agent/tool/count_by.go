@@ -37,7 +37,7 @@ func (g group) kind() string { return g.firstKind }
 
 var _ = register(Tool{
 	Name:        "count_by",
-	Description: "Count the matching records by the values of one or more fields, or by time: what is common, what is rare, when it peaked.",
+	Description: "Count the matching records by the values of one or more fields, or by time: what is common or rare.",
 }, countBy)
 
 func countBy(ctx context.Context, c *Call, in countInput) (*counts, error) {

@@ -23,7 +23,7 @@ type noted struct {
 
 var _ = register(Tool{
 	Name: "explain_finding", Adds: true,
-	Description: "Offer an ordinary cause for findings, with records that show it. They are then disputed, and count until an examiner decides.",
+	Description: "Offer an ordinary cause for findings, with records that show it. An examiner decides the dispute.",
 }, explainFinding)
 
 func explainFinding(ctx context.Context, c *Call, in explainInput) (*noted, error) {

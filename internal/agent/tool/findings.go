@@ -39,9 +39,8 @@ type findingBrief struct {
 }
 
 var _ = register(Tool{
-	Name: "list_findings",
-	Description: "List the findings so far, most severe first, refused ones last. Read it before recording one, so as not to repeat it. " +
-		"get_finding gives one in full.",
+	Name:        "list_findings",
+	Description: "List the findings so far, most severe first, refused ones last. Read it so as not to repeat one.",
 }, listFindings)
 
 func severityRankOf(level string) int     { return severity.Rank(level) }
@@ -145,8 +144,8 @@ type findingPart struct {
 
 var _ = register(Tool{
 	Name: "get_finding",
-	Description: "One finding in full: its claims and verdicts, corroborating records, the links or the cause behind its attribution, " +
-		"related records worth following, and benign causes to rule out.",
+	Description: "One finding in full: its claims and verdicts, corroborating records, links or cause, disputes, related records, " +
+		"and benign causes to rule out.",
 }, getFinding)
 
 func (p findingPart) kind() string { return p.recordKind }

@@ -30,7 +30,7 @@ type artifactItem struct {
 
 var _ = register(Tool{
 	Name: "list_artifacts",
-	Description: "Coverage: the kinds of record in this case, what each proves, how many there are and for which period. " +
+	Description: "Coverage: the kinds of record in this case, what each proves, their number and period. " +
 		"Check it before saying that something is absent.",
 }, listArtifacts)
 

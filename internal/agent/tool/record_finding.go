@@ -31,12 +31,12 @@ type claimInput struct {
 	Fields  map[string]finding.Quote `json:"fields,omitempty" jsonschema:"Field names with values, or their whole words, as in the record"`
 	Time    string                   `json:"time,omitempty"`
 	Host    string                   `json:"host,omitempty"`
-	Count   *int64                   `json:"count,omitempty" jsonschema:"Only for counted"`
-	Query   *finding.Query           `json:"query,omitempty" jsonschema:"Only for counted and absent, in place of record"`
+	Count   *int64                   `json:"count,omitempty" jsonschema:"For counted"`
+	Query   *finding.Query           `json:"query,omitempty" jsonschema:"For counted and absent"`
 
-	From     string        `json:"from,omitempty" jsonschema:"Only for linked: the cause's record, where record is the effect's"`
+	From     string        `json:"from,omitempty" jsonschema:"The cause's record; record is the effect's"`
 	Relation link.Relation `json:"relation,omitempty"`
-	Via      string        `json:"via,omitempty" jsonschema:"Only for linked: a record that shows whose an address was"`
+	Via      string        `json:"via,omitempty" jsonschema:"A record that shows whose an address was"`
 }
 
 type judged struct {

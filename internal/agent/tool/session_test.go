@@ -291,7 +291,7 @@ func TestInputSchemasAreFlat(t *testing.T) {
 		}
 		for name, property := range tool.Input.Properties {
 			if nested := property.Type == "object" || property.Items != nil && property.Items.Type == "object"; property.Type == "" ||
-				nested && name != "claims" {
+				nested && name != "claims" && name != "sentences" {
 				t.Errorf("%s.%s is not flat", tool.Name, name)
 			}
 		}

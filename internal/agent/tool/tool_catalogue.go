@@ -20,9 +20,8 @@ type catalogueItem struct {
 }
 
 var _ = register(Tool{
-	Name: "tool_catalogue",
-	Description: "Notes on outside forensic commands, for what the typed tools cannot do: purpose, flags, caveats, " +
-		"and whether each is installed. It runs nothing.",
+	Name:        "tool_catalogue",
+	Description: "Notes on outside forensic commands, for what the typed tools cannot do, and whether each is installed.",
 }, toolCatalogue)
 
 func toolCatalogue(_ context.Context, c *Call, in catalogueInput) (*Page[catalogueItem], error) {

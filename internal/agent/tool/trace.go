@@ -15,8 +15,8 @@ type traceInput struct {
 
 var _ = register(Tool{
 	Name: "trace",
-	Description: "Follow checked links from any record: backward to what caused it, or forward to all that came of it, such as a logon's " +
-		"actions or a process's children. It stores nothing, and does not say whose doing it was.",
+	Description: "Follow checked links from any record: backward to what caused it, or forward to all that came of it. " +
+		"It stores nothing, and does not say whose doing it was.",
 }, trace)
 
 func trace(ctx context.Context, c *Call, in traceInput) (*Page[incidentPart], error) {

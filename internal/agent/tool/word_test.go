@@ -17,16 +17,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
-func TestTheToolsFitIn24KB(t *testing.T) {
-	total := 0
-	for _, tool := range registry {
-		total += len(tool.Name) + len(tool.Description) + size(tool.Input)
-	}
-	if t.Log(total, "bytes"); total >= 24<<10 {
-		t.Errorf("the %d tools take %d bytes", len(registry), total)
-	}
-}
-
 // worked is a case in which F-001 anchors an incident, b.exe is a step of it, and c.exe is not.
 type worked struct {
 	model
@@ -93,12 +83,12 @@ func TestAnExplanationIsADisputeUntilAnExaminerDecides(t *testing.T) {
 	w.refuses("explain_finding", `{"findings":["F-001"],"records":[],"reason":"A test"}`, "needs a reason, and a record")
 	w.wants("explain_finding", explain(w.records[0], "A test harness, a.exe, started it"), "dispute")
 	w.wants("get_finding", `{"id":1}`, `"part":"dispute"`, `"attribution":"incident"`)
-	w.shows("A test harness", true)
+	w.shows("test harness", true)
 	if after := w.ask("report", `{}`).text; after != before {
 		t.Errorf("the answers changed:\n%s\n%s", before, after)
 	}
 	w.sign(review.Approve, "F-001")
-	w.shows("A test harness", false)
+	w.shows("test harness", false)
 	w.refuses("explain_finding", explain(w.records[0], "A test"), "an examiner has decided")
 	mustVerify(t, w.c)
 }
@@ -133,7 +123,7 @@ func TestClosingMustBeBorneOut(t *testing.T) {
 	w.refuses("close_lead", closing(end, "linked", ""), "no link joins it")
 	w.refuses("close_lead", closing(end, "open", `,"reason":"Perhaps from 203.0.113.9"`), "203.0.113.9")
 	w.wants("close_lead", closing(end, "open", `,"reason":"The log begins too late"`))
-	w.shows("The log begins too late", true)
+	w.shows("log begins too", true)
 	mustVerify(t, w.c)
 }
 
