@@ -3,9 +3,12 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/daubert-dfir/daubert/benchmarks/internal/seed"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
@@ -33,4 +36,47 @@ func buildLogs(cases, folder string, size int64, only *regexp.Regexp) (paths []s
 		paths = append(paths, path)
 	}
 	return paths, nil
+}
+
+// copyLogs copies the corpus's real logs into folder as they are, and gives their paths.
+func copyLogs(corpus, folder string, only *regexp.Regexp) (paths []string, err error) {
+	for _, part := range []string{"attacks", "cases", "intrusions"} {
+		logs, err := findLogs(filepath.Join(corpus, part))
+		if err != nil {
+			return nil, err
+		}
+		for _, log := range logs {
+			if !only.MatchString(filepath.Base(log)) {
+				continue
+			}
+			inner, _ := filepath.Rel(corpus, log) // found under corpus
+			path := filepath.Join(folder, inner)
+			if err := copyFile(log, path); err != nil {
+				return nil, err
+			}
+			paths = append(paths, path)
+		}
+	}
+	return paths, nil
+}
+
+func findLogs(folder string) (paths []string, err error) {
+	err = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && strings.EqualFold(filepath.Ext(path), ".evtx") {
+			paths = append(paths, path)
+		}
+		return err
+	})
+	return paths, err
+}
+
+func copyFile(from, to string) error {
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(to, content, 0o644)
 }

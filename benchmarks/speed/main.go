@@ -1,4 +1,4 @@
-// Command speed times `daubert hunt` and `daubert parse` against other tools on the same logs.
+// Command speed times `daubert hunt` and `daubert parse` against other tools on the same logs, and the triage of exports.
 // docs/reference/speed.md gives the method.
 package main
 
@@ -16,9 +16,11 @@ import (
 )
 
 var (
-	size = flag.Int64("size", 1024, "MB of logs to build")
+	size = flag.Int64("size", 0, "MB of logs to grow (default: the real logs, as they are)")
 	runs = flag.Int("runs", 3, "timed runs of each tool that takes under a minute")
 	keep = meter.PathFlag("keep", "", "build the logs in this new folder, and leave them there")
+
+	exports = flag.Bool("exports", false, "time the triage of JSON and CSV exports instead")
 
 	evtxDump      = meter.PathFlag("evtx-dump", "", "the evtx_dump binary")
 	chainsaw      = meter.PathFlag("chainsaw", "", "the chainsaw binary")
@@ -32,8 +34,8 @@ func main() { meter.Main("speed", run) }
 
 func run(work string, names *regexp.Regexp) error {
 	switch {
-	case *runs < 1 || *size < 1:
-		return errors.New("-runs and -size must be at least 1")
+	case *runs < 1 || *size < 0:
+		return errors.New("-runs must be at least 1, and -size at least 0")
 	case *chainsaw != "" && *mapping == "":
 		return errors.New("-chainsaw needs -chainsaw-mapping")
 	case *hayabusa != "" && (*hayabusaHome == "" || *hayabusaRules == ""):
@@ -46,16 +48,34 @@ func run(work string, names *regexp.Regexp) error {
 	if err := os.Mkdir(folder, 0o755); err != nil {
 		return err
 	}
-	logs, err := buildLogs(filepath.Join(*meter.Corpus, "cases"), folder, *size<<20, names)
+	if *exports {
+		return timeExports(folder, work, names)
+	}
+	logs, err := prepareLogs(folder, names)
 	if err != nil {
 		return err
 	}
+	bytes, err := sizeOf(folder)
+	if err != nil {
+		return err
+	}
+	forgetOwnPeak()
+	fmt.Printf("%d logs, %d MB, on %d cores (%s/%s); the median of up to %d runs\n\n",
+		len(logs), bytes>>20, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, *runs)
+	return report(jobs(folder, logs, work), work)
+}
+
+func forgetOwnPeak() {
 	if err := meter.ForgetOwnPeak(); err != nil {
 		fmt.Fprintln(os.Stderr, "speed: peak memory will be wrong:", err)
 	}
-	fmt.Printf("%d logs, about %d MB, on %d cores (%s/%s); the median of up to %d runs\n\n",
-		len(logs), *size, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, *runs)
-	return report(jobs(folder, logs, work), work)
+}
+
+func prepareLogs(folder string, names *regexp.Regexp) ([]string, error) {
+	if *size == 0 {
+		return copyLogs(*meter.Corpus, folder, names)
+	}
+	return buildLogs(filepath.Join(*meter.Corpus, "cases"), folder, *size<<20, names)
 }
 
 // job is one task with the same inputs for every contender. Daubert comes first.

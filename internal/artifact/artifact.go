@@ -13,6 +13,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/format/table"
 )
 
 // HeadSize is how much of a file Recognise is shown.
@@ -69,6 +70,9 @@ type Artifact struct {
 	Lookup func(ctx context.Context, in *Input, key string, emit Emit) error
 	// Names, if set, tells which host the file says that it comes from. It should be quick.
 	Names func(ctx context.Context, in *Input) (HostNames, error)
+
+	// parseWanted, if set, is Parse for the rows of a table that are wanted, and maybe others.
+	parseWanted func(ctx context.Context, in *Input, wanted table.Filter, emit Emit) error
 }
 
 // Emit receives a record, which the parser may reuse once Emit returns. The parser sets Kind, Time,

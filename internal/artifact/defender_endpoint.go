@@ -2,17 +2,19 @@ package artifact
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/valyala/fastjson"
+
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/cell"
 	"github.com/daubert-dfir/daubert/internal/format/table"
+	"github.com/daubert-dfir/daubert/internal/format/winevent"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
 
@@ -66,8 +68,8 @@ func deviceRecords(row *importRow) []*record.Record {
 	s := deviceStamp(row)
 	r := &record.Record{Kind: deviceKind.Name, Host: s.computer}
 	kustoColumns(row, func(name, text string) {
-		addMember := func(key string, value json.RawMessage) { r.Fields.AddText(name+"."+key, jsonText(value)) }
-		if name != s.column && (name != "AdditionalFields" || !eachMember([]byte(text), addMember)) {
+		addMember := func(key string, value *fastjson.Value) { r.Fields.AddText(name+"."+key, winevent.Text(value)) }
+		if name != s.column && (name != "AdditionalFields" || !eachMember(text, addMember)) {
 			r.Fields.AddText(name, text)
 		}
 	})

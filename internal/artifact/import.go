@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -34,13 +35,17 @@ type importer struct {
 	stamp func(*importRow) stamp
 	// records gives a row's records, with their Kind, Time, Host and Fields.
 	records func(*importRow) []*record.Record
+
+	// skim and wanted are those of table.Reader, for one pass.
+	skim   bool
+	wanted table.Filter
 }
 
 func registerImport(m importer) *Artifact {
 	a := &Artifact{
 		Name: m.name, Title: m.title, Version: 1 + m.revision, Platform: m.platform, Kinds: m.kinds, SecondHand: true, Imported: true,
 		Recognise: m.recognise,
-		Parse:     m.parse, Reread: m.reread,
+		Parse:     m.parse, Reread: m.reread, parseWanted: m.parseWanted,
 	}
 	if m.stamp != nil {
 		a.Names = m.names
@@ -75,7 +80,7 @@ func (m importer) reader(damaged func(int, error)) table.Reader {
 
 func (m importer) each(ctx context.Context, in *Input, file io.Reader, damaged func(int, error), visit func(table.Row) error) error {
 	reader := m.reader(damaged)
-	reader.CodePage = in.Locale.CodePage
+	reader.CodePage, reader.Skim, reader.Wanted = in.Locale.CodePage, m.skim, m.wanted
 	_, err := reader.Each(file, func(row table.Row) error {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -108,11 +113,16 @@ func (m importer) parse(ctx context.Context, in *Input, emit Emit) error {
 		}
 		return nil
 	})
-	if err == nil && rows == 0 {
+	if err == nil && rows == 0 && m.wanted == nil {
 		in.Damaged("it has a header and no rows, which does not show that there was nothing to find; run the tool again, or add the " +
 			"files that it read")
 	}
 	return err
+}
+
+func (m importer) parseWanted(ctx context.Context, in *Input, wanted table.Filter, emit Emit) error {
+	m.wanted = wanted
+	return m.parse(ctx, in, emit)
 }
 
 func (m importer) read(row *importRow, next table.Row) []*record.Record {
@@ -128,6 +138,9 @@ func (m importer) read(row *importRow, next table.Row) []*record.Record {
 			r.Locator = strconv.FormatInt(r.Offset, 10) + "." + strconv.Itoa(i)
 		}
 	}
+	if len(records) > 0 {
+		row.spare = records[0].Fields[:0]
+	}
 	return records
 }
 
@@ -136,13 +149,23 @@ type importRow struct {
 	table.Row
 	in        *Input
 	order     func() cell.Order
-	zone      *time.Location // the examiner's or the host's
 	complaint map[string]bool
+	spare     record.Fields // the storage of the last row's first record
+
+	// The file's clock, and what it says of every row.
+	clock       *Clock
+	zone        *time.Location // the examiner's or the host's
+	assumed     string
+	zoneIsGuess bool
 }
 
 func (m importer) newRow(ctx context.Context, in *Input) *importRow {
 	order := func() cell.Order { return m.dateOrder(ctx, in) }
-	return &importRow{in: in, complaint: map[string]bool{}, order: order, zone: in.Clock.location()}
+	clock := cmp.Or(in.Clock, &Clock{})
+	return &importRow{
+		in: in, complaint: map[string]bool{}, order: order,
+		clock: clock, zone: in.Clock.location(), assumed: clock.Assumed(), zoneIsGuess: clock.isGuess(),
+	}
 }
 
 func (m importer) dateOrder(ctx context.Context, in *Input) cell.Order {
@@ -151,6 +174,7 @@ func (m importer) dateOrder(ctx context.Context, in *Input) cell.Order {
 	}
 	if in.dateOrder == nil {
 		var order cell.Order
+		m.skim, m.wanted = false, nil
 		_ = m.survey(ctx, in, func(row table.Row) { // what it could read decides
 			for i, text := range row.Cells[:min(len(row.Cells), len(row.Columns))] {
 				if isTimeColumn(row.Columns[i]) {

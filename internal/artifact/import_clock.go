@@ -83,11 +83,9 @@ func (c *Clock) location() (zone *time.Location) {
 	return zone
 }
 
-// mark flags a record whose zone nothing settles, or whose file casts doubt on it.
-func (c *Clock) mark(r *record.Record) {
-	if c.IsUnknown() || c.Marked && c.Shifts != nil && c.offsets() != "UTC+00:00" {
-		r.Assumed |= record.AssumedZone
-	}
+// isGuess reports whether nothing settles the zone, or the file casts doubt on it.
+func (c *Clock) isGuess() bool {
+	return c.IsUnknown() || c.Marked && c.Shifts != nil && c.offsets() != "UTC+00:00"
 }
 
 func (c *Clock) String() string {
@@ -243,19 +241,21 @@ func (row *importRow) when(r *record.Record, s stamp) (t time.Time, assumed stri
 	if s.local == "" {
 		return row.time(s.column), ""
 	}
-	clock, local := cmp.Or(row.in.Clock, &Clock{}), row.parseTime(s.column, s.local)
+	local := row.parseTime(s.column, s.local)
 	switch {
 	case local.IsZero():
 		return local, ""
 	case row.zone != nil:
 		t = localTo(row.zone, local)
 	default:
-		t = local.Add(-clock.shift(s.computer, local))
+		t = local.Add(-row.clock.shift(s.computer, local))
 	}
-	clock.mark(r)
+	if row.zoneIsGuess {
+		r.Assumed |= record.AssumedZone
+	}
 	utc, ok := s.inUTC()
 	if !ok || s.other != "" {
-		return t, clock.Assumed()
+		return t, row.assumed
 	}
 	// Its own time in UTC tells the half of the day, and the part of the second that the local one lacks.
 	if shift, fits := shiftBetween(local, utc); fits && (local.Sub(t)-shift)%(12*time.Hour) == 0 {
@@ -264,5 +264,5 @@ func (row *importRow) when(r *record.Record, s stamp) (t time.Time, assumed stri
 	if utc.Truncate(time.Second).Equal(t) {
 		t = utc
 	}
-	return t, clock.Assumed()
+	return t, row.assumed
 }

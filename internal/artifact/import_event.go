@@ -1,21 +1,22 @@
 package artifact
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
 	"strings"
 	"time"
 
+	"github.com/valyala/fastjson"
+
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
+	"github.com/daubert-dfir/daubert/internal/format/winevent"
 )
 
 // importedEvent builds a record that rules and proofs treat as they do one of our own reading.
 type importedEvent struct{ *record.Record }
 
 func newImportedEvent(at time.Time, computer, channel, provider string) importedEvent {
-	e := importedEvent{&record.Record{Kind: Event.Name, Time: at, Host: computer}}
+	const usualFields = 24
+	e := importedEvent{&record.Record{Kind: Event.Name, Time: at, Host: computer, Fields: make(record.Fields, 0, usualFields)}}
 	e.Fields.AddText("Channel", channel)
 	e.Fields.AddText("Provider_Name", provider)
 	e.Fields.AddText("Computer", computer)
@@ -46,9 +47,7 @@ func (e importedEvent) payload(name, text string) {
 	if name == "" {
 		name = "Data"
 	}
-	if evtx.IsSystemField(name) {
-		name = evtx.ShadowPrefix + name
-	}
+	name = evtx.PayloadName(name)
 	i := record.Index(&e.Fields, name)
 	switch {
 	case i >= 0 && e.Fields[i].Items == nil:
@@ -65,43 +64,44 @@ func (e importedEvent) payload(name, text string) {
 
 // withBraces spells a GUID as Event Viewer does, so that processes join across sources.
 func withBraces(name, text string) string {
-	if len(text) == 36 && strings.Count(text, "-") == 4 && strings.HasSuffix(strings.ToLower(name), "guid") {
+	if len(text) == 36 && strings.Count(text, "-") == 4 && namesGUID(name) {
 		return "{" + strings.ToUpper(text) + "}"
 	}
 	return text
 }
 
-// eachMember visits the members of a JSON object, or the items of a list, in their own order. It reports false for other text.
-func eachMember(text []byte, visit func(key string, value json.RawMessage)) bool {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	opening, _ := decoder.Token()
-	if opening != json.Delim('{') && opening != json.Delim('[') {
-		return false
+func namesGUID(name string) bool {
+	return strings.EqualFold(name[max(0, len(name)-len("guid")):], "guid")
+}
+
+var jsonParsers fastjson.ParserPool
+
+// withJSON shows use the value that text is, which is valid only during the call. It reports false for text that is not whole JSON.
+func withJSON(text string, use func(*fastjson.Value)) bool {
+	parser := jsonParsers.Get()
+	defer jsonParsers.Put(parser)
+	value, err := parser.Parse(text)
+	if err == nil {
+		use(value)
 	}
-	for decoder.More() {
-		var key json.Token = ""
-		var value json.RawMessage
-		if opening == json.Delim('{') {
-			key, _ = decoder.Token() // a fault shows in the value
-		}
-		if decoder.Decode(&value) != nil {
-			return false
-		}
-		visit(fmt.Sprint(key), value)
-	}
-	_, err := decoder.Token()
 	return err == nil
 }
 
-// jsonText gives a string's text, nothing for null, and any other value as it is written.
-func jsonText(value json.RawMessage) (text string) {
-	if json.Unmarshal(value, &text) != nil {
-		return string(value)
+// eachMember visits the members of a JSON object, or the items of a list, in their own order. It reports false for other text.
+func eachMember(text string, visit func(key string, value *fastjson.Value)) bool {
+	text = strings.TrimSpace(text)
+	isNested := strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")
+	return isNested && withJSON(text, func(value *fastjson.Value) { visitMembers(value, visit) })
+}
+
+func visitMembers(value *fastjson.Value, visit func(key string, member *fastjson.Value)) {
+	value.GetObject().Visit(func(key []byte, member *fastjson.Value) { visit(string(key), member) })
+	for _, item := range value.GetArray() {
+		visit("", item)
 	}
-	return text
 }
 
 func jsonItems(text string) (items []string) {
-	eachMember([]byte(text), func(_ string, item json.RawMessage) { items = append(items, jsonText(item)) })
+	eachMember(text, func(_ string, item *fastjson.Value) { items = append(items, winevent.Text(item)) })
 	return items
 }

@@ -1,13 +1,15 @@
 package artifact
 
 import (
-	"encoding/json"
 	"errors"
 	"regexp"
 	"strings"
 
+	"github.com/valyala/fastjson"
+
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/table"
+	"github.com/daubert-dfir/daubert/internal/format/winevent"
 )
 
 var _ = registerImport(importer{
@@ -40,36 +42,32 @@ func evtxecmdRecords(row *importRow) []*record.Record {
 		for _, n := range "123456" {
 			row.copyText(&e.Fields, "PayloadData"+string(n), "PayloadData"+string(n))
 		}
-	case payload != "" && !json.Valid([]byte(payload)):
+	case payload == "":
+	case !withJSON(payload, func(value *fastjson.Value) { evtxecmdPayload(e, "", value, 0) }):
 		row.complain("Payload", row.Get("Payload"), errPayload)
 		e.payload("", payload)
-	default:
-		evtxecmdPayload(e, "", json.RawMessage(payload), 0)
 	}
 	return []*record.Record{e.Record}
 }
 
 // evtxecmdPayload reads XML that has been turned into JSON: an attribute is @Name, and an element's own text is #text.
-func evtxecmdPayload(e importedEvent, element string, value json.RawMessage, depth int) {
+func evtxecmdPayload(e importedEvent, element string, value *fastjson.Value, depth int) {
 	const maxDepth = 8
-	var named struct {
-		Name *string `json:"@Name"`
-		Text string  `json:"#text"`
-	}
-	if element == "Data" && json.Unmarshal(value, &named) == nil && named.Name != nil {
-		e.payload(*named.Name, evtxecmdUnescape(named.Text))
-		return
-	}
-	isNested := depth < maxDepth && eachMember(value, func(key string, member json.RawMessage) {
-		if key == "" || key == "#text" {
-			key = element
-		}
-		if !strings.HasPrefix(key, "@") {
-			evtxecmdPayload(e, key, member, depth+1)
-		}
-	})
-	if !isNested && depth > 1 {
-		e.payload(element, evtxecmdUnescape(jsonText(value)))
+	isNested := value.Type() == fastjson.TypeObject || value.Type() == fastjson.TypeArray
+	switch name := value.GetStringBytes("@Name"); {
+	case element == "Data" && name != nil:
+		e.payload(string(name), evtxecmdUnescape(winevent.Text(value.Get("#text"))))
+	case isNested && depth < maxDepth:
+		visitMembers(value, func(key string, member *fastjson.Value) {
+			if key == "" || key == "#text" {
+				key = element
+			}
+			if !strings.HasPrefix(key, "@") {
+				evtxecmdPayload(e, key, member, depth+1)
+			}
+		})
+	case depth > 1:
+		e.payload(element, evtxecmdUnescape(winevent.Text(value)))
 	}
 }
 

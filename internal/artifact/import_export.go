@@ -23,7 +23,7 @@ type exportedEvent struct {
 }
 
 func newExportedEvent(row *importRow) *exportedEvent {
-	r := &record.Record{Kind: Event.Name, Fields: make(record.Fields, 0, 32)}
+	r := &record.Record{Kind: Event.Name, Fields: row.spare}
 	return &exportedEvent{importedEvent: importedEvent{r}, row: row}
 }
 
@@ -98,9 +98,7 @@ func (e *exportedEvent) data(name, text string) {
 
 // fillIn adds a field of the event's data that it does not have yet.
 func (e *exportedEvent) fillIn(name, text string) {
-	if evtx.IsSystemField(name) {
-		name = evtx.ShadowPrefix + name
-	}
+	name = evtx.PayloadName(name)
 	if record.Index(&e.Fields, name) < 0 {
 		e.payload(name, respell(name, text))
 	}
@@ -204,7 +202,7 @@ func respell(name, text string) string {
 	case len(bare) == 36 && bare[8] == '-' && strings.Trim(bare, "0123456789abcdefABCDEF-") == "":
 		// evtx_dump writes a value of that type in capitals and without braces, whatever its name.
 		isTyped := text == bare && bare == strings.ToUpper(bare)
-		if isTyped || strings.HasSuffix(strings.ToLower(name), "guid") || slices.Contains(guidFields, name) {
+		if isTyped || namesGUID(name) || slices.Contains(guidFields, name) {
 			return "{" + strings.ToLower(bare) + "}"
 		}
 	case strings.HasPrefix(text, "0x") && (strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "Status") || name == "GrantedAccess"):

@@ -239,6 +239,23 @@ func TestDefendersRowsShowEvents(t *testing.T) {
 	}
 }
 
+func TestAScriptsPartsAreJoinedInAnExport(t *testing.T) {
+	const (
+		log    = "Microsoft-Windows-PowerShell/Operational"
+		header = "EventTime;Hostname;Channel;EventID;MessageNumber;MessageTotal;ScriptBlockId;ScriptBlockText\n"
+		row    = "2024-05-17 13:45:00;A;" + log + ";%s;%d;2;s;%s\n"
+		object = `{"EventTime":"2024-05-17 13:45:00","Hostname":"A","Channel":"` + log +
+			`","EventID":%s,"MessageNumber":%d,"MessageTotal":2,"ScriptBlockId":"s","ScriptBlockText":"%s"}` + "\n"
+	)
+	for _, form := range [][3]string{{"", object, "4104"}, {header, row, "4104"}, {header, row, "4,104"}, {header, row, "4\u00a0104"}} {
+		content := form[0] + fmt.Sprintf(form[1], "4105", 1, "other") + fmt.Sprintf(form[1], form[2], 1, "Get-") +
+			fmt.Sprintf(form[1], form[2], 2, "Date")
+		if records, damage := readExport(t, content); len(records) != 3 || records[1].Get(JoinedScript) != "Get-Date" || damage != "" {
+			t.Error(spellRecords(records), damage)
+		}
+	}
+}
+
 func FuzzExports(f *testing.F) {
 	for _, name := range append(exportSamples, "defender.jsonl") {
 		f.Add([]byte(exportSample(f, name)))

@@ -2,15 +2,17 @@ package artifact
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/valyala/fastjson"
+
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/table"
+	"github.com/daubert-dfir/daubert/internal/format/winevent"
 )
 
 var hayabusaKind = &Kind{
@@ -98,22 +100,22 @@ var (
 
 // hayabusaFields reads a JSON object, or "Name: value ¦ Name: value".
 func hayabusaFields(text string) (fields record.Fields) {
-	if eachMember([]byte(text), func(name string, value json.RawMessage) {
+	if eachMember(text, func(name string, value *fastjson.Value) {
 		name, _, _ = strings.Cut(name, "[")
-		if text := jsonText(value); value[0] != '[' {
+		if value.Type() != fastjson.TypeArray {
+			text := winevent.Text(value)
 			// Its JSON closes a value that starts with a quote with one more.
 			if strings.HasPrefix(text, `"`) && strings.Count(text, `"`)%2 == 1 {
 				text = strings.TrimSuffix(text, `"`)
 			}
 			fields = append(fields, record.Field{Name: name, Text: text})
 		}
-		for _, item := range jsonItems(string(value)) {
-			fields = append(fields, record.Field{Name: name, Text: item})
-		}
+		visitMembers(value, func(_ string, item *fastjson.Value) {
+			fields = append(fields, record.Field{Name: name, Text: winevent.Text(item)})
+		})
 	}) || text == "" || text == "-" {
 		return fields
 	}
-	fields = nil
 	for _, piece := range hayabusaSeparator.Split(text, maxPayloadFields) {
 		if name := hayabusaField.FindStringSubmatch(piece); name != nil {
 			fields = append(fields, record.Field{Name: name[1], Text: piece[len(name[0]):]})

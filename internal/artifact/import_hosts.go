@@ -16,6 +16,7 @@ const maxTableHosts = 5000
 func (m importer) names(ctx context.Context, in *Input) (HostNames, error) {
 	row, spellings := m.newRow(ctx, in), map[string]string{}
 	var clock clockSurvey
+	m.skim = true
 	err := m.survey(ctx, in, func(next table.Row) {
 		row.Row = next
 		s := m.stamp(row)

@@ -32,7 +32,7 @@ var nxlogSystem = map[string]string{
 func nxlogEvent(e *exportedEvent) {
 	row := e.row
 	isNXLog := row.Columns.Has("EventTime")
-	var own []int
+	own := make([]int, 0, 64) // on the stack
 	for i, key := range row.Columns {
 		text := row.Cells[i]
 		switch name, known := nxlogSystem[key]; {

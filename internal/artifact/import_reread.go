@@ -22,7 +22,13 @@ type rowIndex struct {
 	delimited bool
 }
 
-const rowIndexStep = 64 << 10
+const rowIndexStep = 8 << 10
+
+func (x *rowIndex) note(start int64) {
+	if start >= x.starts[len(x.starts)-1]+rowIndexStep {
+		x.starts = append(x.starts, start)
+	}
+}
 
 var errRowReached = errors.New("the row was reached")
 
@@ -61,16 +67,19 @@ func (m importer) rowAt(ctx context.Context, in *Input, offset int64) (found tab
 	if index.delimited {
 		i, _ := slices.BinarySearch(index.starts, offset+1)
 		from = index.starts[i-1]
+		m.wanted = func(start int64, _ string) bool {
+			start += from - first
+			index.note(start)
+			return start >= offset
+		}
 	} else {
 		m.isHeader = func(table.Columns) bool { return true } // only the first row need have those keys
 	}
 	headerAndRows := io.MultiReader(io.NewSectionReader(in.Data, 0, first), io.NewSectionReader(in.Data, from, in.Data.Size()-from))
 	err = m.each(ctx, in, headerAndRows, ignore, func(row table.Row) error {
-		row.Offset += from - first
-		if index.delimited && row.Offset >= index.starts[len(index.starts)-1]+rowIndexStep {
-			index.starts = append(index.starts, row.Offset)
-		}
-		if found = row; row.Offset < offset {
+		found = row
+		found.Offset += from - first
+		if found.Offset < offset {
 			return nil
 		}
 		return errRowReached

@@ -2,7 +2,6 @@ package artifact
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -34,15 +33,13 @@ type beat struct {
 	parsers []*fastjson.Parser
 }
 
-var beatParsers fastjson.ParserPool
-
 // beatOf also takes a hit as Elasticsearch returns it.
 func beatOf(row *importRow) *beat {
 	b := &beat{Row: row.Row, objects: map[string]*fastjson.Value{}}
 	if source := row.Get("_source"); source != "" {
 		b.Row = table.Row{}
-		eachMember([]byte(source), func(key string, value json.RawMessage) {
-			b.Columns, b.Cells = append(b.Columns, key), append(b.Cells, jsonText(value))
+		eachMember(source, func(key string, value *fastjson.Value) {
+			b.Columns, b.Cells = append(b.Columns, key), append(b.Cells, winevent.Text(value))
 		})
 	}
 	return b
@@ -50,7 +47,7 @@ func beatOf(row *importRow) *beat {
 
 func (b *beat) release() {
 	for _, parser := range b.parsers {
-		beatParsers.Put(parser)
+		jsonParsers.Put(parser)
 	}
 }
 
@@ -61,7 +58,7 @@ func (b *beat) get(path string) string {
 		return b.Get(path)
 	}
 	if b.objects[top] == nil {
-		parser := beatParsers.Get()
+		parser := jsonParsers.Get()
 		b.parsers = append(b.parsers, parser)
 		b.objects[top], _ = parser.Parse(b.Get(top)) // what is no object has no members
 	}

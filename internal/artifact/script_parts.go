@@ -34,6 +34,27 @@ func partOf(r *record.Record) (block scriptBlock, number int, isPart bool) {
 	return block, number, err == nil && block.id != ""
 }
 
+// forScriptBlocks gives an artifact that may pass over other records.
+func (a *Artifact) forScriptBlocks() *Artifact {
+	if a.parseWanted == nil {
+		return a
+	}
+	return &Artifact{Parse: func(ctx context.Context, in *Input, emit Emit) error {
+		return a.parseWanted(ctx, in, mayBeScriptBlock, emit)
+	}}
+}
+
+// mayBeScriptBlock reports whether a row holds the id 4104, even with a spreadsheet's separator of thousands.
+func mayBeScriptBlock(_ int64, row string) bool {
+	for {
+		before, after, found := strings.Cut(row, "104")
+		if !found || strings.HasSuffix(strings.TrimRight(before, ",.' \u00a0\u202f"), "4") {
+			return found
+		}
+		row = after
+	}
+}
+
 func (a *Artifact) partsOf(ctx context.Context, in *Input, wanted scriptBlock) (map[int]string, error) {
 	index := &in.scriptParts
 	index.mu.Lock()
@@ -53,7 +74,7 @@ func (a *Artifact) partsOf(ctx context.Context, in *Input, wanted scriptBlock) (
 		return ctx.Err()
 	}
 	// The parse of the file meets the same damage, and reports it.
-	shares, _ := a.split(ctx, in)
+	shares, _ := a.forScriptBlocks().split(ctx, in)
 	for _, share := range shares {
 		_ = share(ctx, note)
 	}

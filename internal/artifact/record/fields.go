@@ -162,16 +162,20 @@ func (f *Fields) IsBare(i int) bool { return (*f)[i].Bare }
 // Find implements View.
 func (f *Fields) Find(key string) int {
 	for i := range *f {
-		if name := (*f)[i].Name; len(name) >= len(key) && mayStartAlike(name, key) && HasKey(name, key) {
+		if name := (*f)[i].Name; len(name) >= len(key) && mayBeAlike(name, key) && HasKey(name, key) {
 			return i
 		}
 	}
 	return -1
 }
 
-// mayStartAlike rules out most names by their first letter. name is no shorter than key.
-func mayStartAlike(name, key string) bool {
-	return key == "" || name[0]|0x20 == key[0]|0x20 || name[0] == ' ' || name[0]|key[0] >= utf8.RuneSelf
+// mayBeAlike rules out most names by their first and last letters. name is no shorter than key.
+func mayBeAlike(name, key string) bool {
+	return key == "" || mayFold(name[0], key[0]) && mayFold(name[len(name)-1], key[len(key)-1])
+}
+
+func mayFold(own, wanted byte) bool {
+	return (own^wanted)&^0x20 == 0 || own == ' ' || own|wanted >= utf8.RuneSelf
 }
 
 // HasKey reports whether a field's name has this Key.
@@ -179,7 +183,7 @@ func HasKey(name, key string) bool {
 	if len(name) > len(key) && strings.Contains(name, " ") {
 		name = strings.ReplaceAll(name, " ", "")
 	}
-	return len(name) == len(key) && strings.EqualFold(name, key)
+	return len(name) == len(key) && (name == key || strings.EqualFold(name, key))
 }
 
 // Count implements View.

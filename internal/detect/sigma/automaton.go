@@ -45,7 +45,7 @@ const (
 )
 
 func newAutomaton(literals []literal, f folding) *automaton {
-	a := &automaton{outputs: make([]output, 1)}
+	a := &automaton{outputs: make([]output, 1, 1+len(literals))}
 	classes := 1
 	for _, l := range literals {
 		for _, c := range []byte(l.text) {
@@ -70,8 +70,9 @@ func newAutomaton(literals []literal, f folding) *automaton {
 // grow lays the trie out breadth first, so that a state's children are adjacent and shallow states come first.
 func (a *automaton) grow(sorted []literal) {
 	type span struct{ from, to, depth int32 }
-	spans := []span{{0, int32(len(sorted)), 0}}
-	a.states = make([]state, 1)
+	count := countStates(sorted)
+	spans := append(make([]span, 0, count), span{0, int32(len(sorted)), 0})
+	a.states = make([]state, 1, count)
 	for s := 0; s < len(a.states); s++ {
 		from, to, depth := spans[s].from, spans[s].to, spans[s].depth
 		for ; from < to && len(sorted[from].text) == int(depth); from++ {
@@ -89,6 +90,19 @@ func (a *automaton) grow(sorted []literal) {
 			from = end
 		}
 	}
+}
+
+// countStates counts the distinct starts of the literals, the empty one too.
+func countStates(sorted []literal) int {
+	count, last := 1, ""
+	for _, l := range sorted {
+		shared := 0
+		for shared < min(len(last), len(l.text)) && last[shared] == l.text[shared] {
+			shared++
+		}
+		count, last = count+len(l.text)-shared, l.text
+	}
+	return count
 }
 
 // link sets the failure links, joins each state's outputs to those of its suffixes, and fills the rows.

@@ -29,6 +29,17 @@ func eachEvent(t *testing.T, path string, visit func(*evtx.Event)) {
 	}
 }
 
+func BenchmarkLoad(b *testing.B) {
+	origin := Origin{Name: "sigma", FS: os.DirFS(corpus.Path(b, "sigma")), Path: "."}
+	for b.Loop() {
+		set, err := Load([]Origin{origin}, nil)
+		if err != nil {
+			b.Fatal(err)
+		}
+		set.Compile()
+	}
+}
+
 func TestSigmaHQ(t *testing.T) {
 	t.Parallel()
 	set := loaded(t, Origin{Name: "sigma", FS: os.DirFS(corpus.Path(t, "sigma")), Path: "."})

@@ -1,6 +1,7 @@
 package sigma
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 
@@ -41,15 +42,15 @@ func (t *test) guarded() bool {
 
 // holdsFor decides the test for one known text, without an automaton.
 func (t *test) holdsFor(text string) bool {
-	folded := t.folding.append(nil, []byte(text))
-	anchored := textStart + string(folded) + textEnd
+	anchored := append(make([]byte, 0, 128), textStart...)
+	anchored = append(t.folding.append(anchored, []byte(text)), textEnd...)
 	for _, literal := range t.literals {
-		if strings.Contains(anchored, literal) {
+		if bytes.Contains(anchored, []byte(literal)) {
 			return true
 		}
 	}
 	for _, passes := range t.checks {
-		if passes([]byte(text), func() []byte { return folded }) {
+		if passes([]byte(text), func() []byte { return t.folding.append(nil, []byte(text)) }) {
 			return true
 		}
 	}

@@ -99,6 +99,7 @@ func (s *search) field(key string, values []*yaml.Node) (*expr, error) {
 	// Values that can be decided by literals share one test; each of the others gets its own.
 	var kids []*expr
 	var shared *test
+	blank := test{field: target, folding: folding{letterCase: !m.cased}}
 	for _, value := range values {
 		if value.Kind != yaml.ScalarNode {
 			return nil, errors.New("a value must be text, a number or null")
@@ -106,9 +107,8 @@ func (s *search) field(key string, values []*yaml.Node) (*expr, error) {
 		if err := s.spend(1, len(value.Value)); err != nil {
 			return nil, err
 		}
-		t := &test{field: target, folding: folding{letterCase: !m.cased}}
 		if isNull(value) || m.kind != "" || m.datePart != "" {
-			kid, err := s.special(t, m, value)
+			kid, err := s.special(new(blank), m, value)
 			if err != nil {
 				return nil, err
 			}
@@ -116,7 +116,8 @@ func (s *search) field(key string, values []*yaml.Node) (*expr, error) {
 			continue
 		}
 		if shared == nil || m.all {
-			shared, kids = t, append(kids, leaf(t))
+			shared = new(blank)
+			kids = append(kids, leaf(shared))
 		}
 		if err := s.addText(shared, m, value); err != nil {
 			return nil, err
@@ -165,8 +166,10 @@ func (s *search) addText(t *test, m modifiers, value *yaml.Node) error {
 	}
 	variants := []pattern{parsePattern(text)}
 	// Windows shows one number as 0x10 here and 16 there; a rule's unquoted number means either.
-	if n, err := parseInteger(text); err == nil && value.ShortTag() == "!!int" && m.position == "" && len(m.transforms) == 0 {
-		variants = append(variants, pattern(strconv.FormatUint(n, 10)), pattern("0x"+strconv.FormatUint(n, 16)))
+	if m.position == "" && len(m.transforms) == 0 && value.ShortTag() == "!!int" {
+		if n, err := parseInteger(text); err == nil {
+			variants = append(variants, pattern(strconv.FormatUint(n, 10)), pattern("0x"+strconv.FormatUint(n, 16)))
+		}
 	}
 	for i, transform := range m.transforms {
 		if transform == "windash" && i == len(m.transforms)-1 {
@@ -178,14 +181,15 @@ func (s *search) addText(t *test, m modifiers, value *yaml.Node) error {
 			return err
 		}
 	}
+	var before, after pattern
+	if m.position == "contains" || m.position == "endswith" {
+		before = anyRun
+	}
+	if m.position == "contains" || m.position == "startswith" {
+		after = anyRun
+	}
 	for _, p := range slices.Compact(variants) {
-		if m.position == "contains" || m.position == "endswith" {
-			p = anyRun + p
-		}
-		if m.position == "contains" || m.position == "startswith" {
-			p += anyRun
-		}
-		t.addPattern(t.folding.pattern(p))
+		t.addPattern(t.folding.pattern(before + p + after))
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package sigma
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -20,6 +21,9 @@ type pattern string
 
 func parsePattern(text string) pattern {
 	text = strings.ToValidUTF8(text, string(utf8.RuneError))
+	if !strings.Contains(text, "*") && !strings.Contains(text, "?") && !strings.Contains(text, `\\`) {
+		return pattern(text)
+	}
 	out := make([]byte, 0, len(text))
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
@@ -43,10 +47,14 @@ func (p pattern) hasWildcard() bool {
 
 // needle gives the longest literal that a match must hold, and whether finding it is the whole test.
 func (p pattern) needle() (longest string, decisive bool) {
-	anchored := textStart + string(p) + textEnd
-	for _, end := range [][2]string{{textStart + anyRun, anyRun}, {anyRun + textEnd, anyRun}} {
-		anchored = strings.Replace(anchored, end[0], end[1], 1)
+	start, end := textStart, textEnd
+	if strings.HasPrefix(string(p), anyRun) {
+		start = ""
 	}
+	if strings.HasSuffix(string(p), anyRun) {
+		end = ""
+	}
+	anchored := start + string(p) + end
 	pieces := 0
 	for piece := range strings.SplitSeq(strings.ReplaceAll(anchored, anyChar, anyRun), anyRun) {
 		if piece != "" {
@@ -102,28 +110,43 @@ type folding struct{ letterCase, dashes bool }
 
 var dashes = []string{"-", "/", "\u2013", "\u2014", "\u2015"}
 
+func (f folding) ascii(c byte) byte {
+	if f.letterCase && c >= 'A' && c <= 'Z' {
+		return c + ('a' - 'A')
+	}
+	if f.dashes && c == '/' {
+		return '-'
+	}
+	return c
+}
+
 func (f folding) rune(r rune) rune {
 	switch {
-	case f.letterCase && r >= 'A' && r <= 'Z':
-		return r + ('a' - 'A')
-	case f.dashes && (r == '/' || r >= '\u2013' && r <= '\u2015'):
+	case r < utf8.RuneSelf:
+		return rune(f.ascii(byte(r)))
+	case f.dashes && r >= '\u2013' && r <= '\u2015':
 		return '-'
-	case f.letterCase && r >= utf8.RuneSelf:
+	case f.letterCase:
 		return unicode.ToLower(unicode.ToUpper(r))
 	}
 	return r
 }
 
 func (f folding) append(dst, text []byte) []byte {
-	for len(text) > 0 {
-		r, size := utf8.DecodeRune(text)
-		dst, text = utf8.AppendRune(dst, f.rune(r)), text[size:]
+	dst = slices.Grow(dst, len(text))
+	for i := 0; i < len(text); {
+		if c := text[i]; c < utf8.RuneSelf {
+			dst, i = append(dst, f.ascii(c)), i+1
+			continue
+		}
+		r, size := utf8.DecodeRune(text[i:])
+		dst, i = utf8.AppendRune(dst, f.rune(r)), i+size
 	}
 	return dst
 }
 
 func (f folding) pattern(p pattern) pattern {
-	out := make([]byte, 0, len(p))
+	out := make([]byte, 0, 256) // most fit, and then it is not allocated
 	for i, r := range string(p) {
 		if p[i] >= anyRun[0] {
 			out = append(out, p[i])

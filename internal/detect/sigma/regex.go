@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
+	"sync"
 )
 
 func (s *search) addRegex(t *test, m modifiers, text string) error {
@@ -24,12 +25,10 @@ func (s *search) addRegex(t *test, m modifiers, text string) error {
 	if err := s.spend(0, bytesPerInstruction*regexSize(parsed)); err != nil {
 		return err
 	}
-	re, err := regexp.Compile(text)
-	if err != nil {
-		return err
-	}
+	// Parsing has found any fault, and most expressions never meet a text that holds their needle.
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
 	t.folding, t.hints, t.slow = folding{letterCase: true}, regexNeedles(parsed).usable(), true
-	t.checks = []check{func(raw []byte, _ func() []byte) bool { return re.Match(raw) }}
+	t.checks = []check{func(raw []byte, _ func() []byte) bool { return compiled().Match(raw) }}
 	return s.spend(0, totalLength(t.hints))
 }
 

@@ -27,12 +27,15 @@ func (d *Decoder) Tenures(f *File) ([]Tenure, error) {
 	if err != nil || len(chunks) == 0 {
 		return nil, err
 	}
+	tenures, err := d.tenuresIn(f, ends(chunks))
+	if err != nil || len(tenures) <= 1 {
+		return tenures, err
+	}
 	telling, err := d.aroundRenames(f, chunks)
 	if err != nil {
 		return nil, err
 	}
-	tenures, err := d.tenuresIn(f, slices.Compact(telling))
-	if err != nil {
+	if tenures, err = d.tenuresIn(f, slices.Compact(telling)); err != nil {
 		return nil, err
 	}
 	for i := 1; i < len(tenures); i++ {
@@ -46,12 +49,11 @@ func (d *Decoder) Tenures(f *File) ([]Tenure, error) {
 // aroundRenames picks the two ends of chunks, and halves the stretch between them for as long as they
 // show more than one name. Most logs carry one name throughout, and few have more than two.
 func (d *Decoder) aroundRenames(f *File, chunks []int) ([]int, error) {
-	ends := slices.Compact([]int{chunks[0], chunks[len(chunks)-1]})
 	if len(chunks) <= 2 {
-		return ends, nil
+		return ends(chunks), nil
 	}
-	if tenures, err := d.tenuresIn(f, ends); err != nil || len(tenures) <= 1 {
-		return ends, err
+	if tenures, err := d.tenuresIn(f, ends(chunks)); err != nil || len(tenures) <= 1 {
+		return ends(chunks), err
 	}
 	earlier, err := d.aroundRenames(f, chunks[:len(chunks)/2+1])
 	if err != nil {
@@ -60,6 +62,8 @@ func (d *Decoder) aroundRenames(f *File, chunks []int) ([]int, error) {
 	later, err := d.aroundRenames(f, chunks[len(chunks)/2:])
 	return append(earlier, later...), err
 }
+
+func ends(chunks []int) []int { return slices.Compact([]int{chunks[0], chunks[len(chunks)-1]}) }
 
 func (d *Decoder) chunksByAge(f *File) ([]int, error) {
 	var chunks []int

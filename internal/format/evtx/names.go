@@ -81,9 +81,10 @@ func (t *nameTable) withKey(key string) *name {
 }
 
 func (t *nameTable) intern(label string) *name {
-	if t.names[label] == nil {
+	n := t.names[label]
+	if n == nil {
 		folded := keyOf(label)
-		n := &name{text: label, eldest: t.keys[folded]}
+		n = &name{text: label, eldest: t.keys[folded]}
 		t.names[label] = n
 		if n.eldest == nil {
 			n.eldest, t.keys[folded] = n, n
@@ -91,14 +92,17 @@ func (t *nameTable) intern(label string) *name {
 			n.namesake, n.eldest.namesake = n.eldest.namesake, n
 		}
 	}
-	return t.names[label]
+	return n
 }
 
-func (t *nameTable) payload(label string) *name {
+func (t *nameTable) payload(label string) *name { return t.intern(PayloadName(label)) }
+
+// PayloadName is the name that a field of an event's own data goes by.
+func PayloadName(label string) string {
 	if IsSystemField(label) {
-		label = ShadowPrefix + label
+		return ShadowPrefix + label
 	}
-	return t.intern(label)
+	return label
 }
 
 // IsSystemField reports whether label is the name of a field of the System element.

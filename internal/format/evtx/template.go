@@ -56,6 +56,8 @@ const (
 	inPayload
 )
 
+var sections = map[string]section{"System": inSystem, "EventData": inEventData, "UserData": inUserData}
+
 // element is parsed XML, which exists only while a template is compiled.
 type element struct {
 	tag        string
@@ -64,9 +66,23 @@ type element struct {
 	children   []*element
 }
 
+// mostFields counts the texts and attributes that can become fields.
+func (e *element) mostFields() (count int) {
+	for _, child := range e.children {
+		count += child.mostFields()
+	}
+	for _, attribute := range e.attributes {
+		if e.tag != "Data" || attribute.tag != "Name" {
+			count++
+		}
+	}
+	return count + min(1, len(e.parts))
+}
+
 func parseOutline(outline []byte) (*element, error) {
 	root := &element{}
 	open, writing := []*element{root}, root
+	var decoded []byte
 	for len(outline) > 0 {
 		token, n := outline[0], int(le.Uint16(outline[1:]))
 		outline = outline[3:]
@@ -74,7 +90,8 @@ func parseOutline(outline []byte) (*element, error) {
 			writing.parts = append(writing.parts, part{value: n})
 			continue
 		}
-		text, parent := string(wintype.AppendUTF16(nil, outline[:n])), open[len(open)-1]
+		decoded = wintype.AppendUTF16(decoded[:0], outline[:n])
+		text, parent := string(decoded), open[len(open)-1]
 		outline = outline[n:]
 		switch token {
 		case tokenOpen:
@@ -116,7 +133,7 @@ func compile(outline []byte, at scope, names *nameTable) (*template, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := compiler{names: names}
+	c := compiler{names: names, out: template{fields: make([]field, 0, root.mostFields())}}
 	c.content(root, field{optional: true, inner: at}, at.prefix+"Text")
 	return &c.out, c.err
 }
@@ -124,7 +141,6 @@ func compile(outline []byte, at scope, names *nameTable) (*template, error) {
 func (c *compiler) element(e *element, at scope) {
 	label := at.prefix + e.tag
 	f := field{optional: true}
-	sections := map[string]section{"System": inSystem, "EventData": inEventData, "UserData": inUserData}
 	switch {
 	case at.section == atTop && e.tag == "Event":
 		f.inner.section = inEvent

@@ -17,12 +17,13 @@ type delimited struct {
 	visit     func(Row) error
 	separator byte
 	columns   Columns
-	buffer    *bufio.Reader // shared by the rows, since csv.NewReader would make one for each
+	buffer    *bufio.Reader // holds one row at a time for cells
+	cells     *csv.Reader
 
 	long   textlines.Line // the pieces so far of a long line
 	row    Row
-	text   strings.Builder
-	quoted bool // the last line ended inside quotes
+	text   []byte // the row's earlier lines
+	quoted bool   // the last line ended inside quotes
 }
 
 func (r Reader) headerIn(line string, visit func(Row) error) *delimited {
@@ -32,6 +33,8 @@ func (r Reader) headerIn(line string, visit func(Row) error) *delimited {
 			continue
 		}
 		d := &delimited{Reader: r, visit: visit, separator: separator, buffer: bufio.NewReaderSize(nil, 4096)}
+		d.cells = csv.NewReader(d.buffer)
+		d.cells.Comma, d.cells.LazyQuotes, d.cells.FieldsPerRecord = rune(separator), true, -1
 		if cells, err := d.split(line); err == nil {
 			if d.columns = tidyNames(cells); r.IsHeader(d.columns) {
 				return d
@@ -54,9 +57,7 @@ func tidyNames(cells []string) Columns {
 
 func (d *delimited) split(text string) ([]string, error) {
 	d.buffer.Reset(strings.NewReader(text))
-	reader := csv.NewReader(d.buffer)
-	reader.Comma, reader.LazyQuotes = rune(d.separator), true
-	return reader.Read()
+	return d.cells.Read()
 }
 
 // endsQuoted follows the quotes of one line. Only a quote at the start of a cell opens one.
@@ -98,22 +99,26 @@ func (d *delimited) add(piece textlines.Line) error {
 	if !whole {
 		return nil
 	}
-	if d.quoted {
-		d.text.WriteByte('\n')
-	} else {
-		d.text.Reset()
+	if !d.quoted {
+		d.text = d.text[:0]
 		d.row = Row{Columns: d.columns, Delimited: true, Offset: line.Offset, Line: line.Number}
 	}
 	text := d.row.Decode(line.Exact(), d.CodePage)
-	d.text.WriteString(text)
 	if d.row.Length = line.Offset + line.Length - d.row.Offset; d.row.Length > MaxRow {
 		return fmt.Errorf("line %d: %w; a closing quote may be missing", d.row.Line, errLongRow)
 	}
 	d.quoted = d.endsQuoted(text)
-	if d.quoted || strings.Trim(d.text.String(), " \t\""+string(d.separator)) == "" {
+	if d.quoted {
+		d.text = append(append(d.text, text...), '\n')
 		return nil
 	}
-	cells, err := d.split(d.text.String())
+	if len(d.text) > 0 {
+		text = string(d.text) + text
+	}
+	if strings.TrimLeft(text, " \t\""+string(d.separator)) == "" || d.turnsDown(d.row.Offset, text) {
+		return nil
+	}
+	cells, err := d.split(text)
 	if err != nil {
 		return d.skip(d.row.Line, err)
 	}

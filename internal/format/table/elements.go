@@ -99,6 +99,7 @@ func (e *elements) take(n int, closed bool) error {
 	row := Row{Offset: e.offset, Length: fileLength(text, e.wide), Line: e.line}
 	e.text, e.offset, e.line = e.text[n:], e.offset+row.Length, e.line+strings.Count(text, "\n")
 	switch content := strings.TrimLeft(text, " \t\r\n"); {
+	case e.inRow && closed && e.turnsDown(row.Offset, text):
 	case e.inRow && closed:
 		row.Columns, row.Cells = Columns{e.Element}, []string{row.Decode(text, e.CodePage)}
 		return e.visit(row)

@@ -60,10 +60,13 @@ type objects struct {
 
 	midLine, quoted, escaped bool
 	lineLost                 bool
+	pastHeader               bool // the first row, whose keys are the header, has been visited
 
-	parser fastjson.Parser
-	cells  []byte
-	ends   []int
+	parser  fastjson.Parser
+	cells   []byte
+	ends    []int
+	columns Columns
+	values  []*fastjson.Value
 }
 
 func (o *objects) add(line textlines.Line) error {
@@ -96,6 +99,9 @@ func (o *objects) startLine(line textlines.Line, text string) (done bool, err er
 	o.indent = indent
 	if line.More || o.Children != "" || !strings.HasPrefix(text, "{") || !strings.HasSuffix(text, "}") {
 		return caption.MatchString(text), nil
+	}
+	if o.pastHeader && o.turnsDown(line.Offset, text) {
+		return true, nil
 	}
 	row := Row{Offset: line.Offset, Length: line.Length, Line: line.Number}
 	object, err := o.parser.Parse(row.Decode(text, o.CodePage))
@@ -182,7 +188,12 @@ func (o *objects) decode() error {
 func (o *objects) emit(object *fastjson.Value, place int) error {
 	row := o.places[place]
 	row.InCodePage = o.places[0].InCodePage
-	o.fill(&row, object.GetObject())
+	if o.Skim && o.pastHeader {
+		o.skim(&row, object.GetObject())
+	} else {
+		o.fill(&row, object.GetObject())
+	}
+	o.pastHeader = true
 	err := o.visit(row)
 	if o.Children == "" {
 		return err
@@ -223,19 +234,39 @@ func (o *objects) fill(row *Row, object *fastjson.Object) {
 		}
 		o.cells = append(o.cells, key...)
 		o.ends = append(o.ends, len(o.cells))
-		switch value.Type() {
-		case fastjson.TypeNull:
-		case fastjson.TypeString:
-			o.cells = append(o.cells, value.GetStringBytes()...)
-		default:
-			o.cells = value.MarshalTo(o.cells)
-		}
+		o.cells = appendCell(o.cells, value)
 		o.ends = append(o.ends, len(o.cells))
 	})
 	all, start, count := string(o.cells), 0, len(o.ends)/2
-	row.Columns, row.Cells = make(Columns, count), make([]string, count)
+	texts := make([]string, 2*count)
+	row.Columns, row.Cells = texts[:count:count], texts[count:]
 	for i := range count {
 		middle, end := o.ends[2*i], o.ends[2*i+1]
 		row.Columns[i], row.Cells[i], start = all[start:middle], all[middle:end], end
+	}
+}
+
+// skim leaves the values as they are written, since undoing their escapes is most of the work.
+func (o *objects) skim(row *Row, object *fastjson.Object) {
+	o.cells, o.ends, o.columns, o.values = o.cells[:0], o.ends[:0], o.columns[:0], o.values[:0]
+	object.Visit(func(key []byte, value *fastjson.Value) {
+		o.cells = append(o.cells, key...)
+		o.ends, o.values = append(o.ends, len(o.cells)), append(o.values, value)
+	})
+	all, start := string(o.cells), 0
+	for _, end := range o.ends {
+		o.columns, start = append(o.columns, all[start:end]), end
+	}
+	row.Columns, row.values = o.columns, o.values
+}
+
+func appendCell(dst []byte, value *fastjson.Value) []byte {
+	switch value.Type() {
+	case fastjson.TypeNull:
+		return dst
+	case fastjson.TypeString:
+		return append(dst, value.GetStringBytes()...)
+	default:
+		return value.MarshalTo(dst)
 	}
 }

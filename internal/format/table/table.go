@@ -14,6 +14,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/valyala/fastjson"
+
 	"github.com/daubert-dfir/daubert/internal/format/codepage"
 	"github.com/daubert-dfir/daubert/internal/format/textlines"
 )
@@ -33,7 +35,12 @@ type Columns []string
 
 // Index gives the place of a column, or -1. Letter case makes no difference.
 func (c Columns) Index(name string) int {
-	return slices.IndexFunc(c, func(own string) bool { return strings.EqualFold(own, name) })
+	for i, own := range c {
+		if len(own) == len(name) && strings.EqualFold(own, name) {
+			return i
+		}
+	}
+	return -1
 }
 
 // Has reports whether all of these columns are there.
@@ -52,13 +59,19 @@ type Row struct {
 	Delimited bool
 	// InCodePage marks a row that is not Unicode.
 	InCodePage bool
+
+	values []*fastjson.Value // in place of Cells, if the row was skimmed
 }
 
 // Get gives the cell of the first of these columns that the row has, or "".
 func (r Row) Get(names ...string) string {
 	for _, name := range names {
-		if i := r.Columns.Index(name); i >= 0 && i < len(r.Cells) {
+		switch i := r.Columns.Index(name); {
+		case i < 0:
+		case i < len(r.Cells):
 			return r.Cells[i]
+		case i < len(r.values):
+			return string(appendCell(nil, r.values[i]))
 		}
 	}
 	return ""
@@ -77,12 +90,19 @@ type Reader struct {
 	Element string
 	// Strict counts text between JSON objects or XML elements as damage.
 	Strict bool
+	// Skim is for a look at a few cells. A row of JSON may then give them only by Get, and is valid only during the visit.
+	Skim bool
+	// Wanted, if set, is shown a row's offset and text before it is taken apart. A row that it turns down may be passed over.
+	Wanted Filter
 	// CodePage, if set, is that of the rows that are not Unicode.
 	CodePage codepage.Page
 	// Damaged, if set, is told of each row that cannot be read, which is then skipped. Without it
 	// such a row is an error.
 	Damaged func(line int, cause error)
 }
+
+// Filter picks rows.
+type Filter func(offset int64, text string) bool
 
 // rows takes a file's lines from the header on.
 type rows interface {
@@ -201,6 +221,10 @@ func (row *Row) Decode(text string, page codepage.Page) string {
 	}
 	row.InCodePage = true
 	return cmp.Or(page, codepage.UTF8).Decode([]byte(text))
+}
+
+func (r Reader) turnsDown(offset int64, text string) bool {
+	return r.Wanted != nil && !r.Wanted(offset, text)
 }
 
 func (r Reader) skip(line int, cause error) error {

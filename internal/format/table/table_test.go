@@ -103,3 +103,20 @@ func TestAnotherTableHasNoHeader(t *testing.T) {
 		}
 	}
 }
+
+func TestSkimmingAndPassingOverChangeNoCell(t *testing.T) {
+	for _, file := range []string{
+		`{"name":"a","value":1}` + "\n" + `{"name":"b"}` + "\n" + `{"Value":"x\ty","name":"keep"}` + "\n" + `{"name":"keep","value":[1, 2]}`,
+		"name,value\na,1\nb,\nkeep,x\ty\nkeep,\"[1,2]\"\n",
+	} {
+		reader := Reader{IsHeader: byName.IsHeader, Skim: true, Wanted: func(_ int64, text string) bool { return !strings.Contains(text, "b") }}
+		var values []string
+		_, err := reader.Each(strings.NewReader(file), func(row Row) error {
+			values = append(values, row.Get("missing", "value"))
+			return nil
+		})
+		if !slices.Equal(values, []string{"1", "x\ty", "[1,2]"}) || err != nil {
+			t.Errorf("%q gives %q, %v", file, values, err)
+		}
+	}
+}

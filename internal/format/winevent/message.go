@@ -43,10 +43,12 @@ var sysmonFreeText = map[string][]string{
 
 // sysmonFields reads the lines of "Name: value" below the first. Sysmon is not translated.
 func sysmonFields(message string) (fields []Field) {
+	const most = 32 // only free text makes more lines
 	_, rest, _ := strings.Cut(message, "\n")
+	fields = make([]Field, 0, min(strings.Count(message, "\n"), most))
 	for rest != "" {
 		name, value, found := strings.Cut(rest, ":")
-		if !found || name == "" || strings.ContainsAny(name, " \t\n") {
+		if !found || !isOneWord(name) {
 			return nil
 		}
 		end := sysmonValueEnd(name, value)
@@ -55,6 +57,15 @@ func sysmonFields(message string) (fields []Field) {
 		rest = strings.TrimLeft(value[end:], "\r\n")
 	}
 	return fields
+}
+
+func isOneWord(name string) bool {
+	for _, c := range []byte(name) {
+		if c == ' ' || c == '\t' || c == '\n' {
+			return false
+		}
+	}
+	return name != ""
 }
 
 // sysmonValueEnd lets free text run to the message's end if it holds the next field's label, since nothing then tells which is Sysmon's.
