@@ -27,15 +27,13 @@ func (d *Decoder) Tenures(f *File) ([]Tenure, error) {
 	if err != nil || len(chunks) == 0 {
 		return nil, err
 	}
-	tenures, err := d.tenuresIn(f, ends(chunks))
-	if err != nil || len(tenures) <= 1 {
-		return tenures, err
-	}
-	telling, err := d.aroundRenames(f, chunks)
+	search := renameSearch{d, f, map[int]chunkTenures{}}
+	telling, err := search.aroundRenames(chunks)
 	if err != nil {
 		return nil, err
 	}
-	if tenures, err = d.tenuresIn(f, slices.Compact(telling)); err != nil {
+	tenures, err := search.tenuresIn(slices.Compact(telling))
+	if err != nil {
 		return nil, err
 	}
 	for i := 1; i < len(tenures); i++ {
@@ -46,24 +44,35 @@ func (d *Decoder) Tenures(f *File) ([]Tenure, error) {
 	return tenures, nil
 }
 
+// renameSearch decodes each chunk at most once.
+type renameSearch struct {
+	d    *Decoder
+	f    *File
+	read map[int]chunkTenures
+}
+
+type chunkTenures struct {
+	tenures []Tenure
+	foreign bool // some record is not native
+}
+
 // aroundRenames picks the two ends of chunks, and halves the stretch between them for as long as they
 // show more than one name. Most logs carry one name throughout, and few have more than two.
-func (d *Decoder) aroundRenames(f *File, chunks []int) ([]int, error) {
+func (s renameSearch) aroundRenames(chunks []int) ([]int, error) {
+	ends := slices.Compact([]int{chunks[0], chunks[len(chunks)-1]})
 	if len(chunks) <= 2 {
-		return ends(chunks), nil
+		return ends, nil
 	}
-	if tenures, err := d.tenuresIn(f, ends(chunks)); err != nil || len(tenures) <= 1 {
-		return ends(chunks), err
+	if tenures, err := s.tenuresIn(ends); err != nil || len(tenures) <= 1 {
+		return ends, err
 	}
-	earlier, err := d.aroundRenames(f, chunks[:len(chunks)/2+1])
+	earlier, err := s.aroundRenames(chunks[:len(chunks)/2+1])
 	if err != nil {
 		return nil, err
 	}
-	later, err := d.aroundRenames(f, chunks[len(chunks)/2:])
+	later, err := s.aroundRenames(chunks[len(chunks)/2:])
 	return append(earlier, later...), err
 }
-
-func ends(chunks []int) []int { return slices.Compact([]int{chunks[0], chunks[len(chunks)-1]}) }
 
 func (d *Decoder) chunksByAge(f *File) ([]int, error) {
 	var chunks []int
@@ -82,27 +91,48 @@ func (d *Decoder) chunksByAge(f *File) ([]int, error) {
 	return chunks, nil
 }
 
-func (d *Decoder) tenuresIn(f *File, chunks []int) ([]Tenure, error) {
-	var tenures []Tenure
+func (s renameSearch) tenuresIn(chunks []int) (tenures []Tenure, err error) {
 	for _, index := range chunks {
-		if err := d.load(f, index); err != nil {
-			return nil, err
+		if _, known := s.read[index]; !known {
+			if err := s.d.load(s.f, index); err != nil {
+				return nil, err
+			}
+			s.read[index] = s.d.loadedTenures()
 		}
-		for _, record := range d.layout.frames {
-			e := &d.event
-			if d.decode(record) != nil || e.Computer() == "" {
-				continue
-			}
-			if !e.Native() || len(tenures) > maxRenames {
-				return nil, nil
-			}
-			if len(tenures) == 0 || !strings.EqualFold(tenures[len(tenures)-1].Computer, e.Computer()) {
-				channel := string(e.text(d.names.intern("Channel")))
-				tenures = append(tenures, Tenure{Channel: channel, firstID: e.HeaderID})
-			}
-			last := &tenures[len(tenures)-1]
-			last.Computer, last.Until, last.lastID = e.Computer(), e.Time(), e.HeaderID
+		for _, next := range s.read[index].tenures {
+			tenures = extend(tenures, next)
+		}
+		if s.read[index].foreign || len(tenures) > maxRenames {
+			return nil, nil
 		}
 	}
 	return tenures, nil
+}
+
+func (d *Decoder) loadedTenures() (found chunkTenures) {
+	e := &d.event
+	for _, record := range d.layout.frames {
+		if d.decode(record) != nil || e.Computer() == "" {
+			continue
+		}
+		if !e.Native() {
+			return chunkTenures{foreign: true}
+		}
+		count := len(found.tenures)
+		found.tenures = extend(found.tenures, Tenure{Computer: e.Computer(), Until: e.Time(), firstID: e.HeaderID, lastID: e.HeaderID})
+		if len(found.tenures) > count {
+			found.tenures[count].Channel = string(e.text(d.names.channel))
+		}
+	}
+	return found
+}
+
+// extend adds the next stretch of records to the last tenure, if it has the same name.
+func extend(tenures []Tenure, next Tenure) []Tenure {
+	if len(tenures) == 0 || !strings.EqualFold(tenures[len(tenures)-1].Computer, next.Computer) {
+		return append(tenures, next)
+	}
+	last := &tenures[len(tenures)-1]
+	last.Computer, last.Until, last.lastID = next.Computer, next.Until, next.lastID
+	return tenures
 }
