@@ -80,7 +80,7 @@ func TestKilledAndResumed(t *testing.T) {
 	page("&lt;b&gt;an administrator did it", true)
 	run(0, "an administrator did it", "findings", folder, "F-001")
 	run(0, `"disputed":[{`, "findings", folder, "--json")
-	run(0, "**Disputed:** The model", "report", folder, "--format", "md", "-o", "-")
+	run(0, "Disputed: The model", "report", folder, "--format", "md", "-o", "-")
 
 	c, err := casefile.Open(folder)
 	if err != nil {
