@@ -241,7 +241,9 @@ func (h *hostLog) index() {
 func sourceOf(address, name string) string { return cmp.Or(address, strings.ToLower(name)) }
 
 func (h *hostLog) indexAct(a *item) {
-	a.process, a.target, a.session = h.history.Process(a.actor), h.history.Process(a.victim), h.history.Session(a.sessionRef)
+	ids := a.unresolved
+	a.process, a.target, a.session = h.history.Process(ids.actor), h.history.Process(ids.victim), h.history.Session(ids.session)
+	a.unresolved = nil
 	h.byAction[a.action] = append(h.byAction[a.action], a)
 	h.byActor[a.process] = append(h.byActor[a.process], a)
 	h.bySession[a.session] = append(h.bySession[a.session], a)

@@ -53,9 +53,14 @@ type item struct {
 	findings []*finding.Finding
 	// submitted is set if a finding without weight cites it.
 	submitted bool
-	// The ids by which an act names its processes and session, until the history is resolved.
+	// unresolved is set for an act until it is indexed.
+	unresolved *actIDs
+}
+
+// actIDs is how an act names its processes and its session.
+type actIDs struct {
 	actor, victim query.ProcessRef
-	sessionRef    query.SessionRef
+	session       query.SessionRef
 }
 
 func (i *item) is(actions ...event.Action) bool { return slices.Contains(actions, i.action) }
@@ -123,7 +128,7 @@ func actOf(e event.Event) *item {
 		things: linking.Things(e), names: linking.Names(e), runs: linking.Runs(e), writes: linking.Writes(e), changed: account.TargetOf(e),
 		command: words.Clip(cmp.Or(linking.CommandIn(e), e.Get(event.Command)), maxField),
 		peer:    linking.Peer(e), peerName: e.Get(event.SourceName), administers: e.Action == event.ShareAccessed && query.Administers(e),
-		actor: query.ActorOf(e), sessionRef: query.SessionOf(e),
+		unresolved: &actIDs{actor: query.ActorOf(e), session: query.SessionOf(e)},
 	}
 	if e.Action == event.HostRenamed {
 		a.names = []string{strings.ToLower(e.Get(event.Previous))}
@@ -131,7 +136,7 @@ func actOf(e event.Event) *item {
 	a.foothold = isFoothold(e)
 	a.newest = a.foothold && isNewest(e)
 	if linking.Injects(e) {
-		a.victim = query.TargetOf(e)
+		a.unresolved.victim = query.TargetOf(e)
 	}
 	a.outbound = isOutbound(e.Action, e.Get(event.Direction))
 	if a.outbound {

@@ -139,7 +139,7 @@ func (a *app) conclude(command *cobra.Command, err error, started bool) int {
 
 // tuneRuntime trades some memory for less collecting, and starts the profile that DAUBERT_CPU_PROFILE asks for.
 func tuneRuntime() (stop func()) {
-	if os.Getenv("GOGC") == "" {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		paceCollector()
 	}
 	if path := os.Getenv("DAUBERT_CPU_PROFILE"); path != "" {

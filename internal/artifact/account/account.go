@@ -2,7 +2,6 @@
 package account
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -43,9 +42,15 @@ func Relative(sid string) string {
 func Names(sid string) []string { return names[Relative(sid)] }
 
 // IsAuthority reports whether a domain is NT AUTHORITY in some language.
-func IsAuthority(domain string) bool {
-	return slices.ContainsFunc(authorities, func(name string) bool { return fold(name) == fold(domain) })
-}
+func IsAuthority(domain string) bool { return isAuthority[fold(domain)] }
+
+var isAuthority = func() map[string]bool {
+	folded := map[string]bool{}
+	for _, name := range authorities {
+		folded[fold(name)] = true
+	}
+	return folded
+}()
 
 // InEnglish spells an account of NT AUTHORITY as English Windows does, and any other as it is.
 func InEnglish(name string) string {
