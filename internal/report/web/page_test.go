@@ -122,7 +122,7 @@ func TestChangedEvidenceIsNotShownAsTheRecordsBytes(t *testing.T) {
 	check(t, os.WriteFile(log, bytes.Replace(must(os.ReadFile(log)), []byte("m\x00a\x00r\x00k"), []byte("d\x00a\x00r\x00k"), 1), 0o644))
 	r := c.explore()
 	if e := r.Explorer.Exhibits[r.Findings[0].Claims[0].Record]; e.Windows != nil || !strings.Contains(e.Note, "could not be read") ||
-		!strings.Contains(e.Note, "changed") {
+		!strings.Contains(e.Note, "daubert verify") {
 		t.Errorf("the exhibit has %d windows and the note %q", len(e.Windows), e.Note)
 	}
 }
