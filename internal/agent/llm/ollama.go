@@ -7,6 +7,8 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
 )
 
 // ollamaChat is Ollama's own API. Its OpenAI-compatible one cannot set the context, and drops old messages without a word.
@@ -24,9 +26,18 @@ func (ollamaChat) encode(m *Model, r Request) any {
 		body["think"] = "low"
 	}
 	if r.shape != nil {
-		body["format"] = r.shape
+		body["format"] = padded(r.shape)
 	}
 	return body
+}
+
+// padded makes room for the grammar that Ollama derives from a schema. Ollama 0.24 cuts that off at 32 KiB or four times the
+// schema's length, whichever is more, and then crashes. Optional arguments make it longer than that.
+func padded(shape *jsonschema.Schema) *jsonschema.Schema {
+	plain, _ := json.Marshal(shape) // a schema that cannot be encoded fails the request
+	roomy := shape.CloneSchemas()
+	roomy.Comment = strings.Repeat(" ", 3*len(plain))
+	return roomy
 }
 
 func (ollamaChat) post(ctx context.Context, m *Model, body []byte) (*http.Response, error) {

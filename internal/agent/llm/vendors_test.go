@@ -58,6 +58,7 @@ func TestWhatIsAskedOfEachVendor(t *testing.T) {
 		{"anthropic:m", "ANTHROPIC_API_KEY", "k", `"system":[{"cache_control":{"type":"ephemeral"}`},
 		{"anthropic:m", "ANTHROPIC_API_KEY", "k", `{"cache_control":{"type":"ephemeral"},"max_tokens"`},
 		{"ollama:qwen3:8b", "X", "", `"think":false`},
+		{"ollama:m", "X", "", `"$comment":"` + strings.Repeat(" ", 400)},
 		{"ollama:gpt-oss:20b", "X", "", `"think":"low"`},
 	} {
 		t.Setenv("OPENAI_BASE_URL", "")
