@@ -90,7 +90,16 @@ func unpack(path, to string) error {
 		return err
 	}
 	defer archive.Close()
-	return os.CopyFS(to, archive)
+	names, err := fs.Glob(archive, "*.json") // some also hold packet captures
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := copyFile(archive, name, filepath.Join(to, name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // writeEvtxECmd writes the logs under a folder as one CSV file in EvtxECmd's layout, without the columns that its maps fill.

@@ -39,19 +39,23 @@ func buildLogs(cases, folder string, size int64, only *regexp.Regexp) (paths []s
 }
 
 // copyLogs copies the corpus's real logs into folder as they are, and gives their paths.
-func copyLogs(corpus, folder string, only *regexp.Regexp) (paths []string, err error) {
+func copyLogs(corpus, folder string, above int64, only *regexp.Regexp) (paths []string, err error) {
 	for _, part := range []string{"attacks", "cases", "intrusions"} {
 		logs, err := findLogs(filepath.Join(corpus, part))
 		if err != nil {
 			return nil, err
 		}
 		for _, log := range logs {
-			if !only.MatchString(filepath.Base(log)) {
+			info, err := os.Stat(log)
+			if err != nil {
+				return nil, err
+			}
+			if info.Size() <= above || !only.MatchString(info.Name()) {
 				continue
 			}
 			inner, _ := filepath.Rel(corpus, log) // found under corpus
 			path := filepath.Join(folder, inner)
-			if err := copyFile(log, path); err != nil {
+			if err := copyFile(os.DirFS(corpus), filepath.ToSlash(inner), path); err != nil {
 				return nil, err
 			}
 			paths = append(paths, path)
@@ -70,8 +74,8 @@ func findLogs(folder string) (paths []string, err error) {
 	return paths, err
 }
 
-func copyFile(from, to string) error {
-	content, err := os.ReadFile(from)
+func copyFile(from fs.FS, name, to string) error {
+	content, err := fs.ReadFile(from, name)
 	if err != nil {
 		return err
 	}

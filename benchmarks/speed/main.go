@@ -20,6 +20,7 @@ var (
 	runs = flag.Int("runs", 3, "timed runs of each tool that takes under a minute")
 	keep = meter.PathFlag("keep", "", "build the logs in this new folder, and leave them there")
 
+	above   = flag.Int64("above", 0, "use only the real logs of more than this many MB")
 	exports = flag.Bool("exports", false, "time the triage of JSON and CSV exports instead")
 
 	evtxDump      = meter.PathFlag("evtx-dump", "", "the evtx_dump binary")
@@ -73,7 +74,7 @@ func forgetOwnPeak() {
 
 func prepareLogs(folder string, names *regexp.Regexp) ([]string, error) {
 	if *size == 0 {
-		return copyLogs(*meter.Corpus, folder, names)
+		return copyLogs(*meter.Corpus, folder, *above<<20, names)
 	}
 	return buildLogs(filepath.Join(*meter.Corpus, "cases"), folder, *size<<20, names)
 }
