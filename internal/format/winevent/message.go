@@ -90,7 +90,9 @@ func sysmonValueEnd(name, rest string) int {
 var (
 	scriptBlock = regexp.MustCompile(`^\D*(\d+)\D+(\d+)[^\n]*\n`)
 	scriptTail  = regexp.MustCompile(`^\r?\n[^\n]*[:：]\s*([[:xdigit:]-]{36})\r?\n[^\n:：]*[:：] ?([^\r\n]*)\s*$`)
-	pipeline    = regexp.MustCompile(`(?s)^(.*?)\s*\n[^\n]+[:：]\s*\n( {8}\S[^\n]* = .*?)(?:\r?\n){3}`)
+	// Each of these starts with a line feed, so that a search can leap from one to the next.
+	contextStart = regexp.MustCompile(`\n[^\n]+[:：]\s*\n( {8}\S[^\n]* = )`)
+	contextEnd   = regexp.MustCompile(`\n\r?\n\r?\n`)
 )
 
 func powerShellFields(provider string, id int, message string) []Field {
@@ -98,9 +100,7 @@ func powerShellFields(provider string, id int, message string) []Field {
 	case id == 4104:
 		return scriptBlockFields(message)
 	case id == 4103:
-		if parts := pipeline.FindStringSubmatch(message); parts != nil {
-			return []Field{{Name: "ContextInfo", Text: parts[2]}, {Name: "Payload", Text: parts[1]}}
-		}
+		return pipelineFields(message)
 	case provider == "PowerShell" && id != 800:
 		// The lines of Name=value are the event's last Data element.
 		if start := strings.Index(message, "\n\t"); start >= 0 {
@@ -108,6 +108,22 @@ func powerShellFields(provider string, id int, message string) []Field {
 		}
 	}
 	return nil
+}
+
+// pipelineFields reads the payload, a heading, and indented lines of "Name = value" up to two empty ones.
+func pipelineFields(message string) []Field {
+	start := contextStart.FindStringSubmatchIndex(message)
+	if start == nil {
+		return nil
+	}
+	payload, context := message[:start[0]], message[start[2]:]
+	end := contextEnd.FindStringIndex(context)
+	if end == nil {
+		return nil
+	}
+	return []Field{
+		{Name: "ContextInfo", Text: strings.TrimSuffix(context[:end[0]], "\r")}, {Name: "Payload", Text: strings.TrimRight(payload, spaces+"\f")},
+	}
 }
 
 // scriptBlockFields reads a line with two numbers, the script, an empty line, and a line each for its id and its path.
