@@ -111,7 +111,8 @@ func daubert(args ...string) (meter.Cost, string, error) {
 	command.Stdout, command.Stderr = &said, &said
 	command.Env = append(os.Environ(), "DAUBERT_HOME="+filepath.Join(*keep, "home"))
 	cost, err := meter.Run(command)
-	if err != nil {
+	const incomplete = 3 // some real evidence can be read only in part
+	if err != nil && command.ProcessState.ExitCode() != incomplete {
 		return cost, "", fmt.Errorf("daubert %s: %w\n%s", args[0], err, &said)
 	}
 	if *meter.Verbose {
