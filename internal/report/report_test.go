@@ -149,6 +149,15 @@ func TestCleanHostIsBoundedByCoverage(t *testing.T) {
 	u.Contains(u.Run(0, "incidents", "c"), "No incident was found")
 }
 
+func TestWithoutRulesNothingIsCalledClean(t *testing.T) {
+	u := reporttest.NewUser(t)
+	u.Run(0, "triage", corpus.Path(t, "faults", "rdp-public-ipv6"), "--case", "c", "--no-builtin-rules")
+	if q := u.Report().Questions[0]; q.Certainty != answers.Undetermined || !strings.Contains(q.Answer.Text, "No rules were run") {
+		t.Errorf("the first answer is %+v", q)
+	}
+	u.Run(0, "verify", "c", "--rerun")
+}
+
 func TestDemoNamesTheWayIn(t *testing.T) {
 	u := reporttest.NewUser(t)
 	u.Run(0, "demo", "--case", "c")

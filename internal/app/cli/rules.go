@@ -23,6 +23,8 @@ type ruleFlags struct {
 	yara                   *external.YaraRules // only triage takes them
 	// remembering is the folder of a case whose last run's packs are used too.
 	remembering string
+	// optional is set for triage, whose case can also be traced from what an examiner marks.
+	optional bool
 }
 
 func (f *ruleFlags) register(cmd *cobra.Command) {
@@ -60,7 +62,7 @@ func (f *ruleFlags) origins() (origins []sigma.Origin, err error) {
 		origins = append(origins, slice.Filter(remembered, func(o sigma.Origin) bool { return !f.noInstalled || o.Name != rulepack.Name })...)
 	}
 	origins = append(origins, installed...)
-	if len(origins) == 0 {
+	if len(origins) == 0 && !f.optional {
 		return nil, usage("no rules are left to run: add --rules DIR")
 	}
 	return origins, nil
@@ -111,7 +113,7 @@ func (l loadingRules) wait(a *app) (loadedRules, error) {
 	if len(loaded.set.Rejected) > 0 {
 		a.say("%s; `daubert rules check` gives the reasons", ruleTotals(loaded.set))
 	}
-	if len(loaded.set.Rules) == 0 {
+	if len(loaded.set.Rules) == 0 && len(loaded.origins) > 0 {
 		return loaded, errors.New("no rule could be loaded")
 	}
 	return loaded, nil

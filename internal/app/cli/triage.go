@@ -23,7 +23,7 @@ func triageCommand(a *app) *cobra.Command { return triageOn(a, nil) }
 
 // triageOn makes the triage command. With joinFleet set, other machines parse.
 func triageOn(a *app, joinFleet func(context.Context) (triage.Fleet, error)) *cobra.Command {
-	var rules ruleFlags
+	rules := ruleFlags{optional: true}
 	var models modelFlags
 	var options triage.Options
 	var forget bool

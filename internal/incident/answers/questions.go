@@ -113,8 +113,16 @@ func (a *analysis) unfound(q Question, short, text string) Question {
 		q.Certainty, q.Short = Undetermined, "Not until the findings are reviewed"
 		q.Answer.Text = "No rule answers this, and no examiner has approved the findings that were submitted."
 		q.Answer.Findings = idsOf(a.unweighed)
+	} else if len(a.steps) == 0 && a.ranNoRules() {
+		q.Certainty, q.Short = Undetermined, cannotTell
+		q.Answer.Text = "No rules were run, so nothing was looked for. An examiner can mark a record as the intruder's, to trace from it."
 	}
 	return q
+}
+
+func (a *analysis) ranNoRules() bool {
+	runs := a.Coverage.Runs
+	return len(runs) > 0 && !slices.ContainsFunc(runs, func(run *casefile.Run) bool { return len(run.Rules) > 0 })
 }
 
 // moot answers a question that presumes an intrusion where none was found.
