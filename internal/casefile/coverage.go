@@ -186,7 +186,7 @@ func (h *Host) add(parsed *Source) {
 			h.Spans = append(h.Spans, span.covered())
 		}
 	}
-	h.Accounts = append(h.Accounts, parsed.Accounts...)
+	h.Accounts = slices.Concat(h.Accounts, parsed.AccountsOn[h.Name], parsed.Accounts)
 	if parsed.Host == h.Name && !parsed.Deleted && parsed.Newer == nil {
 		maps.Copy(h.Settings, parsed.Settings)
 	}

@@ -23,8 +23,10 @@ type Source struct {
 	*source.Source
 	source.Outcome
 	Spans []Span `json:"spans,omitempty"`
-	// Accounts names the accounts that logged on or were created, and Settings what the host's configuration says.
-	Accounts []string          `json:"accounts,omitempty"`
+	// AccountsOn names, by host, the accounts that logged on or were created. The first release stored them together, as Accounts.
+	AccountsOn map[string][]string `json:"accounts_on,omitempty"`
+	Accounts   []string            `json:"accounts,omitempty"`
+	// Settings is what the host's configuration says.
 	Settings map[string]string `json:"settings,omitempty"`
 	// Activity is what reasoning across hosts needs. Read it with Snapshot.Activity.
 	Activity *activity.Summary `json:"activity,omitempty"`

@@ -2,12 +2,17 @@ package incident_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/casefile/examiner"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
+	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/testkit/scenetest"
 )
 
@@ -67,4 +72,27 @@ func TestAWebShellIsTracedToItsUpload(t *testing.T) {
 	c := triage(t, scene)
 	c.wantIn(c.Summary.Text, "page /manager/html/upload", intruder+" requested", "signed in as tomcat", "web shell cmd.jsp")
 	c.wantNotIn(c.Summary.Text+c.remediation(), office, "deployer")
+}
+
+func TestGuessingThatNeverWorkedIsAnAttempt(t *testing.T) {
+	h := newHost(false)
+	h.Guess(60, admin.Name, intruder, "-")
+	if q := triage(t, h.Scene).question("compromise"); q.Certainty != answers.NotFound || !strings.HasPrefix(q.Short, "Attempted") {
+		t.Errorf("the first answer is %s: %s", q.Certainty, q.Short)
+	}
+}
+
+func TestAForwardedLogsAccountsStayWithTheirHosts(t *testing.T) {
+	var log string
+	for i, host := range strings.Fields("web01 db01 web01 db01") {
+		log += fmt.Sprintf("2025-03-03T10:00:0%dZ %s sshd[7]: Accepted password for of-%[2]s from 10.1.0.50 port 4022 ssh2\n", i, host)
+	}
+	folder := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(folder, "auth.log"), []byte(log), 0o644))
+	c := triageFolder(t, folder)
+	for _, p := range c.Profiles {
+		if len(c.Profiles) != 2 || !slices.Equal(p.Accounts, []string{"of-" + p.Host}) {
+			t.Errorf("of %d hosts, %s is given the accounts %v", len(c.Profiles), p.Host, p.Accounts)
+		}
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
@@ -22,6 +23,7 @@ type moment struct {
 	from, to string
 	look     string
 	text     string
+	assumed  record.Assumed
 }
 
 func (d *document) picture(events []answers.Event) {
@@ -52,7 +54,7 @@ func (d *document) picture(events []answers.Event) {
 			text = "◄\u00a0" + text
 		}
 		row := slices.Repeat([]any{""}, len(t.widths))
-		row[0], before = aside(clock(m.time, before)), m.time
+		row[0], before = lines{aside(clock(m.time, before)), assumption(m.assumed)}, m.time
 		left, right := min(from, to)+1, max(from, to)+1
 		t.row(slices.Replace(row, left, right+1, any(shape{m.look, right - left + 1, lines{text}}))...)
 	}
@@ -91,7 +93,7 @@ func (d *document) arrows() (moments []moment) {
 		if h.Support == hosts.Weak {
 			look = "Doubtful"
 		}
-		moments = append(moments, moment{h.Time, h.From, h.To, look, h.Means()})
+		moments = append(moments, moment{h.Time, h.From, h.To, look, h.Means(), h.Assumed})
 	}
 	return moments
 }
@@ -109,7 +111,7 @@ func boxes(events []answers.Event) (moments []moment) {
 	}
 	slices.SortStableFunc(firsts, func(a, b answers.Event) int { return cmp.Compare(severity.Rank(b.Severity), severity.Rank(a.Severity)) })
 	for _, e := range firsts[:min(len(firsts), maxBoxes)] {
-		m := moment{e.Time, e.Host, e.Host, "Box", reading(e)}
+		m := moment{e.Time, e.Host, e.Host, "Box", reading(e), e.Assumed}
 		if n := repeats[[2]string{e.Host, m.text}]; n > 1 {
 			m.text += ", " + words.Count(n, "time")
 		}

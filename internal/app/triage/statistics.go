@@ -17,11 +17,13 @@ import (
 // statistics notes what a source covers, as its records go by.
 type statistics struct {
 	spans    map[string]*openSpan
-	accounts map[string]bool
+	accounts map[hostAccount]bool
 	settings map[string]string
 	activity activity.Collector
 	key      []byte
 }
+
+type hostAccount struct{ host, name string }
 
 // openSpan is a span with what its records may show, which spares most records being read as events.
 type openSpan struct {
@@ -39,7 +41,7 @@ func (st *statistics) add(r *record.Record) {
 		return // leftovers say nothing of which period is covered
 	}
 	if st.spans == nil {
-		st.spans, st.accounts, st.settings = map[string]*openSpan{}, map[string]bool{}, map[string]string{}
+		st.spans, st.accounts, st.settings = map[string]*openSpan{}, map[hostAccount]bool{}, map[string]string{}
 	}
 	span := st.spanOf(r, false)
 	if span.hasStarts && artifact.IsLoggedAtBoot(r) {
@@ -65,16 +67,22 @@ func (st *statistics) noteAccountIn(r *record.Record) {
 	switch {
 	case !found || !e.Succeeded():
 	case !e.Is(event.Logon):
-		st.noteAccount(e.Get(event.TargetUserName))
+		st.noteAccount(hostAccount{r.Host, e.Get(event.TargetUserName)})
 	case account.Of(e).IsPerson():
-		st.noteAccount(e.Get(event.UserName))
+		st.noteAccount(hostAccount{r.Host, e.Get(event.UserName)})
 	}
 }
 
-func (st *statistics) noteAccount(name string) {
-	if name != "" && len(st.accounts) < maxAccounts {
-		st.accounts[name] = true
+func (st *statistics) noteAccount(a hostAccount) {
+	if a.name != "" && len(st.accounts) < maxAccounts {
+		st.accounts[a] = true
 	}
+}
+
+func (st *statistics) sortedAccounts() []hostAccount {
+	return slices.SortedFunc(maps.Keys(st.accounts), func(a, b hostAccount) int {
+		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.host, b.host))
+	})
 }
 
 func (st *statistics) spanOf(r *record.Record, atBoot bool) *openSpan {
@@ -109,8 +117,8 @@ func (st *statistics) merge(other statistics) {
 			st.spans[key] = span
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(other.accounts)) {
-		st.noteAccount(name)
+	for _, a := range other.sortedAccounts() {
+		st.noteAccount(a)
 	}
 	maps.Copy(st.settings, other.settings)
 }
@@ -121,5 +129,8 @@ func (st *statistics) describe(s *casefile.Source) {
 			s.Spans = append(s.Spans, st.spans[key].Span)
 		}
 	}
-	s.Accounts, s.Settings, s.Activity = slices.Sorted(maps.Keys(st.accounts)), st.settings, st.activity.Summary()
+	s.Settings, s.Activity, s.AccountsOn = st.settings, st.activity.Summary(), map[string][]string{}
+	for _, a := range st.sortedAccounts() {
+		s.AccountsOn[a.host] = append(s.AccountsOn[a.host], a.name)
+	}
 }

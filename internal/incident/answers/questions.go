@@ -16,7 +16,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/incident"
 )
 
-const cannotTell = "Cannot be determined"
+const cannotTell, attempted = "Cannot be determined", "Attempted; no success was found"
 
 func (a *analysis) compromise() Question {
 	q := Question{ID: "compromise", Question: "Was there a compromise?"}
@@ -35,7 +35,7 @@ func (a *analysis) compromise() Question {
 			words.List(hostsOf(acted), 5))
 		q.Answer.Findings = idsOf(acted)
 	case len(a.severe) > 0:
-		q.Certainty, q.Short, q.Points = Possible, "Attempted; no success was found", statements(a.severe)
+		q.Certainty, q.Short, q.Points = Possible, attempted, statements(a.severe)
 		q.Answer.Text = fmt.Sprintf("What was found on %s was blocked, only tried, only written to disk, or recorded without its result. "+
 			"That does not show that nothing succeeded.",
 			words.List(hostsOf(a.severe), 5))
@@ -43,6 +43,11 @@ func (a *analysis) compromise() Question {
 	default:
 		q = a.unfound(q, "None was found in the evidence examined", fmt.Sprintf("No intrusion was found in %s. This is no proof that there was "+
 			"no compromise: it holds only for the records and periods below, and for what the rules look for.", words.Count(a.records(), "record")))
+	}
+	// Guessing that never worked is no compromise, but it is more than nothing.
+	if guesses := a.failedGuesses(); len(guesses) > 0 && q.Certainty == NotFound {
+		q.Short, q.Answer.Findings = attempted, idsOf(guesses)
+		q.Answer.Text = "Logons to " + words.List(hostsOf(guesses), 5) + " failed as they do when passwords are guessed. " + q.Answer.Text
 	}
 	if n := len(a.Leads); n > 0 && q.Certainty == NotFound {
 		q.Answer.Text += fmt.Sprintf(" Leads that await the examiner: %d.", n)
@@ -61,6 +66,17 @@ func (a *analysis) compromise() Question {
 		q.Settle = slices.Concat(q.Settle, a.lacking(), []string{a.offTheHost()})
 	}
 	return q
+}
+
+func (a *analysis) failedGuesses() (guesses []*sign) {
+	for _, l := range a.pressingLeads() {
+		for _, id := range l.Findings {
+			if s := a.byID[id]; s.shows("T1110") && s.outcome == finding.OutcomeAttempted && !l.Administration {
+				guesses = append(guesses, s)
+			}
+		}
+	}
+	return guesses
 }
 
 // anchors lists the findings that the incidents grow from, the most severe first.
