@@ -118,10 +118,11 @@ func IsLoggedAtBoot(r *record.Record) bool {
 // AuditResult gives the mark of success or failure that an auditor, such as the audit policy or SQL Server, put on a Windows event.
 func AuditResult(r *record.Record) event.Outcome {
 	const failure, success = 1 << 52, 1 << 53
-	switch keywords, _ := strconv.ParseUint(r.Get("Keywords"), 0, 64); {
-	case keywords&(failure|success) == failure:
+	keywords, _ := strconv.ParseUint(r.Get("Keywords"), 0, 64)
+	switch keywords & (failure | success) {
+	case failure:
 		return event.Failure
-	case keywords&(failure|success) == success:
+	case success:
 		return event.Success
 	}
 	return event.Unknown

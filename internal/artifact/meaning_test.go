@@ -221,7 +221,7 @@ func TestNoSentenceSaysTheOppositeOfItsRecord(t *testing.T) {
 		}
 		for value, meaning := range meanings {
 			documented := slices.ContainsFunc(d.Kind.Fields, func(f artifact.FieldDoc) bool { return f.Name == value[0] })
-			if !slices.Contains(read, record.Key(value[0])) && !(documented && meaning != failed) {
+			if !slices.Contains(read, record.Key(value[0])) && (!documented || meaning == failed) {
 				continue
 			}
 			spoiled := fields.copy()

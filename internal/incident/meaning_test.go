@@ -56,7 +56,7 @@ detection: {found: {EventID: [18456, 15281]}, condition: found}
 			h := newHost(false)
 			h.Guess(30, admin.Name, office, "-")
 			act := h.Log(test.provider, test.id, "param1", `C:\Tools\x.dll`)
-			c := triageFolder(t, h.Scene.Write(t), rules)
+			c := triageFolder(t, h.Write(t), rules)
 			c.wantIn(c.findingOn(act).Outcome, test.outcome)
 			c.wantIn(c.question("compromise").Short, test.verdict)
 		})

@@ -35,7 +35,7 @@ func trace(ctx context.Context, c *Call, in traceInput) (*Page[incidentPart], er
 	}
 	page := &Page[incidentPart]{}
 	if len(followed.Links) == 0 {
-		page.note("No link leads " + in.Direction + " from this record. Try the other direction, or search around its time.")
+		page.note("No link leads %s from this record. Try the other direction, or search around its time.", in.Direction)
 	}
 	return c.pageOfParts(page, in.Paging, stepsAndLinks(followed)), nil
 }

@@ -24,7 +24,8 @@ func (a *analysis) markSubmitted() {
 			authors = slice.With(authors, a.Assessments[id].Submitter)
 		}
 		if len(ids) > 0 {
-			text := submittedBy(words.List(authors, maxNamed)) + ": " + words.Count(len(ids), "finding") + " that checked links join to the incident."
+			text := submittedBy(words.List(authors, maxNamed)) + ": " + words.Count(len(ids), "finding") +
+				" that checked links join to the incident."
 			q.Points = append(q.Points, Statement{Text: text, Findings: ids})
 		}
 	}
