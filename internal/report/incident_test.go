@@ -46,6 +46,12 @@ func TestAnIncidentIsToldApartFromLeadsAndExplainedFindings(t *testing.T) {
 	u.Lacks(linked, c.Leads[0].Findings[0])
 	u.Contains(leads, c.Leads[0].Title, "Explained by an ordinary cause", "daubert incidents c")
 
+	first := c.Hosts.First
+	logon := one.Steps[slices.IndexFunc(one.Steps, func(s *incident.Step) bool { return slices.Contains(s.Records, first.Records[0]) })]
+	if len(first.Findings) == 0 || !slices.Equal(first.Findings, logon.Findings) {
+		t.Errorf("the first host cites %v, and the logon that it tells of has %v", first.Findings, logon.Findings)
+	}
+
 	told := u.Run(0, "incidents", "c")
 	u.Contains(told, one.Story, "the service coreupdater was installed", "link: sole session, circumstantial", "link: guessed, recorded")
 	if got := strings.Count(told, "link: "); got != len(one.Links) {

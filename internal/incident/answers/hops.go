@@ -123,7 +123,7 @@ func (a *analysis) moves() (moves []*hosts.Move) {
 
 func (c *crossing) move(all joints) *hosts.Move {
 	first, cited := c.steps[0], cite("", c.steps...)
-	m := &hosts.Move{Arrived: first.Host == c.to.Name, Hop: hosts.Hop{
+	m := &hosts.Move{Arrived: first.Host == c.to.Name, OwnFindings: first.Findings, Hop: hosts.Hop{
 		Time: first.Time, From: c.from.Name, FromCollected: c.from.Collected, Address: c.from.Address, To: c.to.Name,
 		ToCollected: c.to.Collected, LogonType: logonTypeOf(first), Support: hosts.Weak,
 		Note: hosts.Note{Findings: cited.Findings, Records: cited.Records},

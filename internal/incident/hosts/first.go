@@ -47,6 +47,9 @@ func (s *Survey) first(p *path, signs []*Sign) *First {
 	}
 	if entry != nil {
 		f.From, f.FromCollected, f.Records = entry.From, entry.FromCollected, entry.Records[:1]
+		if f.Time.Equal(entry.Time) && len(entry.OwnFindings) > 0 {
+			f.Findings = entry.OwnFindings
+		}
 	}
 	if len(roots) > 1 {
 		f.Doubts = s.doubtsOfFirst(p, roots[0], roots[1:])

@@ -25,6 +25,8 @@ type Move struct {
 	Arrived   bool
 	Departure string
 	Departed  time.Time
+	// OwnFindings are those of its first step, where the hop also cites those of the steps that are linked to it.
+	OwnFindings []string
 }
 
 // Onset is the intruder's first action on a host, or else their first logon.
