@@ -197,7 +197,8 @@ func (d *document) indicators() {
 	}
 	d.add(chapter, "Indicators")
 	d.add(body, "Search other systems for these. One that is only named in a record may be harmless, and so may a file, "+
-		"since intruders use ordinary tools. Private addresses, Windows' own files and what is marked known good are left out.")
+		"since intruders use ordinary tools. Windows' own files and what is marked known good are left out. "+
+		"A private address is listed only if the intruder came from it or connected to it.")
 	t := newTable("Type|Value|Seen as|Findings", 9, 46, 21, 24)
 	for _, i := range d.Indicators {
 		value := lines{verbatim(words.Clip(i.Value, 500))}

@@ -108,6 +108,13 @@ func TestAnIncidentIsToldApartFromLeadsAndExplainedFindings(t *testing.T) {
 	}
 }
 
+func TestTheIndicatorsSayWhyAPrivateAddressIsAmongThem(t *testing.T) {
+	u := reporttest.NewUser(t)
+	u.Run(0, "triage", corpus.Path(t, "intrusions", "download-lsass-2", "logs"), "--case", "c")
+	document := u.Run(0, "report", "c", "--format", "md")
+	u.Contains(document, "| ip | `10.0.5.13` | in a connection or logon |", "A private address is listed only if")
+}
+
 func TestAReportWithoutAttributionsClaimsNoAbsenceOfLeads(t *testing.T) {
 	u := reporttest.NewUser(t)
 	c, err := report.Load(strings.NewReader(`{"report_format":1,"timeline":[{"finding":"F-001","severity":"high","text":"It ran"}]}`))
