@@ -215,7 +215,8 @@ func (d *document) leads() {
 		return
 	}
 	d.add(chapter, "Leads to check")
-	d.add(body, "No link joins these to an incident, and nothing explains them. The worst come first. The appendix says what to check.")
+	d.add(body, "No link joins these to an incident, and nothing explains them. Routine actions come last, and otherwise the worst first. "+
+		"The appendix says what to check.")
 	t := newTable("First (UTC)|What a rule saw|Severity|Findings", 19, 45, 12, 24)
 	for _, l := range d.Leads {
 		title := l.Title + byExaminer(l.Examiner)

@@ -82,7 +82,10 @@ func TestAnIncidentIsToldApartFromLeadsAndExplainedFindings(t *testing.T) {
 	u.Contains(chapters[" What was examined, and what was not"], "domain controller")
 	u.Contains(chapters[" What happened"], "coreupdater", "(not examined)", "by Remote Desktop as", "►")
 	u.Lacks(chapters[" What happened"], c.Leads[0].Findings[0], c.Explained[0].Findings[0])
-	u.Contains(chapters[" Leads to check"], c.Leads[0].Findings[0])
+	u.Contains(chapters[" Leads to check"], c.Leads[0].Findings[0], "Routine actions come last")
+	if c.Leads[0].Administration || !c.Leads[len(c.Leads)-1].Administration {
+		t.Errorf("routine actions do not come last: %+v", c.Leads)
+	}
 	u.Contains(chapters[" Findings"], c.Explained[0].Findings[0], "It has an ordinary cause", "grows from this finding", "more claims like it")
 	for _, f := range c.Findings {
 		u.Contains(chapters[" Findings"], "**"+f.ID+"**")
