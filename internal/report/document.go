@@ -46,6 +46,8 @@ type block struct {
 	// anchor names a heading, or the one that an entry of the contents leads to.
 	anchor string
 	table  *table
+	// isLegend is set for the key to colours and lines, which Markdown does not have.
+	isLegend bool
 }
 
 type table struct {

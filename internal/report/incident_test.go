@@ -81,6 +81,7 @@ func TestAnIncidentIsToldApartFromLeadsAndExplainedFindings(t *testing.T) {
 	u.Contains(chapters["Summary"], "Yes", "Someone guessed", "blind spot", "Isolate")
 	u.Contains(chapters[" What was examined, and what was not"], "domain controller")
 	u.Contains(chapters[" What happened"], "coreupdater", "(not examined)", "by Remote Desktop as", "►")
+	u.Lacks(document, "Red is", "dashed arrow")
 	u.Lacks(chapters[" What happened"], c.Leads[0].Findings[0], c.Explained[0].Findings[0])
 	u.Contains(chapters[" Leads to check"], c.Leads[0].Findings[0], "Routine actions come last")
 	if c.Leads[0].Administration || !c.Leads[len(c.Leads)-1].Administration {
@@ -100,6 +101,7 @@ func TestAnIncidentIsToldApartFromLeadsAndExplainedFindings(t *testing.T) {
 	u.Run(0, "report", "c", "-o", "word.docx")
 	u.Exec(0, corpus.Tool(t, "soffice"), "-env:UserInstallation=file://"+t.TempDir(), "--headless", "--convert-to", "pdf", "word.docx")
 	u.Exec(0, corpus.Tool(t, "pdftotext"), "word.pdf")
+	u.Contains(u.Read("word.txt"), "Red is of high severity")
 	pages := strings.Split(u.Read("word.txt"), "\f")
 	for page, heading := range map[int]string{0: "Forensic triage report", 1: "Summary", 2: "Contents"} {
 		if !strings.HasPrefix(pages[page], heading) {

@@ -17,6 +17,9 @@ func (c *Contents) Markdown(w io.Writer) error {
 	var out strings.Builder
 	step, indent := 0, ""
 	for _, b := range c.document() {
+		if b.isLegend {
+			continue
+		}
 		if b.table != nil {
 			indent = ""
 			markdownTable(&out, b.table)

@@ -59,8 +59,9 @@ func (d *document) picture(events []answers.Event) {
 		t.row(slices.Replace(row, left, right+1, any(shape{m.look, right - left + 1, lines{text}}))...)
 	}
 	d.tabulate(t, "")
-	d.add(caption, "The intruder's path, and the worst that was done on each machine. Red is of high severity. "+
-		"A dashed arrow was logged only at its start. The timeline has every finding.")
+	d.add(caption, "The intruder's path, and the worst that was done on each machine. The timeline has every finding.")
+	legend := "Red is of high severity. A dashed arrow was logged only at its start."
+	d.blocks = append(d.blocks, block{style: caption, text: legend, isLegend: true})
 }
 
 func (d *document) lanes(machines []string) *table {
