@@ -83,15 +83,16 @@ func evidenceLike(name string, head []byte, onVolume bool) string {
 	if like := firstResemblance(knownPlaces, name); like != "" || onVolume && strings.Count(name, "/") > 1 {
 		return like
 	}
+	plain := rotated.Head(head)
 	for start, like := range looseStarts {
-		if bytes.HasPrefix(head, []byte(start)) {
+		if bytes.HasPrefix(plain, []byte(start)) {
 			return like
 		}
 	}
 	if like := firstResemblance(looseNames, "/"+rotated.Name(name)); like != "" {
 		return like
 	}
-	if isTimed(textlines.Head(rotated.Head(head)), path.Ext(name)) {
+	if isTimed(textlines.Head(plain), path.Ext(name)) {
 		return "a log or an export"
 	}
 	return ""

@@ -18,6 +18,7 @@ func TestWhatLooksLikeEvidenceIsToldFromOrdinaryFiles(t *testing.T) {
 		"web01/var/log/mysql/query.log.1":                    "x",
 		"loose/signins.csv":                                  "who,where\nann,here\n",
 		"loose/vpn.log.2.gz":                                 "x",
+		"loose/UsrClass.dat.xz":                              string(corpus.Read(t, "faults/shellbag-search/UsrClass.dat.xz")),
 		"loose/firewall":                                     timed,
 		"loose/alerts.json":                                  "{\n\"alert\": {\n\"at\": 1715953510,\n\"what\": 1\n}\n}\n",
 	}
