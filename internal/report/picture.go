@@ -9,6 +9,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 )
@@ -70,7 +71,7 @@ func (d *document) lanes(machines []string) *table {
 	var shares int
 	for i, name := range machines[:min(len(machines), maxLanes)] {
 		share := 2
-		if !slices.ContainsFunc(d.Profiles, func(p answers.Profile) bool { return p.Host == name }) {
+		if !slices.ContainsFunc(d.Coverage.Hosts, func(h *casefile.Host) bool { return h.Name == name }) {
 			name, share = name+" (not examined)", 1
 		}
 		if i == maxLanes-1 && len(machines) > maxLanes {
