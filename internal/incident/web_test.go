@@ -166,6 +166,7 @@ func TestTomcatsUploadsAndWebShell(t *testing.T) {
 	c.wantIncidents(1)
 	c.wantIn(c.answer("entry"), "/manager/html/upload", "192.168.105.76", "admin")
 	c.wantIn(c.answer("persistence"), "web shell /error/cmd.jsp")
+	c.wantIn(c.answer("tools"), "cmd.jsp\n", "Used as a web shell: /error/cmd.jsp")
 	c.wantIn(c.remediation(), "Isolate the web server (logs)", "Block 192.168.105.76")
 	c.wantNotIn(c.story()+c.indicators()+c.answer("persistence"), "192.168.105.83", "192.168.105.64", "192.168.153.46", "web shell /manager")
 	if result := c.audit(); !result.Verified {

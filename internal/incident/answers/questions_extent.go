@@ -3,6 +3,7 @@ package answers
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -249,11 +250,16 @@ func (a *analysis) tools() Question {
 		q.Settle = []string{"The evidence listed under the first question."}
 		return a.unfound(q, "None in the evidence examined", "No incident shows any.")
 	}
-	var own, threats, stock roll
+	var own, pages, threats, stock roll
 	for _, p := range a.extent.tools {
 		own.note(winpath.Base(p.name), winpath.Base(p.name), p.steps[0])
 	}
+	shells := webShells(a.steps, a.byID)
 	for _, s := range a.steps {
+		if page := pageOf(s); shells[strings.ToLower(page)] {
+			own.note(path.Base(page), path.Base(page), s)
+			pages.note(page, page, s)
+		}
 		if threat := s.Get(event.Threat); threat != "" {
 			threats.note(threat, threat, s)
 		}
@@ -261,8 +267,8 @@ func (a *analysis) tools() Question {
 			stock.note(s.Program(), strings.ToLower(s.Program()), s)
 		}
 	}
-	q.Points = slices.Concat(filePoints("Brought by the intruder", a.extent.tools), filePoints("Named by security software", threats.list),
-		filePoints("The system's own tools that were run", stock.list))
+	q.Points = slices.Concat(filePoints("Brought by the intruder", a.extent.tools), filePoints("Used as a web shell", pages.list),
+		filePoints("Named by security software", threats.list), filePoints("The system's own tools that were run", stock.list))
 	q.Short = words.List(namesOf(own.list), maxNamed)
 	q.Answer = cite("A name is the intruder's own choice, and does not show what a file is.", stepsOf(own.list)...)
 	q.Settle = []string{"The intruder's files themselves, for analysis."}
