@@ -14,3 +14,12 @@ func TestAWebServerWhoseLogsWereReadIsNotCalledUnexamined(t *testing.T) {
 	u.Contains(document, "| Time (UTC) | the web server (logs) |")
 	u.Lacks(document, "(not examined)")
 }
+
+func TestAnImageWithTwoFaultsIsOneFile(t *testing.T) {
+	u := reporttest.NewUser(t)
+	u.Write("e/disk.raw.gz", corpus.Read(t, "more-formats/bitlocker/dissect-aes-xts_128.raw.gz"))
+	u.Write("e/Sysmon.evtx", corpus.Read(t, "faults/padded-value/Sysmon.evtx"))
+	u.Write("passwords", []byte("password12!@\n"))
+	closing := u.Run(3, "triage", "e", "--case", "c", "--password-file", "passwords")
+	u.Contains(closing, "1 file could not be read in full: disk.raw.gz.", "Could not read 1 file in full")
+}

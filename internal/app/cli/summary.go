@@ -159,6 +159,7 @@ func (a *app) summariseGaps(coverage *casefile.Coverage) {
 	for _, p := range coverage.Problems {
 		unread = append(unread, p.Path)
 	}
+	unread = slices.Compact(unread) // one image may have several faults
 	for _, s := range coverage.Lost() {
 		unread = append(unread, fmt.Sprintf("%s (%s)", s.Place(), s.Status))
 	}

@@ -70,8 +70,10 @@ func (a *analysis) records() (n int64) {
 // unread names what the answers cannot speak for: files that were damaged, and those that look like evidence and that no parser reads.
 func (a *analysis) unread() (text string) {
 	var lost, unknown []string
-	for _, file := range a.files {
-		if file.Status == source.Failed || file.Status == source.Partial {
+	for i, file := range a.files {
+		// A damaged image or archive is listed once for each of its faults.
+		isRepeat := i > 0 && file.Source == "" && file.Path == a.files[i-1].Path
+		if !isRepeat && (file.Status == source.Failed || file.Status == source.Partial) {
 			lost = append(lost, finding.Screen(file.Path))
 		}
 	}
