@@ -226,7 +226,7 @@ func (d *document) leads() {
 			title += ": " + l.Text
 		}
 		about := lines{title, verbatim(words.Clip(l.Quote, maxQuote))}
-		t.row(lines{d.when(l.First), d.host(l.Host)}, about, l.Severity, cited(l.Findings))
+		t.row(lines{d.when(l.First), assumption(l.Assumed), d.host(l.Host)}, about, l.Severity, cited(l.Findings))
 	}
 	d.tabulate(t, "")
 	if slices.ContainsFunc(d.Leads, func(l answers.Lead) bool { return l.Administration }) {

@@ -23,3 +23,11 @@ func TestAnImageWithTwoFaultsIsOneFile(t *testing.T) {
 	closing := u.Run(3, "triage", "e", "--case", "c", "--password-file", "passwords")
 	u.Contains(closing, "1 file could not be read in full: disk.raw.gz.", "Could not read 1 file in full")
 }
+
+func TestALeadsDateSaysThatItsYearIsAssumed(t *testing.T) {
+	u := reporttest.NewUser(t)
+	u.Write("e/auth.log", []byte("Mar  4 09:15:00 web1 usermod[7]: add 'eve' to group 'sudo'\n"))
+	const date = "-03-04 09:15:00 (year and time zone assumed)"
+	u.Contains(u.Run(0, "triage", "e", "--case", "c"), "lead to check", date)
+	u.Contains(u.Read("c/report.html"), date+"</td>")
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
@@ -24,6 +25,8 @@ type Lead struct {
 	Administration bool      `json:"administration,omitempty"`
 	First          time.Time `json:"first,omitzero"`
 	Last           time.Time `json:"last,omitzero"`
+	// Assumed says what of those times the evidence does not give.
+	Assumed record.Assumed `json:"assumed,omitempty"`
 	// Matches counts the records. The statement tells the first, and cites all the findings.
 	Matches int `json:"matches"`
 	Statement
@@ -52,6 +55,9 @@ func (a *analysis) leads() (leads []Lead) {
 		}
 		l := &leads[places[key]]
 		l.Findings, l.Matches, l.Last = append(l.Findings, s.id), l.Matches+max(1, s.matches), cmp.Or(s.time, l.Last)
+		for _, f := range s.facts {
+			l.Assumed |= f.Assumed.OfTime()
+		}
 		l.Examiner = cmp.Or(l.Examiner, s.Examiner)
 		if l.Severity == "" || severity.Rank(s.Severity) > severity.Rank(l.Severity) {
 			l.Severity, l.weight, l.Administration = cmp.Or(s.Severity, "unreviewed"), s.weight, s.weight.Role == finding.Administration
