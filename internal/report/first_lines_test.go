@@ -31,3 +31,9 @@ func TestALeadsDateSaysThatItsYearIsAssumed(t *testing.T) {
 	u.Contains(u.Run(0, "triage", "e", "--case", "c"), "lead to check", date)
 	u.Contains(u.Read("c/report.html"), date+"</td>")
 }
+
+func TestAnIncidentOfOneFindingCountsNoFurtherOnes(t *testing.T) {
+	u := reporttest.NewUser(t)
+	u.Run(0, "triage", corpus.Path(t, "faults", "zip-lzma"), "--case", "c")
+	u.Contains(u.Run(0, "report", "c", "--format", "md"), "What follows has no ordinary cause. ")
+}

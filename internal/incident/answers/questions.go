@@ -25,9 +25,11 @@ func (a *analysis) compromise() Question {
 	case len(a.steps) > 0:
 		anchors := a.anchors()
 		q.Certainty, q.Short, q.Points = Answered, "Yes", statements(anchors)
-		q.Answer.Text = fmt.Sprintf("An intruder was at work on %s. "+
-			"What follows has no ordinary cause, and checked links join %s to it.",
-			words.List(a.compromised, maxHostsNamed), words.Count(len(a.signs)-len(anchors), "more finding"))
+		q.Answer.Text = "An intruder was at work on " + words.List(a.compromised, maxHostsNamed) + ". What follows has no ordinary cause"
+		if more := len(a.signs) - len(anchors); more > 0 {
+			q.Answer.Text += ", and checked links join " + words.Count(more, "more finding") + " to it"
+		}
+		q.Answer.Text += "."
 		q.Answer.Findings = idsOf(anchors)
 	case len(acted) > 0:
 		q.Certainty, q.Short, q.Points = Possible, "Possibly", statements(acted)
