@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/testkit/journaltest"
 	"github.com/daubert-dfir/daubert/internal/testkit/scenetest"
 )
@@ -142,4 +144,25 @@ func TestAGuessedPasswordThenAKeyAndAUnitInAJournal(t *testing.T) {
 			t.Error(result.Failures)
 		}
 	}
+}
+
+func TestALogonBeforeTheGuessingIsNotTheGuessedOne(t *testing.T) {
+	h := &journalHost{Scene: scenetest.New(false), authLog: true, modified: map[string]time.Time{}}
+	h.write("etc/crontab", "17 * * * * root cd / && run-parts --report /etc/cron.hourly")
+	h.At(11 * time.Hour)
+	h.log("sshd", 50, "Accepted password for kim from "+intruder+" port 3999 ssh2")
+	h.Wait(20 * time.Minute)
+	for i := range 30 {
+		h.log("sshd", 100+i, "Failed password for root from "+intruder+" port 4000 ssh2")
+	}
+	h.log("sshd", 200, "Accepted password for root from "+intruder+" port 4001 ssh2")
+	c := h.triage(t)
+	c.wantIncidents(1)
+	at := slices.IndexFunc(c.findings, func(f *finding.Finding) bool { return f.Title == "SSH logon succeeded after password guessing" })
+	if at < 0 {
+		t.Fatalf("the guessing is not found:\n%s", c)
+	}
+	cited := fmt.Sprint(c.findings[at].Claims)
+	c.wantIn(cited, "root logged on")
+	c.wantNotIn(cited, "kim")
 }

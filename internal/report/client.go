@@ -122,7 +122,7 @@ func (d *document) story() {
 			d.tell(body, "Incident "+one.ID+".", answers.Statement{Text: one.Story, Findings: one.Anchors})
 		}
 	}
-	d.picture(events)
+	d.picture(slice.Filter(events, func(e answers.Event) bool { return !d.isUnlinked(e) }))
 	d.add(section, "Attack timeline")
 	d.timeline(events)
 }
@@ -157,10 +157,15 @@ func (d *document) timeline(events []answers.Event) {
 	t := newTable("Time (UTC)|What the evidence shows|Severity|Finding", 19, 62, 10, 9)
 	for _, e := range events {
 		shown := lines{led{reading(e) + ":", cmp.Or(e.Brief, e.Text)}, verbatim(words.Clip(e.Quote, maxQuote))}
+		if d.isUnlinked(e) {
+			shown = append(shown, aside("No link joins this to an incident. The examiner put it on the timeline."))
+		}
 		t.row(lines{d.when(e.Time), assumption(e.Assumed), d.host(e.Host)}, shown, e.Severity, cited{e.Finding})
 	}
 	d.tabulate(t, "")
 }
+
+func (d *document) isUnlinked(e answers.Event) bool { return e.Examiner != "" && !d.Assessments[e.Finding].Counts }
 
 // host is empty where the case has only one.
 func (d *document) host(name string) aside {
@@ -217,7 +222,7 @@ func (d *document) leads() {
 	d.add(chapter, "Leads to check")
 	d.add(body, "No link joins these to an incident, and nothing explains them. Routine actions come last, and otherwise the worst first. "+
 		"The appendix says what to check.")
-	t := newTable("First (UTC)|What a rule saw|Severity|Findings", 19, 45, 12, 24)
+	t := newTable("First (UTC)|Read as|Severity|Findings", 19, 45, 12, 24)
 	for _, l := range d.Leads {
 		title := l.Title + byExaminer(l.Examiner)
 		if l.Administration {

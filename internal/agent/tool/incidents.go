@@ -23,6 +23,7 @@ type incidentPart struct {
 	Step     int      `json:"step,omitempty"`
 	Time     string   `json:"time,omitempty"`
 	Host     string   `json:"host,omitempty"`
+	Title    string   `json:"title,omitempty"`
 	Text     string   `json:"text"`
 	Command  string   `json:"command,omitempty"`
 	Anchor   bool     `json:"anchor,omitempty"`
@@ -86,6 +87,8 @@ func incidentsAndLeads(told *report.Contents) (parts []incidentPart) {
 			part.Part, part.Incident, part.Host = "loose_end", end.Incident, end.Host
 		} else {
 			part.Part, part.Time, part.Host = "lead", toSecond(item.Lead.First), item.Lead.Host
+			// Screened as one text, a rule's title and a record can read as an instruction.
+			part.Title, part.Text = item.Lead.Title+" ("+item.Lead.Severity+")", item.Lead.Text
 		}
 		if closed := told.Models.Closure(item.ID); closed != nil {
 			part.Closed = closed.As

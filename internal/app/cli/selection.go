@@ -33,7 +33,7 @@ func (f *selectionFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.where, "where", nil, "only records that pass this `FILTER`, such as 'EventID = 4624 and LogonType = 10'")
 	cmd.Flags().StringVar(&f.host, "host", "", "only records of this `HOST`")
 	cmd.Flags().StringVar(&f.kind, "kind", "", "only records of this `KIND`, as `daubert artifacts` lists them")
-	cmd.Flags().StringVar(&f.from, "from", "", "only records from this `TIME` on; UTC unless it names a zone, or --tz does")
+	cmd.Flags().StringVar(&f.from, "from", "", "only records from this `TIME` on; in the zone that times are shown in, unless it names one")
 	cmd.Flags().StringVar(&f.to, "to", "", "only records up to and including this `TIME`")
 }
 

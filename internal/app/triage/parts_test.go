@@ -62,9 +62,10 @@ func TestAHostInPartsOrTwiceIsOneHost(t *testing.T) {
 		}
 		_, count, _ := strings.Cut(d.Run(0, "sweep", "c", "list.txt", "--json"), `"count":`)
 		count, _, _ = strings.Cut(count, ",")
-		// Without the logs this one stood alone, and no finding is removed.
+		// Without the logs these stood alone, and no finding is removed.
 		got := slices.DeleteFunc(d.tally(), func(f string) bool {
-			return strings.HasPrefix(runs[0], "rest") && strings.Contains(f, "Defender refused")
+			stoodAlone := strings.Contains(f, "Defender refused") || strings.Contains(f, "Antivirus detected a logon-screen backdoor")
+			return strings.HasPrefix(runs[0], "rest") && stoodAlone
 		})
 		if findings == nil {
 			findings, seen = got, count

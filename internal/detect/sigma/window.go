@@ -65,6 +65,11 @@ func (c *correlation) episodes(points []point) (episodes [][]point) {
 		if c.byShare() {
 			members = slice.Filter(members, func(p point) bool { return p.chosen })
 		}
+		// What came before the first rule's match is no part of the sequence: a logon before the guessing was not guessed.
+		if c.kind == temporalOrdered && c.logic == nil && !c.accepts(0) {
+			first := slices.IndexFunc(members, func(p point) bool { return p.input == 0 })
+			members = members[first:]
+		}
 		episodes = append(episodes, members)
 	}
 	return episodes
