@@ -207,7 +207,7 @@ func (c *cluster) splitTraces(hits []*Hit) (parts []*cluster) {
 		subject := t.Subject
 		switch {
 		case t.Verb == event.Persisted || t.Verb == event.Installed:
-			subject += strings.Join(t.Names, " ")
+			subject += strings.Join(t.Names, " ") + t.Holder
 		case len(files[t.folder()]) > routineMatches:
 			subject = t.folder()
 		case t.Path == "":

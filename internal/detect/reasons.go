@@ -151,8 +151,9 @@ func noOtherFiles(a, b match) bool {
 }
 
 // noConflict holds unless the records say that it was someone else, or a file of the same name in another folder.
+// Entries of two start-up files conflict too, whatever they run and whenever they were written: each must be found and removed.
 func noConflict(a, b match) bool {
 	someoneElse := differ(a.Session, b.Session) || a.Person.Conflicts(b.Person)
 	namesake := a.Subject == b.Subject && differ(a.Path, b.Path)
-	return !someoneElse && !namesake
+	return !someoneElse && !namesake && !differ(a.Holder, b.Holder)
 }

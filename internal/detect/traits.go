@@ -35,6 +35,8 @@ type traits struct {
 	Names []string
 	// Key is the registry key that a command line names.
 	Key string
+	// Holder is the Linux file that holds a start-up entry or other setting.
+	Holder string
 }
 
 func (t *traits) isLog() bool       { return t.Nature >= artifact.Log }
@@ -76,6 +78,9 @@ func traitsOf(r *record.Record) *traits {
 	// A path in 8.3 form cannot be compared with another.
 	if path := winpath.Parse(fact.Subject); path.IsFull() && !strings.Contains(path.Rest, "~") {
 		t.Path = path.Rest
+	}
+	if file := r.Get("file"); t.Nature == artifact.State && strings.HasPrefix(file, "/") {
+		t.Holder = file
 	}
 	t.Names = query.Mentions(r)
 	return t

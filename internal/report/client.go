@@ -165,7 +165,9 @@ func (d *document) timeline(events []answers.Event) {
 	d.tabulate(t, "")
 }
 
-func (d *document) isUnlinked(e answers.Event) bool { return e.Examiner != "" && !d.Assessments[e.Finding].Counts }
+func (d *document) isUnlinked(e answers.Event) bool {
+	return e.Examiner != "" && !d.Assessments[e.Finding].Counts
+}
 
 // host is empty where the case has only one.
 func (d *document) host(name string) aside {

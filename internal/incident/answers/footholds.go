@@ -247,7 +247,11 @@ func (f *foothold) merge(later *foothold) {
 }
 
 // stays reports whether it will run again, or let the intruder back in.
-func (f *foothold) stays() bool { return !f.manual && !f.undone }
+// A link that is not read, or another unit, can start a systemd unit whose own file does not ask for it.
+func (f *foothold) stays() bool {
+	isUnit := f.kind == kindService && strings.HasSuffix(f.name, ".service")
+	return !f.undone && (!f.manual || isUnit)
+}
 
 func (f *foothold) title() string {
 	if f.kind == "" {

@@ -81,7 +81,7 @@ func (a *analysis) indicators() []Indicator {
 	kinds := map[string]indicator.Type{kindTask: indicator.Task, kindService: indicator.Service, kindValue: indicator.Registry}
 	for _, f := range a.setUp {
 		seen := map[proof]string{recorded: "persisted", commanded: Named, removed: "blocked"}[f.proof]
-		if f.proof == recorded && !f.stays() {
+		if f.proof == recorded && (f.manual || f.undone) {
 			seen = "present"
 		}
 		// What was only deleted was not the intruder's.

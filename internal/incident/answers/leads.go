@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
@@ -76,6 +77,13 @@ func (a *analysis) leads() (leads []Lead) {
 // pressingLeads leaves out the slight ones.
 func (a *analysis) pressingLeads() []Lead {
 	return slice.Filter(a.Leads, func(l Lead) bool { return severity.Rank(l.Severity) >= severity.Rank("medium") })
+}
+
+// startUpLeads lists the severe leads that were still in place to start when the evidence was collected.
+func (a *analysis) startUpLeads() []*sign {
+	return slice.Filter(a.severe, func(s *sign) bool {
+		return s.is("persistence") && len(s.facts) > 0 && artifact.NatureOf(s.facts[0].Kind) == artifact.State
+	})
 }
 
 // Explained is the findings on one host that have one ordinary cause.

@@ -47,6 +47,12 @@ func (a *analysis) remediation() []Action {
 				idsOf(on(a.severe, host)))
 		}
 	}
+	for _, s := range a.startUpLeads() {
+		check := s.statement()
+		place := cmp.Or(s.facts[0].Get("file"), "what is set to start")
+		check.Text = strings.TrimSpace("Check " + place + " on " + s.host + ". " + check.Text + " " + s.nextStep)
+		p = append(p, Action{UrgentNow, s.host, check})
+	}
 	if len(a.unweighed) > 0 && len(a.steps) == 0 {
 		p.add(UrgentNow, "", "Have an examiner review the submitted findings, which are proved but not yet weighed.", idsOf(a.unweighed))
 	}
@@ -77,9 +83,16 @@ func (a *analysis) shutOut(p *plan) {
 			p.add(UrgentNow, "", before+words.List(values, len(values))+after, findings)
 		}
 	}
+	// An address that is only named may be anyone's, unless a way back in is set to call it.
+	called := map[string]bool{}
+	for _, f := range a.footholds {
+		for _, value := range indicator.InText(f.runs) {
+			called[value] = true
+		}
+	}
 	addresses := func(public bool) func(Indicator) string {
 		return func(i Indicator) string {
-			if i.Type != indicator.IP || i.Seen == Named || event.IsPublic(i.Value) != public {
+			if i.Type != indicator.IP || i.Seen == Named && !called[i.Value] || event.IsPublic(i.Value) != public {
 				return ""
 			}
 			return i.Value

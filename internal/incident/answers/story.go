@@ -125,11 +125,17 @@ func (a *analysis) summary() Statement {
 	for _, one := range incidents {
 		told.Findings = append(told.Findings, one.Anchors...)
 	}
-	if len(incidents) == 1 {
-		told.Text = incidents[0].Story
-		return told
+	told.Text = incidents[0].Story
+	if len(incidents) > 1 {
+		told.Text = fmt.Sprintf("%s This joins %d incidents that no record links: a gap in the logs may have parted one intrusion.",
+			a.story(), len(incidents))
 	}
-	told.Text = fmt.Sprintf("%s This joins %d incidents that no record links: a gap in the logs may have parted one intrusion.",
-		a.story(), len(incidents))
+	var leads []string
+	for _, s := range a.startUpLeads() {
+		leads, told.Findings = with(leads, `"`+s.Reading+`" on `+s.host), append(told.Findings, s.id)
+	}
+	if len(leads) > 0 {
+		told.Text += " Also check now what no link joins to an incident: " + words.List(leads, maxNamed) + "."
+	}
 	return told
 }

@@ -85,7 +85,10 @@ func TestFromTheSummaryToTheBytesOfTheAttackedHost(t *testing.T) {
 	b.press("t")
 	b.wait("getComputedStyle(document.body).backgroundColor !== '" + before + "'")
 	b.tour()
-	b.shows("#audit", must(ledger.ReadCheckpoint(c.folder)).Head, r.Head.Signer())
+	for _, tab := range []string{"#report", "#audit"} {
+		b.click(`#tabs a[href="` + tab + `"]`)
+		b.shows(tab, must(ledger.ReadCheckpoint(c.folder)).Head, r.Head.Signer())
+	}
 	if missing := b.eval(`[...document.querySelectorAll('a[data-record]')]` +
 		`.map(recordOf).filter((id) => !data.exhibits[id])`); missing != "" {
 		t.Errorf("these links open nothing: %s", missing)
