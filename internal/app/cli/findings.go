@@ -107,6 +107,7 @@ func findingsCommand(a *app) *cobra.Command {
 					slices.SortStableFunc(findings, finding.InStoryOrder)
 					a.printFindings(findings, true, all.Book)
 				}
+				_ = a.out.Flush() // so that no message lands inside a line; an error stays for the last flush
 				for _, caveat := range modelCaveats(work) {
 					if asJSON {
 						a.say("%s", caveat)

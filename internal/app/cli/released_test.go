@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/incident"
 )
@@ -71,7 +72,10 @@ func opensWhole(d desk, path string) {
 			d.Errorf("its %s read differently now", what)
 		}
 	}
-	asList := func(lines string) string { return "[" + strings.ReplaceAll(strings.TrimSpace(lines), "\n", ",") + "]" }
+	asList := func(output string) string {
+		objects := slice.Filter(strings.Split(output, "\n"), func(line string) bool { return strings.HasPrefix(line, "{") })
+		return "[" + strings.Join(objects, ",") + "]"
+	}
 	findings, err := os.ReadFile(d.path("findings.jsonl"))
 	d.must(err)
 	compare("findings", asList(d.expect(0, "F-001", "findings", "demo", "--json")), asList(string(findings)))
@@ -96,6 +100,6 @@ func opensWhole(d desk, path string) {
 		d.expect(0, "wrote", "report", "demo", "-o", "report.json")
 		report, err := os.ReadFile(d.path("report.json"))
 		d.must(err)
-		compare("reviews and sweeps", string(report), string(parts))
+		compare("reviews, sweeps and models' work", string(report), string(parts))
 	}
 }
