@@ -36,8 +36,8 @@ def is_right(question: str, want: Any, text: str) -> bool:
     if question == "start":
         times = re.findall(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)", text)
         return bool(times) and want[0] <= " ".join(min(times)) <= want[1]
-    has = all(re.search(pattern, text, re.I) for pattern in want.get("has", []))
-    return has and not any(re.search(pattern, text, re.I) for pattern in want.get("lacks", []))
+    has = all(re.search(pattern, text, re.IGNORECASE) for pattern in want.get("has", []))
+    return has and not any(re.search(pattern, text, re.IGNORECASE) for pattern in want.get("lacks", []))
 
 
 if __name__ == "__main__":
