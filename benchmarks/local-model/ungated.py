@@ -32,7 +32,7 @@ def statements() -> Iterator[str]:
 
 def is_right(question: str, want: Any, text: str) -> bool:
     if question == "compromise":
-        return bool(text) == (want == "yes")
+        return bool(text) == bool(want == "yes")
     if question == "start":
         times = re.findall(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)", text)
         return bool(times) and want[0] <= " ".join(min(times)) <= want[1]
