@@ -64,7 +64,7 @@ func (d *document) alike(findings []*finding.Finding) {
 	d.add(item, d.heading(findings[0]))
 	var credits []string
 	shared := sharedSummary(findings)
-	t := newTable("Finding|What the evidence shows|Records", 11, 65, 24)
+	t := newTable("Finding|What the evidence shows|Records", 13, 63, 24)
 	for _, f := range findings {
 		for _, rule := range f.Rules {
 			credits = slice.With(credits, fmt.Sprintf("%s (%s), by %s", rule.Title, rule.Level, cmp.Or(rule.Author, "an unnamed author")))
@@ -229,7 +229,7 @@ func (d *document) links() {
 		for _, id := range alike[0].Records() {
 			records = append(records, verbatim(id))
 		}
-		t.row(lines{d.withheld(alike[0].Statement) + ".", aside(alike[0].Basis)}, records, findings)
+		t.row(d.withheld(alike[0].Statement)+".", records, findings)
 	}
 	if len(t.rows) > 0 {
 		d.add(section, "The links from the anchors")
