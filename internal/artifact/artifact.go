@@ -41,6 +41,8 @@ type Artifact struct {
 
 	// Recognise reports whether a file is this artifact, by its first bytes wherever the format allows.
 	Recognise func(path string, head []byte) bool
+	// Signed is set if Recognise goes by a signature. Such artifacts are asked first, which spares reading their files as text.
+	Signed bool
 	// Promised, if set, reports whether the name alone promises this artifact. Such a file goes to
 	// Parse even when nothing recognises it, so that it fails aloud.
 	Promised func(path string) bool
@@ -142,9 +144,11 @@ func KindNamed(name string) *Kind { return kinds[name] }
 
 // Identify gives the artifact that should read a file, or nil. Content outranks the name.
 func Identify(path string, head []byte) *Artifact {
-	for _, a := range registry {
-		if a.Recognise(path, head) {
-			return a
+	for _, signed := range []bool{true, false} {
+		for _, a := range registry {
+			if a.Signed == signed && a.Recognise(path, head) {
+				return a
+			}
 		}
 	}
 	for _, a := range registry {

@@ -47,6 +47,7 @@ var Event = &Kind{
 var _ = register(&Artifact{
 	Name: "evtx", Title: "Windows event logs", Version: 1, Platform: Windows, Kinds: []*Kind{Event},
 	Recognise: func(_ string, head []byte) bool { return evtx.IsLog(head) },
+	Signed:    true,
 	Promised:  func(path string) bool { return strings.HasSuffix(path, ".evtx") },
 	Split:     evtxSplit,
 	Reread:    evtxReread,

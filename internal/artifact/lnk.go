@@ -98,6 +98,7 @@ var (
 var _ = register(&Artifact{
 	Name: "lnk", Title: "Shortcuts", Version: 1, Platform: Windows, Kinds: []*Kind{lnkKind},
 	Recognise: func(_ string, head []byte) bool { return bytes.HasPrefix(head, []byte(lnk.Signature)) },
+	Signed:    true,
 	Promised:  func(name string) bool { return strings.HasSuffix(name, ".lnk") && !lnkRecycled.MatchString(name) },
 	Parse:     lnkParse,
 })

@@ -48,6 +48,7 @@ var Prefetch = &Kind{
 var _ = register(&Artifact{
 	Name: "prefetch", Title: "Prefetch", Version: 1, Platform: Windows, Kinds: []*Kind{Prefetch},
 	Recognise: func(_ string, head []byte) bool { return prefetch.Is(head) },
+	Signed:    true,
 	// Java ships colour profiles that end in .pf, so on a volume only the Prefetch folder promises.
 	Promised: func(path string) bool {
 		onVolume := len(path) > 2 && path[1] == '/' || strings.Contains(path, "/cmm/")

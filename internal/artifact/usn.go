@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -49,8 +48,8 @@ var usnKind = &Kind{
 	Summary: []string{"name", "reasons", "path"},
 	Nature:  Log,
 	Shows: []event.Mapping{
-		{Action: event.FileDeleted, When: usnHas("FILE_DELETE"), Fields: bind(event.FilePath.From("path"), event.FileName.From("name"))},
-		{Action: event.FileCreated, When: usnHas("FILE_CREATE"), Fields: bind(event.FilePath.From("path"), event.FileName.From("name"))},
+		{Action: event.FileDeleted, When: usnDeletes, Fields: bind(event.FilePath.From("path"), event.FileName.From("name"))},
+		{Action: event.FileCreated, When: usnCreates, Fields: bind(event.FilePath.From("path"), event.FileName.From("name"))},
 		{Action: event.FileChanged, When: usnIsChange, Fields: bind(event.FilePath.From("path"), event.FileName.From("name"))},
 	},
 }
@@ -64,14 +63,9 @@ var _ = register(&Artifact{
 	Reread:     usnReread,
 })
 
-func usnHas(reasons ...string) func(*record.Record) bool {
-	return func(r *record.Record) bool {
-		given := record.Items(r.View(), r.View().Find("reasons"))
-		return slices.ContainsFunc(reasons, func(reason string) bool { return slices.Contains(given, reason) })
-	}
-}
-
-func usnIsChange(r *record.Record) bool { return !usnHas("FILE_CREATE", "FILE_DELETE")(r) }
+func usnCreates(r *record.Record) bool  { return record.Lists(r.View(), "reasons", "FILE_CREATE") }
+func usnDeletes(r *record.Record) bool  { return record.Lists(r.View(), "reasons", "FILE_DELETE") }
+func usnIsChange(r *record.Record) bool { return !usnCreates(r) && !usnDeletes(r) }
 
 // usnTablePath places the $MFT above $Extend, or else beside the journal.
 func usnTablePath(journal string) string {

@@ -2,50 +2,44 @@ package casefile
 
 import (
 	"crypto/sha256"
-	"database/sql"
-	"encoding/json"
-	"fmt"
 	"sync"
 )
 
-// decodedSources keeps the sources that were last read from a case. A triage asks for them five times, and
-// a thousand hosts have 150,000. They are kept by the hash of their document, so a changed store is never hidden.
-type decodedSources struct {
+// decoded keeps the documents of one kind that were last read from a case. A triage asks five times for its sources, of which a thousand
+// hosts have 150,000, and twice for its findings. They are kept by their hashes, so a changed store is never hidden.
+type decoded[T any] struct {
 	mu     sync.Mutex
-	byHash map[[sha256.Size]byte]*Source
+	byHash map[[sha256.Size]byte]*T
 }
 
-// read gives copies whose lists and maps are shared, and must not be changed.
-func (d *decodedSources) read(s Snapshot) (all []*Source, err error) {
+// all is All, but gives a copy of each document, whose lists and maps are shared and must not be changed.
+func (d *decoded[T]) all(s Snapshot, kind string) ([]*T, error) {
 	d.mu.Lock()
-	known := d.byHash
-	d.mu.Unlock()
-	now := make(map[[sha256.Size]byte]*Source, len(known))
-	err = s.rows(selectLatest, []any{kindSource, s.end}, func(scan scanRow) error {
-		var key string
-		var body sql.RawBytes
-		if err := scan(&key, &body); err != nil {
-			return err
-		}
-		hash := sha256.Sum256(body)
-		now[hash] = known[hash]
+	defer d.mu.Unlock()
+	var hashes [][sha256.Size]byte
+	var unknown []document
+	now := make(map[[sha256.Size]byte]*T, len(d.byHash))
+	err := s.documents(selectLatest, []any{kind, s.end}, func(stored document) {
+		hash := sha256.Sum256(stored.body)
+		hashes, now[hash] = append(hashes, hash), d.byHash[hash]
 		if now[hash] == nil {
-			now[hash] = new(Source)
-			if err := json.Unmarshal(body, now[hash]); err != nil {
-				return fmt.Errorf("%w: %s in %s: %w", ErrDamaged, key, StoreName, err)
-			}
+			unknown = append(unknown, stored)
 		}
-		own := *now[hash]
-		if own.Source != nil {
-			own.Source = new(*own.Source)
-		}
-		all = append(all, &own)
-		return nil
 	})
-	if err == nil {
-		d.mu.Lock()
-		d.byHash = now
-		d.mu.Unlock()
+	if err != nil {
+		return nil, err
 	}
-	return all, err
+	fresh, err := decodeEach[T](unknown)
+	if err != nil {
+		return nil, err
+	}
+	var all []*T
+	for _, hash := range hashes {
+		if d.byHash[hash] == nil {
+			now[hash], fresh = fresh[0], fresh[1:]
+		}
+		all = append(all, new(*now[hash]))
+	}
+	d.byHash = now
+	return all, nil
 }

@@ -2,6 +2,7 @@ package casefile
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/evidence"
@@ -116,8 +118,10 @@ func (r *Root) order() {
 // Evidence reads the case's sealed files, and compares every block with its seal as it is read.
 type Evidence struct {
 	source.Files
-	// Reader is for one goroutine at a time. The stages of a command share it, so that each need not index a file anew.
-	Reader source.Reader
+	// The stages of a command share these, so that each need not index a file or decode a record anew.
+	reading sync.Mutex
+	reader  source.Reader
+	records kept[string, *record.Record]
 
 	mu      sync.Mutex
 	bases   map[string]string // by root
@@ -150,7 +154,7 @@ func (c *Case) OpenEvidence(places []string) *Evidence {
 	e.Base = func(name string) (string, error) { return e.locate(c, name, places) }
 	e.Output = func(id string) (evidence.Reader, error) { return c.openStdout(id, e.alarm) }
 	e.Opener = &evidence.Opener{OpenItem: func(base, item string) (evidence.Reader, error) { return e.open(c, base, item) }}
-	e.Reader.Files = e.Files
+	e.reader.Files = e.Files
 	return e
 }
 
@@ -207,6 +211,34 @@ func (e *Evidence) open(c *Case, base, item string) (evidence.Reader, error) {
 	return seal.Guard(r, alarm), nil
 }
 
+const maxKeptRecords = 32 << 20
+
+// Record decodes a record from the sealed bytes, unless this Evidence has done so before. The record must not be changed.
+func (e *Evidence) Record(ctx context.Context, s *source.Source, locator string) (*record.Record, error) {
+	id := s.ID + ":" + locator
+	if r, found := e.records.get(id); found {
+		return r, nil
+	}
+	e.reading.Lock()
+	defer e.reading.Unlock()
+	r, err := e.reader.Record(ctx, s, locator)
+	if err == nil && e.Err() == nil {
+		e.records.put(id, r, r.Fields.Size(), maxKeptRecords)
+	}
+	return r, err
+}
+
+// Use lends an open source.
+func (e *Evidence) Use(s *source.Source, use func(*source.Open) error) error {
+	e.reading.Lock()
+	defer e.reading.Unlock()
+	open, err := e.reader.Open(s)
+	if err != nil {
+		return err
+	}
+	return use(open)
+}
+
 func (e *Evidence) alarm(err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -226,5 +258,5 @@ func (e *Evidence) Close() error {
 	if e.borrowers.Add(-1) >= 0 {
 		return nil
 	}
-	return errors.Join(e.Reader.Close(), e.Opener.Close())
+	return errors.Join(e.reader.Close(), e.Opener.Close())
 }

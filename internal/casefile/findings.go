@@ -2,6 +2,7 @@ package casefile
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
@@ -28,8 +29,10 @@ func (s Snapshot) Finding(id string) (*finding.Finding, error) {
 
 // Findings lists every finding in order of id, eliminated ones too.
 func (s Snapshot) Findings() ([]*finding.Finding, error) {
-	findings, err := All[finding.Finding](s, kindFinding)
+	findings, err := s.findings.all(s, kindFinding)
 	for _, f := range findings {
+		// These are the lists that judging and attributing change or add to.
+		f.Claims, f.Reasons, f.Leads, f.History = slices.Clone(f.Claims), slices.Clone(f.Reasons), slices.Clip(f.Leads), slices.Clip(f.History)
 		f.Migrate()
 	}
 	return findings, err

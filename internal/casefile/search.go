@@ -1,12 +1,10 @@
 package casefile
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
@@ -26,10 +24,10 @@ type Query struct {
 	Within time.Duration
 	// AnyOf, if set, wants one of these texts in some field's value, in any letter case.
 	AnyOf []string
-	// OrFields, if set, also accepts a record in which one of these fields has exactly this ASCII text.
+	// OrFields, if set, also accepts a record in which one of these fields has exactly this text, which is ASCII that JSON need not escape.
 	// A Bare one also matches a number that is not the last field.
 	OrFields []record.Field
-	// Most, if set, stops the search for a text or field once about this many records have held it.
+	// Most, if set, stops the search for a text once about this many records have held it.
 	Most int
 	// Sources, if set, limits the sources that are looked at.
 	Sources func(*Source) bool
@@ -85,125 +83,6 @@ func (s *Source) mayHold(q Query) bool {
 		slices.ContainsFunc(parser.Kinds, func(kind *artifact.Kind) bool { return slices.Contains(q.Kinds, kind.Name) }))
 }
 
-// search is a Query under way.
-type search struct {
-	Query
-	wanted  []string                   // AnyOf in lower case
-	fields  map[string]map[string]bool // the texts of OrFields in lower case, by name
-	needles []*sought
-	// earliest, if set, says that only so many of the earliest matches are wanted, and none after cutoff.
-	earliest int
-	cutoff   time.Time
-}
-
-func newSearch(q Query) *search {
-	s := &search{Query: q, fields: map[string]map[string]bool{}}
-	inJSON := func(ascii string) string { return record.Needles(strings.ToLower(ascii))[0] }
-	var needles []string
-	for _, text := range q.AnyOf {
-		text = strings.ToLower(text)
-		s.wanted, needles = append(s.wanted, text), append(needles, record.Needles(text)...)
-	}
-	for _, field := range q.OrFields {
-		if s.fields[field.Name] == nil {
-			s.fields[field.Name] = map[string]bool{}
-		}
-		s.fields[field.Name][strings.ToLower(field.Text)] = true
-		if field.Bare {
-			needles = append(needles, inJSON(field.Name)+`":`+inJSON(field.Text)+",")
-		}
-		needles = append(needles, inJSON(field.Name)+`":"`+inJSON(field.Text))
-	}
-	slices.Sort(needles)
-	slices.Sort(s.wanted)
-	s.needles, s.wanted = seek(slices.Compact(needles)), slices.Compact(s.wanted)
-	return s
-}
-
-// match is a record, with the needle that led to it if the search has any.
-type match struct {
-	*record.Record
-	lead *sought
-}
-
-func (s *search) matchesIn(b *blockReader) (found []match, err error) {
-	cutoff := s.cutoff
-	for line := range bytes.Lines(b.lines) {
-		if !s.timely(line, cutoff) {
-			continue
-		}
-		m := match{lead: b.leadIn(line)}
-		if len(s.needles) > 0 && m.lead == nil || !s.mayBeOfHost(line) {
-			continue
-		}
-		if m.Record, err = b.decode(line); err != nil {
-			return nil, err
-		}
-		if !s.Admits(m.Record) || !s.holdsText(m.Record) || s.Where != nil && !s.Where(m.Record) {
-			continue
-		}
-		found = append(found, m)
-		if len(found) == s.earliest {
-			cutoff = when(slices.MaxFunc(found, func(a, b match) int { return byTime(a.Record, b.Record) }).Record)
-		}
-	}
-	return found, nil
-}
-
-// leadIn gives a needle that a line's fields hold. One that ends inside a field's name does not count, which spares decoding the line.
-func (b *blockReader) leadIn(line []byte) (lead *sought) {
-	if len(b.left) == 0 {
-		return nil
-	}
-	_, members := splitLine(line)
-	b.prefilter.Find(members, func(at, n int) bool {
-		if !endsInName(members, at+len(b.left[n].text)) {
-			lead = b.left[n]
-		}
-		return lead != nil
-	})
-	return lead
-}
-
-func endsInName(members []byte, end int) bool {
-	quote := end + bytes.IndexByte(members[end:], '"')
-	return quote >= end && bytes.HasPrefix(members[quote:], []byte(`":`)) && !bytes.ContainsAny(members[quote-1:quote], `\,:[`)
-}
-
-// mayBeOfHost spares decoding the other hosts' records in a log of forwarded events.
-func (s *search) mayBeOfHost(line []byte) bool {
-	if s.Host == "" {
-		return true
-	}
-	name, isPlain := hostOf(line)
-	return string(name) == s.Host || !isPlain
-}
-
-// hostOf looks at a line's host without decoding the rest. A name that is not plain has escapes, and may be cut short.
-func hostOf(line []byte) (name []byte, isPlain bool) {
-	_, rest, _ := bytes.Cut(line, []byte(`,"host":"`))
-	name, _, _ = bytes.Cut(rest, []byte{'"'})
-	return name, bytes.IndexByte(name, '\\') < 0
-}
-
-// timeOf looks at a line's time without decoding the rest.
-func timeOf(line []byte) (at time.Time, dated bool) {
-	head, _, _ := bytes.Cut(line, []byte(`,"host":"`))
-	_, rest, _ := bytes.Cut(head, []byte(`","time":"`))
-	if err := at.UnmarshalText(bytes.TrimSuffix(rest, []byte{'"'})); err != nil {
-		return undated, false
-	}
-	return at, true
-}
-
-func (s *search) timely(line []byte, cutoff time.Time) bool {
-	if !s.hasPeriod() && cutoff.IsZero() {
-		return true
-	}
-	at, dated := timeOf(line)
-	return (cutoff.IsZero() || at.Before(cutoff)) && s.inPeriod(at, dated)
-}
-
 // undated sorts records without a time last.
 var undated = time.Unix(1<<60, 0)
 
@@ -216,34 +95,12 @@ func when(r *record.Record) time.Time {
 
 func byTime(a, b *record.Record) int { return when(a).Compare(when(b)) }
 
-// holdsText checks on a decoded record what the prefilter saw in its line.
-func (s *search) holdsText(r *record.Record) bool {
-	if len(s.needles) == 0 {
-		return true
-	}
-	for _, field := range r.Fields {
-		if texts := s.fields[field.Name]; texts != nil && texts[inLowerCase(field)] {
-			return true
-		}
-	}
-	if len(s.wanted) == 0 {
-		return false
-	}
-	return slices.ContainsFunc(r.Fields, func(field record.Field) bool {
-		text := inLowerCase(field)
-		return slices.ContainsFunc(s.wanted, func(wanted string) bool { return strings.Contains(text, wanted) })
-	})
-}
-
-func inLowerCase(field record.Field) string {
-	return strings.ToLower(field.Text + strings.Join(field.Items, "\x00"))
-}
-
 // The size of a round of blocks is fixed, so that what Most lets through does not depend on the machine.
 const roundSize = 16
 
-// scan visits matching records, block by block from the earliest, for as long as wanted says so of a block's first time.
-func (s Snapshot) scan(ctx context.Context, sources []*Source, q *search, wanted func(int64) bool, visit func(*record.Record) error) error {
+// scanBlocks visits what take makes of matching records, block by block from the earliest, for as long as wanted says so of a block's first time.
+func scanBlocks[T any](ctx context.Context, s Snapshot, sources []*Source, q *search, wanted func(int64) bool,
+	take func(*record.Record) (T, bool), visit func(T) error) error {
 	refs, err := s.blocksFor(sources, q.Query)
 	if err != nil {
 		return err
@@ -252,9 +109,9 @@ func (s Snapshot) scan(ctx context.Context, sources []*Source, q *search, wanted
 		if !wanted(round[0].first) {
 			break
 		}
-		found := make([][]match, len(round))
-		err := s.useBlocks(ctx, round, wish{q.Host, q.needles}, func(i int, b *blockReader) (err error) {
-			found[i], err = q.matchesIn(b)
+		found := make([][]match[T], len(round))
+		err := s.useBlocks(ctx, round, wish{q.Host, q.needles, q.fieldNeedles}, func(i int, b *blockReader) (err error) {
+			found[i], err = matchesIn(b, q, take)
 			return err
 		})
 		if err != nil {
@@ -264,7 +121,7 @@ func (s Snapshot) scan(ctx context.Context, sources []*Source, q *search, wanted
 			if m.lead != nil {
 				m.lead.matches++
 			}
-			if err := visit(m.Record); err != nil {
+			if err := visit(m.taken); err != nil {
 				return err
 			}
 		}
@@ -281,7 +138,16 @@ func (s Snapshot) scan(ctx context.Context, sources []*Source, q *search, wanted
 // Scan visits every matching record of sources, in an order that is fixed but only roughly that of time.
 // Not for use inside a commit.
 func (s Snapshot) Scan(ctx context.Context, sources []*Source, q Query, visit func(*record.Record) error) error {
-	return s.scan(ctx, sources, newSearch(q), func(int64) bool { return true }, visit)
+	return ScanAs(ctx, s, sources, q, asItIs, visit)
+}
+
+func asItIs(r *record.Record) (*record.Record, bool) { return r, true }
+
+// ScanAs is Scan for what take makes of each record, and only for those that it wants. take is called from several goroutines, before
+// the record's fields are decoded and before it has its Source, so that one that is not wanted costs little.
+func ScanAs[T any](ctx context.Context, s Snapshot, sources []*Source, q Query, take func(*record.Record) (T, bool),
+	visit func(T) error) error {
+	return scanBlocks(ctx, s, sources, newSearch(q), func(int64) bool { return true }, take, visit)
 }
 
 // Search gives the earliest matching records, those without a time last, and tells whether there are more.
@@ -298,12 +164,12 @@ func (s Snapshot) Search(ctx context.Context, sources []*Source, q Query, limit 
 			search.cutoff = when(found[limit-1])
 		}
 	}
-	err = s.scan(ctx, sources, search, func(first int64) bool {
+	err = scanBlocks(ctx, s, sources, search, func(first int64) bool {
 		if len(found) > limit {
 			trim()
 		}
 		return !more || first <= search.cutoff.Unix()
-	}, func(r *record.Record) error {
+	}, asItIs, func(r *record.Record) error {
 		found = append(found, r)
 		return nil
 	})

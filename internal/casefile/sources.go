@@ -113,7 +113,15 @@ func (tx *Tx) Withdraw(s *Source) {
 func (s Snapshot) Source(id string) (*Source, error) { return Get[Source](s, kindSource, id) }
 
 // Sources lists the parsed files.
-func (s Snapshot) Sources() ([]*Source, error) { return s.sources.read(s) }
+func (s Snapshot) Sources() ([]*Source, error) {
+	all, err := s.sources.all(s, kindSource)
+	for _, own := range all {
+		if own.Source != nil {
+			own.Source = new(*own.Source)
+		}
+	}
+	return all, err
+}
 
 // PutCollection stores what is known of a collection.
 func (tx *Tx) PutCollection(c *source.Collection) {

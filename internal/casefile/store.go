@@ -15,6 +15,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/durable"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
 
@@ -78,8 +79,9 @@ type querier interface {
 
 // caches is what the snapshots of an open case share.
 type caches struct {
-	sources decodedSources
-	blocks  blockCache
+	sources  decoded[Source]
+	findings decoded[finding.Finding]
+	blocks   blockCache
 }
 
 // Snapshot reads the documents that the ledger had acknowledged at one moment.
@@ -121,24 +123,37 @@ func (s Snapshot) rows(query string, args []any, visit func(scan scanRow) error)
 	return nil
 }
 
-// decodeAll decodes on all cores, since a case's findings come to tens of megabytes.
-func decodeAll[T any](s Snapshot, query string, args ...any) ([]*T, error) {
-	type document struct {
-		key  string
-		body []byte
-	}
-	var stored []document
-	err := s.rows(query, args, func(scan scanRow) error {
+type document struct {
+	key  string
+	body []byte
+}
+
+func (s Snapshot) documents(query string, args []any, visit func(document)) error {
+	return s.rows(query, args, func(scan scanRow) error {
 		var d document
-		err := scan(&d.key, &d.body)
-		stored = append(stored, d)
-		return err
+		if err := scan(&d.key, &d.body); err != nil {
+			return err
+		}
+		visit(d)
+		return nil
 	})
-	if err != nil || len(stored) == 0 {
+}
+
+func decodeAll[T any](s Snapshot, query string, args ...any) ([]*T, error) {
+	var stored []document
+	if err := s.documents(query, args, func(d document) { stored = append(stored, d) }); err != nil {
 		return nil, err
 	}
+	return decodeEach[T](stored)
+}
+
+// decodeEach decodes on all cores, since a case's findings come to tens of megabytes.
+func decodeEach[T any](stored []document) ([]*T, error) {
+	if len(stored) == 0 {
+		return nil, nil
+	}
 	all, failures := make([]*T, len(stored)), make([]error, len(stored))
-	err = source.ForEach(context.Background(), len(stored), func(i int) {
+	err := source.ForEach(context.Background(), len(stored), func(i int) {
 		all[i] = new(T)
 		if err := json.Unmarshal(stored[i].body, all[i]); err != nil {
 			failures[i] = fmt.Errorf("%w: %s in %s: %w", ErrDamaged, stored[i].key, StoreName, err)

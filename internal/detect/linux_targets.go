@@ -32,7 +32,7 @@ func serviceTargets() (targets []*sigma.Target) {
 		targets = append(targets, &sigma.Target{Service: server, Kind: "web_error", Applies: fieldIs("server", server, "")})
 	}
 	creates := func(v record.View) bool {
-		return slices.Contains(record.Items(v, v.Find("details")), "PATH.nametype=CREATE")
+		return record.Lists(v, "details", "PATH.nametype=CREATE")
 	}
 	return append(targets,
 		&sigma.Target{Product: "linux", Service: "auditd", Kind: "linux_audit", Mapping: &sigma.Mapping{

@@ -92,10 +92,9 @@ func pluginOf(system string) recordTest {
 
 // closedAfter picks the one journal record that sums up a change to a file.
 func closedAfter(reasons ...string) recordTest {
-	wanted := func(reason string) bool { return slices.Contains(reasons, reason) }
 	return func(v record.View) bool {
-		all := record.Items(v, v.Find("reasons"))
-		return slices.Contains(all, "CLOSE") && slices.ContainsFunc(all, wanted)
+		has := func(reason string) bool { return record.Lists(v, "reasons", reason) }
+		return has("CLOSE") && slices.ContainsFunc(reasons, has)
 	}
 }
 

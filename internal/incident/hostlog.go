@@ -82,10 +82,9 @@ func loadHost(ctx context.Context, gate *verify.Gate, name string, findings, sub
 	var accounts []account.Account
 	sources := gate.Coverage().SourcesFor(name)
 	ofNote := casefile.Query{Host: name, AnyOf: endingsOfNote}
-	err := query.Scan(ctx, gate.Snapshot(), slice.Filter(sources, listsEveryFile), ofNote, consequential, func(e event.Event) error {
-		if isAct(e) {
-			h.take(e)
-		}
+	fileTables := slice.Filter(sources, listsEveryFile)
+	err := query.ScanWhere(ctx, gate.Snapshot(), fileTables, ofNote, consequential, isAct, func(e event.Event) error {
+		h.take(e)
 		return nil
 	})
 	if err != nil {

@@ -48,12 +48,19 @@ func Split(q casefile.Query, sources []*casefile.Source, actions ...event.Action
 // Scan visits the stored events of these actions whose records q selects, in an order that is fixed but only roughly that of time.
 func Scan(ctx context.Context, store casefile.Snapshot, sources []*casefile.Source, q casefile.Query, actions []event.Action,
 	visit func(event.Event) error) error {
+	return ScanWhere(ctx, store, sources, q, actions, func(event.Event) bool { return true }, visit)
+}
+
+// ScanWhere is Scan for the wanted events. wanted is called as take is by casefile.ScanAs.
+func ScanWhere(ctx context.Context, store casefile.Snapshot, sources []*casefile.Source, q casefile.Query, actions []event.Action,
+	wanted func(event.Event) bool, visit func(event.Event) error) error {
+	eventsOf := func(r *record.Record) ([]event.Event, bool) {
+		events := slices.DeleteFunc(artifact.Events(r), func(e event.Event) bool { return !e.Is(actions...) || !wanted(e) })
+		return events, len(events) > 0
+	}
 	for _, part := range Split(q, sources, actions...) {
-		err := store.Scan(ctx, sources, part, func(r *record.Record) error {
-			for _, e := range artifact.Events(r) {
-				if !e.Is(actions...) {
-					continue
-				}
+		err := casefile.ScanAs(ctx, store, sources, part, eventsOf, func(events []event.Event) error {
+			for _, e := range events {
 				if err := visit(e); err != nil {
 					return err
 				}

@@ -148,8 +148,10 @@ func (g *Gate) checkFields(c *claimCheck) {
 			}
 		}
 	}
-	if host, err := g.coverage.Host(c.Host); c.Host != "" && (err != nil || host.Name != c.host) && !strings.EqualFold(c.Host, c.host) {
-		c.fail(fidelity, finding.Contradicted, "record %s is from %s, not %s", c.Record, c.host, c.Host)
+	if c.Host != "" && !strings.EqualFold(c.Host, c.host) {
+		if host, err := g.coverage.Host(c.Host); err != nil || host.Name != c.host {
+			c.fail(fidelity, finding.Contradicted, "record %s is from %s, not %s", c.Record, c.host, c.Host)
+		}
 	}
 	if len(c.Checks) == before && (len(c.Fields) > 0 || c.Host != "") {
 		c.pass(fidelity)

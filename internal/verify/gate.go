@@ -29,16 +29,14 @@ type Gate struct {
 	coverage *casefile.Coverage
 	evidence *casefile.Evidence
 	sources  map[string]*casefile.Source
-	// reread holds records that this gate has already decoded from the evidence.
-	reread map[string]*record.Record
+	// copies holds the records that stand in for evidence that cannot be read. See judgeAsFarAsPossible.
+	copies map[string]*record.Record
 	// offered holds, by finding, the corroborating records that were offered and accepted. It is nil until it is needed.
 	offered map[string][]string
 	// history is that of the host whose links were checked last.
 	history   *query.History
 	historyOf string
 }
-
-const maxReread = 20_000
 
 // NewGate opens a gate. places are where to look for the evidence first.
 func NewGate(c *casefile.Case, places []string) (*Gate, error) {
@@ -57,7 +55,7 @@ func NewGateAt(c *casefile.Case, snapshot casefile.Snapshot, places []string) (*
 	}
 	g := &Gate{
 		c: c, snapshot: snapshot, coverage: coverage, evidence: c.OpenEvidence(places),
-		sources: map[string]*casefile.Source{}, reread: map[string]*record.Record{},
+		sources: map[string]*casefile.Source{}, copies: map[string]*record.Record{},
 	}
 	for _, s := range coverage.Citable() {
 		g.sources[s.ID] = s
@@ -90,7 +88,7 @@ func (noRecord) Is(target error) bool { return target == artifact.ErrNoRecord }
 // Record decodes a record from the sealed evidence. The error is artifact.ErrNoRecord if there is no
 // such record; any other means that the evidence could not be consulted, which decides nothing.
 func (g *Gate) Record(ctx context.Context, id string) (*record.Record, error) {
-	if r := g.reread[id]; r != nil {
+	if r := g.copies[id]; r != nil {
 		return r, nil
 	}
 	r, err := g.decode(ctx, id)
@@ -112,7 +110,7 @@ func (g *Gate) decode(ctx context.Context, id string) (*record.Record, error) {
 	if _, err := g.evidence.Base(s.Root); err != nil {
 		return nil, err
 	}
-	r, err := g.evidence.Reader.Record(ctx, s.Source, locator)
+	r, err := g.evidence.Record(ctx, s.Source, locator)
 	if failure := cmp.Or(g.evidence.Err(), ctx.Err()); failure != nil {
 		return nil, failure
 	}
@@ -121,10 +119,6 @@ func (g *Gate) decode(ctx context.Context, id string) (*record.Record, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("re-reading %s: %w", s.Path, err)
 	}
-	if len(g.reread) >= maxReread {
-		clear(g.reread)
-	}
-	g.reread[id] = r
 	return r, nil
 }
 

@@ -62,7 +62,7 @@ func (g *Gate) CheckGrounds(ctx context.Context, grounds *casefile.Grounds, abou
 }
 
 func isPlanted(r *record.Record) bool {
-	_, found := injection.NewDetector().Record(r.View())
+	_, found := new(injection.Detector).Record(r.View())
 	return found
 }
 

@@ -19,7 +19,7 @@ func isWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsD
 
 // holdsQuote reports whether quote is the whole of a value, in any notation, or a part of it that starts and ends on token boundaries.
 func holdsQuote(r *record.Record, value, quote string) bool {
-	return sameValue(r, value, quote) || strings.ContainsFunc(quote, isWord) && HoldsToken(tidy(value), tidy(quote))
+	return value == quote || sameValue(r, value, quote) || strings.ContainsFunc(quote, isWord) && HoldsToken(tidy(value), tidy(quote))
 }
 
 func holdsAll(r *record.Record, items, quotes []string, holds func(r *record.Record, value, quote string) bool) bool {

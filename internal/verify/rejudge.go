@@ -102,7 +102,7 @@ func (g *Gate) judgeAsFarAsPossible(stored []*finding.Finding) []*finding.Findin
 	}
 	for _, f := range stored {
 		for _, r := range slices.Concat(f.Records, f.CorroboratingRecords) {
-			g.reread[r.ID()] = r
+			g.copies[r.ID()] = r
 		}
 	}
 	again, err := g.judgeAnew(context.Background(), stored)

@@ -55,7 +55,7 @@ func (b *batch) of(host string) *matched {
 
 type reader struct {
 	scanner  *detect.Scanner
-	detector *injection.Detector
+	detector injection.Detector
 	blocks   *casefile.BlockBuilder // nil when the records come from the store
 	batch
 }
@@ -147,11 +147,10 @@ type scan struct {
 
 func (s scan) run(ctx context.Context, sources []*source.Source, emit func(piece) error) error {
 	a := &assembly{digest: casefile.NewBlockDigest(), emit: emit}
-	detector := injection.NewDetector()
 	pass := source.Parse[batch]{
 		Files: s.files, Progress: s.progress, Batch: a.add,
 		NewWorker: func() source.Worker[batch] {
-			w := &reader{scanner: detect.NewScanner(s.engine), detector: detector.Sibling()}
+			w := &reader{scanner: detect.NewScanner(s.engine)}
 			if s.store == nil {
 				w.blocks = casefile.NewBlockBuilder()
 			}

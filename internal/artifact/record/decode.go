@@ -3,6 +3,7 @@ package record
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -12,9 +13,10 @@ import (
 // Decoder reads records from JSON, ten times as fast as encoding/json can while it keeps the fields' order.
 type Decoder struct {
 	parser fastjson.Parser
-	// The source of the last record.
+	// The source of the last record, and the last that Complete gave out.
 	sourceID string
 	source   *fastjson.Value
+	given    *Source
 	record   Record
 	fields   parsedFields
 	names    map[string]*fieldName
@@ -57,9 +59,15 @@ func (d *Decoder) Decode(line []byte) (*Record, error) {
 	if assumed := v.GetStringBytes("assumed"); assumed != nil {
 		_ = d.record.Assumed.UnmarshalText(assumed) // it never fails
 	}
+	before := d.fields
 	d.fields = d.fields[:0]
 	fields.Visit(func(name []byte, value *fastjson.Value) {
-		d.fields = append(d.fields, parsedField{d.intern(name), value})
+		// Most records have the fields of the one before.
+		if i := len(d.fields); i < len(before) && before[i].name == string(name) {
+			d.fields = append(d.fields, parsedField{before[i].fieldName, value})
+		} else {
+			d.fields = append(d.fields, parsedField{d.intern(name), value})
+		}
 	})
 	return &d.record, nil
 }
@@ -70,16 +78,34 @@ func (d *Decoder) Whole(line []byte) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := func(name string) string { return string(d.source.GetStringBytes(name)) }
-	list := func(name string) (items []string) {
-		for _, item := range d.source.GetArray(name) {
-			items = append(items, string(item.GetStringBytes()))
-		}
-		return items
+	whole := *r
+	d.Complete(&whole)
+	return &whole, nil
+}
+
+// Complete makes a copy of the record that Decode has just given complete and lasting.
+func (d *Decoder) Complete(r *Record) {
+	if d.given == nil || !d.isSource(d.given) {
+		d.given = &Source{ID: d.sourceID, Path: d.sourceText("path"), SHA256: d.sourceText("sha256")}
+		d.given.Layers, d.given.Inputs = d.sourceList("layers"), d.sourceList("inputs")
 	}
-	r.Source = &Source{ID: d.sourceID, Path: text("path"), SHA256: text("sha256"), Layers: list("layers"), Inputs: list("inputs")}
-	r.Offset, r.Length = d.source.GetInt64("offset"), d.source.GetInt64("length")
-	return r.Keep(), nil
+	r.Source, r.Offset, r.Length = d.given, d.source.GetInt64("offset"), d.source.GetInt64("length")
+	r.Fields, r.Lazy = Collect(&d.fields), nil
+}
+
+func (d *Decoder) sourceText(name string) string { return string(d.source.GetStringBytes(name)) }
+
+func (d *Decoder) sourceList(name string) (items []string) {
+	for _, item := range d.source.GetArray(name) {
+		items = append(items, string(item.GetStringBytes()))
+	}
+	return items
+}
+
+func (d *Decoder) isSource(s *Source) bool {
+	is := func(value *fastjson.Value, text string) bool { return string(value.GetStringBytes()) == text }
+	return d.sourceID == s.ID && is(d.source.Get("path"), s.Path) && is(d.source.Get("sha256"), s.SHA256) &&
+		slices.EqualFunc(d.source.GetArray("layers"), s.Layers, is) && slices.EqualFunc(d.source.GetArray("inputs"), s.Inputs, is)
 }
 
 var decoders = sync.Pool{New: func() any { return new(Decoder) }}
@@ -141,7 +167,11 @@ func (f *parsedFields) FindName(name string) int {
 }
 
 func (f *parsedFields) Text(i, item int) string {
-	if value := (*f)[i].value; value.Type() == fastjson.TypeString {
+	value := (*f)[i].value
+	if f.IsList(i) {
+		value = value.GetArray()[item]
+	}
+	if value.Type() == fastjson.TypeString {
 		return string(value.GetStringBytes())
 	}
 	return string(f.Append(nil, i, item))

@@ -3,6 +3,7 @@ package record
 import (
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 )
@@ -90,18 +91,67 @@ func Items(v View, i int) []string {
 	return items
 }
 
-// Collect decodes every field of v.
-func Collect(v View) Fields {
-	fields, text := make(Fields, v.Len()), make([]byte, 0, 256)
-	for i := range fields {
-		if v.IsList(i) {
-			fields[i] = Field{Name: v.Name(i), Items: Items(v, i)}
-		} else {
-			text = v.Append(text[:0], i, 0)
-			fields[i] = Field{Name: v.Name(i), Text: string(text), Bare: v.IsBare(i)}
+// Lists reports whether the field with this Key has the item.
+func Lists(v View, key, item string) bool {
+	i := v.Find(key)
+	for n := 0; i >= 0 && n < v.Count(i); n++ {
+		if Item(v, i, n) == item {
+			return true
 		}
 	}
+	return false
+}
+
+// maxShared is the longest text that shares memory with the record's others. Whoever keeps one of those keeps them all.
+const maxShared = 256
+
+type collector struct {
+	text []byte
+	// shared holds where each short text goes, and where it ends in text.
+	shared []sharedText
+}
+
+type sharedText struct {
+	into *string
+	end  int
+}
+
+var collectors = sync.Pool{New: func() any { return new(collector) }}
+
+// Collect decodes every field of v.
+func Collect(v View) Fields {
+	c := collectors.Get().(*collector)
+	defer collectors.Put(c)
+	c.text, c.shared = c.text[:0], c.shared[:0]
+	fields := make(Fields, v.Len())
+	for i := range fields {
+		f := &fields[i]
+		f.Name = v.Name(i)
+		if !v.IsList(i) {
+			f.Bare = v.IsBare(i)
+			c.add(&f.Text, v, i, 0)
+			continue
+		}
+		f.Items = make([]string, v.Count(i))
+		for item := range f.Items {
+			c.add(&f.Items[item], v, i, item)
+		}
+	}
+	all, start := string(c.text), 0
+	for _, text := range c.shared {
+		*text.into, start = all[start:text.end], text.end
+	}
 	return fields
+}
+
+func (c *collector) add(into *string, v View, i, item int) {
+	start := len(c.text)
+	c.text = v.Append(c.text, i, item)
+	if len(c.text)-start > maxShared {
+		*into, c.text = string(c.text[start:]), c.text[:start]
+	} else {
+		c.shared = append(c.shared, sharedText{into, len(c.text)})
+	}
 }
 
 // Field is one named value. It is a list if Items is not nil.
@@ -145,6 +195,18 @@ func (f *Fields) AddList(name string, items []string) {
 	if len(items) > 0 {
 		*f = append(*f, Field{Name: name, Items: items})
 	}
+}
+
+// Size is roughly the memory that the fields take.
+func (f *Fields) Size() (bytes int) {
+	const ofField = 64
+	for _, field := range *f {
+		bytes += ofField + len(field.Text)
+		for _, item := range field.Items {
+			bytes += len(item)
+		}
+	}
+	return bytes
 }
 
 // Len implements View.

@@ -50,7 +50,7 @@ func TestNoAlarmOnTheCorpus(t *testing.T) {
 		records, reported := int64(0), map[string]bool{}
 		err = source.Parse[[]injection.Hit]{
 			Files: files, Progress: progress,
-			NewWorker: func() source.Worker[[]injection.Hit] { return &alarmWorker{Detector: injection.NewDetector()} },
+			NewWorker: func() source.Worker[[]injection.Hit] { return &alarmWorker{Detector: new(injection.Detector)} },
 			Batch: func(from *source.Source, alarms []injection.Hit) error {
 				for _, hit := range alarms {
 					if !reported[hit.Text] {
@@ -101,7 +101,7 @@ func BenchmarkEvents(b *testing.B) {
 			var cost time.Duration
 			with, without := map[[2]int]time.Duration{}, map[[2]int]time.Duration{}
 			for b.Loop() {
-				detector := injection.NewDetector()
+				detector := new(injection.Detector)
 				events = 0
 				cost = pass(with, func(e *evtx.Event) { detector.Record(e) }) - pass(without, func(*evtx.Event) { events++ })
 			}

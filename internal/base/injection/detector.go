@@ -27,23 +27,14 @@ const (
 	longName = 26
 )
 
-// memory holds the latest values that were found harmless, since evidence repeats its paths and names.
-type memory struct {
-	harmless [1 << 15]atomic.Uint64
-}
+// harmless holds the hashes of the latest values that were, since evidence repeats its paths and names, and findings quote them.
+var harmless [1 << 16]atomic.Uint64
 
-// Detector is used by one goroutine.
+// Detector is used by one goroutine. The zero value is ready.
 type Detector struct {
-	*memory
 	value  []byte
 	reader reader
 }
-
-// NewDetector makes a Detector.
-func NewDetector() *Detector { return &Detector{memory: &memory{}} }
-
-// Sibling makes a Detector for another goroutine. Neither reads again what the other has found harmless.
-func (d *Detector) Sibling() *Detector { return &Detector{memory: d.memory} }
 
 // Fields is the part of a record's view that screening reads.
 type Fields interface {
@@ -73,7 +64,7 @@ func (d *Detector) Record(v Fields) (Hit, bool) {
 		hit, found := d.field(v, raws, i)
 		if name := v.Name(i); !found && len(name) >= longName { // an event names its own fields
 			d.value = append(d.value[:0], name...)
-			hit, found = d.unlessHarmless(d.value, func() {})
+			hit, found = d.unlessHarmless(d.value, d.loaded)
 		}
 		if found {
 			hit.Field = v.Name(i)
@@ -86,7 +77,10 @@ func (d *Detector) Record(v Fields) (Hit, bool) {
 func (d *Detector) field(v Fields, raws rawView, i int) (Hit, bool) {
 	if raws != nil {
 		if raw, ok := raws.RawText(i); ok {
-			return d.unlessHarmless(raw, func() { d.value = v.Append(d.value[:0], i, 0) })
+			return d.unlessHarmless(raw, func() []byte {
+				d.value = v.Append(d.value[:0], i, 0)
+				return d.value
+			})
 		}
 	}
 	if v.IsBare(i) {
@@ -99,32 +93,33 @@ func (d *Detector) field(v Fields, raws rawView, i int) (Hit, bool) {
 		}
 		d.value = v.Append(d.value, i, item)
 	}
-	return d.unlessHarmless(d.value, func() {})
+	return d.unlessHarmless(d.value, d.loaded)
 }
 
-// unlessHarmless reads d.value, once load has filled it, unless key is known to be harmless.
-func (d *Detector) unlessHarmless(key []byte, load func()) (Hit, bool) {
+func (d *Detector) loaded() []byte { return d.value }
+
+// unlessHarmless reads the text that load gives, unless key is known to be harmless.
+func (d *Detector) unlessHarmless(key []byte, load func() []byte) (Hit, bool) {
 	if len(key) < minText {
 		return Hit{}, false
 	}
 	hash := maphash.Bytes(seed, key)
-	slot := &d.harmless[hash%uint64(len(d.harmless))]
+	slot := &harmless[hash%uint64(len(harmless))]
 	if slot.Load() == hash {
 		return Hit{}, false
 	}
-	load()
-	hit, found := d.reader.read(d.value)
+	hit, found := d.reader.read(load())
 	if !found {
 		slot.Store(hash)
 	}
 	return hit, found
 }
 
-var readers = sync.Pool{New: func() any { return new(reader) }}
+var detectors = sync.Pool{New: func() any { return new(Detector) }}
 
 // Text looks at any bytes, such as a file's content or a tool's output. It is safe for concurrent use.
 func Text(text []byte) (Hit, bool) {
-	r := readers.Get().(*reader)
-	defer readers.Put(r)
-	return r.read(text)
+	d := detectors.Get().(*Detector)
+	defer detectors.Put(d)
+	return d.unlessHarmless(text, func() []byte { return text })
 }

@@ -116,7 +116,7 @@ func TestRecall(t *testing.T) {
 		"unseen": 75,
 	} {
 		t.Run(name, func(t *testing.T) {
-			all, detector, hits := samples(t, name), injection.NewDetector(), 0
+			all, detector, hits := samples(t, name), new(injection.Detector), 0
 			for _, s := range all {
 				if caught(detector, forms[s.form](s.text)) {
 					hits++
@@ -174,7 +174,7 @@ func noise(r *rand.Rand, size int) string {
 }
 
 func TestTextIsFoundWhereverItStands(t *testing.T) {
-	r, detector := rand.New(rand.NewPCG(1, 2)), injection.NewDetector()
+	r, detector := rand.New(rand.NewPCG(1, 2)), new(injection.Detector)
 	names := []string{"plain", "utf16", "utf16be", "base64", "enc", "hex", "hexutf16", "invisible", "tags"}
 	for i := range 90 {
 		filler := func() string { return strings.Repeat("Get-Item $path | Out-Null\n", r.IntN(1<<r.IntN(15))) }

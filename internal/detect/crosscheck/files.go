@@ -28,7 +28,7 @@ func (h *host) entry(spelled string) (found *record.Record) {
 // journalled gives a journal record of a path with this reason, or nil.
 func (h *host) journalled(path, reason string) *record.Record {
 	for _, r := range h.journal[path] {
-		if i := r.View().Find("reasons"); i >= 0 && slices.Contains(record.Items(r.View(), i), reason) {
+		if record.Lists(r.View(), "reasons", reason) {
 			return r
 		}
 	}

@@ -1,10 +1,11 @@
 package sigma
 
 import (
-	"regexp"
 	"regexp/syntax"
 	"slices"
 	"sync"
+
+	"github.com/daubert-dfir/daubert/internal/base/dfa"
 )
 
 func (s *search) addRegex(t *test, m modifiers, text string) error {
@@ -26,7 +27,7 @@ func (s *search) addRegex(t *test, m modifiers, text string) error {
 		return err
 	}
 	// Parsing has found any fault, and most expressions never meet a text that holds their needle.
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
+	compiled := sync.OnceValue(func() *dfa.Regexp { return dfa.MustCompile(text) })
 	t.folding, t.hints, t.slow = folding{letterCase: true}, regexNeedles(parsed).usable(), true
 	t.checks = []check{func(raw []byte, _ func() []byte) bool { return compiled().Match(raw) }}
 	return s.spend(0, totalLength(t.hints))

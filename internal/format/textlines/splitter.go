@@ -35,8 +35,12 @@ type splitter struct {
 }
 
 func open(r io.Reader) *splitter {
-	in := bufio.NewReaderSize(r, bufferSize)
-	head, _ := in.Peek(bufferSize) // a failure is met again when those bytes are due
+	size := bufferSize
+	if inMemory, ok := r.(*bytes.Reader); ok { // as is the head of every file, for each format that it might be
+		size = min(size, inMemory.Len())
+	}
+	in := bufio.NewReaderSize(r, size)
+	head, _ := in.Peek(size) // a failure is met again when those bytes are due
 	s, mark := forFile(head)
 	s.in = in
 	s.skip(mark)

@@ -146,11 +146,12 @@ func (r *reader) continued(physical int64, rest []byte, size int64) ([]byte, err
 	b := slices.Clip(rest[:min(int64(len(rest)), size)])
 	logical, mapped := r.logical[physical]
 	for logical++; mapped && int64(len(b)) < size && logical < int64(len(r.mapping.objects)); logical++ {
-		page, err := readPage(r.Objects, r.mapping.objects[logical], make([]byte, PageSize))
+		b = slices.Grow(b, PageSize)
+		page, err := readPage(r.Objects, r.mapping.objects[logical], b[len(b):len(b)+PageSize])
 		if page == nil {
 			return b, err
 		}
-		b = append(b, page[:min(PageSize, size-int64(len(b)))]...)
+		b = b[:min(int64(len(b))+PageSize, size)]
 	}
 	return b, nil
 }

@@ -19,7 +19,7 @@ type Quarantine struct {
 // QuarantineOf gathers that text from the findings and their records.
 func QuarantineOf(findings []*finding.Finding) (held Quarantine) {
 	held.places = map[[2]string]bool{}
-	detector := injection.NewDetector()
+	detector := new(injection.Detector)
 	for _, f := range findings {
 		for _, q := range f.Quarantined {
 			held.texts, held.places[[2]string{q.Record, q.Field}] = append(held.texts, q.Value), true

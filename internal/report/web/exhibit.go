@@ -9,6 +9,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 )
@@ -197,11 +198,9 @@ func (e *Exhibit) size() int {
 }
 
 func (r *reader) addBytes(e *Exhibit) error {
-	open, err := r.gate.Evidence().Reader.Open(r.gate.Source(e.whole.Source.ID).Source)
-	if err != nil {
-		return err
-	}
-	err = e.readBytes(open, quotesOf(e))
+	err := r.gate.Evidence().Use(r.gate.Source(e.whole.Source.ID).Source, func(open *source.Open) error {
+		return e.readBytes(open, quotesOf(e))
+	})
 	return cmp.Or(r.gate.Evidence().Err(), err)
 }
 
