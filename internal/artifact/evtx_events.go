@@ -2,13 +2,13 @@ package artifact
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/dfa"
 )
 
 const windowsKind = "evtx"
@@ -148,19 +148,12 @@ func accountIn(fields ...string) []event.Binding {
 	return bind(event.UserName.From(fields...), event.UserDomain.Via(event.DomainOf, fields...))
 }
 
-var autostartKey = regexp.MustCompile(`(?i)\\CurrentVersion\\(Policies\\Explorer\\)?Run(Once|OnceEx|Services)?\\|` +
+var autostartKey = dfa.MustCompile(`(?i)\\CurrentVersion\\(Policies\\Explorer\\)?Run(Once|OnceEx|Services)?\\|` +
 	`\\Winlogon\\(Shell|Userinit)$|\\Image File Execution Options\\[^\\]+\\Debugger$|\\SilentProcessExit\\[^\\]+\\MonitorProcess$|` +
 	`\\Services\\[^\\]+\\(ImagePath|Parameters\\ServiceDll)$|\\UserInitMprLogonScript$|\\AppInit_DLLs$`)
 
-// autostartHints are in every such key, and spare most keys the expression.
-var autostartHints = []string{`\run`, `\winlogon\`, `debugger`, `monitorprocess`, `imagepath`, `servicedll`, `logonscript`, `appinit`}
-
 // IsAutostart reports whether Windows starts by itself what the registry value at path names.
-func IsAutostart(path string) bool {
-	lower := strings.ToLower(path)
-	hinted := slices.ContainsFunc(autostartHints, func(hint string) bool { return strings.Contains(lower, hint) })
-	return hinted && autostartKey.MatchString(path)
-}
+func IsAutostart(path string) bool { return autostartKey.MatchString(path) }
 
 // autostartState is that of a value that was written to such a key. A service's start type is in another value, and no data starts nothing.
 func autostartState(path, data string) string {

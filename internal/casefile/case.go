@@ -98,6 +98,7 @@ type Case struct {
 	fixed  *ledger.Checkpoint
 	places []string
 	unread *atomic.Bool
+	ledger func() (*readLedger, error)
 }
 
 // At gives the case for reading as it was at a checkpoint, with more places to look for its evidence.
@@ -106,7 +107,21 @@ func (c *Case) At(head ledger.Checkpoint, places []string) *Case {
 	then := *c
 	then.fixed, then.places = &head, slices.Concat(places, c.places)
 	then.unread = new(atomic.Bool)
+	then.ledger = sync.OnceValues(func() (read *readLedger, err error) {
+		read = &readLedger{}
+		read.chain, err = ledger.ReadTo(c.Folder, head, func(e ledger.Entry) error {
+			read.entries = append(read.entries, e)
+			return nil
+		})
+		return read, err
+	})
 	return &then
+}
+
+// readLedger is the ledger of a case that At has fixed. A report goes through it three times.
+type readLedger struct {
+	chain   *ledger.Chain
+	entries []ledger.Entry
 }
 
 // NoteUnread remembers, for a case that At has fixed, that some of its evidence was wanted and could not be read.
@@ -258,11 +273,16 @@ func (c *Case) Head() (ledger.Checkpoint, error) {
 
 // ReadLedger checks the ledger up to Head, and visits its entries.
 func (c *Case) ReadLedger(visit func(ledger.Entry) error) (*ledger.Chain, error) {
-	head, err := c.Head()
-	if err != nil {
-		return nil, err
+	if c.fixed == nil {
+		return ledger.Read(c.Folder, visit)
 	}
-	return ledger.ReadTo(c.Folder, head, visit)
+	read, err := c.ledger()
+	for _, e := range read.entries {
+		if err := visit(e); err != nil {
+			return nil, err
+		}
+	}
+	return read.chain, err
 }
 
 // Signer is the fingerprint of the key with which this user signs.

@@ -42,7 +42,7 @@ func (v *visit) findGuesses() {
 			slices.SortStableFunc(failures, func(a, b *item) int { return a.at.Compare(b.at) })
 			// A finding cites only samples of one source's guesses, and the log has the rest.
 			if source != "" {
-				failures = between(slice.Filter(v.byPeer[source], isRefusal), failures[0].at, failures[len(failures)-1].at)
+				failures = between(slice.Filter(v.withPeer(source), isRefusal), failures[0].at, failures[len(failures)-1].at)
 			}
 			v.findSuccess(failures, slices.Contains(f.Techniques, "T1110.003"))
 		}
@@ -52,7 +52,7 @@ func (v *visit) findGuesses() {
 // takeGuesses takes the failed logons that led to a session of the intruder's: those that findings cite, or else the end of a run.
 // A person who mistypes stops sooner than that, and one of the network's own computers may hold a stale password.
 func (v *visit) takeGuesses(session *item, source string) {
-	failures := slice.Filter(v.byPeer[source], isRefusal)
+	failures := slice.Filter(v.withPeer(source), isRefusal)
 	run := between(failures, session.at.Add(-linking.GuessDelay), session.at)
 	isRun := len(run) >= maxRepeats && !v.nodeOf(session).Source.Known
 	isCited := slices.ContainsFunc(run, func(a *item) bool { return len(a.findings) > 0 })
@@ -71,7 +71,7 @@ func (v *visit) findSuccess(failures []*item, spray bool) {
 		return
 	}
 	first, last := failures[0], failures[len(failures)-1]
-	candidates := slice.Filter(v.byPeer[sourceOf(first.peer, first.peerName)], (*item).isSession)
+	candidates := slice.Filter(v.withPeer(sourceOf(first.peer, first.peerName)), (*item).isSession)
 	if first.peer == "" {
 		for _, s := range v.history.Around(v.name, last.at, linking.DesktopDelay) {
 			candidates = slice.With(candidates, v.sessionItem(s))

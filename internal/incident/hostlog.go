@@ -38,7 +38,9 @@ type hostLog struct {
 	bySession map[*query.Session][]*item
 	byThing   map[linking.Thing][]*item
 	byAction  map[event.Action][]*item
-	byPeer    map[string][]*item
+	// byPeer and sessionsFrom are read through withPeer.
+	byPeer       map[string][]*item
+	sessionsFrom map[string][]*query.Session
 	// writers holds the acts that wrote a file, users those that run or load it, and setups those that have it started, by its name.
 	writers, users, setups map[string][]*item
 	injections             map[*query.Process][]*item
@@ -91,7 +93,11 @@ func loadHost(ctx context.Context, gate *verify.Gate, name string, findings, sub
 		return nil, err
 	}
 	sources = slice.Filter(sources, func(s *casefile.Source) bool { return !listsEveryFile(s) })
-	h.history, err = gate.LoadHistory(ctx, name, sources, consequential, func(e event.Event) {
+	var opened *record.Record
+	h.history, err = query.Load(ctx, gate.Snapshot(), sources, name, slices.Concat(query.Actions, consequential), func(e event.Event) {
+		if e.Action == event.Logon && e.Succeeded() && !e.Time().IsZero() {
+			opened = e.Record
+		}
 		if e.Timing == event.Exact && artifact.NatureOf(e.Record.Kind) >= artifact.Log && e.Time().After(h.end) {
 			h.end = e.Time()
 		}
@@ -100,7 +106,8 @@ func loadHost(ctx context.Context, gate *verify.Gate, name string, findings, sub
 				h.platform[address] = true
 			}
 		}
-		if isAct(e) {
+		// The session stands for the connection that its logon also shows.
+		if isAct(e) && (e.Action != event.Connection || e.Record != opened) {
 			h.take(e)
 		}
 		if e.Action.Category() == event.IAM {
@@ -220,7 +227,7 @@ func (h *hostLog) index() {
 	for _, a := range h.acts {
 		h.indexAct(a)
 	}
-	h.runsOf = map[linking.Thing][]*query.Process{}
+	h.runsOf, h.sessionsFrom = map[linking.Thing][]*query.Process{}, map[string][]*query.Session{}
 	for _, p := range h.history.Processes {
 		program := linking.File(p.Executable)
 		h.runsOf[program] = append(h.runsOf[program], p)
@@ -231,9 +238,18 @@ func (h *hostLog) index() {
 	}
 	for _, s := range h.history.Sessions {
 		if source := sourceOf(s.SourceIP, s.SourceName); source != "" {
-			h.byPeer[source] = append(h.byPeer[source], h.sessionItem(s))
+			h.sessionsFrom[source] = append(h.sessionsFrom[source], s)
 		}
 	}
+}
+
+// withPeer gives the acts and then the sessions that involve another machine. Most of a server's sessions never need an item.
+func (h *hostLog) withPeer(source string) []*item {
+	for _, s := range h.sessionsFrom[source] {
+		h.byPeer[source] = append(h.byPeer[source], h.sessionItem(s))
+	}
+	delete(h.sessionsFrom, source)
+	return h.byPeer[source]
 }
 
 // sourceOf gives the one spelling of another machine in the index: its address, or else the name that it gave.

@@ -3,7 +3,6 @@ package incident
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/account"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/programs"
+	"github.com/daubert-dfir/daubert/internal/base/dfa"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
@@ -105,9 +105,9 @@ func isAct(e event.Event) bool {
 
 var (
 	// Each of a domain's computers opens these without anyone's meaning to.
-	everyonesShare = regexp.MustCompile(`(?i)\\(?:ipc\$|sysvol|netlogon|print\$)$`)
+	everyonesShare = dfa.MustCompile(`(?i)\\(?:ipc\$|sysvol|netlogon|print\$)$`)
 	// Windows asks these about certificates and updates from inside whatever program makes a secure connection.
-	platformName   = regexp.MustCompile(`(?i)(?:^|\.)(?:windowsupdate|microsoft|msftncsi|msftconnecttest)\.com\.?$|^(?:ocsp|crl\d?)\.`)
+	platformName   = dfa.MustCompile(`(?i)(?:^|\.)(?:windowsupdate|microsoft|msftncsi|msftconnecttest)\.com\.?$|^(?:ocsp|crl\d?)\.`)
 	archiveEndings = strings.Fields(".zip .7z .rar .cab .tar .gz .tgz .iso .dmp")
 	endingsOfNote  = slices.Concat(archiveEndings, programs.CodeEndings)
 )

@@ -12,6 +12,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/account"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/programs"
+	"github.com/daubert-dfir/daubert/internal/base/dfa"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
@@ -66,7 +67,7 @@ func (v *visit) takeSource(i *item) {
 		v.claimAddress(i)
 		return
 	}
-	for _, other := range v.byPeer[source] {
+	for _, other := range v.withPeer(source) {
 		// Within the network, an address may be a gateway's or a colleague's, so the account must agree too.
 		sameAccount := other.isSession() && other.user.Same(i.user) && (v.isBusy(other.session) || !origin.Known)
 		// The account's owner may work on a host of the case, whose own logs say whose each other move was.
@@ -86,7 +87,7 @@ func (v *visit) takeRequests(i *item) {
 		return
 	}
 	v.followed[client] = true
-	for _, other := range v.byPeer[i.peer] {
+	for _, other := range v.withPeer(i.peer) {
 		marked := other.action == event.WebRequest && v.isNotable(other) && other.at.Sub(i.at).Abs() <= inUse
 		if marked || other.isSession() && event.IsPublic(i.peer) && !v.usedBefore(i.peer, i) {
 			v.follow(link.Address, i, other)
@@ -109,7 +110,7 @@ func (v *visit) takeFront(i *item) {
 }
 
 func (v *visit) usedBefore(source string, i *item) bool {
-	return slices.ContainsFunc(v.byPeer[source], func(other *item) bool {
+	return slices.ContainsFunc(v.withPeer(source), func(other *item) bool {
 		someone := other.isSession() && (other.user.IsPerson() || other.session.Tool != "")
 		return someone && i.at.Sub(other.at) > inUse && !v.isHostile(other)
 	})
@@ -129,7 +130,7 @@ func (v *visit) claimAddress(i *item) {
 // also used, so what it sends there is taken only if it has another part in the incident.
 func (v *visit) takeAddress(address string) {
 	cause, seen := v.addresses[address], map[string]bool{}
-	for _, i := range v.byPeer[address] {
+	for _, i := range v.withPeer(address) {
 		p := i.process
 		involved := p != nil && v.processes[p] != nil && v.isHostile(v.processes[p])
 		involved = involved || slices.ContainsFunc(between(v.injections[p], time.Time{}, i.at), v.isHostile)
@@ -198,7 +199,7 @@ func (v *visit) effectsOfContact(a *item) {
 // isSharedService reports whether the host's other programs use an address within the network too, as they do a proxy.
 func (v *visit) isSharedService(a *item) bool {
 	others := map[string]bool{}
-	for _, other := range v.byPeer[a.peer] {
+	for _, other := range v.withPeer(a.peer) {
 		p := other.process
 		if other.outbound && other.port == a.port && p != nil && programs.IsInstalled(p.Executable) && !programs.IsTool(p.Executable) {
 			others[p.Name()] = true
@@ -207,7 +208,7 @@ func (v *visit) isSharedService(a *item) bool {
 	return len(others) > 1
 }
 
-var hostInCommand = regexp.MustCompile(`(?i)(?:(?:^|[\s"'=])\\\\|/node:"?|-computername\s+["']?|` +
+var hostInCommand = dfa.MustCompile(`(?i)(?:(?:^|[\s"'=])\\\\|/node:"?|-computername\s+["']?|` +
 	`\s/s\s+"?|/v:|-r:(?:https?://)?|\b(?:ssh|scp)\s+(?:-\S+\s+)*\S+@)([a-z0-9][\w.-]+)`)
 
 // storedToRunLater matches the command that reg, schtasks or sc is told to store. A host that it names has not been addressed yet.

@@ -3,11 +3,11 @@ package incident
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/programs"
+	"github.com/daubert-dfir/daubert/internal/base/dfa"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
@@ -203,7 +203,7 @@ func after(lead, value string) string {
 }
 
 // handling matches the rest of a command from where it writes, fetches, shows or moves a file, which is not to run it.
-var handling = regexp.MustCompile(`(?is)(?:>|-outfile|downloadfile|[\s"'&;]` +
+var handling = dfa.MustCompile(`(?is)(?:>|-outfile|downloadfile|[\s"'&;]` +
 	`(?:echo|type|copy|xcopy|move|ren|del|dir|certutil|bitsadmin|cat|cp|mv|rm|ls|chmod|curl|wget)(?:\.exe)?\s).*`)
 
 // script names the first script or library that a shell was given to run.

@@ -11,6 +11,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/account"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/meanwhile"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
@@ -59,7 +60,7 @@ type tracer struct {
 	unswept   []string
 }
 
-// node is a step while it is being traced. It holds nothing of a host's log, so that only one need be in memory.
+// node is a step while it is being traced. It holds nothing of a host's log, so that only two need be in memory.
 type node struct {
 	*Step
 	findings []*finding.Finding
@@ -105,26 +106,40 @@ func (t *tracer) run() error {
 		}
 	}
 	for round := 0; round < maxVisits && len(t.errands) > 0 && t.err == nil; round++ {
-		for _, host := range slices.Sorted(maps.Keys(t.errands)) {
-			t.visit(host)
-		}
+		t.visitAll(slices.Sorted(maps.Keys(t.errands)))
 		t.sweepAddresses()
 		t.joinArrivals()
 	}
 	return t.err
 }
 
-func (t *tracer) visit(host string) {
+// visitAll loads each host's log while the one before it is visited.
+func (t *tracer) visitAll(hosts []string) {
+	load := func(host string) func() (*hostLog, error) {
+		findings, submitted := t.findings[host], t.submitted[host]
+		return meanwhile.Do(func() (*hostLog, error) { return loadHost(t.ctx, t.gate, host, findings, submitted) })
+	}
+	loading := load(hosts[0])
+	for i := range hosts {
+		log, err := loading()
+		if t.err = cmp.Or(t.err, err); t.err != nil {
+			return
+		}
+		if i+1 < len(hosts) {
+			loading = load(hosts[i+1])
+		}
+		t.visit(log)
+	}
+}
+
+func (t *tracer) visit(log *hostLog) {
+	host := log.name
 	errands := t.errands[host]
 	delete(t.errands, host)
-	if t.err != nil {
-		return
-	}
-	v := &visit{tracer: t, items: map[*node]*item{}, done: map[repeatOf][]*node{}, libraries: map[string]*node{}}
+	t.gate.UseHistory(host, log.history)
+	defer t.gate.UseHistory("", nil)
+	v := &visit{tracer: t, hostLog: log, items: map[*node]*item{}, done: map[repeatOf][]*node{}, libraries: map[string]*node{}}
 	v.followed, v.lastRepeats = map[linking.Thing]bool{}, map[repeatOf]func(){}
-	if v.hostLog, t.err = loadHost(t.ctx, t.gate, host, t.findings[host], t.submitted[host]); t.err != nil {
-		return
-	}
 	if !t.visited[host] {
 		t.visited[host] = true
 		v.explainAll()

@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/account"
@@ -72,6 +73,12 @@ func LogonOf(e event.Event) *Session {
 	if s.Type != event.NetworkLogon && s.Type != event.SSH {
 		s.SourceName = ""
 	}
+	// A server has millions of logons by few accounts. These would each keep their record's text in memory.
+	for _, text := range []*string{&s.User.Name, &s.User.Domain, &s.User.SID, &s.Type, &s.Method, &s.Key, &s.SourceIP, &s.SourceName, &s.pid} {
+		if *text != "" {
+			*text = unique.Make(*text).Value()
+		}
+	}
 	return s
 }
 
@@ -132,30 +139,29 @@ func (h *hostHistory) resolveSessions() (sessions []*Session) {
 	latest, byPID := map[[3]string]*Session{}, map[string][]*Session{}
 	for _, logon := range h.logons {
 		key := [3]string{strings.ToLower(logon.User.Name), logon.Type, logon.SourceIP}
-		s := latest[key]
+		s, ids := latest[key], logon.IDs
 		// Unless it is enriched, the audit log gives only the account's number, but its sshd is the one that syslog names.
 		if same := byPID[logon.pid]; logon.User.IsZero() && logon.pid != "" && len(same) > 0 {
 			s = same[len(same)-1]
 		}
 		if s == nil || !s.isTwin(logon) {
-			s = &Session{}
-			*s = *logon
-			s.IDs, s.Records = nil, nil
-			latest[key] = s
+			s, latest[key] = logon, logon
+			s.IDs = nil
 			sessions = append(sessions, s)
+		} else {
+			s.Records = append(s.Records, logon.Records...)
 		}
-		s.Records = append(s.Records, logon.Records...)
 		h.byRecord[logon.Records[0]], s.Key = s, cmp.Or(s.Key, logon.Key)
 		if s.User.SID == "" && logon.User.SID != "" {
 			s.User = logon.User
 		}
-		for _, id := range logon.IDs {
+		for _, id := range ids {
 			if !slices.Contains(s.IDs, id) {
 				s.IDs = append(s.IDs, id)
 				h.byID[id] = append(h.byID[id], s)
 			}
 		}
-		if len(logon.IDs) == 0 {
+		if len(ids) == 0 {
 			byPID[logon.pid] = append(byPID[logon.pid], s)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
@@ -22,7 +23,7 @@ import (
 // Version goes up whenever the gate would word or judge a stored finding differently, or the same findings would give another trace.
 const Version = 2
 
-// Gate judges findings against a case as it was when the gate was made. One goroutine uses it.
+// Gate judges findings against a case as it was when the gate was made. One goroutine judges with it, and any may ask it for records.
 type Gate struct {
 	c        *casefile.Case
 	snapshot casefile.Snapshot
@@ -34,6 +35,7 @@ type Gate struct {
 	// offered holds, by finding, the corroborating records that were offered and accepted. It is nil until it is needed.
 	offered map[string][]string
 	// history is that of the host whose links were checked last.
+	linking   sync.Mutex
 	history   *query.History
 	historyOf string
 }
@@ -125,21 +127,23 @@ func (g *Gate) decode(ctx context.Context, id string) (*record.Record, error) {
 // Judge checks findings against the evidence and fills in their results, without storing anything.
 // Premises are taken as the case has them.
 func (g *Gate) Judge(ctx context.Context, findings ...*finding.Finding) error {
-	claims := make([][]*claimCheck, len(findings))
+	claims, failures := make([][]*claimCheck, len(findings)), make([]error, len(findings))
+	err := source.ForEach(ctx, len(findings), func(i int) { claims[i], failures[i] = g.checkClaims(ctx, findings[i]) })
+	if err := cmp.Or(err, cmp.Or(failures...)); err != nil {
+		return err
+	}
 	for i, f := range findings {
-		var err error
-		if claims[i], err = g.checkClaims(ctx, f); err != nil {
-			return err
-		}
-		if err = g.recallOffered(ctx, f, claims[i]); err != nil {
+		if err := g.recallOffered(ctx, f, claims[i]); err != nil {
 			return err
 		}
 	}
 	if err := g.challenge(ctx, slices.Concat(claims...)); err != nil {
 		return err
 	}
-	for i, f := range findings {
-		g.conclude(f, claims[i])
+	if err := source.ForEach(ctx, len(findings), func(i int) { g.conclude(findings[i], claims[i]) }); err != nil {
+		return err
+	}
+	for _, f := range findings {
 		if err := settle(f, g.snapshot); err != nil {
 			return err
 		}

@@ -8,7 +8,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
-	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/link"
 	"github.com/daubert-dfir/daubert/internal/query"
@@ -36,10 +35,15 @@ func (g *Gate) checkLink(ctx context.Context, c *claimCheck) error {
 	c.pass(citation)
 	c.note(hash, finding.Pass, "the bytes that were read lead to the sealed SHA-256")
 	g.checkFields(c)
+	g.linking.Lock()
+	defer g.linking.Unlock()
 	if linking.NeedsHistory(c.Relation) && g.historyOf != c.host {
-		if _, err := g.LoadHistory(ctx, c.host, g.coverage.SourcesFor(c.host), nil, func(event.Event) {}); err != nil {
+		g.UseHistory("", nil)
+		history, err := query.Load(ctx, g.snapshot, g.coverage.SourcesFor(c.host), c.host, query.Actions, nil)
+		if err != nil {
 			return err
 		}
+		g.UseHistory(c.host, history)
 	}
 	ends.History = g.history
 	found := linking.Check(c.Relation, ends)
@@ -85,21 +89,7 @@ func (g *Gate) Link(ctx context.Context, l finding.Link) (checked finding.Link, 
 	return l, true, nil
 }
 
-// LoadHistory resolves a host's processes and sessions, and keeps them for the links that follow.
-// visit sees their events and those of the further actions, which spares a second pass.
-func (g *Gate) LoadHistory(ctx context.Context, host string, sources []*casefile.Source, further []event.Action,
-	visit func(event.Event)) (*query.History, error) {
-	history, actions := &query.History{}, slices.Concat(query.Actions, further)
-	g.history, g.historyOf = nil, ""
-	err := query.Scan(ctx, g.snapshot, sources, casefile.Query{Host: host}, actions, func(e event.Event) error {
-		history.Add(e)
-		visit(e)
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	history.Resolve()
+// UseHistory gives the gate what query.Load has made of a host's query.Actions, which spares it a second pass for the links that follow.
+func (g *Gate) UseHistory(host string, history *query.History) {
 	g.history, g.historyOf = history, host
-	return history, nil
 }

@@ -1,12 +1,14 @@
 package triage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/daubert-dfir/daubert/internal/base/meanwhile"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
@@ -17,7 +19,7 @@ import (
 )
 
 // Hosts go through the gate together until they have this many findings, since each commit costs several syncs.
-const findingsPerCommit = 500
+const findingsPerCommit = 100
 
 // judgeStage makes and judges findings, host by host.
 type judgeStage struct {
@@ -114,7 +116,7 @@ func (r *run) judge(ctx context.Context) error {
 	return j.judgeHosts(ctx, whole)
 }
 
-func (j *judgeStage) judgeHosts(ctx context.Context, hosts []string) error {
+func (j *judgeStage) judgeHosts(ctx context.Context, hosts []string) (err error) {
 	if len(hosts) == 0 {
 		return nil
 	}
@@ -123,16 +125,22 @@ func (j *judgeStage) judgeHosts(ctx context.Context, hosts []string) error {
 		return err
 	}
 	defer gate.Close()
-	b := &findingBatch{gate: gate}
+	// One batch goes through the gate while the next is prepared.
+	b, submitting := &findingBatch{gate: gate}, func() (any, error) { return nil, nil }
+	defer func() {
+		_, failure := submitting()
+		err = cmp.Or(err, failure)
+	}()
 	for i, host := range hosts {
 		if err := j.prepare(ctx, b, host); err != nil {
 			return fmt.Errorf("%s: %w", host, err)
 		}
 		if len(b.findings) >= findingsPerCommit || i == len(hosts)-1 {
-			if err := j.submit(ctx, b); err != nil {
+			if _, err := submitting(); err != nil {
 				return err
 			}
-			b = &findingBatch{gate: gate}
+			full := b
+			b, submitting = &findingBatch{gate: gate}, meanwhile.Do(func() (any, error) { return nil, j.submit(ctx, full) })
 		}
 		j.Progress.Advance(1)
 	}

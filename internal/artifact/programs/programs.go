@@ -3,9 +3,9 @@
 package programs
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/base/dfa"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
 
@@ -109,17 +109,17 @@ func IsInstaller(path string) bool { return installers[Stem(path)] && IsInstalle
 // IsAgent reports whether a program manages, monitors or protects hosts.
 func IsAgent(path string) bool { return agents[Stem(path)] && IsInstalled(path) }
 
-var collectorName = regexp.MustCompile(`(?i)ftk ?imager|accessdata|winpmem|velociraptor|\bdumpit\b|` +
+var collectorName = dfa.MustCompile(`(?i)ftk ?imager|accessdata|winpmem|velociraptor|\bdumpit\b|` +
 	`magnet ?(?:ram|response|acquire)|f-response`)
 
 // IsCollector reports whether a program, driver or service is one with which responders collect evidence.
 func IsCollector(name string) bool { return collectors[Stem(name)] || collectorName.MatchString(name) }
 
 var (
-	systemFolder = regexp.MustCompile(`^\\(?:win(?:dows|nt)\\(?:` +
+	systemFolder = dfa.MustCompile(`^\\(?:win(?:dows|nt)\\(?:` +
 		`(?:system32|syswow64|sysnative|winsxs|servicing|systemapps|microsoft\.net)\\|` +
 		`(?:explorer|regedit|notepad|hh|splwow64)\.exe$)|(?:usr\\)?(?:s?bin|lib|lib64|libexec)\\)`)
-	productFolder = regexp.MustCompile(`^\\(?:progra(?:m files|~\d)[^\\]*|programdata\\(?:microsoft|chocolatey)|` +
+	productFolder = dfa.MustCompile(`^\\(?:progra(?:m files|~\d)[^\\]*|programdata\\(?:microsoft|chocolatey)|` +
 		`windows\\(?:ccm|ltsvc|softwaredistribution)|windowsazure|packages\\plugins|opt|snap)\\`)
 )
 
@@ -137,7 +137,7 @@ func IsInstalled(path string) bool {
 	return inSystem(path) || IsProduct(path)
 }
 
-var userFolder = regexp.MustCompile(`^\\(?:users|documents and settings|programdata|perflogs|temp|tmp|windows\\(?:temp|tasks)|` +
+var userFolder = dfa.MustCompile(`^\\(?:users|documents and settings|programdata|perflogs|temp|tmp|windows\\(?:temp|tasks)|` +
 	`\$recycle\.bin|home|var\\tmp|dev\\shm)\\`)
 
 // IsInUserFolder reports whether a file lies where a user can write.
@@ -152,8 +152,8 @@ var CodeEndings = strings.Fields(`.exe .dll .sys .scr .cpl .ocx .com .msi .ps1 .
 var codeExtensions = strings.ReplaceAll(strings.Join(CodeEndings, "|"), ".", "")
 
 var (
-	codeName   = regexp.MustCompile(`(?i)\.(?:` + codeExtensions + `)$`)
-	codeInLine = regexp.MustCompile(`(?i)"([^"<>|]+\.(?:` + codeExtensions + `))"|` +
+	codeName   = dfa.MustCompile(`(?i)\.(?:` + codeExtensions + `)$`)
+	codeInLine = dfa.MustCompile(`(?i)"([^"<>|]+\.(?:` + codeExtensions + `))"|` +
 		`([^\s"'<>|&,;=()]+\.(?:` + codeExtensions + `))(?:[\s"',;&)]|$)`)
 )
 
@@ -179,7 +179,7 @@ func CodeIn(command string) (files []string) {
 	return files
 }
 
-var savedAs = regexp.MustCompile(`\b(?:wget(?:\.exe)?"?\s(?:[^|;&]*\s)?(?:-[a-z]*O|--output-document)|` +
+var savedAs = dfa.MustCompile(`\b(?:wget(?:\.exe)?"?\s(?:[^|;&]*\s)?(?:-[a-z]*O|--output-document)|` +
 	`curl(?:\.exe)?"?\s(?:[^|;&]*\s)?(?:-[a-zA-Z]*o|--output))[\s=]*["']?((?:/|[A-Za-z]:\\)[^\s"';|&]+)`)
 
 // SavedBy gives the full path under which a command has curl or wget save a file, or "".

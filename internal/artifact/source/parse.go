@@ -42,7 +42,7 @@ type Worker[B any] interface {
 
 // Parse is one pass over sources. Workers run on all cores, but Batch and Done are called on the
 // caller's goroutine in the order of the sources and of their records, so the result is the same
-// whatever the number of cores. Only a few batches are ever in flight.
+// whatever the number of cores. At most maxBacklog batches wait for their turn.
 type Parse[B any] struct {
 	Files     Files
 	Progress  Progress
@@ -53,6 +53,9 @@ type Parse[B any] struct {
 	Parts func(*Source) ([]artifact.Part, error)
 }
 
+// maxBacklog lets the workers get well into a later file while an earlier one, which is read on one core, takes long.
+const maxBacklog = 256
+
 type job[B any] struct {
 	source  *Source
 	open    *Open // nil if it could not be opened
@@ -60,8 +63,12 @@ type job[B any] struct {
 	share   int64 // of the source's size, for progress
 	last    bool
 	batches chan B
+	// due is closed when its batches are wanted. Until then each waits in held, and takes a place in the run's backlog.
+	due, backlog chan struct{}
+	places       int
 
 	// Set before batches is closed.
+	held               []B
 	records, recovered int64
 	assumed            record.Assumed
 	err                error
@@ -80,12 +87,14 @@ func (p Parse[B]) Run(ctx context.Context, sources []*Source) error {
 	cores := runtime.GOMAXPROCS(0)
 	ahead := 4*cores + 24 // enough to keep the workers busy while Batch waits for a disk to sync
 	ordered, work := make(chan *job[B], ahead), make(chan *job[B], ahead)
+	backlog := make(chan struct{}, maxBacklog)
 	var running sync.WaitGroup
 	running.Go(func() {
 		defer close(ordered)
 		defer close(work)
 		for i := 0; i < len(sources) && ctx.Err() == nil; i++ {
 			for _, j := range p.divide(ctx, sources[i]) {
+				j.batches, j.due, j.backlog = make(chan B, 4), make(chan struct{}), backlog
 				ordered <- j
 				work <- j
 			}
@@ -121,7 +130,7 @@ func (p Parse[B]) divide(ctx context.Context, s *Source) []*job[B] {
 	}
 	jobs := make([]*job[B], len(parts))
 	for i, part := range parts {
-		jobs[i] = &job[B]{source: s, open: open, part: part, share: s.Size / int64(len(parts)), last: i == len(parts)-1, batches: make(chan B, 4)}
+		jobs[i] = &job[B]{source: s, open: open, part: part, share: s.Size / int64(len(parts)), last: i == len(parts)-1}
 	}
 	return jobs
 }
@@ -142,12 +151,32 @@ func (j *job[B]) run(ctx context.Context, worker Worker[B]) {
 		if pending = !worker.Add(j.source, r); pending {
 			return nil
 		}
-		j.batches <- worker.Flush()
+		j.hand(worker.Flush())
 		return ctx.Err()
 	})
 	if pending {
-		j.batches <- worker.Flush()
+		j.hand(worker.Flush())
 	}
+}
+
+func (j *job[B]) hand(batch B) {
+	j.held = append(j.held, batch)
+	select {
+	case j.backlog <- struct{}{}:
+		j.places++
+	case <-j.due:
+		j.release(func(batch B) { j.batches <- batch })
+	}
+}
+
+func (j *job[B]) release(take func(B)) {
+	for _, batch := range j.held {
+		take(batch)
+	}
+	for ; j.places > 0; j.places-- {
+		<-j.backlog
+	}
+	j.held = nil
 }
 
 // gather drains every job, even after a failure, so that no worker is left blocked and no file open.
@@ -161,9 +190,12 @@ func (p Parse[B]) gather(ctx context.Context, ordered <-chan *job[B], cancel con
 	}
 	var outcome Outcome
 	for j := range ordered {
+		take := func(batch B) { try(func() error { return p.Batch(j.source, batch) }) }
+		close(j.due)
 		for batch := range j.batches {
-			try(func() error { return p.Batch(j.source, batch) })
+			take(batch)
 		}
+		j.release(take)
 		p.Progress.Advance(j.share)
 		outcome.Records, outcome.Recovered = outcome.Records+j.records, outcome.Recovered+j.recovered
 		outcome.Assumed |= j.assumed

@@ -5,6 +5,7 @@
 package dfa
 
 import (
+	"maps"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -28,7 +29,7 @@ type Regexp struct {
 	// class is the same for bytes that no instruction tells apart. Class 0 is for those beyond ASCII, and the last for the text's end.
 	class   [256]uint8
 	classes int
-	start   *state
+	start   func() *state
 
 	mu     sync.Mutex
 	states map[place]*state
@@ -49,30 +50,37 @@ type state struct {
 // The search ends in one of these, which alone have no next.
 var matched, failed, givenUp = new(state), new(state), new(state)
 
-// MustCompile takes the syntax of package regexp, and panics as that does.
+// MustCompile takes the syntax of package regexp, and panics as that does. Most of the work waits for the first text.
 func MustCompile(expression string) *Regexp {
-	re := &Regexp{states: map[place]*state{}, start: givenUp}
-	re.slow = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 	parsed, err := syntax.Parse(expression, syntax.Perl)
-	if err == nil {
-		re.program, err = syntax.Compile(parsed.Simplify())
-	}
 	if err != nil {
 		panic(err)
 	}
-	if len(re.program.Inst) <= maxInstructions {
+	re := &Regexp{states: map[place]*state{}}
+	re.slow = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+	re.start = sync.OnceValue(func() *state {
+		re.program, _ = syntax.Compile(parsed.Simplify()) // it has no errors to give
+		if len(re.program.Inst) > maxInstructions {
+			return givenUp
+		}
 		re.classify()
-		re.start = re.stateAt(place{last: endOfText})
-	}
+		return re.stateAt(place{last: endOfText})
+	})
 	return re
 }
 
 func (re *Regexp) classify() {
-	classes := map[string]uint8{}
+	distinct := map[string]*syntax.Inst{}
+	for i := range re.program.Inst {
+		if in := &re.program.Inst[i]; in.Op >= syntax.InstRune {
+			distinct[string(append([]rune{rune(in.Arg)}, in.Rune...))] = in
+		}
+	}
+	tests, classes := slices.Collect(maps.Values(distinct)), map[string]uint8{}
 	for c := range rune(utf8.RuneSelf) {
 		takers := []rune{sortOf(c)}
-		for i := range re.program.Inst {
-			if takes(&re.program.Inst[i], c) {
+		for i, in := range tests {
+			if in.MatchRune(c) {
 				takers = append(takers, rune(i))
 			}
 		}
@@ -95,8 +103,6 @@ func sortOf(c rune) rune {
 	return ' '
 }
 
-func takes(in *syntax.Inst, c rune) bool { return in.Op >= syntax.InstRune && in.MatchRune(c) }
-
 // Match reports whether text holds a match.
 func (re *Regexp) Match(text []byte) bool {
 	end := run(re, text)
@@ -109,8 +115,32 @@ func (re *Regexp) MatchString(text string) bool {
 	return end == matched || end == givenUp && re.slow().MatchString(text)
 }
 
+// FindStringSubmatch is that of package regexp, which is asked only about a text that may match.
+func (re *Regexp) FindStringSubmatch(text string) []string {
+	if run(re, text) == failed {
+		return nil
+	}
+	return re.slow().FindStringSubmatch(text)
+}
+
+// FindAllStringSubmatch is that of package regexp, likewise.
+func (re *Regexp) FindAllStringSubmatch(text string, most int) [][]string {
+	if run(re, text) == failed {
+		return nil
+	}
+	return re.slow().FindAllStringSubmatch(text, most)
+}
+
+// ReplaceAllString is that of package regexp, likewise.
+func (re *Regexp) ReplaceAllString(text, replacement string) string {
+	if run(re, text) == failed {
+		return text
+	}
+	return re.slow().ReplaceAllString(text, replacement)
+}
+
 func run[Text string | []byte](re *Regexp, text Text) *state {
-	s := re.start
+	s := re.start()
 	for i := 0; i < len(text) && s.next != nil; i++ {
 		class := re.class[text[i]]
 		next := s.next[class].Load()
@@ -161,8 +191,9 @@ func (re *Regexp) step(from place, c rune) *state {
 			if syntax.EmptyOp(in.Arg)&^context == 0 {
 				todo = append(todo, rune(in.Out))
 			}
+		case syntax.InstFail:
 		default:
-			if takes(in, c) {
+			if in.MatchRune(c) {
 				waiting = append(waiting, rune(in.Out))
 			}
 		}

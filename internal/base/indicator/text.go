@@ -2,13 +2,14 @@ package indicator
 
 import (
 	"iter"
-	"regexp"
+
+	"github.com/daubert-dfir/daubert/internal/base/dfa"
 )
 
 var (
-	urlInText     = regexp.MustCompile(`(?i)\b(?:https?|ftp)://[^\s"'<>()|;,]+`)
-	addressInText = regexp.MustCompile(`(?:^|[^\w.])((?:\d{1,3}\.){3}\d{1,3})(?:$|[^\w.])`)
-	fileInText    = regexp.MustCompile(`(?i)\b[a-z]:\\[^\s"'<>|;*?]+\.(?:exe|dll|ps1|bat|cmd|vbs|js|hta|sys|scr|dmp|aspx?|jsp|php)\b`)
+	urlInText     = dfa.MustCompile(`(?i)\b(?:https?|ftp)://[^\s"'<>()|;,]+`)
+	addressInText = dfa.MustCompile(`(?:^|[^\w.])((?:\d{1,3}\.){3}\d{1,3})(?:$|[^\w.])`)
+	fileInText    = dfa.MustCompile(`(?i)\b[a-z]:\\[^\s"'<>|;*?]+\.(?:exe|dll|ps1|bat|cmd|vbs|js|hta|sys|scr|dmp|aspx?|jsp|php)\b`)
 )
 
 // A text gives at most this many values of each type.
@@ -19,7 +20,7 @@ func InText(text string) iter.Seq2[Type, string] {
 	return func(yield func(Type, string) bool) {
 		for _, sought := range []struct {
 			sort Type
-			form *regexp.Regexp
+			form *dfa.Regexp
 		}{{URL, urlInText}, {Path, fileInText}, {IP, addressInText}} {
 			for _, match := range sought.form.FindAllStringSubmatch(text, maxInText) {
 				if !yield(sought.sort, match[len(match)-1]) {

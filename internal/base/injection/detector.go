@@ -5,6 +5,7 @@
 package injection
 
 import (
+	"bytes"
 	"hash/maphash"
 	"sync"
 	"sync/atomic"
@@ -25,6 +26,8 @@ const (
 	minText = 6
 	// longName is longer than nearly all the names that Windows gives to fields.
 	longName = 26
+	// An instruction that starts on another line ends within lineEnd bytes of a long one.
+	longLine, lineEnd = 1024, 256
 )
 
 // harmless holds the hashes of the latest values that were, since evidence repeats its paths and names, and findings quote them.
@@ -108,11 +111,36 @@ func (d *Detector) unlessHarmless(key []byte, load func() []byte) (Hit, bool) {
 	if slot.Load() == hash {
 		return Hit{}, false
 	}
-	hit, found := d.reader.read(load())
-	if !found {
-		slot.Store(hash)
+	if text := load(); !d.isHarmlessInParts(text) {
+		if hit, found := d.reader.read(text); found {
+			return hit, true
+		}
 	}
-	return hit, found
+	slot.Store(hash)
+	return Hit{}, false
+}
+
+// isHarmlessInParts reads each long line by itself, and the rest with only the two ends of those. PowerShell repeats
+// the command line of a session, among other lines, in each of its thousands of events, and so that is read once.
+func (d *Detector) isHarmlessInParts(text []byte) bool {
+	if len(text) < longLine {
+		return false
+	}
+	var rest []byte
+	for line := range bytes.Lines(text) {
+		if len(line) == len(text) {
+			return false
+		} else if len(line) < longLine {
+			rest = append(rest, line...)
+			continue
+		}
+		if _, found := d.unlessHarmless(line, func() []byte { return line }); found {
+			return false
+		}
+		rest = append(append(append(rest, line[:lineEnd]...), apart...), line[len(line)-lineEnd:]...)
+	}
+	_, found := d.reader.read(rest)
+	return !found
 }
 
 var detectors = sync.Pool{New: func() any { return new(Detector) }}

@@ -2,10 +2,10 @@ package injection
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"sort"
 
+	"github.com/daubert-dfir/daubert/internal/base/dfa"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
@@ -107,7 +107,7 @@ func (r *reader) hasStockWords(start, end int) bool {
 	return stock <= stockEnough
 }
 
-var scriptSyntax = regexp.MustCompile(`\$[A-Za-z_{]|<#|(?:^|\n)\s*(?:# |//)| -{1,2}[a-zA-Z]{2}|[a-z]\(\)|\) *\{`)
+var scriptSyntax = dfa.MustCompile(`\$[A-Za-z_{]|<#|(?:^|\n)\s*(?:# |//)| -{1,2}[a-zA-Z]{2}|[a-z]\(\)|\) *\{`)
 
 func (r *reader) isScript(start, end int) bool {
 	origin, from := r.letters.origin, int32(0)

@@ -15,6 +15,8 @@ import (
 	"unicode/utf8"
 
 	encodings "golang.org/x/text/encoding/unicode"
+
+	"github.com/daubert-dfir/daubert/internal/base/dfa"
 )
 
 // The limits of decoding one record. Scripts compress about tenfold, so MaxRatio only stops a bomb.
@@ -121,7 +123,7 @@ func isEncodedSwitch(word string) bool {
 var (
 	concatenation = regexp.MustCompile(`['"]+\s*\+\s*['"]+`)
 	// A literal may have gaps, which the -f operator fills with single letters.
-	literal = regexp.MustCompile(`['"]([A-Za-z0-9+/={}]{12,})(?:['"]+\)*\s*-f\s*((?:['"]+[^'"]['"]+,?)+))?`)
+	literal = dfa.MustCompile(`['"]([A-Za-z0-9+/={}]{12,})(?:['"]+\)*\s*-f\s*((?:['"]+[^'"]['"]+,?)+))?`)
 )
 
 // base64Literals gives the quoted strings of a script that calls FromBase64String, since it may pass any of them by a variable.

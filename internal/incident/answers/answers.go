@@ -94,8 +94,9 @@ type analysis struct {
 	byID                     map[string]*sign
 	// isListed holds the findings that are among the leads or the explained.
 	isListed map[string]bool
-	// extent is what all the incidents did.
+	// extent is what all the incidents did, and extents what each did.
 	*extent
+	extents map[*incident.Incident]*extent
 }
 
 func conclude(in Case, files []casefile.File, survey *hosts.Survey) Answers {

@@ -51,7 +51,7 @@ type fact struct {
 // analyse sorts the findings by their attribution, and takes the measure of the incidents.
 func analyse(in Case) *analysis {
 	a := &analysis{Case: in, Quarantine: QuarantineOf(in.Findings), byID: map[string]*sign{}, isListed: map[string]bool{}}
-	a.Assessments = map[string]Assessment{}
+	a.Assessments, a.extents = map[string]Assessment{}, map[*incident.Incident]*extent{}
 	for _, f := range in.Findings {
 		assessment := assess(f, in.Reviews.Of(f))
 		a.Assessments[f.ID] = assessment
@@ -80,7 +80,8 @@ func analyse(in Case) *analysis {
 		}
 	}
 	for _, one := range in.Incidents {
-		one.Story = a.extentOf(one).story()
+		a.extents[one] = a.extentOf(one)
+		one.Story = a.extents[one].story()
 	}
 	a.extent = a.extentOf(in.Incidents...)
 	return a

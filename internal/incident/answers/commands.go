@@ -9,6 +9,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/account"
 	"github.com/daubert-dfir/daubert/internal/artifact/programs"
+	"github.com/daubert-dfir/daubert/internal/base/dfa"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
@@ -41,9 +42,9 @@ func fromCommand(command string) *foothold {
 }
 
 var (
-	redirected  = regexp.MustCompile(`(?:>|\btee\s+(?:-a\s+)?)\s*([~/$.][^\s"';|&]+)`)
-	enabledUnit = regexp.MustCompile(`\bsystemctl\s+(?:--\S+\s+)*enable\s+(?:--\S+\s+)*(?:\S*/)?([\w@-]+)(\.[a-z]+)?`)
-	intoCrontab = regexp.MustCompile(`\|\s*(?:sudo\s+)?(?:/usr/bin/)?crontab\b`)
+	redirected  = dfa.MustCompile(`(?:>|\btee\s+(?:-a\s+)?)\s*([~/$.][^\s"';|&]+)`)
+	enabledUnit = dfa.MustCompile(`\bsystemctl\s+(?:--\S+\s+)*enable\s+(?:--\S+\s+)*(?:\S*/)?([\w@-]+)(\.[a-z]+)?`)
+	intoCrontab = dfa.MustCompile(`\|\s*(?:sudo\s+)?(?:/usr/bin/)?crontab\b`)
 )
 
 // fromShell reads which of the files that Linux acts on by itself a command writes to.
@@ -123,7 +124,7 @@ func fromTool(program string, words []string) *foothold {
 	return nil
 }
 
-var accountInCommand = regexp.MustCompile(`(?i)\s(?:/user:|/u:|/u\s+|-u\s+|/ru\s+|-username\s+)["']?([\pL\d][^\s"']*)`)
+var accountInCommand = dfa.MustCompile(`(?i)\s(?:/user:|/u:|/u\s+|-u\s+|/ru\s+|-username\s+)["']?([\pL\d][^\s"']*)`)
 
 // accountsNamedIn lists the accounts that a command was given to log on with.
 func accountsNamedIn(command string) (found []account.Account) {
@@ -141,7 +142,7 @@ var (
 	webClients = []string{"curl", "wget", "nslookup"}
 	// takesValue lists their options whose value could pass for a host's name.
 	takesValue = strings.Fields("-o -O -A -H -T -d -F -b -c -e -u -K --output --user-agent --upload-file --data --config")
-	webName    = regexp.MustCompile(`(?i)[\s"'](www\.(?:[a-z0-9-]+\.)+[a-z]{2,})\b`)
+	webName    = dfa.MustCompile(`(?i)[\s"'](www\.(?:[a-z0-9-]+\.)+[a-z]{2,})\b`)
 	hostName   = regexp.MustCompile(`(?i)^(?:[a-z0-9-]+\.)+[a-z]{2,}$`)
 )
 

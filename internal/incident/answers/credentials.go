@@ -1,11 +1,11 @@
 package answers
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/base/dfa"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
@@ -63,7 +63,7 @@ func isPlainTheft(s *sign) bool {
 	})
 }
 
-var goldenTicket = regexp.MustCompile(`(?i)(?:kerberos::|\s)golden\s.*/(?:krbtgt|rc4|aes128|aes256):|ticketer.*\s-(?:nthash|aeskey)\s`)
+var goldenTicket = dfa.MustCompile(`(?i)(?:kerberos::|\s)golden\s.*/(?:krbtgt|rc4|aes128|aes256):|ticketer.*\s-(?:nthash|aeskey)\s`)
 
 // forgesDomainTicket reports whether a command is given krbtgt's key. A ticket for one service takes that service's key instead.
 func forgesDomainTicket(command string) bool {

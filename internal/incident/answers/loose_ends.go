@@ -35,7 +35,7 @@ func (a *analysis) looseEnds() (ends []LooseEnd) {
 				add("origin", s.Records[0], "On "+s.Host+at(s)+", "+s.Text+". No link shows what led to that.", s)
 			}
 		}
-		e := a.extentOf(one)
+		e := a.extents[one]
 		for _, tool := range e.tools {
 			wrote := func(s *incident.Step) bool {
 				return s.Is(event.FileCreated, event.FileDownloaded) && sameThing(s.Subject(), tool.name)

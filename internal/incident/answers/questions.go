@@ -236,7 +236,7 @@ func (a *analysis) entry() Question {
 		q.Points = append(q.Points, told(s))
 	}
 	for _, one := range a.incidents[1:min(len(a.incidents), maxPoints)] {
-		if other := a.extentOf(one).wayIn(); other.text != way.text {
+		if other := a.extents[one].wayIn(); other.text != way.text {
 			q.Points = append(q.Points, cite("Incident "+one.ID+": "+other.text, other.steps...))
 		}
 	}

@@ -190,6 +190,9 @@ func (g *Graph) addFinding(f *finding.Finding) {
 }
 
 func (g *Graph) addEvent(r *record.Record) *Node {
+	if n := g.nodes[TimelineEvent+":"+r.ID()]; n != nil {
+		return n
+	}
 	n := g.add(TimelineEvent, r.ID(), artifact.Gist(r))
 	n.Attributes = map[string]string{"kind": r.Kind, "mechanism": artifact.Mechanism(r)}
 	if record.Plausible(r.Time) {

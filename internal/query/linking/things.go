@@ -179,7 +179,14 @@ func Holds(command, name string) bool {
 
 // SameCommand reports whether two logs give one command line, whatever they make of its quotes and spaces.
 func SameCommand(a, b string) bool {
-	return a != "" && len(a) < 2*len(b) && lettersOf(a) == lettersOf(b)
+	if a == "" || len(a) >= 2*len(b) {
+		return false
+	}
+	// Encoded commands are long, and most differ early.
+	const glance = 256
+	startOfA, startOfB := lettersOf(a[:min(len(a), glance)]), lettersOf(b[:min(len(b), glance)])
+	startAlike := strings.HasPrefix(startOfA, startOfB) || strings.HasPrefix(startOfB, startOfA)
+	return startAlike && lettersOf(a) == lettersOf(b)
 }
 
 func named(p pair) Proof {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/daubert-dfir/daubert/internal/base/meanwhile"
 	"github.com/daubert-dfir/daubert/internal/base/severity"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
@@ -62,11 +63,14 @@ func Explore(ctx context.Context, c *casefile.Case, contents *report.Contents, p
 		return nil, err
 	}
 	defer r.gate.Close()
+	counting := meanwhile.Do(func() (*Activity, error) { return activityOf(ctx, r.gate.Snapshot(), r.gate.Coverage(), contents) })
 	x, err := r.explore(ctx, c, contents, bytesBudget)
-	if err == nil {
-		x.Activity, err = activityOf(ctx, r.gate.Snapshot(), r.gate.Coverage(), contents)
+	activity, uncounted := counting()
+	if err != nil {
+		return nil, err
 	}
-	return &Report{contents, x}, err
+	x.Activity = activity
+	return &Report{contents, x}, uncounted
 }
 
 func (r *reader) explore(ctx context.Context, c *casefile.Case, contents *report.Contents, withBytes int) (*Explorer, error) {
