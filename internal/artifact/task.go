@@ -101,6 +101,7 @@ func taskTriggers(t *task.Task) (triggers []string) {
 var _ = register(&Artifact{
 	Name: "tasks", Title: "Scheduled tasks", Version: 1, Platform: Windows, Kinds: []*Kind{taskKind},
 	Recognise: func(_ string, head []byte) bool { return task.IsXML(head) || task.IsJob(head) },
+	Signed:    true,
 	// Tasks have no extension. The folder is open to all users, and attackers drop other files there.
 	Promised: func(name string) bool {
 		return taskStore.MatchString(name) && (path.Ext(name) == "" || path.Ext(name) == ".job")

@@ -47,7 +47,7 @@ func NewBlockBuilder() *BlockBuilder {
 }
 
 func newCompressor(options ...zstd.EOption) *zstd.Encoder {
-	options = append(options, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
+	options = append(options, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(2*blockSize))
 	compressor, _ := zstd.NewWriter(nil, options...) // the options are valid
 	return compressor
 }

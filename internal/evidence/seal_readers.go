@@ -63,13 +63,25 @@ func (g *guardedReader) block(index int64) (block []byte, err error) {
 	slot := &g.recent[g.oldest]
 	g.oldest = (g.oldest + 1) % len(g.recent)
 	if slot.bytes == nil {
-		slot.bytes = make([]byte, min(SealBlock, g.seal.Size))
+		slot.bytes = sealBuffers.Get().(*[SealBlock]byte)[:]
 	}
 	slot.index = index
 	if slot.bytes, err = g.seal.Check(g.Reader, index, slot.bytes); err != nil {
 		g.alarm(err)
 	}
 	return slot.bytes, err
+}
+
+func (g *guardedReader) Close() error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for i := range g.recent {
+		if block := g.recent[i].bytes; block != nil {
+			sealBuffers.Put((*[SealBlock]byte)(block[:SealBlock]))
+			g.recent[i].bytes = nil
+		}
+	}
+	return g.Reader.Close()
 }
 
 // Trail remembers which blocks of a file were read, so that just those need checking after a run.

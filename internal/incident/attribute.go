@@ -10,15 +10,34 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
+	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
-// Of is Attribute with the case's trace.
-func Of(c *casefile.Case, store casefile.Snapshot, findings []*finding.Finding, reviews *review.Book) ([]*Incident, error) {
-	trace, err := TraceOf(c, store)
-	if err != nil {
-		return nil, err
+// Case is a case's findings, each with its attribution, and the incidents that they and the reviews make.
+type Case struct {
+	Snapshot  casefile.Snapshot
+	Findings  []*finding.Finding
+	Reviews   *review.Book
+	Incidents []*Incident
+	// IsTraced is false if its links have never been followed, and cannot be without the evidence.
+	IsTraced bool
+}
+
+// Read loads a case as it was at a snapshot.
+func Read(c *casefile.Case, snapshot casefile.Snapshot) (in Case, err error) {
+	in.Snapshot = snapshot
+	if in.Findings, err = verify.Findings(c, snapshot); err != nil {
+		return in, err
 	}
-	return Attribute(trace, findings, reviews), nil
+	if in.Reviews, err = review.Load(snapshot, c.ID); err != nil {
+		return in, err
+	}
+	trace, err := TraceOf(c, snapshot)
+	if err != nil {
+		return in, err
+	}
+	in.Incidents, in.IsTraced = Attribute(trace, in.Findings, in.Reviews), trace.AsOf > 0
+	return in, nil
 }
 
 // Attribute gives a case's incidents in order of time, and sets the attribution of each finding in force.

@@ -9,7 +9,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/link"
-	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
@@ -44,19 +43,11 @@ func attributeStored(c *casefile.Case, f *finding.Finding) (hasIncident bool, er
 	if err != nil {
 		return false, err
 	}
-	findings, err := verify.Findings(c, snapshot)
-	if err != nil {
-		return false, err
-	}
-	reviews, err := review.Load(snapshot, c.ID)
-	if err != nil {
-		return false, err
-	}
-	incidents, err := Of(c, snapshot, findings, reviews)
-	if stored := slice.Find(findings, func(other *finding.Finding) bool { return other.ID == f.ID }); stored != nil {
+	in, err := Read(c, snapshot)
+	if stored := slice.Find(in.Findings, func(other *finding.Finding) bool { return other.ID == f.ID }); stored != nil {
 		f.Attribution = stored.Attribution
 	}
-	return len(incidents) > 0, err
+	return len(in.Incidents) > 0, err
 }
 
 // causing lists the relations in which the cause did the effect. Two records of one file or address may be anyone's.

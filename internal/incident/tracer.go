@@ -115,18 +115,15 @@ func (t *tracer) run() error {
 
 // visitAll loads each host's log while the one before it is visited.
 func (t *tracer) visitAll(hosts []string) {
-	load := func(host string) func() (*hostLog, error) {
+	var loads []func() (*hostLog, error)
+	for _, host := range hosts {
 		findings, submitted := t.findings[host], t.submitted[host]
-		return meanwhile.Do(func() (*hostLog, error) { return loadHost(t.ctx, t.gate, host, findings, submitted) })
+		loads = append(loads, func() (*hostLog, error) { return loadHost(t.ctx, t.gate, host, findings, submitted) })
 	}
-	loading := load(hosts[0])
-	for i := range hosts {
-		log, err := loading()
-		if t.err = cmp.Or(t.err, err); t.err != nil {
+	for log, err := range meanwhile.Ahead(loads) {
+		t.err = cmp.Or(t.err, err)
+		if t.err != nil {
 			return
-		}
-		if i+1 < len(hosts) {
-			loading = load(hosts[i+1])
 		}
 		t.visit(log)
 	}

@@ -33,9 +33,7 @@ func Gather(c *casefile.Case, version string) (*Contents, error) {
 	contents.Audit.Runs = listed(in.Coverage.Runs)
 	contents.Coverage = Coverage{listed(in.Coverage.Hosts), listed(in.Coverage.Files()), listed(gaps(in.Coverage))}
 	contents.nameRoots()
-	if contents.Warnings, err = Untraced(c, snapshot); err != nil {
-		return nil, err
-	}
+	contents.Warnings = Untraced(in.Case)
 	contents.Validators = listed(validators(in.Findings))
 	if err := contents.readContradictions(snapshot); err != nil {
 		return nil, err

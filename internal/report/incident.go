@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/base/slice"
-	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/incident"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
@@ -78,13 +77,12 @@ func Tell(one *incident.Incident) []*ToldStep {
 }
 
 // Untraced gives a warning if the links of a case have not been followed, as in an earlier release's without its evidence.
-func Untraced(c *casefile.Case, store casefile.Snapshot) (warnings []string, err error) {
-	trace, err := incident.TraceOf(c, store)
-	if trace.AsOf == 0 {
+func Untraced(in incident.Case) (warnings []string) {
+	if !in.IsTraced {
 		warnings = []string{"The links of this case have not been traced, so its incidents and the answers are incomplete. " +
 			"Run `daubert triage` on it again, with its evidence at hand."}
 	}
-	return warnings, err
+	return warnings
 }
 
 // Attributed is false for a report that was exported before findings were attributed. It has no leads, which is not to say none.

@@ -191,7 +191,8 @@ func (g *Gate) checkPlatform(c *claimCheck) {
 
 // Mentions reports whether some field of a record holds text as whole tokens.
 func Mentions(r *record.Record, text string) bool {
-	return slices.ContainsFunc(allValues(r), func(value string) bool { return holdsQuote(r, value, text) })
+	values := allValues(r)
+	return slices.Contains(values, text) || slices.ContainsFunc(values, func(value string) bool { return holdsQuote(r, value, text) })
 }
 
 func checkProof(c *claimCheck) {

@@ -76,13 +76,13 @@ func findingsCommand(a *app) *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			return withCase(args[0], func(c *casefile.Case) error {
 				all, err := readReviewed(c)
-				findings := all.findings
+				findings := all.Findings
 				if err == nil && len(args) > 1 {
 					findings, err = chooseFindings(findings, args[1:])
 				}
 				var work casefile.ModelWork
 				if err == nil {
-					work, err = all.Book.ModelWork(all.Snapshot, all.findings)
+					work, err = all.Reviews.ModelWork(all.Snapshot, all.Findings)
 				}
 				if err == nil {
 					err = a.sayUnfinished(all.Snapshot)
@@ -95,17 +95,17 @@ func findingsCommand(a *app) *cobra.Command {
 							*finding.Finding
 							Review   review.Standing     `json:"review"`
 							Disputed []*casefile.Opinion `json:"disputed,omitempty"`
-						}{f, all.Of(f), work.Dissent(f.ID)})
+						}{f, all.Reviews.Of(f), work.Dissent(f.ID)})
 					}
 				case len(args) > 1:
 					for _, f := range findings {
-						a.printFinding(f, all.Book, work.Dissent(f.ID)...)
+						a.printFinding(f, all.Reviews, work.Dissent(f.ID)...)
 					}
 				case len(findings) == 0:
 					a.say("the case has no findings")
 				default:
 					slices.SortStableFunc(findings, finding.InStoryOrder)
-					a.printFindings(findings, true, all.Book)
+					a.printFindings(findings, true, all.Reviews)
 				}
 				_ = a.out.Flush() // so that no message lands inside a line; an error stays for the last flush
 				for _, caveat := range modelCaveats(work) {

@@ -25,9 +25,9 @@ func hostsCommand(a *app) *cobra.Command {
 				return usage("give --logons or --rare, not both")
 			}
 			return withCase(args[0], func(c *casefile.Case) error {
-				snapshot, err := c.Snapshot()
+				in, err := readReviewed(c)
 				if err == nil {
-					err = a.sayUntraced(c, snapshot)
+					err = a.sayUntraced(in)
 				}
 				if err != nil {
 					return err

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"strings"
 	"time"
 
@@ -47,7 +46,7 @@ func incidentsCommand(a *app) *cobra.Command {
 				case len(told.Incidents) == 0:
 					a.say("no incident was found; the case has %s to check", words.Count(len(told.Leads), "lead"))
 				}
-				return a.sayUntraced(c, snapshot)
+				return a.sayUntraced(in.Case)
 			})
 		},
 	}
@@ -56,12 +55,11 @@ func incidentsCommand(a *app) *cobra.Command {
 }
 
 // sayUntraced is sayUnfinished for the commands that rest on links.
-func (a *app) sayUntraced(c *casefile.Case, snapshot casefile.Snapshot) error {
-	warnings, err := report.Untraced(c, snapshot)
-	for _, warning := range warnings {
+func (a *app) sayUntraced(in incident.Case) error {
+	for _, warning := range report.Untraced(in) {
 		a.say("%s", warning)
 	}
-	return cmp.Or(err, a.sayUnfinished(snapshot))
+	return a.sayUnfinished(in.Snapshot)
 }
 
 func (a *app) printIncident(one *incident.Incident) {

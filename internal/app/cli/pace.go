@@ -6,20 +6,21 @@ import (
 	"runtime/metrics"
 )
 
-// A small heap may triple between collections. A large one gets this much room, or half its size if that is more.
-const collectorRoom = 160 << 20
+// Between collections the heap may grow by this much and a third of its size.
+const collectorRoom = 96 << 20
 
 // runtimeRoom is for stacks and the collector's own tables.
 const runtimeRoom = 32 << 20
 
 // paceCollector sets the garbage collector's pace and its soft limit, now and after each collection.
 func paceCollector() {
+	const smallestHeap = 4 << 20 // the runtime takes any smaller one for this
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	size := int64(max(1, live[0].Value.Uint64()))
-	percent := min(200, max(50, 100*collectorRoom/size))
-	debug.SetGCPercent(int(percent))
+	size := int64(max(smallestHeap, live[0].Value.Uint64()))
+	room := collectorRoom + size/3
+	debug.SetGCPercent(int(100 * room / size))
 	// Without a limit, the pages that small objects have left are still held when large ones, such as the report, take new pages.
-	debug.SetMemoryLimit(size + max(collectorRoom, size/2) + size/8 + runtimeRoom)
+	debug.SetMemoryLimit(size + room + size/8 + runtimeRoom)
 	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }

@@ -12,12 +12,10 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
-	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/incident"
 	"github.com/daubert-dfir/daubert/internal/incident/examine"
 	"github.com/daubert-dfir/daubert/internal/report/web"
-	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 // reviewAction is an action as it is typed, with what it acts on and the flags that only some actions take.
@@ -132,25 +130,13 @@ func completeRequest(request *examine.Request, cmd *cobra.Command, name string, 
 	return nil
 }
 
-// reviewed is a case's findings with its reviews.
-type reviewed struct {
-	casefile.Snapshot
-	findings  []*finding.Finding
-	incidents []*incident.Incident
-	*review.Book
-}
-
-func readReviewed(c *casefile.Case) (r reviewed, err error) {
-	if r.Snapshot, err = c.Snapshot(); err == nil {
-		r.findings, err = verify.Findings(c, r.Snapshot)
+// readReviewed gives a case's findings as they are now, with its reviews and incidents.
+func readReviewed(c *casefile.Case) (incident.Case, error) {
+	snapshot, err := c.Snapshot()
+	if err != nil {
+		return incident.Case{}, err
 	}
-	if err == nil {
-		r.Book, err = review.Load(r.Snapshot, c.ID)
-	}
-	if err == nil {
-		r.incidents, err = incident.Of(c, r.Snapshot, r.findings, r.Book)
-	}
-	return r, err
+	return incident.Read(c, snapshot)
 }
 
 // sign shows what is to be signed, asks for the key once, signs, and renews the case's report.
@@ -199,13 +185,13 @@ func (a *app) review(ctx context.Context, c *casefile.Case, options signOptions,
 	if err != nil {
 		return err
 	}
-	for _, f := range after.findings {
-		if state := after.Of(f).State; state != before.Of(f).State {
+	for _, f := range after.Findings {
+		if state := after.Reviews.Of(f).State; state != before.Reviews.Of(f).State {
 			a.say("%s is now: %s", f.ID, state.Words())
 		}
 	}
-	if request.Action == review.Intruder || len(after.incidents) > len(before.incidents) {
-		for _, one := range after.incidents {
+	if request.Action == review.Intruder || len(after.Incidents) > len(before.Incidents) {
+		for _, one := range after.Incidents {
 			a.say("incident %s has %s and %s; `daubert incidents` tells it", one.ID,
 				words.Count(len(one.Steps), "step"), words.Count(len(one.Findings), "finding"))
 		}
@@ -225,15 +211,17 @@ func (a *app) listReviews(c *casefile.Case, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	a.printReviews(r.Reviews, asJSON)
+	a.printReviews(r.Reviews.Reviews, asJSON)
 	var ids []string
-	for _, f := range slices.DeleteFunc(r.findings, func(f *finding.Finding) bool { return !f.Stands() || !r.Of(f).State.Pending() }) {
-		ids = append(ids, f.ID)
+	for _, f := range r.Findings {
+		if f.Stands() && r.Reviews.Of(f).State.Pending() {
+			ids = append(ids, f.ID)
+		}
 	}
 	if !asJSON {
 		a.print("%s", strings.TrimSuffix(words.Count(len(ids), "finding")+" to review: "+strings.Join(ids, " "), ": "))
 	}
-	for _, forged := range r.Forged {
+	for _, forged := range r.Reviews.Forged {
 		a.say("the signature of %s does not hold, so it has no effect", forged.ID)
 	}
 	return nil

@@ -125,17 +125,24 @@ func (j *judgeStage) judgeHosts(ctx context.Context, hosts []string) (err error)
 		return err
 	}
 	defer gate.Close()
+	var works []func() (*matchedHost, error)
+	for _, host := range hosts {
+		works = append(works, func() (*matchedHost, error) { return j.proposeByRules(ctx, gate, host) })
+	}
 	// One batch goes through the gate while the next is prepared.
 	b, submitting := &findingBatch{gate: gate}, func() (any, error) { return nil, nil }
 	defer func() {
 		_, failure := submitting()
 		err = cmp.Or(err, failure)
 	}()
-	for i, host := range hosts {
-		if err := j.prepare(ctx, b, host); err != nil {
-			return fmt.Errorf("%s: %w", host, err)
+	for h, err := range meanwhile.Ahead(works) {
+		if err == nil {
+			err = j.prepare(ctx, b, h)
 		}
-		if len(b.findings) >= findingsPerCommit || i == len(hosts)-1 {
+		if err != nil {
+			return fmt.Errorf("%s: %w", h.name, err)
+		}
+		if len(b.findings) >= findingsPerCommit || h.name == hosts[len(hosts)-1] {
 			if _, err := submitting(); err != nil {
 				return err
 			}
@@ -147,16 +154,25 @@ func (j *judgeStage) judgeHosts(ctx context.Context, hosts []string) (err error)
 	return nil
 }
 
+// matchedHost is a host's matches, and the findings that the rules make of them.
+type matchedHost struct {
+	name       string
+	hits       []*detect.Hit
+	injections []injected
+	byRules    detect.Proposals
+}
+
+func (j *judgeStage) proposeByRules(ctx context.Context, gate *verify.Gate, host string) (h *matchedHost, err error) {
+	h = &matchedHost{name: host}
+	if h.hits, h.injections, err = j.matches(host); err == nil {
+		h.byRules, err = j.gatherer.Propose(ctx, h.hits, gate.Record)
+	}
+	return h, err
+}
+
 // prepare puts one host's findings in the batch.
-func (j *judgeStage) prepare(ctx context.Context, b *findingBatch, host string) error {
-	hits, injections, err := j.matches(host)
-	if err != nil {
-		return err
-	}
-	byRules, err := j.gatherer.Propose(ctx, hits, b.gate.Record)
-	if err != nil {
-		return err
-	}
+func (j *judgeStage) prepare(ctx context.Context, b *findingBatch, h *matchedHost) error {
+	host, hits, byRules := h.name, h.hits, h.byRules
 	inMemory, err := j.examineMemory(ctx, b.gate, slice.Filter(j.byHost[host], func(s *casefile.Source) bool {
 		return s.Host == host && isMemory(s.Source) && j.atHand(s)
 	}))
@@ -173,7 +189,7 @@ func (j *judgeStage) prepare(ctx context.Context, b *findingBatch, host string) 
 	if err := detect.CiteBlocks(ctx, b.gate, host, proposed); err != nil {
 		return fmt.Errorf("looking for blocks: %w", err)
 	}
-	quarantined, err := proposeQuarantine(ctx, b.gate, host, injections)
+	quarantined, err := proposeQuarantine(ctx, b.gate, host, h.injections)
 	if err != nil {
 		return err
 	}

@@ -85,7 +85,7 @@ func (p Parse[B]) Run(ctx context.Context, sources []*Source) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	cores := runtime.GOMAXPROCS(0)
-	ahead := 4*cores + 24 // enough to keep the workers busy while Batch waits for a disk to sync
+	ahead := 4*cores + 56 // enough to keep the workers busy while Batch waits for a disk to sync
 	ordered, work := make(chan *job[B], ahead), make(chan *job[B], ahead)
 	backlog := make(chan struct{}, maxBacklog)
 	var running sync.WaitGroup

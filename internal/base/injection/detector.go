@@ -37,6 +37,8 @@ var harmless [1 << 16]atomic.Uint64
 type Detector struct {
 	value  []byte
 	reader reader
+	// lastRaw holds the last short value that was harmless at each place in a record. The next record most often has it again.
+	lastRaw [32][]byte
 }
 
 // Fields is the part of a record's view that screening reads.
@@ -80,10 +82,7 @@ func (d *Detector) Record(v Fields) (Hit, bool) {
 func (d *Detector) field(v Fields, raws rawView, i int) (Hit, bool) {
 	if raws != nil {
 		if raw, ok := raws.RawText(i); ok {
-			return d.unlessHarmless(raw, func() []byte {
-				d.value = v.Append(d.value[:0], i, 0)
-				return d.value
-			})
+			return d.raw(v, i, raw)
 		}
 	}
 	if v.IsBare(i) {
@@ -97,6 +96,21 @@ func (d *Detector) field(v Fields, raws rawView, i int) (Hit, bool) {
 		d.value = v.Append(d.value, i, item)
 	}
 	return d.unlessHarmless(d.value, d.loaded)
+}
+
+func (d *Detector) raw(v Fields, i int, raw []byte) (Hit, bool) {
+	last := &d.lastRaw[i%len(d.lastRaw)]
+	if bytes.Equal(raw, *last) {
+		return Hit{}, false
+	}
+	hit, found := d.unlessHarmless(raw, func() []byte {
+		d.value = v.Append(d.value[:0], i, 0)
+		return d.value
+	})
+	if !found && len(raw) < longLine {
+		*last = append((*last)[:0], raw...)
+	}
+	return hit, found
 }
 
 func (d *Detector) loaded() []byte { return d.value }

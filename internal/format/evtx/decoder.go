@@ -32,7 +32,6 @@ type Decoder struct {
 	recent   [32]placedTemplate        // some of placed, which spares nearly every look-up in it
 
 	steps, scratch []byte
-	computer       string
 	page           codepage.Page
 	carver         *carver // set while a leftover record is decoded
 }

@@ -54,7 +54,7 @@ func (e *Event) Find(folded string) int {
 
 // FindName is Find for a name as it is spelled.
 func (e *Event) FindName(label string) int {
-	if n := e.d.names.names[label]; n != nil {
+	if n := e.d.names.withLabel(label); n != nil {
 		return e.firstOf(n.eldest)
 	}
 	e.d.scratch = appendKey(e.d.scratch[:0], label)
@@ -89,14 +89,34 @@ func (e *Event) IsBare(i int) bool {
 
 // Append adds the text of one item of field i to dst.
 func (e *Event) Append(dst []byte, i, n int) []byte {
-	if n > 0 {
-		return e.appendItem(dst, &e.slots[i].more[n-1])
+	switch s := &e.slots[i]; {
+	case n > 0:
+		return e.appendItem(dst, &s.more[n-1])
+	case s.name.common != nil:
+		return append(dst, e.commonText(s)...)
+	default:
+		return e.appendItem(dst, &s.first)
 	}
-	return e.appendItem(dst, &e.slots[i].first)
+}
+
+// commonText decodes the first item of a field that is asked of every event, and by many.
+func (e *Event) commonText(s *slot) string {
+	known := s.name.common
+	if known.event == e.serial {
+		return known.text
+	}
+	known.event, known.decoded = e.serial, e.appendItem(known.decoded[:0], &s.first)
+	if known.text != string(known.decoded) {
+		known.text = string(known.decoded)
+	}
+	return known.text
 }
 
 // Text is Append as a string.
 func (e *Event) Text(i, n int) string {
+	if s := &e.slots[i]; n == 0 && s.name.common != nil {
+		return e.commonText(s)
+	}
 	e.d.scratch = e.Append(e.d.scratch[:0], i, n)
 	return string(e.d.scratch)
 }
@@ -145,10 +165,10 @@ func (e *Event) Time() time.Time {
 
 // Computer is the name of the host that logged the event.
 func (e *Event) Computer() string {
-	if text := e.text(e.d.names.computer); string(text) != e.d.computer {
-		e.d.computer = string(text)
+	if n := e.d.names.computer; n.event == e.serial {
+		return e.Text(n.slot, 0)
 	}
-	return e.d.computer
+	return ""
 }
 
 // Native reports whether Windows first logged the event into this very file. Forwarding, merging

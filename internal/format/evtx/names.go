@@ -29,6 +29,15 @@ type name struct {
 	member   string // how it opens a member of a JSON object; set on first use
 	namesake *name  // the next name that differs only in letter case and spaces
 	eldest   *name  // the first such name
+	// common is set for the fields that say which log and host an event is of, and its id.
+	common *latestText
+}
+
+// latestText is a field's text in the last event of which it was asked. Most events have that of the one before.
+type latestText struct {
+	event   uint64
+	text    string
+	decoded []byte
 }
 
 func keyOf(label string) string { return strings.ToLower(strings.ReplaceAll(label, " ", "")) }
@@ -62,7 +71,21 @@ func newNameTable() *nameTable {
 	t.created, t.computer = t.intern("TimeCreated_SystemTime"), t.intern("Computer")
 	t.message, t.values = t.intern("RenderingInfo_Culture"), t.intern("Values")
 	t.channel, t.provider = t.intern("Channel"), t.intern("Provider_Name")
+	for _, n := range []*name{t.channel, t.provider, t.eventID, t.computer} {
+		n.common = &latestText{}
+	}
 	return t
+}
+
+// withLabel gives the name that is spelled so, or nil.
+func (t *nameTable) withLabel(label string) *name {
+	switch label {
+	case "EventID":
+		return t.eventID
+	case "EventRecordID":
+		return t.recordID
+	}
+	return t.names[label]
 }
 
 // withKey gives the eldest name with this key. The keys that are asked of every event need no hashing.

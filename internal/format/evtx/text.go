@@ -25,7 +25,7 @@ func (e *Event) AppendWords(dst []byte) []byte {
 	for i := range e.slots {
 		s := &e.slots[i]
 		if !s.first.typed() {
-			dst = append(e.appendItem(dst, &s.first), '\n')
+			dst = append(e.Append(dst, i, 0), '\n')
 		}
 		for n := range s.more {
 			if !s.more[n].typed() {

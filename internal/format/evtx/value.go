@@ -94,7 +94,10 @@ func appendValue(dst []byte, kind byte, b []byte, page codepage.Page) []byte {
 		}
 		return wintype.AppendUTF16(dst, b)
 	case typeANSI:
-		return append(dst, page.Decode(bytes.TrimRight(b, "\x00"))...)
+		if b = bytes.TrimRight(b, "\x00"); codepage.IsASCII(b) {
+			return append(dst, b...)
+		}
+		return append(dst, page.Decode(b)...)
 	case typeInt8, typeInt16, typeInt32, typeInt64:
 		unused := 64 - 8*len(b)
 		return strconv.AppendInt(dst, int64(unsigned(b)<<unused)>>unused, 10)

@@ -3,17 +3,18 @@
 package answers
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/indicator"
+	"github.com/daubert-dfir/daubert/internal/base/meanwhile"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
 	"github.com/daubert-dfir/daubert/internal/incident"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
-	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 // Answers is all that is concluded from a case's findings.
@@ -49,28 +50,17 @@ type Answers struct {
 
 // Case is what the answers are drawn from.
 type Case struct {
-	Snapshot casefile.Snapshot
+	incident.Case
 	Coverage *casefile.Coverage
-	Findings []*finding.Finding
-	Reviews  *review.Book
-	// Incidents has been drawn from the findings and the reviews, and each finding has its attribution.
-	Incidents []*incident.Incident
 }
 
 // Read loads a case as it was at a snapshot.
 func Read(c *casefile.Case, snapshot casefile.Snapshot) (in Case, err error) {
-	in.Snapshot = snapshot
-	if in.Coverage, err = snapshot.Coverage(); err != nil {
-		return in, err
-	}
-	if in.Findings, err = verify.Findings(c, snapshot); err != nil {
-		return in, err
-	}
-	if in.Reviews, err = review.Load(snapshot, c.ID); err != nil {
-		return in, err
-	}
-	in.Incidents, err = incident.Of(c, snapshot, in.Findings, in.Reviews)
-	return in, err
+	covering := meanwhile.Do(snapshot.Coverage)
+	in.Case, err = incident.Read(c, snapshot)
+	coverage, uncovered := covering()
+	in.Coverage = coverage
+	return in, cmp.Or(uncovered, err)
 }
 
 // Of answers the client's questions. The same case always gives the same answers.

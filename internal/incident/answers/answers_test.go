@@ -39,7 +39,7 @@ func concluded(findings ...*finding.Finding) Answers {
 	for i, f := range findings {
 		f.ID = fmt.Sprintf("F-%03d", i+1)
 	}
-	in := Case{Findings: findings, Coverage: &casefile.Coverage{}, Reviews: &review.Book{}}
+	in := Case{incident.Case{Findings: findings, Reviews: &review.Book{}}, &casefile.Coverage{}}
 	in.Incidents = incident.Attribute(&incident.Trace{}, findings, in.Reviews)
 	survey, _ := hosts.Read(context.Background(), in.Snapshot, in.Coverage) // it has no source to read
 	return conclude(in, []casefile.File{{Records: int64(len(findings))}}, survey)
