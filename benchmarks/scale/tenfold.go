@@ -17,7 +17,8 @@ var scenes = []struct {
 }{
 	{"hosts in one forwarded log", 500, forwardedLog},
 	{"attacks on one host", 2000, attacksOnOneHost},
-	{"lines of a syslog", 500_000, syslogLines},
+	{"lines of a syslog", 1_000_000, syslogLines},
+	{"SSH logons", 500_000, sshLogons},
 	{"lines of a web log", 500_000, webLines},
 }
 
@@ -91,21 +92,34 @@ func inLetters(n int) string {
 	return string(letters)
 }
 
-// syslogLines is a server's day-to-day logons, with a password that is guessed now and then.
+// syslogLines is mostly connections that go nowhere, as is the log of any server that faces the internet.
 func syslogLines(s *scenetest.Scene, lines int) {
+	authLog(s, lines, func(i int) string {
+		return fmt.Sprintf("Connection closed by 198.51.100.%d port %d [preauth]", 1+i/1000%250, 1024+i*7919%60000)
+	})
+}
+
+// sshLogons is the most that a syslog can ask of the tracer, which holds every session.
+func sshLogons(s *scenetest.Scene, lines int) {
+	authLog(s, lines, func(i int) string {
+		return fmt.Sprintf("Accepted publickey for user%d from 10.2.0.%[1]d port %d ssh2", i%97, 1024+i*7919%60000)
+	})
+}
+
+// authLog writes routine lines, and a password that is guessed now and then.
+func authLog(s *scenetest.Scene, lines int, routine func(i int) string) {
 	const path, guesses, every = "web01/var/log/auth.log", 40, 5000
 	for i := range lines {
 		s.Wait(time.Second)
 		attack, turn := i/every, i%every
-		outcome, user, address := "Accepted publickey", fmt.Sprint("user", i%97), fmt.Sprint("10.2.0.", i%97)
-		if turn <= guesses {
-			outcome, user, address = "Failed password", "root", fmt.Sprintf("198.18.%d.%d", attack/200, 1+attack%200)
+		guess := fmt.Sprintf("password for root from 198.18.%d.%d port %d ssh2", attack/200, 1+attack%200, 1024+i*7919%60000)
+		message := routine(i)
+		if turn < guesses {
+			message = "Failed " + guess
+		} else if turn == guesses {
+			message = "Accepted " + guess
 		}
-		if turn == guesses {
-			outcome = "Accepted password"
-		}
-		s.Append(path, fmt.Appendf(nil, "%s web01 sshd[%d]: %s for %s from %s port %d ssh2\n",
-			s.Now.Format(time.Stamp), 1000+i%30000, outcome, user, address, 1024+i*7919%60000))
+		s.Append(path, fmt.Appendf(nil, "%s web01 sshd[%d]: %s\n", s.Now.Format(time.Stamp), 1000+i%30000, message))
 	}
 }
 

@@ -55,12 +55,15 @@ type tracer struct {
 	// errands holds what one host's steps ask of another, by the host that is to answer.
 	errands map[string][]func(*visit)
 	visited map[string]bool
+	// logs holds the first hosts' for their next visits. A small log may have taken a pass over gigabytes.
+	logs      map[string]*hostLog
+	keptItems int
 	// addresses holds the intruder's addresses, and unswept those that other hosts have not been searched for.
 	addresses map[string]*node
 	unswept   []string
 }
 
-// node is a step while it is being traced. It holds nothing of a host's log, so that only two need be in memory.
+// node is a step while it is being traced. It holds nothing of a host's log, so that few need be in memory.
 type node struct {
 	*Step
 	findings []*finding.Finding
@@ -99,6 +102,9 @@ type repeatOf struct {
 // maxVisits bounds the going back and forth between hosts, far above the depth of any intrusion.
 const maxVisits = 16
 
+// maxKeptItems is about 15 MB of logs.
+const maxKeptItems = 10_000
+
 func (t *tracer) run() error {
 	for _, host := range slices.Sorted(maps.Keys(t.findings)) {
 		if !t.unseeded && slices.ContainsFunc(t.findings[host], func(f *finding.Finding) bool { return t.weights[f].isWorthTracing() }) {
@@ -117,8 +123,13 @@ func (t *tracer) run() error {
 func (t *tracer) visitAll(hosts []string) {
 	var loads []func() (*hostLog, error)
 	for _, host := range hosts {
-		findings, submitted := t.findings[host], t.submitted[host]
-		loads = append(loads, func() (*hostLog, error) { return loadHost(t.ctx, t.gate, host, findings, submitted) })
+		kept, findings, submitted := t.logs[host], t.findings[host], t.submitted[host]
+		loads = append(loads, func() (*hostLog, error) {
+			if kept != nil {
+				return kept, nil
+			}
+			return loadHost(t.ctx, t.gate, host, findings, submitted)
+		})
 	}
 	for log, err := range meanwhile.Ahead(loads) {
 		t.err = cmp.Or(t.err, err)
@@ -126,6 +137,10 @@ func (t *tracer) visitAll(hosts []string) {
 			return
 		}
 		t.visit(log)
+		size := len(log.acts) + len(log.history.Processes) + len(log.history.Sessions)
+		if t.logs[log.name] == nil && t.keptItems+size <= maxKeptItems {
+			t.logs[log.name], t.keptItems = log, t.keptItems+size
+		}
 	}
 }
 

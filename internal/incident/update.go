@@ -70,6 +70,7 @@ func newTracer(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, 
 		stored: map[string]*finding.Finding{}, open: map[*finding.Finding]bool{}, cleared: map[[2]string]bool{},
 		nodes: map[string]*node{}, linked: map[[2]int]bool{}, groups: groups{}, errands: map[string][]func(*visit){},
 		visited: map[string]bool{}, addresses: map[string]*node{}, submitted: map[string][]*finding.Finding{},
+		logs: map[string]*hostLog{},
 	}
 	findings, err := gate.Findings()
 	if err != nil {

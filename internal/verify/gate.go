@@ -21,7 +21,7 @@ import (
 )
 
 // Version goes up whenever the gate would word or judge a stored finding differently, or the same findings would give another trace.
-const Version = 2
+const Version = 3
 
 // Gate judges findings against a case as it was when the gate was made. One goroutine judges with it, and any may ask it for records.
 type Gate struct {

@@ -182,11 +182,11 @@ func SameCommand(a, b string) bool {
 	if a == "" || len(a) >= 2*len(b) {
 		return false
 	}
-	// Encoded commands are long, and most differ early.
-	const glance = 256
-	startOfA, startOfB := lettersOf(a[:min(len(a), glance)]), lettersOf(b[:min(len(b), glance)])
-	startAlike := strings.HasPrefix(startOfA, startOfB) || strings.HasPrefix(startOfB, startOfA)
-	return startAlike && lettersOf(a) == lettersOf(b)
+	// Encoded commands are long, and much alike. What the two end with need not be folded.
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] && a[len(a)-1] < utf8.RuneSelf {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return lettersOf(a) == lettersOf(b)
 }
 
 func named(p pair) Proof {
