@@ -9,6 +9,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/meanwhile"
 )
 
 // Query selects stored records. What it finds are leads: a claim is checked against the evidence.
@@ -31,7 +32,7 @@ type Query struct {
 	Most int
 	// Sources, if set, limits the sources that are looked at.
 	Sources func(*Source) bool
-	// Where, if set, must also accept a record. It is called from several goroutines.
+	// Where, if set, must also accept a record. It is called from several goroutines, also during a visit.
 	Where func(*record.Record) bool
 }
 
@@ -98,26 +99,36 @@ func byTime(a, b *record.Record) int { return when(a).Compare(when(b)) }
 // The size of a round of blocks is fixed, so that what Most lets through does not depend on the machine.
 const roundSize = 16
 
-// scanBlocks visits what take makes of matching records, block by block from the earliest, for as long as wanted says so of a block's first time.
+var errEnough = errors.New("no later block is wanted")
+
+// scanBlocks visits what take makes of matching records, block by block from the earliest, for as long as wanted says so of a
+// block's first time.
 func scanBlocks[T any](ctx context.Context, s Snapshot, sources []*Source, q *search, wanted func(int64) bool,
 	take func(*record.Record) (T, bool), visit func(T) error) error {
 	refs, err := s.blocksFor(sources, q.Query)
 	if err != nil {
 		return err
 	}
+	var rounds []func() ([]match[T], error)
 	for round := range slices.Chunk(refs, roundSize) {
-		if !wanted(round[0].first) {
-			break
-		}
-		found := make([][]match[T], len(round))
-		err := s.useBlocks(ctx, round, wish{q.Host, q.needles, q.fieldNeedles}, func(i int, b *blockReader) (err error) {
-			found[i], err = matchesIn(b, q, take)
-			return err
+		rounds = append(rounds, func() ([]match[T], error) {
+			if !wanted(round[0].first) {
+				return nil, errEnough
+			}
+			return matchesInRound(ctx, s, round, q, take)
 		})
-		if err != nil {
+	}
+	each := meanwhile.Ahead(rounds)
+	if q.Most > 0 || q.earliest > 0 { // each round then depends on the last
+		each = meanwhile.InTurn(rounds)
+	}
+	for found, err := range each {
+		if errors.Is(err, errEnough) {
+			break
+		} else if err != nil {
 			return err
 		}
-		for _, m := range slices.Concat(found...) {
+		for _, m := range found {
 			if m.lead != nil {
 				m.lead.matches++
 			}
@@ -133,6 +144,16 @@ func scanBlocks[T any](ctx context.Context, s Snapshot, sources []*Source, q *se
 		}
 	}
 	return nil
+}
+
+func matchesInRound[T any](ctx context.Context, s Snapshot, round []blockRef, q *search,
+	take func(*record.Record) (T, bool)) ([]match[T], error) {
+	found := make([][]match[T], len(round))
+	err := s.useBlocks(ctx, round, wish{q.Host, q.needles, q.fieldNeedles}, func(i int, b *blockReader) (err error) {
+		found[i], err = matchesIn(b, q, take)
+		return err
+	})
+	return slices.Concat(found...), err
 }
 
 // Scan visits every matching record of sources, in an order that is fixed but only roughly that of time.

@@ -18,16 +18,23 @@ import (
 
 // A case keeps a copy of each pack of rules but the built-in one. So later evidence meets the same rules, and a run can be repeated.
 
-func (r *run) keepRules(tx *casefile.Tx) error {
+// zipPacks gives the copy of each, and none for the built-in one.
+func (r *run) zipPacks() (copies [][]byte, err error) {
+	copies = make([][]byte, len(r.rules.Origins))
+	for i, origin := range r.rules.Origins {
+		if !origin.Builtin && err == nil {
+			copies[i], err = zipRules(origin)
+		}
+	}
+	return copies, err
+}
+
+func (r *run) keepRules(tx *casefile.Tx, copies [][]byte) (err error) {
 	for i, origin := range r.rules.Origins {
 		pack := casefile.RulePack{Name: origin.Name, SHA256: r.rules.Set.Digests[i]}
 		if !origin.Builtin {
-			zipped, err := zipRules(origin)
-			if err != nil {
-				return err
-			}
 			pack.Path = origin.Path
-			if pack.Copy, err = tx.KeepRules(origin.Name, zipped); err != nil {
+			if pack.Copy, err = tx.KeepRules(origin.Name, copies[i]); err != nil {
 				return err
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/build"
+	"github.com/daubert-dfir/daubert/internal/base/meanwhile"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/detect"
 	"github.com/daubert-dfir/daubert/internal/detect/sigma"
@@ -213,6 +214,7 @@ func (r *run) start() (err error) {
 	if r.before, err = r.c.Snapshot(); err != nil {
 		return err
 	}
+	zipping := meanwhile.Do(r.zipPacks)
 	set, inventory := r.rules.Set, r.intake.inventory
 	r.record.Build, r.record.Host, r.record.Bases = build.Name(), r.Memory.Host, map[string]string{}
 	for _, root := range r.intake.roots {
@@ -226,8 +228,12 @@ func (r *run) start() (err error) {
 	} else if err != nil {
 		return err
 	}
+	copies, err := zipping()
+	if err != nil {
+		return err
+	}
 	_, err = r.c.Commit(r.record.Call, func(tx *casefile.Tx) error {
-		if err := r.keepRules(tx); err != nil {
+		if err := r.keepRules(tx, copies); err != nil {
 			return err
 		}
 		tx.PutRun(r.record)

@@ -13,7 +13,18 @@ func Do[T any](work func() (T, error)) (result func() (T, error)) {
 	return result
 }
 
-// Ahead gives the result of each piece of work in turn, and does the next while that one is used.
+// InTurn gives the result of each piece of work, and does none before it is asked for.
+func InTurn[T any](works []func() (T, error)) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for _, work := range works {
+			if !yield(work()) {
+				return
+			}
+		}
+	}
+}
+
+// Ahead is InTurn, but does the next piece of work while a result is used.
 func Ahead[T any](works []func() (T, error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var next func() (T, error)

@@ -65,11 +65,13 @@ func Read(c *casefile.Case, snapshot casefile.Snapshot) (in Case, err error) {
 
 // Of answers the client's questions. The same case always gives the same answers.
 func Of(ctx context.Context, in Case) (Answers, error) {
-	survey, err := hosts.Read(ctx, in.Snapshot, in.Coverage)
+	surveying := meanwhile.Do(func() (*hosts.Survey, error) { return hosts.Read(ctx, in.Snapshot, in.Coverage) })
+	a := analyse(in)
+	survey, err := surveying()
 	if err != nil {
 		return Answers{}, err
 	}
-	return conclude(in, in.Coverage.Files(), survey), nil
+	return a.conclude(in.Coverage.Files(), survey), nil
 }
 
 // analysis is the work between a case and its answers.
@@ -89,8 +91,7 @@ type analysis struct {
 	extents map[*incident.Incident]*extent
 }
 
-func conclude(in Case, files []casefile.File, survey *hosts.Survey) Answers {
-	a := analyse(in)
+func (a *analysis) conclude(files []casefile.File, survey *hosts.Survey) Answers {
 	a.files = files
 	a.Hosts = a.shortened(a.picture(survey))
 	// An empty list is [] in JSON, where nil would be null.

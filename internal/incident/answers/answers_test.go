@@ -42,7 +42,7 @@ func concluded(findings ...*finding.Finding) Answers {
 	in := Case{incident.Case{Findings: findings, Reviews: &review.Book{}}, &casefile.Coverage{}}
 	in.Incidents = incident.Attribute(&incident.Trace{}, findings, in.Reviews)
 	survey, _ := hosts.Read(context.Background(), in.Snapshot, in.Coverage) // it has no source to read
-	return conclude(in, []casefile.File{{Records: int64(len(findings))}}, survey)
+	return analyse(in).conclude([]casefile.File{{Records: int64(len(findings))}}, survey)
 }
 
 func TestVerdict(t *testing.T) {
