@@ -83,7 +83,7 @@ func TestUSNPathsNeedTheSameFolder(t *testing.T) {
 		for i, path := range []string{`C:\new\a`, `C:\gone\b`, "", ""} {
 			prefetchWant(t, records[i], map[string]string{"path": path, "reasons": "FILE_DELETE|CLOSE"})
 		}
-		if _, err := a.Record(t.Context(), in, "4104"); !errors.Is(err, ErrNoRecord) || !usnHas("FILE_DELETE")(records[0]) {
+		if _, err := a.Record(t.Context(), in, "4104"); !errors.Is(err, ErrNoRecord) || !usnDeletes(records[0]) {
 			t.Errorf("the middle of a record gives %v", err)
 		}
 	}

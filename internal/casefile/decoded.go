@@ -6,7 +6,7 @@ import (
 )
 
 // decoded keeps the documents of one kind that were last read from a case. A triage asks five times for its sources, of which a thousand
-// hosts have 150,000, and twice for its findings. They are kept by their hashes, so a changed store is never hidden.
+// hosts have 150,000. They are kept by their hashes, so a changed store is never hidden.
 type decoded[T any] struct {
 	mu     sync.Mutex
 	byHash map[[sha256.Size]byte]*T

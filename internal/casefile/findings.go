@@ -2,7 +2,6 @@ package casefile
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
@@ -29,10 +28,8 @@ func (s Snapshot) Finding(id string) (*finding.Finding, error) {
 
 // Findings lists every finding in order of id, eliminated ones too.
 func (s Snapshot) Findings() ([]*finding.Finding, error) {
-	findings, err := s.findings.all(s, kindFinding)
+	findings, err := All[finding.Finding](s, kindFinding)
 	for _, f := range findings {
-		// These are the lists that judging and attributing change or add to.
-		f.Claims, f.Reasons, f.Leads, f.History = slices.Clone(f.Claims), slices.Clone(f.Reasons), slices.Clip(f.Leads), slices.Clip(f.History)
 		f.Migrate()
 	}
 	return findings, err

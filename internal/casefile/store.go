@@ -15,7 +15,6 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/base/durable"
-	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
 
@@ -79,9 +78,8 @@ type querier interface {
 
 // caches is what the snapshots of an open case share.
 type caches struct {
-	sources  decoded[Source]
-	findings decoded[finding.Finding]
-	blocks   blockCache
+	sources decoded[Source]
+	blocks  blockCache
 }
 
 // Snapshot reads the documents that the ledger had acknowledged at one moment.

@@ -16,7 +16,7 @@ func Check(ctx context.Context, c *casefile.Case, now casefile.Snapshot, stored 
 		return nil, err
 	}
 	defer gate.Close()
-	t, err := traceAll(ctx, gate, c.ID)
+	t, err := traceAll(ctx, gate, c.ID, min(stored.Revision, revision))
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package incident
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"sort"
 	"strings"
@@ -19,7 +18,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 	"github.com/daubert-dfir/daubert/internal/query"
 	"github.com/daubert-dfir/daubert/internal/query/linking"
-	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
 // hostLog is one host's items, with the indexes that find the other end of a link.
@@ -72,7 +70,9 @@ const (
 	maxRepeats   = 8
 )
 
-func loadHost(ctx context.Context, gate *verify.Gate, name string, findings, submitted []*finding.Finding) (*hostLog, error) {
+// loadHost may run beside a visit to another host.
+func (t *tracer) loadHost(name string, findings, submitted []*finding.Finding) (*hostLog, error) {
+	ctx, gate := t.ctx, t.gate
 	h := &hostLog{
 		name: name, byRecord: map[string]*item{}, processes: map[*query.Process]*item{}, sessions: map[*query.Session]*item{},
 		byActor: map[*query.Process][]*item{}, bySession: map[*query.Session][]*item{}, byThing: map[linking.Thing][]*item{},
@@ -95,7 +95,7 @@ func loadHost(ctx context.Context, gate *verify.Gate, name string, findings, sub
 	sources = slice.Filter(sources, func(s *casefile.Source) bool { return !listsEveryFile(s) })
 	var opened *record.Record
 	h.history, err = query.Load(ctx, gate.Snapshot(), sources, name, slices.Concat(query.Actions, consequential), func(e event.Event) {
-		if e.Action == event.Logon && e.Succeeded() && !e.Time().IsZero() {
+		if e.Action == event.Logon && e.Succeeded() && !e.Time().IsZero() && t.revision > 0 {
 			opened = e.Record
 		}
 		if e.Timing == event.Exact && artifact.NatureOf(e.Record.Kind) >= artifact.Log && e.Time().After(h.end) {

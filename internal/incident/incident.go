@@ -22,16 +22,18 @@ import (
 // Trace is all that links join to an anchor, whatever the examiners have made of it since.
 type Trace struct {
 	// AsOf is the length of the ledger when it was made, and Gate the version of the gate.
-	AsOf  int64   `json:"as_of"`
-	Gate  int     `json:"gate"`
-	Steps []*Step `json:"steps"`
-	Links []*Link `json:"links"`
+	AsOf int64 `json:"as_of"`
+	Gate int   `json:"gate"`
+	// Revision is that of the tracer. See revision.
+	Revision int     `json:"revision,omitempty"`
+	Steps    []*Step `json:"steps"`
+	Links    []*Link `json:"links"`
 	// Explanations holds the ordinary causes that were found, and Context the records around each finding, both by its id.
 	Explanations map[string]*finding.Explanation `json:"explanations,omitempty"`
 	Context      map[string][]finding.Lead       `json:"context,omitempty"`
 }
 
-// IsCurrent reports whether this release made the trace. No other is shown, since no other can be checked.
+// IsCurrent reports whether today's gate passed the trace's links. No other is shown, since no other can be checked.
 func (t *Trace) IsCurrent() bool { return t.Gate == verify.Version }
 
 // Step is one thing that was done: a logon, a process or an action. Its fields are those of its event, as the gate re-read it.

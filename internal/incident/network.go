@@ -132,7 +132,7 @@ func (v *visit) takeAddress(address string) {
 	cause, seen := v.addresses[address], map[string]bool{}
 	for _, i := range v.withPeer(address) {
 		p := i.process
-		involved := p != nil && v.isHostile(v.processItem(p))
+		involved := p != nil && (v.revision > 0 || v.processes[p] != nil) && v.isHostile(v.processItem(p))
 		involved = involved || slices.ContainsFunc(between(v.injections[p], time.Time{}, i.at), v.isHostile)
 		implant := p != nil && (programs.IsShell(p.Executable) || programs.IsInUserFolder(p.Executable) && !isDeliverer(p))
 		gist := v.gistOf(i)

@@ -25,9 +25,10 @@ import (
 
 // tracer builds a trace. It proposes links from its indexes, and keeps only those that the gate passes.
 type tracer struct {
-	ctx    context.Context
-	gate   *verify.Gate
-	survey *hosts.Survey
+	ctx      context.Context
+	gate     *verify.Gate
+	survey   *hosts.Survey
+	revision int
 	// err is the first failure to read the evidence. Once it is set, no link holds.
 	err error
 
@@ -128,7 +129,7 @@ func (t *tracer) visitAll(hosts []string) {
 			if kept != nil {
 				return kept, nil
 			}
-			return loadHost(t.ctx, t.gate, host, findings, submitted)
+			return t.loadHost(host, findings, submitted)
 		})
 	}
 	for log, err := range meanwhile.Ahead(loads) {
@@ -138,7 +139,7 @@ func (t *tracer) visitAll(hosts []string) {
 		}
 		t.visit(log)
 		size := len(log.acts) + len(log.history.Processes) + len(log.history.Sessions)
-		if t.logs[log.name] == nil && t.keptItems+size <= maxKeptItems {
+		if t.revision > 0 && t.logs[log.name] == nil && t.keptItems+size <= maxKeptItems {
 			t.logs[log.name], t.keptItems = log, t.keptItems+size
 		}
 	}

@@ -26,7 +26,7 @@ func Update(ctx context.Context, c *casefile.Case, places []string, call string)
 		return err
 	}
 	defer gate.Close()
-	t, err := traceAll(ctx, gate, c.ID)
+	t, err := traceAll(ctx, gate, c.ID, revision)
 	if err != nil {
 		return err
 	}
@@ -50,11 +50,12 @@ func (t *tracer) proposals() ([]*finding.Finding, error) {
 	return proposed, err
 }
 
-func traceAll(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, error) {
+func traceAll(ctx context.Context, gate *verify.Gate, caseID string, asRevision int) (*tracer, error) {
 	t, err := newTracer(ctx, gate, caseID)
 	if err != nil {
 		return nil, err
 	}
+	t.revision = asRevision
 	t.explainByEstate()
 	if err := t.run(); err != nil {
 		return nil, err
@@ -70,7 +71,7 @@ func newTracer(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, 
 		stored: map[string]*finding.Finding{}, open: map[*finding.Finding]bool{}, cleared: map[[2]string]bool{},
 		nodes: map[string]*node{}, linked: map[[2]int]bool{}, groups: groups{}, errands: map[string][]func(*visit){},
 		visited: map[string]bool{}, addresses: map[string]*node{}, submitted: map[string][]*finding.Finding{},
-		logs: map[string]*hostLog{},
+		logs: map[string]*hostLog{}, revision: revision,
 	}
 	findings, err := gate.Findings()
 	if err != nil {
@@ -159,7 +160,7 @@ func (t *tracer) hostile() []*node {
 // trace numbers the intruder's steps in order of time, and keeps the links among them.
 func (t *tracer) trace() *Trace {
 	trace := &Trace{Steps: []*Step{}, Links: []*Link{}, Explanations: map[string]*finding.Explanation{}, Context: t.context()}
-	trace.AsOf, trace.Gate = t.gate.Snapshot().Entries(), verify.Version
+	trace.AsOf, trace.Gate, trace.Revision = t.gate.Snapshot().Entries(), verify.Version, t.revision
 	numbers := map[int]int{}
 	for i, n := range t.hostile() {
 		numbers[n.ID] = i + 1

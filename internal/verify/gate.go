@@ -20,8 +20,8 @@ import (
 	"github.com/daubert-dfir/daubert/internal/query"
 )
 
-// Version goes up whenever the gate would word or judge a stored finding differently, or the same findings would give another trace.
-const Version = 3
+// Version goes up whenever the gate would word or judge a stored finding or link differently.
+const Version = 2
 
 // Gate judges findings against a case as it was when the gate was made. One goroutine judges with it, and any may ask it for records.
 type Gate struct {

@@ -10,9 +10,11 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/app/audit"
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/incident"
 	"github.com/daubert-dfir/daubert/internal/verify"
 )
 
@@ -25,10 +27,12 @@ func must[T any](value T, err error) T {
 
 // releasedCase opens a case of the first release, which is never made again. It holds two collections of one Linux host, each with
 // the same 601 commands, and a claim of every form. F-002 counts the commands as 1,202.
-func releasedCase(t *testing.T) *casefile.Case {
+func releasedCase(t *testing.T) *casefile.Case { return keptCase(t, "format-1-claims.zip") }
+
+func keptCase(t *testing.T, name string) *casefile.Case {
 	t.Setenv("DAUBERT_HOME", t.TempDir())
 	folder := t.TempDir()
-	archive := must(zip.OpenReader("testdata/format-1-claims.zip"))
+	archive := must(zip.OpenReader("testdata/" + name))
 	if err := errors.Join(os.CopyFS(folder, archive), archive.Close()); err != nil {
 		t.Fatal(err)
 	}
@@ -143,5 +147,22 @@ func TestNewCountsLeaveCopiesOut(t *testing.T) {
 	}
 	if got := failures(t, c); got != "" {
 		t.Error(got)
+	}
+}
+
+// Its second SSH logon is a connection, where today's tracer gives a logon.
+func TestAnEarlierTracersIncidentsAreHeldToWhatItWouldGive(t *testing.T) {
+	c := keptCase(t, "format-1-ssh.zip")
+	if found := failures(t, c); found != "" {
+		t.Fatal(found)
+	}
+	trace := must(incident.Stored(must(c.Snapshot())))
+	trace.Revision = 1
+	if found := must(incident.Check(t.Context(), c, must(c.Snapshot()), trace)); len(found) == 0 {
+		t.Error("it passes for today's trace too")
+	}
+	check(t, incident.Update(t.Context(), c, nil, ""))
+	if trace := must(incident.Stored(must(c.Snapshot()))); trace.Revision == 0 || trace.Steps[len(trace.Steps)-2].Action != event.Logon {
+		t.Errorf("it was not traced anew: %+v", trace)
 	}
 }
