@@ -74,12 +74,12 @@ func matchesIn[T any](b *blockReader, s *search, take func(*record.Record) (T, b
 		if err != nil {
 			return nil, damagedRecord(err)
 		}
-		if !s.Admits(lazy) || lead != nil && !s.holdsText(b, lazy.View(), lead) {
+		if !s.Admits(lazy) {
 			continue
 		}
 		r := new(*lazy)
 		taken, isWanted := take(r)
-		if !isWanted {
+		if !isWanted || lead != nil && !s.holdsText(b, r.View(), lead) {
 			continue
 		}
 		b.decoder.Complete(r)

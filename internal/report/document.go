@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -185,8 +186,8 @@ func (t *table) headings() (row []cell) {
 
 // ranges writes F-001, F-002, F-003, F-007 as the runs F-001 to F-003, and F-007.
 func ranges(ids []string) (runs [][]string) {
-	number := func(id string) (n int) {
-		_, _ = fmt.Sscanf(id, "F-%d", &n) // any other id counts as 0, and stands alone
+	number := func(id string) int {
+		n, _ := strconv.Atoi(strings.TrimPrefix(id, "F-")) // any other id counts as 0, and stands alone
 		return n
 	}
 	ids = slices.Compact(slices.SortedFunc(slices.Values(ids), func(a, b string) int { return number(a) - number(b) }))

@@ -51,7 +51,7 @@ func (a *app) yieldTerminal() {
 // Small enough to stay in the processor's cache between the encoder and the write.
 const lineBatchSize = 256 << 10
 
-var lineBuffers = sync.Pool{New: func() any { return new([]byte) }}
+var lineBuffers = sync.Pool{New: func() any { return new(make([]byte, 0, lineBatchSize+lineBatchSize/4)) }}
 
 type lineWorker struct {
 	encoder artifact.Encoder

@@ -4,7 +4,6 @@ package review
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -125,7 +124,8 @@ func (r *Review) Holds(caseID string) bool {
 
 func appendParts(dst []byte, parts ...string) []byte {
 	for _, part := range parts {
-		dst = fmt.Appendf(dst, "%d:%s\n", len(part), part)
+		dst = append(strconv.AppendInt(dst, int64(len(part)), 10), ':')
+		dst = append(append(dst, part...), '\n')
 	}
 	return dst
 }

@@ -141,9 +141,9 @@ func (r *reader) eachPage(ctx context.Context, visit func(number int64, page []b
 	return nil
 }
 
-// continued gives size bytes of the object that starts rest, or fewer if its later pages are unknown.
-func (r *reader) continued(physical int64, rest []byte, size int64) ([]byte, error) {
-	b := slices.Clip(rest[:min(int64(len(rest)), size)])
+// continued gives size bytes of the object that starts rest, or fewer if its later pages are unknown. It puts them in buffer.
+func (r *reader) continued(buffer []byte, physical int64, rest []byte, size int64) ([]byte, error) {
+	b := append(buffer[:0], rest[:min(int64(len(rest)), size)]...)
 	logical, mapped := r.logical[physical]
 	for logical++; mapped && int64(len(b)) < size && logical < int64(len(r.mapping.objects)); logical++ {
 		b = slices.Grow(b, PageSize)
@@ -157,7 +157,7 @@ func (r *reader) continued(physical int64, rest []byte, size int64) ([]byte, err
 }
 
 func (r *reader) readClasses(ctx context.Context) error {
-	found := false
+	found, buffer := false, make([]byte, maxClassSize+PageSize)
 	err := r.eachPage(ctx, func(number int64, page []byte) error {
 		found = found || HasObjects(page)
 		table := slots(page)
@@ -166,7 +166,7 @@ func (r *reader) readClasses(ctx context.Context) error {
 			if i < len(table)-1 {
 				size = min(size, max(0, table[i+1].offset-s.offset))
 			}
-			b, err := r.continued(number, page[s.offset:], size)
+			b, err := r.continued(buffer, number, page[s.offset:], size)
 			if err != nil {
 				return err
 			}
@@ -261,7 +261,7 @@ func (r *reader) object(number int64, page []byte, at, hashSize int, className s
 	o.Deleted = r.mapping != nil && !o.Live
 	if o.Live {
 		var err error
-		if body, err = r.continued(number, body, size); err != nil {
+		if body, err = r.continued(nil, number, body, size); err != nil {
 			return nil, err
 		}
 	}
