@@ -36,6 +36,7 @@ var investigation = [][]string{
 	{"search", `{"text":"no such text anywhere"}`, `"total":0`},
 	{"get_record", `{"id":"START"}`, `"says":"executed"`, "GameOver", `"event.action":"process_started"`},
 	{"process_tree", `{"record":"START"}`, "APTSimulator.bat", `"level":-1`},
+	{"process_tree", `{"text":"cmd.exe"}`, "APTSimulator.bat", `"level":1`},
 	{"timeline", `{"around":"START","seconds":2}`, "defender_mplog", `"total":6`},
 	{"programs", `{"text":"C:\\Windows\\System32\\schtasks.exe"}`, `"kind":"prefetch"`, `"proves":"executed"`, `"total":2`},
 	{"programs", `{"text":"mim.exe"}`, `"total":0`, "search also"},

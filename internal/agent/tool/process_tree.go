@@ -8,6 +8,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/query"
 )
 
@@ -105,7 +106,15 @@ func (c *Call) namedProcesses(ctx context.Context, in treeInput) (named []event.
 	if named == nil {
 		return nil, mistake(noStart)
 	}
+	// A start that names no parent, as in Defender's log, makes no tree, so it is the last resort.
+	if placed := slice.Filter(named, namesParent); len(placed) > 0 {
+		return placed, nil
+	}
 	return named, nil
+}
+
+func namesParent(start event.Event) bool {
+	return start.Get(event.ParentPID) != "" || start.Get(event.ParentGUID) != ""
 }
 
 func (c *Call) actorIn(ctx context.Context, id string) ([]event.Event, error) {
