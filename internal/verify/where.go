@@ -19,7 +19,7 @@ func (q *claimQuery) readWhere(c *claimCheck) {
 	var err error
 	if len(c.Query.Where) > maxWhere {
 		c.fail(citation, finding.Unconfirmed, "a claim's where can have %d bytes", maxWhere)
-	} else if q.where, err = filter.Parse(c.Query.Where); err != nil {
+	} else if q.where, err = filter.ParseClaim(c.Query.Where); err != nil {
 		c.fail(citation, finding.Unconfirmed, "%v", err)
 	}
 	if doubts := q.where.Doubts(); q.ofAbsence && doubts != nil {

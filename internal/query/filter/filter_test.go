@@ -67,6 +67,9 @@ func TestABadFilterPointsAtThePlace(t *testing.T) {
 		"a = 1 or ¦or b = 1": "field's name", strings.Repeat("(", MaxDepth) + "¦(a = 1": "nested",
 		strings.Repeat("not ", MaxDepth) + "¦not a = 1": "nested", strings.Repeat("a=1 or ", MaxTests) + "¦a=1": "200 tests",
 		strings.Repeat("a", MaxLength) + "¦=1": "bytes",
+		"a=¦(":                                 "not closed", "a = ¦(1 or 2)": "not closed", "a ~ f(x) g¦(y and b = 1": "not closed", "a in (b ¦(c, d)": "not closed",
+		`a = 1¦"`: "quote is not closed", "a = ¦(1, 2)": "in (a, b)", "a =¦! 1": "no such comparison", "a = 1 ¦&&": "join tests",
+		"a=1¦,b=2": "join tests",
 	} {
 		before, _, _ := strings.Cut(marked, "¦")
 		_, err := Parse(strings.Replace(marked, "¦", "", 1))
@@ -74,6 +77,12 @@ func TestABadFilterPointsAtThePlace(t *testing.T) {
 		if !errors.As(err, &bad) || bad.At != len([]rune(before)) || !strings.Contains(bad.Problem, problem) {
 			t.Errorf("%.60s: %v", marked, err)
 		}
+	}
+}
+
+func TestAStoredClaimsFilterStillParses(t *testing.T) {
+	if f, err := ParseClaim("ProcessName ~ files (x8"); err != nil || !f.Match(logon) {
+		t.Error(err)
 	}
 }
 

@@ -50,6 +50,11 @@ func ParseIn(text string, zone *time.Location) (*Filter, error) {
 	return (&parser{text: text, zone: zone}).whole()
 }
 
+// ParseClaim is Parse for a claim's filter. It takes a value that looks mistyped as it is written, since stored claims were judged so.
+func ParseClaim(text string) (*Filter, error) {
+	return (&parser{text: text, zone: time.UTC, lenient: true}).whole()
+}
+
 // ParseTest reads text as a single test whose value is all the rest, whatever words or quotes that holds.
 func ParseTest(text string) (*Filter, error) {
 	return (&parser{text: text, zone: time.UTC, single: true}).whole()
@@ -71,11 +76,11 @@ func Write(field, operator, value string) string {
 }
 
 type parser struct {
-	text         string
-	at           int
-	zone         *time.Location
-	single       bool
-	depth, tests int
+	text            string
+	at              int
+	zone            *time.Location
+	single, lenient bool
+	depth, tests    int
 }
 
 func (p *parser) whole() (*Filter, error) {
@@ -286,14 +291,15 @@ func (p *parser) value(inList bool) (string, error) {
 	} else if isQuoted {
 		return value, err
 	}
-	end, open := len(rest), 0
+	end := len(rest)
+	var open []int
 	for i := 0; i < end; i++ {
 		afterWord := i > 0 && rest[i] <= ' ' && rest[i-1] > ' '
 		switch {
 		case rest[i] == '(':
-			open++
-		case rest[i] == ')' && open > 0:
-			open--
+			open = append(open, i)
+		case rest[i] == ')' && len(open) > 0:
+			open = open[:len(open)-1]
 		case rest[i] == ')', rest[i] == ',' && inList, afterWord && joiningWord.MatchString(rest[i:]):
 			end = i
 		}
@@ -308,7 +314,35 @@ func (p *parser) value(inList bool) (string, error) {
 	} else if stray != nil {
 		return "", p.fail(start+stray[0]+1, "join tests with `and` or `or`, or put the value in quotes")
 	}
+	if at, problem := mistyped(value, open); problem != "" && !p.lenient {
+		return "", p.fail(start+at, "%s; put the value in quotes to seek it as it is", problem)
+	}
 	return value, nil
+}
+
+// slips are what is left of a filter that was cut short, or written in another language. Each one's group is its place.
+var slips = []struct {
+	form    *regexp.Regexp
+	problem string
+}{
+	{regexp.MustCompile(`^[^"]*(?:"[^"]*"[^"]*)*(")[^"]*$`), "this quote is not closed"},
+	{regexp.MustCompile(`^(\() *\d+(?: *[,|] *\d+)+ *\)$`), "several values are written `in (a, b)`"},
+	{regexp.MustCompile(`^(!)[\s=]`), "there is no such comparison"},
+	{regexp.MustCompile(`\s(&&|\|\|)$`), "join tests with `and` or `or`"},
+	{regexp.MustCompile(`^\d+([,;&|])[\pL_][\w.]*(?:[=~<>]|![=~])`), "join tests with `and` or `or`"},
+}
+
+// mistyped finds the slip in a value without quotes, whose open parentheses are at these places.
+func mistyped(value string, open []int) (at int, problem string) {
+	if len(open) > 0 {
+		return open[0], "this parenthesis is not closed"
+	}
+	for _, slip := range slips {
+		if found := slip.form.FindStringSubmatchIndex(value); found != nil {
+			return found[2], slip.problem
+		}
+	}
+	return 0, ""
 }
 
 // quoted reads text in quotes, if that comes next. A quote inside it is doubled; a backslash is itself, as paths need.
