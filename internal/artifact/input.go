@@ -39,6 +39,8 @@ type Input struct {
 	Companions map[string]Data
 	// Modified is the file's modification time when it was sealed, if the artifact needs it and the container keeps one.
 	Modified time.Time
+	// Version is that of the artifact when a case took the file in, or zero.
+	Version int
 
 	// Locale is what the host's other files or the examiner tell. SetLocalTime and ANSI apply it.
 	Locale Locale

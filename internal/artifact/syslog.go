@@ -122,11 +122,14 @@ func linuxLogonType(r *record.Record) string {
 var _ = register(&Artifact{
 	Name:     "syslog",
 	Title:    "Syslog and authentication logs",
-	Version:  2,
+	Version:  3,
 	Platform: Linux,
 	Kinds:    []*Kind{syslogKind},
 	Recognise: func(file string, head []byte) bool {
 		lines := textlines.Head(rotated.Head(head))
+		for i, line := range lines {
+			lines[i] = syslog.Plain(line)
+		}
 		return syslog.Resembles(lines) || syslogNames[rotated.Name(file)] && slices.ContainsFunc(lines, func(line string) bool {
 			entry, _ := syslog.ParseLine(line)
 			return entry.Tag != ""
@@ -143,6 +146,20 @@ var _ = register(&Artifact{
 	NeedsModified: true,
 })
 
+// syslogLines gives the lines as the daemon wrote them. A case that took a file in before version 3 cites them as they stand.
+func syslogLines(in *Input, lines textlines.Source) textlines.Source {
+	lines = textLogInPage(in, lines)
+	if in.Version > 0 && in.Version < 3 {
+		return lines
+	}
+	return func(visit func(textlines.Line) error) error {
+		return lines(func(line textlines.Line) error {
+			line.Text = syslog.Plain(line.Text)
+			return visit(line)
+		})
+	}
+}
+
 func syslogParse(ctx context.Context, in *Input, log textLog, emit Emit) error {
 	if syslogNames[textLogName(in)] {
 		log.lines = textLogEnded(in, log.lines)
@@ -151,7 +168,7 @@ func syslogParse(ctx context.Context, in *Input, log textLog, emit Emit) error {
 	// Text before the first stamp is held back until a stamp shows that this is a log.
 	var opening *record.Record
 	stamped := false
-	err := syslog.Read(textLogInPage(in, log.lines), func(entry syslog.Entry) error {
+	err := syslog.Read(syslogLines(in, log.lines), func(entry syslog.Entry) error {
 		r, basis := syslogRecord(ctx, in, entry, log.Layers)
 		if basis != noted && basis != "" {
 			in.Note("%s", basis)
@@ -220,7 +237,7 @@ func syslogHost(entry syslog.Entry) string {
 // syslogReread decodes only the one message.
 func syslogReread(ctx context.Context, in *Input, locator string) (*record.Record, error) {
 	parse := textLogParser(func(ctx context.Context, _ *Input, log textLog, emit Emit) error {
-		return syslog.Read(textLogInPage(in, log.lines), func(entry syslog.Entry) error {
+		return syslog.Read(syslogLines(in, log.lines), func(entry syslog.Entry) error {
 			r := &record.Record{Offset: entry.Offset}
 			if r.Place() == locator {
 				r, _ = syslogRecord(ctx, in, entry, log.Layers)
@@ -250,7 +267,7 @@ func syslogHosts(ctx context.Context, in *Input) (HostNames, error) {
 	var names HostNames
 	ofSeveral := false
 	for _, line := range lines {
-		entry, stamped := syslog.ParseLine(line)
+		entry, stamped := syslog.ParseLine(syslog.Plain(line))
 		clock, host := entry.Stamp.Clock, syslogHost(entry)
 		if year := entry.OwnYear(); year != 0 {
 			names.Locale.Dated = clock.AddDate(year-clock.Year(), 0, 0).UTC()

@@ -179,3 +179,26 @@ func BenchmarkSyslog(b *testing.B) {
 		}
 	}
 }
+
+func TestSyslogFromATerminalOrAWebPageReadsAsTheOriginal(t *testing.T) {
+	const line = "Mar  4 2025 09:15:00 web sshd[7]: Accepted password for ann from 192.0.2.1 port 2 ssh2\n"
+	const want = "time=2025-03-04T09:15:00Z|hostname=web|process=sshd|pid=7|event=logon|user=ann"
+	coloured := func(part string) string {
+		return strings.Replace(line, part, "\x1b[01;31m\x1b[K"+part+"\x1b[m\x1b[K", 1)
+	}
+	for _, odd := range []string{
+		coloured("Mar  4"), coloured("web"), coloured("sshd"), coloured("ann"), line + "\x1b[0m\n", strings.ReplaceAll(line, " ", "\u00a0"),
+		strings.Replace(line, "  ", "\u00a0 ", 1), strings.Replace(line, "web ", "web\u202f", 1), strings.Replace(line, ": ", ":\u00a0", 1),
+		"\ufeff" + line,
+	} {
+		textLogWant(t, textLogRecords(t, "export.txt", odd), want)
+		textLogWant(t, textLogRecords(t, "auth.log", line+odd), want, want)
+	}
+	textLogWant(t, textLogRecords(t, "auth.log", "Mar  4 2025 09:15:00 web CRON[4]: (root) CMD (/tmp/\u00a0/a)\n"), "command=/tmp/\u00a0/a")
+
+	a, in := inputOf(t, "auth.log", []byte(line+coloured("Mar  4")))
+	in.Version = 2
+	if records := parseAll(t, a, in); len(records) != 1 {
+		t.Errorf("a case that stored one record now reads %d", len(records))
+	}
+}

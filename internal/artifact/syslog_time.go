@@ -51,7 +51,7 @@ func syslogCalendar(ctx context.Context, in *Input) *syslog.Calendar {
 	if err != nil {
 		return &syslog.Calendar{}
 	}
-	calendar := syslog.Survey(log.lines, syslogEnds(in, log.Modified))
+	calendar := syslog.Survey(syslogLines(in, log.lines), syslogEnds(in, log.Modified))
 	if ctx.Err() == nil {
 		in.calendar = calendar
 	}

@@ -121,6 +121,7 @@ func (f Files) Open(s *Source) (*Open, error) {
 	open.readers = append(open.readers, data)
 	open.Input = &artifact.Input{
 		Path: s.Inner, Data: data, Modified: s.Modified, Locale: s.Locale, Clock: s.Clock, Companions: map[string]artifact.Data{},
+		Version: s.Version,
 	}
 	for _, companion := range s.Companions {
 		if data, err = f.Opener.Open(base, companion.Address); err != nil {
