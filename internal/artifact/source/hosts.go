@@ -22,7 +22,8 @@ type hostNamer struct {
 	known    map[string]*machine // by Collection.Place
 	taken    map[string]bool     // by a volume
 	spellings
-	labels map[string]bool // of loose files that name no host
+	labels map[string]bool   // of loose files that name no host
+	stored map[string]string // a case's labels, by Collection.Place
 	// modules gives the host of each folder of KAPE module output.
 	modules map[string]string
 }
@@ -46,7 +47,7 @@ func nameHosts(
 ) (aliases []map[string]string, hosts spellings) {
 	n := &hostNamer{
 		opener: opener, known: map[string]*machine{}, taken: map[string]bool{}, labels: map[string]bool{}, modules: map[string]string{},
-		spellings: spellings{map[string]string{}, map[string][]string{}},
+		spellings: spellings{map[string]string{}, map[string][]string{}}, stored: map[string]string{},
 	}
 	n.recall(known)
 	var volumes, loose []*naming
@@ -85,7 +86,9 @@ func nameHosts(
 func (n *hostNamer) recall(known []*Collection) {
 	byHost := map[string]*machine{}
 	for _, c := range known {
-		if !c.Unnamed {
+		if c.Unnamed {
+			n.stored[c.Place()] = c.Host
+		} else {
 			n.add(c.Host, c.Host)
 		}
 		for _, host := range c.Hosts {
@@ -195,13 +198,22 @@ func (one *naming) joinVolume(volumes []*naming) {
 	}
 }
 
-// label names loose files after their folder, in full if that alone would merge two folders.
+// Windows names these folders, in this letter case, and the same on every host.
+var windowsFolders = []string{
+	"Windows Defender", "Quarantine", "Entries", "Service", "DetectionHistory", "Support",
+	"Prefetch", "Recent", "AutomaticDestinations", "CustomDestinations", "Tasks", "PSReadLine", "PSReadline", "Repository", "$Extend",
+}
+
+// label names loose files after their folder, in full if that alone would merge two folders. A case keeps the labels that it has.
 func (n *hostNamer) label(c *Collection) {
 	if c.Unnamed = c.Host == ""; !c.Unnamed {
 		return
 	}
 	if c.Host = path.Base(c.Place()); n.labels[strings.ToLower(c.Host)] || c.Host == evidence.LooseFiles {
 		c.Host = c.Place()
+	}
+	if slices.Contains(windowsFolders, path.Base(c.Place())) {
+		c.Host = cmp.Or(n.stored[c.Place()], "the unnamed host ("+c.Place()+")")
 	}
 	n.labels[strings.ToLower(c.Host)] = true
 }
