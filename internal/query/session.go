@@ -12,6 +12,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/account"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 )
 
@@ -47,6 +48,8 @@ type Session struct {
 	SourceIP, SourceName string
 	// Started is zero for a session that records only name, and Ended if its end was not logged.
 	Started, Ended time.Time
+	// Assumed is what its start rests on.
+	Assumed record.Assumed
 	// Records holds the ids of its logons.
 	Records []string
 	// Administers is set if it opened an administrative share, or a pipe that manages services or tasks.
@@ -63,7 +66,7 @@ func LogonOf(e event.Event) *Session {
 	s := &Session{
 		Host: e.Record.Host, User: account.Of(e), Type: e.Get(event.LogonType), Method: e.Get(event.LogonMethod),
 		Key: e.Get(event.Key), SourceName: e.Get(event.SourceName), Started: e.Record.Time, Records: []string{e.Record.ID()},
-		pid: e.Get(event.PID), mechanism: artifact.Mechanism(e.Record),
+		pid: e.Get(event.PID), mechanism: artifact.Mechanism(e.Record), Assumed: e.Record.Assumed.OfTime(),
 	}
 	s.IDs = slice.Filter([]string{SessionOf(e).ID, e.Get(event.LinkedSessionID)}, func(id string) bool { return id != "" })
 	if address := e.Get(event.SourceIP); event.IsRemote(address) {

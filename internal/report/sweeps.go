@@ -70,7 +70,7 @@ func (d *document) sweeps() {
 				places = append(places, verbatim(file.Path))
 			}
 			if !r.First.IsZero() {
-				period = lines{words.TimeCell(r.First), words.TimeCell(r.Last)}
+				period = lines{d.when(r.First), d.when(r.Last), assumption(r.Assumed)}
 			}
 			t.row(lines{verbatim(words.Clip(r.Value, 500)), r.Remarks()}, lines{strong(r.Amount()), r.HostNames(maxHostsNamed)}, period, places)
 		}

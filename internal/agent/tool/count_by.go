@@ -49,8 +49,12 @@ func countBy(ctx context.Context, c *Call, in countInput) (*counts, error) {
 	if err != nil {
 		return nil, err
 	}
+	distinct, err := result.Distinct(ctx)
+	if err != nil {
+		return nil, err
+	}
 	fields := fieldNames([]string{in.Field})
-	counted, err := result.Count(ctx, time.UTC, fields...)
+	counted, err := distinct.Count(ctx, time.UTC, fields...)
 	if errors.Is(err, search.ErrTooMany) {
 		return nil, mistake("%w", err)
 	} else if err != nil {
@@ -61,12 +65,13 @@ func countBy(ctx context.Context, c *Call, in countInput) (*counts, error) {
 	if out.Notes, err = c.notesOn(ctx, s, result.Total, fields...); err != nil {
 		return nil, err
 	}
+	out.Notes = append(out.Notes, distinct.Remarks()...)
 	if counted.Records == 0 && result.Total > 0 {
 		out.note("%d records match, and none has such a field: get_record shows a record's fields", result.Total)
 	}
 	in.Limit = min(cmp.Or(in.Limit, defaultLimit), countAhead)
 	rest := groups[min(in.Offset, len(groups)):]
-	earliest, err := result.Earliest(ctx, rest[:min(in.Limit, len(rest))])
+	earliest, err := distinct.Earliest(ctx, rest[:min(in.Limit, len(rest))])
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +81,8 @@ func countBy(ctx context.Context, c *Call, in countInput) (*counts, error) {
 		for _, value := range g.Values {
 			values = append(values, excerpt(value, min(c.width(), c.room()/2/len(fields))))
 		}
-		return group{values[0], values[1:], g.Count, period(casefile.Span{First: g.First, Last: g.Last}), ID(first.ID()), first.Kind}
+		when := period(casefile.Span{First: g.First, Last: g.Last}) + g.Assumed.Aside()
+		return group{values[0], values[1:], g.Count, when, ID(first.ID()), first.Kind}
 	})
 	return out, nil
 }

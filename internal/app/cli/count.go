@@ -17,9 +17,9 @@ import (
 
 type countFlags struct {
 	selectionFlags
-	by             []string
-	limit          int
-	rarest, asJSON bool
+	by                     []string
+	limit                  int
+	rarest, copies, asJSON bool
 }
 
 func countCommand(a *app) *cobra.Command {
@@ -52,16 +52,18 @@ func countCommand(a *app) *cobra.Command {
 	flags.register(cmd)
 	cmd.Flags().StringSliceVar(&flags.by, "by", nil, "count by these `FIELDS`, parted by commas")
 	cmd.Flags().BoolVar(&flags.rarest, "rarest", false, "put the rarest first")
+	cmd.Flags().BoolVar(&flags.copies, "copies", false, "count every copy of a record, as search lists them")
 	cmd.Flags().IntVar(&flags.limit, "limit", 100, "show at most `N` rows; 0, and --json by default, shows all")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print one JSON object a row")
 	return cmd
 }
 
 type countRow struct {
-	Values map[string]string `json:"values"`
-	Count  int               `json:"count"`
-	First  string            `json:"first,omitempty"`
-	Last   string            `json:"last,omitempty"`
+	Values  map[string]string `json:"values"`
+	Count   int               `json:"count"`
+	First   string            `json:"first,omitempty"`
+	Last    string            `json:"last,omitempty"`
+	Assumed record.Assumed    `json:"assumed,omitempty"`
 }
 
 func (q *question) count(ctx context.Context, flags countFlags) error {
@@ -69,11 +71,17 @@ func (q *question) count(ctx context.Context, flags countFlags) error {
 	if err != nil {
 		return err
 	}
+	distinct := search.Distinct{Result: result}
+	if !flags.copies {
+		if distinct, err = result.Distinct(ctx); err != nil {
+			return err
+		}
+	}
 	zone := q.zone()
 	if flags.asJSON {
 		zone = time.UTC
 	}
-	counts, err := result.Count(ctx, zone, flags.by...)
+	counts, err := distinct.Count(ctx, zone, flags.by...)
 	if errors.Is(err, search.ErrTooMany) {
 		return hinted(err, "count by fewer fields, or add --where, --host, --from or --to")
 	} else if err != nil {
@@ -88,10 +96,11 @@ func (q *question) count(ctx context.Context, flags countFlags) error {
 	if len(shown) < len(counts.Groups) {
 		q.say("these are %s of %s; raise --limit for more", words.Number(len(shown)), words.Count(len(counts.Groups), "row"))
 	}
-	if result.Total == 0 {
+	q.sayEach(distinct.Remarks())
+	if distinct.Total == 0 {
 		q.sayNone("record")
-	} else if counts.Records < result.Total {
-		q.say("not counted: %s with no %s", words.Count(result.Total-counts.Records, "record"), strings.Join(flags.by, " and no "))
+	} else if counts.Records < distinct.Total {
+		q.say("not counted: %s with no %s", words.Count(distinct.Total-counts.Records, "record"), strings.Join(flags.by, " and no "))
 	}
 	return nil
 }
@@ -99,7 +108,7 @@ func (q *question) count(ctx context.Context, flags countFlags) error {
 func (q *question) printGroups(groups []*search.Group, flags countFlags) {
 	if !flags.asJSON {
 		printList(q.app, groups, false, append([]string{"COUNT", "FIRST (UTC)", "LAST (UTC)"}, flags.by...), func(g *search.Group) []string {
-			row := []string{words.Number(g.Count), q.time(g.First), q.time(g.Last)}
+			row := []string{words.Number(g.Count), q.time(g.First) + g.Assumed.Aside(), q.time(g.Last)}
 			for _, value := range g.Values {
 				row = append(row, cmp.Or(words.Clip(value, 200), "(none)"))
 			}
@@ -108,7 +117,7 @@ func (q *question) printGroups(groups []*search.Group, flags countFlags) {
 		return
 	}
 	for _, g := range groups {
-		row := countRow{map[string]string{}, g.Count, record.FormatTime(g.First), record.FormatTime(g.Last)}
+		row := countRow{map[string]string{}, g.Count, record.FormatTime(g.First), record.FormatTime(g.Last), g.Assumed}
 		for i, name := range flags.by {
 			row.Values[name] = g.Values[i]
 		}

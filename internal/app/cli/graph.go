@@ -98,7 +98,7 @@ func (q *graphQueries) crossReference(ctx context.Context, g *graph.Graph, value
 		q.printMentions(found.Findings)
 		var rows [][]string
 		for _, p := range found.Places {
-			rows = append(rows, []string{p.Host, p.Artifact, fmt.Sprint(p.Count), q.time(p.First.Time), p.First.Record})
+			rows = append(rows, []string{p.Host, p.Artifact, fmt.Sprint(p.Count), q.time(p.First.Time) + p.First.Assumed.Aside(), p.First.Record})
 		}
 		if len(rows) == 0 {
 			q.say("no record that was read holds %q", value)
@@ -115,7 +115,7 @@ func (q *graphQueries) neighbours(ctx context.Context, g *graph.Graph, centre st
 		q.print("The nearest %d of %s within %s of %s:",
 			len(near.Records), words.Count(near.Total, "record"), q.window, q.moment(near.Time))
 		for _, r := range near.Records {
-			q.print("%s  %s  %s", q.time(r.Time), r.Record, r.Gist)
+			q.print("%s  %s  %s", q.time(r.Time)+r.Assumed.Aside(), r.Record, r.Gist)
 		}
 	}, err, near)
 }

@@ -124,7 +124,7 @@ func (a *app) printHosts(p *hosts.Picture) {
 		a.print("Path:")
 	}
 	for _, h := range p.Path {
-		a.print("%3d  %s  %s -> %s  %s (%s support)", h.Number, a.time(h.Time), h.From, h.To, h.Means(), h.Support)
+		a.print("%3d  %s  %s -> %s  %s (%s support)", h.Number, a.time(h.Time)+h.Assumed.Aside(), h.From, h.To, h.Means(), h.Support)
 		a.printNote("     ", h.Note)
 		for _, doubt := range h.Doubts {
 			a.printNote("     Doubt: ", doubt)
@@ -133,9 +133,13 @@ func (a *app) printHosts(p *hosts.Picture) {
 	a.print("")
 	var rows [][]string
 	for _, h := range p.Ranked {
+		earliest := a.time(h.Earliest)
+		if !h.Earliest.IsZero() {
+			earliest += h.Assumed.Aside()
+		}
 		rows = append(rows, []string{
 			strconv.Itoa(h.Rank), h.Name, answers.StateInWords(h.State),
-			strconv.Itoa(h.Findings), a.time(h.Earliest), cmp.Or(h.Zone, "-"),
+			strconv.Itoa(h.Findings), earliest, cmp.Or(h.Zone, "-"),
 		})
 	}
 	a.printTable([]string{"RANK", "HOST", "STATE", "FINDINGS", "EARLIEST SIGN (UTC)", "TIME ZONE"}, rows)
@@ -172,7 +176,7 @@ func (a *app) printLogons(logons []hosts.Logon, asJSON bool) {
 		if l.Hop > 0 {
 			hop = strconv.Itoa(l.Hop)
 		}
-		first, last := a.time(l.First), a.time(l.Last)
+		first, last := a.time(l.First)+l.Assumed.Aside(), a.time(l.Last)
 		return []string{hop, l.From, l.To, cmp.Or(l.Account, "-"), hosts.InWords(l.LogonType), words.Number(l.Count), first, last, l.Record}
 	})
 }

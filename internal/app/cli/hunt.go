@@ -99,12 +99,13 @@ func (in *intake) huntJSON(ctx context.Context, engine *sigma.Engine, minRank in
 type matchRow struct {
 	rule       *sigma.Rule
 	time       time.Time
+	assumed    record.Assumed
 	host, gist string
 }
 
 func rowFormatter() func(*sigma.Rule, *record.Record, *episode) matchRow {
 	return func(rule *sigma.Rule, r *record.Record, e *episode) matchRow {
-		row := matchRow{rule, r.Time, r.Host, artifact.Gist(r)}
+		row := matchRow{rule, r.Time, r.Assumed, r.Host, artifact.Gist(r)}
 		if e != nil {
 			row.gist = fmt.Sprintf("%s, the first: %s", words.Count(len(e.Members), "record"), row.gist)
 		}
@@ -146,7 +147,7 @@ func (a *app) printMatches(matches []matchRow) {
 	counts, rows := map[*sigma.Rule]int{}, make([][]string, len(matches))
 	for i, m := range matches {
 		counts[m.rule]++
-		rows[i] = []string{a.time(m.time), m.rule.Level, m.host, words.Clip(m.rule.Title, 60), m.gist}
+		rows[i] = []string{a.time(m.time) + m.assumed.Aside(), m.rule.Level, m.host, words.Clip(m.rule.Title, 60), m.gist}
 	}
 	a.printTable([]string{"TIME (UTC)", "LEVEL", "HOST", "RULE", "RECORD"}, rows)
 	a.print("")

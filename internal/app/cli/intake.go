@@ -103,17 +103,11 @@ func (a *app) sayLost(s *source.Source, outcome source.Outcome) {
 	a.say("%s: %s: %s", s.Place(), outcome.Status, strings.Join(outcome.Damage[:min(3, len(outcome.Damage))], "; "))
 }
 
-func (a *app) sayAssumed(assumptions source.Assumptions) {
-	for _, note := range assumptions.Notes() {
-		a.say("%s", note)
-	}
-}
-
 var errNothingRead = errors.New("none of the evidence could be read")
 
 // verdict is the exit status once everything has been parsed.
 func (in *intake) verdict() error {
-	in.sayAssumed(in.assumptions)
+	in.sayEach(in.assumptions.Notes())
 	switch {
 	case in.read == 0:
 		return errNothingRead

@@ -41,6 +41,7 @@ type sessionRow struct {
 	SourceName string   `json:"source_name,omitempty"`
 	Started    string   `json:"started,omitempty"`
 	Ended      string   `json:"ended,omitempty"`
+	Assumed    string   `json:"assumed,omitempty"`
 	IDs        []string `json:"logon_ids,omitempty"`
 	Records    []string `json:"records,omitempty"`
 }
@@ -48,7 +49,7 @@ type sessionRow struct {
 func rowOfSession(s *query.Session) *sessionRow {
 	return &sessionRow{
 		s.Host, s.User.String(), s.User.SID, s.Type, s.Method, s.SourceIP, s.SourceName,
-		record.FormatTime(s.Started), record.FormatTime(s.Ended), s.IDs, s.Records,
+		record.FormatTime(s.Started), record.FormatTime(s.Ended), s.Assumed.String(), s.IDs, s.Records,
 	}
 }
 
@@ -85,8 +86,8 @@ func (a *app) printSessions(sessions ...*query.Session) {
 	header := []string{"START (UTC)", "END (UTC)", "HOST", "ACCOUNT", "TYPE", "FROM", "METHOD", "LOGON ID", "RECORD"}
 	printList(a, sessions, false, header, func(s *query.Session) []string {
 		row := []string{
-			a.time(s.Started), a.time(s.Ended), s.Host, s.User.String(), s.Type, strings.TrimSpace(s.SourceIP + " " + s.SourceName),
-			s.Method, strings.Join(s.IDs, " "), cmp.Or(s.Records...),
+			a.time(s.Started) + s.Assumed.Aside(), a.time(s.Ended), s.Host, s.User.String(), s.Type,
+			strings.TrimSpace(s.SourceIP + " " + s.SourceName), s.Method, strings.Join(s.IDs, " "), cmp.Or(s.Records...),
 		}
 		for i := range row {
 			row[i] = cmp.Or(words.Clip(row[i], 80), "-")

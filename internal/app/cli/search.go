@@ -176,9 +176,10 @@ func (l *listing) list(ctx context.Context) error {
 	if l.Where == nil && !l.flags.fold && !l.EveryTime {
 		return l.listStored(ctx)
 	}
-	result, err := l.find(ctx)
+	found, err := l.find(ctx)
+	result := found
 	if err == nil && l.flags.fold {
-		result, err = result.Fold(ctx)
+		result, err = found.Fold(ctx)
 	}
 	if err != nil {
 		return err
@@ -207,7 +208,12 @@ func (l *listing) list(ctx context.Context) error {
 		advice := map[bool]string{false: "raise --limit, --fold the repeats or narrow the search", true: "raise --limit or narrow the search"}
 		l.say("these are the %s %s of %s; %s", which, words.Number(count), words.Number(result.Total), advice[l.flags.fold])
 	}
-	return nil
+	if saidTotal := count < result.Records; !saidTotal || l.EveryTime {
+		return nil
+	}
+	distinct, err := found.Distinct(ctx)
+	l.sayEach(distinct.Remarks())
+	return err
 }
 
 // listStored spares a search for a text the wait for the index, since the store can find that by itself.

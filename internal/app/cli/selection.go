@@ -137,10 +137,14 @@ func (q *question) find(ctx context.Context, fields ...string) (*search.Result, 
 	}
 	unknown, err := x.Unknown(ctx, q.Selection, fields...)
 	q.progress.Clear()
-	for _, note := range unknown {
-		q.say("%s", note)
-	}
+	q.sayEach(unknown)
 	return result, err
+}
+
+func (a *app) sayEach(notes []string) {
+	for _, note := range notes {
+		a.say("%s", note)
+	}
 }
 
 // sayNone keeps an unread file from passing for an absence.

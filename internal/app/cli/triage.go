@@ -148,5 +148,5 @@ func (a *app) sayGaps(coverage *casefile.Coverage) {
 	for _, s := range coverage.Sources {
 		assumptions.Add(s.Source, s.Outcome)
 	}
-	a.sayAssumed(assumptions)
+	a.sayEach(assumptions.Notes())
 }

@@ -33,16 +33,17 @@ func mention(f *finding.Finding) Mention {
 
 // Trace is a record in a query's result.
 type Trace struct {
-	Record string    `json:"record"`
-	Time   time.Time `json:"time,omitzero"`
-	Gist   string    `json:"gist"`
+	Record  string         `json:"record"`
+	Time    time.Time      `json:"time,omitzero"`
+	Assumed record.Assumed `json:"assumed,omitempty"`
+	Gist    string         `json:"gist"`
 }
 
 func trace(r *record.Record) Trace {
 	if !record.Plausible(r.Time) {
 		return Trace{Record: r.ID(), Gist: artifact.Gist(r)}
 	}
-	return Trace{r.ID(), r.Time, artifact.Gist(r)}
+	return Trace{r.ID(), r.Time, r.Assumed.OfTime(), artifact.Gist(r)}
 }
 
 // CrossReference is everywhere that a value occurs.

@@ -101,6 +101,7 @@ func (s *Survey) graph(path []Hop) []Logon {
 		logons[i] = Logon{
 			From: e.from.name, To: e.to.name, Account: e.account, LogonType: e.logonType, Count: int64(math.Round(e.count)),
 			First: e.logons[0].Time, Last: e.last, Record: e.logons[0].record(), Hop: hops[keyOf(e.from.name, e.to.name, e.account)],
+			Assumed: e.to.assumed(),
 		}
 	}
 	tier := func(l Logon) int {

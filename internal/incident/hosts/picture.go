@@ -127,10 +127,11 @@ type Logon struct {
 	Account   string             `json:"account,omitempty"`
 	LogonType activity.LogonType `json:"way"`
 	// Count is of records. Where two collections of a host overlap, it is a minimum.
-	Count  int64     `json:"count"`
-	First  time.Time `json:"first"`
-	Last   time.Time `json:"last"`
-	Record string    `json:"record"`
+	Count   int64          `json:"count"`
+	First   time.Time      `json:"first"`
+	Last    time.Time      `json:"last"`
+	Assumed record.Assumed `json:"assumed,omitempty"`
+	Record  string         `json:"record"`
 	// Hop is the number of the hop that is of this logon pair, if one did.
 	Hop int `json:"hop,omitempty"`
 }

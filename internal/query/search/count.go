@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/query/filter"
 )
 
@@ -39,6 +40,8 @@ type Group struct {
 	Count  int
 	// First and Last are zero if none of the records has a time.
 	First, Last time.Time
+	// Assumed is what any of their times rests on.
+	Assumed record.Assumed
 
 	span span
 }
@@ -48,6 +51,7 @@ type span struct {
 	count       int
 	first, last tick
 	earliest    place
+	assumed     record.Assumed
 }
 
 // add takes further rows, and reports whether they start earlier. last leaves out the rows without a time, unless all are such.
@@ -64,6 +68,7 @@ func (s *span) add(other span) (earlier bool) {
 		s.last = other.last
 	}
 	s.count += other.count
+	s.assumed |= other.assumed
 	return earlier
 }
 
@@ -114,7 +119,7 @@ func (r *Result) Count(ctx context.Context, zone *time.Location, fields ...strin
 		return nil, err
 	}
 	for _, g := range counts.Groups {
-		g.Count, g.First, g.Last = g.span.count, g.span.first.time(), g.span.last.time()
+		g.Count, g.First, g.Last, g.Assumed = g.span.count, g.span.first.time(), g.span.last.time(), g.span.assumed
 	}
 	counts.Sort(func(a, b *Group) int { return b.Count - a.Count })
 	return counts, nil
@@ -259,7 +264,7 @@ func (t *tally) count(p *part, number int) (records int, err error) {
 			continue
 		}
 		records++
-		if !t.descend(0, 0, span{1, at, at, place{number, i}}) {
+		if !t.descend(0, 0, span{1, at, at, place{number, i}, p.entries[chosen].assumed()}) {
 			return 0, ErrTooMany
 		}
 	}

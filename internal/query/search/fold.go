@@ -31,7 +31,7 @@ func (r *Result) Fold(ctx context.Context) (*Result, error) {
 			at := p.ticks[chosen]
 			k := key{fingerprints[p.entries[chosen].row()], at / hour}
 			rows := own[k]
-			rows.add(span{1, at, at, place{i, row}})
+			rows.add(span{1, at, at, place{i, row}, 0})
 			own[k] = rows
 		}
 		mu.Lock()

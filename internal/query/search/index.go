@@ -49,7 +49,7 @@ const (
 	// A full block counts as this many records, however few large ones it has.
 	fullBlock = 512
 	// layout is raised when the same records would give another index.
-	layout = 3
+	layout = 4
 )
 
 // Open lays out the index of a case's records, with the output of outside commands. It builds nothing yet.

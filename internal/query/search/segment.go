@@ -14,11 +14,12 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/durable"
 )
 
 // segment is the index of a run of blocks, whose records are its rows. Its file is frames, each compressed and then sealed:
-// two for each column, one for the timeline and one for the contents, whose place the last 8 bytes give.
+// two for each column, one each for the timeline and the likenesses, and one for the contents, whose place the last 8 bytes give.
 type segment struct {
 	*Index
 	blocks []block
@@ -36,17 +37,24 @@ type contents struct {
 	Starts   []uint32
 	Columns  []column
 	Timeline frame
+	// Likenesses has each row's, in order.
+	Likenesses frame
 
 	// ticks and entries are the timeline: each time of each row, from the earliest.
 	ticks   []tick
 	entries []entry
 }
 
-// entry is a row, and whether the time is the record's own or a further one, such as an earlier run of a program.
+// entry is a row, what was assumed of its time, and whether that is the record's own or a further one, such as a program's earlier run.
 type entry uint32
 
-func (e entry) row() uint32     { return uint32(e >> 1) }
-func (e entry) isFurther() bool { return e&1 != 0 }
+func entryOf(row uint32, assumed record.Assumed) entry {
+	return entry(row<<3) | entry(assumed.OfTime())<<1
+}
+
+func (e entry) row() uint32             { return uint32(e >> 3) }
+func (e entry) assumed() record.Assumed { return record.Assumed(e >> 1).OfTime() }
+func (e entry) isFurther() bool         { return e&1 != 0 }
 
 // column holds one field of every row that has it.
 type column struct {

@@ -135,6 +135,7 @@ func (t *target) holder(values []value) *value {
 
 func (t *Tally) widen(other Tally) {
 	t.Count += other.Count
+	t.Assumed |= other.Assumed
 	if byTime(other.First, t.First) < 0 {
 		t.First = other.First
 	}
@@ -180,7 +181,7 @@ func (t *target) add(found casefile.Candidate, v *value, mayBeCopy bool) (err er
 			h.earliest = slices.Delete(h.earliest, twin, twin+1)
 		}
 	} else {
-		h.widen(Tally{1, place.Time, place.Time})
+		h.widen(Tally{1, place.Time, place.Time, found.Part.Assumed.OfTime()})
 		if mayBeCopy {
 			h.counted[place.identity] = true
 		}
@@ -202,6 +203,7 @@ func (t *target) add(found casefile.Candidate, v *value, mayBeCopy bool) (err er
 func (t *target) sighting(r *record.Record, v *value) Sighting {
 	return Sighting{
 		ID: r.ID(), Time: timeOf(r), Host: r.Host, Label: artifact.Label(r), Field: v.field, Excerpt: t.excerpt(v), Recovered: r.Recovered,
+		Assumed: r.Assumed.OfTime(),
 	}
 }
 

@@ -63,6 +63,8 @@ type Tally struct {
 	Count int64     `json:"count"`
 	First time.Time `json:"first,omitzero"`
 	Last  time.Time `json:"last,omitzero"`
+	// Assumed is what any of their times rests on.
+	Assumed record.Assumed `json:"assumed,omitempty"`
 }
 
 // Host is one host's part in a result. Record is the id of its earliest record.
@@ -74,9 +76,10 @@ type Host struct {
 
 // Sighting is a record that holds an indicator.
 type Sighting struct {
-	ID   string    `json:"id"`
-	Time time.Time `json:"time,omitzero"`
-	Host string    `json:"host"`
+	ID      string         `json:"id"`
+	Time    time.Time      `json:"time,omitzero"`
+	Assumed record.Assumed `json:"assumed,omitempty"`
+	Host    string         `json:"host"`
 	// Label is the record's kind, or an event's log and id.
 	Label   string `json:"label"`
 	Field   string `json:"field"`

@@ -20,13 +20,14 @@ type object = map[string]any
 
 // IOCs writes the report's indicators as CSV.
 func IOCs(w io.Writer, c *report.Contents) error {
-	sheet, err := newSheet(w, "type", "value", "seen", "file", "first_seen", "hosts", "findings", "record")
+	sheet, err := newSheet(w, "type", "value", "seen", "file", "first_seen", "hosts", "findings", "record", "assumed")
 	if err != nil {
 		return err
 	}
 	for _, i := range c.Indicators {
 		hosts, findings := strings.Join(i.Hosts, " "), strings.Join(i.Findings, " ")
-		if err := sheet.row(string(i.Type), i.Value, i.Seen, i.File, record.FormatTime(i.First), hosts, findings, i.Record); err != nil {
+		err := sheet.row(string(i.Type), i.Value, i.Seen, i.File, record.FormatTime(i.First), hosts, findings, i.Record, i.Assumed.String())
+		if err != nil {
 			return err
 		}
 	}
@@ -43,7 +44,7 @@ func uuid(c *report.Contents, parts ...string) string {
 
 // describe holds no text from the evidence, since platforms show descriptions as Markdown.
 func describe(c *report.Contents, i answers.Indicator) string {
-	return fmt.Sprintf("%s, %s: %s.", c.Name(), strings.Join(i.Findings, ", "), i.SeenInWords())
+	return fmt.Sprintf("%s, %s: %s%s.", c.Name(), strings.Join(i.Findings, ", "), i.SeenInWords(), i.Assumed.Aside())
 }
 
 // actionable keeps a tool from blocking what no examiner has vouched for, or what was only named.

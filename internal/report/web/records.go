@@ -99,6 +99,9 @@ func rowOf(row search.Row, columns []string) recordRow {
 	if row.Record.Recovered {
 		remarks = append([]string{"recovered"}, remarks...)
 	}
+	if assumed := row.Record.Assumed; assumed != 0 {
+		remarks = append(remarks, assumed.String()+" assumed")
+	}
 	shown.Remark = strings.Join(remarks, ", ")
 	if row.Count > 1 {
 		shown.Last, shown.Repeats = record.FormatTime(row.Last), row.Repeats()
