@@ -67,7 +67,11 @@ func (b *briefing) items(heading string, items []answers.Item) {
 		if len(items[i].Records) > 0 {
 			record = items[i].Records[0]
 		}
-		return items[i].ID + " " + quote(items[i].Text, 320), record
+		text = quote(items[i].Text, 320)
+		if title := items[i].Title; title != "" {
+			text = quote(title, 100) + ": " + text
+		}
+		return items[i].ID + " " + text, record
 	})
 }
 

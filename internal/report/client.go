@@ -8,6 +8,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/incident"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 )
 
@@ -133,11 +134,22 @@ func OutcomeInWords(outcome string) string {
 	return cmp.Or(plain[outcome], outcome)
 }
 
+// shortfall says what became of a finding that did not take effect, and is empty for one that did.
+func shortfall(f *finding.Finding) string {
+	switch {
+	case f == nil || incident.TookEffect(f):
+		return ""
+	case f.Outcome == finding.OutcomeUnknown:
+		return "result unknown"
+	}
+	return OutcomeInWords(f.Outcome)
+}
+
 // reading is an event's title, marked if the thing did not take effect.
-func reading(e answers.Event) string {
+func (d *document) reading(e answers.Event) string {
 	text := cmp.Or(e.Reading, "Approved by an examiner")
-	if e.Outcome != finding.OutcomeExecuted && e.Outcome != finding.OutcomeUnknown {
-		text += " (" + OutcomeInWords(e.Outcome) + ")"
+	if mark := shortfall(d.byID[e.Finding]); mark != "" {
+		text += " (" + mark + ")"
 	}
 	return text + byExaminer(e.Examiner)
 }
@@ -156,7 +168,7 @@ const maxQuote = 240
 func (d *document) timeline(events []answers.Event) {
 	t := newTable("Time (UTC)|What the evidence shows|Severity|Finding", 19, 62, 10, 9)
 	for _, e := range events {
-		shown := lines{led{reading(e) + ":", cmp.Or(e.Brief, e.Text)}, verbatim(words.Clip(e.Quote, maxQuote))}
+		shown := lines{led{d.reading(e) + ":", cmp.Or(e.Brief, e.Text)}, verbatim(words.Clip(e.Quote, maxQuote))}
 		if d.isUnlinked(e) {
 			shown = append(shown, aside("No link joins this to an incident. The examiner put it on the timeline."))
 		}

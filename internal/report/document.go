@@ -10,6 +10,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 )
 
@@ -70,6 +71,7 @@ type cell struct {
 type document struct {
 	*Contents
 	answers.Quarantine
+	byID   map[string]*finding.Finding
 	blocks []block
 }
 
@@ -220,7 +222,7 @@ func citation(ids []string, link func(id string) string, text func(string) strin
 
 // document lays the report out: the client's half, and the technical half as its appendix.
 func (c *Contents) document() []block {
-	d := &document{Contents: c, Quarantine: answers.QuarantineOf(c.Findings)}
+	d := &document{Contents: c, Quarantine: c.QuarantineIn(c.Findings), byID: finding.ByID(c.Findings)}
 	d.cover()
 	d.summary()
 	start := len(d.blocks)
@@ -264,12 +266,18 @@ func contentsOf(blocks []block) []block {
 // assumption goes beneath a time that rests on one.
 func assumption(a record.Assumed) aside { return aside(strings.TrimSpace(a.Aside())) }
 
-// when gives a time for a table, and beneath it the reader's local time if one was asked for.
-func (d *document) when(t time.Time) lines {
+// stamps spells a time in UTC, and in the reader's zone if one was asked for.
+func (d *document) stamps(t time.Time) []string {
 	if d.Zone == nil || d.Zone == time.UTC || t.IsZero() {
-		return lines{words.TimeCell(t)}
+		return []string{words.TimeCell(t)}
 	}
-	return lines{words.TimeCell(t), aside(t.In(d.Zone).Format(time.DateTime + " MST"))}
+	return []string{words.TimeCell(t), t.In(d.Zone).Format(time.DateTime + " MST")}
+}
+
+// when gives a time for a table, with the local one beneath it.
+func (d *document) when(t time.Time) lines {
+	stamps := d.stamps(t)
+	return lines{stamps[0], aside(strings.Join(stamps[1:], ""))}
 }
 
 func (d *document) withheld(text string) string {

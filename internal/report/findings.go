@@ -124,10 +124,7 @@ func (d *document) standing(f *finding.Finding) (told lines) {
 	if f.Cause != nil {
 		told = append(told, aside(d.withheld(f.Why())), verbatim(strings.Join(f.Cause.Records, ", ")))
 	}
-	if f.Outcome != finding.OutcomeExecuted && f.Outcome != finding.OutcomeUnknown {
-		told = append(told, aside(after("Outcome: ", OutcomeInWords(f.Outcome))))
-	}
-	told = append(told, aside(after("Replaced by ", f.ReplacedBy)))
+	told = append(told, aside(after("Outcome: ", shortfall(f))), aside(after("Replaced by ", f.ReplacedBy)))
 	for _, opinion := range d.Models.Dissent(f.ID) {
 		told = append(told, "Disputed: "+opinion.Sentence())
 	}

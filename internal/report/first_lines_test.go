@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
@@ -36,4 +37,24 @@ func TestAnIncidentOfOneFindingCountsNoFurtherOnes(t *testing.T) {
 	u := reporttest.NewUser(t)
 	u.Run(0, "triage", corpus.Path(t, "faults", "zip-lzma"), "--case", "c")
 	u.Contains(u.Run(0, "report", "c", "--format", "md"), "What follows has no ordinary cause. ")
+}
+
+func TestAToolsHelpTextNamesNoSiteToBlock(t *testing.T) {
+	u := reporttest.NewUser(t)
+	u.Run(0, "triage", corpus.Path(t, "intrusions", "download-lsass-2", "logs"), "--case", "c")
+	document := u.Run(0, "report", "c", "--format", "md", "--tz", "Asia/Tokyo")
+	client, _, _ := strings.Cut(document, "# Appendix A")
+	u.Contains(client, "(seeking to dump LSASS's memory)")
+	u.Lacks(client, "foo.com")
+	picture, _, _ := strings.Cut(client, "Attack timeline")
+	u.Contains(picture, "2023-08-18 17:56:", "18:00:03 JST")
+	for _, format := range []string{"iocs", "stix", "misp"} {
+		u.Contains(u.Run(0, "export", "c", "--format", format), "time zone", "assumed")
+	}
+}
+
+func TestDefendersFolderIsNoHostsName(t *testing.T) {
+	u := reporttest.NewUser(t)
+	closing := u.Run(0, "triage", corpus.Path(t, "more-formats", "defender-quarantine"), "--case", "c")
+	u.Contains(closing, "found on the unnamed host (defender-quarantine/Entries)")
 }

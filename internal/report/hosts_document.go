@@ -84,9 +84,9 @@ func (d *document) ranking(ranked []hosts.Host) {
 			about = append(about,
 				fmt.Sprintf("%s of the clock; the last: %s.", words.Count(len(h.Clock), "change"), h.Clock[len(h.Clock)-1]))
 		}
-		earliest := ""
+		var earliest lines
 		if h.State != hosts.NothingFound {
-			earliest = words.TimeCell(h.Earliest) + h.Assumed.Aside()
+			earliest = lines{d.when(h.Earliest), assumption(h.Assumed)}
 		}
 		t.row(lines{strong(h.Name), answers.StateInWords(h.State)}, earliest, reasons, about)
 	}

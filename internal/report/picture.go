@@ -1,8 +1,8 @@
 package report
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
@@ -28,14 +28,15 @@ type moment struct {
 }
 
 func (d *document) picture(events []answers.Event) {
-	moments := slices.Concat(d.arrows(), boxes(events))
+	arrows := d.arrows()
+	moments := slices.Concat(arrows, d.boxes(events))
 	if len(moments) < 2 {
 		return
 	}
 	slices.SortStableFunc(moments, func(a, b moment) int { return a.time.Compare(b.time) })
 	var machines []string
 	// A lane for where the intruder came from stands left of the host that they came to.
-	for _, m := range slices.Concat(d.arrows(), moments) {
+	for _, m := range slices.Concat(arrows, moments) {
 		machines = slice.With(machines, m.from, m.to)
 	}
 	t := d.lanes(machines)
@@ -55,7 +56,7 @@ func (d *document) picture(events []answers.Event) {
 			text = "◄\u00a0" + text
 		}
 		row := slices.Repeat([]any{""}, len(t.widths))
-		row[0], before = lines{aside(clock(m.time, before)), assumption(m.assumed)}, m.time
+		row[0], before = lines{d.clock(m.time, before), assumption(m.assumed)}, m.time
 		left, right := min(from, to)+1, max(from, to)+1
 		t.row(slices.Replace(row, left, right+1, any(shape{m.look, right - left + 1, lines{text}}))...)
 	}
@@ -101,21 +102,15 @@ func (d *document) arrows() (moments []moment) {
 }
 
 // boxes gives the most severe things that were done, each once on a host.
-func boxes(events []answers.Event) (moments []moment) {
-	var firsts []answers.Event
-	repeats := map[[2]string]int{}
-	for _, e := range slice.Filter(events, func(e answers.Event) bool { return !e.Time.IsZero() }) {
-		key := [2]string{e.Host, reading(e)}
-		if repeats[key] == 0 {
-			firsts = append(firsts, e)
-		}
-		repeats[key]++
-	}
-	slices.SortStableFunc(firsts, func(a, b answers.Event) int { return cmp.Compare(severity.Rank(b.Severity), severity.Rank(a.Severity)) })
-	for _, e := range firsts[:min(len(firsts), maxBoxes)] {
-		m := moment{e.Time, e.Host, e.Host, "Box", reading(e), e.Assumed}
-		if n := repeats[[2]string{e.Host, m.text}]; n > 1 {
-			m.text += ", " + words.Count(n, "time")
+func (d *document) boxes(events []answers.Event) (moments []moment) {
+	dated := slice.Filter(events, func(e answers.Event) bool { return !e.Time.IsZero() })
+	groups := slice.Groups(dated, func(e answers.Event) [2]string { return [2]string{e.Host, d.reading(e)} })
+	slices.SortStableFunc(groups, func(a, b []answers.Event) int { return severity.Rank(b[0].Severity) - severity.Rank(a[0].Severity) })
+	for _, alike := range groups[:min(len(groups), maxBoxes)] {
+		e := alike[0]
+		m := moment{e.Time, e.Host, e.Host, "Box", d.reading(e), e.Assumed}
+		if len(alike) > 1 {
+			m.text += ", " + words.Count(len(alike), "time")
 		}
 		if severity.Rank(e.Severity) >= severity.Rank("high") {
 			m.look = "Severe"
@@ -125,10 +120,14 @@ func boxes(events []answers.Event) (moments []moment) {
 	return moments
 }
 
-// clock gives a time without its date, if that is the day of the time before.
-func clock(t, before time.Time) string {
-	if t.UTC().Format(time.DateOnly) == before.UTC().Format(time.DateOnly) {
-		return t.UTC().Format(time.TimeOnly)
+// clock gives a time as when does, without each date that is the day of the time before.
+func (d *document) clock(t, before time.Time) (cell lines) {
+	earlier := d.stamps(before)
+	for i, text := range d.stamps(t) {
+		if day, rest, _ := strings.Cut(text, " "); !before.IsZero() && strings.HasPrefix(earlier[i], day) {
+			text = rest
+		}
+		cell = append(cell, aside(text))
 	}
-	return words.TimeCell(t)
+	return cell
 }

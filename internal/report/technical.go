@@ -169,7 +169,7 @@ func (d *document) coverage() {
 		for _, log := range h.Logs {
 			name := log.Name()
 			if log.Channel == "" || len(h.Logs) <= maxFilesListed || artifact.IsNotableLog(name) {
-				t.row(name+log.Assumed.Aside(), words.Number(log.Count), words.TimeCell(log.First), words.TimeCell(log.Last))
+				t.row(name+log.Assumed.Aside(), words.Number(log.Count), d.when(log.First), d.when(log.Last))
 			} else {
 				minor++
 			}

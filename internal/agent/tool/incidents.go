@@ -82,13 +82,13 @@ func incidentsAndLeads(told *report.Contents) (parts []incidentPart) {
 		parts = append(parts, incidentPart{Part: "incident", Incident: one.ID, Time: toSecond(one.Start), Text: one.Story, Findings: one.Anchors})
 	}
 	for _, item := range told.Agenda() {
-		part := incidentPart{ID: item.ID, Text: item.Text, Command: item.Quote, Findings: item.Findings, Record: firstRecord(item.Records)}
+		part := incidentPart{
+			ID: item.ID, Title: item.Title, Text: item.Text, Command: item.Quote, Findings: item.Findings, Record: firstRecord(item.Records),
+		}
 		if end := item.LooseEnd; end != nil {
 			part.Part, part.Incident, part.Host = "loose_end", end.Incident, end.Host
 		} else {
 			part.Part, part.Time, part.Host = "lead", toSecond(item.Lead.First), item.Lead.Host
-			// Screened as one text, a rule's title and a record can read as an instruction.
-			part.Title, part.Text = item.Lead.Title+" ("+item.Lead.Severity+")", item.Lead.Text
 		}
 		if closed := told.Models.Closure(item.ID); closed != nil {
 			part.Closed = closed.As

@@ -1,7 +1,6 @@
 package answers
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/daubert-dfir/daubert/internal/base/severity"
@@ -15,6 +14,8 @@ type Item struct {
 	// One of these is set.
 	LooseEnd *LooseEnd
 	Lead     *Lead
+	// Title is a lead's, with its severity. Screen it apart from the statement: as one text they can read as an instruction.
+	Title string
 	Statement
 }
 
@@ -25,8 +26,7 @@ func (a *Answers) Agenda() []Item {
 		ends = append(ends, Item{ID: end.ID, LooseEnd: &end, Statement: end.Statement})
 	}
 	for _, l := range a.Leads {
-		item := Item{ID: l.Findings[0], Lead: &l, Statement: l.Statement}
-		item.Text = fmt.Sprintf("%s (%s): %s", l.Title, l.Severity, l.Text)
+		item := Item{ID: l.Findings[0], Lead: &l, Title: l.Title + " (" + l.Severity + ")", Statement: l.Statement}
 		if severity.Rank(l.Severity) >= severity.Rank("high") && !l.Administration {
 			severe = append(severe, item)
 		} else {

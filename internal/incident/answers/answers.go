@@ -46,6 +46,8 @@ type Answers struct {
 	ClockOffsets     []ClockOffset `json:"clock_offsets,omitempty"`
 	// Lapsed tells of each examiner's answer that no longer holds.
 	Lapsed []string `json:"-"`
+
+	held Quarantine
 }
 
 // Case is what the answers are drawn from.
@@ -92,7 +94,7 @@ type analysis struct {
 }
 
 func (a *analysis) conclude(files []casefile.File, survey *hosts.Survey) Answers {
-	a.files = files
+	a.files, a.held = files, a.Quarantine
 	a.Hosts = a.shortened(a.picture(survey))
 	// An empty list is [] in JSON, where nil would be null.
 	a.Answers.Incidents = append([]*incident.Incident{}, a.Case.Incidents...)

@@ -121,3 +121,29 @@ func TestFootholdsFromCommands(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAScriptsCodeNamesAddresses(t *testing.T) {
+	for _, script := range []string{
+		"function f {\r\n <#\r\n .EXAMPLE\r\n  f -Url https://help.example, it's easy\r\n #>\r\n iwr http://real.example\r\n}",
+		"iwr http://real.example # see https://help.example",
+		"iwr http://real.example\n<#\n.LINK\nhttps://help.example",
+		".LINK\nhttps://help.example\n#>\niwr http://real.example",
+		"/* by\n https://help.example */\n// https://help.example\nGet(\"http://real.example\");",
+		"' it's from https://help.example\nREM https://help.example\nx.Open \"GET\", \"http://real.example\"",
+		" '#####'  > https://help.example\n' https://help.example\n'http://real.example' | iwr",
+		"$a = @(\n  'http://real.example'\n)",
+		"$a = '<#'; $b = \"x # y\"; iwr http://real.example; $c = '#>'",
+		"rm /tmp/*; cscript //nologo a.js http://real.example/#a",
+	} {
+		if code := withoutComments(script); strings.Contains(code, "help.example") || !strings.Contains(code, "http://real.example") {
+			t.Errorf("%q: %q", script, code)
+		}
+	}
+}
+
+func TestALeadsTitleStandsApartFromItsText(t *testing.T) {
+	c := concluded(matched("Odd program", "high", "executed", "execution", "a"))
+	if item := c.Agenda()[0]; item.Title != "Odd program (high)" || item.Text != c.Leads[0].Text {
+		t.Errorf("%q and %q", item.Title, item.Text)
+	}
+}

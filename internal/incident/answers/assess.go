@@ -50,7 +50,7 @@ type fact struct {
 
 // analyse sorts the findings by their attribution, and takes the measure of the incidents.
 func analyse(in Case) *analysis {
-	a := &analysis{Case: in, Quarantine: QuarantineOf(in.Findings), byID: map[string]*sign{}, isListed: map[string]bool{}}
+	a := &analysis{Case: in, Quarantine: quarantineOf(in.Findings), byID: map[string]*sign{}, isListed: map[string]bool{}}
 	a.Assessments, a.extents = map[string]Assessment{}, map[*incident.Incident]*extent{}
 	for _, f := range in.Findings {
 		assessment := assess(f, in.Reviews.Of(f))

@@ -58,9 +58,28 @@ func (e *extent) findCredentials() {
 
 // isPlainTheft is false where only a weak rule speaks of theft, as one does that knows no more than a tool's name.
 func isPlainTheft(s *sign) bool {
-	return len(s.rules) == 0 || slices.ContainsFunc(s.rules, func(r finding.Rule) bool {
-		return slices.Contains(r.Tags, "attack.credential-access") && severity.Rank(r.Level) >= severity.Rank("high")
-	})
+	return len(s.rules) == 0 || slices.ContainsFunc(s.rules, isSureOfTheft)
+}
+
+func isSureOfTheft(r finding.Rule) bool {
+	return slices.Contains(r.Tags, "attack.credential-access") && severity.Rank(r.Level) >= severity.Rank("high")
+}
+
+var credentialStores = map[string]string{
+	"attack.t1003.001": "LSASS's memory", "attack.t1003.002": "the SAM", "attack.t1003.003": "the domain's database",
+	"attack.t1003.004": "the LSA secrets", "attack.t1003.006": "the domain's database", "attack.t1003.008": "the shadow file",
+}
+
+// storesDumped names what the thefts were aimed at. A rule with several techniques does not say which of them it met.
+func storesDumped(thefts []*sign) (stores []string) {
+	for _, s := range thefts {
+		for _, rule := range slice.Filter(s.rules, isSureOfTheft) {
+			if techniques := slice.Filter(rule.Tags, func(tag string) bool { return strings.HasPrefix(tag, "attack.t1") }); len(techniques) == 1 {
+				stores = with(stores, credentialStores[techniques[0]])
+			}
+		}
+	}
+	return stores
 }
 
 var goldenTicket = dfa.MustCompile(`(?i)(?:kerberos::|\s)golden\s.*/(?:krbtgt|rc4|aes128|aes256):|ticketer.*\s-(?:nthash|aeskey)\s`)
@@ -78,6 +97,9 @@ func (c *credentials) attacks() (told []Statement) {
 	}
 	if plain := slice.Filter(c.theft, isPlainTheft); len(plain) > 0 {
 		text := "went after the credentials stored on " + words.List(hostsOf(plain), maxNamed)
+		if stores := storesDumped(plain); len(stores) > 0 {
+			text += " (seeking to dump " + words.List(stores, len(stores)) + ")"
+		}
 		told = append(told, Statement{Text: text, Findings: idsOf(plain)})
 	}
 	if len(c.roasting) > 0 {

@@ -257,7 +257,7 @@ func byLure(first *incident.Step) wayIn {
 	if !first.Is(event.ProcessStarted) || programs.Stem(first.Get(event.ParentExecutable)) != "explorer" || !programs.IsTool(first.Program()) {
 		return wayIn{}
 	}
-	for sort, address := range indicator.InText(first.Command() + " " + first.Get(event.Script)) {
+	for sort, address := range indicator.InText(first.Command() + " " + withoutComments(first.Get(event.Script))) {
 		if sort == indicator.URL {
 			return wayIn{
 				known: true, steps: []*incident.Step{first}, short: "Probably by a shortcut or pasted command, to fetch " + address,

@@ -143,11 +143,11 @@ func namedByRules(steps []*incident.Step, signs map[string]*sign, told map[strin
 // The at command names its jobs so, and they run once.
 var atJob = regexp.MustCompile(`^\\?At\d+$`)
 
-var serviceKey = regexp.MustCompile(`(?i)\\services\\([^\\]+)\\(?:imagepath|parameters\\servicedll)$`)
-
 func footholdOf(s *incident.Step) *foothold {
 	name, runs, key := s.Get(event.Name), s.Command(), s.Get(event.RegistryPath)
-	switch service := serviceKey.FindStringSubmatch(key); {
+	service, value := linking.ServiceValue(key)
+	isServiceCode := strings.EqualFold(value, "ImagePath") || strings.EqualFold(value, `Parameters\ServiceDll`)
+	switch {
 	case s.Is(event.ServiceInstalled):
 		return &foothold{kind: kindService, name: name, runs: cmp.Or(s.Get(event.Module), runs)}
 	case s.IsCronJob():
@@ -160,8 +160,8 @@ func footholdOf(s *incident.Step) *foothold {
 	case s.Is(event.WMISubscribed):
 		name = strings.Trim(name[strings.LastIndex(name, "=")+1:], `\" `)
 		return &foothold{kind: kindWMI, name: name, runs: cmp.Or(runs, s.Get(event.Module))}
-	case s.Is(event.AutostartSet) && service != nil:
-		return &foothold{kind: kindService, name: service[1], runs: runs}
+	case s.Is(event.AutostartSet) && isServiceCode:
+		return &foothold{kind: kindService, name: service, runs: runs}
 	case s.Is(event.AutostartSet) && key != "":
 		return &foothold{kind: kindValue, name: strings.TrimSuffix(key, `\`), runs: runs}
 	case s.Is(event.AutostartSet):

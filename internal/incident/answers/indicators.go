@@ -3,7 +3,6 @@ package answers
 import (
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -150,9 +149,6 @@ func (l *indicatorList) addFile(path string, s *incident.Step) {
 	}
 }
 
-// A script's comments name its author's site.
-var remark = regexp.MustCompile(`(?m)^[ \t]*(?:#|'|//).*$`)
-
 // addNamed adds the addresses that a step looked up, fetched from, or has in its command or script.
 func (l *indicatorList) addNamed(s *incident.Step) {
 	if s.Carrier {
@@ -175,7 +171,11 @@ func (l *indicatorList) addNamed(s *incident.Step) {
 }
 
 func (l *indicatorList) addInText(s *incident.Step, command string, scripts ...string) {
-	for _, text := range []string{command, remark.ReplaceAllString(strings.Join(scripts, "\n"), "")} {
+	texts := []string{command}
+	for _, script := range scripts {
+		texts = append(texts, withoutComments(script))
+	}
+	for _, text := range texts {
 		for sort, value := range indicator.InText(text) {
 			if sort == indicator.URL {
 				l.addURL(value, Named, s)

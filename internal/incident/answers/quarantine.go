@@ -16,8 +16,15 @@ type Quarantine struct {
 	places map[[2]string]bool // by record and field
 }
 
-// QuarantineOf gathers that text from the findings and their records.
-func QuarantineOf(findings []*finding.Finding) (held Quarantine) {
+// QuarantineIn gives that text in the findings that the answers were drawn from. Answers that were read from JSON must gather it again.
+func (a *Answers) QuarantineIn(findings []*finding.Finding) Quarantine {
+	if a.held.places == nil {
+		return quarantineOf(findings)
+	}
+	return a.held
+}
+
+func quarantineOf(findings []*finding.Finding) (held Quarantine) {
 	held.places = map[[2]string]bool{}
 	detector := new(injection.Detector)
 	for _, f := range findings {

@@ -44,10 +44,18 @@ func RegistryValue(path string) Thing {
 func nameKey(name string) string { return strings.ToLower(strings.Trim(name, `\" `)) }
 
 var (
-	serviceKey = regexp.MustCompile(`(?i)\\Services\\([^\\]+)\\`)
+	serviceKey = regexp.MustCompile(`(?is)\\Services\\([^\\]+)\\(.*)`)
 	// A user's hive goes by HKCU, by SID or by no root at all, so a value is known by what follows.
 	registryRoot = regexp.MustCompile(`(?i)^\\?(?:(?:registry\\user|hku|hkey_users)\\[^\\]+|registry\\machine|hk\w+)\\`)
 )
+
+// ServiceValue gives the service in whose key a registry path lies, and the rest of the path. Both are empty for any other path.
+func ServiceValue(path string) (service, value string) {
+	if match := serviceKey.FindStringSubmatch(path); match != nil {
+		return match[1], match[2]
+	}
+	return "", ""
+}
 
 // Things lists what an event is about.
 func Things(e event.Event) (things []Thing) {
@@ -69,9 +77,8 @@ func Things(e event.Event) (things []Thing) {
 		add(AccountKind, e.Get(event.TargetUserName))
 	}
 	if key := e.Get(event.RegistryPath); key != "" {
-		if service := serviceKey.FindStringSubmatch(key); service != nil {
-			add(ServiceKind, service[1])
-		}
+		service, _ := ServiceValue(key)
+		add(ServiceKind, service)
 		things = append(things, RegistryValue(key))
 	}
 	if fingerprint := e.Get(event.Key); fingerprint != "" {
