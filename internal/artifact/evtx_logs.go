@@ -88,6 +88,11 @@ func EventNumber(r *record.Record) (number uint64, found bool) {
 	if r.Kind != windowsKind {
 		return 0, false
 	}
+	if e, isLive := r.Lazy.(*evtx.Event); isLive {
+		if number, found := e.RecordID(); found {
+			return number, true
+		}
+	}
 	number, err := strconv.ParseUint(r.Get("EventRecordID"), 10, 64)
 	return number, err == nil
 }

@@ -43,7 +43,9 @@ type BlockBuilder struct {
 
 // NewBlockBuilder makes a BlockBuilder.
 func NewBlockBuilder() *BlockBuilder {
-	return &BlockBuilder{compressor: newCompressor(zstd.WithEncoderCRC(false)), first: noTime, last: math.MinInt64}
+	// Huffman coding of what does not repeat would take a third of the time, and save an eighth of the room.
+	compressor := newCompressor(zstd.WithEncoderCRC(false), zstd.WithNoEntropyCompression(true))
+	return &BlockBuilder{compressor: compressor, first: noTime, last: math.MinInt64}
 }
 
 func newCompressor(options ...zstd.EOption) *zstd.Encoder {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -68,7 +69,8 @@ func (c *Case) WriteReport(call string, marked []byte, written WrittenReport) (l
 		return ledger.Checkpoint{}, err
 	}
 	head, err := c.Commit(call, func(tx *Tx) error {
-		return durable.Write(next, WithHead(marked, tx.Log(TypeReport, written).Hash), 0o644)
+		entry := tx.Log(TypeReport, written)
+		return durable.Stream(next, 0o644, func(file io.Writer) error { return writeWithHead(file, marked, entry.Hash) })
 	})
 	if err != nil {
 		return head, err
@@ -101,6 +103,21 @@ func (c *Case) finishReport(next string) error {
 // WithHead fills in HeadMark.
 func WithHead(marked []byte, head string) []byte {
 	return bytes.ReplaceAll(marked, []byte(HeadMark), []byte(head))
+}
+
+// writeWithHead is WithHead without a copy of the report.
+func writeWithHead(w io.Writer, marked []byte, head string) error {
+	for part := range bytes.SplitAfterSeq(marked, []byte(HeadMark)) {
+		text, isMarked := bytes.CutSuffix(part, []byte(HeadMark))
+		_, err := w.Write(text)
+		if isMarked && err == nil {
+			_, err = io.WriteString(w, head)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ReadReport gives ReportName or NextReportName, or nil if the case has none. Read it before the ledger that is to vouch for it.

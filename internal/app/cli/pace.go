@@ -6,7 +6,7 @@ import (
 	"runtime/metrics"
 )
 
-// Between collections the heap may grow by this much and a third of its size.
+// Between collections the heap may grow by this much and a quarter of its size.
 const collectorRoom = 96 << 20
 
 // runtimeRoom is for stacks and the collector's own tables.
@@ -18,9 +18,9 @@ func paceCollector() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	size := int64(max(smallestHeap, live[0].Value.Uint64()))
-	room := collectorRoom + size/3
+	room := collectorRoom + size/4
 	debug.SetGCPercent(int(100 * room / size))
 	// Without a limit, the pages that small objects have left are still held when large ones, such as the report, take new pages.
-	debug.SetMemoryLimit(size + room + size/8 + runtimeRoom)
+	debug.SetMemoryLimit(size + room + size/16 + runtimeRoom)
 	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }

@@ -171,10 +171,13 @@ func (e *Event) Computer() string {
 	return ""
 }
 
+// RecordID is the event's EventRecordID, if that is a plain number.
+func (e *Event) RecordID() (id uint64, found bool) { return e.number(e.d.names.recordID) }
+
 // Native reports whether Windows first logged the event into this very file. Forwarding, merging
 // and filtering all renumber records, and forwarding may add a rendered message.
 func (e *Event) Native() bool {
-	id, ok := e.number(e.d.names.recordID)
+	id, ok := e.RecordID()
 	return ok && id == e.HeaderID && e.d.names.message.event != e.serial
 }
 

@@ -79,11 +79,8 @@ func newNameTable() *nameTable {
 
 // withLabel gives the name that is spelled so, or nil.
 func (t *nameTable) withLabel(label string) *name {
-	switch label {
-	case "EventID":
+	if label == "EventID" { // it is asked of every event
 		return t.eventID
-	case "EventRecordID":
-		return t.recordID
 	}
 	return t.names[label]
 }

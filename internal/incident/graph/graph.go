@@ -84,29 +84,27 @@ type Graph struct {
 
 // Build derives the graph from a case as it is now.
 func Build(c *casefile.Case) (*Graph, error) {
-	return build(c, func(s casefile.Snapshot) ([]*finding.Finding, error) { return verify.Findings(c, s) })
+	gate, err := verify.NewGate(c, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer gate.Close()
+	findings, err := gate.Findings()
+	if err != nil {
+		return nil, err
+	}
+	return Of(c, gate, findings)
 }
 
-// Of is Build for a caller that has read the case's findings already.
-func Of(c *casefile.Case, findings []*finding.Finding) (*Graph, error) {
-	return build(c, func(casefile.Snapshot) ([]*finding.Finding, error) { return findings, nil })
-}
-
-func build(c *casefile.Case, findings func(casefile.Snapshot) ([]*finding.Finding, error)) (*Graph, error) {
+// Of is Build for a caller that has a gate, and has read the case's findings already.
+func Of(c *casefile.Case, gate *verify.Gate, findings []*finding.Finding) (*Graph, error) {
 	g := &Graph{
+		snapshot: gate.Snapshot(), coverage: gate.Coverage(), findings: findings,
 		Part: Part{[]*Node{}, []Edge{}}, nodes: map[string]*Node{}, places: map[string]int{},
 		touching: map[string][]Edge{}, leaving: map[string][]Edge{}, joined: map[Edge]bool{},
 		sources: map[string]*casefile.Source{}, parses: map[string]ledger.Entry{}, seals: map[string]int64{},
 	}
-	chain, err := c.ReadLedger(g.noteEntry)
-	if err != nil {
-		return nil, err
-	}
-	g.snapshot = c.SnapshotAt(chain.Entries)
-	if g.coverage, err = g.snapshot.Coverage(); err != nil {
-		return nil, err
-	}
-	if g.findings, err = findings(g.snapshot); err != nil {
+	if _, err := c.ReadLedger(g.noteEntry); err != nil {
 		return nil, err
 	}
 	for _, host := range g.coverage.Hosts {

@@ -97,7 +97,7 @@ func (r *reader) explore(ctx context.Context, c *casefile.Case, contents *report
 		add(id)
 	}
 	x.Processes = processTrees(exhibits, owners)
-	whole, err := graph.Of(c, contents.Findings)
+	whole, err := graph.Of(c, r.gate, contents.Findings)
 	if err != nil {
 		return nil, err
 	}

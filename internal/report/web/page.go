@@ -173,16 +173,32 @@ func (v *view) frame() ([]byte, error) {
 
 // fill puts the explorer's data in a frame.
 func (r *Report) fill(framing func() ([]byte, error)) ([]byte, error) {
-	data, err := json.Marshal(r.Explorer)
-	if err != nil {
+	f := &filler{framing: framing}
+	if err := json.NewEncoder(f).Encode(r.Explorer); err != nil {
 		return nil, err
 	}
-	data = respell(data, jsonEscape)
-	frame, err := framing()
-	if err != nil {
-		return nil, err
+	return append(bytes.TrimSuffix(f.page, []byte("\n")), f.rest...), nil
+}
+
+// filler takes the data from the encoder's own buffer. A copy would be tens of megabytes, just when memory is at its peak.
+type filler struct {
+	framing func() ([]byte, error)
+	// page is the frame up to dataMark, and the data so far.
+	page, rest []byte
+}
+
+func (f *filler) Write(data []byte) (int, error) {
+	spelled := respell(data, jsonEscape)
+	if f.page == nil {
+		frame, err := f.framing()
+		if err != nil {
+			return 0, err
+		}
+		before, rest, _ := bytes.Cut(frame, []byte(dataMark))
+		f.page, f.rest = append(make([]byte, 0, len(frame)+len(spelled)), before...), rest
 	}
-	return bytes.Replace(frame, []byte(dataMark), data, 1), nil
+	f.page = append(f.page, spelled...)
+	return len(data), nil
 }
 
 func jsonEscape(dst []byte, c rune) []byte {
