@@ -15,7 +15,7 @@ var scenes = []struct {
 	size int
 	play func(s *scenetest.Scene, n int)
 }{
-	{"hosts in one forwarded log", 500, forwardedLog},
+	{"hosts in one forwarded log", 2000, forwardedLog},
 	{"attacks on one host", 2000, attacksOnOneHost},
 	{"lines of a syslog", 1_000_000, syslogLines},
 	{"SSH logons", 500_000, sshLogons},

@@ -1,9 +1,6 @@
 package casefile
 
 import (
-	"bytes"
-	"maps"
-	"slices"
 	"sync"
 )
 
@@ -11,16 +8,13 @@ import (
 const (
 	maxKeptLists  = 8 << 20
 	maxKeptBodies = 16 << 20
-	maxKeptShares = 48 << 20
-	// A source of more hosts than this is a collector's log, and not that of a host that was renamed.
-	mostOwnNames = 3
 )
 
 // blockCache is what the searches of one open case have read. Like the blocks, it gives only leads.
 type blockCache struct {
 	lists  kept[sourceKey, []blockRef]
 	bodies kept[blockRef, []byte]
-	shares kept[blockRef, shares]
+	shares shares
 }
 
 type sourceKey struct{ id, digest string }
@@ -59,12 +53,9 @@ func (s Snapshot) blocksOf(source *Source) ([]blockRef, error) {
 	if err != nil {
 		return nil, err
 	}
-	share := 0
-	if len(refs) > 0 && len(source.hosts()) > mostOwnNames {
-		share = maxKeptShares / len(refs)
-	}
+	shared := s.blocks.shares.of(source, refs)
 	for i := range refs {
-		refs[i].digest, refs[i].share = source.Blocks, share
+		refs[i].digest, refs[i].shared = source.Blocks, shared
 	}
 	const refSize = 64
 	s.blocks.lists.put(key, refs, refSize*(len(refs)+1), maxKeptLists)
@@ -82,45 +73,4 @@ func (s Snapshot) bodyOf(ref blockRef) (body []byte, err error) {
 		s.blocks.bodies.put(ref, body, len(body), maxKeptBodies)
 	}
 	return body, err
-}
-
-// shares is a block of a collector's log, parted by host. It has the lines of the hosts from one name up to, but without, another.
-type shares struct {
-	from, before string
-	lines        map[string][]byte
-}
-
-// linesOf gives one host's lines of a block of a collector's log. Hosts are worked on in order of name, so one unpacking of the block
-// serves as many of those that follow as its share of memory has room for. The bytes are shared, and must not be changed.
-func (s Snapshot) linesOf(ref blockRef, host string, b *blockReader) (lines []byte, err error) {
-	if known, found := s.blocks.shares.get(ref); found && known.from <= host && (known.before == "" || host < known.before) {
-		return known.lines[host], nil
-	}
-	if b.unpacked, err = s.readBlock(ref, b.unpacked, func([]byte) bool { return true }); err != nil {
-		return nil, err
-	}
-	byHost := map[string][][]byte{}
-	for line := range bytes.Lines(b.unpacked) {
-		name, isPlain := hostOf(line)
-		if !isPlain {
-			return b.unpacked, nil
-		}
-		if string(name) >= host {
-			byHost[string(name)] = append(byHost[string(name)], line)
-		}
-	}
-	parted, size := shares{from: host, lines: map[string][]byte{}}, 0
-	for _, name := range slices.Sorted(maps.Keys(byHost)) {
-		own := slices.Concat(byHost[name]...)
-		if name != host && size+len(own) > ref.share {
-			parted.before = name
-			break
-		}
-		parted.lines[name] = own
-		size += len(own)
-	}
-	if size <= ref.share {
-		s.blocks.shares.put(ref, parted, size, maxKeptShares)
-	}
-	return parted.lines[host], nil
 }

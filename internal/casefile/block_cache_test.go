@@ -58,25 +58,26 @@ func checkScan(t *testing.T, snapshot Snapshot, s *Source, q Query, want []*reco
 	}
 }
 
-func TestHostsOfACollectorsLogGetTheirOwnRecordsInAnyOrderAndWithAnyRoom(t *testing.T) {
+func TestHostsOfACollectorsLogGetTheirOwnRecordsInAnyOrderAndWithoutRoom(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	plain := []string{"a", "ab", "b", "c", "d", "e", "f", "g"}
 	for _, hosts := range [][]string{plain, append(plain, `odd"name`)} {
-		for _, room := range []int{1, 1500, 1 << 20} {
+		for _, hasRoom := range []bool{true, false} {
 			snapshot, s, all := storeCollectorsLog(t, random, hosts)
 			refs, err := snapshot.blocksOf(s)
-			if err != nil || refs[0].share == 0 {
+			if err != nil || refs[0].shared == nil {
 				t.Fatalf("it was not taken for a collector's log: %v", err)
 			}
-			for i := range refs {
-				refs[i].share = room
-			}
+			snapshot.blocks.shares.failed.Store(!hasRoom)
 			for range 40 {
 				host := hosts[random.IntN(len(hosts))]
 				own := slice.Filter(all, func(r *record.Record) bool { return r.Host == host })
 				checkScan(t, snapshot, s, Query{Host: host}, own)
 				worded := slice.Filter(own, func(r *record.Record) bool { return r.Get("value") == "word1" })
 				checkScan(t, snapshot, s, Query{Host: host, AnyOf: []string{"WORD1"}}, worded)
+			}
+			if p, _, _ := refs[0].shareOf("a"); len(hosts) == len(plain) && (p != nil) != hasRoom {
+				t.Errorf("with room %v, its first block is parted as %v", hasRoom, p)
 			}
 		}
 	}

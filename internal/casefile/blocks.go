@@ -113,8 +113,8 @@ type blockRef struct {
 	first, last int64
 	// digest is that of the source's blocks. Only a block that has one is kept for the next search.
 	digest string
-	// share is set in a collector's log: it is how many bytes of the block may be kept, parted by host.
-	share int
+	// shared is set in a collector's log, whose blocks each hold many hosts.
+	shared *sharedLog
 }
 
 // period bounds the times of a dated block's records.
@@ -150,7 +150,9 @@ func (s Snapshot) blocksFor(sources []*Source, q Query) (refs []blockRef, err er
 			return nil, err
 		}
 		for _, ref := range all {
-			if !q.hasPeriod() || ref.first != noTime && q.overlaps(ref.period()) {
+			inPeriod := !q.hasPeriod() || ref.first != noTime && q.overlaps(ref.period())
+			// What Most lets through depends on the rounds, so it must not on which blocks have been parted.
+			if inPeriod && (q.Most > 0 || !ref.lacks(q.Host)) {
 				refs = append(refs, ref)
 			}
 		}

@@ -181,6 +181,7 @@ func readManifest(folder string) (*Case, error) {
 		return nil, err
 	}
 	c := &Case{Folder: absolute, caches: new(caches), key: sync.OnceValues(loadKey)}
+	c.caches.blocks.shares.folder = absolute
 	err = json.Unmarshal(content, &c.Manifest)
 	switch {
 	case c.Format > Format:
@@ -298,4 +299,7 @@ func (c *Case) Signer() (string, error) {
 func (c *Case) Sign() (ledger.Checkpoint, error) { return c.Commit("", func(*Tx) error { return nil }) }
 
 // Close closes the store.
-func (c *Case) Close() error { return c.db.Close() }
+func (c *Case) Close() error {
+	c.caches.blocks.shares.close()
+	return c.db.Close()
+}

@@ -68,8 +68,9 @@ func (q Query) Covers(s *Source) bool {
 	if q.Sources != nil && !q.Sources(s) {
 		return false
 	}
-	for i := range s.Spans {
-		span := &s.Spans[i]
+	spans := s.SpansFor(q.Host)
+	for i := range spans {
+		span := &spans[i]
 		if q.wantsHost(span.Host) && q.overlaps(span.First, span.Last) && q.wantsKind(span.Kind) {
 			return true
 		}

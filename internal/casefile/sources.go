@@ -9,6 +9,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 )
 
@@ -34,6 +35,8 @@ type Source struct {
 	Numbering *Numbering `json:"numbering,omitempty"`
 	// Blocks is the BlockDigest of its stored records.
 	Blocks string `json:"blocks"`
+
+	index *spanIndex
 }
 
 // IsImported reports whether the source is another tool's table, which may hold only a part of what that tool read.
@@ -119,8 +122,44 @@ func (s Snapshot) Sources() ([]*Source, error) {
 		if own.Source != nil {
 			own.Source = new(*own.Source)
 		}
+		own.indexSpans()
 	}
 	return all, err
+}
+
+// spanIndex spares each search of a collector's log a pass over the spans of all its hosts.
+type spanIndex struct {
+	byHost map[string][]Span
+	kinds  []string
+}
+
+func (s *Source) indexSpans() {
+	const few = 200
+	if len(s.Spans) > few {
+		s.index = &spanIndex{byHost: map[string][]Span{}, kinds: s.Kinds()}
+		for _, span := range s.Spans {
+			s.index.byHost[span.Host] = append(s.index.byHost[span.Host], span)
+		}
+	}
+}
+
+// SpansFor gives the spans of a host, and maybe others. For "" it gives all.
+func (s *Source) SpansFor(host string) []Span {
+	if s.index == nil || host == "" {
+		return s.Spans
+	}
+	return s.index.byHost[host]
+}
+
+// Kinds lists the kinds of its live records.
+func (s *Source) Kinds() (kinds []string) {
+	if s.index != nil {
+		return s.index.kinds
+	}
+	for i := range s.Spans {
+		kinds = slice.With(kinds, s.Spans[i].Kind)
+	}
+	return kinds
 }
 
 // PutCollection stores what is known of a collection.

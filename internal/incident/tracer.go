@@ -120,7 +120,7 @@ func (t *tracer) run() error {
 	return t.err
 }
 
-// visitAll loads each host's log while the one before it is visited.
+// visitAll loads the next hosts' logs while one is visited.
 func (t *tracer) visitAll(hosts []string) {
 	var loads []func() (*hostLog, error)
 	for _, host := range hosts {

@@ -19,7 +19,7 @@ func Narrow(q casefile.Query, sources []*casefile.Source, actions ...event.Actio
 	earlier := q.Sources
 	q.Sources = func(s *casefile.Source) bool {
 		// Spans leave out the records that were recovered, as from a log that was cleared.
-		return (earlier == nil || earlier(s)) && (slices.ContainsFunc(s.Spans, wanted) || s.Recovered > 0 && isWindowsLog(s))
+		return (earlier == nil || earlier(s)) && (slices.ContainsFunc(s.SpansFor(q.Host), wanted) || s.Recovered > 0 && isWindowsLog(s))
 	}
 	unnumbered := func(s *casefile.Source) bool { return q.Sources(s) && !isWindowsLog(s) }
 	if q.AnyOf == nil && q.OrFields == nil && !slices.ContainsFunc(sources, unnumbered) {
@@ -29,8 +29,8 @@ func Narrow(q casefile.Query, sources []*casefile.Source, actions ...event.Actio
 }
 
 func isWindowsLog(s *casefile.Source) bool {
-	return !slices.ContainsFunc(s.Spans, func(span casefile.Span) bool { return span.Kind != artifact.Event.Name }) &&
-		(len(s.Spans) > 0 || s.Artifact == artifact.Event.Name)
+	kinds := s.Kinds()
+	return slices.Equal(kinds, []string{artifact.Event.Name}) || kinds == nil && s.Artifact == artifact.Event.Name
 }
 
 // Split is Narrow as two queries, so that Windows' logs keep their prefilter beside sources that have none.

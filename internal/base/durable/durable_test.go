@@ -29,7 +29,7 @@ func TestOnlyAbandonedScratchIsRemoved(t *testing.T) {
 	parent, elsewhere := t.TempDir(), t.TempDir()
 	live, err := NewFolder(parent, "x")
 	dead, other := NewFolder(parent, "x")
-	link := "x" + scratchMark + "link"
+	link := "x" + ScratchMark + "link"
 	if err := errors.Join(err, other, dead.held.Close(), os.WriteFile(filepath.Join(dead.Path, "large"), nil, 0o600),
 		os.Mkdir(filepath.Join(parent, "x.1"), 0o700),
 		os.WriteFile(filepath.Join(elsewhere, "kept"), nil, 0o600), os.Symlink(elsewhere, filepath.Join(parent, link))); err != nil {

@@ -9,10 +9,11 @@ import (
 
 // A scratch file or folder is locked for as long as its process lives. So whoever next makes one
 // of the same name can tell which were left by a crash, and removes them.
-const scratchMark = ".daubert-scratch-"
+// ScratchMark is in the name of every scratch file and folder.
+const ScratchMark = ".daubert-scratch-"
 
 // IsScratch reports whether name is that of a scratch file or folder.
-func IsScratch(name string) bool { return strings.Contains(name, scratchMark) }
+func IsScratch(name string) bool { return strings.Contains(name, ScratchMark) }
 
 // Folder is a private temporary folder.
 type Folder struct {
@@ -54,12 +55,12 @@ var errSwept = errors.New("another process removed it before it was locked")
 func newScratch(parent, name string, create func(parent, pattern string) (*os.File, error)) (*os.File, error) {
 	entries, _ := os.ReadDir(parent) // what cannot be listed stays
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), name+scratchMark) {
+		if strings.HasPrefix(entry.Name(), name+ScratchMark) {
 			removeAbandoned(filepath.Join(parent, entry.Name()))
 		}
 	}
 	for {
-		file, err := create(parent, name+scratchMark+"*")
+		file, err := create(parent, name+ScratchMark+"*")
 		if errors.Is(err, errSwept) {
 			continue
 		} else if err != nil {

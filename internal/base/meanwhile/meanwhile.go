@@ -3,6 +3,7 @@ package meanwhile
 
 import (
 	"iter"
+	"slices"
 	"sync"
 )
 
@@ -24,22 +25,25 @@ func InTurn[T any](works []func() (T, error)) iter.Seq2[T, error] {
 	}
 }
 
-// Ahead is InTurn, but does the next piece of work while a result is used.
+// lookAhead is small, since each result may be a whole host's.
+const lookAhead = 2
+
+// Ahead is InTurn, but does the next pieces of work while a result is awaited and used.
 func Ahead[T any](works []func() (T, error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		var next func() (T, error)
-		for i, work := range works {
-			if i > 0 {
-				work = next
+		var begun []func() (T, error)
+		defer func() {
+			for _, result := range begun {
+				_, _ = result() // it may use what the caller is about to close
 			}
-			result, err := work()
-			if i+1 < len(works) {
-				next = Do(works[i+1])
+		}()
+		for i := range works {
+			for next := i + len(begun); next < len(works) && len(begun) <= lookAhead; next++ {
+				begun = append(begun, Do(works[next]))
 			}
-			if !yield(result, err) {
-				if next != nil {
-					_, _ = next() // it may use what the caller is about to close
-				}
+			result := begun[0]
+			begun = slices.Delete(begun, 0, 1)
+			if !yield(result()) {
 				return
 			}
 		}

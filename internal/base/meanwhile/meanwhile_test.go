@@ -9,7 +9,7 @@ import (
 )
 
 func TestAheadKeepsTheOrderAndLeavesNothingRunning(t *testing.T) {
-	var begun [5]chan struct{}
+	var begun [9]chan struct{}
 	var ended atomic.Int64
 	var works []func() (int, error)
 	for i := range begun {
@@ -28,7 +28,7 @@ func TestAheadKeepsTheOrderAndLeavesNothingRunning(t *testing.T) {
 			break
 		}
 	}
-	if !slices.Equal(got, []int{0, 1, 2}) || ended.Load() != 4 {
-		t.Errorf("got %v, after %d pieces of work; want 0 to 2, after 4", got, ended.Load())
+	if !slices.Equal(got, []int{0, 1, 2}) || ended.Load() != 5 {
+		t.Errorf("got %v, after %d pieces of work; want 0 to 2, after 5", got, ended.Load())
 	}
 }
