@@ -85,57 +85,6 @@ func OccasionOf(r *record.Record) Occasion {
 	return Occasion{digest.Sum64(), IsNumbered(r)}
 }
 
-// Likeness is what tells a record's copies from other records.
-type Likeness struct {
-	Identity uint64
-	Occasion Occasion
-	// IsLine is set for an entry of a text log, whose Identity its repeats in the same file share.
-	IsLine    bool
-	Recovered bool
-}
-
-// LikenessOf gives a record's Likeness.
-func LikenessOf(r *record.Record) Likeness {
-	l := Likeness{Occasion: OccasionOf(r), Recovered: r.Recovered}
-	l.IsLine = !l.Occasion.Numbered && NatureOf(r.Kind) >= Log
-	if l.IsLine {
-		l.Identity = Wording(r)
-	} else {
-		l.Identity = Identity(r)
-	}
-	return l
-}
-
-// WithoutCopies keeps the first of each record's copies, and a live one before any that was recovered.
-// A line that a text log holds twice is two entries, and a copy of that log adds none.
-func WithoutCopies[T any](records []T, of func(T) (l Likeness, file string)) (distinct []T) {
-	type inFile struct {
-		file     string
-		identity uint64
-	}
-	kept, repeats := map[uint64]int{}, map[inFile]int{}
-	for _, recovered := range []bool{false, true} {
-		for _, r := range records {
-			l, file := of(r)
-			if l.Recovered != recovered {
-				continue
-			}
-			nth := 1
-			if l.IsLine {
-				repeats[inFile{file, l.Identity}]++
-				nth = repeats[inFile{file, l.Identity}]
-			}
-			if nth > kept[l.Identity] {
-				kept[l.Identity], distinct = nth, append(distinct, r)
-			}
-		}
-	}
-	return WithoutUnnumberedCopies(distinct, func(r T) (Occasion, string) {
-		l, file := of(r)
-		return l.Occasion, file
-	})
-}
-
 // WithoutUnnumberedCopies lets each of some distinct numbered events stand for one unnumbered event of its Occasion in each file.
 // Any further ones stay: the export may have what the log has lost.
 func WithoutUnnumberedCopies[T any](events []T, of func(T) (occasion Occasion, file string)) []T {

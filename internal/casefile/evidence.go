@@ -211,7 +211,7 @@ func (e *Evidence) open(c *Case, base, item string) (evidence.Reader, error) {
 	return seal.Guard(r, alarm), nil
 }
 
-const maxKeptRecords = 32 << 20
+const maxKeptRecords = 16 << 20
 
 // Record decodes a record from the sealed bytes, unless this Evidence has done so before. The record must not be changed.
 func (e *Evidence) Record(ctx context.Context, s *source.Source, locator string) (*record.Record, error) {

@@ -43,9 +43,15 @@ type tally struct {
 }
 
 type member struct {
-	artifact.Likeness
-	id, source string
-	time       time.Time
+	occasion  artifact.Occasion
+	id        string
+	identity  uint64
+	time      time.Time
+	recovered bool
+	// alone is set if it counts even as a copy.
+	alone bool
+	// source is set for an entry of a text log, whose identity its repeats in the same file share.
+	source string
 }
 
 // checkQuery runs a counted or absent claim over the evidence. bound, if set, lists the only sources to read.
@@ -200,10 +206,14 @@ func (w *queryWorker) Add(from *source.Source, r *record.Record) bool {
 }
 
 func (q *claimQuery) memberOf(r *record.Record) member {
-	m := member{artifact.LikenessOf(r), r.ID(), r.Source.ID, r.Time}
-	if q.countsCopies && !m.Occasion.Numbered {
-		// As the lines of one file, they all count.
-		m.IsLine, m.source, m.Occasion = true, "", artifact.Occasion{}
+	m := member{id: r.ID(), time: r.Time, recovered: r.Recovered, alone: q.countsCopies && !artifact.IsNumbered(r)}
+	if !m.alone {
+		m.occasion = artifact.OccasionOf(r)
+	}
+	if artifact.IsNumbered(r) || artifact.NatureOf(r.Kind) < artifact.Log {
+		m.identity = artifact.Identity(r)
+	} else {
+		m.identity, m.source = artifact.Wording(r), r.Source.ID
 	}
 	return m
 }
@@ -243,9 +253,35 @@ func (g *Gate) run(ctx context.Context, q *claimQuery) (*tally, error) {
 	if err == nil {
 		err = g.evidence.Err()
 	}
-	all.members = artifact.WithoutCopies(all.members, func(m member) (artifact.Likeness, string) { return m.Likeness, m.source })
-	slices.SortStableFunc(all.members, func(a, b member) int { return a.time.Compare(b.time) })
+	all.members = withoutCopies(all.members)
 	return all, err
+}
+
+// withoutCopies orders members by time. A line that a text log holds twice is two entries, and a copy of that log adds none.
+func withoutCopies(members []member) (distinct []member) {
+	type inFile struct {
+		source   string
+		identity uint64
+	}
+	kept, repeats := map[uint64]int{}, map[inFile]int{}
+	for _, recovered := range []bool{false, true} {
+		for _, m := range members {
+			if m.recovered != recovered {
+				continue
+			}
+			nth := 1
+			if m.source != "" {
+				repeats[inFile{m.source, m.identity}]++
+				nth = repeats[inFile{m.source, m.identity}]
+			}
+			if m.alone || nth > kept[m.identity] {
+				kept[m.identity], distinct = nth, append(distinct, m)
+			}
+		}
+	}
+	distinct = artifact.WithoutUnnumberedCopies(distinct, func(m member) (artifact.Occasion, string) { return m.occasion, m.source })
+	slices.SortStableFunc(distinct, func(a, b member) int { return a.time.Compare(b.time) })
+	return distinct
 }
 
 func (found *tally) describe(c *claimCheck, q *claimQuery) {

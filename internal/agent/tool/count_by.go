@@ -49,12 +49,8 @@ func countBy(ctx context.Context, c *Call, in countInput) (*counts, error) {
 	if err != nil {
 		return nil, err
 	}
-	distinct, err := result.Distinct(ctx)
-	if err != nil {
-		return nil, err
-	}
 	fields := fieldNames([]string{in.Field})
-	counted, err := distinct.Count(ctx, time.UTC, fields...)
+	counted, err := result.Count(ctx, time.UTC, fields...)
 	if errors.Is(err, search.ErrTooMany) {
 		return nil, mistake("%w", err)
 	} else if err != nil {
@@ -65,13 +61,12 @@ func countBy(ctx context.Context, c *Call, in countInput) (*counts, error) {
 	if out.Notes, err = c.notesOn(ctx, s, result.Total, fields...); err != nil {
 		return nil, err
 	}
-	out.Notes = append(out.Notes, distinct.Remarks()...)
 	if counted.Records == 0 && result.Total > 0 {
 		out.note("%d records match, and none has such a field: get_record shows a record's fields", result.Total)
 	}
 	in.Limit = min(cmp.Or(in.Limit, defaultLimit), countAhead)
 	rest := groups[min(in.Offset, len(groups)):]
-	earliest, err := distinct.Earliest(ctx, rest[:min(in.Limit, len(rest))])
+	earliest, err := result.Earliest(ctx, rest[:min(in.Limit, len(rest))])
 	if err != nil {
 		return nil, err
 	}

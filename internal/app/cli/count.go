@@ -17,9 +17,9 @@ import (
 
 type countFlags struct {
 	selectionFlags
-	by                     []string
-	limit                  int
-	rarest, copies, asJSON bool
+	by             []string
+	limit          int
+	rarest, asJSON bool
 }
 
 func countCommand(a *app) *cobra.Command {
@@ -52,7 +52,6 @@ func countCommand(a *app) *cobra.Command {
 	flags.register(cmd)
 	cmd.Flags().StringSliceVar(&flags.by, "by", nil, "count by these `FIELDS`, parted by commas")
 	cmd.Flags().BoolVar(&flags.rarest, "rarest", false, "put the rarest first")
-	cmd.Flags().BoolVar(&flags.copies, "copies", false, "count every copy of a record, as search lists them")
 	cmd.Flags().IntVar(&flags.limit, "limit", 100, "show at most `N` rows; 0, and --json by default, shows all")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print one JSON object a row")
 	return cmd
@@ -71,17 +70,11 @@ func (q *question) count(ctx context.Context, flags countFlags) error {
 	if err != nil {
 		return err
 	}
-	distinct := search.Distinct{Result: result}
-	if !flags.copies {
-		if distinct, err = result.Distinct(ctx); err != nil {
-			return err
-		}
-	}
 	zone := q.zone()
 	if flags.asJSON {
 		zone = time.UTC
 	}
-	counts, err := distinct.Count(ctx, zone, flags.by...)
+	counts, err := result.Count(ctx, zone, flags.by...)
 	if errors.Is(err, search.ErrTooMany) {
 		return hinted(err, "count by fewer fields, or add --where, --host, --from or --to")
 	} else if err != nil {
@@ -96,11 +89,10 @@ func (q *question) count(ctx context.Context, flags countFlags) error {
 	if len(shown) < len(counts.Groups) {
 		q.say("these are %s of %s; raise --limit for more", words.Number(len(shown)), words.Count(len(counts.Groups), "row"))
 	}
-	q.sayEach(distinct.Remarks())
-	if distinct.Total == 0 {
+	if result.Total == 0 {
 		q.sayNone("record")
-	} else if counts.Records < distinct.Total {
-		q.say("not counted: %s with no %s", words.Count(distinct.Total-counts.Records, "record"), strings.Join(flags.by, " and no "))
+	} else if counts.Records < result.Total {
+		q.say("not counted: %s with no %s", words.Count(result.Total-counts.Records, "record"), strings.Join(flags.by, " and no "))
 	}
 	return nil
 }

@@ -176,10 +176,9 @@ func (l *listing) list(ctx context.Context) error {
 	if l.Where == nil && !l.flags.fold && !l.EveryTime {
 		return l.listStored(ctx)
 	}
-	found, err := l.find(ctx)
-	result := found
+	result, err := l.find(ctx)
 	if err == nil && l.flags.fold {
-		result, err = found.Fold(ctx)
+		result, err = result.Fold(ctx)
 	}
 	if err != nil {
 		return err
@@ -208,12 +207,7 @@ func (l *listing) list(ctx context.Context) error {
 		advice := map[bool]string{false: "raise --limit, --fold the repeats or narrow the search", true: "raise --limit or narrow the search"}
 		l.say("these are the %s %s of %s; %s", which, words.Number(count), words.Number(result.Total), advice[l.flags.fold])
 	}
-	if saidTotal := count < result.Records; !saidTotal || l.EveryTime {
-		return nil
-	}
-	distinct, err := found.Distinct(ctx)
-	l.sayEach(distinct.Remarks())
-	return err
+	return nil
 }
 
 // listStored spares a search for a text the wait for the index, since the store can find that by itself.

@@ -19,7 +19,6 @@ type builder struct {
 	columns      []*growing
 	own, derived map[string]*growing // by name as it is spelled
 	timeline     []moment
-	likenesses   likenesses
 	text, lower  []byte
 }
 
@@ -65,7 +64,6 @@ func (s *segment) build(ctx context.Context) (c *contents, file []byte, err erro
 		last = m.at
 	}
 	c.Timeline = s.appendFrame(&file, append(steps, entries...))
-	c.Likenesses = s.appendFrame(&file, b.likenesses)
 	var packed bytes.Buffer
 	if err := gob.NewEncoder(&packed).Encode(c); err != nil {
 		return nil, nil, err
@@ -87,7 +85,6 @@ func (b *builder) add(r *record.Record) {
 		b.text = append(b.text[:0], value...)
 		b.put(b.column(b.derived, name, false))
 	})
-	b.likenesses = b.likenesses.with(artifact.LikenessOf(r))
 	own, e := tickOf(r.Time), entryOf(b.row, r.Assumed)
 	b.timeline = append(b.timeline, moment{own, e})
 	for _, stamp := range artifact.Stamps(r) {

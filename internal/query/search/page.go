@@ -106,13 +106,6 @@ func (r *Result) Latest(ctx context.Context, offset, limit int) ([]Row, error) {
 	return append(rows, rest...), err
 }
 
-// blockOf gives the place in the store of one of the part's rows.
-func (p *part) blockOf(i int) (b block, line int) {
-	row := p.entries[p.chosen[i]].row()
-	number := sort.Search(len(p.Starts), func(j int) bool { return p.Starts[j] > row }) - 1
-	return p.segment.blocks[number], int(row - p.Starts[number])
-}
-
 // rowsAt reads each block once.
 func (r *Result) rowsAt(ctx context.Context, places []place) ([]Row, error) {
 	type wanted struct{ lines, rows []int }
@@ -123,9 +116,11 @@ func (r *Result) rowsAt(ctx context.Context, places []place) ([]Row, error) {
 		if p.repeats != nil {
 			rows[i].Count, rows[i].Last = p.repeats[at.row].count, p.repeats[at.row].last.time()
 		}
-		b, line := p.blockOf(at.row)
+		row := p.entries[p.chosen[at.row]].row()
+		number := sort.Search(len(p.Starts), func(j int) bool { return p.Starts[j] > row }) - 1
+		b := p.segment.blocks[number]
 		w := cmp.Or(byBlock[b], new(wanted))
-		w.lines, w.rows, byBlock[b] = append(w.lines, line), append(w.rows, i), w
+		w.lines, w.rows, byBlock[b] = append(w.lines, int(row-p.Starts[number])), append(w.rows, i), w
 	}
 	blocks := slices.Collect(maps.Keys(byBlock))
 	return rows, forEach(ctx, len(blocks), func(i int) error {

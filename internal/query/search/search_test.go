@@ -55,10 +55,6 @@ func randomCase(t *testing.T) (*casefile.Case, []*record.Record) {
 							{Name: "EventID", Text: fmt.Sprint(4624 + random.IntN(2)), Bare: true},
 						}
 						r.Fields.AddText("TargetUserName", []string{"ann", "ANN", "Bob", ""}[random.IntN(4)])
-						r.Recovered = len(all)%7 == 0
-						if len(all)%3 == 0 {
-							r.Fields.AddText("EventRecordID", fmt.Sprint(len(all)%2))
-						}
 					} else {
 						r.Fields.AddList(artifact.KindNamed(kind).TimeFields[0], []string{record.FormatTime(at()), record.FormatTime(at())})
 						r.Fields.AddList("files", []string{"a", "A", []string{"b", "c"}[random.IntN(2)]})
@@ -239,14 +235,5 @@ func TestAMisspeltFieldIsNamed(t *testing.T) {
 	want := []string{`no record here has a field "zzz"`, `no record here has a field "TargetUsrName"; the nearest is "TargetUserName"`}
 	if got := must(open(c).Unknown(t.Context(), s, "zzz", "hour")); !reflect.DeepEqual(got, want) {
 		t.Errorf("%q", got)
-	}
-}
-
-func TestDistinctAgreesWithComparingAllRecords(t *testing.T) {
-	c, all := randomCase(t)
-	want := artifact.WithoutCopies(all, func(r *record.Record) (artifact.Likeness, string) { return artifact.LikenessOf(r), r.Source.ID })
-	got := must(must(open(c).Select(t.Context(), Selection{})).Distinct(t.Context()))
-	if got.Total != len(want) || got.Copies != len(all)-len(want) || got.Copies == 0 || got.Recovered == 0 {
-		t.Errorf("%d records, %d copies and %d recovered, want %d of %d", got.Total, got.Copies, got.Recovered, len(want), len(all))
 	}
 }

@@ -19,7 +19,7 @@ import (
 )
 
 // segment is the index of a run of blocks, whose records are its rows. Its file is frames, each compressed and then sealed:
-// two for each column, one each for the timeline and the likenesses, and one for the contents, whose place the last 8 bytes give.
+// two for each column, one for the timeline and one for the contents, whose place the last 8 bytes give.
 type segment struct {
 	*Index
 	blocks []block
@@ -37,8 +37,6 @@ type contents struct {
 	Starts   []uint32
 	Columns  []column
 	Timeline frame
-	// Likenesses has each row's, in order.
-	Likenesses frame
 
 	// ticks and entries are the timeline: each time of each row, from the earliest.
 	ticks   []tick
