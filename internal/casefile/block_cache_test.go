@@ -79,6 +79,8 @@ func TestHostsOfACollectorsLogGetTheirOwnRecordsInAnyOrderAndWithoutRoom(t *test
 			if p, _, _ := refs[0].shareOf("a"); len(hosts) == len(plain) && (p != nil) != hasRoom {
 				t.Errorf("with room %v, its first block is parted as %v", hasRoom, p)
 			}
+			_ = snapshot.blocks.shares.file.Truncate(0) // as when the disk fills later
+			checkScan(t, snapshot, s, Query{Host: "a"}, slice.Filter(all, func(r *record.Record) bool { return r.Host == "a" }))
 		}
 	}
 }

@@ -77,12 +77,13 @@ func matchesIn[T any](b *blockReader, s *search, take func(*record.Record) (T, b
 		if !s.Admits(lazy) {
 			continue
 		}
+		b.decoder.Locate(lazy)
 		r := new(*lazy)
 		taken, isWanted := take(r)
 		if !isWanted || lead != nil && !s.holdsText(b, r.View(), lead) {
 			continue
 		}
-		b.decoder.Complete(r)
+		r.Fields, r.Lazy = record.Collect(r.Lazy), nil // in place, since what was taken may point to it
 		if s.Where != nil && !s.Where(r) {
 			continue
 		}

@@ -166,7 +166,7 @@ func (s Snapshot) Scan(ctx context.Context, sources []*Source, q Query, visit fu
 func asItIs(r *record.Record) (*record.Record, bool) { return r, true }
 
 // ScanAs is Scan for what take makes of each record, and only for those that it wants. take is called from several goroutines, before
-// the record's fields are decoded and before it has its Source, so that one that is not wanted costs little.
+// the record's fields are decoded, so that one that is not wanted costs little.
 func ScanAs[T any](ctx context.Context, s Snapshot, sources []*Source, q Query, take func(*record.Record) (T, bool),
 	visit func(T) error) error {
 	return scanBlocks(ctx, s, sources, newSearch(q), func(int64) bool { return true }, take, visit)

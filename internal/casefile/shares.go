@@ -93,8 +93,9 @@ func (ref blockRef) lacks(host string) bool {
 func (s Snapshot) linesOf(ref blockRef, host string, into []byte) ([]byte, error) {
 	if p, start, end := ref.shareOf(host); p != nil {
 		into = slices.Grow(into[:0], int(end-start))[:end-start]
-		_, err := p.file.ReadAt(into, p.offset+int64(start))
-		return into, err
+		if _, err := p.file.ReadAt(into, p.offset+int64(start)); err == nil {
+			return into, nil
+		}
 	}
 	lines, err := s.readBlock(ref, into, func([]byte) bool { return true })
 	ref.shared.firstHost.CompareAndSwap(nil, &host)
@@ -130,10 +131,11 @@ func (sh *shares) keep(ref blockRef, lines []byte) {
 	sh.mu.Lock()
 	defer sh.mu.Unlock()
 	p.offset = sh.size
-	if place.Load() != nil {
+	if place.Load() != nil || sh.failed.Load() {
 		return // another search was quicker
 	} else if err := sh.write(parted); err != nil {
 		sh.failed.Store(true)
+		_ = sh.file.Truncate(0) // the case needs the room more; there may be no file
 		return
 	}
 	p.file = sh.file
@@ -143,7 +145,8 @@ func (sh *shares) keep(ref blockRef, lines []byte) {
 func (sh *shares) write(parted []byte) (err error) {
 	if sh.file == nil {
 		// The case's folder lies outside the evidence, and already holds these records. It may be read-only.
-		if sh.file, err = os.CreateTemp(sh.folder, "shares"+durable.ScratchMark); err != nil {
+		sh.file, err = os.CreateTemp(sh.folder, "shares"+durable.ScratchMark)
+		if err != nil {
 			sh.file, err = os.CreateTemp("", "daubert-shares-")
 		}
 		if err != nil {

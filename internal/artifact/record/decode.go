@@ -13,7 +13,7 @@ import (
 // Decoder reads records from JSON, ten times as fast as encoding/json can while it keeps the fields' order.
 type Decoder struct {
 	parser fastjson.Parser
-	// The source of the last record, and the last that Complete gave out.
+	// The source of the last record, and the last that Locate gave out.
 	sourceID string
 	source   *fastjson.Value
 	given    *Source
@@ -78,19 +78,17 @@ func (d *Decoder) Whole(line []byte) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	whole := *r
-	d.Complete(&whole)
-	return &whole, nil
+	d.Locate(r)
+	return r.Keep(), nil
 }
 
-// Complete makes a copy of the record that Decode has just given complete and lasting.
-func (d *Decoder) Complete(r *Record) {
+// Locate gives the record that Decode has just read its Source, Offset and Length.
+func (d *Decoder) Locate(r *Record) {
 	if d.given == nil || !d.isSource(d.given) {
 		d.given = &Source{ID: d.sourceID, Path: d.sourceText("path"), SHA256: d.sourceText("sha256")}
 		d.given.Layers, d.given.Inputs = d.sourceList("layers"), d.sourceList("inputs")
 	}
 	r.Source, r.Offset, r.Length = d.given, d.source.GetInt64("offset"), d.source.GetInt64("length")
-	r.Fields, r.Lazy = Collect(&d.fields), nil
 }
 
 func (d *Decoder) sourceText(name string) string { return string(d.source.GetStringBytes(name)) }

@@ -101,6 +101,7 @@ func BenchmarkEvents(b *testing.B) {
 			var cost time.Duration
 			with, without := map[[2]int]time.Duration{}, map[[2]int]time.Duration{}
 			for b.Loop() {
+				injection.Forget()
 				detector := new(injection.Detector)
 				events = 0
 				cost = pass(with, func(e *evtx.Event) { detector.Record(e) }) - pass(without, func(*evtx.Event) { events++ })
