@@ -23,7 +23,7 @@ func keysAtAnyDepth(schema *jsonschema.Schema) (keys []string) {
 
 // Each line of the list is a tool that a release had, its arguments and the keys of its reply. Lines are only ever added to.
 func TestReleasedToolsKeepTheirKeys(t *testing.T) {
-	list, err := os.ReadFile("testdata/released-tools.txt")
+	list, err := os.ReadFile("testdata/released-tools.list")
 	if err != nil {
 		t.Fatal(err)
 	}

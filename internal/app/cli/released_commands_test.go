@@ -10,7 +10,7 @@ import (
 
 // Each line of the list is a command that a release had, and its flags. Scripts use them, so lines are only ever added to.
 func TestReleasedCommandsKeepTheirFlags(t *testing.T) {
-	list, err := os.ReadFile("testdata/released-commands.txt")
+	list, err := os.ReadFile("testdata/released-commands.list")
 	if err != nil {
 		t.Fatal(err)
 	}

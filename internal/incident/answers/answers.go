@@ -97,7 +97,7 @@ func (a *analysis) conclude(files []casefile.File, survey *hosts.Survey) Answers
 	a.files, a.held = files, a.Quarantine
 	a.Hosts = a.shortened(a.picture(survey))
 	// An empty list is [] in JSON, where nil would be null.
-	a.Answers.Incidents = append([]*incident.Incident{}, a.Case.Incidents...)
+	a.Incidents = append([]*incident.Incident{}, a.Case.Incidents...)
 	a.Leads = append([]Lead{}, a.leads()...)
 	a.Explained = append([]Explained{}, a.explained()...)
 	a.Timeline = append([]Event{}, a.timeline()...)

@@ -146,7 +146,7 @@ var atJob = regexp.MustCompile(`^\\?At\d+$`)
 func footholdOf(s *incident.Step) *foothold {
 	name, runs, key := s.Get(event.Name), s.Command(), s.Get(event.RegistryPath)
 	service, value := linking.ServiceValue(key)
-	isServiceCode := strings.EqualFold(value, "ImagePath") || strings.EqualFold(value, `Parameters\ServiceDll`)
+	isServiceCode := slices.Contains([]string{"imagepath", `parameters\servicedll`}, strings.ToLower(value))
 	switch {
 	case s.Is(event.ServiceInstalled):
 		return &foothold{kind: kindService, name: name, runs: cmp.Or(s.Get(event.Module), runs)}
