@@ -136,7 +136,8 @@ func (w *workbench) filters() {
 	w.click(`.facet[data-field="user.name"] li:first-child [title="Without these"]`)
 	w.shows("#chips", "user.name != ")
 	w.total(w.rows("EventID = 4624 and " + w.eval("one('.chip code').textContent")))
-	w.eval("history.back()")
+	// The timer that notes the row may run after the address has changed, and before the view has.
+	w.eval("addEventListener('popstate', () => noteInAddress({ row: '1' }), { once: true }), history.back()")
 	w.counts(".chip", 0)
 	w.total(w.rows("EventID = 4624"))
 

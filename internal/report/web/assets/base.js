@@ -137,6 +137,10 @@ function amendRoute(changes, step = false) {
 
 /** Writes into the address what the view shows already. @param {Changes} changes */
 function noteInAddress(changes) {
+  // A link or Back changes the address a moment before route runs. The note is not of that address, and must not pass it for drawn.
+  const { view, params } = currentRoute();
+  params.delete('record');
+  if (addressOf(view, params) !== drawn) return;
   history.replaceState(null, '', amendedAddress(changes));
   drawn = amendedAddress({ record: '' });
 }

@@ -226,8 +226,6 @@ function recordRow(row, index) {
 
 const rememberRow = debounced(() => {
   if (viewShown?.id !== 'records' || one('#records').ariaBusy) return;
-  // A link changes the address a moment before its search begins, and this row is not of that search.
-  if (['where', 'from', 'to'].some((name) => currentRoute().params.get(name) !== recordParams.get(name))) return;
   const inView = grid.cursor >= Math.round(grid.top) && grid.cursor <= grid.top + grid.height;
   noteInAddress({ row: String((inView ? grid.cursor : Math.round(grid.top + grid.height / 2)) || ''), at: '' });
 }, 300);
