@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/incident"
 )
 
@@ -36,11 +37,10 @@ func (a *analysis) looseEnds() (ends []LooseEnd) {
 			}
 		}
 		e := a.extents[one]
+		writes := slice.Filter(one.Steps, func(s *incident.Step) bool { return s.Is(event.FileCreated, event.FileDownloaded) })
 		for _, tool := range e.tools {
-			wrote := func(s *incident.Step) bool {
-				return s.Is(event.FileCreated, event.FileDownloaded) && sameThing(s.Subject(), tool.name)
-			}
-			if first := tool.steps[0]; !slices.ContainsFunc(one.Steps, wrote) {
+			wrote := func(s *incident.Step) bool { return sameThing(s.Subject(), tool.name) }
+			if first := tool.steps[0]; !slices.ContainsFunc(writes, wrote) {
 				add("file", first.Records[0], "No link shows how "+tool.name+" came to be on "+first.Host+".", tool.steps...)
 			}
 		}
