@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,6 +31,35 @@ func (s Snapshot) Seal(root, path string) (*evidence.Seal, error) {
 // Root gives the sealed root with this name, or nil.
 func (m *Manifest) Root(name string) *Root {
 	return slice.Find(m.Evidence, func(r *Root) bool { return r.Name == name })
+}
+
+// Ledgered gives the manifest that follows from the ledger's sealed files and runs. Only the places are m's, since case.json
+// lists a root before the ledger has it, and its files afterwards.
+func (m *Manifest) Ledgered(files []SealedFile, runs []*Run) Manifest {
+	ledgered := Manifest{m.Identity, []*Root{}}
+	roots := map[string]*Root{}
+	rootNamed := func(name string) *Root {
+		if roots[name] == nil {
+			listed := cmp.Or(m.Root(name), &Root{})
+			roots[name] = &Root{name, listed.Location, listed.FromCase, []SealedFile{}}
+			ledgered.Evidence = append(ledgered.Evidence, roots[name])
+		}
+		return roots[name]
+	}
+	for _, file := range files {
+		root := rootNamed(file.Root)
+		file.Root = ""
+		root.Files = append(root.Files, file)
+	}
+	for _, run := range runs {
+		for _, name := range slices.Sorted(maps.Keys(run.Bases)) {
+			rootNamed(name) // it may have had no file to seal
+		}
+	}
+	for _, root := range roots {
+		root.order()
+	}
+	return ledgered
 }
 
 // Seal records the hashed items of roots: first in the ledger, then in the manifest. An item that

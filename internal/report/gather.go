@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -19,8 +20,9 @@ import (
 
 // Gather reads a case as it is now. The same case always gives the same contents.
 func Gather(c *casefile.Case, version string) (*Contents, error) {
-	contents := &Contents{ReportFormat: Format, Manifest: c.Manifest, Version: version}
-	if err := contents.readLedger(c); err != nil {
+	contents := &Contents{ReportFormat: Format, Version: version}
+	sealed, err := contents.readLedger(c)
+	if err != nil {
 		return nil, err
 	}
 	snapshot := c.SnapshotAt(contents.Head.Entries)
@@ -28,6 +30,7 @@ func Gather(c *casefile.Case, version string) (*Contents, error) {
 	if err != nil {
 		return nil, err
 	}
+	contents.Manifest = c.Ledgered(sealed, in.Coverage.Runs)
 	contents.Findings = listed(in.Findings)
 	contents.Reviews = in.Reviews.Reviews
 	contents.Audit.Runs = listed(in.Coverage.Runs)
@@ -52,11 +55,17 @@ func Gather(c *casefile.Case, version string) (*Contents, error) {
 // nameRoots keeps the examiner's own folders, which the system's errors name, out of the gaps.
 func (c *Contents) nameRoots() {
 	for _, root := range c.Evidence {
-		if filepath.Dir(root.Location) == root.Location {
-			continue
-		}
-		for i := range c.Coverage.Gaps {
-			c.Coverage.Gaps[i].Text = strings.ReplaceAll(c.Coverage.Gaps[i].Text, root.Location, root.Name)
+		for _, run := range c.Audit.Runs {
+			place := run.Bases[root.Name]
+			if run.Bases == nil { // the first release did not store them
+				place = root.Location
+			}
+			if place == "" || filepath.Dir(place) == place {
+				continue
+			}
+			for i := range c.Coverage.Gaps {
+				c.Coverage.Gaps[i].Text = strings.ReplaceAll(c.Coverage.Gaps[i].Text, place, root.Name)
+			}
 		}
 	}
 }
@@ -69,7 +78,7 @@ func listed[T any](items []T) []T {
 	return items
 }
 
-func (c *Contents) readLedger(of *casefile.Case) error {
+func (c *Contents) readLedger(of *casefile.Case) (sealed []casefile.SealedFile, err error) {
 	c.Audit.Entries = []EntryCount{}
 	places := map[string]int{}
 	chain, err := of.ReadLedger(func(e ledger.Entry) error {
@@ -80,12 +89,16 @@ func (c *Contents) readLedger(of *casefile.Case) error {
 		}
 		c.Audit.Entries[i].Count++
 		c.Audit.Entries[i].Last, c.Audit.Last = e.Time, e.Time
-		return nil
+		if e.Type != casefile.TypeSealed {
+			return nil
+		}
+		sealed = append(sealed, casefile.SealedFile{})
+		return json.Unmarshal(e.Data, &sealed[len(sealed)-1])
 	})
 	if err == nil {
 		c.Head, c.Audit.Signers = chain.Checkpoint, chain.Signers
 	}
-	return err
+	return sealed, err
 }
 
 func validators(findings []*finding.Finding) (all []Validator) {

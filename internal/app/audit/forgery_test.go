@@ -21,6 +21,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/casefile/review"
+	"github.com/daubert-dfir/daubert/internal/evidence"
 	"github.com/daubert-dfir/daubert/internal/incident"
 	"github.com/daubert-dfir/daubert/internal/report/web"
 	"github.com/daubert-dfir/daubert/internal/testkit/scenetest"
@@ -252,11 +253,31 @@ func TestOnlyThePresentReportPasses(t *testing.T) {
 
 func TestAReportWrittenWithoutTheEvidenceIsNoForgery(t *testing.T) {
 	c := intrusion(t)
-	evidence := c.Evidence[0].Location
-	check(t, os.Rename(evidence, evidence+"-away"))
+	place := c.Evidence[0].Location
+	check(t, os.Rename(place, place+"-away"))
 	check(t, web.Renew(t.Context(), c, "test", nil))
-	check(t, os.Rename(evidence+"-away", evidence))
+	check(t, os.Rename(place+"-away", place))
 	if result := verified(t, c, audit.Pins{}); !result.Verified || !strings.Contains(strings.Join(result.Notes, ";"), "without some of the evidence") {
+		t.Error(result.Failures, result.Notes)
+	}
+}
+
+func TestAReportIsNoForgeryOnceItsEvidenceLiesElsewhere(t *testing.T) {
+	c := intrusion(t)
+	name, place := c.Evidence[0].Name, c.Evidence[0].Location
+	run := must(must(c.Snapshot()).Runs())[0]
+	run.Problems = []evidence.Problem{{Path: "late.zip", Cause: "read " + place + "/late.zip: input/output error"}}
+	must(c.Commit("", func(tx *casefile.Tx) error {
+		tx.PutRun(run)
+		return nil
+	}))
+	check(t, web.Renew(t.Context(), c, "test", nil))
+	if page := must(c.ReadReport(casefile.ReportName)); !bytes.Contains(page, []byte("read "+name+"/late.zip")) {
+		t.Fatal("the report does not give the gap under the root's name")
+	}
+	check(t, os.Rename(place, place+"-moved"))
+	check(t, c.Seal("", []*source.Root{{Name: name, Tree: &evidence.Tree{Base: place + "-moved"}}})) // a triage there begins so
+	if result := verified(t, c, audit.Pins{}); !result.Verified || !result.ReportIsPresent {
 		t.Error(result.Failures, result.Notes)
 	}
 }

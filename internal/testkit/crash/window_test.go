@@ -64,10 +64,23 @@ func TestEvidenceThatWasSealedAndNotListedIsNotForgotten(t *testing.T) {
 	u.Write("c/"+casefile.ManifestName, []byte(placed))
 
 	u.Contains(u.Run(0, "findings", "c"), "No triage has finished")
+	u.Contains(u.Run(0, "report", "c", "--format", "md"), roots[0].Seals["s.evtx"].SHA256)
 	u.Run(0, "triage", second, "--case", "c")
 	u.Contains(u.Run(0, "verify", "c"), "Verified: 2 evidence files")
 	u.Contains(u.Run(0, "triage", first, "--case", "c"), "WS01")
 	u.Contains(u.Run(0, "verify", "c"), "Verified: 2 evidence files")
+}
+
+func TestEvidenceThatWasListedAndNotSealedLeavesTheReportTrue(t *testing.T) {
+	u := newUser(t)
+	u.Run(0, "triage", u.host("WS01"), "--case", "c")
+	c, end := u.begin("c", false)
+	u.Must(c.Seal("", []*source.Root{{Name: "unsealed", Tree: &evidence.Tree{Base: u.Path(u.host("WS02"))}}}))
+	end()
+	u.Contains(u.Read("c/"+casefile.ManifestName), "unsealed")
+
+	u.Contains(u.Run(0, "verify", "c", "--json"), `"report_is_present":true`)
+	u.Lacks(u.Run(0, "report", "c", "--format", "md"), "unsealed")
 }
 
 func TestALaterTriageDoesNotHideAnUnfinishedOne(t *testing.T) {
