@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
 )
 
@@ -30,6 +31,8 @@ type File struct {
 	First     time.Time     `json:"first,omitzero"`
 	Last      time.Time     `json:"last,omitzero"`
 	Remarks   []string      `json:"remarks,omitempty"`
+	// Assumed is what its times rest on.
+	Assumed record.Assumed `json:"assumed,omitempty"`
 }
 
 // Files tells what became of every file.
@@ -40,7 +43,7 @@ func (c *Coverage) Files() (files []File) {
 		listed[s.Root+"/"+s.Place()] = true
 		files = append(files, File{
 			Host: cmp.Or(strings.Join(s.hosts(), ", "), s.Host), Path: s.Place(), Status: s.Status, Artifact: s.Artifact,
-			Source: s.ID, SHA256: s.SHA256,
+			Source: s.ID, SHA256: s.SHA256, Assumed: s.Assumed.OfTime(),
 			Records: s.Records, Recovered: s.Recovered, First: period.First, Last: period.Last, Remarks: slices.Concat(s.Damage, s.Notes),
 		})
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/artifact/account"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
 )
 
@@ -52,6 +53,8 @@ type Process struct {
 	User                    account.Account
 	// Started is zero for a process that records only name, and Ended if its end was not logged.
 	Started, Ended time.Time
+	// Assumed is what its start rests on.
+	Assumed record.Assumed
 	// Records holds the ids of its starts, or else of the first record that was seen to name it.
 	Records []string
 
@@ -75,7 +78,7 @@ func StartOf(e event.Event) *Process {
 	return &Process{
 		Host: ref.Host, GUID: ref.GUID, PID: ref.PID, Executable: ref.Executable, CommandLine: e.Get(event.CommandLine),
 		OriginalName: e.Get(event.OriginalName), User: account.Of(e), Started: ref.At, Ended: end, Records: []string{ref.Record},
-		parent: ParentOf(e), parentCommand: e.Get(event.ParentCommandLine), session: SessionOf(e),
+		parent: ParentOf(e), parentCommand: e.Get(event.ParentCommandLine), session: SessionOf(e), Assumed: e.Record.Assumed.OfTime(),
 	}
 }
 

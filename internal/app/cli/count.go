@@ -100,7 +100,7 @@ func (q *question) count(ctx context.Context, flags countFlags) error {
 func (q *question) printGroups(groups []*search.Group, flags countFlags) {
 	if !flags.asJSON {
 		printList(q.app, groups, false, append([]string{"COUNT", "FIRST (UTC)", "LAST (UTC)"}, flags.by...), func(g *search.Group) []string {
-			row := []string{words.Number(g.Count), q.time(g.First) + g.Assumed.Aside(), q.time(g.Last)}
+			row := []string{words.Number(g.Count), q.recorded(g.First, g.Assumed), q.time(g.Last)}
 			for _, value := range g.Values {
 				row = append(row, cmp.Or(words.Clip(value, 200), "(none)"))
 			}

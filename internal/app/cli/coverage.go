@@ -46,7 +46,7 @@ func (a *app) printFiles(files []casefile.File, asJSON bool) {
 		if len(f.Remarks) > 0 && f.Status != source.Parsed {
 			place += ": " + f.Remarks[0]
 		}
-		return []string{f.Host, string(f.Status), f.Artifact, words.Number(f.Records), a.time(f.First), a.time(f.Last), place}
+		return []string{f.Host, string(f.Status), f.Artifact, words.Number(f.Records), a.recorded(f.First, f.Assumed), a.time(f.Last), place}
 	})
 }
 

@@ -163,7 +163,7 @@ func (a *app) printFindings(findings []*finding.Finding, withHost bool, book *re
 		if book != nil {
 			standing = book.Of(f)
 		}
-		rows[i] = columns(f.ID, a.time(f.Time)+f.TimeAssumed().Aside(), cmp.Or(standing.Severity, f.Severity), statusOf(f), f.Outcome,
+		rows[i] = columns(f.ID, a.recorded(f.Time, f.TimeAssumed()), cmp.Or(standing.Severity, f.Severity), statusOf(f), f.Outcome,
 			standing.State.Words(), cmp.Or(f.Whose(), "-"), f.Host, cmp.Or(standing.Title, f.Title), f.Headline)
 	}
 	header := columns("ID", "TIME (UTC)", "SEVERITY", "STATUS", "OUTCOME", "REVIEW", "ATTRIBUTION",

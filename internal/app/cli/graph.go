@@ -88,7 +88,7 @@ func (q *graphQueries) chain(_ context.Context, g *graph.Graph, id string) error
 
 func (q *graphQueries) printMentions(mentions []graph.Mention) {
 	for _, m := range mentions {
-		q.print("%s  %s  %s, %s  %s", m.ID, q.time(m.Time), m.Severity, m.Status, words.Clip(m.Headline, 160))
+		q.print("%s  %s  %s, %s  %s", m.ID, q.recorded(m.Time, m.Assumed), m.Severity, m.Status, words.Clip(m.Headline, 160))
 	}
 }
 
@@ -98,7 +98,7 @@ func (q *graphQueries) crossReference(ctx context.Context, g *graph.Graph, value
 		q.printMentions(found.Findings)
 		var rows [][]string
 		for _, p := range found.Places {
-			rows = append(rows, []string{p.Host, p.Artifact, fmt.Sprint(p.Count), q.time(p.First.Time) + p.First.Assumed.Aside(), p.First.Record})
+			rows = append(rows, []string{p.Host, p.Artifact, fmt.Sprint(p.Count), q.recorded(p.First.Time, p.First.Assumed), p.First.Record})
 		}
 		if len(rows) == 0 {
 			q.say("no record that was read holds %q", value)
@@ -115,7 +115,7 @@ func (q *graphQueries) neighbours(ctx context.Context, g *graph.Graph, centre st
 		q.print("The nearest %d of %s within %s of %s:",
 			len(near.Records), words.Count(near.Total, "record"), q.window, q.moment(near.Time))
 		for _, r := range near.Records {
-			q.print("%s  %s  %s", q.time(r.Time)+r.Assumed.Aside(), r.Record, r.Gist)
+			q.print("%s  %s  %s", q.recorded(r.Time, r.Assumed), r.Record, r.Gist)
 		}
 	}, err, near)
 }

@@ -124,7 +124,7 @@ func (a *app) printHosts(p *hosts.Picture) {
 		a.print("Path:")
 	}
 	for _, h := range p.Path {
-		a.print("%3d  %s  %s -> %s  %s (%s support)", h.Number, a.time(h.Time)+h.Assumed.Aside(), h.From, h.To, h.Means(), h.Support)
+		a.print("%3d  %s  %s -> %s  %s (%s support)", h.Number, a.recorded(h.Time, h.Assumed), h.From, h.To, h.Means(), h.Support)
 		a.printNote("     ", h.Note)
 		for _, doubt := range h.Doubts {
 			a.printNote("     Doubt: ", doubt)
@@ -176,7 +176,7 @@ func (a *app) printLogons(logons []hosts.Logon, asJSON bool) {
 		if l.Hop > 0 {
 			hop = strconv.Itoa(l.Hop)
 		}
-		first, last := a.time(l.First)+l.Assumed.Aside(), a.time(l.Last)
+		first, last := a.recorded(l.First, l.Assumed), a.time(l.Last)
 		return []string{hop, l.From, l.To, cmp.Or(l.Account, "-"), hosts.InWords(l.LogonType), words.Number(l.Count), first, last, l.Record}
 	})
 }

@@ -147,7 +147,7 @@ func (a *app) printMatches(matches []matchRow) {
 	counts, rows := map[*sigma.Rule]int{}, make([][]string, len(matches))
 	for i, m := range matches {
 		counts[m.rule]++
-		rows[i] = []string{a.time(m.time) + m.assumed.Aside(), m.rule.Level, m.host, words.Clip(m.rule.Title, 60), m.gist}
+		rows[i] = []string{a.recorded(m.time, m.assumed), m.rule.Level, m.host, words.Clip(m.rule.Title, 60), m.gist}
 	}
 	a.printTable([]string{"TIME (UTC)", "LEVEL", "HOST", "RULE", "RECORD"}, rows)
 	a.print("")

@@ -115,7 +115,7 @@ func (a *app) printLeads(leads []answers.Lead, most int, withHost bool) {
 		if len(l.Findings) > 1 {
 			title += " (" + words.Count(len(l.Findings), "finding") + ")"
 		}
-		return columns(l.Findings[0], a.time(l.First)+l.Assumed.Aside(), l.Severity, l.Host, title)
+		return columns(l.Findings[0], a.recorded(l.First, l.Assumed), l.Severity, l.Host, title)
 	})
 	if len(leads) > most {
 		a.print("and %d more that are no more urgent", len(leads)-most)

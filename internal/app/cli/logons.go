@@ -86,7 +86,7 @@ func (a *app) printSessions(sessions ...*query.Session) {
 	header := []string{"START (UTC)", "END (UTC)", "HOST", "ACCOUNT", "TYPE", "FROM", "METHOD", "LOGON ID", "RECORD"}
 	printList(a, sessions, false, header, func(s *query.Session) []string {
 		row := []string{
-			a.time(s.Started) + s.Assumed.Aside(), a.time(s.Ended), s.Host, s.User.String(), s.Type,
+			a.recorded(s.Started, s.Assumed), a.time(s.Ended), s.Host, s.User.String(), s.Type,
 			strings.TrimSpace(s.SourceIP + " " + s.SourceName), s.Method, strings.Join(s.IDs, " "), cmp.Or(s.Records...),
 		}
 		for i := range row {

@@ -70,6 +70,7 @@ type processRow struct {
 	Level       int    `json:"level"`
 	Record      string `json:"record"`
 	Started     string `json:"started,omitempty"`
+	Assumed     string `json:"assumed,omitempty"`
 	PID         string `json:"pid,omitempty"`
 	User        string `json:"user,omitempty"`
 	Executable  string `json:"executable,omitempty"`
@@ -96,7 +97,7 @@ func (q *question) show(ctx context.Context, id string, places []string, asJSON 
 	}
 	for _, p := range family {
 		more.Processes = append(more.Processes,
-			processRow{p.Level, p.Records[0], record.FormatTime(p.Started), p.PID, p.User.String(), p.Executable, p.CommandLine})
+			processRow{p.Level, p.Records[0], record.FormatTime(p.Started), p.Assumed.String(), p.PID, p.User.String(), p.Executable, p.CommandLine})
 	}
 	q.printRecord(r, more)
 	return nil
@@ -173,7 +174,8 @@ func (a *app) printSurroundings(session *query.Session, family []query.Relative)
 	header := []string{"START (UTC)", "RECORD", "PID", "ACCOUNT", "COMMAND"}
 	printList(a, family[:min(len(family), most)], false, header, func(p query.Relative) []string {
 		lead := strings.Repeat("  ", p.Level-family[0].Level) + map[bool]string{true: "> ", false: "  "}[p.Level == 0]
-		return []string{a.time(p.Started), p.Records[0], p.PID, p.User.String(), lead + words.Clip(cmp.Or(p.CommandLine, p.Executable), 200)}
+		command := words.Clip(cmp.Or(p.CommandLine, p.Executable), 200)
+		return []string{a.recorded(p.Started, p.Assumed), p.Records[0], p.PID, p.User.String(), lead + command}
 	})
 	if len(family) > most {
 		a.print("and %s more, which --json lists", words.Number(len(family)-most))

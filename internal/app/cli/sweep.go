@@ -102,7 +102,7 @@ func (a *app) printSweep(s *sweep.Sweep, all bool) {
 	var rows [][]string
 	for _, r := range s.Seen() {
 		rows = append(rows, []string{
-			string(r.Type), ends(r.Value, widest), r.Amount(), a.time(r.First) + r.Assumed.Aside(), a.time(r.Last), r.HostNames(3),
+			string(r.Type), ends(r.Value, widest), r.Amount(), a.recorded(r.First, r.Assumed), a.time(r.Last), r.HostNames(3),
 		})
 	}
 	if len(rows) > 0 {
@@ -142,7 +142,7 @@ func ends(text string, width int) string {
 func (a *app) printSightings(r sweep.Result) {
 	a.print("%s (%s)", r.Value, r.Remarks())
 	for _, shown := range r.Records {
-		when := a.time(shown.Time) + shown.Assumed.Aside()
+		when := a.recorded(shown.Time, shown.Assumed)
 		a.print("  %-19s  %s  %s  %s  %s: %s", when, shown.Host, shown.ID, shown.Label, shown.Field, shown.Excerpt)
 	}
 	if more := r.Count - int64(len(r.Records)); more > 0 {

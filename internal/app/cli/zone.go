@@ -48,6 +48,11 @@ func (a *app) time(t time.Time) string {
 	return t.In(a.zone()).Format(time.DateTime + " -07:00")
 }
 
+// recorded writes a time from the evidence for a table, with what was assumed of it.
+func (a *app) recorded(t time.Time, assumed record.Assumed) string {
+	return a.time(t) + assumed.Aside()
+}
+
 // moment writes t for a sentence.
 func (a *app) moment(t time.Time) string {
 	if a.zone() == time.UTC {

@@ -21,6 +21,7 @@ type Mention struct {
 	ID       string         `json:"id"`
 	Host     string         `json:"host"`
 	Time     time.Time      `json:"time,omitzero"`
+	Assumed  record.Assumed `json:"assumed,omitempty"`
 	Status   finding.Status `json:"status"`
 	Severity string         `json:"severity"`
 	Outcome  string         `json:"outcome"`
@@ -28,7 +29,7 @@ type Mention struct {
 }
 
 func mention(f *finding.Finding) Mention {
-	return Mention{f.ID, f.Host, f.Time, f.Status, f.Severity, f.Outcome, f.Headline}
+	return Mention{f.ID, f.Host, f.Time, f.TimeAssumed(), f.Status, f.Severity, f.Outcome, f.Headline}
 }
 
 // Trace is a record in a query's result.
