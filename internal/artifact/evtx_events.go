@@ -155,6 +155,12 @@ var autostartKey = dfa.MustCompile(`(?i)\\CurrentVersion\\(Policies\\Explorer\\)
 // IsAutostart reports whether Windows starts by itself what the registry value at path names.
 func IsAutostart(path string) bool { return autostartKey.MatchString(path) }
 
+// DeletesFromRegistry reports whether a record of Sysmon, of auditing or of Defender for Endpoint shows a key or a value being deleted.
+func DeletesFromRegistry(r *record.Record) bool {
+	return fieldIs("EventType", "DeleteKey", "DeleteValue")(r) || isValueDeleted(r) ||
+		deviceDid("RegistryKeyDeleted", "RegistryValueDeleted")(r)
+}
+
 // autostartState is that of a value that was written to such a key. A service's start type is in another value, and no data starts nothing.
 func autostartState(path, data string) string {
 	if data == "" || data == "(Empty)" || strings.Contains(strings.ToLower(path), `\services\`) {

@@ -62,6 +62,8 @@ type Step struct {
 	Ended time.Time `json:"ended,omitzero"`
 	// Repeats counts the further times that it was done, which have no step of their own.
 	Repeats int `json:"repeats,omitempty"`
+	// Deleted is set if the service or value that it set up went from the registry for good.
+	Deleted *Deletion `json:"deleted,omitempty"`
 	// With is a step that shows the same action, as the finding that cites both has it.
 	With int `json:"with,omitempty"`
 

@@ -12,7 +12,8 @@ import (
 // revision goes up whenever the same findings would give another trace. A stored trace is checked by making it again, so the
 // tracer can still work as each revision did. Before revision 1:
 //   - the connection that an SSH logon shows was an act of its own, and could take the place of its session;
-//   - a host's log was loaded anew for each visit, and its hostile processes were then not known as such to takeAddress.
+//   - a host's log was loaded anew for each visit, and its hostile processes were then not known as such to takeAddress;
+//   - no step noted a deletion.
 const revision = 1
 
 // unstored holds, by open case, the making of a trace for one that has none of this release.

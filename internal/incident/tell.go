@@ -109,6 +109,9 @@ func (s *Step) Tell() string {
 	if s.Repeats > 0 {
 		text += ", repeatedly"
 	}
+	if s.Deleted != nil {
+		text += "; it was deleted at " + words.Time(s.Deleted.Time)
+	}
 	return words.Clip(text, 600)
 }
 

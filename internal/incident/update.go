@@ -61,7 +61,10 @@ func traceAll(ctx context.Context, gate *verify.Gate, caseID string, asRevision 
 		return nil, err
 	}
 	t.foldRepeats()
-	return t, nil
+	if t.revision > 0 {
+		err = t.noteDeletions()
+	}
+	return t, err
 }
 
 func newTracer(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, error) {

@@ -56,6 +56,7 @@ type foothold struct {
 // setUp lists all that the steps set up, each thing once, the best proved first.
 func setUp(steps []*incident.Step, signs map[string]*sign) (all []*foothold) {
 	byKey, told := map[[3]string]*foothold{}, map[string]bool{}
+	shownBy := map[[3]string][]*incident.Step{}
 	shells := webShells(steps, signs)
 	for _, s := range steps {
 		f := cmp.Or(footholdOf(s), commandedBy(s, signs))
@@ -78,11 +79,15 @@ func setUp(steps []*incident.Step, signs map[string]*sign) (all []*foothold) {
 		for _, id := range s.Findings {
 			told[id] = true
 		}
+		shownBy[f.key()] = append(shownBy[f.key()], s)
 		if known := byKey[f.key()]; known != nil {
 			known.merge(f)
 		} else {
 			byKey[f.key()], all = f, append(all, f)
 		}
+	}
+	for key, own := range shownBy {
+		byKey[key].undone = byKey[key].undone || areAllDeleted(own)
 	}
 	// The last word on a thing's state holds.
 	for _, s := range steps {
@@ -93,6 +98,19 @@ func setUp(steps []*incident.Step, signs map[string]*sign) (all []*foothold) {
 	all = append(all, namedByRules(steps, signs, told)...)
 	slices.SortStableFunc(all, func(a, b *foothold) int { return int(a.proof - b.proof) })
 	return all
+}
+
+// areAllDeleted reports whether the registry lost each recorded copy of a thing, and no later command asked for it again.
+func areAllDeleted(steps []*incident.Step) bool {
+	var last *incident.Deletion
+	for _, s := range steps {
+		if s.Deleted != nil {
+			last = s.Deleted
+		} else if footholdOf(s) != nil || last != nil && s.Time.After(last.Time) {
+			return false
+		}
+	}
+	return last != nil
 }
 
 // stateOf gives the thing of which a step tells whether it starts by itself, or nil.

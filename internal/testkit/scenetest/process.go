@@ -79,6 +79,21 @@ func (p *Process) Set(path, data string) Trail {
 	return p.monitor(13, "EventType", "SetValue", "TargetObject", path, "Details", data)
 }
 
+// CreateKey creates a registry key, or opens one that is there.
+func (p *Process) CreateKey(path string) Trail {
+	return p.monitor(12, "EventType", "CreateKey", "TargetObject", path)
+}
+
+// DeleteValue deletes a registry value.
+func (p *Process) DeleteValue(path string) Trail {
+	return p.monitor(12, "EventType", "DeleteValue", "TargetObject", path)
+}
+
+// DeleteKey deletes a registry key.
+func (p *Process) DeleteKey(path string) Trail {
+	return p.monitor(12, "EventType", "DeleteKey", "TargetObject", path)
+}
+
 // LookUp resolves a name.
 func (p *Process) LookUp(name, address string) Trail {
 	return p.monitor(22, "QueryName", name, "QueryStatus", "0", "QueryResults", "::ffff:"+address+";")
