@@ -116,16 +116,7 @@ func (tx *Tx) Withdraw(s *Source) {
 func (s Snapshot) Source(id string) (*Source, error) { return Get[Source](s, kindSource, id) }
 
 // Sources lists the parsed files.
-func (s Snapshot) Sources() ([]*Source, error) {
-	all, err := s.sources.all(s, kindSource)
-	for _, own := range all {
-		if own.Source != nil {
-			own.Source = new(*own.Source)
-		}
-		own.indexSpans()
-	}
-	return all, err
-}
+func (s Snapshot) Sources() ([]*Source, error) { return s.sources.all(s) }
 
 // spanIndex spares each search of a collector's log a pass over the spans of all its hosts.
 type spanIndex struct {

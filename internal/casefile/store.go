@@ -78,7 +78,7 @@ type querier interface {
 
 // caches is what the snapshots of an open case share.
 type caches struct {
-	sources decoded[Source]
+	sources decodedSources
 	blocks  blockCache
 }
 

@@ -31,7 +31,11 @@ var _ = register(Tool{
 }, acrossHosts)
 
 func acrossHosts(ctx context.Context, c *Call, in hostsInput) (*Page[hostsItem], error) {
-	picture, err := answers.Hosts(ctx, c.Case)
+	now, err := answers.Read(c.Case, c.Snapshot)
+	if err != nil {
+		return nil, err
+	}
+	picture, err := answers.Hosts(ctx, now)
 	if err != nil {
 		return nil, err
 	}

@@ -25,14 +25,14 @@ func hostsCommand(a *app) *cobra.Command {
 				return usage("give --logons or --rare, not both")
 			}
 			return withCase(args[0], func(c *casefile.Case) error {
-				in, err := readReviewed(c)
+				in, err := readForAnswers(c)
 				if err == nil {
-					err = a.sayUntraced(in)
+					err = a.sayUntraced(in.Case)
 				}
 				if err != nil {
 					return err
 				}
-				p, err := answers.Hosts(cmd.Context(), c)
+				p, err := answers.Hosts(cmd.Context(), in)
 				switch {
 				case err != nil:
 					return err

@@ -21,11 +21,7 @@ func incidentsCommand(a *app) *cobra.Command {
 			"A link is recorded when both records hold the same identifier, and circumstantial when only account and time agree.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withCase(args[0], func(c *casefile.Case) error {
-				snapshot, err := c.Snapshot()
-				if err != nil {
-					return err
-				}
-				in, err := answers.Read(c, snapshot)
+				in, err := readForAnswers(c)
 				if err != nil {
 					return err
 				}
@@ -52,6 +48,14 @@ func incidentsCommand(a *app) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object an incident, with its steps and links")
 	return cmd
+}
+
+func readForAnswers(c *casefile.Case) (answers.Case, error) {
+	snapshot, err := c.Snapshot()
+	if err != nil {
+		return answers.Case{}, err
+	}
+	return answers.Read(c, snapshot)
 }
 
 // sayUntraced is sayUnfinished for the commands that rest on links.

@@ -10,21 +10,12 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/base/injection"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
-	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/incident"
 	"github.com/daubert-dfir/daubert/internal/incident/hosts"
 )
 
 // Hosts gives what a case's hosts show together, with the whole logon graph and every item's count.
-func Hosts(ctx context.Context, c *casefile.Case) (*hosts.Picture, error) {
-	snapshot, err := c.Snapshot()
-	if err != nil {
-		return nil, err
-	}
-	in, err := Read(c, snapshot)
-	if err != nil {
-		return nil, err
-	}
+func Hosts(ctx context.Context, in Case) (*hosts.Picture, error) {
 	survey, err := hosts.Read(ctx, in.Snapshot, in.Coverage)
 	if err != nil {
 		return nil, err

@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/testkit/hoststest"
 	"github.com/daubert-dfir/daubert/internal/testkit/triagetest"
 )
@@ -26,8 +25,7 @@ func BenchmarkThousandHosts(b *testing.B) {
 			e.Collect(b, evidence)
 			for b.Loop() {
 				c, _ := triagetest.Case(b, evidence)
-				p, err := answers.Hosts(b.Context(), c)
-				must(b, err)
+				p := pictureOf(b, c)
 				if len(p.Path) != size/20 {
 					b.Fatalf("%d hops: %q", len(p.Path), moves(p))
 				}

@@ -40,9 +40,17 @@ func triaged(t *testing.T, paths ...string) (*casefile.Case, *hosts.Picture) {
 	c, err := casefile.Open(folder)
 	must(t, err)
 	t.Cleanup(func() { must(t, c.Close()) })
-	p, err := answers.Hosts(t.Context(), c)
+	return c, pictureOf(t, c)
+}
+
+func pictureOf(t testing.TB, c *casefile.Case) *hosts.Picture {
+	snapshot, err := c.Snapshot()
 	must(t, err)
-	return c, p
+	in, err := answers.Read(c, snapshot)
+	must(t, err)
+	p, err := answers.Hosts(t.Context(), in)
+	must(t, err)
+	return p
 }
 
 func short(name string) string { return strings.TrimSuffix(name, ".corp.example") }
