@@ -68,6 +68,14 @@ func TestNoTextChangesTheShapeOfMarkdown(t *testing.T) {
 	})
 }
 
+func TestAnAddressIsCopiedFromMarkdownWithoutItsParentheses(t *testing.T) {
+	c := &report.Contents{Answers: answers.Answers{Summary: answers.Statement{Text: "They came from kali (10.42.85.115)."}}}
+	var out strings.Builder
+	if err := c.Markdown(&out); err != nil || !strings.Contains(rendered(out.String()), "kali (<code>10.42.85.115</code>).") {
+		t.Error(err, out.String())
+	}
+}
+
 func TestHostileEvidenceStaysText(t *testing.T) {
 	u := reporttest.NewUser(t)
 	u.HostileCase()

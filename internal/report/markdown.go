@@ -103,6 +103,7 @@ var (
 	// A plain word means nothing to any Markdown reader, and none would make a link or an emoji of it.
 	plainWord   = regexp.MustCompile(`^[("']*(?:[\pL\pN]+(?:[-'/_][\pL\pN]+)*|T?\d+(?:[,:]\d+)*(?:\.\d+){0,2})?[)"'.,;:?…]*$|^[►◄†]$`)
 	listMarker  = regexp.MustCompile(`^\d+[.)]$`)
+	parenthesis = regexp.MustCompile(`^\(([^()]+)\)$`)
 	punctuation = regexp.MustCompile(`[.,;:]$`)
 )
 
@@ -111,8 +112,7 @@ func inert(text string) string {
 	var out, run []string
 	flush := func() {
 		if joined := strings.Join(run, " "); joined != "" {
-			end := punctuation.FindString(joined)
-			out, run = append(out, code(strings.TrimSuffix(joined, end))+end), nil
+			out, run = append(out, codeInProse(joined)), nil
 		}
 	}
 	for i, word := range strings.Fields(text) {
@@ -128,6 +128,16 @@ func inert(text string) string {
 	}
 	flush()
 	return strings.Join(out, " ")
+}
+
+// codeInProse leaves the sentence's own marks outside the span, so that a value can be copied from it.
+func codeInProse(text string) string {
+	end := punctuation.FindString(text)
+	text = strings.TrimSuffix(text, end)
+	if inner := parenthesis.FindStringSubmatch(text); inner != nil {
+		return "(" + code(inner[1]) + ")" + end
+	}
+	return code(text) + end
 }
 
 // code keeps bars out of its spans, since one ends a table's cell even there.
