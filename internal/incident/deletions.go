@@ -23,18 +23,30 @@ type Deletion struct {
 	Time   time.Time `json:"time"`
 }
 
-var setups = []event.Action{event.ServiceInstalled, event.AutostartSet}
+// change is a step, or an event that may bear on one.
+type change interface {
+	Is(actions ...event.Action) bool
+	Get(field event.Field) string
+}
+
+// SetsAutostart reports whether a change makes something start by itself. Auditing tells of a start-up value as of any other.
+func SetsAutostart(c change) bool {
+	hasData := c.Is(event.RegistrySet) && c.Get(event.RegistryData) != ""
+	return c.Is(event.AutostartSet) || hasData && artifact.IsAutostart(c.Get(event.RegistryPath))
+}
+
+func isSetup(c change) bool { return c.Is(event.ServiceInstalled) || SetsAutostart(c) }
 
 // noteDeletions marks the steps that set up what was then deleted, and not set up again.
 func (t *tracer) noteDeletions() error {
-	steps := slice.Filter(t.hostile(), func(n *node) bool { return n.Is(setups...) && entryOf(n.Action, n.Get) != "" })
+	steps := slice.Filter(t.hostile(), func(n *node) bool { return isSetup(n) && entryOf(n) != "" })
 	for _, own := range slice.Groups(steps, func(n *node) string { return n.Host }) {
 		deleted, set, err := t.lastChanges(own)
 		if err != nil {
 			return err
 		}
 		for _, n := range own {
-			entry := entryOf(n.Action, n.Get)
+			entry := entryOf(n)
 			last := deleted[entry]
 			if ofKey := deleted[keyOf(entry)]; ofKey.Time.After(last.Time) {
 				last = ofKey
@@ -59,16 +71,17 @@ func (t *tracer) lastChanges(steps []*node) (deleted map[string]Deletion, set ma
 	deleted, set = map[string]Deletion{}, map[string]time.Time{}
 	wanted, texts := map[string]bool{}, map[string]bool{}
 	for _, n := range steps {
-		entry := entryOf(n.Action, n.Get)
+		entry := entryOf(n)
 		wanted[entry], wanted[keyOf(entry)] = true, true
 		texts[linking.RegistryValue(keyOf(entry)).Name] = true // exports spell the root otherwise
 	}
 	q := casefile.Query{Host: steps[0].Host, AnyOf: slices.Sorted(maps.Keys(texts))}
 	sources := t.gate.Coverage().SourcesFor(q.Host)
-	err = query.Scan(t.ctx, t.gate.Snapshot(), sources, q, slice.With(setups, event.RegistryChanged), func(e event.Event) error {
-		switch entry := entryOf(e.Action, e.Get); {
-		case !wanted[entry]:
-		case e.Is(setups...) && e.Time().After(set[entry]):
+	actions := []event.Action{event.ServiceInstalled, event.AutostartSet, event.RegistrySet, event.RegistryChanged}
+	err = query.Scan(t.ctx, t.gate.Snapshot(), sources, q, actions, func(e event.Event) error {
+		switch entry := entryOf(e); {
+		case !wanted[entry] || !e.Succeeded():
+		case isSetup(e) && e.Time().After(set[entry]):
 			set[entry] = e.Time()
 		case artifact.DeletesFromRegistry(e.Record) && e.Time().After(deleted[entry].Time):
 			deleted[entry] = Deletion{e.Record.ID(), e.Time()}
@@ -81,14 +94,17 @@ func (t *tracer) lastChanges(steps []*node) (deleted map[string]Deletion, set ma
 // The other control sets are spare copies, which Windows itself deletes.
 var liveService = regexp.MustCompile(`\\(?:currentcontrolset|controlset001)\\services\\([^\\]+)(.*)`)
 
+// Auditing spells the roots as the kernel does, and Sysmon on the same host does not.
+var kernelRoots = strings.NewReplacer(`\registry\machine\`, `hklm\`, `\registry\user\`, `hku\`)
+
 // entryOf names what an event set up or deleted: a service by its name, and any other by its path, whose root tells users apart.
-func entryOf(action event.Action, get func(event.Field) string) string {
-	if action == event.ServiceInstalled {
-		return strings.ToLower(get(event.Name))
+func entryOf(c change) string {
+	if c.Is(event.ServiceInstalled) {
+		return strings.ToLower(c.Get(event.Name))
 	}
-	path := strings.ToLower(get(event.RegistryPath))
+	path := kernelRoots.Replace(strings.ToLower(c.Get(event.RegistryPath)))
 	// A service outlasts the deletion of a part of its key.
-	if match := liveService.FindStringSubmatch(path); match != nil && (action == event.AutostartSet || match[2] == "") {
+	if match := liveService.FindStringSubmatch(path); match != nil && (SetsAutostart(c) || match[2] == "") {
 		return match[1]
 	}
 	return path

@@ -1,10 +1,12 @@
 package incident_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/daubert-dfir/daubert/internal/format/evtx"
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
 	"github.com/daubert-dfir/daubert/internal/testkit/scenetest"
 )
@@ -53,6 +55,58 @@ func TestAValueThatWentFromTheRegistryIsNoFoothold(t *testing.T) {
 				c.errorf("it stays: %t", stays)
 			}
 		})
+	}
+}
+
+func TestAuditingShowsAValueComeAndGo(t *testing.T) {
+	const created, changed, deleted, staged = "%%1904", "%%1905", "%%1906", `C:\Users\Public\coresync.exe`
+	for name, test := range map[string]struct {
+		sysmon     bool
+		operations []string
+		stays      bool
+	}{
+		"set":                       {false, []string{created}, true},
+		"set and deleted":           {false, []string{created, deleted}, false},
+		"set again":                 {false, []string{created, deleted, changed}, true},
+		"set as Sysmon also saw it": {true, []string{created}, true},
+		"only Sysmon saw it set":    {true, []string{deleted}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHost(test.sysmon)
+			p := breakIn(h).Explorer.Run(staged)
+			p.Set(runValue, staged)
+			for _, operation := range test.operations {
+				p.Audit(4657, "ObjectName", strings.Replace(runKey, "HKU", `\REGISTRY\USER`, 1), "ObjectValueName", "coresync",
+					"OperationType", operation, "NewValue", staged, "ProcessId", evtx.Hex64(p.PID), "ProcessName", p.Image)
+			}
+			c := triage(t, h.Scene)
+			if told := c.question("persistence").Short; strings.Contains(told, "registry value coresync") != test.stays {
+				c.errorf("the foothold: %s", told)
+			}
+			if remedies := c.remediation(); strings.Count(remedies, `Run\coresync`) > 1 || strings.Contains(remedies, "left in place") {
+				c.errorf("the remedies: %s", remedies)
+			}
+		})
+	}
+}
+
+func TestDefenderForEndpointShowsAValueGo(t *testing.T) {
+	const row = `{"Timestamp": "2024-05-17T13:%02d:00Z", "DeviceName": "ws07", "InitiatingProcessId": 6700, ` +
+		`"InitiatingProcessFolderPath": "c:\\users\\public\\m.exe", "ActionType": %q, "%[3]sRegistryKey": %[4]q, ` +
+		`"%[3]sRegistryValueName": %[5]q, "%[3]sRegistryValueData": "c:\\users\\public\\m.exe"}` + "\n"
+	const start = `{"Timestamp": "2024-05-17T13:00:00Z", "DeviceName": "ws07", "ActionType": "ProcessCreated", "ProcessId": 6700, ` +
+		`"FolderPath": "c:\\users\\public\\m.exe", "ProcessCommandLine": "m.exe sekurlsa::logonpasswords"}` + "\n"
+	key := strings.Replace(runKey, "HKU", "HKEY_CURRENT_USER", 1)
+	for deleted, stays := range map[string]bool{"coresync": false, "another": true} {
+		s := scenetest.New(false)
+		s.Append("processes.jsonl", []byte(start))
+		s.Append("registry.jsonl", fmt.Appendf(nil, row, 1, "RegistryValueSet", "", key, "coresync"))
+		s.Append("registry.jsonl", fmt.Appendf(nil, row, 2, "RegistryValueDeleted", "Previous", key, deleted))
+		c := triage(t, s)
+		c.wantIn(c.indicators(), runValue)
+		if told := c.question("persistence").Short; strings.Contains(told, "coresync") != stays {
+			c.errorf("after %s was deleted: %s", deleted, told)
+		}
 	}
 }
 

@@ -162,7 +162,7 @@ func namedByRules(steps []*incident.Step, signs map[string]*sign, told map[strin
 var atJob = regexp.MustCompile(`^\\?At\d+$`)
 
 func footholdOf(s *incident.Step) *foothold {
-	name, runs, key := s.Get(event.Name), s.Command(), s.Get(event.RegistryPath)
+	name, runs, key := s.Get(event.Name), cmp.Or(s.Command(), s.Get(event.RegistryData)), s.Get(event.RegistryPath)
 	service, value := linking.ServiceValue(key)
 	isServiceCode := slices.Contains([]string{"imagepath", `parameters\servicedll`}, strings.ToLower(value))
 	switch {
@@ -178,9 +178,9 @@ func footholdOf(s *incident.Step) *foothold {
 	case s.Is(event.WMISubscribed):
 		name = strings.Trim(name[strings.LastIndex(name, "=")+1:], `\" `)
 		return &foothold{kind: kindWMI, name: name, runs: cmp.Or(runs, s.Get(event.Module))}
-	case s.Is(event.AutostartSet) && isServiceCode:
+	case incident.SetsAutostart(s) && isServiceCode:
 		return &foothold{kind: kindService, name: service, runs: runs}
-	case s.Is(event.AutostartSet) && key != "":
+	case incident.SetsAutostart(s) && key != "":
 		return &foothold{kind: kindValue, name: strings.TrimSuffix(key, `\`), runs: runs}
 	case s.Is(event.AutostartSet):
 		return &foothold{kind: kindEntry, name: s.Subject(), runs: cmp.Or(runs, s.Get(event.Module))}
