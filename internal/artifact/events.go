@@ -48,15 +48,29 @@ func (x *EventReader) add(r *record.Record, wanted func(*event.Mapping) bool) {
 	}
 }
 
+// EventsOf lists a record's events of these actions.
+func EventsOf(r *record.Record, actions ...event.Action) []event.Event {
+	// A provider's event for any other id stands only if none of the id's own does, so all of those are tried.
+	if r.Kind == windowsKind {
+		return slices.DeleteFunc(Events(r), func(e event.Event) bool { return !e.Is(actions...) })
+	}
+	var reader EventReader
+	return reader.ReadOnly(r, func(m *event.Mapping) bool { return slices.Contains(actions, m.Action) })
+}
+
 // EventOf gives a record's first event of one of these actions, or its main event if none is named.
 // If it has none, the result is the zero Event, whose fields are all empty.
 func EventOf(r *record.Record, actions ...event.Action) (e event.Event, found bool) {
-	for _, e := range Events(r) {
-		if len(actions) == 0 || e.Is(actions...) {
-			return e, true
-		}
+	var events []event.Event
+	if len(actions) == 0 {
+		events = Events(r)
+	} else {
+		events = EventsOf(r, actions...)
 	}
-	return event.Event{}, false
+	if len(events) == 0 {
+		return event.Event{}, false
+	}
+	return events[0], true
 }
 
 // Facts lists what a record proves, strongest first.

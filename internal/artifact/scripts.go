@@ -96,11 +96,9 @@ func (a *Artifact) addScripts(ctx context.Context, in *Input, r *record.Record) 
 		return r, nil
 	}
 	var texts []string
-	for _, e := range Events(r) {
+	for _, e := range EventsOf(r, scriptActions...) {
 		for _, field := range scriptHolders {
-			if e.Is(scriptActions...) {
-				texts = append(texts, e.All(field)...)
-			}
+			texts = append(texts, e.All(field)...)
 		}
 	}
 	scripts, cut := powershell.Decode(texts...)

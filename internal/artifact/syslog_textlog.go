@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -217,12 +218,5 @@ func (s *strayLines) report(in *Input, wanted string) {
 
 // textLogEvent limits a proof to records of these events.
 func textLogEvent[E ~string](events ...E) func(*record.Record) bool {
-	return func(r *record.Record) bool {
-		for _, event := range events {
-			if r.Get("event") == string(event) {
-				return true
-			}
-		}
-		return false
-	}
+	return func(r *record.Record) bool { return slices.Contains(events, E(r.Get("event"))) }
 }

@@ -55,7 +55,7 @@ func Scan(ctx context.Context, store casefile.Snapshot, sources []*casefile.Sour
 func ScanWhere(ctx context.Context, store casefile.Snapshot, sources []*casefile.Source, q casefile.Query, actions []event.Action,
 	wanted func(event.Event) bool, visit func(event.Event) error) error {
 	eventsOf := func(r *record.Record) ([]event.Event, bool) {
-		events := slices.DeleteFunc(artifact.Events(r), func(e event.Event) bool { return !e.Is(actions...) || !wanted(e) })
+		events := slices.DeleteFunc(artifact.EventsOf(r, actions...), func(e event.Event) bool { return !wanted(e) })
 		return events, len(events) > 0
 	}
 	for _, part := range Split(q, sources, actions...) {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"io"
 	"strings"
+	"sync"
 )
 
 // Source visits lines in order.
@@ -28,6 +29,8 @@ func Unmarked(r io.Reader) Source {
 	}
 }
 
+var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, bufferSize) }}
+
 // From gives the lines that start at or after offset, without reading those before. It may give
 // one line more. Unless offset is near the start, their numbers are not the file's.
 func From(r io.ReaderAt, size, offset int64) Source {
@@ -38,14 +41,20 @@ func From(r io.ReaderAt, size, offset int64) Source {
 		return All(io.NewSectionReader(r, 0, size))
 	}
 	return func(visit func(Line) error) error {
-		head := make([]byte, min(size, bufferSize))
-		if n, err := r.ReadAt(head, 0); n < len(head) {
+		// The gate comes here for each line that is cited, so the buffer is used again.
+		in := readers.Get().(*bufio.Reader)
+		defer readers.Put(in)
+		defer in.Reset(nil)
+		in.Reset(io.NewSectionReader(r, 0, size))
+		head, err := in.Peek(int(min(size, bufferSize)))
+		if err != nil {
 			return err
 		}
+		s, _ := forFile(head)
 		// What stands for the line that was cut; "x" keeps it from looking like NULs.
 		const stub = "xx"
-		s, _ := forFile(head)
-		s.in = bufio.NewReaderSize(io.MultiReader(strings.NewReader(stub), io.NewSectionReader(r, start, size-start)), bufferSize)
+		in.Reset(io.MultiReader(strings.NewReader(stub), io.NewSectionReader(r, start, size-start)))
+		s.in = in
 		s.offset = start - int64(len(stub))
 		return s.each(func(line Line) error {
 			if line.Number == 1 {

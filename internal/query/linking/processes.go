@@ -195,13 +195,13 @@ func Starts(command, executable, commandLine string) bool {
 }
 
 // lettersOf drops the quotes and spaces that Windows changes on the way.
-func lettersOf(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, text)
+func lettersOf(text string) string { return strings.Map(letterOf, text) }
+
+func letterOf(r rune) rune {
+	if unicode.IsLetter(r) || unicode.IsDigit(r) {
+		return unicode.ToLower(r)
+	}
+	return -1
 }
 
 // RequestDelay is how far a web server's log, which may date a request by its end, can be from the command that it ran.

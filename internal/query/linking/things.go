@@ -189,11 +189,24 @@ func SameCommand(a, b string) bool {
 	if a == "" || len(a) >= 2*len(b) {
 		return false
 	}
-	// Encoded commands are long, and much alike. What the two end with need not be folded.
-	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] && a[len(a)-1] < utf8.RuneSelf {
-		a, b = a[:len(a)-1], b[:len(b)-1]
+	// Encoded commands are long, so they are folded only as far as they agree.
+	for {
+		var x, y rune
+		x, a = nextLetter(a)
+		y, b = nextLetter(b)
+		if x != y || x < 0 {
+			return x == y
+		}
 	}
-	return lettersOf(a) == lettersOf(b)
+}
+
+// nextLetter gives the first of text's lettersOf, or -1, and the text after it.
+func nextLetter(text string) (letter rune, rest string) {
+	for letter = -1; letter < 0 && text != ""; {
+		r, size := utf8.DecodeRuneInString(text)
+		letter, text = letterOf(r), text[size:]
+	}
+	return letter, text
 }
 
 func named(p pair) Proof {
