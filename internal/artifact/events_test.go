@@ -3,6 +3,7 @@ package artifact
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -101,6 +102,30 @@ func TestARecordsJSONHasItsEvents(t *testing.T) {
 		})
 		if err != nil {
 			t.Fatal(file, err)
+		}
+	}
+}
+
+// A filter warns of any other word, and a pass that asks for one action must miss none of its events.
+func TestEventsKeepToTheirVocabulariesAndAreFoundByAction(t *testing.T) {
+	vocabularies := event.Vocabularies()
+	for _, test := range sameEvents {
+		a, in := inputFrom(t, corpus.Path(t, test.file), test.file)
+		err := a.Each(t.Context(), in, func(r *record.Record) error {
+			for _, e := range Events(r) {
+				if !slices.Contains(EventsOf(r, e.Action), e) || !slices.Contains(vocabularies["event.action"], string(e.Action)) {
+					t.Fatalf("%s: its %s is not found", test.file, e.Action)
+				}
+				for _, field := range []event.Field{event.LogonType, event.Direction, event.State} {
+					if value := e.Get(field); value != "" && !slices.Contains(vocabularies[field.String()], value) {
+						t.Fatalf("%s: %s is %q", test.file, field, value)
+					}
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			t.Fatal(test.file, err)
 		}
 	}
 }

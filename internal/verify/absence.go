@@ -51,7 +51,10 @@ func (w *queryWorker) seekAbsent(from *source.Source, r *record.Record) {
 	if artifact.MayStopLogging(r) && w.isOfLog(channel) {
 		w.found.see(r.Host, sight{stops: []time.Time{r.Time}})
 	}
-	comparable, resembles := w.compare(r)
+	comparable, resembles := w.compare(r, resemblesAll)
+	if comparable {
+		w.noteWords(r)
+	}
 	firstHand := !r.Recovered && !artifact.Named(from.Artifact).Imported
 	if comparable && firstHand && w.isOfLog(channel) && !artifact.IsLoggedAtBoot(r) {
 		seen := sight{comparable: casefile.Span{Count: 1}}
@@ -63,19 +66,32 @@ func (w *queryWorker) seekAbsent(from *source.Source, r *record.Record) {
 		}
 		w.found.see(r.Host, seen)
 	}
-	if !resembles {
-		return
-	}
-	inPeriod := func(at time.Time) bool { return !at.Before(w.From) && (w.To.IsZero() || !at.After(w.To)) }
-	if w.From.IsZero() && w.To.IsZero() || slices.ContainsFunc(timesIn(r), inPeriod) {
+	switch {
+	case resembles && w.isInPeriod(r):
 		w.found.members = append(w.found.members, w.memberOf(r))
-	} else if w.mayHideTime(r) {
+	case resembles && w.mayHideTime(r):
 		w.found.undated = cmp.Or(w.found.undated, r.ID())
+	case !resembles && w.found.meant == "" && (w.hasList || len(w.choices) > 0):
+		if _, isMeant := w.compare(r, w.mayMean); isMeant && (w.isInPeriod(r) || w.mayHideTime(r)) {
+			w.found.meant = r.ID()
+		}
 	}
 }
 
+func (q *claimQuery) isInPeriod(r *record.Record) bool {
+	inPeriod := func(at time.Time) bool { return !at.Before(q.From) && (q.To.IsZero() || !at.After(q.To)) }
+	return q.From.IsZero() && q.To.IsZero() || slices.ContainsFunc(timesIn(r), inPeriod)
+}
+
+// likeness reports whether a field's items are like the values that are sought in it.
+type likeness func(r *record.Record, items, quotes []string) bool
+
+func resemblesAll(r *record.Record, items, quotes []string) bool {
+	return holdsAll(r, items, quotes, isLike)
+}
+
 // compare tells whether a record is of the sort that could have matched, and whether it is like what the query seeks.
-func (q *claimQuery) compare(r *record.Record) (comparable, resembles bool) {
+func (q *claimQuery) compare(r *record.Record, like likeness) (comparable, resembles bool) {
 	comparable, resembles = true, true
 	for name, quotes := range q.fields {
 		items, _ := values(r, name)
@@ -83,19 +99,15 @@ func (q *claimQuery) compare(r *record.Record) (comparable, resembles bool) {
 			joined, _ := values(r, artifact.JoinedScript)
 			items = append(items, joined...)
 		}
-		holds, isRouting := isLike, artifact.IsRoutingField(name)
-		if isRouting {
-			holds = holdsQuote
-		}
-		held := items != nil && holdsAll(r, items, quotes, holds)
-		if isRouting && !held {
+		isRouting := artifact.IsRoutingField(name)
+		if isRouting && (items == nil || !holdsAll(r, items, quotes, holdsQuote)) {
 			return false, false
 		}
 		// Where command lines are not audited, the field is there and empty.
 		comparable = comparable && slices.ContainsFunc(items, func(item string) bool { return item != "" && item != "-" })
-		resembles = resembles && held
+		resembles = resembles && (isRouting || items != nil && like(r, items, quotes))
 	}
-	return comparable && q.hasTestedFields(r), resembles && q.resemblesWhere(r)
+	return comparable && q.hasTestedFields(r), resembles && q.resemblesWhere(r, like)
 }
 
 // mayHideTime reports whether a record whose times all lie outside the period may stand for something inside it.
@@ -159,6 +171,9 @@ func (q *claimQuery) checkCoverage(c *claimCheck, found *tally) {
 		if q.To.IsZero() && (to.IsZero() || covered.Last.Before(to)) {
 			to = covered.Last
 		}
+	}
+	if doubt := q.misreading(found); doubt != "" && c.Verdict == finding.Supported {
+		unsure("%s", doubt)
 	}
 	if c.Verdict == finding.Supported {
 		c.pass(coverage)

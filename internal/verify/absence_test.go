@@ -84,6 +84,40 @@ func TestAQueryTakesAFilter(t *testing.T) {
 	}
 }
 
+func TestAListOrPatternThatMatchesNothingAsWrittenIsNoAbsence(t *testing.T) {
+	c := hostWith(t, nil, audited(4624, "LogonType", "3", "TargetUserName", "Administrator", "ElevatedToken", "%%1842",
+		"IpAddress", "10.0.0.7", "ProcessName", `C:\Windows\System32\svchost.exe`))
+	for reason, tests := range map[string][][2]string{
+		"as a list or a pattern": {
+			{"LogonType", "{3,10}"}, {"LogonType", "(3)"}, {"TargetUserName", "Guest, Administrator"}, {"TargetUserName", "eve; admin"},
+			{"TargetUserName", "Admin%"}, {"TargetUserName", "^admin"}, {"TargetUserName", "/admin.+/"}, {"ProcessName", "svc*.exe"},
+			{"ProcessName", `(?i)(mimikatz|svchost)\.exe`}, {"ProcessName", `%WINDOWS%\System32\svchost.exe`},
+		},
+		"could not have matched": {
+			{"LogonType", "network"}, {"LogonType", "2-10"}, {"LogonType", "3 &&"}, {"ElevatedToken", "Yes"}, {"IpAddress", "10.0.0.x"},
+			{"IpAddress", "10.0.0.1-10.0.0.9"},
+		},
+		"": {{"LogonType", "(3, 10)"}, {"LogonType", "3|10"}, {"IpAddress", "10.0.0.0/8"}, {"TargetUserName", "Admin*"}},
+	} {
+		for _, test := range tests {
+			c.expect(c.absent("evtx", `'EventID':4624,'`+test[0]+`':'`+test[1]+`'`), finding.Hypothesis, reason)
+			const claim = `{'says':'counted','count':0,'query':{'kind':'evtx','fields':{'EventID':4624},'where':'%s = %s'}}`
+			c.expect(c.claim(claim, test[0], test[1]), finding.Hypothesis, reason)
+		}
+	}
+	c.expect(c.absent("evtx", `'EventID':4624,'LogonType':[3,10]`), finding.Hypothesis, "as a list")
+	c.expect(c.claim(`{'says':'absent','query':{'kind':'evtx','fields':{'EventID':4624},'where':'logon.type = rdp'}}`),
+		finding.Hypothesis, "remote_desktop")
+
+	for _, fields := range []string{
+		`'LogonType':10`, `'LogonType':[2,10]`, `'TargetUserName':'Guest, eve'`, `'TargetUserName':'WS01$'`, `'ElevatedToken':'%%1843'`,
+		`'IpAddress':'10.0.0[.]8'`, `'IpAddress':'2001:db8::1'`, `'ProcessName':'C:\Program Files (x86)\svchost.exe'`,
+		`'ProcessName':'a.dll,32'`, `'ProcessName':['svchost','Temp']`,
+	} {
+		c.expect(c.absent("evtx", `'EventID':4624,`+fields), finding.Inferred, "")
+	}
+}
+
 func TestAbsenceNeedsALogThatWouldHaveShownIt(t *testing.T) {
 	start := func(hour time.Duration, program, command string) evtx.Draft {
 		return later(audited(4688, "NewProcessName", `C:\Windows\System32\`+program, "CommandLine", command), hour*time.Hour)

@@ -19,10 +19,13 @@ import (
 // reparsed reports whether a source was stored by another version of its parser, which may have read the same bytes otherwise.
 func Discrepancies(stored, again *finding.Finding, reparsed func(source string) bool) (parts []string) {
 	switch {
-	case stored.Gate < 1 || stored.Gate > Version:
+	case stored.Gate < 1 || stored.Gate > versionFor(stored):
 		return []string{fmt.Sprintf("version of the gate, %d, which this release does not know", stored.Gate)}
 	case stored.Gate < Version:
 		return firstDiscrepancies(stored, again, reparsed)
+	case IsOlder(stored) && slices.ContainsFunc(again.Claims, isDoubtedAbsence):
+		// That today's gate is stricter is no fault, and only its judgement is shown.
+		return DifferingKeys(finding.Finding{Records: stored.Records}, finding.Finding{Records: again.Records})
 	}
 	for i := range stored.Claims {
 		for _, key := range DifferingKeys(stored.Claims[i], again.Claims[i]) {
@@ -31,12 +34,16 @@ func Discrepancies(stored, again *finding.Finding, reparsed func(source string) 
 	}
 	rest := func(f finding.Finding) finding.Finding {
 		// What became of a premise or a replacement is put into words only when it changes the status.
-		f.Claims, f.Reasons = nil, slice.Filter(f.Reasons, func(reason string) bool {
+		f.Gate, f.Claims, f.Reasons = 0, nil, slice.Filter(f.Reasons, func(reason string) bool {
 			return !strings.HasPrefix(reason, itsPremise) && !strings.HasPrefix(reason, doesNotReplace)
 		})
 		return f
 	}
 	return append(parts, DifferingKeys(rest(*stored), rest(*again))...)
+}
+
+func isDoubtedAbsence(c finding.Claim) bool {
+	return c.IsOfAbsence() && c.Verdict == finding.Unconfirmed
 }
 
 const itsPremise, doesNotReplace = "its premise ", "it does not replace "

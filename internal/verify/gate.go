@@ -23,6 +23,19 @@ import (
 // Version goes up whenever the gate would word or judge a stored finding or link differently.
 const Version = 2
 
+// absenceVersion is Version for a finding that claims an absence. Only these are judged otherwise since 2, so the others stay current.
+const absenceVersion = 3
+
+func versionFor(f *finding.Finding) int {
+	if slices.ContainsFunc(f.Claims, func(c finding.Claim) bool { return c.IsOfAbsence() }) {
+		return absenceVersion
+	}
+	return Version
+}
+
+// IsOlder reports whether today's gate may word or judge a stored finding differently.
+func IsOlder(f *finding.Finding) bool { return f.Gate < versionFor(f) }
+
 // Gate judges findings against a case as it was when the gate was made. One goroutine judges with it, and any may ask it for records.
 type Gate struct {
 	c        *casefile.Case
@@ -175,8 +188,8 @@ func (g *Gate) checkClaims(ctx context.Context, f *finding.Finding) ([]*claimChe
 
 // conclude fills in all that follows from the checked claims.
 func (g *Gate) conclude(f *finding.Finding, claims []*claimCheck) {
-	isOlder, before := f.Gate > 0 && f.Gate < Version, f.Outcome
-	f.Gate, f.AsOf = Version, g.snapshot.Entries()
+	isOlder, before := f.Gate > 0 && IsOlder(f), f.Outcome
+	f.Gate, f.AsOf = versionFor(f), g.snapshot.Entries()
 	f.Checks, f.CorroboratingRecords, f.Headline = nil, nil, "No claim was made"
 	for _, c := range claims {
 		c.finish()

@@ -10,6 +10,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/artifact/source"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
@@ -31,6 +32,7 @@ type claimQuery struct {
 	countsCopies bool
 	// ofAbsence is set if the claim is that there is no such record.
 	ofAbsence bool
+	readings
 }
 
 // tally is what a query found in the evidence.
@@ -40,6 +42,9 @@ type tally struct {
 	// For an absence: sights is by host, and undated is a record that would refute it but for times that prove nothing.
 	sights  map[string]sight
 	undated string
+	// meant is a record that another reading of the values would find, and wordedFields those seen to hold more than codes.
+	meant        string
+	wordedFields []string
 }
 
 type member struct {
@@ -95,12 +100,13 @@ func (g *Gate) checkQuery(ctx context.Context, c *claimCheck, bound []string) er
 func (g *Gate) resolve(c *claimCheck, bound []string) *claimQuery {
 	asked := c.Query
 	q := &claimQuery{fields: asked.Fields, hosts: g.coverage.Hosts, countsCopies: c.CountsCopies}
-	q.ofAbsence = c.Says == finding.Absent || *c.Count == 0
+	q.ofAbsence = c.IsOfAbsence()
 	var err error
 	if q.From, q.To, err = record.ParsePeriod(asked.From, asked.To); err != nil {
 		c.fail(timing, finding.Unconfirmed, "%v", err)
 	}
 	q.readWhere(c)
+	q.readOtherwise()
 	for _, name := range []string{asked.Host, c.Host} {
 		if host, err := g.coverage.Host(name); name != "" && (err != nil || q.Host != "" && host.Name != q.Host) {
 			c.fail(coverage, finding.Unconfirmed, "the claim must name one host of the case, and %s is not that", finding.Shown(name))
@@ -237,6 +243,7 @@ func (g *Gate) run(ctx context.Context, q *claimQuery) (*tally, error) {
 		NewWorker: func() source.Worker[tally] { return &queryWorker{claimQuery: q} },
 		Batch: func(_ *source.Source, found tally) error {
 			all.members, all.undated = append(all.members, found.members...), cmp.Or(all.undated, found.undated)
+			all.meant, all.wordedFields = cmp.Or(all.meant, found.meant), slice.With(all.wordedFields, found.wordedFields...)
 			for host, seen := range found.sights {
 				all.see(host, seen)
 			}

@@ -49,7 +49,7 @@ func rejudge(c *casefile.Case, now casefile.Snapshot, stored []*finding.Finding,
 	again := make([]*finding.Finding, len(stored))
 	for i, f := range stored {
 		again[i] = results[f]
-		if again[i].AsOf = f.AsOf; len(f.Premises) == 0 || again[i].Gate != Version {
+		if again[i].AsOf = f.AsOf; len(f.Premises) == 0 || IsOlder(again[i]) {
 			continue
 		}
 		if err := settle(again[i], now); err != nil {
@@ -123,7 +123,7 @@ var rejudged sync.Map
 // since reading must not change a signed case.
 func Findings(c *casefile.Case, snapshot casefile.Snapshot) ([]*finding.Finding, error) {
 	findings, err := snapshot.Findings()
-	older := slice.Filter(findings, func(f *finding.Finding) bool { return f.Gate < Version })
+	older := slice.Filter(findings, IsOlder)
 	if err != nil || len(older) == 0 {
 		return findings, err
 	}
@@ -152,7 +152,7 @@ func Findings(c *casefile.Case, snapshot casefile.Snapshot) ([]*finding.Finding,
 		}
 	}
 	for _, f := range findings {
-		if len(f.Premises) > 0 && f.Gate == Version {
+		if len(f.Premises) > 0 && !IsOlder(f) {
 			_ = settle(f, listed(findings)) // a list has no errors
 		}
 	}

@@ -47,12 +47,12 @@ func (q *claimQuery) hasTestedFields(r *record.Record) bool {
 }
 
 // resemblesWhere matches the filter as loosely as an absence must be sought.
-func (q *claimQuery) resemblesWhere(r *record.Record) bool {
+func (q *claimQuery) resemblesWhere(r *record.Record, like likeness) bool {
 	return q.where.MayMatch(r, func(t *filter.Test) bool {
 		items := t.Field.Values(r)
 		if t.Field.Key == record.Key(artifact.ScriptBlockField) {
 			items = append(items, filter.Values(r, artifact.JoinedScript)...)
 		}
-		return slices.ContainsFunc(t.Texts, func(text string) bool { return holdsAll(r, items, []string{text}, isLike) })
+		return slices.ContainsFunc(t.Texts, func(text string) bool { return like(r, items, []string{text}) })
 	})
 }

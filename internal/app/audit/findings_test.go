@@ -62,7 +62,7 @@ func TestReleasedClaimsAreShownAsTodayAndVerify(t *testing.T) {
 	c := releasedCase(t)
 	before, today := must(c.Head()), shown(c)
 	for _, f := range today {
-		if claim := f.Claims[0]; f.Gate != verify.Version || f.Stands() != (claim.Established != nil) || claim.Statement != f.Headline {
+		if claim := f.Claims[0]; verify.IsOlder(f) || f.Stands() != (claim.Established != nil) || claim.Statement != f.Headline {
 			t.Errorf("%s: %+v", f.ID, claim.Judgement)
 		}
 	}
@@ -79,6 +79,32 @@ func TestReleasedClaimsAreShownAsTodayAndVerify(t *testing.T) {
 		put(c, stored(c, f.ID)) // as a change of status would
 	}
 	if got := failures(t, c); got != "" {
+		t.Error(got)
+	}
+}
+
+// The second gate took "eve, mallory" for one name, and so F-002 for proved. F-003 rests on it, and F-001 is a true absence.
+func TestAnAbsenceThatAReleaseMisreadIsNamedAndNoLongerProved(t *testing.T) {
+	c := keptCase(t, "format-1-absences.zip")
+	today := shown(c)
+	for i, want := range []finding.Status{finding.Inferred, finding.Hypothesis, finding.Hypothesis} {
+		if f := today[i]; f.Status != want || stored(c, f.ID).Status != finding.Inferred {
+			t.Errorf("%s is %s: %v", f.ID, f.Status, f.Reasons)
+		}
+	}
+	must(c.Commit(casefile.NewCall(), func(tx *casefile.Tx) error {
+		told := []casefile.Sentence{{Text: "Nobody logged on.", Findings: []string{"F-003"}}}
+		tx.PutNarrative(&casefile.Narrative{Author: "model:m", AsOf: tx.Entries(), Gate: verify.Version, Sentences: told})
+		return nil
+	}))
+	result := must(audit.Case(t.Context(), c.Folder, audit.Pins{}, source.Quiet{}))
+	if len(result.Failures) > 0 || !strings.Contains(strings.Join(result.Notes, ";"), "today's gate does not: F-002") {
+		t.Errorf("%q %q", result.Failures, result.Notes)
+	}
+	forged := stored(c, "F-001")
+	forged.Headline = "Nobody logged on"
+	put(c, forged)
+	if got := failures(t, c); !strings.Contains(got, "F-001 is not what the evidence gives, in its headline") {
 		t.Error(got)
 	}
 }

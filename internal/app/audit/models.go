@@ -10,14 +10,14 @@ import (
 )
 
 // checkNarratives checks each sentence again, against the case as it was when the model wrote it.
-// One that another version of the gate passed is shown only while this one passes it.
+// One that another version of the gate passed, or that may rest on a finding that it did, is shown only while this one passes it.
 func (a *Result) checkNarratives(c *casefile.Case) error {
 	narratives, err := c.SnapshotAt(a.Entries).Narratives()
 	if err != nil {
 		return err
 	}
 	for _, n := range narratives {
-		if n.Gate != verify.Version {
+		if n.Gate != verify.Version || len(a.weakened) > 0 {
 			continue
 		}
 		then, err := answers.Read(c, c.SnapshotAt(min(n.AsOf, a.Entries)))

@@ -1,5 +1,10 @@
 package event
 
+import (
+	"maps"
+	"slices"
+)
+
 // Category is ECS's event.category.
 type Category string
 
@@ -172,3 +177,22 @@ const (
 	Manual    = "manual"
 	Disabled  = "disabled"
 )
+
+// Vocabularies gives all the values of each field that has a fixed set, by the field's name.
+func Vocabularies() map[string][]string {
+	byField := map[string][]string{
+		"event.outcome": {string(Success), string(Failure), string(Blocked), string(Unknown)},
+		LogonType.String(): {
+			Console, NetworkLogon, RemoteDesktop, SSH, RemoteTool, Unlock, NewCredentials, Batch, ServiceLogon, SystemLogon,
+		},
+		Direction.String(): {Inbound, Outbound},
+		State.String():     {Automatic, Manual, Disabled},
+	}
+	for _, category := range slices.Sorted(maps.Keys(actions)) {
+		byField["event.category"] = append(byField["event.category"], string(category))
+		for _, action := range actions[category] {
+			byField["event.action"] = append(byField["event.action"], string(action))
+		}
+	}
+	return byField
+}

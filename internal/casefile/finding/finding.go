@@ -61,6 +61,11 @@ type Claim struct {
 	Judgement
 }
 
+// IsOfAbsence reports whether the claim is that there is no such record.
+func (c *Claim) IsOfAbsence() bool {
+	return c.Says == Absent || c.Says == Counted && c.Count != nil && *c.Count == 0
+}
+
 // Judgement is what the gate adds to a claim. Whatever a submitter puts here is dropped.
 type Judgement struct {
 	Verdict Verdict `json:"verdict,omitempty"`

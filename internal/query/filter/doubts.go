@@ -3,8 +3,12 @@ package filter
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 )
 
@@ -16,11 +20,29 @@ var habits = []struct {
 }{
 	{"", regexp.MustCompile(`^\*.|.\*$`), "* is no wildcard, and ~ finds a part of a value"},
 	{"", regexp.MustCompile(`^[A-Za-z]:\\\\`), "a backslash is not doubled"},
-	{"", regexp.MustCompile(`^\d+(?: ?, ?\d+)+$`), "several values are written `in (a, b)`"},
+	{"", regexp.MustCompile(`^\d+(?: ?, ?\d+)+$|^[\w.$-]+(?:\|[\w.$-]+)+$|^[(\[][^()\[\]]+[,|][^()\[\]]+[)\]]$`),
+		"several values are written `in (a, b)`, or as tests joined by `or`"},
 	{"", likeNetwork, "a network is tested with `in`"},
 	{"", regexp.MustCompile(`(?i)\[\.\]|^hxxp`), "it looks defanged"},
 	{"user.name", regexp.MustCompile(`[\\@]`), "this field has the name alone, and user.domain the rest"},
 	{"user.target.name", regexp.MustCompile(`[\\@]`), "this field has the name alone, and user.target.domain the rest"},
+}
+
+// vocabularies holds the values of the fields that have only Daubert's own words.
+var vocabularies = func() map[string][]string {
+	byField := event.Vocabularies()
+	for _, a := range artifact.All() {
+		for _, kind := range a.Kinds {
+			byField[Kind] = slice.With(byField[Kind], kind.Name)
+		}
+	}
+	slices.Sort(byField[Kind])
+	return byField
+}()
+
+// finds reports whether the test passes a word for the sake of this one of its texts.
+func (t *Test) finds(text, word string) bool {
+	return strings.Contains(word, Normal(text)) && t.passes([]byte(word))
 }
 
 // Doubts has a sentence for each test that will probably not do what was meant, and so would read as "nothing found".
@@ -34,7 +56,11 @@ func (f *Filter) Doubts() (doubts []string) {
 }
 
 func (t *Test) doubt() string {
+	known := vocabularies[t.Field.Key]
 	for _, text := range t.Texts {
+		if t.Field.Derived && known != nil && !slices.ContainsFunc(known, func(word string) bool { return t.finds(text, word) }) {
+			return fmt.Sprintf("%s is never %s; it is one of %s", t.Field.Key, Quote(words.Clip(text, 80)), strings.Join(known, ", "))
+		}
 		for _, habit := range habits {
 			if strings.HasSuffix(t.Field.Key, habit.field) && habit.form.MatchString(text) {
 				return fmt.Sprintf("%s was sought as it is written: %s", Quote(words.Clip(text, 80)), habit.advice)

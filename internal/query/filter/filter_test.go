@@ -90,7 +90,10 @@ func TestHabitsOfOtherLanguagesAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		`Image = *\cmd.exe`: "no wildcard", "a ~ mimi*": "no wildcard", `Image = C:\\Windows`: "backslash", "EventID = 4624, 4625": "in (a, b)",
 		"source.ip != 10.0.0.0/8": "network", "a = evil[.]com": "defanged", `user.name in (a, CORP\kim)`: "user.domain",
-		`ShareName = \\*\IPC$ and User = CORP\kim and a in 10.0.0.0/8`: "",
+		"a = x|y": "in (a, b)", "a = [x, y]": "in (a, b)", "logon.type = rdp": "remote_desktop", "logon.type = remote": "is never remote",
+		"event.action in (logon, login)": "never login", "event.outcome != failed": "failure", "kind = event": "evtx",
+		`logon.type ~ Remote and Kind = EVTX and target.state != "" and a ~ "dir | more" and fields.kind = x`: "",
+		`ShareName = \\*\IPC$ and User = CORP\kim and a in 10.0.0.0/8`:                                      "",
 	} {
 		f, err := Parse(text)
 		if got := strings.Join(f.Doubts(), "; "); err != nil || !strings.Contains(got, want) || want == "" && got != "" {

@@ -1,0 +1,118 @@
+package verify
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/slice"
+	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/query/filter"
+)
+
+// Values are sought as they are written. A list, a pattern or a code's meaning then matches nothing, and its absence would be
+// true to the letter and false to every reader.
+
+var (
+	listMark    = regexp.MustCompile(`[,;|]| or `)
+	patternMark = regexp.MustCompile(`\(\?i\)|\.[*+]|^/|/$|[*%?^$()\[\]{}"']`)
+	// codes matches a number, an IP address, Windows' message numbers such as %%1842, or a dash for none.
+	codes = regexp.MustCompile(`(?i)^\s*(?:-?|[\d.]+|0x[0-9a-f]+|[0-9a-f]*:[0-9a-f:.]*|(?:%%\d+\s*)+)\s*$`)
+)
+
+// A shorter piece, such as an argument after a comma, is in too many values by chance.
+const shortestPiece = 3
+
+// sought is a value that an absence seeks in a field.
+type sought struct {
+	field, text string
+	values      func(*record.Record) []string
+}
+
+// readings is what else an absence's values may stand for.
+type readings struct {
+	// choices holds, for a value that reads as a list or a pattern, each choice as the pieces between its wildcards.
+	choices map[string][][]string
+	// hasList is set if one field is given several values.
+	hasList bool
+	// worded holds the values that are no codes.
+	worded []sought
+}
+
+func (q *claimQuery) readOtherwise() {
+	q.choices = map[string][][]string{}
+	for _, name := range slices.Sorted(maps.Keys(q.fields)) {
+		if artifact.IsRoutingField(name) {
+			continue
+		}
+		q.hasList = q.hasList || len(q.fields[name]) > 1
+		for _, text := range q.fields[name] {
+			q.read(sought{name, text, filter.FieldNamed(filter.OwnName(name)).Values})
+		}
+	}
+	for _, t := range q.where.Tests() {
+		for _, text := range t.Texts {
+			q.read(sought{t.Field.Name, text, t.Field.Values})
+		}
+	}
+}
+
+func (m *readings) read(s sought) {
+	if isWords(refang.Replace(s.text)) {
+		m.worded = append(m.worded, s)
+	}
+	if !listMark.MatchString(s.text) && !patternMark.MatchString(s.text) || m.choices[s.text] != nil {
+		return
+	}
+	for _, choice := range listMark.Split(s.text, -1) {
+		pieces := patternMark.Split(strings.ReplaceAll(choice, `\.`, "."), -1)
+		for i := range pieces {
+			pieces[i] = strings.TrimSpace(pieces[i])
+		}
+		m.choices[s.text] = append(m.choices[s.text], slice.Filter(pieces, func(piece string) bool { return piece != "" }))
+	}
+}
+
+// mayMean is resemblesAll for what a reader may take the quotes for.
+func (m *readings) mayMean(r *record.Record, items, quotes []string) bool {
+	// A field's only value cannot be two things, so a list that has it reads as "any of these".
+	if len(items) == 1 && slices.ContainsFunc(quotes, func(quote string) bool { return sameValue(r, items[0], quote) }) {
+		return true
+	}
+	return holdsAll(r, items, quotes, func(r *record.Record, value, quote string) bool {
+		return isLike(r, value, quote) || slices.ContainsFunc(m.choices[quote], func(pieces []string) bool {
+			whole := strings.Join(pieces, "")
+			return whole != "" && sameValue(r, value, whole) || len(whole) >= shortestPiece && resemblesAll(r, []string{value}, pieces)
+		})
+	})
+}
+
+func isWords(value string) bool { return !codes.MatchString(value) }
+
+// noteWords notes each field of a worded value that, in this record, holds more than codes.
+func (w *queryWorker) noteWords(r *record.Record) {
+	for _, s := range w.worded {
+		if !slices.Contains(w.found.wordedFields, s.field) && slices.ContainsFunc(s.values(r), isWords) {
+			w.found.wordedFields = append(w.found.wordedFields, s.field)
+		}
+	}
+}
+
+// misreading says why finding nothing may be no answer to what the query meant, or is empty.
+func (m *readings) misreading(found *tally) string {
+	if found.meant != "" {
+		return fmt.Sprintf("record %s matches if a value is read as a list or a pattern; "+
+			"give plain values, and join choices in where with `in (a, b)` or `or`", found.meant)
+	}
+	for _, s := range m.worded {
+		if !slices.Contains(found.wordedFields, s.field) {
+			return fmt.Sprintf("%s holds only numbers, addresses or codes here, so %s could not have matched; give the value as the log writes it",
+				finding.Shown(s.field), finding.Shown(s.text))
+		}
+	}
+	return ""
+}
