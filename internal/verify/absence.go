@@ -71,7 +71,7 @@ func (w *queryWorker) seekAbsent(from *source.Source, r *record.Record) {
 		w.found.members = append(w.found.members, w.memberOf(r))
 	case resembles && w.mayHideTime(r):
 		w.found.undated = cmp.Or(w.found.undated, r.ID())
-	case !resembles && w.found.meant == "" && (w.hasList || len(w.choices) > 0):
+	case !resembles && w.found.meant == "" && len(w.shorter) > 0:
 		if _, isMeant := w.compare(r, w.mayMean); isMeant && (w.isInPeriod(r) || w.mayHideTime(r)) {
 			w.found.meant = r.ID()
 		}

@@ -86,12 +86,17 @@ func TestAQueryTakesAFilter(t *testing.T) {
 
 func TestAListOrPatternThatMatchesNothingAsWrittenIsNoAbsence(t *testing.T) {
 	c := hostWith(t, nil, audited(4624, "LogonType", "3", "TargetUserName", "Administrator", "ElevatedToken", "%%1842",
-		"IpAddress", "10.0.0.7", "ProcessName", `C:\Windows\System32\svchost.exe`))
+		"IpAddress", "10.0.0.7", "ProcessName", `C:\Windows\System32\svchost.exe`,
+		"LogonProcessName", "Advapi", "WorkstationName", "kali.example"))
 	for reason, tests := range map[string][][2]string{
 		"as a list or a pattern": {
 			{"LogonType", "{3,10}"}, {"LogonType", "(3)"}, {"TargetUserName", "Guest, Administrator"}, {"TargetUserName", "eve; admin"},
 			{"TargetUserName", "Admin%"}, {"TargetUserName", "^admin"}, {"TargetUserName", "/admin.+/"}, {"ProcessName", "svc*.exe"},
 			{"ProcessName", `(?i)(mimikatz|svchost)\.exe`}, {"ProcessName", `%WINDOWS%\System32\svchost.exe`},
+		},
+		"without its domain or folder": {
+			{"TargetUserName", `CORP\Administrator`}, {"TargetUserName", "administrator@corp.example"}, {"LogonProcessName", "advapi.exe"},
+			{"LogonProcessName", `C:\Windows\advapi.exe`}, {"WorkstationName", "http://kali.example:8080/a"}, {"WorkstationName", "kali.example."},
 		},
 		"could not have matched": {
 			{"LogonType", "network"}, {"LogonType", "2-10"}, {"LogonType", "3 &&"}, {"ElevatedToken", "Yes"}, {"IpAddress", "10.0.0.x"},

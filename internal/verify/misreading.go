@@ -3,19 +3,23 @@ package verify
 import (
 	"fmt"
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/daubert-dfir/daubert/internal/artifact"
+	"github.com/daubert-dfir/daubert/internal/artifact/event"
+	"github.com/daubert-dfir/daubert/internal/artifact/programs"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
+	"github.com/daubert-dfir/daubert/internal/format/winpath"
 	"github.com/daubert-dfir/daubert/internal/query/filter"
 )
 
-// Values are sought as they are written. A list, a pattern or a code's meaning then matches nothing, and its absence would be
-// true to the letter and false to every reader.
+// Values are sought as they are written. A list, a pattern, a code's meaning or a fuller name than the log keeps then matches nothing,
+// and its absence would be true to the letter and false to every reader.
 
 var (
 	listMark    = regexp.MustCompile(`[,;|]| or `)
@@ -37,19 +41,18 @@ type sought struct {
 type readings struct {
 	// choices holds, for a value that reads as a list or a pattern, each choice as the pieces between its wildcards.
 	choices map[string][][]string
-	// hasList is set if one field is given several values.
-	hasList bool
+	// shorter holds the forms in which a log may keep each value.
+	shorter map[string][]string
 	// worded holds the values that are no codes.
 	worded []sought
 }
 
 func (q *claimQuery) readOtherwise() {
-	q.choices = map[string][][]string{}
+	q.choices, q.shorter = map[string][][]string{}, map[string][]string{}
 	for _, name := range slices.Sorted(maps.Keys(q.fields)) {
 		if artifact.IsRoutingField(name) {
 			continue
 		}
-		q.hasList = q.hasList || len(q.fields[name]) > 1
 		for _, text := range q.fields[name] {
 			q.read(sought{name, text, filter.FieldNamed(filter.OwnName(name)).Values})
 		}
@@ -65,6 +68,7 @@ func (m *readings) read(s sought) {
 	if isWords(refang.Replace(s.text)) {
 		m.worded = append(m.worded, s)
 	}
+	m.shorter[s.text] = shorterForms(s.text)
 	if !listMark.MatchString(s.text) && !patternMark.MatchString(s.text) || m.choices[s.text] != nil {
 		return
 	}
@@ -77,10 +81,24 @@ func (m *readings) read(s sought) {
 	}
 }
 
+// shorterForms gives an account without its domain, a program without its folder or extension, and the host of a URL or a rooted name.
+func shorterForms(text string) []string {
+	text = refang.Replace(text)
+	base := winpath.Base(text)
+	forms := []string{text, event.NameOf(text), base, programs.Stem(base), strings.TrimSuffix(text, ".")}
+	if address, err := url.Parse(text); err == nil {
+		forms = append(forms, address.Hostname())
+	}
+	return slice.Filter(slice.With(forms[:0:0], forms...), func(form string) bool { return form != "" })
+}
+
 // mayMean is resemblesAll for what a reader may take the quotes for.
 func (m *readings) mayMean(r *record.Record, items, quotes []string) bool {
+	isHeld := func(quote string) bool {
+		return slices.ContainsFunc(m.shorter[quote], func(form string) bool { return holdsAll(r, items, []string{form}, sameValue) })
+	}
 	// A field's only value cannot be two things, so a list that has it reads as "any of these".
-	if len(items) == 1 && slices.ContainsFunc(quotes, func(quote string) bool { return sameValue(r, items[0], quote) }) {
+	if (len(quotes) == 1 || len(items) == 1) && slices.ContainsFunc(quotes, isHeld) {
 		return true
 	}
 	return holdsAll(r, items, quotes, func(r *record.Record, value, quote string) bool {
@@ -105,8 +123,8 @@ func (w *queryWorker) noteWords(r *record.Record) {
 // misreading says why finding nothing may be no answer to what the query meant, or is empty.
 func (m *readings) misreading(found *tally) string {
 	if found.meant != "" {
-		return fmt.Sprintf("record %s matches if a value is read as a list or a pattern; "+
-			"give plain values, and join choices in where with `in (a, b)` or `or`", found.meant)
+		return fmt.Sprintf("record %s matches if a value is read as a list or a pattern, or without its domain or folder; "+
+			"give plain values as the log writes them, and join choices in where with `in (a, b)` or `or`", found.meant)
 	}
 	for _, s := range m.worded {
 		if !slices.Contains(found.wordedFields, s.field) {
