@@ -17,11 +17,6 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 )
 
-// HeadMark stands in a report where the ledger's head goes. The report prints the head, and the head
-// vouches for the report, so the ledger holds the hash of the report with this mark in its place.
-// Escaped text cannot contain it.
-const HeadMark = "<ledger-head/>"
-
 const (
 	// TypeReport records the case's own report, and TypeExported one that was written elsewhere.
 	TypeReport   = "report.written"
@@ -47,9 +42,9 @@ type WrittenReport struct {
 }
 
 // Written describes a report that was made from c, which At has fixed.
-func (c *Case) Written(content []byte, format, version string) WrittenReport {
+func (c *Case) Written(content Page, format, version string) WrittenReport {
 	return WrittenReport{
-		SHA256: ledger.Digest(content), Format: format, Version: version, Build: build.Name(), AsOf: c.fixed,
+		SHA256: content.Digest(), Format: format, Version: version, Build: build.Name(), AsOf: c.fixed,
 		WithoutEvidence: c.unread.Load(),
 	}
 }
@@ -63,14 +58,14 @@ func (c *Case) LockReport() (unlock func()) {
 }
 
 // WriteReport ledgers a report and then puts it in the case. It returns the head that the report prints.
-func (c *Case) WriteReport(call string, marked []byte, written WrittenReport) (ledger.Checkpoint, error) {
+func (c *Case) WriteReport(call string, marked Page, written WrittenReport) (ledger.Checkpoint, error) {
 	next := filepath.Join(c.Folder, NextReportName)
 	if err := c.finishReport(next); err != nil {
 		return ledger.Checkpoint{}, err
 	}
 	head, err := c.Commit(call, func(tx *Tx) error {
 		entry := tx.Log(TypeReport, written)
-		return durable.Stream(next, 0o644, func(file io.Writer) error { return writeWithHead(file, marked, entry.Hash) })
+		return durable.Stream(next, 0o644, func(file io.Writer) error { return marked.Print(file, entry.Hash) })
 	})
 	if err != nil {
 		return head, err
@@ -98,26 +93,6 @@ func (c *Case) finishReport(next string) error {
 		return err
 	}
 	return os.Rename(next, filepath.Join(c.Folder, ReportName))
-}
-
-// WithHead fills in HeadMark.
-func WithHead(marked []byte, head string) []byte {
-	return bytes.ReplaceAll(marked, []byte(HeadMark), []byte(head))
-}
-
-// writeWithHead is WithHead without a copy of the report.
-func writeWithHead(w io.Writer, marked []byte, head string) error {
-	for part := range bytes.SplitAfterSeq(marked, []byte(HeadMark)) {
-		text, isMarked := bytes.CutSuffix(part, []byte(HeadMark))
-		_, err := w.Write(text)
-		if isMarked && err == nil {
-			_, err = io.WriteString(w, head)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // ReadReport gives ReportName or NextReportName, or nil if the case has none. Read it before the ledger that is to vouch for it.

@@ -58,7 +58,7 @@ func (w *worked) shows(text string, wanted bool) {
 	if err = errors.Join(err, contents.JSON(&data), contents.Markdown(&document)); err != nil {
 		w.Fatal(err)
 	}
-	for form, content := range map[string][]byte{"document": document.Bytes(), "page": page} {
+	for form, content := range map[string][]byte{"document": document.Bytes(), "page": page.WithHead("")} {
 		if bytes.Contains(content, []byte(text)) != wanted {
 			w.Errorf("the %s has %q: %v", form, text, !wanted)
 		}

@@ -216,7 +216,7 @@ func TestOnlyThePresentReportPasses(t *testing.T) {
 		t.Errorf("between a review and its report: %q", result.Failures)
 	}
 	check(t, web.Renew(t.Context(), original, "test", nil))
-	present, forged := must(original.ReadReport(casefile.ReportName)), []byte("<p>All is well. "+casefile.HeadMark)
+	present, forged := must(original.ReadReport(casefile.ReportName)), casefile.Page{[]byte("<p>All is well. " + casefile.HeadMark)}
 	place := func(c *casefile.Case, name string, content []byte) {
 		check(t, os.WriteFile(filepath.Join(c.Folder, name), content, 0o644))
 	}
@@ -231,10 +231,10 @@ func TestOnlyThePresentReportPasses(t *testing.T) {
 		"it was replaced": func(c *casefile.Case) { must(c.WriteReport("", forged, fixed(c).Written(forged, "html", "test"))) },
 		"not the report that the case gives": func(c *casefile.Case) {
 			check(t, c.RecordExport(fixed(c).Written(forged, "md", "test")))
-			place(c, casefile.ReportName, forged)
+			place(c, casefile.ReportName, forged[0])
 		},
 		"does not say what it was made from": func(c *casefile.Case) {
-			must(c.WriteReport("", forged, casefile.WrittenReport{SHA256: ledger.Digest(forged)}))
+			must(c.WriteReport("", forged, casefile.WrittenReport{SHA256: forged.Digest()}))
 		},
 	} {
 		c := copyOf(t, original)

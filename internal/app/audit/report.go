@@ -127,7 +127,7 @@ func isPresentExport(ctx context.Context, c *casefile.Case, content []byte) bool
 		return false
 	}
 	page, err := web.Page(ctx, c, contents, nil)
-	return err == nil && bytes.Equal(casefile.WithHead(page, contents.Head.Head), content)
+	return err == nil && bytes.Equal(page.WithHead(contents.Head.Head), content)
 }
 
 // checkGivenReports holds each file to be a report that the ledger records.
@@ -183,10 +183,10 @@ func (a *Result) writeAgain(ctx context.Context, c *casefile.Case, said *atteste
 		return false, err
 	}
 	if r.head == "" {
-		page = casefile.WithHead(page, r.AsOf.Head)
+		page = casefile.Page{page.WithHead(r.AsOf.Head)}
 	}
 	switch {
-	case ledger.Digest(page) == r.SHA256:
+	case page.Digest() == r.SHA256:
 	case r.Build != build.Name():
 		return unchecked("another build wrote it, " + words.Clip(r.Build, 60))
 	default:

@@ -77,7 +77,7 @@ func (a *app) exportReport(ctx context.Context, c *casefile.Case, format, output
 		if err := write(&content); err != nil {
 			return err
 		}
-		written := c.Written(content.Bytes(), format, Version)
+		written := c.Written(casefile.Page{content.Bytes()}, format, Version)
 		if contents.Zone != nil {
 			written.Zone = contents.Zone.String()
 		}

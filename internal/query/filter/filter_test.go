@@ -93,7 +93,7 @@ func TestHabitsOfOtherLanguagesAreNamed(t *testing.T) {
 		"a = x|y": "in (a, b)", "a = [x, y]": "in (a, b)", "logon.type = rdp": "remote_desktop", "logon.type = remote": "is never remote",
 		"event.action in (logon, login)": "never login", "event.outcome != failed": "failure", "kind = event": "evtx",
 		`logon.type ~ Remote and Kind = EVTX and target.state != "" and a ~ "dir | more" and fields.kind = x`: "",
-		`ShareName = \\*\IPC$ and User = CORP\kim and a in 10.0.0.0/8`:                                      "",
+		`ShareName = \\*\IPC$ and User = CORP\kim and a in 10.0.0.0/8`:                                        "",
 	} {
 		f, err := Parse(text)
 		if got := strings.Join(f.Doubts(), "; "); err != nil || !strings.Contains(got, want) || want == "" && got != "" {

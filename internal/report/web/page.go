@@ -1,12 +1,10 @@
 package web
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"html/template"
 	"io"
@@ -15,13 +13,9 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
 	"github.com/daubert-dfir/daubert/internal/base/meanwhile"
-	"github.com/daubert-dfir/daubert/internal/base/terminal"
 	"github.com/daubert-dfir/daubert/internal/base/words"
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
@@ -109,7 +103,7 @@ var functions = template.FuncMap{
 }
 
 // Page gives a case's report as one offline page, with casefile.HeadMark where the ledger's head goes.
-func Page(ctx context.Context, c *casefile.Case, contents *report.Contents, places []string) ([]byte, error) {
+func Page(ctx context.Context, c *casefile.Case, contents *report.Contents, places []string) (casefile.Page, error) {
 	v := newView(contents)
 	v.Dated = stepsOf(contents) != nil
 	framing := meanwhile.Do(v.frame)
@@ -151,93 +145,9 @@ func Publish(ctx context.Context, c *casefile.Case, call, version string, places
 	return contents, head, err
 }
 
-func (r *Report) render(v *view) ([]byte, error) {
+func (r *Report) render(v *view) (casefile.Page, error) {
 	v.Dated = r.Explorer.Activity != nil
 	return r.fill(v.frame)
-}
-
-// dataMark stands in a frame where the explorer's data goes. Escaped text cannot contain it.
-const dataMark = "<explorer-data/>"
-
-// frame gives the page without the explorer's data, which is half of it and needs no template.
-func (v *view) frame() ([]byte, error) {
-	a := assetsOf(v.Live)
-	v.Policy, v.Script, v.Style, v.HeadMark = policy(v.Live), template.JS(a.script), template.CSS(a.style), casefile.HeadMark
-	v.Opening, v.Data = opening, dataMark
-	var page bytes.Buffer
-	if err := templates().ExecuteTemplate(&page, "page.html", v); err != nil {
-		return nil, err
-	}
-	return respell(page.Bytes(), func(dst []byte, c rune) []byte { return fmt.Appendf(dst, "&lt;U+%04X&gt;", c) }), nil
-}
-
-// fill puts the explorer's data in a frame.
-func (r *Report) fill(framing func() ([]byte, error)) ([]byte, error) {
-	f := &filler{framing: framing}
-	if err := json.NewEncoder(f).Encode(r.Explorer); err != nil {
-		return nil, err
-	}
-	return append(bytes.TrimSuffix(f.page, []byte("\n")), f.rest...), nil
-}
-
-// filler takes the data from the encoder's own buffer. A copy would be tens of megabytes, just when memory is at its peak.
-type filler struct {
-	framing func() ([]byte, error)
-	// page is the frame up to dataMark, and the data so far.
-	page, rest []byte
-}
-
-func (f *filler) Write(data []byte) (int, error) {
-	spelled := respell(data, jsonEscape)
-	if f.page == nil {
-		frame, err := f.framing()
-		if err != nil {
-			return 0, err
-		}
-		before, rest, _ := bytes.Cut(frame, []byte(dataMark))
-		f.page, f.rest = append(make([]byte, 0, len(frame)+len(spelled)), before...), rest
-	}
-	f.page = append(f.page, spelled...)
-	return len(data), nil
-}
-
-func jsonEscape(dst []byte, c rune) []byte {
-	for _, unit := range utf16.Encode([]rune{c}) {
-		dst = fmt.Appendf(dst, `\u%04x`, unit)
-	}
-	return dst
-}
-
-// respell rewrites each character that could reorder text or hide in it. It runs over the finished
-// page, so that no template can forget it.
-func respell(text []byte, spell func(dst []byte, c rune) []byte) []byte {
-	var out []byte
-	copied := 0
-	for i := 0; i < len(text); {
-		if c := text[i]; c >= ' ' && c <= '~' || c == '\n' || c == '\r' || c == '\t' {
-			i++
-			continue
-		}
-		c, size := utf8.DecodeRune(text[i:])
-		i += size
-		hides := terminal.Steers(c) || unicode.Is(unicode.Cf, c)
-		if !hides && size > 1 {
-			continue
-		}
-		if out == nil {
-			out = make([]byte, 0, len(text)+len(text)/64)
-		}
-		out, copied = append(out, text[copied:i-size]...), i
-		if hides {
-			out = spell(out, c)
-		} else {
-			out = utf8.AppendRune(out, c) // a byte that is no UTF-8 becomes U+FFFD
-		}
-	}
-	if copied == 0 {
-		return text
-	}
-	return append(out, text[copied:]...)
 }
 
 // HTML writes the report as one offline page, for a reader outside the case.

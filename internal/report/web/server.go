@@ -135,13 +135,13 @@ func (r *Report) Routes() (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	page = withHead(page, r.Head.Head)
+	whole := withHead(page, r.Head.Head)
 	routes := http.NewServeMux()
-	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { writePage(w, page) })
+	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { writePage(w, whole) })
 	return routes, nil
 }
 
 // withHead escapes the head, since that of an exported report is whatever the file says.
-func withHead(page []byte, head string) []byte {
-	return casefile.WithHead(page, html.EscapeString(head))
+func withHead(page casefile.Page, head string) []byte {
+	return page.WithHead(html.EscapeString(head))
 }
