@@ -53,7 +53,7 @@ func (w *queryWorker) seekAbsent(from *source.Source, r *record.Record) {
 	}
 	comparable, resembles := w.compare(r, resemblesAll)
 	if comparable {
-		w.noteWords(r)
+		w.noteForms(r)
 	}
 	firstHand := !r.Recovered && !artifact.Named(from.Artifact).Imported
 	if comparable && firstHand && w.isOfLog(channel) && !artifact.IsLoggedAtBoot(r) {

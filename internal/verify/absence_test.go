@@ -123,6 +123,19 @@ func TestAListOrPatternThatMatchesNothingAsWrittenIsNoAbsence(t *testing.T) {
 	}
 }
 
+func TestAHashIsAbsentOnlyWhereItsAlgorithmIsLogged(t *testing.T) {
+	c := hostWith(t, nil, monitored(1, "Hashes", "SHA1="+strings.Repeat("a1", 20)+",IMPHASH="+strings.Repeat("b2", 16)))
+	for digits, want := range map[int]string{32: "no md5 hashes", 40: "", 64: "no sha256 hashes"} {
+		status, hash := finding.Hypothesis, strings.Repeat("c3", digits/2)
+		if want == "" {
+			status = finding.Inferred
+		}
+		c.expect(c.absent("evtx", `'EventID':1,'Hashes':'`+hash+`'`), status, want)
+		c.expect(c.claim(`{'says':'absent','query':{'kind':'evtx','fields':{'EventID':1},'where':'process.hash = %s'}}`, hash), status, want)
+	}
+	c.expect(c.absent("evtx", `'EventID':1,'Hashes':'IMPHASH=`+strings.Repeat("c3", 16)+`'`), finding.Inferred, "")
+}
+
 func TestAbsenceNeedsALogThatWouldHaveShownIt(t *testing.T) {
 	start := func(hour time.Duration, program, command string) evtx.Draft {
 		return later(audited(4688, "NewProcessName", `C:\Windows\System32\`+program, "CommandLine", command), hour*time.Hour)

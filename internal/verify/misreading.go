@@ -12,6 +12,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/programs"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/base/indicator"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/format/winpath"
@@ -25,7 +26,10 @@ var (
 	listMark    = regexp.MustCompile(`[,;|]| or `)
 	patternMark = regexp.MustCompile(`\(\?i\)|\.[*+]|^/|/$|[*%?^$()\[\]{}"']`)
 	// codes matches a number, an IP address, Windows' message numbers such as %%1842, or a dash for none.
-	codes = regexp.MustCompile(`(?i)^\s*(?:-?|[\d.]+|0x[0-9a-f]+|[0-9a-f]*:[0-9a-f:.]*|(?:%%\d+\s*)+)\s*$`)
+	codes     = regexp.MustCompile(`(?i)^\s*(?:-?|[\d.]+|0x[0-9a-f]+|[0-9a-f]*:[0-9a-f:.]*|(?:%%\d+\s*)+)\s*$`)
+	hashField = regexp.MustCompile(`(?i)hash|sha\d|md5`)
+	// An import hash is as long as an MD5, and is none.
+	hexRun = regexp.MustCompile(`(?i)(?:imphash=)?\b[0-9a-f]{32,64}\b`)
 )
 
 // A shorter piece, such as an argument after a comma, is in too many values by chance.
@@ -37,14 +41,20 @@ type sought struct {
 	values      func(*record.Record) []string
 }
 
+// form is what a field must be seen to hold somewhere, if a value is to have had a chance of matching.
+type form struct {
+	sought
+	name  string
+	isOne func(value string) bool
+}
+
 // readings is what else an absence's values may stand for.
 type readings struct {
 	// choices holds, for a value that reads as a list or a pattern, each choice as the pieces between its wildcards.
 	choices map[string][][]string
 	// shorter holds the forms in which a log may keep each value.
 	shorter map[string][]string
-	// worded holds the values that are no codes.
-	worded []sought
+	forms   []form
 }
 
 func (q *claimQuery) readOtherwise() {
@@ -65,8 +75,12 @@ func (q *claimQuery) readOtherwise() {
 }
 
 func (m *readings) read(s sought) {
-	if isWords(refang.Replace(s.text)) {
-		m.worded = append(m.worded, s)
+	if algorithm := algorithmsIn(s.text); hashField.MatchString(s.field) && len(algorithm) == 1 {
+		m.forms = append(m.forms, form{s, string(algorithm[0]) + " hashes", func(value string) bool {
+			return slices.Contains(algorithmsIn(value), algorithm[0])
+		}})
+	} else if isWords(refang.Replace(s.text)) {
+		m.forms = append(m.forms, form{s, "words", isWords})
 	}
 	m.shorter[s.text] = shorterForms(s.text)
 	if !listMark.MatchString(s.text) && !patternMark.MatchString(s.text) || m.choices[s.text] != nil {
@@ -111,11 +125,20 @@ func (m *readings) mayMean(r *record.Record, items, quotes []string) bool {
 
 func isWords(value string) bool { return !codes.MatchString(value) }
 
-// noteWords notes each field of a worded value that, in this record, holds more than codes.
-func (w *queryWorker) noteWords(r *record.Record) {
-	for _, s := range w.worded {
-		if !slices.Contains(w.found.wordedFields, s.field) && slices.ContainsFunc(s.values(r), isWords) {
-			w.found.wordedFields = append(w.found.wordedFields, s.field)
+// algorithmsIn names the hashes of files in a value. Sysmon logs only those that it is set to.
+func algorithmsIn(value string) (algorithms []indicator.Type) {
+	for _, run := range hexRun.FindAllString(value, -1) {
+		if algorithm := indicator.OfHash(run); algorithm.IsHash() && !strings.Contains(run, "=") {
+			algorithms = append(algorithms, algorithm)
+		}
+	}
+	return algorithms
+}
+
+func (w *queryWorker) noteForms(r *record.Record) {
+	for i, f := range w.forms {
+		if !slices.Contains(w.found.formsSeen, i) && slices.ContainsFunc(f.values(r), f.isOne) {
+			w.found.formsSeen = append(w.found.formsSeen, i)
 		}
 	}
 }
@@ -126,10 +149,10 @@ func (m *readings) misreading(found *tally) string {
 		return fmt.Sprintf("record %s matches if a value is read as a list or a pattern, or without its domain or folder; "+
 			"give plain values as the log writes them, and join choices in where with `in (a, b)` or `or`", found.meant)
 	}
-	for _, s := range m.worded {
-		if !slices.Contains(found.wordedFields, s.field) {
-			return fmt.Sprintf("%s holds only numbers, addresses or codes here, so %s could not have matched; give the value as the log writes it",
-				finding.Shown(s.field), finding.Shown(s.text))
+	for i, f := range m.forms {
+		if !slices.Contains(found.formsSeen, i) {
+			return fmt.Sprintf("%s holds no %s here, so %s could not have matched; give the value as the log writes it",
+				finding.Shown(f.field), f.name, finding.Shown(f.text))
 		}
 	}
 	return ""

@@ -42,9 +42,9 @@ type tally struct {
 	// For an absence: sights is by host, and undated is a record that would refute it but for times that prove nothing.
 	sights  map[string]sight
 	undated string
-	// meant is a record that another reading of the values would find, and wordedFields those seen to hold more than codes.
-	meant        string
-	wordedFields []string
+	// meant is a record that another reading of the values would find, and formsSeen numbers the query's forms that the log holds.
+	meant     string
+	formsSeen []int
 }
 
 type member struct {
@@ -243,7 +243,7 @@ func (g *Gate) run(ctx context.Context, q *claimQuery) (*tally, error) {
 		NewWorker: func() source.Worker[tally] { return &queryWorker{claimQuery: q} },
 		Batch: func(_ *source.Source, found tally) error {
 			all.members, all.undated = append(all.members, found.members...), cmp.Or(all.undated, found.undated)
-			all.meant, all.wordedFields = cmp.Or(all.meant, found.meant), slice.With(all.wordedFields, found.wordedFields...)
+			all.meant, all.formsSeen = cmp.Or(all.meant, found.meant), slice.With(all.formsSeen, found.formsSeen...)
 			for host, seen := range found.sights {
 				all.see(host, seen)
 			}
