@@ -77,9 +77,6 @@ type Result struct {
 	Reports         []string   `json:"reports,omitempty"`
 	Rerun           *Rerun     `json:"rerun,omitempty"`
 	Timestamp       *Timestamp `json:"timestamp,omitempty"`
-
-	// weakened lists the findings that an earlier release took for proved, and this one does not.
-	weakened []string
 }
 
 func (a *Result) fail(format string, args ...any) {

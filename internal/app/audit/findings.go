@@ -36,7 +36,7 @@ func (a *Result) checkFindings(ctx context.Context, c *casefile.Case, progress s
 	} else if err != nil {
 		return err
 	}
-	var older []string
+	var older, weakened []string
 	for i, f := range findings {
 		a.Findings, a.Claims = a.Findings+1, a.Claims+len(f.Claims)
 		parts := verify.Discrepancies(f, again[i], reparsed)
@@ -48,7 +48,7 @@ func (a *Result) checkFindings(ctx context.Context, c *casefile.Case, progress s
 		case len(parts) > 0:
 			a.fail("finding %s is not what the evidence gives, in its %s", f.ID, words.List(parts, 6))
 		case verify.IsOlder(f) && f.Status.Proved() && !again[i].Status.Proved():
-			older, a.weakened = append(older, f.ID), append(a.weakened, f.ID)
+			older, weakened = append(older, f.ID), append(weakened, f.ID)
 		case verify.IsOlder(f):
 			older = append(older, f.ID)
 		}
@@ -56,8 +56,8 @@ func (a *Result) checkFindings(ctx context.Context, c *casefile.Case, progress s
 	if len(older) > 0 {
 		a.note("an earlier release judged %s; each is shown as today's gate judges and words it", words.Count(len(older), "finding"))
 	}
-	if len(a.weakened) > 0 {
-		a.note("that release took these for proved, and today's gate does not: %s", strings.Join(a.weakened, " "))
+	if len(weakened) > 0 {
+		a.note("that release took these for proved, and today's gate does not: %s", strings.Join(weakened, " "))
 	}
 	return nil
 }

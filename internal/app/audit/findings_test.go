@@ -92,14 +92,21 @@ func TestAnAbsenceThatAReleaseMisreadIsNamedAndNoLongerProved(t *testing.T) {
 			t.Errorf("%s is %s: %v", f.ID, f.Status, f.Reasons)
 		}
 	}
-	must(c.Commit(casefile.NewCall(), func(tx *casefile.Tx) error {
-		told := []casefile.Sentence{{Text: "Nobody logged on.", Findings: []string{"F-003"}}}
-		tx.PutNarrative(&casefile.Narrative{Author: "model:m", AsOf: tx.Entries(), Gate: verify.Version, Sentences: told})
-		return nil
-	}))
+	narrate := func(text string) {
+		must(c.Commit(casefile.NewCall(), func(tx *casefile.Tx) error {
+			told := []casefile.Sentence{{Text: text, Findings: []string{"F-003"}}}
+			tx.PutNarrative(&casefile.Narrative{Author: "model:m", AsOf: tx.Entries(), Gate: verify.Version, Sentences: told})
+			return nil
+		}))
+	}
+	narrate("Nobody logged on.")
 	result := must(audit.Case(t.Context(), c.Folder, audit.Pins{}, source.Quiet{}))
 	if len(result.Failures) > 0 || !strings.Contains(strings.Join(result.Notes, ";"), "today's gate does not: F-002") {
 		t.Errorf("%q %q", result.Failures, result.Notes)
+	}
+	narrate("They came from 203.0.113.9.")
+	if got := failures(t, c); !strings.Contains(got, "sentence 1 of the narrative") {
+		t.Errorf("a false sentence passes beside a weakened finding: %q", got)
 	}
 	forged := stored(c, "F-001")
 	forged.Headline = "Nobody logged on"

@@ -10,21 +10,25 @@ import (
 )
 
 // checkNarratives checks each sentence again, against the case as it was when the model wrote it.
-// One that another version of the gate passed, or that may rest on a finding that it did, is shown only while this one passes it.
+// One that another version of the gate passed is shown only while this one passes it.
 func (a *Result) checkNarratives(c *casefile.Case) error {
 	narratives, err := c.SnapshotAt(a.Entries).Narratives()
 	if err != nil {
 		return err
 	}
 	for _, n := range narratives {
-		if n.Gate != verify.Version || len(a.weakened) > 0 {
+		if n.Gate != verify.Version {
 			continue
 		}
-		then, err := answers.Read(c, c.SnapshotAt(min(n.AsOf, a.Entries)))
+		snapshot := c.SnapshotAt(min(n.AsOf, a.Entries))
+		then, err := answers.Read(c, snapshot)
 		if err != nil {
 			return err
 		}
-		inForce := then.InForce()
+		inForce, err := inForceAsJudged(then, snapshot)
+		if err != nil {
+			return err
+		}
 		for i, s := range n.Sentences {
 			if fault := verify.SentenceFault(then.Coverage, s, inForce); fault != "" {
 				a.fail("sentence %d of the narrative by %s does not hold: %s", i+1, finding.Shown(n.Author), fault)
@@ -32,6 +36,24 @@ func (a *Result) checkNarratives(c *casefile.Case) error {
 		}
 	}
 	return nil
+}
+
+// inForceAsJudged also has the findings that stood for the model, and fell only as the test of absence became stricter.
+func inForceAsJudged(then answers.Case, snapshot casefile.Snapshot) (map[string]*finding.Finding, error) {
+	inForce := then.InForce()
+	for _, f := range then.Findings {
+		if f.Stands() {
+			continue
+		}
+		stored, err := snapshot.Finding(f.ID)
+		if err != nil {
+			return nil, err
+		}
+		if stored != nil && stored.Gate == verify.Version && then.Reviews.Of(f).InForce(stored) {
+			inForce[f.ID] = stored
+		}
+	}
+	return inForce, nil
 }
 
 // checkDisputes does the same for the records and the prose of each opinion.
