@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
+	"slices"
 )
 
 // HeadMark stands in a report where the ledger's head goes. The report prints the head, and the head
@@ -37,10 +38,7 @@ func (p Page) Digest() string {
 
 // Print writes the page with head in place of HeadMark.
 func (p Page) Print(w io.Writer, head string) error {
-	for _, part := range p {
-		if bytes.Contains(part, []byte(HeadMark)) {
-			part = bytes.ReplaceAll(part, []byte(HeadMark), []byte(head))
-		}
+	for _, part := range p.filled(head) {
 		if _, err := w.Write(part); err != nil {
 			return err
 		}
@@ -49,8 +47,15 @@ func (p Page) Print(w io.Writer, head string) error {
 }
 
 // WithHead gives what Print writes.
-func (p Page) WithHead(head string) []byte {
-	var whole bytes.Buffer
-	_ = p.Print(&whole, head) // a buffer takes all
-	return whole.Bytes()
+func (p Page) WithHead(head string) []byte { return bytes.Join(p.filled(head), nil) }
+
+// filled copies only the parts that have the mark.
+func (p Page) filled(head string) Page {
+	parts := slices.Clone(p)
+	for i, part := range parts {
+		if bytes.Contains(part, []byte(HeadMark)) {
+			parts[i] = bytes.ReplaceAll(part, []byte(HeadMark), []byte(head))
+		}
+	}
+	return parts
 }

@@ -51,6 +51,9 @@ func (w *queryWorker) seekAbsent(from *source.Source, r *record.Record) {
 	if artifact.MayStopLogging(r) && w.isOfLog(channel) {
 		w.found.see(r.Host, sight{stops: []time.Time{r.Time}})
 	}
+	if !w.isRouted(r) {
+		return
+	}
 	comparable, resembles := w.compare(r, resemblesAll)
 	if comparable {
 		w.noteForms(r)
@@ -83,6 +86,19 @@ func (q *claimQuery) isInPeriod(r *record.Record) bool {
 	return q.From.IsZero() && q.To.IsZero() || slices.ContainsFunc(timesIn(r), inPeriod)
 }
 
+// isRouted reports whether a record is of the log and event that the query names.
+func (q *claimQuery) isRouted(r *record.Record) bool {
+	for name, quotes := range q.fields {
+		if !artifact.IsRoutingField(name) {
+			continue
+		}
+		if items, _ := values(r, name); items == nil || !holdsAll(r, items, quotes, holdsQuote) {
+			return false
+		}
+	}
+	return true
+}
+
 // likeness reports whether a field's items are like the values that are sought in it.
 type likeness func(r *record.Record, items, quotes []string) bool
 
@@ -90,7 +106,7 @@ func resemblesAll(r *record.Record, items, quotes []string) bool {
 	return holdsAll(r, items, quotes, isLike)
 }
 
-// compare tells whether a record is of the sort that could have matched, and whether it is like what the query seeks.
+// compare tells whether a routed record is of the sort that could have matched, and whether it is like what the query seeks.
 func (q *claimQuery) compare(r *record.Record, like likeness) (comparable, resembles bool) {
 	comparable, resembles = true, true
 	for name, quotes := range q.fields {
@@ -99,13 +115,9 @@ func (q *claimQuery) compare(r *record.Record, like likeness) (comparable, resem
 			joined, _ := values(r, artifact.JoinedScript)
 			items = append(items, joined...)
 		}
-		isRouting := artifact.IsRoutingField(name)
-		if isRouting && (items == nil || !holdsAll(r, items, quotes, holdsQuote)) {
-			return false, false
-		}
 		// Where command lines are not audited, the field is there and empty.
 		comparable = comparable && slices.ContainsFunc(items, func(item string) bool { return item != "" && item != "-" })
-		resembles = resembles && (isRouting || items != nil && like(r, items, quotes))
+		resembles = resembles && (artifact.IsRoutingField(name) || items != nil && like(r, items, quotes))
 	}
 	return comparable && q.hasTestedFields(r), resembles && q.resemblesWhere(r, like)
 }

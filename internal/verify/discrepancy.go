@@ -33,8 +33,9 @@ func Discrepancies(stored, again *finding.Finding, reparsed func(source string) 
 		}
 	}
 	rest := func(f finding.Finding) finding.Finding {
+		f.Gate = 0 // it was checked above, and an absence that still holds may be of the version before
 		// What became of a premise or a replacement is put into words only when it changes the status.
-		f.Gate, f.Claims, f.Reasons = 0, nil, slice.Filter(f.Reasons, func(reason string) bool {
+		f.Claims, f.Reasons = nil, slice.Filter(f.Reasons, func(reason string) bool {
 			return !strings.HasPrefix(reason, itsPremise) && !strings.HasPrefix(reason, doesNotReplace)
 		})
 		return f

@@ -106,7 +106,9 @@ func (g *Gate) resolve(c *claimCheck, bound []string) *claimQuery {
 		c.fail(timing, finding.Unconfirmed, "%v", err)
 	}
 	q.readWhere(c)
-	q.readOtherwise()
+	if q.ofAbsence {
+		q.readOtherwise()
+	}
 	for _, name := range []string{asked.Host, c.Host} {
 		if host, err := g.coverage.Host(name); name != "" && (err != nil || q.Host != "" && host.Name != q.Host) {
 			c.fail(coverage, finding.Unconfirmed, "the claim must name one host of the case, and %s is not that", finding.Shown(name))
