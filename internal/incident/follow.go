@@ -12,7 +12,7 @@ import (
 // Follow gives what led to a record or, if forward is set, what came of it. It traces as it would from an anchor, and stores nothing.
 // That the steps are linked does not make them an intruder's.
 func Follow(ctx context.Context, gate *verify.Gate, caseID string, r *record.Record, forward bool) (*Incident, error) {
-	t, err := newTracer(ctx, gate, caseID)
+	t, err := newTracer(ctx, gate, caseID, revision)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,8 @@ import (
 // tracer can still work as each revision did. Before revision 1:
 //   - the connection that an SSH logon shows was an act of its own, and could take the place of its session;
 //   - a host's log was loaded anew for each visit, and its hostile processes were then not known as such to takeAddress;
-//   - no step noted a deletion.
+//   - no step noted a deletion;
+//   - a finding pointed at records though the gate had misread its absence.
 const revision = 1
 
 // unstored holds, by open case, the making of a trace for one that has none of this release.

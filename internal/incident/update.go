@@ -51,11 +51,10 @@ func (t *tracer) proposals() ([]*finding.Finding, error) {
 }
 
 func traceAll(ctx context.Context, gate *verify.Gate, caseID string, asRevision int) (*tracer, error) {
-	t, err := newTracer(ctx, gate, caseID)
+	t, err := newTracer(ctx, gate, caseID, asRevision)
 	if err != nil {
 		return nil, err
 	}
-	t.revision = asRevision
 	t.explainByEstate()
 	if err := t.run(); err != nil {
 		return nil, err
@@ -67,16 +66,19 @@ func traceAll(ctx context.Context, gate *verify.Gate, caseID string, asRevision 
 	return t, err
 }
 
-func newTracer(ctx context.Context, gate *verify.Gate, caseID string) (*tracer, error) {
+func newTracer(ctx context.Context, gate *verify.Gate, caseID string, asRevision int) (*tracer, error) {
 	t := &tracer{
 		ctx: ctx, gate: gate, findings: map[string][]*finding.Finding{}, weights: map[*finding.Finding]Weight{},
 		explanations: map[*finding.Finding]*finding.Explanation{}, approved: map[*finding.Finding]bool{},
 		stored: map[string]*finding.Finding{}, open: map[*finding.Finding]bool{}, cleared: map[[2]string]bool{},
 		nodes: map[string]*node{}, linked: map[[2]int]bool{}, groups: groups{}, errands: map[string][]func(*visit){},
 		visited: map[string]bool{}, addresses: map[string]*node{}, submitted: map[string][]*finding.Finding{},
-		logs: map[string]*hostLog{}, revision: revision,
+		logs: map[string]*hostLog{}, revision: asRevision,
 	}
 	findings, err := gate.Findings()
+	if err == nil && asRevision == 0 {
+		findings, err = verify.BeforeStricterAbsence(gate.Snapshot(), findings)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -159,6 +159,26 @@ func Findings(c *casefile.Case, snapshot casefile.Snapshot) ([]*finding.Finding,
 	return findings, nil
 }
 
+// BeforeStricterAbsence gives the shown findings, with those that fell only to absenceVersion as they were stored.
+// It is for checking what a release built on them, and never for showing.
+func BeforeStricterAbsence(snapshot casefile.Snapshot, shown []*finding.Finding) ([]*finding.Finding, error) {
+	before, proved := slices.Clone(shown), map[string]bool{}
+	isUnproved := func(id string) bool { return !proved[id] }
+	for i, f := range shown {
+		if !f.Status.Proved() {
+			stored, err := snapshot.Finding(f.ID)
+			if err != nil {
+				return nil, err
+			}
+			if stored != nil && stored.Gate == Version && stored.Status.Proved() && !slices.ContainsFunc(stored.Premises, isUnproved) {
+				before[i] = stored
+			}
+		}
+		proved[f.ID] = before[i].Status.Proved()
+	}
+	return before, nil
+}
+
 // premises is where a finding's premises are looked up.
 type premises interface {
 	Finding(id string) (*finding.Finding, error)

@@ -83,10 +83,11 @@ func TestReleasedClaimsAreShownAsTodayAndVerify(t *testing.T) {
 	}
 }
 
-// The second gate took "eve, mallory" for one name, and so F-002 for proved. F-003 rests on it, and F-001 is a true absence.
+// The second gate took "eve, mallory" for one name, and so F-004 for proved, which brought a step into the incident.
+// F-005 rests on it, and F-003 is a true absence.
 func TestAnAbsenceThatAReleaseMisreadIsNamedAndNoLongerProved(t *testing.T) {
 	c := keptCase(t, "format-1-absences.zip")
-	today := shown(c)
+	today := shown(c)[2:] // after the triage's own
 	for i, want := range []finding.Status{finding.Inferred, finding.Hypothesis, finding.Hypothesis} {
 		if f := today[i]; f.Status != want || stored(c, f.ID).Status != finding.Inferred {
 			t.Errorf("%s is %s: %v", f.ID, f.Status, f.Reasons)
@@ -94,24 +95,24 @@ func TestAnAbsenceThatAReleaseMisreadIsNamedAndNoLongerProved(t *testing.T) {
 	}
 	narrate := func(text string) {
 		must(c.Commit(casefile.NewCall(), func(tx *casefile.Tx) error {
-			told := []casefile.Sentence{{Text: text, Findings: []string{"F-003"}}}
+			told := []casefile.Sentence{{Text: text, Findings: []string{"F-005"}}}
 			tx.PutNarrative(&casefile.Narrative{Author: "model:m", AsOf: tx.Entries(), Gate: verify.Version, Sentences: told})
 			return nil
 		}))
 	}
 	narrate("Nobody logged on.")
 	result := must(audit.Case(t.Context(), c.Folder, audit.Pins{}, source.Quiet{}))
-	if len(result.Failures) > 0 || !strings.Contains(strings.Join(result.Notes, ";"), "today's gate does not: F-002") {
+	if len(result.Failures) > 0 || !strings.Contains(strings.Join(result.Notes, ";"), "today's gate does not: F-004") {
 		t.Errorf("%q %q", result.Failures, result.Notes)
 	}
 	narrate("They came from 203.0.113.9.")
 	if got := failures(t, c); !strings.Contains(got, "sentence 1 of the narrative") {
 		t.Errorf("a false sentence passes beside a weakened finding: %q", got)
 	}
-	forged := stored(c, "F-001")
+	forged := stored(c, "F-003")
 	forged.Headline = "Nobody logged on"
 	put(c, forged)
-	if got := failures(t, c); !strings.Contains(got, "F-001 is not what the evidence gives, in its headline") {
+	if got := failures(t, c); !strings.Contains(got, "F-003 is not what the evidence gives, in its headline") {
 		t.Error(got)
 	}
 }

@@ -25,10 +25,10 @@ func (a *Result) checkNarratives(c *casefile.Case) error {
 		if err != nil {
 			return err
 		}
-		inForce, err := inForceAsJudged(then, snapshot)
-		if err != nil {
+		if then.Findings, err = verify.BeforeStricterAbsence(snapshot, then.Findings); err != nil {
 			return err
 		}
+		inForce := then.InForce()
 		for i, s := range n.Sentences {
 			if fault := verify.SentenceFault(then.Coverage, s, inForce); fault != "" {
 				a.fail("sentence %d of the narrative by %s does not hold: %s", i+1, finding.Shown(n.Author), fault)
@@ -36,24 +36,6 @@ func (a *Result) checkNarratives(c *casefile.Case) error {
 		}
 	}
 	return nil
-}
-
-// inForceAsJudged also has the findings that stood for the model, and fell only as the test of absence became stricter.
-func inForceAsJudged(then answers.Case, snapshot casefile.Snapshot) (map[string]*finding.Finding, error) {
-	inForce := then.InForce()
-	for _, f := range then.Findings {
-		if f.Stands() {
-			continue
-		}
-		stored, err := snapshot.Finding(f.ID)
-		if err != nil {
-			return nil, err
-		}
-		if stored != nil && stored.Gate == verify.Version && then.Reviews.Of(f).InForce(stored) {
-			inForce[f.ID] = stored
-		}
-	}
-	return inForce, nil
 }
 
 // checkDisputes does the same for the records and the prose of each opinion.
