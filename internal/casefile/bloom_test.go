@@ -5,10 +5,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/daubert-dfir/daubert/internal/testkit/property"
 )
 
 func TestSteppingOverRepeatsMarksEveryRun(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		pieces := rapid.SliceOfN(rapid.StringMatching(`[a-zA-Z":,]{1,40}`), 1, 5).Draw(t, "pieces")
 		text := []byte(strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30).Draw(t, "text"), ""))
 		var got, want gramTable

@@ -12,6 +12,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact"
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/artifact/record"
+	"github.com/daubert-dfir/daubert/internal/testkit/property"
 )
 
 // logs writes what a host's logs say, as its clock goes on.
@@ -120,7 +121,7 @@ func (l *logs) runs() (all []*run) {
 func sorted(ids []string) []string { return slices.Sorted(slices.Values(ids)) }
 
 func TestEachProcessHasItsTrueParent(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		l := newLogs(t)
 		runs := slices.DeleteFunc(l.runs(), func(p *run) bool { return p.records == nil })
 		h := l.history()
@@ -188,7 +189,7 @@ func (l *logs) logons() (all []logon) {
 }
 
 func TestEachLogonIsOneSession(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		l := newLogs(t)
 		logons := l.logons()
 		h := l.history()
@@ -235,7 +236,7 @@ func (l *logs) forge() {
 }
 
 func TestTheOrderOfAddingChangesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		l := newLogs(t)
 		l.runs()
 		l.logons()
@@ -247,7 +248,7 @@ func TestTheOrderOfAddingChangesNothing(t *testing.T) {
 }
 
 func TestForgedIDsCloseNoCircle(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		l := newLogs(t)
 		l.forge()
 		for _, p := range l.history().Processes {
@@ -279,7 +280,7 @@ func TestAProcessInMemoryStartsNothingAfterItsEnd(t *testing.T) {
 }
 
 func TestAStartWithoutItsIDJoinsItsTwin(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
+	property.Check(t, func(rt *rapid.T) {
 		l := newLogs(rt)
 		const program = `C:\Windows\System32\whoami.exe`
 		l.write(sysmon, 1, "ProcessGuid", "{0a}", "Image", program, "CommandLine", "whoami /user", "ParentProcessId", 16)

@@ -19,6 +19,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/incident/answers"
 	"github.com/daubert-dfir/daubert/internal/report"
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/property"
 	"github.com/daubert-dfir/daubert/internal/testkit/reporttest"
 )
 
@@ -58,7 +59,7 @@ func TestNoTextChangesTheShapeOfMarkdown(t *testing.T) {
 	pieces := append(strings.Fields("a 1 1. 2) . , : ; ` `` ``` ~~~ * ** _ __ ~~ # - + > = --- | \\ \\| [ ] ( ) ! <b> <!-- &lt; "+
 		"\" ' www.a.io http://a.io a@b.io [x]: $"), " ", "    ", "\n", "\u00a0")
 	want := shape("plain")
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		for range 10 {
 			text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 6).Draw(t, "pieces"), "")
 			if strings.TrimSpace(text) != "" && shape(text) != want {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/agent/hook"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
+	"github.com/daubert-dfir/daubert/internal/testkit/property"
 )
 
 func (w *world) judge(o hook.Options, harness, id, tool string, input object) hook.Verdict {
@@ -169,7 +170,7 @@ func TestWhateverGoesWrongBlocks(t *testing.T) {
 }
 
 func TestShellLineGivesBackItsWords(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		words := rapid.SliceOfN(rapid.StringOf(rapid.RuneFrom([]rune("a/-=~*{,}$`\\'\" \n;#!é"))), 1, 5).Draw(t, "words")
 		if got, err := shell.Fields(hook.ShellLine(words...), nil); err != nil || !slices.Equal(got, words) {
 			t.Fatalf("%s gave %q, %v", hook.ShellLine(words...), got, err)

@@ -16,6 +16,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
 	"github.com/daubert-dfir/daubert/internal/evidence"
 	"github.com/daubert-dfir/daubert/internal/format/evtx"
+	"github.com/daubert-dfir/daubert/internal/testkit/property"
 	"github.com/daubert-dfir/daubert/internal/testkit/triagetest"
 )
 
@@ -132,7 +133,7 @@ func TestAnyArgumentsGetAnAnswerOrARefusal(t *testing.T) {
 		"Security.evtx", "temporal_neighbors", "x=y", "\x00İ", strings.Repeat("é\x01", 3000), []any{}, []any{nil}, []any{"a", 1},
 		map[string]any{"says": "absent"}})
 	tools := slices.DeleteFunc(m.Tools(), func(t *Tool) bool { return strings.HasPrefix(t.Name, "memory_") })
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		for range 3 {
 			tool := rapid.SampledFrom(tools).Draw(r, "tool")
 			if len(tool.Input.PropertyOrder) > 0 {

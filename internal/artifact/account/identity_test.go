@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/daubert-dfir/daubert/internal/testkit/property"
 )
 
 // spelled gives an account as some record might: in any letter case, and with or without its SID.
@@ -32,7 +34,7 @@ func people(t *rapid.T) (all []Account) {
 }
 
 func TestAPersonIsOneAccountHoweverSpelled(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		all := people(t)
 		var d Directory
 		for _, a := range rapid.Permutation(all).Draw(t, "order") {
@@ -51,7 +53,7 @@ func TestAPersonIsOneAccountHoweverSpelled(t *testing.T) {
 }
 
 func TestABareNameResolvesOnlyIfOneAccountBearsIt(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		all, bearers := people(t), map[string]int{}
 		var d Directory
 		for _, a := range all {
@@ -67,7 +69,7 @@ func TestABareNameResolvesOnlyIfOneAccountBearsIt(t *testing.T) {
 }
 
 func TestWindowsOwnAccountsAreTheSameInEveryLanguage(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		sids := rapid.SampledFrom([]string{System, LocalService, NetworkService, "S-1-5-7"})
 		translated := func(sid string) Account {
 			return Account{rapid.SampledFrom(names[sid]).Draw(t, "name"), rapid.SampledFrom(authorities).Draw(t, "domain"), sid}

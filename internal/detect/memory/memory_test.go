@@ -15,6 +15,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile/finding"
 	"github.com/daubert-dfir/daubert/internal/detect/memory"
 	"github.com/daubert-dfir/daubert/internal/testkit/corpus"
+	"github.com/daubert-dfir/daubert/internal/testkit/property"
 	"github.com/daubert-dfir/daubert/internal/testkit/triagetest"
 )
 
@@ -132,7 +133,7 @@ func TestAnyTangleOfIDsGivesATreeAndCitedFindings(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var text string
 		small := rapid.IntRange(0, 5)
 		for range rapid.IntRange(0, 12).Draw(t, "rows") {

@@ -12,6 +12,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	"github.com/daubert-dfir/daubert/internal/testkit/property"
 )
 
 var byName = Reader{IsHeader: func(c Columns) bool { return c.Has("name", "value") }, Children: "kids"}
@@ -25,7 +27,7 @@ func read(r Reader, file []byte) (rows []Row, err error) {
 }
 
 func TestEveryFormGivesTheSameRowsAndTheirBytes(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		values := rapid.SliceOfN(rapid.StringOf(rapid.RuneFrom([]rune("a{}[],;\t\"\\\n é😀"))), 1, 5).Draw(t, "values")
 		text := bytes.NewBufferString(rapid.SampledFrom([]string{"", "A title, and more\n\n", "[+] started\n"}).Draw(t, "banner"))
 		var objects []map[string]string

@@ -18,6 +18,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/casefile/examiner"
 	"github.com/daubert-dfir/daubert/internal/casefile/ledger"
+	"github.com/daubert-dfir/daubert/internal/testkit/property"
 )
 
 func must[T any](value T, err error) T {
@@ -224,7 +225,7 @@ func TestDisplayHidesNothing(t *testing.T) {
 	if !slices.Equal(got, []string{"ls<U+000D><U+001B>[K<U+202E><U+00A0><U+3164>", "rm<U+0009>é"}) {
 		t.Errorf("got %q", got)
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		command := rapid.String().Draw(t, "command")
 		lines := Display(command)
 		shown := strings.Join(lines, "")
