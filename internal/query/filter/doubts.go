@@ -40,9 +40,10 @@ var vocabularies = func() map[string][]string {
 	return byField
 }()
 
-// finds reports whether the test passes a word for the sake of this one of its texts.
-func (t *Test) finds(text, word string) bool {
-	return strings.Contains(word, Normal(text)) && t.passes([]byte(word))
+// Finds reports whether the test passes a value for the sake of this one of its texts.
+func (t *Test) Finds(text, value string) bool {
+	value = strings.ToLower(value)
+	return strings.Contains(value, Normal(text)) && t.passes([]byte(value))
 }
 
 // Doubts has a sentence for each test that will probably not do what was meant, and so would read as "nothing found".
@@ -58,7 +59,7 @@ func (f *Filter) Doubts() (doubts []string) {
 func (t *Test) doubt() string {
 	known := vocabularies[t.Field.Key]
 	for _, text := range t.Texts {
-		if t.Field.Derived && known != nil && !slices.ContainsFunc(known, func(word string) bool { return t.finds(text, word) }) {
+		if t.Field.Derived && known != nil && !slices.ContainsFunc(known, func(word string) bool { return t.Finds(text, word) }) {
 			return fmt.Sprintf("%s is never %s; it is one of %s", t.Field.Key, Quote(words.Clip(text, 80)), strings.Join(known, ", "))
 		}
 		for _, habit := range habits {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -226,6 +227,20 @@ func TestTheIndexIsNeverTrustedNorNeeded(t *testing.T) {
 	}
 	if got, _ := ask(open(c)); !slices.Equal(got, want) {
 		t.Errorf("with nowhere to write: %d records of %d", len(got), len(want))
+	}
+}
+
+func TestAHostThatNoRecordHasIsNamed(t *testing.T) {
+	c, _ := randomCase(t)
+	for where, want := range map[string]string{
+		"host = ws0": "", "host ~ s1": "", "host in (WS0, WS1)": "", `host != ""`: "",
+		"host != WS7":        `no one host is named "WS7"; the case has WS0 and WS1`,
+		"host in (WS0, SW1)": `no one host is named "SW1"; the case has WS0 and WS1`,
+	} {
+		notes := must(open(c).Unknown(t.Context(), Selection{Where: must(filter.Parse(where))}))
+		if got := strings.Join(notes, "|"); got != want {
+			t.Errorf("%s: %q", where, got)
+		}
 	}
 }
 
