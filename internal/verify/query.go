@@ -299,6 +299,7 @@ func (found *tally) describe(c *claimCheck, q *claimQuery) {
 		c.Sources = append(c.Sources, s.ID)
 	}
 	if len(found.members) == 0 {
+		c.Lookalike = cmp.Or(found.undated, found.meant)
 		return
 	}
 	ids := make([]string, len(found.members))

@@ -13,10 +13,10 @@ import (
 )
 
 func isProvedAbsence(c finding.Claim) bool {
-	return c.Says == finding.Absent && c.Query != nil && c.Verdict == finding.Supported
+	return c.IsOfAbsence() && c.Query != nil && c.Verdict == finding.Supported
 }
 
-// recheckAbsences lets a finding fall if it says that something is absent, and the hosts' evidence now holds it.
+// recheckAbsences lets a finding fall if it says that something is absent, and the hosts' evidence now holds it, or may.
 // One that still holds stays bound to the files that it was proved from.
 func (j *judgeStage) recheckAbsences(ctx context.Context, hosts []string) error {
 	var absences []*finding.Finding
@@ -52,7 +52,8 @@ func (j *judgeStage) recheckAbsences(ctx context.Context, hosts []string) error 
 			continue
 		}
 		err := gate.Judge(ctx, &again)
-		if err == nil && slices.ContainsFunc(unbound, func(i int) bool { return len(again.Claims[i].Members) > 0 }) {
+		falls := func(i int) bool { return len(again.Claims[i].Members) > 0 || again.Claims[i].Lookalike != "" }
+		if err == nil && slices.ContainsFunc(unbound, falls) {
 			err = gate.Submit(ctx, j.record.Call, &again)
 		}
 		// Evidence that is not at hand is reported with its host, which is then due again.

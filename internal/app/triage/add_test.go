@@ -168,20 +168,23 @@ func TestAnAbsenceFallsWhenTheRecordArrives(t *testing.T) {
 	d := newDesk(t)
 	d.Write("one/a.evtx", sysmon("WS01", launch{10, "a.exe"}, launch{900, "b.exe"}))
 	d.triage(0, "one")
-	absent := func(program string, premises ...string) {
-		query := map[string]any{
+	deny := func(claim map[string]any, program string, premises ...string) {
+		claim["query"] = map[string]any{
 			"kind": "evtx", "fields": map[string]any{
 				"Channel": "Microsoft-Windows-Sysmon/Operational", "EventID": "1", "CommandLine": program,
 			},
 		}
 		d.Submit(map[string]any{
 			"title": "Never ran", "severity": "low", "premises": premises,
-			"claims": []any{map[string]any{"says": "absent", "query": query}},
+			"claims": []any{claim},
 		})
 	}
+	absent := func(program string, premises ...string) { deny(map[string]any{"says": "absent"}, program, premises...) }
 	absent("loot.exe")
 	absent("other.exe")
 	absent("third.exe", "F-001")
+	deny(map[string]any{"says": "counted", "count": 0}, "loot.exe")
+	absent("steal.exe, loot.exe")
 	stand := func(want ...bool) {
 		t.Helper()
 		for i, f := range d.Report().Findings {
@@ -191,10 +194,10 @@ func TestAnAbsenceFallsWhenTheRecordArrives(t *testing.T) {
 		}
 		d.Contains(d.Run(0, "verify", "c"), "Verified")
 	}
-	stand(true, true, true)
+	stand(true, true, true, true, true)
 	d.Write("two/a.evtx", sysmon("WS01", launch{500, "loot.exe"}))
 	d.triage(0, "two")
-	stand(false, true, false)
+	stand(false, true, false, false, false)
 }
 
 func TestNewRulesRunOnTheStoredRecords(t *testing.T) {

@@ -78,6 +78,8 @@ type Judgement struct {
 	Sources       []string `json:"sources,omitempty"`
 	Members       []string `json:"members,omitempty"`
 	MembersDigest string   `json:"members_digest,omitempty"`
+	// Lookalike is a record that does not refute an absence, and may be what it denies. It is not stored.
+	Lookalike string `json:"-"`
 	// CountsCopies marks a count of the first release, which knew a copy only by an event's number. It is checked as it was made.
 	CountsCopies bool `json:"counts_copies,omitempty"`
 	// Corroborators lists what independent artifacts say of the claim.
