@@ -77,7 +77,7 @@ func newTracer(ctx context.Context, gate *verify.Gate, caseID string, asRevision
 	}
 	findings, err := gate.Findings()
 	if err == nil && asRevision == 0 {
-		findings, err = verify.BeforeStricterAbsence(gate.Snapshot(), findings)
+		findings, err = verify.BeforeMisreadings(gate.Snapshot(), findings)
 	}
 	if err != nil {
 		return nil, err

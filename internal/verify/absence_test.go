@@ -71,6 +71,11 @@ func TestAQueryTakesAFilter(t *testing.T) {
 		t.Errorf("%s", two.Claims[0].Statement)
 	}
 	c.expect(count(2, "process.command_line ~ evil"), finding.Eliminated, "finds 1 record")
+	for where, reason := range map[string]string{
+		"DestinationPort != (80, 443)": "in (a, b)", "CommandLine !~ *evil*": "no wildcard", "event.action != start": "is never",
+	} {
+		c.expect(count(3, where), finding.Hypothesis, reason)
+	}
 	c.expect(count(1, "(a = 1"), finding.Hypothesis, "character 1")
 	c.expect(count(2, "event.description ~ start"), finding.Hypothesis, "no evidence")
 
@@ -81,6 +86,13 @@ func TestAQueryTakesAFilter(t *testing.T) {
 	c.expect(absent("ComandLine ~ evil"), finding.Hypothesis, "check their names")
 	for _, where := range []string{"event.action = logon", "EventID = 4624", "time > 2031-01-01", "event.outcome = failure"} {
 		c.expect(absent(where), finding.Hypothesis, "coverage")
+	}
+}
+
+func TestACountTakesWhatLooksLikeAPatternIfARecordHoldsIt(t *testing.T) {
+	c := hostWith(t, nil, sysmonStart(`C:\a.exe`, `C:\b.exe`, "b.exe *"), sysmonStart(`C:\a.exe`, `C:\c.exe`, "c.exe"))
+	for _, where := range []string{"CommandLine = b.exe *", "CommandLine != b.exe *"} {
+		c.expect(c.claim(`{'says':'counted','count':1,'query':{'kind':'evtx','where':'%s'}}`, where), finding.Inferred, "")
 	}
 }
 

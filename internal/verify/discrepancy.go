@@ -23,7 +23,7 @@ func Discrepancies(stored, again *finding.Finding, reparsed func(source string) 
 		return []string{fmt.Sprintf("version of the gate, %d, which this release does not know", stored.Gate)}
 	case stored.Gate < Version:
 		return firstDiscrepancies(stored, again, reparsed)
-	case IsOlder(stored) && slices.ContainsFunc(again.Claims, isDoubtedAbsence):
+	case IsOlder(stored) && slices.ContainsFunc(again.Claims, isDoubtedQuery):
 		// That today's gate is stricter is no fault, and only its judgement is shown.
 		return DifferingKeys(finding.Finding{Records: stored.Records}, finding.Finding{Records: again.Records})
 	}
@@ -33,7 +33,7 @@ func Discrepancies(stored, again *finding.Finding, reparsed func(source string) 
 		}
 	}
 	rest := func(f finding.Finding) finding.Finding {
-		f.Gate = 0 // it was checked above, and an absence that still holds may be of the version before
+		f.Gate = 0 // it was checked above, and a query that still holds may be of the version before
 		// What became of a premise or a replacement is put into words only when it changes the status.
 		f.Claims, f.Reasons = nil, slice.Filter(f.Reasons, func(reason string) bool {
 			return !strings.HasPrefix(reason, itsPremise) && !strings.HasPrefix(reason, doesNotReplace)
@@ -43,8 +43,8 @@ func Discrepancies(stored, again *finding.Finding, reparsed func(source string) 
 	return append(parts, DifferingKeys(rest(*stored), rest(*again))...)
 }
 
-func isDoubtedAbsence(c finding.Claim) bool {
-	return c.IsOfAbsence() && c.Verdict == finding.Unconfirmed
+func isDoubtedQuery(c finding.Claim) bool {
+	return mayBeMisread(c) && c.Verdict == finding.Unconfirmed
 }
 
 const itsPremise, doesNotReplace = "its premise ", "it does not replace "

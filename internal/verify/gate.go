@@ -23,12 +23,17 @@ import (
 // Version goes up whenever the gate would word or judge a stored finding or link differently.
 const Version = 2
 
-// absenceVersion is Version for a finding that claims an absence. Only these are judged otherwise since 2, so the others stay current.
-const absenceVersion = 3
+// misreadingVersion is Version for a finding with a claim that mayBeMisread. Only these changed since 2, so the others stay current.
+const misreadingVersion = 3
+
+// mayBeMisread reports whether a claim can hold because a value of its query matches nothing.
+func mayBeMisread(c finding.Claim) bool {
+	return c.IsOfAbsence() || c.Query != nil && c.Query.Where != ""
+}
 
 func versionFor(f *finding.Finding) int {
-	if slices.ContainsFunc(f.Claims, func(c finding.Claim) bool { return c.IsOfAbsence() }) {
-		return absenceVersion
+	if slices.ContainsFunc(f.Claims, mayBeMisread) {
+		return misreadingVersion
 	}
 	return Version
 }

@@ -20,7 +20,7 @@ import (
 )
 
 // Values are sought as they are written. A list, a pattern, a code's meaning or a fuller name than the log keeps then matches nothing,
-// and its absence would be true to the letter and false to every reader.
+// and its absence, or a count of all else, would be true to the letter and false to every reader.
 
 var (
 	listMark    = regexp.MustCompile(`[,;|]| or `)
@@ -43,12 +43,18 @@ type sought struct {
 
 // form is what a field must be seen to hold somewhere, if a value is to have had a chance of matching.
 type form struct {
-	sought
-	name  string
-	isOne func(value string) bool
+	values func(*record.Record) []string
+	isOne  func(value string) bool
+	// doubt is the reason to give if no record holds one.
+	doubt string
 }
 
-// readings is what else an absence's values may stand for.
+func (s sought) form(name string, isOne func(string) bool) form {
+	return form{s.values, isOne, fmt.Sprintf("%s holds no %s here, so %s could not have matched; give the value as the log writes it",
+		finding.Shown(s.field), name, finding.Shown(s.text))}
+}
+
+// readings is what else a query's values may stand for.
 type readings struct {
 	// choices holds, for a value that reads as a list or a pattern, each choice as the pieces between its wildcards.
 	choices map[string][][]string
@@ -74,13 +80,25 @@ func (q *claimQuery) readOtherwise() {
 	}
 }
 
+// doubtCount has a count take a doubtful value of its filter as written only if some record holds it so.
+func (q *claimQuery) doubtCount() {
+	for _, t := range q.where.Tests() {
+		for _, text := range t.Texts {
+			if doubt := t.Doubt(text); doubt != "" {
+				isHeld := func(value string) bool { return t.Finds(text, value) }
+				q.forms = append(q.forms, form{t.Field.Values, isHeld, "in where, " + finding.Screen(doubt)})
+			}
+		}
+	}
+}
+
 func (m *readings) read(s sought) {
 	if algorithm := algorithmsIn(s.text); hashField.MatchString(s.field) && len(algorithm) == 1 {
-		m.forms = append(m.forms, form{s, string(algorithm[0]) + " hashes", func(value string) bool {
+		m.forms = append(m.forms, s.form(string(algorithm[0])+" hashes", func(value string) bool {
 			return slices.Contains(algorithmsIn(value), algorithm[0])
-		}})
+		}))
 	} else if isWords(refang.Replace(s.text)) {
-		m.forms = append(m.forms, form{s, "words", isWords})
+		m.forms = append(m.forms, s.form("words", isWords))
 	}
 	m.shorter[s.text] = shorterForms(s.text)
 	if !listMark.MatchString(s.text) && !patternMark.MatchString(s.text) || m.choices[s.text] != nil {
@@ -143,7 +161,7 @@ func (w *queryWorker) noteForms(r *record.Record) {
 	}
 }
 
-// misreading says why finding nothing may be no answer to what the query meant, or is empty.
+// misreading says why what was found may be no answer to what the query meant, or is empty.
 func (m *readings) misreading(found *tally) string {
 	if found.meant != "" {
 		return fmt.Sprintf("record %s matches if a value is read as a list or a pattern, or without its domain or folder; "+
@@ -151,8 +169,7 @@ func (m *readings) misreading(found *tally) string {
 	}
 	for i, f := range m.forms {
 		if !slices.Contains(found.formsSeen, i) {
-			return fmt.Sprintf("%s holds no %s here, so %s could not have matched; give the value as the log writes it",
-				finding.Shown(f.field), f.name, finding.Shown(f.text))
+			return f.doubt
 		}
 	}
 	return ""

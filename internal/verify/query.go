@@ -90,6 +90,8 @@ func (g *Gate) checkQuery(ctx context.Context, c *claimCheck, bound []string) er
 	case n == 0:
 		c.pass(fidelity)
 		q.checkCoverage(c, found)
+	case q.misreading(found) != "":
+		c.fail(fidelity, finding.Unconfirmed, "%s", q.misreading(found))
 	default:
 		c.pass(fidelity)
 		q.establish(c, q.From, q.To)
@@ -108,6 +110,8 @@ func (g *Gate) resolve(c *claimCheck, bound []string) *claimQuery {
 	q.readWhere(c)
 	if q.ofAbsence {
 		q.readOtherwise()
+	} else {
+		q.doubtCount()
 	}
 	for _, name := range []string{asked.Host, c.Host} {
 		if host, err := g.coverage.Host(name); name != "" && (err != nil || q.Host != "" && host.Name != q.Host) {
@@ -198,6 +202,7 @@ func (w *queryWorker) Add(from *source.Source, r *record.Record) bool {
 		w.seekAbsent(from, r)
 		return false
 	}
+	w.noteForms(r)
 	// Only an event has a number by which a table's copy of it is known.
 	if !w.Admits(r) || r.SecondHand && r.Kind != artifact.Event.Name && w.ownKinds[[2]string{r.Host, r.Kind}] {
 		return false

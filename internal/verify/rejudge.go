@@ -159,9 +159,9 @@ func Findings(c *casefile.Case, snapshot casefile.Snapshot) ([]*finding.Finding,
 	return findings, nil
 }
 
-// BeforeStricterAbsence gives the shown findings, with those that fell only to absenceVersion as they were stored.
+// BeforeMisreadings gives the shown findings, with those that fell only to misreadingVersion as they were stored.
 // It is for checking what a release built on them, and never for showing.
-func BeforeStricterAbsence(snapshot casefile.Snapshot, shown []*finding.Finding) ([]*finding.Finding, error) {
+func BeforeMisreadings(snapshot casefile.Snapshot, shown []*finding.Finding) ([]*finding.Finding, error) {
 	before, proved := slices.Clone(shown), map[string]bool{}
 	isUnproved := func(id string) bool { return !proved[id] }
 	for i, f := range shown {

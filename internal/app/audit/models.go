@@ -25,7 +25,7 @@ func (a *Result) checkNarratives(c *casefile.Case) error {
 		if err != nil {
 			return err
 		}
-		if then.Findings, err = verify.BeforeStricterAbsence(snapshot, then.Findings); err != nil {
+		if then.Findings, err = verify.BeforeMisreadings(snapshot, then.Findings); err != nil {
 			return err
 		}
 		inForce := then.InForce()

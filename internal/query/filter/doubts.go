@@ -49,23 +49,22 @@ func (t *Test) Finds(text, value string) bool {
 // Doubts has a sentence for each test that will probably not do what was meant, and so would read as "nothing found".
 func (f *Filter) Doubts() (doubts []string) {
 	for _, t := range f.Tests() {
-		if doubt := t.doubt(); doubt != "" {
-			doubts = append(doubts, doubt)
+		if i := slices.IndexFunc(t.Texts, func(text string) bool { return t.Doubt(text) != "" }); i >= 0 {
+			doubts = append(doubts, t.Doubt(t.Texts[i]))
 		}
 	}
 	return doubts
 }
 
-func (t *Test) doubt() string {
+// Doubt says why one of the test's texts is probably not what was meant, or is empty.
+func (t *Test) Doubt(text string) string {
 	known := vocabularies[t.Field.Key]
-	for _, text := range t.Texts {
-		if t.Field.Derived && known != nil && !slices.ContainsFunc(known, func(word string) bool { return t.Finds(text, word) }) {
-			return fmt.Sprintf("%s is never %s; it is one of %s", t.Field.Key, Quote(words.Clip(text, 80)), strings.Join(known, ", "))
-		}
-		for _, habit := range habits {
-			if strings.HasSuffix(t.Field.Key, habit.field) && habit.form.MatchString(text) {
-				return fmt.Sprintf("%s was sought as it is written: %s", Quote(words.Clip(text, 80)), habit.advice)
-			}
+	if t.Field.Derived && known != nil && !slices.ContainsFunc(known, func(word string) bool { return t.Finds(text, word) }) {
+		return fmt.Sprintf("%s is never %s; it is one of %s", t.Field.Key, Quote(words.Clip(text, 80)), strings.Join(known, ", "))
+	}
+	for _, habit := range habits {
+		if strings.HasSuffix(t.Field.Key, habit.field) && habit.form.MatchString(text) {
+			return fmt.Sprintf("%s was sought as it is written: %s", Quote(words.Clip(text, 80)), habit.advice)
 		}
 	}
 	return ""
