@@ -73,6 +73,7 @@ func TestAQueryTakesAFilter(t *testing.T) {
 	c.expect(count(2, "process.command_line ~ evil"), finding.Eliminated, "finds 1 record")
 	for where, reason := range map[string]string{
 		"DestinationPort != (80, 443)": "in (a, b)", "CommandLine !~ *evil*": "no wildcard", "event.action != start": "is never",
+		"host != elsewhere": "no one host is named",
 	} {
 		c.expect(count(3, where), finding.Hypothesis, reason)
 	}

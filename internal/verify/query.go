@@ -108,6 +108,9 @@ func (g *Gate) resolve(c *claimCheck, bound []string) *claimQuery {
 		c.fail(timing, finding.Unconfirmed, "%v", err)
 	}
 	q.readWhere(c)
+	if unknown := q.where.UnknownHosts(g.coverage); unknown != nil {
+		c.fail(coverage, finding.Unconfirmed, "in where, %s", finding.Screen(unknown[0]))
+	}
 	if q.ofAbsence {
 		q.readOtherwise()
 	} else {

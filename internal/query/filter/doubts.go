@@ -10,6 +10,7 @@ import (
 	"github.com/daubert-dfir/daubert/internal/artifact/event"
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
+	"github.com/daubert-dfir/daubert/internal/casefile"
 )
 
 // habits are what people bring from other languages and from reports. Evidence can hold each as it is, so none is an error.
@@ -68,4 +69,24 @@ func (t *Test) Doubt(text string) string {
 		}
 	}
 	return ""
+}
+
+// IsOfHost reports whether the test is of the host that a record is from.
+func (t *Test) IsOfHost() bool { return t.Field.Key == Host && t.Field.Derived }
+
+// UnknownHosts has a sentence for each host that the filter seeks by a name which no record bears.
+func (f *Filter) UnknownHosts(coverage *casefile.Coverage) (notes []string) {
+	for _, t := range slice.Filter(f.Tests(), (*Test).IsOfHost) {
+		for _, name := range t.Texts {
+			if slices.ContainsFunc(coverage.Hosts, func(h *casefile.Host) bool { return t.Finds(name, h.Name) }) {
+				continue
+			}
+			if host, err := coverage.Host(words.Clip(name, 80)); err != nil {
+				notes = append(notes, err.Error())
+			} else {
+				notes = append(notes, fmt.Sprintf("the records of %q have the host %q; seek that name", name, host.Name))
+			}
+		}
+	}
+	return notes
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/daubert-dfir/daubert/internal/base/slice"
 	"github.com/daubert-dfir/daubert/internal/base/words"
-	"github.com/daubert-dfir/daubert/internal/casefile"
 	"github.com/daubert-dfir/daubert/internal/query/filter"
 )
 
@@ -49,17 +48,20 @@ func (x *Index) Fields(ctx context.Context, s Selection) ([]Field, error) {
 }
 
 // Unknown has a sentence for each field, of the selection's filter and of these, that none of its records can have.
-// A misspelt name would else read as "nothing found", or after `!=` as "everything". So would the filter's Doubts and its
-// unknown hosts, which come first.
+// A misspelt name would else read as "nothing found", or after `!=` as "everything". So would the filter's Doubts and
+// UnknownHosts, which come first.
 func (x *Index) Unknown(ctx context.Context, s Selection, names ...string) (notes []string, err error) {
 	for _, t := range s.Where.Tests() {
 		names = slice.With(names[:len(names):len(names)], t.Field.Name)
 	}
-	notes, err = x.unknownHosts(s.Where)
-	if err != nil {
-		return nil, err
+	notes = s.Where.Doubts()
+	if slices.ContainsFunc(s.Where.Tests(), (*filter.Test).IsOfHost) {
+		coverage, err := x.store.Coverage()
+		if err != nil {
+			return nil, err
+		}
+		notes = append(notes, s.Where.UnknownHosts(coverage)...)
 	}
-	notes = append(s.Where.Doubts(), notes...)
 	segments := slice.Filter(x.segments, s.mayBeIn)
 	for _, name := range names {
 		f := filter.FieldNamed(name)
@@ -83,31 +85,6 @@ func (x *Index) Unknown(ctx context.Context, s Selection, names ...string) (note
 			}
 		}
 		notes = append(notes, note)
-	}
-	return notes, nil
-}
-
-// unknownHosts has a sentence for each host that a filter seeks by a name which no record bears.
-func (x *Index) unknownHosts(where *filter.Filter) (notes []string, err error) {
-	tests := slice.Filter(where.Tests(), func(t *filter.Test) bool { return t.Field.Key == filter.Host && t.Field.Derived })
-	if len(tests) == 0 {
-		return nil, nil
-	}
-	coverage, err := x.store.Coverage()
-	if err != nil {
-		return nil, err
-	}
-	for _, t := range tests {
-		for _, name := range t.Texts {
-			if slices.ContainsFunc(coverage.Hosts, func(h *casefile.Host) bool { return t.Finds(name, h.Name) }) {
-				continue
-			}
-			if host, err := coverage.Host(words.Clip(name, 80)); err != nil {
-				notes = append(notes, err.Error())
-			} else {
-				notes = append(notes, fmt.Sprintf("the records of %q have the host %q; seek that name", name, host.Name))
-			}
-		}
 	}
 	return notes, nil
 }
