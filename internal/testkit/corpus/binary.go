@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/gofrs/flock"
@@ -26,10 +27,17 @@ func Binary(t testing.TB) string {
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(folder) })
 	path := filepath.Join(folder, programName())
-	if err := errors.Join(os.Chmod(folder, 0o755), os.WriteFile(path, content, 0o755)); err != nil {
+	if err := errors.Join(os.Chmod(folder, 0o755), WriteProgram(path, content)); err != nil {
 		t.Fatal(err)
 	}
 	return path
+}
+
+// WriteProgram writes a file that may be run at once. A process that a parallel test forked meanwhile would hold it open for writing.
+func WriteProgram(path string, content []byte) error {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return os.WriteFile(path, content, 0o755)
 }
 
 func programName() string {

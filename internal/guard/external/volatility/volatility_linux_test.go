@@ -33,7 +33,7 @@ func (e examiner) write(name, content string) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		e.Fatal(err)
 	}
-	if err := os.WriteFile(path, []byte(content), 0o755); err != nil {
+	if err := corpus.WriteProgram(path, []byte(content)); err != nil {
 		e.Fatal(err)
 	}
 }
