@@ -144,8 +144,8 @@ func (q *claimQuery) isOfLog(channel string) bool {
 	return named == "" || strings.EqualFold(artifact.ShortChannel(channel), named) || strings.EqualFold(channel, named)
 }
 
-// checkCoverage decides whether finding nothing means that there was nothing.
-func (q *claimQuery) checkCoverage(c *claimCheck, found *tally) {
+// checkCoverage decides whether finding nothing means that there was nothing. doubt is the query's misreading, if any.
+func (q *claimQuery) checkCoverage(c *claimCheck, found *tally, doubt string) {
 	unsure := func(format string, args ...any) { c.fail(coverage, finding.Unconfirmed, format, args...) }
 	switch {
 	case q.Kinds == nil:
@@ -184,7 +184,7 @@ func (q *claimQuery) checkCoverage(c *claimCheck, found *tally) {
 			to = covered.Last
 		}
 	}
-	if doubt := q.misreading(found); doubt != "" && c.Verdict == finding.Supported {
+	if doubt != "" && c.Verdict == finding.Supported {
 		unsure("%s", doubt)
 	}
 	if c.Verdict == finding.Supported {

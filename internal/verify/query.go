@@ -80,6 +80,7 @@ func (g *Gate) checkQuery(ctx context.Context, c *claimCheck, bound []string) er
 	c.pass(citation)
 	c.note(hash, finding.Pass, "the bytes that were read lead to the sealed SHA-256")
 	found.describe(c, q)
+	doubt := q.misreading(found)
 	switch n := int64(len(found.members)); {
 	case c.Says == finding.Counted && n != *c.Count:
 		c.fail(fidelity, finding.Contradicted, "the query finds %s in the evidence, not %d", words.Count(n, "record"), *c.Count)
@@ -89,9 +90,9 @@ func (g *Gate) checkQuery(ctx context.Context, c *claimCheck, bound []string) er
 		c.fail(fidelity, finding.Unconfirmed, "absent takes no count")
 	case n == 0:
 		c.pass(fidelity)
-		q.checkCoverage(c, found)
-	case q.misreading(found) != "":
-		c.fail(fidelity, finding.Unconfirmed, "%s", q.misreading(found))
+		q.checkCoverage(c, found, doubt)
+	case doubt != "":
+		c.fail(fidelity, finding.Unconfirmed, "%s", doubt)
 	default:
 		c.pass(fidelity)
 		q.establish(c, q.From, q.To)

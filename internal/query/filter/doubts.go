@@ -32,12 +32,7 @@ var habits = []struct {
 // vocabularies holds the values of the fields that have only Daubert's own words.
 var vocabularies = func() map[string][]string {
 	byField := event.Vocabularies()
-	for _, a := range artifact.All() {
-		for _, kind := range a.Kinds {
-			byField[Kind] = slice.With(byField[Kind], kind.Name)
-		}
-	}
-	slices.Sort(byField[Kind])
+	byField[Kind] = artifact.KindsWhere(func(*artifact.Kind) bool { return true })
 	return byField
 }()
 
@@ -50,8 +45,11 @@ func (t *Test) Finds(text, value string) bool {
 // Doubts has a sentence for each test that will probably not do what was meant, and so would read as "nothing found".
 func (f *Filter) Doubts() (doubts []string) {
 	for _, t := range f.Tests() {
-		if i := slices.IndexFunc(t.Texts, func(text string) bool { return t.Doubt(text) != "" }); i >= 0 {
-			doubts = append(doubts, t.Doubt(t.Texts[i]))
+		for _, text := range t.Texts {
+			if doubt := t.Doubt(text); doubt != "" {
+				doubts = append(doubts, doubt)
+				break
+			}
 		}
 	}
 	return doubts
