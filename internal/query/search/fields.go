@@ -56,7 +56,7 @@ func (x *Index) Unknown(ctx context.Context, s Selection, names ...string) (note
 	}
 	notes = s.Where.Doubts()
 	if slices.ContainsFunc(s.Where.Tests(), (*filter.Test).IsOfHost) {
-		coverage, err := x.store.Coverage()
+		coverage, err := x.coverage()
 		if err != nil {
 			return nil, err
 		}

@@ -30,6 +30,7 @@ type Index struct {
 	Progress func(done, total int)
 
 	store    casefile.Snapshot
+	coverage func() (*casefile.Coverage, error)
 	segments []*segment
 	folder   string
 	owner    string
@@ -65,7 +66,7 @@ func Open(c *casefile.Case, store casefile.Snapshot) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &Index{store: store, folder: filepath.Join(c.Folder, casefile.IndexName)}
+	x := &Index{store: store, coverage: sync.OnceValues(store.Coverage), folder: filepath.Join(c.Folder, casefile.IndexName)}
 	if x.seal, x.owner, err = c.IndexSeal(); err != nil {
 		return nil, err
 	}
